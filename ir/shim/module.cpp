@@ -1,0 +1,186 @@
+// Whole modules: reading, writing, verifying, and telling whether one changed.
+#include "shim.h"
+#include "llvm/AsmParser/LLParser.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ModuleSlotTracker.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/SourceMgr.h"
+using namespace llvm;
+
+static std::string layoutOf(const Triple &T) {
+  return T.getArch() == Triple::UnknownArch ? "" : T.computeDataLayout();
+}
+
+// `Text` must be followed by a NUL. The layout is settled before the body is read, as in opt,
+// because it decides the alignments that the text leaves out.
+static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, StringRef Fallback, bool Force,
+                                         SMDiagnostic &Error, AsmParserContext *Places) {
+  auto M = std::make_unique<Module>("", C);
+  SourceMgr Sources;
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Text, ""), SMLoc());
+  Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
+  auto Layout = [&](StringRef Own, StringRef OwnLayout) -> std::optional<std::string> {
+    StringRef Name = Force || Own.empty() ? Fallback : Own;
+    if (Name.empty() || (!Force && !OwnLayout.empty())) return std::nullopt;
+    return layoutOf(Triple(Name));
+  };
+  // Upgrading debug info aborts on an invalid module, so it waits until after the verifier.
+  LLParser Parser(Text, Sources, Error, M.get(), nullptr, C, nullptr, Places);
+  return Parser.Run(/*UpgradeDebugInfo=*/false, Layout) ? nullptr : std::move(M);
+}
+
+// The verifier names no line, but it quotes instructions: find the first one that it quotes.
+static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, StringRef Complaint) {
+  LLVMContext C;
+  SMDiagnostic Error;
+  AsmParserContext Places;
+  auto M = parseText(Text, C, Fallback, Force, Error, &Places);
+  if (!M) return 0;
+  StringRef Quoted = Complaint.split('\n').second.split('\n').first;
+  ModuleSlotTracker Slots(M.get());
+  for (Function &F : *M) {
+    if (F.isDeclaration() || !verifyFunction(F)) continue;
+    for (Instruction &I : instructions(F)) {
+      std::string Printed;
+      raw_string_ostream Out(Printed);
+      I.print(Out, Slots);
+      if (StringRef(Printed).split('\n').first != Quoted) continue;
+      if (auto Place = Places.getInstructionLocation(&I)) return Place->Start.Line + 1;
+    }
+    if (auto Place = Places.getFunctionLocation(&F)) return Place->Start.Line + 1;
+  }
+  return 0;
+}
+
+extern "C" {
+
+void irmut_set_target(Module *M, Bytes Name, bool Force) {
+  if (Force || M->getTargetTriple().empty()) M->setTargetTriple(Triple(Name.ref()));
+  if (Force || M->getDataLayoutStr().empty()) M->setDataLayout(layoutOf(M->getTargetTriple()));
+}
+
+Module *irmut_parse_text(LLVMContext *C, Bytes Text, Bytes Fallback, bool Force, Sink *Message,
+                         unsigned *Line, unsigned *Column, bool *Unverified) {
+  SMDiagnostic Error;
+  auto M = parseText(Text.ref(), *C, Fallback.ref(), Force, Error, nullptr);
+  if (!M) {
+    put(Message, Error.getMessage());
+    *Line = std::max(Error.getLineNo(), 0);
+    *Column = Error.getColumnNo() + 1;
+    return nullptr;
+  }
+  if (Fallback.Size) irmut_set_target(M.get(), Fallback, Force);
+  std::string Complaint;
+  raw_string_ostream Out(Complaint);
+  bool BrokenDebugInfo = false;
+  if (verifyModule(*M, &Out, &BrokenDebugInfo)) {
+    put(Message, Complaint);
+    *Line = lineOfComplaint(Text.ref(), Fallback.ref(), Force, Complaint);
+    *Unverified = true;
+    return nullptr;
+  }
+  UpgradeDebugInfo(*M);
+  return M.release();
+}
+
+Module *irmut_parse_bitcode(LLVMContext *C, Bytes Code, Sink *Message) {
+  auto M = parseBitcodeFile(MemoryBufferRef(Code.ref(), ""), *C);
+  if (M) return M->release();
+  put(Message, toString(M.takeError()));
+  return nullptr;
+}
+
+// No symbol table: only linkers read it, and it costs a third of the time.
+void irmut_write_bitcode(Module *M, bool KeepUseOrder, Sink *Out) {
+  SmallVector<char, 4096> Buffer;
+  {
+    BitcodeWriter Writer(Buffer);
+    Writer.writeModule(*M, KeepUseOrder);
+    Writer.writeStrtab();
+  }
+  put(Out, {Buffer.data(), Buffer.size()});
+}
+
+void irmut_write_text(Module *M, Sink *Out) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  M->print(Stream, nullptr);
+  put(Out, Text);
+}
+
+bool irmut_fixed_size(Module *M, Type *T, uint64_t *Size) {
+  if (!T->isSized() || T->isScalableTy()) return false;
+  *Size = M->getDataLayout().getTypeAllocSize(T).getFixedValue();
+  return true;
+}
+
+bool irmut_verify(Module *M, Sink *Message) {
+  if (!verifyModule(*M)) return true;
+  std::string Complaint;
+  raw_string_ostream Out(Complaint);
+  verifyModule(*M, &Out);
+  put(Message, Complaint);
+  return false;
+}
+
+// Values of the module count by position, so that rebuilding an instruction as it was is no
+// change. Types, constants and attributes are uniqued by the context and count by address.
+uint64_t irmut_fingerprint(Module *M) {
+  DenseMap<const Value *, uint64_t> Position;
+  auto number = [&](const Value &V) { Position.try_emplace(&V, Position.size()); };
+  for (GlobalValue &G : M->global_values()) number(G);
+  for (Function &F : *M) {
+    for (Argument &A : F.args()) number(A);
+    for (BasicBlock &B : F) {
+      number(B);
+      for (Instruction &I : B) number(I);
+    }
+  }
+  uint64_t Hash = 0;
+  auto mix = [&](auto... Words) {
+    ((Hash = (Hash ^ (uint64_t)Words) * 0x9E3779B97F4A7C15, Hash ^= Hash >> 29), ...);
+  };
+  auto mixValue = [&](const Value *V) {
+    auto Found = Position.find(V);
+    mix(Found == Position.end() ? (uint64_t)V : Found->second);
+  };
+  for (GlobalValue &G : M->global_values())
+    mix(G.getValueType(), G.getLinkage(), (size_t)hash_value(G.getName()));
+  for (GlobalVariable &G : M->globals()) {
+    mix(G.isConstant(), encode(G.getAlign()));
+    mixValue(G.hasInitializer() ? G.getInitializer() : nullptr);
+  }
+  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+  for (Function &F : *M) {
+    mix(F.getAttributes().getRawPointer(), F.getCallingConv());
+    for (Instruction &I : instructions(F)) {
+      mix(I.getOpcode(), I.getType(), I.getRawSubclassOptionalData());
+      for (Value *Operand : I.operands()) mixValue(Operand);
+      I.getAllMetadataOtherThanDebugLoc(Attached);
+      for (auto [Kind, Node] : Attached) mix(Kind, Node);
+      Attached.clear();
+      if (auto *X = dyn_cast<CmpInst>(&I)) mix(X->getPredicate());
+      if (auto *X = dyn_cast<CallBase>(&I)) mix(X->getAttributes().getRawPointer(), X->getCallingConv());
+      if (auto *X = dyn_cast<CallInst>(&I)) mix(X->getTailCallKind());
+      if (auto *X = dyn_cast<LoadInst>(&I)) mix(X->getAlign().value(), X->isVolatile(), X->getOrdering());
+      if (auto *X = dyn_cast<StoreInst>(&I)) mix(X->getAlign().value(), X->isVolatile(), X->getOrdering());
+      if (auto *X = dyn_cast<AtomicRMWInst>(&I)) mix(X->getOperation(), X->isVolatile(), X->getOrdering());
+      if (auto *X = dyn_cast<AtomicCmpXchgInst>(&I)) mix(X->isWeak(), X->isVolatile(), X->getSuccessOrdering());
+      if (auto *X = dyn_cast<FenceInst>(&I)) mix(X->getOrdering());
+      if (auto *X = dyn_cast<AllocaInst>(&I)) mix(X->getAllocatedType(), X->getAlign().value());
+      if (auto *X = dyn_cast<GetElementPtrInst>(&I)) mix(X->getSourceElementType());
+      if (auto *X = dyn_cast<ShuffleVectorInst>(&I)) mix(X->getShuffleMaskForBitcode());
+      if (auto *X = dyn_cast<ExtractValueInst>(&I)) for (unsigned Index : X->indices()) mix(Index);
+      if (auto *X = dyn_cast<InsertValueInst>(&I)) for (unsigned Index : X->indices()) mix(Index);
+      if (auto *X = dyn_cast<PHINode>(&I)) for (BasicBlock *From : X->blocks()) mixValue(From);
+      if (auto *X = dyn_cast<SwitchInst>(&I)) for (auto &Case : X->cases()) mix(Case.getCaseValue());
+    }
+  }
+  return Hash;
+}
+}

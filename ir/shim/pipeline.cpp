@@ -1,0 +1,82 @@
+// Runs a pass pipeline as opt does, and tells Rust about each pass.
+#include "shim.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+using namespace llvm;
+
+enum Event : int { Starting, Unchanged, Changed };
+using Listener = void (*)(void *, Event, Bytes);
+
+// What can be kept between runs. The pass manager cannot: default<O2> crashes on its second run.
+struct Optimiser {
+  std::unique_ptr<TargetMachine> Machine;
+  PassInstrumentationCallbacks Callbacks;
+  OptNoneInstrumentation OptNone{false};
+  PassBuilder Builder;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  Listener Listen = nullptr;
+  void *User = nullptr;
+
+  explicit Optimiser(TargetMachine *M) : Machine(M), Builder(M, PipelineTuningOptions(), std::nullopt, &Callbacks) {
+    OptNone.registerCallbacks(Callbacks);
+    Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef Class, Any) { tell(Starting, Class); });
+    Callbacks.registerAfterPassCallback([this](StringRef Class, Any, const PreservedAnalyses &Kept) {
+      tell(Kept.areAllPreserved() ? Unchanged : Changed, Class);
+    });
+    Callbacks.registerAfterPassInvalidatedCallback([this](StringRef Class, const PreservedAnalyses &) { tell(Changed, Class); });
+    Builder.registerModuleAnalyses(Modules);
+    Builder.registerCGSCCAnalyses(Components);
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerLoopAnalyses(Loops);
+    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
+
+  void tell(Event What, StringRef Class) {
+    for (StringRef Container : {"PassManager<", "PassAdaptor", "RepeatedPass", "InlinerWrapperPass"})
+      if (Class.contains(Container)) return;
+    StringRef Name = Callbacks.getPassNameForClassName(Class);
+    Listen(User, What, Name.empty() ? Class : Name);
+  }
+};
+
+extern "C" {
+
+void irmut_initialize_targets() {
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+}
+
+// Like opt, goes without a target machine when LLVM has none for the triple.
+Optimiser *irmut_optimiser_new(Bytes Name) {
+  Triple T(Name.ref());
+  std::string Ignored;
+  const Target *Found = TargetRegistry::lookupTarget(T, Ignored);
+  return new Optimiser(Found ? Found->createTargetMachine(T, "", "", {}, std::nullopt) : nullptr);
+}
+
+void irmut_optimiser_free(Optimiser *O) { delete O; }
+
+// With no module, only checks the pipeline's text.
+bool irmut_optimiser_run(Optimiser *O, Bytes Pipeline, Module *M, Listener Listen, void *User, Sink *Message) {
+  ModulePassManager Passes;
+  if (Error Failure = O->Builder.parsePassPipeline(Passes, Pipeline.ref())) {
+    put(Message, toString(std::move(Failure)));
+    return false;
+  }
+  if (!M) return true;
+  O->Listen = Listen, O->User = User;
+  Passes.run(*M, O->Modules);
+  O->Loops.clear(), O->Functions.clear(), O->Components.clear(), O->Modules.clear();
+  return true;
+}
+}

@@ -1,0 +1,17 @@
+// What the shim's files share. The C API's handles are the C++ pointers themselves, so the
+// functions take C++ types. src/sys.rs declares them for Rust.
+#pragma once
+#include "llvm/ADT/StringRef.h"
+
+// Borrowed bytes; `Bytes` in Rust.
+struct Bytes {
+  const char *Data;
+  size_t Size;
+  Bytes(llvm::StringRef Text) : Data(Text.data()), Size(Text.size()) {}
+  llvm::StringRef ref() const { return {Data, Size}; }
+};
+
+// A Rust Vec<u8>.
+struct Sink;
+extern "C" void irmut_sink_append(Sink *, Bytes);
+inline void put(Sink *Out, llvm::StringRef Text) { irmut_sink_append(Out, Text); }

@@ -1,0 +1,192 @@
+//! Runs work in a forked child, so that a crash, hang or memory blow-up in LLVM is only a result.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+/// What a child may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Processor time, which a busy machine does not stretch. A child that blocks gets ten times
+    /// this by the clock.
+    pub time: Duration,
+    /// Address space beyond what the parent has.
+    pub memory_bytes: u64,
+}
+
+/// How a child ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The work returned.
+    Finished,
+    /// A signal killed it. LLVM's fatal errors and failed allocations are `SIGABRT`.
+    Signal(i32),
+    /// It used up its time.
+    TimedOut,
+    /// Something called `exit`.
+    Exited,
+    /// Rust code panicked: a fault of irmut's, not LLVM's.
+    Panicked,
+}
+
+/// What a child left behind.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// How it ended.
+    pub ending: Ending,
+    /// What the work wrote before that.
+    pub output: Vec<u8>,
+    /// The start of its standard error.
+    pub stderr: String,
+}
+
+const PANICKED: c_int = 101;
+const EXITED: c_int = 102;
+const MAX_STDERR_BYTES: u64 = 16 << 10;
+
+/// The usual name of a signal, such as `SIGSEGV`.
+pub fn signal_name(signal: i32) -> &'static str {
+    match signal {
+        libc::SIGSEGV => "SIGSEGV",
+        libc::SIGABRT => "SIGABRT",
+        libc::SIGBUS => "SIGBUS",
+        libc::SIGILL => "SIGILL",
+        libc::SIGFPE => "SIGFPE",
+        libc::SIGTRAP => "SIGTRAP",
+        libc::SIGKILL => "SIGKILL",
+        _ => "a signal",
+    }
+}
+
+/// Runs `work` in a copy of this process. What it writes to its file is unbuffered, and so survives a crash.
+///
+/// Only the calling thread is copied: `work` must not need a lock that another thread may hold.
+pub fn run(limits: Limits, work: impl FnOnce(&mut File)) -> io::Result<Report> {
+    // Files, not pipes: no child can block on them, or keep another's open.
+    let (mut output, mut stderr) = (memory_file()?, memory_file()?);
+    let address_space = address_space_bytes().map(|used| used.saturating_add(limits.memory_bytes));
+    // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
+    let child = unsafe { libc::fork() };
+    if child < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    if child == 0 {
+        confine(limits.time, address_space, &stderr);
+        let status = if catch_unwind(AssertUnwindSafe(|| work(&mut output))).is_ok() { 0 } else { PANICKED };
+        // SAFETY: ends the child without the parent's exit handlers.
+        unsafe { libc::_exit(status) }
+    }
+    let ending = wait(child)?;
+    let (mut written, mut complaints) = (Vec::new(), Vec::new());
+    output.rewind()?;
+    output.read_to_end(&mut written)?;
+    stderr.rewind()?;
+    stderr.take(MAX_STDERR_BYTES).read_to_end(&mut complaints)?;
+    Ok(Report { ending, output: written, stderr: crate::sys::lossy(&complaints) })
+}
+
+fn memory_file() -> io::Result<File> {
+    // SAFETY: the name is a C string, and the new descriptor has no other owner.
+    unsafe {
+        match libc::memfd_create(c"irmut".as_ptr(), libc::MFD_CLOEXEC) {
+            -1 => Err(io::Error::last_os_error()),
+            descriptor => Ok(File::from_raw_fd(descriptor)),
+        }
+    }
+}
+
+fn address_space_bytes() -> Option<u64> {
+    let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').next()?.parse().ok()?;
+    // SAFETY: only reads a constant.
+    Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)
+}
+
+fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
+    extern "C" fn leave() {
+        // SAFETY: skips the exit handlers inherited from the parent, such as libFuzzer's.
+        unsafe { libc::_exit(EXITED) }
+    }
+    extern "C" fn fatal(reason: *const c_char) {
+        // SAFETY: LLVM passes a C string, and descriptor 2 stays open until the abort.
+        let (reason, mut stderr) = unsafe { (CStr::from_ptr(reason), File::from_raw_fd(2)) };
+        let _ = writeln!(stderr, "LLVM ERROR: {}", reason.to_string_lossy());
+        std::process::abort();
+    }
+    let timer = |time: Duration| libc::itimerval {
+        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
+        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
+    };
+    // SAFETY: plain system calls on this process, with pointers to live values.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+        libc::prctl(libc::PR_SET_DUMPABLE, 0);
+        libc::dup2(stderr.as_raw_fd(), 2);
+        let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT];
+        for signal in faults.into_iter().chain([libc::SIGALRM, libc::SIGPROF, libc::SIGINT, libc::SIGTERM]) {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::setitimer(libc::ITIMER_PROF, &timer(time), std::ptr::null_mut());
+        libc::setitimer(libc::ITIMER_REAL, &timer(time.saturating_mul(10)), std::ptr::null_mut());
+        if let Some(bytes) = address_space {
+            libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
+        }
+        libc::atexit(leave);
+        llvm_sys::error_handling::LLVMResetFatalErrorHandler();
+        llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(fatal));
+    }
+}
+
+fn wait(child: libc::pid_t) -> io::Result<Ending> {
+    let mut status = 0;
+    // SAFETY: `child` is ours, and `status` is live.
+    while unsafe { libc::waitpid(child, &mut status, 0) } < 0 {
+        let error = io::Error::last_os_error();
+        if error.kind() != io::ErrorKind::Interrupted {
+            return Err(error);
+        }
+    }
+    Ok(if libc::WIFSIGNALED(status) {
+        match libc::WTERMSIG(status) {
+            libc::SIGPROF | libc::SIGALRM => Ending::TimedOut,
+            signal => Ending::Signal(signal),
+        }
+    } else {
+        match libc::WEXITSTATUS(status) {
+            0 => Ending::Finished,
+            PANICKED => Ending::Panicked,
+            _ => Ending::Exited,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIMITS: Limits = Limits { time: Duration::from_millis(300), memory_bytes: 64 << 20 };
+
+    #[test]
+    fn output_survives_a_crash() {
+        let report = run(LIMITS, |out| {
+            out.write_all(b"so far").unwrap();
+            std::process::abort();
+        });
+        let report = report.unwrap();
+        assert_eq!((report.ending, &report.output[..]), (Ending::Signal(libc::SIGABRT), &b"so far"[..]));
+    }
+
+    #[test]
+    fn time_and_memory_are_limited() {
+        let spin = |_: &mut File| loop {
+            std::hint::spin_loop();
+        };
+        assert_eq!(run(LIMITS, spin).unwrap().ending, Ending::TimedOut);
+        let hoard = |_: &mut File| drop(std::hint::black_box(vec![0u8; 1 << 30]));
+        assert_eq!(run(LIMITS, hoard).unwrap().ending, Ending::Signal(libc::SIGABRT));
+        assert_eq!(run(LIMITS, |_| ()).unwrap().ending, Ending::Finished);
+    }
+}

@@ -1,0 +1,39 @@
+//! irmut's only door to LLVM: safe handles on IR, reading and writing, and pass pipelines.
+//!
+//! A [`Module`] owns its IR. Handles ([`Value`], [`Instruction`], [`Block`], [`Function`], [`Type`])
+//! are `Copy`, borrow the module and edit it through that shared borrow. What an edit removes stays
+//! allocated until [`Module::settle`], which needs `&mut`, so a handle never dangles.
+//!
+//! Misuse, such as adding an integer to a float or asking an erased instruction for its block,
+//! panics. Input from users never does: it goes through a [`Reader`].
+
+mod attributes;
+mod builder;
+mod constant;
+mod function;
+mod instruction;
+pub mod isolate;
+mod memory;
+mod module;
+mod opcode;
+mod pipeline;
+mod reader;
+mod sys;
+mod target;
+mod types;
+mod value;
+
+pub use attributes::{Attribute, Attributes, Slot};
+pub use builder::Builder;
+pub use constant::{Extreme, FloatClass};
+pub use function::{Block, Dominators, Function};
+pub use inkwell;
+pub use instruction::Instruction;
+pub use memory::{AtomicOp, Global, Ordering};
+pub use module::{Borrowed, Module, ReadError};
+pub use opcode::{Flags, Opcode, Predicate};
+pub use pipeline::{PassEvent, Pipeline, PipelineError};
+pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
+pub use target::{Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version};
+pub use types::{FloatKind, Type, TypeKind};
+pub use value::{Value, ValueKind};

@@ -1,0 +1,167 @@
+//! Global variables, and the details of instructions that touch memory.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::{LLVMAtomicOrdering, LLVMLinkage};
+
+use crate::Opcode::{Alloca, AtomicRMW, CmpXchg, Fence, GetElementPtr, Load, Store};
+use crate::sys::{handle, is_a_value, llvm};
+use crate::{Instruction, Module, Type, Value};
+
+handle!(
+    /// A global variable. As a [`Value`] it is its address: write `*global`.
+    Global,
+    LLVMValueRef
+);
+is_a_value!(Global);
+
+/// The ordering of an atomic instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "LLVM's own names")]
+pub enum Ordering {
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcqRel,
+    SeqCst,
+}
+
+const ORDERINGS: [(Ordering, LLVMAtomicOrdering); 7] = [
+    (Ordering::NotAtomic, LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic),
+    (Ordering::Unordered, LLVMAtomicOrdering::LLVMAtomicOrderingUnordered),
+    (Ordering::Monotonic, LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic),
+    (Ordering::Acquire, LLVMAtomicOrdering::LLVMAtomicOrderingAcquire),
+    (Ordering::Release, LLVMAtomicOrdering::LLVMAtomicOrderingRelease),
+    (Ordering::AcqRel, LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease),
+    (Ordering::SeqCst, LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent),
+];
+
+/// The operation of an `atomicrmw`, numbered as in LLVM's C++ class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "LLVM's own names")]
+#[rustfmt::skip]
+pub enum AtomicOp {
+    Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, FMaximum, FMinimum,
+    UIncWrap, UDecWrap, USubCond, USubSat,
+}
+
+impl AtomicOp {
+    /// All of them, in the order of the C API.
+    #[rustfmt::skip]
+    pub const ALL: [Self; 21] = {
+        use AtomicOp::*;
+        [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap,
+         USubCond, USubSat, FMaximum, FMinimum]
+    };
+
+    /// Whether it computes on floats.
+    pub fn is_float(self) -> bool {
+        (Self::FAdd as u8..=Self::FMinimum as u8).contains(&(self as u8))
+    }
+}
+
+impl<'m> Instruction<'m> {
+    /// The alignment in bytes of an `alloca` or of an access.
+    pub fn alignment(self) -> u32 {
+        llvm!(LLVMGetAlignment(self.expect(&[Alloca, Load, Store, AtomicRMW, CmpXchg])))
+    }
+
+    /// Sets the alignment, a power of two.
+    pub fn set_alignment(self, bytes: u32) {
+        assert!(bytes.is_power_of_two());
+        llvm!(LLVMSetAlignment(self.expect(&[Alloca, Load, Store, AtomicRMW, CmpXchg]), bytes));
+    }
+
+    /// Whether an access is volatile.
+    pub fn is_volatile(self) -> bool {
+        llvm!(LLVMGetVolatile(self.expect(&[Load, Store, AtomicRMW, CmpXchg]))) != 0
+    }
+
+    /// Makes an access volatile or not.
+    pub fn set_volatile(self, volatile: bool) {
+        llvm!(LLVMSetVolatile(self.expect(&[Load, Store, AtomicRMW, CmpXchg]), volatile.into()));
+    }
+
+    /// The ordering of an access or fence; of a `cmpxchg`, on success.
+    pub fn ordering(self) -> Ordering {
+        let get = if self.opcode() == CmpXchg { LLVMGetCmpXchgSuccessOrdering } else { LLVMGetOrdering };
+        let raw = llvm!(get(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence])));
+        ORDERINGS.iter().find(|pair| pair.1 == raw).map_or(Ordering::NotAtomic, |pair| pair.0)
+    }
+
+    /// Sets what [`Self::ordering`] returns.
+    pub fn set_ordering(self, ordering: Ordering) {
+        let set = if self.opcode() == CmpXchg { LLVMSetCmpXchgSuccessOrdering } else { LLVMSetOrdering };
+        llvm!(set(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence]), ORDERINGS[ordering as usize].1));
+    }
+
+    /// The operation of an `atomicrmw`.
+    pub fn atomic_op(self) -> AtomicOp {
+        AtomicOp::ALL[llvm!(LLVMGetAtomicRMWBinOp(self.expect(&[AtomicRMW]))) as usize]
+    }
+
+    /// The type that an `alloca` allocates or a `getelementptr` steps over.
+    pub fn element_type(self) -> Type<'m> {
+        let get = if self.opcode() == Alloca { LLVMGetAllocatedType } else { LLVMGetGEPSourceElementType };
+        Type::wrap(llvm!(get(self.expect(&[Alloca, GetElementPtr]))))
+    }
+}
+
+impl<'m> Global<'m> {
+    /// The type of what it holds.
+    pub fn value_type(self) -> Type<'m> {
+        Type::wrap(llvm!(LLVMGlobalGetValueType(self.0)))
+    }
+
+    /// Its first value; `None` for a declaration.
+    pub fn initializer(self) -> Option<Value<'m>> {
+        Value::maybe(llvm!(LLVMGetInitializer(self.0)))
+    }
+
+    /// Sets its first value.
+    pub fn set_initializer(self, value: Value<'m>) {
+        assert!(value.is_constant() && value.ty() == self.value_type());
+        llvm!(LLVMSetInitializer(self.0, value.0));
+    }
+
+    /// Whether it is marked `constant`.
+    pub fn is_read_only(self) -> bool {
+        llvm!(LLVMIsGlobalConstant(self.0)) != 0
+    }
+
+    /// Marks it `constant` or not.
+    pub fn set_read_only(self, read_only: bool) {
+        llvm!(LLVMSetGlobalConstant(self.0, read_only.into()));
+    }
+
+    /// Whether only this module can see it.
+    pub fn is_internal(self) -> bool {
+        crate::function::is_internal(self.0)
+    }
+
+    /// Gives it internal linkage.
+    pub fn make_internal(self) {
+        llvm!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
+    }
+}
+
+impl Module {
+    /// The global variables in order.
+    pub fn globals(&self) -> Vec<Global<'_>> {
+        std::iter::successors(Global::maybe(llvm!(LLVMGetFirstGlobal(self.raw()))), |last| {
+            Global::maybe(llvm!(LLVMGetNextGlobal(last.0)))
+        })
+        .collect()
+    }
+
+    /// Adds a visible, writable variable, named `stem` or the nearest name that is free.
+    pub fn add_global<'m>(&'m self, stem: &str, initializer: Value<'m>) -> Global<'m> {
+        let name = self.free_name(stem);
+        let global = Global::wrap(llvm!(LLVMAddGlobal(self.raw(), initializer.ty().0, name.as_ptr())));
+        global.set_initializer(initializer);
+        global
+    }
+}

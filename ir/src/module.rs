@@ -1,0 +1,335 @@
+//! A module: its life, its reading and writing, and the edits that remove or reshape things.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_void};
+use std::ptr::null_mut;
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use crate::sys::{self, Bytes, llvm, lossy};
+use crate::{Function, Instruction, Target, Type, Value, ValueKind};
+
+/// Why input is not a module. `line` and `column` count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{cause}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The line, where the input is text and the fault has one.
+    pub line: Option<u32>,
+    /// The column, for a syntax error.
+    pub column: Option<u32>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl ReadError {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self { line: None, column: None, cause: cause.into() }
+    }
+
+    fn unverified(complaint: &str) -> Self {
+        // Later complaints mostly follow from the first.
+        let lines: Vec<_> = complaint.lines().take(6).collect();
+        Self::new(format!("the IR fails LLVM's verifier: {}", lines.join("\n")))
+    }
+}
+
+/// Edits that would leave handles dangling, put off until [`Module::settle`].
+#[derive(Default)]
+struct Pending {
+    retired: Vec<LLVMValueRef>,
+    /// Functions to rebuild, with their future parameters.
+    reshaped: Vec<(LLVMValueRef, Vec<LLVMValueRef>)>,
+    inlined: Vec<LLVMValueRef>,
+}
+
+/// An LLVM module. Each has a context to itself, so nothing about it depends on what came before.
+pub struct Module {
+    raw: LLVMModuleRef,
+    owned: bool,
+    pending: RefCell<Pending>,
+}
+
+pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
+}
+
+fn new_context() -> LLVMContextRef {
+    // LLVM's own handler prints warnings, and exits on an error.
+    extern "C" fn ignore(_: LLVMDiagnosticInfoRef, _: *mut c_void) {}
+    let context = llvm!(LLVMContextCreate());
+    llvm!(LLVMContextSetDiagnosticHandler(context, Some(ignore), null_mut()));
+    context
+}
+
+impl Module {
+    fn adopt(raw: LLVMModuleRef, owned: bool) -> Self {
+        Self { raw, owned, pending: RefCell::default() }
+    }
+
+    /// Reads and verifies text or bitcode that can be trusted not to crash LLVM's reader. Anything
+    /// else goes through a [`Reader`](crate::Reader). No bytes are the empty module.
+    pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Self, ReadError> {
+        Self::parse_for(bytes.as_ref(), None)
+    }
+
+    /// As [`Self::parse`], and gives the module the triple and data layout that `target` calls for.
+    pub fn parse_for(bytes: &[u8], target: Option<&Target>) -> Result<Self, ReadError> {
+        let context = new_context();
+        let (triple, force) = target.map_or(("", false), |target| (target.triple(), target.is_forced()));
+        let mut message = Vec::new();
+        let (mut line, mut column, mut unverified) = (0, 0, false);
+        let raw = if is_bitcode(bytes) {
+            llvm!(sys::irmut_parse_bitcode(context, Bytes::new(bytes), &mut message))
+        } else {
+            let text = [bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), b"\0"].concat();
+            let (text, triple) = (Bytes::new(&text[..text.len() - 1]), Bytes::new(triple));
+            llvm!(sys::irmut_parse_text(
+                context,
+                text,
+                triple,
+                force,
+                &mut message,
+                &mut line,
+                &mut column,
+                &mut unverified
+            ))
+        };
+        if raw.is_null() {
+            llvm!(LLVMContextDispose(context));
+            let error = match lossy(&message) {
+                complaint if unverified => ReadError::unverified(&complaint),
+                cause if is_bitcode(bytes) => {
+                    ReadError::new(format!("LLVM cannot read this bitcode: {cause}"))
+                }
+                cause => ReadError::new(cause),
+            };
+            return Err(ReadError {
+                line: (line > 0).then_some(line),
+                column: (column > 0).then_some(column),
+                ..error
+            });
+        }
+        let module = Self::adopt(raw, true);
+        if is_bitcode(bytes) {
+            if target.is_some() {
+                llvm!(sys::irmut_set_target(raw, Bytes::new(triple), force));
+            }
+            module.verify().map_err(|complaint| ReadError::unverified(&complaint))?;
+        }
+        Ok(module)
+    }
+
+    /// Lends an `inkwell` module to `work`. Values that `work` removes are gone for `inkwell` too.
+    pub fn borrow_inkwell<R>(
+        module: &mut inkwell::module::Module<'_>,
+        work: impl FnOnce(Borrowed<'_>) -> R,
+    ) -> R {
+        work(Borrowed(&mut Self::adopt(module.as_mut_ptr(), false)))
+    }
+
+    /// A view of a module that someone else owns.
+    pub(crate) fn view(raw: LLVMModuleRef) -> Self {
+        Self::adopt(raw, false)
+    }
+
+    pub(crate) fn raw(&self) -> LLVMModuleRef {
+        self.raw
+    }
+
+    pub(crate) fn context(&self) -> LLVMContextRef {
+        llvm!(LLVMGetModuleContext(self.raw))
+    }
+
+    pub(crate) fn holds(&self, global: Value<'_>) -> bool {
+        llvm!(LLVMGetGlobalParent(global.0)) == self.raw
+    }
+
+    /// The module as bitcode.
+    pub fn to_bitcode(&self) -> Vec<u8> {
+        self.write_bitcode(false)
+    }
+
+    pub(crate) fn write_bitcode(&self, keep_use_order: bool) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        llvm!(sys::irmut_write_bitcode(self.raw, keep_use_order, &mut bytes));
+        bytes
+    }
+
+    /// The module as text.
+    pub fn to_text(&self) -> String {
+        let mut bytes = Vec::new();
+        llvm!(sys::irmut_write_text(self.raw, &mut bytes));
+        String::from_utf8_lossy(&bytes).trim_start().to_owned()
+    }
+
+    /// Runs LLVM's verifier; the error is its complaint.
+    pub fn verify(&self) -> Result<(), String> {
+        let mut complaint = Vec::new();
+        if llvm!(sys::irmut_verify(self.raw, &mut complaint)) { Ok(()) } else { Err(lossy(&complaint)) }
+    }
+
+    /// A number that tells whether this module changed. It means nothing across modules.
+    pub fn fingerprint(&self) -> u64 {
+        llvm!(sys::irmut_fingerprint(self.raw))
+    }
+
+    /// The target triple; empty if it has none.
+    pub fn triple(&self) -> String {
+        llvm!(CStr::from_ptr(LLVMGetTarget(self.raw))).to_string_lossy().into_owned()
+    }
+
+    /// The data layout; empty if it has none.
+    pub fn data_layout(&self) -> String {
+        llvm!(CStr::from_ptr(LLVMGetDataLayoutStr(self.raw))).to_string_lossy().into_owned()
+    }
+
+    /// Definitions and declarations, in order.
+    pub fn functions(&self) -> Vec<Function<'_>> {
+        std::iter::successors(Function::maybe(llvm!(LLVMGetFirstFunction(self.raw))), |last| {
+            Function::maybe(llvm!(LLVMGetNextFunction(last.0)))
+        })
+        .collect()
+    }
+
+    /// The function with this name.
+    pub fn function(&self, name: &str) -> Option<Function<'_>> {
+        Function::maybe(llvm!(LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len())))
+    }
+
+    /// The instructions of every function.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> {
+        self.functions().into_iter().flat_map(Function::instructions)
+    }
+
+    /// LLVM would pick a suffix from a counter, which depends on the module's history.
+    pub(crate) fn free_name(&self, stem: &str) -> CString {
+        let taken = |name: &CString| {
+            let size = name.as_bytes().len();
+            llvm!(
+                !LLVMGetNamedFunction(self.raw, name.as_ptr()).is_null()
+                    || !LLVMGetNamedGlobal(self.raw, name.as_ptr()).is_null()
+                    || !LLVMGetNamedGlobalAlias(self.raw, name.as_ptr(), size).is_null()
+                    || !LLVMGetNamedGlobalIFunc(self.raw, name.as_ptr(), size).is_null()
+            )
+        };
+        let names = std::iter::once(stem.to_owned()).chain((1u64..).map(|n| format!("{stem}.{n}")));
+        names
+            .map(|name| CString::new(name).expect("a name has no NUL"))
+            .find(|name| !taken(name))
+            .unwrap_or_default()
+    }
+
+    /// Declares a function, named `stem` or the nearest name that is free.
+    pub fn add_function<'m>(&'m self, stem: &str, signature: Type<'m>) -> Function<'m> {
+        assert!(signature.kind() == crate::TypeKind::Function && signature.context() == self.context());
+        Function::wrap(llvm!(LLVMAddFunction(self.raw, self.free_name(stem).as_ptr(), signature.0)))
+    }
+
+    /// Removes an instruction, whose remaining uses become poison, or an unused block, function or variable.
+    pub fn erase(&self, value: Value<'_>) {
+        let owner = match value.kind() {
+            ValueKind::Instruction => *Instruction::wrap(value.0).function(),
+            ValueKind::Block => *crate::Block::wrap(value.0.cast()).function(),
+            ValueKind::Function | ValueKind::GlobalVariable => value,
+            _ => panic!("{value} cannot be erased"),
+        };
+        assert!(self.holds(owner), "it is not in this module");
+        assert!(value.kind() == ValueKind::Instruction || !value.is_used(), "{value} is still used");
+        llvm!(sys::irmut_retire(value.0));
+        let mut pending = self.pending.borrow_mut();
+        pending.reshaped.retain(|(function, _)| *function != value.0);
+        pending.retired.push(value.0);
+    }
+
+    fn reshape(&self, function: Function<'_>, edit: impl FnOnce(&mut Vec<LLVMValueRef>)) {
+        assert!(
+            self.holds(*function) && !function.is_used(),
+            "only an unused function can change its signature"
+        );
+        let reshaped = &mut self.pending.borrow_mut().reshaped;
+        let index = reshaped.iter().position(|entry| entry.0 == function.0).unwrap_or_else(|| {
+            reshaped.push((function.0, function.parameters().map(|parameter| parameter.0).collect()));
+            reshaped.len() - 1
+        });
+        edit(&mut reshaped[index].1);
+    }
+
+    /// A value to use at once, which [`Self::settle`] makes the last parameter of `function`.
+    /// Nothing may refer to the function.
+    pub fn add_parameter<'m>(&'m self, function: Function<'m>, ty: Type<'m>) -> Value<'m> {
+        let argument = llvm!(sys::irmut_new_argument(ty.0));
+        self.pending.borrow_mut().retired.push(argument);
+        self.reshape(function, |parameters| parameters.push(argument));
+        Value::wrap(argument)
+    }
+
+    /// Has [`Self::settle`] remove a parameter. Nothing may refer to the function.
+    pub fn remove_parameter(&self, function: Function<'_>, parameter: Value<'_>) {
+        self.reshape(function, |parameters| parameters.retain(|&other| other != parameter.0));
+    }
+
+    /// Has [`Self::settle`] give `function` the type that its `ret`s now return. Nothing may refer to it.
+    pub fn retype_result(&self, function: Function<'_>) {
+        self.reshape(function, |_| ());
+    }
+
+    /// Has [`Self::settle`] replace a direct call with the callee's body, if LLVM can.
+    pub fn inline(&self, call: Instruction<'_>) {
+        assert!(self.holds(*call.function()) && call.callee().is_some_and(|callee| !callee.is_declaration()));
+        let inlined = &mut self.pending.borrow_mut().inlined;
+        if !inlined.contains(&call.0) {
+            inlined.push(call.0);
+        }
+    }
+
+    /// Carries out the edits that were put off, and frees what was erased.
+    pub fn settle(&mut self) {
+        let inlined = std::mem::take(&mut self.pending.get_mut().inlined);
+        for (function, parameters) in self.pending.get_mut().reshaped.drain(..) {
+            llvm!(sys::irmut_reshape(function, parameters.as_ptr(), parameters.len()));
+        }
+        for call in inlined {
+            let in_place = !Instruction::wrap(call).is_erased()
+                && !llvm!(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call))).is_null();
+            if in_place && self.verify().is_ok() {
+                llvm!(sys::irmut_inline(call));
+            }
+        }
+        self.free_retired();
+    }
+
+    fn free_retired(&mut self) {
+        for value in std::mem::take(&mut self.pending.get_mut().retired) {
+            llvm!(sys::irmut_delete(value));
+        }
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        self.free_retired();
+        if self.owned {
+            // The context frees its module.
+            llvm!(LLVMContextDispose(self.context()));
+        }
+    }
+}
+
+/// A module on loan from `inkwell`. It gives no `&mut Module`, which could be swapped out and outlive the loan.
+pub struct Borrowed<'a>(&'a mut Module);
+
+impl Borrowed<'_> {
+    /// As [`Module::settle`].
+    pub fn settle(&mut self) {
+        self.0.settle();
+    }
+}
+
+impl std::ops::Deref for Borrowed<'_> {
+    type Target = Module;
+    fn deref(&self) -> &Module {
+        self.0
+    }
+}

@@ -1,0 +1,165 @@
+//! Running LLVM's passes as `opt` would.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::ffi::{c_int, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::null_mut;
+
+use crate::sys::{self, Bytes, llvm, lossy};
+use crate::{Module, Target};
+
+/// A pipeline that LLVM does not accept.
+#[derive(Debug, thiserror::Error)]
+#[error("bad pass pipeline {pipeline:?}: {cause}")]
+pub struct PipelineError {
+    pipeline: String,
+    cause: String,
+}
+
+/// What a pass is doing. Pass managers and adaptors do not report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PassEvent {
+    /// It is about to run.
+    Starting,
+    /// It ran, and says that it changed nothing.
+    Unchanged,
+    /// It ran, and may have changed something.
+    Changed,
+}
+
+/// A pipeline in the syntax of `opt -passes=`, ready to run many times.
+pub struct Pipeline {
+    text: String,
+    /// The shim's `Optimiser` for each triple met so far.
+    optimisers: HashMap<String, *mut c_void>,
+}
+
+/// Corpora rarely mix triples; this bounds the memory if one does.
+const MAX_TRIPLES: usize = 64;
+
+struct Watch<'a> {
+    module: Module,
+    watch: &'a mut dyn FnMut(PassEvent, &str, &Module),
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+unsafe extern "C" fn listen(user: *mut c_void, event: c_int, pass: Bytes) {
+    // SAFETY: `run` passes a `Watch` that outlives the passes, and the name outlives this call.
+    let (watch, pass) = unsafe { (&mut *user.cast::<Watch<'_>>(), pass.get()) };
+    let event = [PassEvent::Starting, PassEvent::Unchanged, PassEvent::Changed][event as usize];
+    if watch.panic.is_none() {
+        let pass = std::str::from_utf8(pass).unwrap_or_default();
+        watch.panic = catch_unwind(AssertUnwindSafe(|| (watch.watch)(event, pass, &watch.module))).err();
+    }
+}
+
+impl Pipeline {
+    /// Checks `text` for the target's triple.
+    pub fn new(text: &str, target: &Target) -> Result<Self, PipelineError> {
+        crate::target::initialize_targets();
+        let mut pipeline = Self { text: without_fixpoint_check(text.trim()), optimisers: HashMap::new() };
+        pipeline.call(target.triple().to_owned(), None)?;
+        Ok(pipeline)
+    }
+
+    /// The pipeline as it runs, for an `opt` command line.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Optimises a valid module, and tells `watch` of each pass by name. `watch` may read the
+    /// module but must not edit it. Fails for a pass that only another target has.
+    pub fn run(
+        &mut self,
+        module: &mut Module,
+        mut watch: impl FnMut(PassEvent, &str, &Module),
+    ) -> Result<(), PipelineError> {
+        module.settle();
+        let mut watch = Watch { module: Module::view(module.raw()), watch: &mut watch, panic: None };
+        let result = self.call(module.triple(), Some(&mut watch));
+        watch.panic.map_or(result, |panic| resume_unwind(panic))
+    }
+
+    fn call(&mut self, triple: String, watch: Option<&mut Watch<'_>>) -> Result<(), PipelineError> {
+        if self.optimisers.len() >= MAX_TRIPLES {
+            self.free_optimisers();
+        }
+        let new = |triple: &String| llvm!(sys::irmut_optimiser_new(Bytes::new(triple)));
+        let optimiser = *self.optimisers.entry(triple).or_insert_with_key(new);
+        let (module, user) = watch
+            .map_or((null_mut(), null_mut()), |watch| (watch.module.raw(), std::ptr::from_mut(watch).cast()));
+        let mut message = Vec::new();
+        if llvm!(sys::irmut_optimiser_run(
+            optimiser,
+            Bytes::new(&self.text),
+            module,
+            Some(listen),
+            user,
+            &mut message
+        )) {
+            Ok(())
+        } else {
+            Err(PipelineError { pipeline: self.text.clone(), cause: lossy(&message) })
+        }
+    }
+
+    fn free_optimisers(&mut self) {
+        for (_, optimiser) in self.optimisers.drain() {
+            llvm!(sys::irmut_optimiser_free(optimiser));
+        }
+    }
+}
+
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        self.free_optimisers();
+    }
+}
+
+/// Named on its own, instcombine aborts on harmless input when one round is not enough, and LLVM's
+/// maintainers do not count that as a bug. So the check is off unless the pipeline mentions it.
+fn without_fixpoint_check(pipeline: &str) -> String {
+    let fix = |piece: &str| {
+        let (pass, delimiter) = piece.split_at(piece.trim_end_matches([',', '(', ')']).len());
+        match pass.strip_prefix("instcombine") {
+            Some("" | "<>") => format!("instcombine<no-verify-fixpoint>{delimiter}"),
+            Some(options) if options.starts_with('<') && !options.contains("verify-fixpoint") => {
+                format!("instcombine<no-verify-fixpoint;{}{delimiter}", &options[1..])
+            }
+            _ => piece.to_owned(),
+        }
+    };
+    pipeline.split_inclusive([',', '(', ')']).map(fix).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instcombine_loses_its_fixpoint_check_unless_asked() {
+        assert_eq!(
+            without_fixpoint_check(
+                "function(instcombine,aggressive-instcombine,instcombine<max-iterations=2>)"
+            ),
+            "function(instcombine<no-verify-fixpoint>,aggressive-instcombine,instcombine<no-verify-fixpoint;max-iterations=2>)"
+        );
+        assert_eq!(without_fixpoint_check("instcombine<verify-fixpoint>"), "instcombine<verify-fixpoint>");
+    }
+
+    #[test]
+    fn a_pipeline_runs_again_and_names_its_passes() {
+        let mut pipeline = Pipeline::new("default<O2>", &Target::host()).unwrap();
+        for _ in 0..2 {
+            let mut module = Module::parse("define i8 @f(i8 %x) { %y = mul i8 %x, 2\n ret i8 %y }").unwrap();
+            let mut changers = Vec::new();
+            let note = |event, pass: &str, _: &Module| {
+                changers.extend((event == PassEvent::Changed).then(|| pass.to_owned()))
+            };
+            pipeline.run(&mut module, note).unwrap();
+            assert!(module.to_text().contains("shl i8 %x, 1"));
+            assert!(changers.contains(&"instcombine".to_owned()), "{changers:?}");
+        }
+    }
+}

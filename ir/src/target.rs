@@ -1,0 +1,83 @@
+//! The LLVM that is linked in, and the choice of target triple.
+
+use std::ffi::CString;
+use std::path::Path;
+use std::ptr::null_mut;
+use std::sync::Once;
+
+use llvm_sys::core::{LLVMContextCreate, LLVMGetVersion};
+use llvm_sys::target_machine::*;
+
+use crate::sys::{self, llvm, take_message};
+
+/// A triple for which this LLVM has no target.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown target triple {triple:?}: {cause}")]
+pub struct UnknownTriple {
+    triple: String,
+    cause: String,
+}
+
+/// Which triple and data layout a module is compiled for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    triple: String,
+    forced: bool,
+}
+
+pub(crate) fn initialize_targets() {
+    static DONE: Once = Once::new();
+    DONE.call_once(|| llvm!(sys::irmut_initialize_targets()));
+}
+
+impl Target {
+    /// A module's own triple and layout, with the host's where it has none.
+    pub fn host() -> Self {
+        Self { triple: llvm!(take_message(LLVMGetDefaultTargetTriple())), forced: false }
+    }
+
+    /// This triple and its layout, whatever a module says.
+    pub fn forced(triple: &str) -> Result<Self, UnknownTriple> {
+        initialize_targets();
+        let unknown = |cause| UnknownTriple { triple: triple.to_owned(), cause };
+        let name = CString::new(triple).map_err(|error| unknown(error.to_string()))?;
+        let normal = llvm!(take_message(LLVMNormalizeTargetTriple(name.as_ptr())));
+        let name = CString::new(normal.as_str()).unwrap_or(name);
+        let (mut target, mut message) = (null_mut(), null_mut());
+        if llvm!(LLVMGetTargetFromTriple(name.as_ptr(), &mut target, &mut message)) != 0 {
+            return Err(unknown(llvm!(take_message(message))));
+        }
+        Ok(Self { triple: normal, forced: true })
+    }
+
+    /// The triple that is forced, or that fills in.
+    pub fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// Whether it overrides a module's own.
+    pub fn is_forced(&self) -> bool {
+        self.forced
+    }
+}
+
+/// The version of the LLVM in use, such as `22.1.8`.
+pub fn llvm_version() -> String {
+    let (mut major, mut minor, mut patch) = (0, 0, 0);
+    llvm!(LLVMGetVersion(&mut major, &mut minor, &mut patch));
+    format!("{major}.{minor}.{patch}")
+}
+
+/// How to call a tool of the LLVM in use: `opt-22` where the `PATH` has that for it, else its full path.
+pub fn llvm_tool(name: &str) -> String {
+    let tool = Path::new(env!("IRMUT_LLVM_BINDIR")).join(name);
+    let versioned = format!("{name}-{}", llvm_version().split('.').next().unwrap_or_default());
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).find_map(|folder| folder.join(&versioned).canonicalize().ok());
+    if found.is_some() && found == tool.canonicalize().ok() { versioned } else { tool.display().to_string() }
+}
+
+/// An address inside LLVM's code, by which to find the file that holds it.
+pub fn llvm_code_address() -> usize {
+    LLVMContextCreate as *const () as usize
+}
