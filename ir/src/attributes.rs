@@ -20,7 +20,7 @@ pub enum Slot {
 /// One attribute.
 #[derive(Clone, Copy)]
 pub struct Attribute<'m> {
-    raw: LLVMAttributeRef,
+    pub(crate) raw: LLVMAttributeRef,
     holder: Value<'m>,
 }
 
@@ -180,7 +180,7 @@ impl<'m> Instruction<'m> {
         Attributes::new(*self, slot)
     }
 
-    fn metadata_kind(self, name: &str) -> u32 {
+    pub(crate) fn metadata_kind(self, name: &str) -> u32 {
         llvm!(LLVMGetMDKindIDInContext(self.ty().context(), name.as_ptr().cast(), name.len() as u32))
     }
 

@@ -1,0 +1,183 @@
+//! What an interpreter needs to know about layout, linkage and calls.
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+use llvm_sys::target::{LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout};
+use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
+
+use crate::sys::{self, llvm};
+use crate::{Attribute, Function, Global, Instruction, Module, Opcode, Type, TypeKind, Value, ValueKind};
+
+unsafe extern "C" {
+    fn irmut_footprint(module: LLVMModuleRef, ty: LLVMTypeRef) -> Footprint;
+    fn irmut_member_offset(module: LLVMModuleRef, ty: LLVMTypeRef, index: u32) -> u64;
+    fn irmut_has_plain_pointers(module: LLVMModuleRef) -> bool;
+    fn irmut_known_alignment(global: LLVMValueRef) -> u64;
+    fn irmut_is_library_function(function: LLVMValueRef) -> bool;
+    fn irmut_initialized_range(raw: LLVMAttributeRef, index: usize, low: &mut i64, high: &mut i64) -> bool;
+}
+
+/// The bytes that a type takes up.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Footprint {
+    /// What a store may overwrite.
+    pub stored: u64,
+    /// The distance between neighbours in an array.
+    pub allocated: u64,
+    /// Whether both are to be multiplied by `vscale`.
+    pub scalable: bool,
+}
+
+/// How a function or global variable appears to other modules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// Other modules can name it.
+    pub visible: bool,
+    /// Passes may delete its definition.
+    pub discardable: bool,
+    /// It is `unnamed_addr`, and so may be merged with its like.
+    pub mergeable: bool,
+    /// The alignment in bytes that passes may assume.
+    pub align: u64,
+}
+
+fn symbol(global: LLVMValueRef) -> Symbol {
+    use LLVMLinkage::*;
+    let visible = !crate::function::is_internal(global);
+    let discardable = matches!(
+        llvm!(LLVMGetLinkage(global)),
+        LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage | LLVMAvailableExternallyLinkage
+    );
+    Symbol {
+        visible,
+        discardable: discardable || !visible,
+        mergeable: llvm!(LLVMGetUnnamedAddress(global)) == LLVMUnnamedAddr::LLVMGlobalUnnamedAddr,
+        align: llvm!(irmut_known_alignment(global)),
+    }
+}
+
+impl Module {
+    /// The size of a type; `None` if it has none.
+    pub fn footprint(&self, ty: Type<'_>) -> Option<Footprint> {
+        ty.is_sized().then(|| llvm!(irmut_footprint(self.raw(), ty.0)))
+    }
+
+    /// Where a member of a sized struct starts; times `vscale` if the struct is scalable.
+    pub fn member_offset(&self, ty: Type<'_>, index: u32) -> u64 {
+        assert!(ty.kind() == TypeKind::Struct && ty.is_sized() && u64::from(index) < ty.member_count());
+        llvm!(irmut_member_offset(self.raw(), ty.0, index))
+    }
+
+    /// Whether the most significant byte comes first.
+    pub fn is_big_endian(&self) -> bool {
+        llvm!(LLVMByteOrder(LLVMGetModuleDataLayout(self.raw()))) == LLVMByteOrdering::LLVMBigEndian
+    }
+
+    /// Whether a pointer in address space 0 is an address and nothing more.
+    pub fn has_plain_pointers(&self) -> bool {
+        llvm!(irmut_has_plain_pointers(self.raw()))
+    }
+}
+
+impl Global<'_> {
+    /// How it appears to other modules.
+    pub fn symbol(self) -> Symbol {
+        symbol(self.0)
+    }
+
+    /// Whether something else may set it before the program starts.
+    pub fn is_externally_initialized(self) -> bool {
+        llvm!(LLVMIsExternallyInitialized(self.0)) != 0
+    }
+}
+
+impl Function<'_> {
+    /// How it appears to other modules.
+    pub fn symbol(self) -> Symbol {
+        symbol(self.0)
+    }
+
+    /// LLVM's number for its calling convention.
+    pub fn calling_convention(self) -> u32 {
+        llvm!(LLVMGetFunctionCallConv(self.0))
+    }
+
+    /// Whether LLVM knows a library function of this name and type, and so may fold its calls.
+    pub fn is_library_function(self) -> bool {
+        llvm!(irmut_is_library_function(self.0))
+    }
+}
+
+impl<'m> Instruction<'m> {
+    /// LLVM's number for a call's calling convention.
+    pub fn calling_convention(self) -> u32 {
+        llvm!(LLVMGetInstructionCallConv(self.expect(&[Opcode::Call, Opcode::Invoke, Opcode::CallBr])))
+    }
+
+    /// The type that a call takes its callee to have.
+    pub fn called_signature(self) -> Type<'m> {
+        Type::wrap(llvm!(LLVMGetCalledFunctionType(self.expect(&[
+            Opcode::Call,
+            Opcode::Invoke,
+            Opcode::CallBr
+        ]))))
+    }
+
+    /// A `tail` or `musttail` call.
+    pub fn is_tail_call(self) -> bool {
+        self.opcode() == Opcode::Call && llvm!(LLVMIsTailCall(self.0)) != 0
+    }
+
+    /// The tag and operands of each of a call's operand bundles.
+    pub fn bundles(self) -> Vec<(String, Vec<Value<'m>>)> {
+        let call = self.expect(&[Opcode::Call, Opcode::Invoke, Opcode::CallBr]);
+        let read = |index| {
+            let bundle = llvm!(LLVMGetOperandBundleAtIndex(call, index));
+            let tag = llvm!(sys::text(|size| LLVMGetOperandBundleTag(bundle, size)));
+            let operand = |index| Value::wrap(llvm!(LLVMGetOperandBundleArgAtIndex(bundle, index)));
+            let operands = (0..llvm!(LLVMGetNumOperandBundleArgs(bundle))).map(operand).collect();
+            llvm!(LLVMDisposeOperandBundle(bundle));
+            (tag, operands)
+        };
+        (0..llvm!(LLVMGetNumOperandBundles(call))).map(read).collect()
+    }
+
+    /// Whether any metadata is attached.
+    pub fn has_metadata(self) -> bool {
+        llvm!(LLVMHasMetadata(self.0)) != 0
+    }
+
+    /// The attached node of this kind. Equal nodes are equal values.
+    pub fn metadata_node(self, name: &str) -> Option<Value<'m>> {
+        Value::maybe(llvm!(LLVMGetMetadata(self.0, self.metadata_kind(name))))
+    }
+}
+
+impl<'m> Value<'m> {
+    /// The operation of an instruction or constant expression.
+    pub fn operation(self) -> Option<Opcode> {
+        match self.kind() {
+            ValueKind::ConstantExpression => Some(Opcode::from_raw(llvm!(LLVMGetConstOpcode(self.0)))),
+            _ => self.as_instruction().map(Instruction::opcode),
+        }
+    }
+
+    /// The type that a `getelementptr`, instruction or constant, steps over.
+    pub fn indexed_type(self) -> Type<'m> {
+        assert_eq!(self.operation(), Some(Opcode::GetElementPtr));
+        Type::wrap(llvm!(LLVMGetGEPSourceElementType(self.0)))
+    }
+}
+
+impl Attribute<'_> {
+    /// The half-open ranges of `initializes`.
+    pub fn initialized_ranges(self) -> Vec<(i64, i64)> {
+        let range = |index| {
+            let (mut low, mut high) = (0, 0);
+            llvm!(irmut_initialized_range(self.raw, index, &mut low, &mut high)).then_some((low, high))
+        };
+        (0..).map_while(range).collect()
+    }
+}
