@@ -1,0 +1,96 @@
+//! The one place where floating-point numbers are computed and rounded.
+//!
+//! Flags, NaN payloads and flushing are the business of `float`.
+
+use std::cmp::Ordering;
+
+use super::format::{Class, Format};
+use super::soft::{self, Exact};
+use crate::bits::Bits;
+use crate::program::{Arithmetic, Rounding};
+
+/// The correctly rounded result, or some NaN.
+pub(crate) fn compute(op: Arithmetic, format: Format, operands: &[Bits]) -> Bits {
+    // A double has over twice the digits of the smaller formats, so rounding twice is harmless,
+    // except after a fused multiply-add.
+    let in_hardware = format == Format::DOUBLE || format.width() <= 32 && op != Arithmetic::Fma;
+    if !in_hardware {
+        return soft::compute(op, format, operands);
+    }
+    let mut values = [0.0; 3];
+    for (value, bits) in values.iter_mut().zip(operands) {
+        *value = to_double(format, bits);
+    }
+    from_double(format, in_double(op, values))
+}
+
+pub(super) fn in_double(op: Arithmetic, [a, b, c]: [f64; 3]) -> f64 {
+    match op {
+        Arithmetic::Add => a + b,
+        Arithmetic::Sub => a - b,
+        Arithmetic::Mul => a * b,
+        Arithmetic::Div => a / b,
+        Arithmetic::Rem => a % b,
+        Arithmetic::Sqrt => a.sqrt(),
+        Arithmetic::Fma => a.mul_add(b, c),
+        Arithmetic::Round(Rounding::Down) => a.floor(),
+        Arithmetic::Round(Rounding::Up) => a.ceil(),
+        Arithmetic::Round(Rounding::TowardZero) => a.trunc(),
+        Arithmetic::Round(Rounding::NearestEven) => a.round_ties_even(),
+        Arithmetic::Round(Rounding::NearestAway) => a.round(),
+    }
+}
+
+pub(crate) fn to_double(format: Format, bits: &Bits) -> f64 {
+    match format {
+        Format::DOUBLE => f64::from_bits(bits.low()),
+        Format::FLOAT => f32::from_bits(bits.low() as u32).into(),
+        Format::BFLOAT => f32::from_bits((bits.low() as u32) << 16).into(),
+        _ => f64::from_bits(convert(format, Format::DOUBLE, bits).low()),
+    }
+}
+
+pub(crate) fn from_double(format: Format, value: f64) -> Bits {
+    match format {
+        Format::DOUBLE => value.to_bits().into(),
+        Format::FLOAT => u64::from((value as f32).to_bits()).into(),
+        _ => convert(Format::DOUBLE, format, &value.to_bits().into()),
+    }
+}
+
+pub(crate) fn convert(from: Format, to: Format, bits: &Bits) -> Bits {
+    match from.class(bits) {
+        _ if from == to => bits.clone(),
+        Class::Nan => to.preferred_nan(),
+        Class::Infinite => to.with_sign(&to.infinity(), from.is_negative(bits)),
+        _ => Exact::decode(from, bits).encode(to),
+    }
+}
+
+/// Multiplies by `2^power`.
+pub(crate) fn scale(format: Format, bits: &Bits, power: i64) -> Bits {
+    if matches!(format.class(bits), Class::Nan | Class::Infinite) {
+        return bits.clone();
+    }
+    let number = Exact::decode(format, bits);
+    Exact { exponent: number.exponent + power, ..number }.encode(format)
+}
+
+pub(crate) fn compare(format: Format, a: &Bits, b: &Bits) -> Option<Ordering> {
+    match (format.class(a), format.class(b)) {
+        (Class::Nan, _) | (_, Class::Nan) => None,
+        (Class::Zero, Class::Zero) => Some(Ordering::Equal),
+        _ if a == b => Some(Ordering::Equal),
+        _ if precedes(format, a, b) => Some(Ordering::Less),
+        _ => Some(Ordering::Greater),
+    }
+}
+
+/// Orders numbers, with -0.0 before +0.0.
+pub(crate) fn precedes(format: Format, a: &Bits, b: &Bits) -> bool {
+    match (format.is_negative(a), format.is_negative(b)) {
+        (false, false) => a.below(b),
+        (true, true) => b.below(a),
+        (a_is_negative, _) => a_is_negative,
+    }
+}

@@ -1,0 +1,195 @@
+//! Floating-point instructions and intrinsics: flags, NaNs, zeros and subnormals.
+
+use smallvec::SmallVec;
+
+use super::Computed::{self, Arbitrary, Poison, PoisonOperand, Value};
+use super::format::{Class, Format};
+use super::soft::Exact;
+use super::{arithmetic, integer};
+use crate::bits::Bits;
+use crate::choice::Chooser;
+use crate::program::{
+    Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Rounding, Sign,
+};
+use crate::value::Kind;
+
+/// What an operation depends on besides its operands.
+pub(crate) struct Environment<'a> {
+    pub chooser: &'a mut Chooser,
+    pub denormals: Denormals,
+    /// Whether to allow what any version of LLVM allows, rather than what all do.
+    pub every_reading: bool,
+}
+
+/// No format's exponents span more than this, so larger powers of two all act alike.
+const POWER_LIMIT_WIDTH: u32 = 32;
+
+impl Environment<'_> {
+    pub fn compute(&mut self, op: FloatOp, format: Format, flags: FastMath, operands: &[&Bits]) -> Computed {
+        // The sign of a zero cannot show in a comparison, so there is nothing to choose.
+        let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
+        let mut inputs = SmallVec::<[Bits; 3]>::new();
+        for (index, &bits) in operands.iter().enumerate() {
+            let mut bits = bits.clone();
+            if op.takes_float_at(index) {
+                if is_excluded(flags, format.class(&bits)) {
+                    return PoisonOperand;
+                }
+                if !op.is_bitwise() {
+                    bits = self.flush_input(format, bits);
+                }
+                bits = self.vary_zero(any_zero, format, bits);
+            }
+            inputs.push(bits);
+        }
+        let computed = self.apply(op, format, &inputs);
+        let (Value(bits), Kind::Float(to)) = (&computed, LaneOp::Float { op, format, flags }.result()) else {
+            return computed;
+        };
+        let class = to.class(bits);
+        if is_excluded(flags, class) {
+            return Poison;
+        }
+        let bits = match class {
+            _ if op.is_bitwise() => bits.clone(),
+            Class::Nan => self.choose_nan(op, format, to, &inputs),
+            _ => self.flush_result(to, bits.clone()),
+        };
+        Value(self.vary_zero(any_zero, to, bits))
+    }
+
+    fn apply(&mut self, op: FloatOp, format: Format, inputs: &[Bits]) -> Computed {
+        let a = &inputs[0];
+        let b = inputs.get(1).unwrap_or(a);
+        let exact = |op, operands: &[Bits]| arithmetic::compute(op, format, operands);
+        let is_finite = || !matches!(format.class(a), Class::Nan | Class::Infinite);
+        let binade = || if format.class(a) == Class::Zero { 0 } else { Exact::decode(format, a).binade() };
+        let power = |width| {
+            let number = integer::to_number(b, width, Sign::Signed);
+            let (Ok(bits) | Err(bits)) = integer::from_number(&number, POWER_LIMIT_WIDTH, Sign::Signed);
+            bits.low() as i32
+        };
+        Value(match op {
+            FloatOp::Exact(op) => exact(op, inputs),
+            FloatOp::MulAdd if self.chooser.flip() => exact(Arithmetic::Fma, inputs),
+            FloatOp::MulAdd => {
+                let product = self.flush_result(format, exact(Arithmetic::Mul, &inputs[..2]));
+                exact(Arithmetic::Add, &[self.flush_input(format, product), inputs[2].clone()])
+            }
+            FloatOp::Inexact(function) => {
+                let [a, b] = [a, b].map(|bits| arithmetic::to_double(format, bits));
+                arithmetic::from_double(format, function(a, b))
+            }
+            FloatOp::PowInt(width) => arithmetic::from_double(
+                format,
+                libm::pow(arithmetic::to_double(format, a), power(width).into()),
+            ),
+            FloatOp::Scale(width) => arithmetic::scale(format, a, power(width).into()),
+            FloatOp::Significand if is_finite() => arithmetic::scale(format, a, -binade()),
+            FloatOp::Exponent(width) if is_finite() => Bits::from_signed(binade(), width),
+            FloatOp::Exponent(_) => return Arbitrary,
+            FloatOp::Fraction if format.class(a) == Class::Infinite => {
+                format.with_sign(&Bits::ZERO, format.is_negative(a))
+            }
+            FloatOp::Fraction => exact(Arithmetic::Rem, &[a.clone(), arithmetic::from_double(format, 1.0)]),
+            FloatOp::Significand | FloatOp::Canonicalize | FloatOp::Identity => a.clone(),
+            FloatOp::Extremum { max, nans } => self.extremum(format, max, nans, a, b),
+            FloatOp::Compare(orders) => orders.admit(arithmetic::compare(format, a, b)).into(),
+            FloatOp::Convert(to) => arithmetic::convert(format, to, a),
+            FloatOp::FromInt { width, non_negative: true, .. } if a.test(width - 1) => return PoisonOperand,
+            FloatOp::FromInt { sign, width, .. } => {
+                Exact::from_integer(integer::to_number(a, width, sign)).encode(format)
+            }
+            FloatOp::ToInt { sign, width, rounding, out_of_range } => {
+                match (to_integer(format, a, rounding, width, sign), out_of_range) {
+                    (Ok(bits), _) | (Err(bits), OutOfRange::Saturate) => bits,
+                    (Err(_), OutOfRange::Poison) => return Poison,
+                    (Err(_), OutOfRange::Arbitrary) => return Arbitrary,
+                }
+            }
+            FloatOp::IsClass(mask) => (format.class_mask(a) & mask != 0).into(),
+            FloatOp::Negate => a.xor(&format.sign_bit()),
+            FloatOp::Abs => format.with_sign(a, false),
+            FloatOp::CopySign => format.with_sign(a, format.is_negative(b)),
+        })
+    }
+
+    fn extremum(&mut self, format: Format, max: bool, nans: NanRule, a: &Bits, b: &Bits) -> Bits {
+        let disputed = nans == NanRule::IgnoreQuiet && self.every_reading;
+        for (nan, other) in [(a, b), (b, a)] {
+            if format.is_nan(nan) {
+                let wins = nans == NanRule::Propagate
+                    || disputed && format.is_signalling(nan) && self.chooser.flip();
+                return if wins { nan } else { other }.clone();
+            }
+        }
+        let unlike_zeros = a != b && [a, b].iter().all(|bits| format.class(bits) == Class::Zero);
+        let reversed = disputed && unlike_zeros && self.chooser.flip();
+        if arithmetic::precedes(format, a, b) ^ max ^ reversed { a } else { b }.clone()
+    }
+
+    /// Either sign, and the preferred payload or that of an operand, quieted or not.
+    fn choose_nan(&mut self, op: FloatOp, from: Format, to: Format, inputs: &[Bits]) -> Bits {
+        let mut fractions = SmallVec::<[Bits; 8]>::new();
+        for (index, input) in inputs.iter().enumerate() {
+            if op.takes_float_at(index) && from.is_nan(input) {
+                let fraction = from.fraction(input).shl(to.fraction_bits.saturating_sub(from.fraction_bits));
+                let fraction = fraction.shr(from.fraction_bits.saturating_sub(to.fraction_bits));
+                fractions.push(fraction.or(&to.quiet_bit()));
+                let must_quiet = matches!(op, FloatOp::Canonicalize) && !self.every_reading;
+                if from.is_signalling(input) && !fraction.is_zero() && !must_quiet {
+                    fractions.push(fraction);
+                }
+            }
+        }
+        fractions.push(to.quiet_bit());
+        fractions.dedup();
+        let choice = self.chooser.pick(fractions.len() * 2);
+        to.with_sign(&to.infinity().or(&fractions[choice / 2]), choice % 2 == 1)
+    }
+
+    fn vary_zero(&mut self, allowed: bool, format: Format, bits: Bits) -> Bits {
+        if allowed && format.class(&bits) == Class::Zero && self.chooser.flip() {
+            bits.xor(&format.sign_bit())
+        } else {
+            bits
+        }
+    }
+
+    fn mode(&self, format: Format) -> crate::program::DenormalMode {
+        if format == Format::FLOAT { self.denormals.float } else { self.denormals.others }
+    }
+
+    fn flush_input(&self, format: Format, bits: Bits) -> Bits {
+        flushed(self.mode(format).inputs, format, &bits).unwrap_or(bits)
+    }
+
+    fn flush_result(&mut self, format: Format, bits: Bits) -> Bits {
+        flushed(self.mode(format).results, format, &bits).filter(|_| self.chooser.flip()).unwrap_or(bits)
+    }
+}
+
+fn flushed(flush: Flush, format: Format, bits: &Bits) -> Option<Bits> {
+    (flush != Flush::Keep && format.class(bits) == Class::Subnormal)
+        .then(|| format.with_sign(&Bits::ZERO, flush == Flush::PreserveSign && format.is_negative(bits)))
+}
+
+fn is_excluded(flags: FastMath, class: Class) -> bool {
+    match class {
+        Class::Nan => flags.contains(FastMath::NO_NANS),
+        Class::Infinite => flags.contains(FastMath::NO_INFINITIES),
+        _ => false,
+    }
+}
+
+/// The integer, or else what saturation gives.
+fn to_integer(format: Format, bits: &Bits, rounding: Rounding, width: u32, sign: Sign) -> Result<Bits, Bits> {
+    let beyond_all =
+        || Exact { negative: format.is_negative(bits), magnitude: 2u8.into(), exponent: width.into() };
+    let number = match format.class(bits) {
+        Class::Nan => return Err(Bits::ZERO),
+        Class::Infinite => beyond_all(),
+        _ => Exact::decode(format, bits),
+    };
+    integer::from_number(&number.to_integer(rounding), width, sign)
+}

@@ -1,0 +1,262 @@
+//! One function: its registers, parameters and control flow.
+
+use std::collections::HashMap;
+
+use irmut_ir::{Block, Opcode, Value};
+
+use super::constants::bits_of;
+use super::{Lowering, Unit, attributes};
+use crate::bits::Bits;
+use crate::program::{Edge, Function, Instruction, LaneOp, Op, Parameter, Promises, Slot, Type};
+use crate::value::{Kind, Scalar, Site};
+use crate::verdict::Reason;
+
+const REGISTER_LIMIT: usize = 1 << 19;
+
+pub(super) struct Body<'u, 'm> {
+    pub unit: &'u mut Unit<'m>,
+    pub registers: Vec<Scalar>,
+    pub constants: Vec<(Kind, Bits)>,
+    slots: HashMap<Value<'m>, Slot>,
+    blocks: HashMap<Block<'m>, usize>,
+    code: Vec<Instruction>,
+    /// Computes the constants that hold addresses.
+    entry: Vec<Instruction>,
+    is_on_entry: bool,
+    site: Site,
+    result_promises: Promises,
+    returned: Option<Slot>,
+}
+
+pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -> Function {
+    let first_site = unit.next_site;
+    unit.next_site += function.instructions().count() as u32;
+    let mut lowered = attributes::outline(function);
+    if function.is_declaration() {
+        return lowered;
+    }
+    let mut body = Body {
+        unit,
+        registers: Vec::new(),
+        constants: Vec::new(),
+        slots: HashMap::new(),
+        blocks: function.blocks().zip(0..).collect(),
+        code: Vec::new(),
+        entry: Vec::new(),
+        is_on_entry: false,
+        site: Site(first_site),
+        result_promises: Promises::default(),
+        returned: None,
+    };
+    match body.signature(function, &mut lowered) {
+        Ok(()) => body.blocks(function, &lowered),
+        Err(reason) => {
+            lowered.obstacle = Some(reason.clone());
+            body.emit(Op::Undecided(reason), Slot::default(), &[]);
+        }
+    }
+    Function { code: body.code, registers: body.registers, constants: body.constants, ..lowered }
+}
+
+impl<'m> Body<'_, 'm> {
+    fn signature(&mut self, function: irmut_ir::Function<'m>, lowered: &mut Function) -> Lowering {
+        if !matches!(self.unit.target.pointer_width, 32 | 64) || !self.unit.module.has_plain_pointers() {
+            return Err(Reason::unsupported("pointers other than plain ones of 32 or 64 bits"));
+        }
+        if function.is_variadic() {
+            return Err(Reason::unsupported("a variadic definition"));
+        }
+        lowered.result = self.unit.ty(function.return_type())?;
+        self.result_promises = self.promises(&function.attributes(irmut_ir::Slot::Return).list())?;
+        let mut unnamed = 0..;
+        for (position, parameter) in function.parameters().enumerate() {
+            let attributes = function.attributes(irmut_ir::Slot::Parameter(position)).list();
+            let name = Some(parameter.name())
+                .filter(|name| !name.is_empty())
+                .or_else(|| unnamed.next().map(|number| number.to_string()));
+            let (slot, ty) = (self.slot(parameter)?, self.unit.ty(parameter.ty())?);
+            if attributes::has(&attributes, "returned") && ty == lowered.result {
+                self.returned = Some(slot);
+            }
+            let (promises, rules) = (self.promises(&attributes)?, self.pointer_rules(&attributes)?);
+            lowered.parameters.push(Parameter { name: name.unwrap_or_default(), slot, ty, promises, rules });
+        }
+        Ok(())
+    }
+
+    fn blocks(&mut self, function: irmut_ir::Function<'m>, lowered: &Function) {
+        if !(lowered.vscale_range.0..=lowered.vscale_range.1).contains(&self.unit.vscale) {
+            self.unit.vscale();
+            self.emit(
+                Op::Undecided(Reason::unsupported("functions with different vscale_range")),
+                Slot::default(),
+                &[],
+            );
+        }
+        if attributes::relaxes_floating_point(function) {
+            self.emit(Op::Doubt(Reason::Loose), Slot::default(), &[]);
+        }
+        let mut starts = Vec::new();
+        for block in function.blocks() {
+            starts.push(self.code.len());
+            for instruction in block.instructions() {
+                let before = self.code.len();
+                if let Err(reason) = self.instruction(instruction) {
+                    self.code.truncate(before);
+                    self.emit(Op::Undecided(reason), Slot::default(), &[]);
+                }
+                self.site.0 += 1;
+            }
+        }
+        let shift = self.entry.len();
+        let link = |edge: &mut Edge| edge.to = starts[edge.to] + shift;
+        for instruction in &mut self.code {
+            match &mut instruction.op {
+                Op::Jump(edge) => link(edge),
+                Op::Branch(edges) => edges.iter_mut().for_each(link),
+                Op::Switch { cases, default } => {
+                    cases.iter_mut().map(|(_, edge)| edge).chain([&mut **default]).for_each(link)
+                }
+                _ => {}
+            }
+        }
+        self.code.splice(0..0, std::mem::take(&mut self.entry));
+    }
+
+    pub fn terminator(&mut self, instruction: irmut_ir::Instruction<'m>) -> Lowering {
+        let successors = instruction.successors();
+        let mut edge = |index: usize| self.edge(instruction.block(), successors[index]);
+        let (op, operand) = match (instruction.opcode(), successors.len()) {
+            (Opcode::Ret, _) if instruction.operand_count() > 0 => {
+                return self.return_value(instruction.operand(0));
+            }
+            (Opcode::Ret, _) => (Op::Return, None),
+            (Opcode::Unreachable, _) => (Op::Unreachable, None),
+            (Opcode::Br, 1) => (Op::Jump(edge(0)?), None),
+            (Opcode::Br, _) => (Op::Branch(Box::new([edge(0)?, edge(1)?])), Some(instruction.operand(0))),
+            (Opcode::Switch, _) => {
+                let default = Box::new(edge(0)?);
+                let cases = instruction
+                    .cases()
+                    .into_iter()
+                    .zip(1..)
+                    .map(|((value, _), index)| Ok((bits_of(value)?, edge(index)?)));
+                let cases: Vec<_> = cases.collect::<Lowering<_>>()?;
+                let kind = self.unit.kind(instruction.operand(0).ty())?;
+                cases.iter().for_each(|(bits, _)| self.remember(kind, bits));
+                (Op::Switch { cases, default }, Some(instruction.operand(0)))
+            }
+            (other, _) => return Err(Reason::unsupported(other.name())),
+        };
+        let operand = operand.map(|operand| self.slot(operand)).transpose()?;
+        self.emit(op, Slot::default(), operand.as_slice());
+        Ok(())
+    }
+
+    fn return_value(&mut self, value: Value<'m>) -> Lowering {
+        let (slot, ty) = (self.slot(value)?, self.unit.ty(value.ty())?);
+        if let Some(returned) = self.returned {
+            self.emit(Op::Returned, Slot::default(), &[returned, slot]);
+        }
+        let slot = self.promised(self.result_promises.clone(), &ty, slot, None)?;
+        self.emit(Op::Return, Slot::default(), &[slot]);
+        Ok(())
+    }
+
+    /// Its destination is a block's number until all blocks have been lowered.
+    fn edge(&mut self, from: Block<'m>, to: Block<'m>) -> Lowering<Edge> {
+        let mut moves = Vec::new();
+        for phi in to.phis() {
+            if let Some(index) = (0..phi.operand_count()).find(|&index| phi.incoming_block(index) == from) {
+                moves.push((self.slot(*phi)?, self.slot(phi.operand(index))?));
+            }
+        }
+        Ok(Edge { to: self.blocks[&to], moves })
+    }
+
+    pub fn slot(&mut self, value: Value<'m>) -> Lowering<Slot> {
+        if let Some(&slot) = self.slots.get(&value) {
+            return Ok(slot);
+        }
+        let lanes = self.unit.ty(value.ty())?.lanes();
+        let slot = self.temporary(lanes)?;
+        if !matches!(value.kind(), irmut_ir::ValueKind::Instruction | irmut_ir::ValueKind::Argument) {
+            self.materialise(value, slot)?;
+        }
+        self.slots.insert(value, slot);
+        Ok(slot)
+    }
+
+    pub fn slots(&mut self, values: impl IntoIterator<Item = Value<'m>>) -> Lowering<Vec<Slot>> {
+        values.into_iter().map(|value| self.slot(value)).collect()
+    }
+
+    pub fn temporary(&mut self, len: u32) -> Lowering<Slot> {
+        let start = self.registers.len();
+        if start + len as usize > REGISTER_LIMIT {
+            return Err(Reason::Memory);
+        }
+        self.registers.resize(start + len as usize, Scalar::new(0));
+        Ok(Slot { start: start as u32, len })
+    }
+
+    /// Returns `out`.
+    pub fn emit(&mut self, op: Op, out: Slot, args: &[Slot]) -> Slot {
+        let lanes = args.iter().map(|slot| slot.len).fold(out.len, u32::max).max(1);
+        let cost = match &op {
+            Op::Lanewise(op) | Op::Reduce(op) => lanes.saturating_mul(cost_of(*op)),
+            Op::Switch { cases, .. } => 1 + cases.len() as u32 / 8,
+            _ => lanes,
+        };
+        let code = if self.is_on_entry { &mut self.entry } else { &mut self.code };
+        code.push(Instruction { op, out, args: args.into(), site: self.site, cost });
+        out
+    }
+
+    pub fn on_entry(&mut self, emit: impl FnOnce(&mut Self) -> Lowering<Slot>) -> Lowering<Slot> {
+        let was_on_entry = std::mem::replace(&mut self.is_on_entry, true);
+        let result = emit(self);
+        self.is_on_entry = was_on_entry;
+        result
+    }
+
+    /// Computes `op` into new registers.
+    pub fn computed(&mut self, op: LaneOp, args: &[Slot]) -> Lowering<Slot> {
+        let out = self.temporary(args.iter().map(|slot| slot.len).max().unwrap_or(1))?;
+        Ok(self.emit(Op::Lanewise(op), out, args))
+    }
+
+    pub fn copy(&mut self, out: Slot, from: impl IntoIterator<Item = usize>) {
+        self.emit(Op::Permute(from.into_iter().map(|register| Some(register as u32)).collect()), out, &[]);
+    }
+
+    /// Where `value` is once it has been held to `promises`: in `out`, or else in new registers.
+    pub fn promised(
+        &mut self,
+        promises: Promises,
+        ty: &Type,
+        value: Slot,
+        out: Option<Slot>,
+    ) -> Lowering<Slot> {
+        let Some(kind) = ty.element().filter(|_| !promises.is_empty()) else { return Ok(value) };
+        let out = out.map_or_else(|| self.temporary(value.len), Ok)?;
+        Ok(self.emit(Op::Promise(Box::new(promises), kind), out, &[value]))
+    }
+}
+
+/// Roughly the time that one lane takes, with an addition of machine words as 1.
+fn cost_of(op: LaneOp) -> u32 {
+    use crate::program::IntOp::{CarrylessMultiply, ReverseBits, SwapBytes};
+    let words = |width: u32| width.div_ceil(64);
+    match op {
+        LaneOp::Int { op: CarrylessMultiply | ReverseBits | SwapBytes, width, .. } => {
+            width.div_ceil(8) * words(width)
+        }
+        LaneOp::Int { width, .. } => match words(width.max(op.result().width())) {
+            1 => 1,
+            words => 8 + words * words / 16,
+        },
+        LaneOp::Float { format, .. } if format.width() > 64 => 24,
+        LaneOp::Float { .. } => 2,
+    }
+}

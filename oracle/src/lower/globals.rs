@@ -1,0 +1,110 @@
+//! Global variables and their initialisers.
+
+use std::sync::Arc;
+
+use irmut_ir::{Opcode, TypeKind, Value, ValueKind};
+
+use super::constants::bits_of;
+use super::{Lowering, Unit};
+use crate::memory::{self, Byte, MEMORY_LIMIT};
+use crate::program::{Contents, Global, Relocation};
+use crate::value::{Scalar, Site};
+use crate::verdict::Reason;
+
+struct Image {
+    bytes: Vec<Byte>,
+    relocations: Vec<Relocation>,
+}
+
+impl<'m> Unit<'m> {
+    pub(super) fn global(&mut self, value: Value<'m>) -> Global {
+        let name: Arc<str> = value.name().into();
+        let Some(variable) = value.as_global() else {
+            let shared = value
+                .as_function()
+                .is_some_and(|function| function.symbol().visible && !function.symbol().mergeable);
+            return Global {
+                name,
+                size: 0,
+                align: 16,
+                shared,
+                constant: true,
+                contents: Contents::Function(self.functions[&value]),
+            };
+        };
+        let (symbol, constant) = (variable.symbol(), variable.is_read_only());
+        let size = self.footprint(variable.value_type()).map_or(0, |size| size.allocated);
+        let contents = match variable.initializer().filter(|_| !variable.is_externally_initialized()) {
+            _ if size > MEMORY_LIMIT || symbol.align > MEMORY_LIMIT => Contents::Unavailable(Reason::Memory),
+            None if symbol.visible => Contents::External,
+            None => Contents::Unavailable(Reason::unsupported(
+                "an internal global that is externally initialised",
+            )),
+            Some(initializer) => {
+                let mut image = Image { bytes: vec![Byte::new(0); size as usize], relocations: Vec::new() };
+                match self.paint(initializer, 0, &mut image) {
+                    Ok(()) => {
+                        Contents::Image { bytes: Arc::new(image.bytes), relocations: image.relocations }
+                    }
+                    Err(reason) => Contents::Unavailable(reason),
+                }
+            }
+        };
+        let may_merge = symbol.mergeable && constant && variable.initializer().is_some();
+        // Unnamed globals cannot be matched between the sides.
+        let shared = symbol.visible && !may_merge && !name.is_empty();
+        Global { name, size, align: symbol.align.min(MEMORY_LIMIT), shared, constant, contents }
+    }
+
+    fn paint(&mut self, value: Value<'m>, at: usize, image: &mut Image) -> Lowering {
+        let ty = value.ty();
+        let place = at..at + self.footprint(ty)?.stored as usize;
+        match value.kind() {
+            ValueKind::Zero | ValueKind::Null => {}
+            ValueKind::Undef => image.bytes[place].fill(Byte::UNDEF),
+            ValueKind::Poison => image.bytes[place].fill(Byte::poison(Site::CONSTANT)),
+            _ if ty.is_vector() || ty.is_aggregate() => {
+                for index in 0..ty.member_count() {
+                    let offset = match ty.kind() {
+                        TypeKind::Vector { element, .. } => match self.kind(element)?.width() {
+                            width if width.is_multiple_of(8) => index * u64::from(width / 8),
+                            _ => return Err(unsupported()),
+                        },
+                        _ => self.member_offset(ty, index)?,
+                    };
+                    self.paint(value.member(index).ok_or_else(unsupported)?, at + offset as usize, image)?;
+                }
+            }
+            ValueKind::Int | ValueKind::Float => {
+                self.kind(ty)?;
+                memory::encode(&Scalar::new(bits_of(value)?), &mut image.bytes[place], self.target);
+            }
+            _ => {
+                let (global, offset) = self.address(value)?;
+                image.relocations.push(Relocation { at, global, offset });
+            }
+        }
+        Ok(())
+    }
+
+    /// A constant pointer as a global and an offset.
+    fn address(&mut self, value: Value<'m>) -> Lowering<(usize, u64)> {
+        self.kind(value.ty())?;
+        if matches!(value.kind(), ValueKind::GlobalVariable | ValueKind::Function) {
+            return Ok((self.global_number(value), 0));
+        }
+        if value.operation() != Some(Opcode::GetElementPtr) {
+            return Err(unsupported());
+        }
+        let (global, mut offset) = self.address(value.operand(0))?;
+        for (index, stride) in self.steps(value)? {
+            let index = index.map_or(Some(1), Value::as_int).ok_or_else(unsupported)?;
+            offset = offset.wrapping_add(stride.wrapping_mul(index as u64));
+        }
+        Ok((global, offset))
+    }
+}
+
+fn unsupported() -> Reason {
+    Reason::unsupported("a global's initialiser")
+}

@@ -1,0 +1,311 @@
+//! Target-independent intrinsics.
+
+use irmut_ir::Value;
+
+use super::Lowering;
+use super::calls::Site;
+use super::function::Body;
+use super::instructions::{fast_math, format_of};
+use crate::machine::library::Library;
+use crate::program::Sign::{Signed, Unsigned};
+use crate::program::{
+    Addressing, Arithmetic, Basic, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Op, Orders, OutOfRange,
+    Predicate, Rounding, Sign, Slot,
+};
+use crate::value::Kind;
+use crate::verdict::Reason;
+
+pub(super) fn does_nothing(name: &str) -> bool {
+    let name = name.trim_start_matches("llvm.");
+    name.starts_with("dbg.")
+        || matches!(
+            name,
+            "donothing"
+                | "sideeffect"
+                | "pseudoprobe"
+                | "prefetch"
+                | "fake.use"
+                | "var.annotation"
+                | "invariant.end"
+                | "experimental.noalias.scope.decl"
+        )
+}
+
+/// Splits `sadd` or `umin` into its sign and the rest.
+fn signed_name(name: &str) -> Option<(Sign, &str)> {
+    name.strip_prefix('s').map(|rest| (Signed, rest)).or(name.strip_prefix('u').map(|rest| (Unsigned, rest)))
+}
+
+fn basic(name: &str) -> Option<Basic> {
+    [("add", Basic::Add), ("sub", Basic::Sub), ("mul", Basic::Mul), ("shl", Basic::Shl)]
+        .into_iter()
+        .find(|pair| pair.0 == name)
+        .map(|pair| pair.1)
+}
+
+fn int_operation(name: &str, result_width: u32) -> Option<IntOp> {
+    Some(match (name, signed_name(name)) {
+        ("and", _) => IntOp::And,
+        ("or", _) => IntOp::Or,
+        ("xor", _) => IntOp::Xor,
+        ("add" | "mul", _) => IntOp::Wrapping(basic(name)?),
+        ("abs", _) => IntOp::Abs,
+        ("fshl", _) => IntOp::FunnelLeft,
+        ("fshr", _) => IntOp::FunnelRight,
+        ("ctpop", _) => IntOp::CountOnes,
+        ("ctlz", _) => IntOp::LeadingZeros,
+        ("cttz", _) => IntOp::TrailingZeros,
+        ("bswap", _) => IntOp::SwapBytes,
+        ("bitreverse", _) => IntOp::ReverseBits,
+        ("clmul", _) => IntOp::CarrylessMultiply,
+        (_, Some((sign, "min"))) => IntOp::Min(sign),
+        (_, Some((sign, "max"))) => IntOp::Max(sign),
+        (_, Some((sign, "cmp"))) => IntOp::ThreeWay(sign, result_width),
+        (_, Some((sign, rest))) => IntOp::Saturating(basic(rest.strip_suffix(".sat")?)?, sign),
+        _ => return None,
+    })
+}
+
+/// Functions that the C library and the intrinsics know by one name. `width` is that of the
+/// integer that the function takes or gives, if any.
+pub(super) fn float_operation(name: &str, width: u32) -> Option<FloatOp> {
+    let round = |rounding| FloatOp::Exact(Arithmetic::Round(rounding));
+    let to_int = |sign, rounding, out_of_range| FloatOp::ToInt { sign, width, rounding, out_of_range };
+    let extremum = |nans| FloatOp::Extremum { max: name.contains("max"), nans };
+    Some(match name {
+        "sqrt" => FloatOp::Exact(Arithmetic::Sqrt),
+        "fma" => FloatOp::Exact(Arithmetic::Fma),
+        "fmod" => FloatOp::Exact(Arithmetic::Rem),
+        "fmuladd" => FloatOp::MulAdd,
+        "fabs" => FloatOp::Abs,
+        "copysign" => FloatOp::CopySign,
+        "canonicalize" => FloatOp::Canonicalize,
+        "floor" => round(Rounding::Down),
+        "ceil" => round(Rounding::Up),
+        "trunc" => round(Rounding::TowardZero),
+        "rint" | "nearbyint" | "roundeven" => round(Rounding::NearestEven),
+        "round" => round(Rounding::NearestAway),
+        "lround" | "llround" => to_int(Signed, Rounding::NearestAway, OutOfRange::Arbitrary),
+        "lrint" | "llrint" => to_int(Signed, Rounding::NearestEven, OutOfRange::Arbitrary),
+        "fptosi.sat" => to_int(Signed, Rounding::TowardZero, OutOfRange::Saturate),
+        "fptoui.sat" => to_int(Unsigned, Rounding::TowardZero, OutOfRange::Saturate),
+        "minnum" | "maxnum" | "fmin" | "fmax" => extremum(NanRule::IgnoreQuiet),
+        "minimum" | "maximum" | "fminimum" | "fmaximum" => extremum(NanRule::Propagate),
+        "minimumnum" | "maximumnum" | "fminimum_num" | "fmaximum_num" => extremum(NanRule::Ignore),
+        "powi" => FloatOp::PowInt(width),
+        "ldexp" | "scalbn" | "scalbln" => FloatOp::Scale(width),
+        _ => FloatOp::Inexact(super::library::inexact_function(name)?),
+    })
+}
+
+impl<'m> Site<'m> {
+    pub fn argument(&self, position: usize) -> Value<'m> {
+        self.instruction.operand(position)
+    }
+
+    /// An `immarg`, zero-extended.
+    fn immediate(&self, position: usize) -> Lowering<u64> {
+        super::constants::bits_of(self.argument(position)).map(|bits| bits.saturated())
+    }
+}
+
+impl<'m> Body<'_, 'm> {
+    pub(super) fn intrinsic(&mut self, full_name: &str, site: &Site<'m>) -> Lowering {
+        let name = full_name.trim_start_matches("llvm.");
+        let Site { args, out, .. } = site;
+        let block = |function| Ok(Op::Library { function, volatile: site.immediate(3)? != 0, result: None });
+        let op = match name {
+            "assume" => Op::Assume,
+            "trap" | "ubsantrap" => Op::Trap,
+            "lifetime.start" | "lifetime.end" => Op::Lifetime { starts: name == "lifetime.start" },
+            "memcpy" | "memcpy.inline" => block(Library::Copy)?,
+            "memmove" => block(Library::Move)?,
+            "memset" | "memset.inline" => block(Library::Set)?,
+            "ptrmask" => Op::MaskPointer,
+            "is.constant" => Op::EitherBit,
+            "invariant.start" | "stacksave" | "stackrestore" => Op::Doubt(Reason::unsupported(full_name)),
+            _ if name.starts_with("masked.") => return self.masked(name, site),
+            _ => {
+                let is_known = self.rearrangement(name, site)?
+                    || self.pair_of_results(name, site)?
+                    || self.arithmetic(name, site)?;
+                return if is_known { Ok(()) } else { Err(Reason::unsupported(full_name)) };
+            }
+        };
+        self.emit(op, *out, args);
+        Ok(())
+    }
+
+    fn masked(&mut self, name: &str, site: &Site<'m>) -> Lowering {
+        let (store, addressing) = match name.trim_start_matches("masked.") {
+            "load" => (false, Addressing::Consecutive),
+            "store" => (true, Addressing::Consecutive),
+            "gather" => (false, Addressing::PointerPerLane),
+            "scatter" => (true, Addressing::PointerPerLane),
+            "expandload" => (false, Addressing::Compressed),
+            "compressstore" => (true, Addressing::Compressed),
+            _ => return Err(Reason::unsupported(format!("llvm.{name}"))),
+        };
+        let [pointer, mask, values] = if store { [1, 2, 0] } else { [0, 1, 2] };
+        let lane = site.argument(values).ty().scalar();
+        if !self.unit.kind(lane)?.width().is_multiple_of(8) {
+            return Err(Reason::unsupported("a masked access to lanes that do not fill bytes"));
+        }
+        // `align` has already made a misaligned pointer poison.
+        let element = self.unit.transfer(lane, 1, false)?;
+        self.emit(
+            Op::Masked { store, addressing, element },
+            site.out,
+            &[pointer, mask, values].map(|position| site.args[position]),
+        );
+        Ok(())
+    }
+
+    /// Intrinsics that only move or number lanes. False for any other, as with the two below.
+    fn rearrangement(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+        let Site { args, out, .. } = site;
+        let (out, lanes) = (*out, out.len as usize);
+        let all = || args.iter().flat_map(|slot| slot.range());
+        let part_start = |body: &mut Self, part: Value<'m>, position, whole: Slot, len: u32| {
+            let factor = if part.ty().is_scalable() { body.unit.vscale() } else { 1 };
+            let start = site.immediate(position)?.saturating_mul(factor.into());
+            (start.saturating_add(len.into()) <= whole.len.into())
+                .then_some(start as u32)
+                .ok_or(Reason::unsupported("a subvector beyond the vector's end"))
+        };
+        match name {
+            "expect"
+            | "expect.with.probability"
+            | "ssa.copy"
+            | "arithmetic.fence"
+            | "annotation"
+            | "ptr.annotation"
+            | "threadlocal.address"
+            | "launder.invariant.group"
+            | "strip.invariant.group" => self.copy(out, args[0].range()),
+            "vector.reverse" => self.copy(out, args[0].range().rev()),
+            "vector.splice.left" | "vector.splice.right" => {
+                let shift = (site.immediate(2)? as usize).min(lanes);
+                self.copy(
+                    out,
+                    all().skip(if name.ends_with("left") { shift } else { lanes - shift }).take(lanes),
+                );
+            }
+            "vector.extract" => {
+                let start = part_start(self, *site.instruction, 1, args[0], out.len)?;
+                self.copy(out, args[0].part(start, out.len).range());
+            }
+            "vector.insert" => {
+                let start = part_start(self, site.argument(1), 2, out, args[1].len)?;
+                self.splice(out, args[0], start, args[1]);
+            }
+            _ if name.starts_with("vector.interleave") => {
+                self.copy(out, (0..lanes).map(|lane| args[lane % args.len()].lane(lane / args.len())))
+            }
+            _ if name.starts_with("vector.deinterleave") => {
+                let ways = site.instruction.ty().member_count() as usize;
+                self.copy(out, (0..ways).flat_map(|way| args[0].range().skip(way).step_by(ways)));
+            }
+            "vscale" | "stepvector" => {
+                let width = self.unit.kind(site.instruction.ty())?.width();
+                let vscale = u64::from(self.unit.vscale());
+                let numbers =
+                    if name == "vscale" { self.number(vscale) } else { self.lane_numbers(out.len, width) };
+                let fits = |register: usize| self.registers[register].bits.length() <= width;
+                self.emit(
+                    Op::Permute(
+                        numbers.range().map(|register| fits(register).then_some(register as u32)).collect(),
+                    ),
+                    out,
+                    &[],
+                );
+            }
+            "get.active.lane.mask" => {
+                let width = self.unit.kind(site.argument(0).ty())?.width();
+                let wide = width + 16;
+                let numbers = self.lane_numbers(out.len, wide);
+                let indices =
+                    self.computed(LaneOp::int(IntOp::Wrapping(Basic::Add), wide), &[args[0], numbers])?;
+                let below = IntOp::Compare(Predicate { sign: Unsigned, orders: Orders::LESS });
+                self.emit(Op::Lanewise(LaneOp::int(below, wide)), out, &[indices, args[1]]);
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn pair_of_results(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+        let ty = site.instruction.ty();
+        if !ty.is_aggregate() || ty.member_count() != 2 || site.args.is_empty() {
+            return Ok(false);
+        }
+        let (kind, second) = (self.unit.kind(site.argument(0).ty())?, self.unit.kind(ty.member(1))?);
+        let float = |op| {
+            format_of(kind).map(|format| LaneOp::Float { op, format, flags: fast_math(*site.instruction) })
+        };
+        let overflow = name
+            .strip_suffix(".with.overflow")
+            .and_then(signed_name)
+            .and_then(|(sign, rest)| Some((sign, basic(rest)?)));
+        let ops = match (name, overflow) {
+            (_, Some((sign, basic))) => [IntOp::Wrapping(basic), IntOp::Overflows(basic, sign)]
+                .map(|op| LaneOp::int(op, kind.width())),
+            ("frexp", _) => [float(FloatOp::Significand)?, float(FloatOp::Exponent(second.width()))?],
+            ("modf", _) => {
+                [float(FloatOp::Fraction)?, float(FloatOp::Exact(Arithmetic::Round(Rounding::TowardZero)))?]
+            }
+            ("sincos", _) => {
+                [float(FloatOp::Inexact(|x, _| libm::sin(x)))?, float(FloatOp::Inexact(|x, _| libm::cos(x)))?]
+            }
+            _ => return Ok(false),
+        };
+        let half = site.out.len / 2;
+        for (op, skip) in ops.into_iter().zip([0, half]) {
+            self.emit(Op::Lanewise(op), site.out.part(skip, half), &site.args);
+        }
+        Ok(true)
+    }
+
+    fn arithmetic(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+        if site.args.is_empty() || !site.instruction.ty().is_number() {
+            return Ok(false);
+        }
+        let reduced = name.strip_prefix("vector.reduce.");
+        let name = reduced.unwrap_or(name);
+        let (kind, result) = (self.unit.kind(site.argument(0).ty())?, self.unit.kind(site.instruction.ty())?);
+        let mut args = &site.args[..];
+        let op = match kind {
+            Kind::Int(width) => {
+                let Some(op) = int_operation(name, result.width()) else { return Ok(false) };
+                let mut flags = IntFlags::empty();
+                if matches!(op, IntOp::Abs | IntOp::LeadingZeros | IntOp::TrailingZeros) {
+                    flags.set(IntFlags::EDGE_IS_POISON, site.immediate(1)? != 0);
+                    args = &args[..1];
+                }
+                LaneOp::Int { op, width, flags }
+            }
+            Kind::Float(format) => {
+                let op = match name {
+                    "fadd" => Some(FloatOp::Exact(Arithmetic::Add)),
+                    "fmul" => Some(FloatOp::Exact(Arithmetic::Mul)),
+                    "is.fpclass" => {
+                        args = &args[..1];
+                        Some(FloatOp::IsClass(site.immediate(1)? as u32))
+                    }
+                    _ => float_operation(name, self.integer_width(site)?),
+                };
+                let Some(op) = op else { return Ok(false) };
+                LaneOp::Float { op, format, flags: fast_math(*site.instruction) }
+            }
+            Kind::Pointer(_) => return Ok(false),
+        };
+        self.emit(if reduced.is_some() { Op::Reduce(op) } else { Op::Lanewise(op) }, site.out, args);
+        Ok(true)
+    }
+
+    /// The width of a floating-point function's integer result, or else of its last argument.
+    pub(super) fn integer_width(&mut self, site: &Site<'m>) -> Lowering<u32> {
+        let ty = site.instruction.ty();
+        Ok(self.unit.kind(if ty.is_int() { ty } else { site.argument(site.args.len() - 1).ty() })?.width())
+    }
+}

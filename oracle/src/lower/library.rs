@@ -1,0 +1,145 @@
+//! Functions of the C library. LLVM has already checked each name against its prototype.
+
+use super::Lowering;
+use super::calls::Site;
+use super::function::Body;
+use super::instructions::fast_math;
+use super::intrinsics::float_operation;
+use crate::machine::library::{Library, Str};
+use crate::program::{
+    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, Predicate, Rounding, Sign,
+    Slot,
+};
+use crate::value::Kind;
+use crate::verdict::Reason;
+
+pub(super) fn inexact_function(name: &str) -> Option<fn(f64, f64) -> f64> {
+    macro_rules! by_name {
+        ($($unary:ident)*; $($binary:ident)*) => {
+            match name {
+                $(stringify!($unary) => |x, _| libm::$unary(x),)*
+                $(stringify!($binary) => libm::$binary,)*
+                "logb" => |x, _| libm::log2(x.abs()).floor(),
+                _ => return None,
+            }
+        };
+    }
+    Some(by_name!(
+        sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p cbrt erf tgamma;
+        pow atan2 hypot remainder fdim
+    ))
+}
+
+fn memory_function(name: &str) -> Option<Library> {
+    let bounded = name.get(3..4) == Some("n");
+    Some(match name {
+        "memcpy" => Library::Copy,
+        "mempcpy" => Library::CopyToEnd,
+        "memmove" => Library::Move,
+        "memset" => Library::Set,
+        "malloc" => Library::Malloc,
+        "calloc" => Library::Calloc,
+        "realloc" => Library::Realloc,
+        "free" => Library::Free,
+        "printf" | "puts" | "putchar" => Library::Output,
+        _ => Library::String(match name {
+            "strlen" | "strnlen" => Str::Length { bounded },
+            "strcmp" | "strncmp" => Str::Compare { bounded },
+            "memcmp" | "bcmp" => Str::CompareBytes { ordered: name == "memcmp" },
+            "strchr" | "strrchr" => Str::Find { last: name == "strrchr" },
+            "memchr" | "memrchr" => Str::FindByte { last: name == "memrchr" },
+            "strstr" => Str::FindString,
+            "strspn" | "strcspn" => Str::Span { inside: name == "strspn" },
+            "strpbrk" => Str::FindAny,
+            "strcpy" | "strncpy" | "stpcpy" | "stpncpy" => {
+                Str::Copy { bounded, returns_end: name.starts_with("stp") }
+            }
+            "strcat" | "strncat" => Str::Append { bounded },
+            "strdup" | "strndup" => Str::Duplicate { bounded },
+            _ => return None,
+        }),
+    })
+}
+
+impl<'m> Body<'_, 'm> {
+    pub(super) fn library_call(&mut self, name: &str, site: &Site<'m>) -> Lowering {
+        let unsupported = || Reason::unsupported(format!("the library function {name}"));
+        if let Some(function) = memory_function(name) {
+            let result = self.unit.ty(site.instruction.ty())?.element();
+            self.emit(Op::Library { function, volatile: false, result }, site.out, &site.args);
+            return Ok(());
+        }
+        if site.args.is_empty() || site.out.len != 1 {
+            return Err(unsupported());
+        }
+        let result = match self.unit.kind(site.argument(0).ty())? {
+            Kind::Int(width) => self.integer_function(name, width, site)?,
+            Kind::Float(format) => {
+                // `sinf` and `sinl` are `sin`, but `modf`, `erf` and `ceil` end so by themselves.
+                let is_double = format == crate::compute::format::Format::DOUBLE;
+                let names = [Some(name).filter(|_| is_double), name.strip_suffix(['f', 'l'])];
+                let mut results =
+                    names.into_iter().flatten().map(|name| self.float_function(name, format, site));
+                results.find_map(Result::transpose).transpose()?
+            }
+            Kind::Pointer(_) => None,
+        };
+        self.copy(site.out, result.ok_or_else(unsupported)?.range());
+        Ok(())
+    }
+
+    fn float_function(
+        &mut self,
+        name: &str,
+        format: crate::compute::format::Format,
+        site: &Site<'m>,
+    ) -> Lowering<Option<Slot>> {
+        let mut flags = fast_math(*site.instruction);
+        // C does not order zeros here.
+        if matches!(name, "fmin" | "fmax") {
+            flags |= FastMath::NO_SIGNED_ZEROS;
+        }
+        let lane_op = |op| LaneOp::Float { op, format, flags };
+        let (returned, stored, stored_type) = match name {
+            "frexp" => (FloatOp::Significand, FloatOp::Exponent(32), self.unit.module.int_type(32)),
+            "modf" => (
+                FloatOp::Fraction,
+                FloatOp::Exact(Arithmetic::Round(Rounding::TowardZero)),
+                site.instruction.ty(),
+            ),
+            _ => {
+                return float_operation(name, self.integer_width(site)?)
+                    .map(|op| self.computed(lane_op(op), &site.args))
+                    .transpose();
+            }
+        };
+        let (stored, store) = (
+            self.computed(lane_op(stored), &site.args[..1])?,
+            self.unit.transfer(stored_type, self.unit.module.align_of(stored_type), false)?,
+        );
+        self.emit(Op::Store(store), Slot::default(), &[site.args[1], stored]);
+        self.computed(lane_op(returned), &site.args[..1]).map(Some)
+    }
+
+    fn integer_function(&mut self, name: &str, width: u32, site: &Site<'m>) -> Lowering<Option<Slot>> {
+        let argument = site.args[0];
+        let with = |body: &mut Self, op, value, number| {
+            let number = body.number(number);
+            body.computed(LaneOp::int(op, width), &[value, number])
+        };
+        let below = IntOp::Compare(Predicate { sign: Sign::Unsigned, orders: Orders::LESS });
+        match name {
+            "abs" | "labs" | "llabs" => self.computed(
+                LaneOp::Int { op: IntOp::Abs, width, flags: IntFlags::EDGE_IS_POISON },
+                &[argument],
+            ),
+            "ffs" | "ffsl" | "ffsll" => self.computed(LaneOp::int(IntOp::FirstSet, width), &[argument]),
+            "isdigit" => with(self, IntOp::Wrapping(Basic::Sub), argument, b'0'.into())
+                .and_then(|digit| with(self, below, digit, 10)),
+            "isascii" => with(self, below, argument, 128),
+            "toascii" => with(self, IntOp::And, argument, 127),
+            _ => return Ok(None),
+        }
+        .map(Some)
+    }
+}

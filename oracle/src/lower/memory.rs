@@ -1,0 +1,169 @@
+//! Instructions that touch memory or compute addresses.
+
+use irmut_ir::{AtomicOp, Flags, Instruction, Opcode, TypeKind, Value};
+
+use super::function::Body;
+use super::instructions::format_of;
+use super::{Lowering, Unit};
+use crate::program::Sign::{Signed, Unsigned};
+use crate::program::{
+    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Predicate, Promises,
+    Slot,
+};
+use crate::value::Kind;
+use crate::verdict::Reason;
+
+impl<'m> Unit<'m> {
+    /// The index and stride of each step of a `getelementptr`. A struct's member is no index, and
+    /// its offset as the stride.
+    pub(super) fn steps(&mut self, gep: Value<'m>) -> Lowering<Vec<(Option<Value<'m>>, u64)>> {
+        let mut ty = gep.indexed_type();
+        let mut steps = Vec::new();
+        for index in gep.operands().skip(1) {
+            let step = match ty.kind() {
+                _ if steps.is_empty() => (Some(index), self.footprint(ty)?.allocated),
+                TypeKind::Array { element, .. } => {
+                    ty = element;
+                    (Some(index), self.footprint(ty)?.allocated)
+                }
+                // Lanes are packed, whatever their alignment.
+                TypeKind::Vector { element, .. } if self.kind(element)?.width().is_multiple_of(8) => {
+                    ty = element;
+                    (Some(index), self.footprint(ty)?.stored)
+                }
+                TypeKind::Struct => {
+                    let member = index
+                        .splat_value()
+                        .and_then(Value::as_int)
+                        .ok_or(Reason::unsupported("this struct index"))?;
+                    let offset = self.member_offset(ty, member as u64)?;
+                    ty = ty.member(member as u64);
+                    (None, offset)
+                }
+                _ => return Err(Reason::unsupported(format!("getelementptr into {ty}"))),
+            };
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+}
+
+impl<'m> Body<'_, 'm> {
+    pub(super) fn offset(&mut self, gep: Value<'m>, out: Slot) -> Lowering {
+        let (mut args, mut steps) = (vec![self.slot(gep.operand(0))?], Vec::new());
+        for (index, stride) in self.unit.steps(gep)? {
+            let (slot, width) = match index {
+                Some(index) => (self.slot(index)?, self.unit.kind(index.ty())?.width()),
+                None => (self.number(1), 32),
+            };
+            args.push(slot);
+            steps.push((width, stride));
+        }
+        let [in_bounds, no_signed_wrap, no_unsigned_wrap] =
+            [Flags::INBOUNDS, Flags::NUSW, Flags::NUW].map(|flag| gep.flags().contains(flag));
+        self.emit(
+            Op::Offset(Box::new(Offsets {
+                steps,
+                in_bounds,
+                no_signed_wrap: no_signed_wrap || in_bounds,
+                no_unsigned_wrap,
+            })),
+            out,
+            &args,
+        );
+        Ok(())
+    }
+
+    pub(super) fn access(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
+        let (opcode, align) = (instruction.opcode(), instruction.alignment().into());
+        let args = self.slots(instruction.operands())?;
+        if opcode == Opcode::Alloca {
+            let element_size = self.unit.footprint(instruction.element_type())?.allocated;
+            let starts_lifetime = |user: &Value| {
+                user.as_instruction().and_then(Instruction::intrinsic) == Some("llvm.lifetime.start")
+            };
+            self.emit(
+                Op::Alloca {
+                    element_size,
+                    align,
+                    starts_dead: instruction.users().iter().any(starts_lifetime),
+                },
+                out,
+                &args,
+            );
+            return Ok(());
+        }
+        let ty = match opcode {
+            Opcode::Load => instruction.ty(),
+            Opcode::Store => instruction.operand(0).ty(),
+            _ => instruction.operand(1).ty(),
+        };
+        let transfer = |body: &mut Self| body.unit.transfer(ty, align, instruction.is_volatile());
+        if opcode == Opcode::Store {
+            let store = Op::Store(transfer(self)?);
+            self.emit(store, out, &[args[1], args[0]]);
+            return Ok(());
+        }
+        // With one thread, an atomic update is a load and a store.
+        let (load, old) = (
+            Op::Load(transfer(self)?),
+            if opcode == Opcode::CmpXchg { out.part(0, out.len - 1) } else { out },
+        );
+        self.emit(load, old, &args[..1]);
+        let new = match opcode {
+            Opcode::AtomicRMW => match atomic_operation(instruction.atomic_op(), self.unit.kind(ty)?)? {
+                Some(op) => self.computed(op, &[old, args[1]])?,
+                None => args[1],
+            },
+            Opcode::CmpXchg if !ty.is_vector() => {
+                let compare = match self.unit.kind(ty)? {
+                    Kind::Pointer(_) => Op::ComparePointers(Predicate::EQUAL, IntFlags::empty()),
+                    kind => Op::Lanewise(LaneOp::int(IntOp::Compare(Predicate::EQUAL), kind.width())),
+                };
+                let (equal, new) = (self.emit(compare, out.part(1, 1), &[old, args[1]]), self.temporary(1)?);
+                self.emit(Op::Select, new, &[equal, args[2], old])
+            }
+            Opcode::CmpXchg => return Err(Reason::unsupported("cmpxchg of a vector")),
+            _ => {
+                let (mut promises, ty) = (Promises::default(), self.unit.ty(ty)?);
+                self.add_metadata(instruction, &mut promises)?;
+                return self.promised(promises, &ty, out, Some(out)).map(drop);
+            }
+        };
+        let store = Op::Store(transfer(self)?);
+        self.emit(store, Slot::default(), &[args[0], new]);
+        Ok(())
+    }
+}
+
+/// `None` for an exchange.
+fn atomic_operation(op: AtomicOp, kind: Kind) -> Lowering<Option<LaneOp>> {
+    let int = |op| Ok(Some(LaneOp::int(op, kind.width())));
+    let float = |op| Ok(Some(LaneOp::Float { op, format: format_of(kind)?, flags: FastMath::empty() }));
+    match op {
+        AtomicOp::Xchg => Ok(None),
+        AtomicOp::Add => int(IntOp::Wrapping(Basic::Add)),
+        AtomicOp::Sub => int(IntOp::Wrapping(Basic::Sub)),
+        AtomicOp::And => int(IntOp::And),
+        AtomicOp::Nand => int(IntOp::Nand),
+        AtomicOp::Or => int(IntOp::Or),
+        AtomicOp::Xor => int(IntOp::Xor),
+        AtomicOp::Max => int(IntOp::Max(Signed)),
+        AtomicOp::Min => int(IntOp::Min(Signed)),
+        AtomicOp::UMax => int(IntOp::Max(Unsigned)),
+        AtomicOp::UMin => int(IntOp::Min(Unsigned)),
+        AtomicOp::UIncWrap => int(IntOp::IncrementWrap),
+        AtomicOp::UDecWrap => int(IntOp::DecrementWrap),
+        AtomicOp::USubCond => int(IntOp::SubtractIfNoBorrow),
+        AtomicOp::USubSat => int(IntOp::Saturating(Basic::Sub, Unsigned)),
+        AtomicOp::FAdd => float(FloatOp::Exact(Arithmetic::Add)),
+        AtomicOp::FSub => float(FloatOp::Exact(Arithmetic::Sub)),
+        AtomicOp::FMax | AtomicOp::FMin => {
+            float(FloatOp::Extremum { max: op == AtomicOp::FMax, nans: NanRule::IgnoreQuiet })
+        }
+        AtomicOp::FMaximum | AtomicOp::FMinimum => {
+            float(FloatOp::Extremum { max: op == AtomicOp::FMaximum, nans: NanRule::Propagate })
+        }
+        _ => Err(Reason::unsupported("this atomicrmw operation")),
+    }
+}

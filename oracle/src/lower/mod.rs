@@ -1,0 +1,146 @@
+//! Turns a module into the compact form. This is the only part of the oracle that looks at LLVM.
+//!
+//! Lowering never fails: what is not supported becomes a step that ends a run as undecided.
+
+mod attributes;
+mod calls;
+mod constants;
+mod function;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod library;
+mod memory;
+mod types;
+
+use std::collections::HashMap;
+
+use irmut_ir::{Module, Slot, Value};
+
+use crate::program::{Program, Target};
+use crate::value::Site;
+use crate::verdict::Reason;
+
+/// A function is checked at the first `VSCALES_TRIED` of these that its `vscale_range` allows.
+const VSCALES: [u32; 5] = [1, 2, 4, 8, 16];
+const VSCALES_TRIED: usize = 2;
+
+type Lowering<T = ()> = Result<T, Reason>;
+
+/// A module's programs: one, or one for each `vscale` if that matters to it.
+pub(crate) struct Lowered(Vec<(u32, Program)>);
+
+impl Lowered {
+    pub fn new(module: &Module) -> Self {
+        Self::lower(module, None)
+    }
+
+    pub fn for_vscales_of(module: &Module, source: &Self) -> Self {
+        Self::lower(module, Some(source))
+    }
+
+    fn lower(module: &Module, source: Option<&Self>) -> Self {
+        let mut programs = vec![(1, Unit::new(module, 1).lower())];
+        if programs[0].1.uses_vscale {
+            let functions = &source.map_or(&programs[0].1, Self::first).functions;
+            let is_needed = |vscale: &u32| {
+                functions
+                    .iter()
+                    .any(|function| tried_vscales(function.vscale_range).any(|tried| tried == *vscale))
+            };
+            let needed: Vec<_> = VSCALES[1..].iter().copied().filter(is_needed).collect();
+            programs.extend(needed.into_iter().map(|vscale| (vscale, Unit::new(module, vscale).lower())));
+        }
+        Self(programs)
+    }
+
+    pub fn first(&self) -> &Program {
+        &self.0[0].1
+    }
+
+    pub fn at(&self, vscale: u32) -> &Program {
+        self.0
+            .iter()
+            .find(|(lowered_for, _)| *lowered_for == vscale)
+            .map_or(self.first(), |(_, program)| program)
+    }
+
+    /// The values at which to check the named function of the source.
+    pub fn vscales_for((source, name): (&Self, &str), target: &Self) -> Vec<u32> {
+        match source.first().definition(name) {
+            Some(function) if source.first().uses_vscale || target.first().uses_vscale => {
+                tried_vscales(source.first().functions[function].vscale_range).collect()
+            }
+            _ => vec![1],
+        }
+    }
+}
+
+fn tried_vscales((least, greatest): (u32, u32)) -> impl Iterator<Item = u32> {
+    VSCALES.into_iter().filter(move |vscale| (least..=greatest).contains(vscale)).take(VSCALES_TRIED)
+}
+
+pub(crate) fn text_of(module: &Module, site: Site) -> Option<String> {
+    module.instructions().nth(site.0 as usize).map(|instruction| instruction.to_string())
+}
+
+/// The state of lowering one module.
+struct Unit<'m> {
+    module: &'m Module,
+    target: Target,
+    vscale: u32,
+    uses_vscale: bool,
+    functions: HashMap<Value<'m>, usize>,
+    /// The variables, then each function whose address is taken.
+    globals: Vec<Value<'m>>,
+    global_numbers: HashMap<Value<'m>, usize>,
+    next_site: u32,
+}
+
+impl<'m> Unit<'m> {
+    fn new(module: &'m Module, vscale: u32) -> Self {
+        let globals: Vec<_> = module.globals().into_iter().map(|global| *global).collect();
+        Self {
+            module,
+            target: Target { pointer_width: module.pointer_bits(), big_endian: module.is_big_endian() },
+            vscale,
+            uses_vscale: false,
+            functions: module.functions().into_iter().map(|function| *function).zip(0..).collect(),
+            global_numbers: globals.iter().copied().zip(0..).collect(),
+            globals,
+            next_site: 0,
+        }
+    }
+
+    fn lower(mut self) -> Program {
+        let functions = self.module.functions();
+        let lowered = functions.iter().map(|&function| function::lower(&mut self, function)).collect();
+        let mut globals = Vec::new();
+        // An initialiser may take the address of one more function.
+        while let Some(&global) = self.globals.get(globals.len()) {
+            globals.push(self.global(global));
+        }
+        let doubt = if globals.iter().any(|global| &*global.name == "llvm.global_ctors") {
+            Some(Reason::unsupported("global constructors"))
+        } else if functions.iter().any(|function| {
+            !function.is_declaration() && function.attributes(Slot::Function).has("speculatable")
+        }) {
+            Some(Reason::unsupported("speculatable on a definition"))
+        } else {
+            None
+        };
+        Program { functions: lowered, globals, target: self.target, doubt, uses_vscale: self.uses_vscale }
+    }
+
+    fn vscale(&mut self) -> u32 {
+        self.uses_vscale = true;
+        self.vscale
+    }
+
+    fn global_number(&mut self, global: Value<'m>) -> usize {
+        *self.global_numbers.entry(global).or_insert_with(|| {
+            self.globals.push(global);
+            self.globals.len() - 1
+        })
+    }
+}

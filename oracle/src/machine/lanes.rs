@@ -1,0 +1,175 @@
+//! Arithmetic on lanes that may be poison, undef or loose.
+
+use smallvec::SmallVec;
+
+use super::{Machine, Step};
+use crate::bits::Bits;
+use crate::compute::float::Environment;
+use crate::compute::{Computed, integer};
+use crate::program::{FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
+use crate::value::{Kind, Marks, Scalar};
+
+/// A freeze of this many bits is covered by replays, which keep its uses consistent.
+const REPLAYED_FREEZE_BITS: u32 = 2;
+
+impl Machine<'_> {
+    pub(super) fn lanewise(
+        &mut self,
+        op: LaneOp,
+        instruction: &Instruction,
+        registers: &mut [Scalar],
+    ) -> Step {
+        self.map_lanes(instruction, registers, |machine, _, values| machine.lane(op, values))
+    }
+
+    pub(super) fn reduce(&mut self, op: LaneOp, args: &[Slot], registers: &[Scalar]) -> Step<Scalar> {
+        let mut lanes = args.iter().flat_map(|slot| &registers[slot.range()]);
+        let first = lanes.next().cloned().unwrap_or_else(|| self.poison());
+        match op {
+            // A lone lane is still held to the flags, and may be quieted.
+            LaneOp::Float { .. } if args.len() == 1 && args[0].len == 1 && self.is_source() => {
+                self.lane(op, &[&first, &first])
+            }
+            _ => lanes.try_fold(first, |total, lane| self.lane(op, &[&total, lane])),
+        }
+    }
+
+    #[inline]
+    pub(super) fn lane(&mut self, op: LaneOp, values: &[&Scalar]) -> Step<Scalar> {
+        let marks = values.iter().fold(Marks::empty(), |marks, value| marks | value.marks);
+        if marks.contains(Marks::POISON) {
+            return self.poisoned(op, values);
+        }
+        let known = values.iter().all(|value| value.unknown.is_zero());
+        if let (true, LaneOp::Int { op: int, width, flags }) = (known && marks.is_empty(), op) {
+            let bits = |index: usize| &values[index.min(values.len() - 1)].bits;
+            return self.settle(op, integer::compute(int, width, flags, [bits(0), bits(1), bits(2)]));
+        }
+        self.watch_for_nans(op, values);
+        let result = if self.chooser.covers() {
+            self.cover(op, values)
+        } else {
+            let operands: SmallVec<[Bits; 3]> = values.iter().map(|value| self.choose_bits(value)).collect();
+            let computed = self.compute(op, &operands);
+            self.settle(op, computed)
+        };
+        match result {
+            Ok(value) => Ok(value.marked(marks & Marks::UNDEF | inherited_looseness(op, marks))),
+            Err(stop) => {
+                values.iter().for_each(|value| self.steer_by(value));
+                Err(stop)
+            }
+        }
+    }
+
+    pub(super) fn compute(&mut self, op: LaneOp, operands: &[Bits]) -> Computed {
+        let all = [0, 1, 2].map(|index: usize| &operands[index.min(operands.len() - 1)]);
+        match op {
+            LaneOp::Int { op, width, flags } => integer::compute(op, width, flags, all),
+            LaneOp::Float { op, format, flags } => {
+                let every_reading = self.is_source();
+                let mut environment =
+                    Environment { chooser: self.chooser, denormals: self.denormals, every_reading };
+                environment.compute(op, format, flags, &all[..operands.len()])
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn settle(&mut self, op: LaneOp, computed: Computed) -> Step<Scalar> {
+        let looseness = self.own_looseness(op);
+        Ok(match computed {
+            Computed::Value(bits) => Scalar::new(bits).marked(looseness),
+            Computed::Poison => self.poison().marked(looseness),
+            Computed::PoisonOperand => self.poison(),
+            // LLVM has folded such results to undef.
+            Computed::Arbitrary if self.chooser.covers() => {
+                Scalar::undef(op.result().width()).marked(looseness)
+            }
+            Computed::Arbitrary => {
+                Scalar::new(self.chooser.subset(&Bits::ones(op.result().width()))).marked(looseness)
+            }
+            Computed::Undefined(why) => return self.undefined(why),
+        })
+    }
+
+    #[inline]
+    pub(super) fn own_looseness(&mut self, op: LaneOp) -> Marks {
+        match op {
+            LaneOp::Float { op: float, flags, .. }
+                if flags.contains(FastMath::REWRITABLE)
+                    || matches!(float, FloatOp::Inexact(_) | FloatOp::PowInt(_)) =>
+            {
+                self.notes.saw_loose = true;
+                inherited_looseness(op, Marks::LOOSE)
+            }
+            _ => Marks::empty(),
+        }
+    }
+
+    fn poisoned(&mut self, op: LaneOp, values: &[&Scalar]) -> Step<Scalar> {
+        if let LaneOp::Int { op: IntOp::Divide(sign) | IntOp::Remainder(sign), width, .. } = op {
+            let divisor = values[1];
+            let may_overflow = sign == Sign::Signed && divisor.bits.or(&divisor.unknown) == Bits::ones(width);
+            if divisor.is_poison() || divisor.bits.is_zero() || may_overflow && self.is_source() {
+                self.steer_by(divisor);
+                return self.undefined(if divisor.is_poison() {
+                    "division by poison"
+                } else if may_overflow {
+                    "signed division overflows"
+                } else {
+                    "division by zero"
+                });
+            }
+        }
+        // Poison that no rewriting could remove outweighs any that it could.
+        let cause = values.iter().filter(|value| value.is_poison()).min_by_key(|value| value.is_loose());
+        Ok(cause.map_or_else(|| self.poison(), |&cause| cause.clone()))
+    }
+
+    /// The value's bits, with a choice made for those that are unknown.
+    #[inline]
+    pub(super) fn choose_bits(&mut self, value: &Scalar) -> Bits {
+        if value.unknown.is_zero() {
+            value.bits.clone()
+        } else {
+            value.bits.or(&self.chooser.subset(&value.unknown))
+        }
+    }
+
+    /// The value with its unknown bits chosen; `None` while covering.
+    pub(super) fn chosen(&mut self, value: &Scalar) -> Option<Bits> {
+        (value.unknown.is_zero() || !self.chooser.covers()).then(|| self.choose_bits(value))
+    }
+
+    pub(super) fn freeze(&mut self, value: &Scalar, kind: Kind) -> Scalar {
+        if value.is_well_defined() {
+            return value.clone();
+        }
+        let open = if value.is_poison() { Scalar::undef(kind.width()) } else { value.clone() };
+        let frozen = if self.chooser.covers() && open.unknown.count_ones() > REPLAYED_FREEZE_BITS {
+            Scalar::partly_known(open.bits, open.unknown)
+        } else {
+            Scalar::new(self.choose_bits(&open))
+        };
+        frozen.marked(value.looseness())
+    }
+
+    fn watch_for_nans(&mut self, op: LaneOp, values: &[&Scalar]) {
+        let (Some(consumers), LaneOp::Float { op, format, .. }) = (&mut self.notes.nan_consumers, op) else {
+            return;
+        };
+        let is_nan =
+            |(index, value): (usize, &&Scalar)| op.takes_float_at(index) && format.is_nan(&value.bits);
+        if values.iter().enumerate().any(is_nan) && !consumers.contains(&self.site) {
+            consumers.push(self.site);
+        }
+    }
+}
+
+fn inherited_looseness(op: LaneOp, operands: Marks) -> Marks {
+    match op.result() {
+        Kind::Int(_) if operands.contains(Marks::LOOSE) => Marks::LOOSENESS,
+        _ => operands & Marks::LOOSENESS,
+    }
+}

@@ -1,0 +1,89 @@
+//! The one place for calls into the C library that touch memory, and the intrinsics like them.
+//!
+//! Those that only compute are lowered to lane operations.
+
+use super::strings::StringFunction;
+use super::{Action, Machine, Step, Stop};
+use crate::memory::Byte;
+use crate::value::{Kind, Scalar};
+use crate::verdict::Reason;
+
+pub(crate) use super::strings::StringFunction as Str;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Library {
+    Copy,
+    /// `mempcpy`.
+    CopyToEnd,
+    Move,
+    Set,
+    Malloc,
+    Calloc,
+    Realloc,
+    Free,
+    String(StringFunction),
+    /// `printf`, `puts` and `putchar`.
+    Output,
+}
+
+const BAD_SIZE: &str = "a size that is poison or undef";
+
+impl Machine<'_> {
+    /// The arguments are those of the C prototype; `result` is `None` for `void`.
+    pub(super) fn call_library(
+        &mut self,
+        function: Library,
+        volatile: bool,
+        result: Option<Kind>,
+        arguments: &[Scalar],
+    ) -> Step<Scalar> {
+        match function {
+            Library::Copy | Library::CopyToEnd | Library::Move | Library::Set => {
+                let (to, from) = (&arguments[0], &arguments[1]);
+                let size = self.required(&arguments[2], BAD_SIZE)?;
+                if !to.is_well_defined() || function != Library::Set && !from.is_well_defined() {
+                    self.doubt_source(Reason::unsupported("an empty copy or fill through poison or undef"));
+                }
+                if function == Library::Set {
+                    let mut byte = [Byte::UNDEF];
+                    crate::memory::encode(from, &mut byte, self.target());
+                    self.writable(to, size, 1)?.fill(byte[0]);
+                } else {
+                    let bytes = self.read(from, size, 1)?;
+                    if function != Library::Move && to.address() != from.address() {
+                        self.require_apart(to, from, size)?;
+                    }
+                    self.write(to, &bytes)?;
+                }
+                if volatile && size > 0 {
+                    self.volatile(Action::VolatileBlock(size), to, size)?;
+                }
+                Ok(self.advance(to, if function == Library::CopyToEnd { size } else { 0 }))
+            }
+            Library::Malloc => {
+                let size = self.required(&arguments[0], BAD_SIZE)?;
+                self.malloc(size, Byte::UNDEF)
+            }
+            Library::Calloc => {
+                let count = self.required(&arguments[0], BAD_SIZE)?;
+                let size = self.required(&arguments[1], BAD_SIZE)?;
+                self.malloc(count.saturating_mul(size), Byte::new(0))
+            }
+            Library::Realloc => {
+                let size = self.required(&arguments[1], BAD_SIZE)?;
+                self.realloc(&arguments[0], size)
+            }
+            Library::Free => self.free(&arguments[0]).map(|_| Scalar::null()),
+            Library::String(function) => self.call_string(function, result.map_or(1, Kind::width), arguments),
+            Library::Output => Err(Stop::Undecided(Reason::Output)),
+        }
+    }
+
+    pub(super) fn require_apart(&self, to: &Scalar, from: &Scalar, size: u64) -> Step {
+        if to.address().abs_diff(from.address()) < size {
+            self.undefined("a copy between overlapping ranges")
+        } else {
+            Ok(())
+        }
+    }
+}

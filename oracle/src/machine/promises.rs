@@ -1,0 +1,116 @@
+//! Holds values to their attributes, their metadata and `llvm.assume`.
+
+use super::{Machine, Step};
+use crate::bits::Bits;
+use crate::memory::Life;
+use crate::program::{FastMath, FloatOp, LaneOp, Promises};
+use crate::value::{Kind, Scalar};
+
+impl Machine<'_> {
+    pub(super) fn hold_to(&mut self, promises: &Promises, kind: Kind, value: &Scalar) -> Step<Scalar> {
+        let needs_object = promises.dereferenceable > 0 || promises.dereferenceable_or_null > 0;
+        let must_be_defined = promises.well_defined || needs_object;
+        let held = if value.is_poison() || !self.may_break(promises, kind, value)? {
+            value.clone()
+        } else {
+            self.poison().marked(value.looseness())
+        };
+        if must_be_defined && !held.is_well_defined() {
+            self.steer_by(&held);
+            return self.undefined(if value.is_well_defined() {
+                "a noundef value breaks its attributes"
+            } else {
+                "a noundef value is poison or undef"
+            });
+        }
+        if needs_object {
+            self.require_dereferenceable(&held, promises.dereferenceable)?;
+            if !held.is_concrete() || !held.bits.is_zero() {
+                self.require_dereferenceable(&held, promises.dereferenceable_or_null)?;
+            }
+        }
+        Ok(held)
+    }
+
+    fn may_break(&mut self, promises: &Promises, kind: Kind, value: &Scalar) -> Step<bool> {
+        if let (Kind::Float(format), 1..) = (kind, promises.excluded_classes) {
+            let op = LaneOp::Float {
+                op: FloatOp::IsClass(promises.excluded_classes),
+                format,
+                flags: FastMath::empty(),
+            };
+            let excluded = self.lane(op, &[value])?;
+            return Ok(excluded.bits.test(0) || !excluded.is_concrete());
+        }
+        if !promises.non_null && promises.align <= 1 && promises.ranges.is_empty() {
+            return Ok(false);
+        }
+        let Some(bits) = self.chosen(value) else {
+            self.notes.approximated = true;
+            return Ok(true);
+        };
+        Ok(promises.non_null && bits.is_zero()
+            || !self.is_aligned(&Scalar::pointer(bits.low(), value.provenance), promises.align)
+            || promises.ranges.iter().any(|ranges| !ranges.iter().any(|range| in_range(&bits, range))))
+    }
+
+    fn require_dereferenceable(&mut self, pointer: &Scalar, size: u64) -> Step {
+        if size == 0 {
+            return Ok(());
+        }
+        self.steer_by(pointer);
+        match self.reached_object(pointer).map(|object| &self.memory.objects[object]) {
+            Some(object)
+                if pointer.is_concrete()
+                    && object.life != Life::Gone
+                    && object.holds(pointer.address(), size) =>
+            {
+                Ok(())
+            }
+            _ => self.undefined("a pointer is not dereferenceable as promised"),
+        }
+    }
+
+    pub(super) fn require_returned(&self, argument: &[Scalar], result: &[Scalar]) -> Step {
+        let differs = |(a, b): (&Scalar, &Scalar)| match (a.is_concrete(), b.is_concrete()) {
+            (true, true) => a.bits != b.bits,
+            _ => self.is_source() && a != b,
+        };
+        if argument.iter().zip(result).any(differs) {
+            self.undefined("the result is not the argument marked returned")
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn assume(&mut self, condition: &Scalar) -> Step {
+        self.steer_by(condition);
+        if condition.is_concrete() && condition.bits.test(0) {
+            Ok(())
+        } else {
+            self.undefined("a false assumption")
+        }
+    }
+
+    /// The arguments are a pointer, an alignment, and perhaps an offset to subtract.
+    pub(super) fn assume_aligned(&mut self, arguments: &[Scalar]) -> Step {
+        let mut numbers = [0; 3];
+        for (number, argument) in numbers.iter_mut().zip(arguments) {
+            *number = self.required(argument, "an assumption about poison or undef")?;
+        }
+        let [address, align, offset] = numbers;
+        let moved = Scalar::pointer(address.wrapping_sub(offset), arguments[0].provenance);
+        let holds = if align.is_power_of_two() { self.is_aligned(&moved, align) } else { address == 0 };
+        self.assume(&Scalar::new(holds))
+    }
+
+    pub(super) fn assume_dereferenceable(&mut self, arguments: &[Scalar]) -> Step {
+        let size = self.required(&arguments[1], "an assumption about poison or undef")?;
+        self.require_dereferenceable(&arguments[0], size)
+    }
+}
+
+fn in_range(bits: &Bits, (low, high): &(Bits, Bits)) -> bool {
+    let (from_low, below_high) = (!bits.below(low), bits.below(high));
+    if high.below(low) { from_low || below_high } else { from_low && below_high }
+}

@@ -1,0 +1,156 @@
+//! What attributes and metadata promise.
+
+use bitflags::bitflags;
+
+use crate::bits::Bits;
+
+/// Promises about one value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Promises {
+    pub well_defined: bool,
+    pub non_null: bool,
+    /// 0 for no promise, as for the sizes below.
+    pub align: u64,
+    pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
+    /// A mask as for `llvm.is.fpclass`.
+    pub excluded_classes: u32,
+    /// The value lies in one wrapping half-open range of each list.
+    pub ranges: Vec<Vec<(Bits, Bits)>>,
+}
+
+impl Promises {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Access: u8 {
+        const READ = 1;
+        const WRITE = 2;
+    }
+}
+
+/// What a callee may do with one pointer argument.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PointerRules {
+    pub access: Access,
+    pub no_alias: bool,
+    pub no_free: bool,
+    pub writable: u64,
+    pub dead_on_return: bool,
+    /// Whether `captures` withholds anything at all.
+    pub limits_capture: bool,
+    pub may_store: bool,
+    pub may_return: bool,
+    pub initializes: Vec<(i64, i64)>,
+    /// The size and alignment of the callee's copy.
+    pub by_value: Option<(u64, u64)>,
+}
+
+impl PointerRules {
+    pub const NONE: Self = Self {
+        access: Access::all(),
+        no_alias: false,
+        no_free: false,
+        writable: 0,
+        dead_on_return: false,
+        limits_capture: false,
+        may_store: true,
+        may_return: true,
+        initializes: Vec::new(),
+        by_value: None,
+    };
+
+    pub fn and(&self, other: &Self) -> Self {
+        Self {
+            access: self.access & other.access,
+            no_alias: self.no_alias || other.no_alias,
+            no_free: self.no_free || other.no_free,
+            writable: self.writable.max(other.writable),
+            dead_on_return: self.dead_on_return || other.dead_on_return,
+            limits_capture: self.limits_capture || other.limits_capture,
+            may_store: self.may_store && other.may_store,
+            may_return: self.may_return && other.may_return,
+            initializes: [&self.initializes[..], &other.initializes[..]].concat(),
+            by_value: self.by_value.or(other.by_value),
+        }
+    }
+}
+
+/// The `memory` attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Effects {
+    pub arguments: Access,
+    pub inaccessible: Access,
+    pub other: Access,
+}
+
+impl Effects {
+    pub const ANY: Self =
+        Self { arguments: Access::all(), inaccessible: Access::all(), other: Access::all() };
+
+    pub fn writes(self) -> bool {
+        (self.arguments | self.inaccessible | self.other).contains(Access::WRITE)
+    }
+}
+
+/// Promises about a whole call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Behaviour {
+    pub effects: Effects,
+    pub will_return: bool,
+    pub no_return: bool,
+    pub no_free: bool,
+    pub no_recurse: bool,
+}
+
+impl Behaviour {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            effects: Effects {
+                arguments: self.effects.arguments & other.effects.arguments,
+                inaccessible: self.effects.inaccessible & other.effects.inaccessible,
+                other: self.effects.other & other.effects.other,
+            },
+            will_return: self.will_return || other.will_return,
+            no_return: self.no_return || other.no_return,
+            no_free: self.no_free || other.no_free,
+            no_recurse: self.no_recurse || other.no_recurse,
+        }
+    }
+}
+
+/// What becomes of a subnormal number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Flush {
+    #[default]
+    Keep,
+    PreserveSign,
+    PositiveZero,
+    Dynamic,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct DenormalMode {
+    pub results: Flush,
+    pub inputs: Flush,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Denormals {
+    pub float: DenormalMode,
+    pub others: DenormalMode,
+}
+
+impl Denormals {
+    /// Replaces `Dynamic` with the mode that the environment is in.
+    pub fn resolved(self, environment: Flush) -> Self {
+        let flush = |flush| if flush == Flush::Dynamic { environment } else { flush };
+        let mode =
+            |mode: DenormalMode| DenormalMode { results: flush(mode.results), inputs: flush(mode.inputs) };
+        Self { float: mode(self.float), others: mode(self.others) }
+    }
+}

@@ -1,0 +1,311 @@
+//! The compact form that the interpreter runs. Nothing in it refers to LLVM.
+//!
+//! Each value is a row of lanes in its function's register file; vectors and aggregates are
+//! flattened, and scalable vectors have been given a length.
+
+mod attributes;
+mod lane_op;
+
+use std::sync::Arc;
+
+pub(crate) use attributes::*;
+pub(crate) use lane_op::*;
+
+use crate::bits::Bits;
+use crate::machine::library::Library;
+use crate::memory::Byte;
+use crate::value::{Kind, Scalar, Site};
+use crate::verdict::Reason;
+
+pub(crate) struct Program {
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    pub target: Target,
+    /// Something in the module that gives passes a freedom which is not modelled.
+    pub doubt: Option<Reason>,
+    pub uses_vscale: bool,
+}
+
+impl Program {
+    pub fn definition(&self, name: &str) -> Option<usize> {
+        self.functions.iter().position(|function| *function.name == *name && !function.code.is_empty())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub pointer_width: u32,
+    pub big_endian: bool,
+}
+
+impl Target {
+    pub fn pointer_bytes(self) -> usize {
+        self.pointer_width as usize / 8
+    }
+
+    pub fn wrap(self, address: u64) -> u64 {
+        address & (u64::MAX >> (64 - self.pointer_width))
+    }
+}
+
+pub(crate) struct Global {
+    pub name: Arc<str>,
+    pub size: u64,
+    pub align: u64,
+    /// Whether other modules can name it and rely on its address.
+    pub shared: bool,
+    pub constant: bool,
+    pub contents: Contents,
+}
+
+pub(crate) enum Contents {
+    /// Defined in another module.
+    External,
+    Image {
+        bytes: Arc<Vec<Byte>>,
+        relocations: Vec<Relocation>,
+    },
+    /// Too large, or initialised with something unsupported.
+    Unavailable(Reason),
+    Function(usize),
+}
+
+/// A pointer in an initialiser.
+pub(crate) struct Relocation {
+    pub at: usize,
+    pub global: usize,
+    pub offset: u64,
+}
+
+pub(crate) struct Function {
+    pub name: Arc<str>,
+    pub exported: bool,
+    /// Whether passes may delete it when it is unused.
+    pub discardable: bool,
+    /// Why it cannot even be called, such as a parameter of an unsupported type.
+    pub obstacle: Option<Reason>,
+    pub parameters: Vec<Parameter>,
+    pub result: Type,
+    pub behaviour: Behaviour,
+    pub calling_convention: u32,
+    pub denormals: Denormals,
+    pub null_is_valid: bool,
+    /// The least and greatest `vscale` that it may run with.
+    pub vscale_range: (u32, u32),
+    /// Empty for a declaration.
+    pub code: Vec<Instruction>,
+    /// The register file on entry, with the constants in place.
+    pub registers: Vec<Scalar>,
+    pub constants: Vec<(Kind, Bits)>,
+}
+
+pub(crate) struct Parameter {
+    pub name: String,
+    pub slot: Slot,
+    pub ty: Type,
+    pub promises: Promises,
+    pub rules: PointerRules,
+}
+
+/// The structure of a value, for printing and for comparing signatures.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Scalar(Kind),
+    Vector(Kind, u32),
+    Array(Box<Type>, u32),
+    /// With no members it also stands for `void`.
+    Struct(Vec<Type>),
+}
+
+impl Type {
+    pub const VOID: Self = Self::Struct(Vec::new());
+
+    pub fn lanes(&self) -> u32 {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Vector(_, count) => *count,
+            Self::Array(element, count) => element.lanes().saturating_mul(*count),
+            Self::Struct(members) => members.iter().fold(0, |sum, member| sum.saturating_add(member.lanes())),
+        }
+    }
+
+    pub fn kinds(&self) -> Vec<Kind> {
+        match self {
+            Self::Scalar(kind) => vec![*kind],
+            Self::Vector(kind, count) => vec![*kind; *count as usize],
+            Self::Array(element, count) => element.kinds().repeat(*count as usize),
+            Self::Struct(members) => members.iter().flat_map(Self::kinds).collect(),
+        }
+    }
+
+    /// The type of the first lane, which is that of all lanes except in a struct.
+    pub fn element(&self) -> Option<Kind> {
+        match self {
+            Self::Scalar(kind) | Self::Vector(kind, _) => Some(*kind),
+            Self::Array(element, _) => element.element(),
+            Self::Struct(members) => members.iter().find_map(Self::element),
+        }
+    }
+}
+
+/// A row of registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slot {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Slot {
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+
+    /// The register of a lane. A scalar stands for all lanes.
+    #[inline]
+    pub fn lane(self, index: usize) -> usize {
+        self.start as usize + if self.len == 1 { 0 } else { index }
+    }
+
+    pub fn part(self, skip: u32, len: u32) -> Self {
+        Self { start: self.start + skip, len }
+    }
+}
+
+/// One step. An LLVM instruction becomes one or several.
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub out: Slot,
+    pub args: smallvec::SmallVec<[Slot; 3]>,
+    pub site: Site,
+    /// The fuel that it burns.
+    pub cost: u32,
+}
+
+pub(crate) enum Op {
+    Lanewise(LaneOp),
+    /// Folds the lanes of all arguments, left to right.
+    Reduce(LaneOp),
+    /// Copies registers, named by number; `None` gives poison.
+    Permute(Vec<Option<u32>>),
+    Bitcast {
+        from: Kind,
+        to: Kind,
+    },
+    ExtractElement,
+    InsertElement,
+    Select,
+    Freeze(Vec<Kind>),
+    /// Copies its argument, holding it to attributes or metadata.
+    Promise(Box<Promises>, Kind),
+    /// Either value of an `i1`, as `llvm.is.constant` gives.
+    EitherBit,
+
+    GlobalAddress(usize),
+    Offset(Box<Offsets>),
+    ComparePointers(Predicate, IntFlags),
+    PointerToInt {
+        width: u32,
+    },
+    IntToPointer,
+    MaskPointer,
+
+    Alloca {
+        element_size: u64,
+        align: u64,
+        starts_dead: bool,
+    },
+    Lifetime {
+        starts: bool,
+    },
+    Load(Box<Transfer>),
+    Store(Box<Transfer>),
+    Masked {
+        store: bool,
+        addressing: Addressing,
+        element: Box<Transfer>,
+    },
+
+    Call(Box<Call>),
+    Library {
+        function: Library,
+        volatile: bool,
+        result: Option<Kind>,
+    },
+    Assume,
+    AssumeAligned,
+    AssumeDereferenceable,
+    /// The arguments go to a `tail` call, which must leave this function's stack alone.
+    TailArguments,
+    /// An argument marked `returned`, and the result that must equal it.
+    Returned,
+    Trap,
+
+    Jump(Edge),
+    Branch(Box<[Edge; 2]>),
+    Switch {
+        cases: Vec<(Bits, Edge)>,
+        default: Box<Edge>,
+    },
+    Return,
+    Unreachable,
+
+    /// Gives passes a freedom that is not modelled, so a difference after it proves nothing.
+    Doubt(Reason),
+    Undecided(Reason),
+}
+
+/// A jump, with the copies that the phis at its end ask for.
+#[derive(Default)]
+pub(crate) struct Edge {
+    pub to: usize,
+    /// Destination and source.
+    pub moves: Vec<(Slot, Slot)>,
+}
+
+/// A `getelementptr`. Step `n` is argument `n + 1` times its stride.
+pub(crate) struct Offsets {
+    /// Each index's width and stride.
+    pub steps: Vec<(u32, u64)>,
+    pub in_bounds: bool,
+    pub no_signed_wrap: bool,
+    pub no_unsigned_wrap: bool,
+}
+
+/// How a value lies in memory, and how it is accessed.
+pub(crate) struct Transfer {
+    pub size: u64,
+    pub align: u64,
+    pub volatile: bool,
+    pub pieces: Vec<Piece>,
+}
+
+/// A scalar or a vector inside a value in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece {
+    pub offset: usize,
+    pub kind: Kind,
+    pub lanes: u32,
+}
+
+/// Where the lanes of a masked access lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Addressing {
+    Consecutive,
+    /// Only enabled lanes take up room.
+    Compressed,
+    PointerPerLane,
+}
+
+pub(crate) struct Call {
+    /// `None` if the last argument is the callee's address.
+    pub callee: Option<usize>,
+    /// Those of the call and of a direct callee together.
+    pub behaviour: Behaviour,
+    pub arguments: Vec<(Type, PointerRules)>,
+    pub result: Type,
+    pub returned_argument: Option<usize>,
+    pub returns_fresh_memory: bool,
+    pub calling_convention: u32,
+    pub tail: bool,
+}

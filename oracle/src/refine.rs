@@ -1,0 +1,220 @@
+//! Whether one run of the target is allowed by one run of the source.
+
+use std::sync::Arc;
+
+use crate::machine::{Action, Run, Stop};
+use crate::memory::{self, Byte, Life, Memory, Object, Storage};
+use crate::program::Target;
+use crate::value::{Kind, Marks, Scalar, Site};
+use crate::verdict::Reason;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    Result,
+    /// An object of the input; `None` for memory that a pointer leads to.
+    Memory(Option<usize>),
+    /// A lane of an effect's arguments.
+    Argument(Action, usize),
+    /// Memory as an effect sees it.
+    MemoryAt(Action),
+    Effects,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Flaw {
+    Lane { kind: Kind, source: Scalar, target: Scalar },
+    Undefined(&'static str),
+    Effect { expected: Option<Action>, found: Option<Action> },
+    Freed,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Difference {
+    pub place: Place,
+    /// Where in the memory, if the place is memory.
+    pub offset: Option<usize>,
+    pub flaw: Flaw,
+    /// The target's instruction that is to blame, if one is known.
+    pub site: Site,
+}
+
+type Refines = Result<(), Box<Difference>>;
+
+impl Difference {
+    pub fn new(place: Place, flaw: Flaw, site: Site) -> Self {
+        Self { place, offset: None, flaw, site }
+    }
+
+    pub fn at(mut self: Box<Self>, place: Place) -> Box<Self> {
+        self.place = place;
+        self
+    }
+
+    fn arises_from_looseness(&self, source: &Run) -> bool {
+        match &self.flaw {
+            Flaw::Lane { source, target, .. } if target.is_poison() => {
+                target.is_loose() || source.marks.contains(Marks::STEERED)
+            }
+            Flaw::Lane { source, target, .. } => source.is_loose() || target.is_loose(),
+            // A rewritten value may have been folded to poison, which no longer looks loose.
+            Flaw::Undefined(_) => source.notes.saw_loose,
+            _ => false,
+        }
+    }
+}
+
+pub(crate) enum Judgement {
+    Allowed,
+    Undecided(Reason),
+    Differs(Box<Difference>),
+}
+
+/// `source` must have returned or halted.
+pub(crate) fn judge(source: &Run, target: &Run, result: &[Kind], layout: Target) -> Judgement {
+    let missing = source.notes.events.get(target.notes.repeated).map(|event| event.action.clone());
+    let outcome = match (&source.end, &target.end) {
+        (_, Err(Stop::Undecided(reason))) => return Judgement::Undecided(reason.clone()),
+        (_, Err(Stop::Undefined { site, why })) => {
+            Err(Box::new(Difference::new(Place::Effects, Flaw::Undefined(why), *site)))
+        }
+        (_, Err(Stop::Diverged(difference))) => Err(difference.clone()),
+        _ if missing.is_some() => Err(Box::new(Difference::new(
+            Place::Effects,
+            Flaw::Effect { expected: missing, found: None },
+            Site::INPUT,
+        ))),
+        (Ok(expected), Ok(found)) => {
+            Refiner::new(&source.memory, &target.memory, layout).on_return(result, expected, found)
+        }
+        _ => Ok(()),
+    };
+    let Err(difference) = outcome else { return Judgement::Allowed };
+    let all_repeated = target.end.is_ok() && target.notes.repeated == source.notes.events.len();
+    let upcoming = &source.notes.events[target.notes.repeated.saturating_sub(1)..];
+    // If a movable effect was dropped or moved, the later ones were matched with the wrong records.
+    let may_have_moved =
+        !all_repeated && !upcoming.is_empty() && source.notes.events.iter().any(|event| event.is_movable);
+    if let Some(doubt) = source.notes.doubt.as_ref().or(target.notes.doubt.as_ref()) {
+        Judgement::Undecided(doubt.clone())
+    } else if difference.arises_from_looseness(source) {
+        Judgement::Undecided(Reason::Loose)
+    } else if may_have_moved {
+        Judgement::Undecided(Reason::MovableCalls)
+    } else {
+        Judgement::Differs(difference)
+    }
+}
+
+pub(crate) fn same_bytes(a: &Object, b: &Object) -> bool {
+    matches!((&a.bytes, &b.bytes), (Ok(a), Ok(b)) if Arc::ptr_eq(a, b))
+}
+
+pub(crate) struct Refiner<'a> {
+    source: &'a Memory,
+    target: &'a Memory,
+    layout: Target,
+    /// Pointers into objects that each side placed for itself, met in the same place.
+    paired: Vec<(Scalar, Scalar)>,
+}
+
+impl<'a> Refiner<'a> {
+    pub fn new(source: &'a Memory, target: &'a Memory, layout: Target) -> Self {
+        Self { source, target, layout, paired: Vec::new() }
+    }
+
+    fn on_return(&mut self, kinds: &[Kind], expected: &[Scalar], found: &[Scalar]) -> Refines {
+        for ((kind, expected), found) in kinds.iter().zip(expected).zip(found) {
+            self.lane(*kind, expected, found).map_err(|difference| difference.at(Place::Result))?;
+        }
+        for index in 0..self.source.shared {
+            let [expected, found] = [self.source, self.target].map(|memory| &memory.objects[index]);
+            self.object((expected, expected.address), (found, found.address))
+                .map_err(|difference| difference.at(Place::Memory(Some(index))))?;
+        }
+        let mut next = 0;
+        while let Some((expected, found)) = self.paired.get(next).cloned() {
+            next += 1;
+            if let (Some(source), Some(target)) =
+                (self.source.object_of(&expected), self.target.object_of(&found))
+            {
+                let (source, target) = (&self.source.objects[source], &self.target.objects[target]);
+                self.object((source, expected.address()), (target, found.address()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn object(&mut self, (expected, from): (&Object, u64), (found, found_from): (&Object, u64)) -> Refines {
+        if expected.life != Life::Live || same_bytes(expected, found) {
+            Ok(())
+        } else if found.life != Life::Live {
+            Err(Box::new(Difference::new(Place::Memory(None), Flaw::Freed, Site::INPUT)))
+        } else {
+            self.bytes(expected.bytes_from(from), found.bytes_from(found_from))
+        }
+    }
+
+    /// Compares as many bytes as both have.
+    pub fn bytes(&mut self, expected: &[Byte], found: &[Byte]) -> Refines {
+        let pointer = Kind::Pointer(self.layout.pointer_width);
+        let length = expected.len().min(found.len());
+        let mut offset = 0;
+        while offset < length {
+            let (source, target) = (expected[offset], found[offset]);
+            let is_private = self.source.private(source.provenance).is_some();
+            let word = offset..offset + self.layout.pointer_bytes();
+            let (kind, range) = if source == target && !is_private {
+                offset += 1;
+                continue;
+            } else if word.end <= length && memory::whole_pointer(&expected[word.clone()]).is_some() {
+                (pointer, word)
+            } else if is_private || source.ragged != 0 && source.ragged != target.ragged {
+                // Part of an address, or bits whose place is unspecified.
+                offset += 1;
+                continue;
+            } else {
+                (Kind::Int(8), offset..offset + 1)
+            };
+            let [source, target] =
+                [expected, found].map(|bytes| memory::decode(&bytes[range.clone()], kind, self.layout));
+            self.lane(kind, &source, &target)
+                .map_err(|difference| Difference { offset: Some(offset), ..*difference })?;
+            offset = range.end;
+        }
+        Ok(())
+    }
+
+    pub fn lane(&mut self, kind: Kind, source: &Scalar, target: &Scalar) -> Refines {
+        if source.is_poison() || self.allows(source, target) {
+            return Ok(());
+        }
+        let site = if target.is_poison() { target.origin } else { Site::INPUT };
+        let flaw = Flaw::Lane { kind, source: source.clone(), target: target.clone() };
+        Err(Box::new(Difference::new(Place::Memory(None), flaw, site)))
+    }
+
+    fn allows(&mut self, source: &Scalar, target: &Scalar) -> bool {
+        if target.is_poison() {
+            return false;
+        }
+        if let Some(object) = self.source.private(source.provenance) {
+            // Passes merge, split and replace such objects, so only their contents can be held to.
+            let points_somewhere = target.is_concrete() && !target.bits.is_zero();
+            let pair = (source.clone(), target.clone());
+            if object.storage != Storage::Stack && !self.paired.contains(&pair) {
+                self.paired.push(pair);
+            }
+            return points_somewhere || !source.is_concrete() || !object.holds(source.address(), 0);
+        }
+        let may_vary = if source.marks.contains(Marks::UNDEF) {
+            target.unknown.without(&source.unknown)
+        } else {
+            target.unknown.clone()
+        };
+        let same_object = match (source.provenance.object(), target.provenance.object()) {
+            (Some(source), Some(target)) => source == target,
+            _ => true,
+        };
+        may_vary.is_zero() && target.bits.without(&source.unknown) == source.bits && same_object
+    }
+}

@@ -1,0 +1,233 @@
+//! Writes values and witnesses for people. `parse` reads the values back.
+
+use crate::bits::Bits;
+use crate::compute::format::{Class, Format};
+use crate::compute::{arithmetic, integer};
+use crate::inputs::{Input, Palette};
+use crate::machine::{Action, Event, Stop, Subject};
+use crate::memory::{Byte, Object};
+use crate::program::{Flush, Function, Sign, Type};
+use crate::refine::{Flaw, Place};
+use crate::search::Witness;
+use crate::value::{Kind, Marks, Scalar, Site};
+use crate::verdict::{Fault, Miscompile};
+
+const SHOWN_BYTES: usize = 32;
+
+pub(crate) struct Printer<'a> {
+    pub palette: &'a Palette,
+    pub input: &'a Input,
+}
+
+impl Printer<'_> {
+    pub fn value(&self, ty: &Type, lanes: &[Scalar]) -> String {
+        let mut rest = lanes;
+        let mut list = |members: &mut dyn Iterator<Item = &Type>| {
+            let shown = members.map(|member| {
+                self.value(member, rest.split_off(..member.lanes() as usize).unwrap_or_default())
+            });
+            shown.collect::<Vec<_>>().join(", ")
+        };
+        match ty {
+            Type::Scalar(kind) => self.lane(*kind, &lanes[0]),
+            Type::Vector(kind, count) => {
+                format!("<{}>", list(&mut std::iter::repeat_n(&Type::Scalar(*kind), *count as usize)))
+            }
+            Type::Array(element, count) => {
+                format!("[{}]", list(&mut std::iter::repeat_n(&**element, *count as usize)))
+            }
+            Type::Struct(members) => format!("{{{}}}", list(&mut members.iter())),
+        }
+    }
+
+    pub fn result(&self, ty: &Type, lanes: &[Scalar]) -> String {
+        if *ty == Type::VOID { "void".into() } else { self.value(ty, lanes) }
+    }
+
+    pub fn arguments(&self, function: &Function) -> Vec<(String, String)> {
+        let mut rest = &self.input.arguments[..];
+        let shown = function.parameters.iter().map(|parameter| {
+            let lanes = rest.split_off(..parameter.ty.lanes() as usize).unwrap_or_default();
+            (format!("%{}", parameter.name), self.value(&parameter.ty, lanes))
+        });
+        shown.collect()
+    }
+
+    pub fn lane(&self, kind: Kind, value: &Scalar) -> String {
+        if value.is_poison() {
+            return "poison".into();
+        }
+        let is_undef = value.marks.contains(Marks::UNDEF);
+        if value.unknown == Bits::ones(kind.width()) {
+            return if is_undef { "undef" } else { "any value" }.into();
+        }
+        let known = match kind {
+            Kind::Int(1) => value.bits.test(0).to_string(),
+            Kind::Int(width) => integer::to_number(&value.bits, width, Sign::Signed).to_string(),
+            Kind::Float(format) => float(format, &value.bits),
+            Kind::Pointer(_) => self.pointer(value),
+        };
+        match (value.is_concrete(), is_undef) {
+            (true, _) => known,
+            (_, true) => format!("{known} with undef in bits {:#x}", value.unknown.big()),
+            (_, false) => format!("{known} with any of bits {:#x}", value.unknown.big()),
+        }
+    }
+
+    fn pointer(&self, value: &Scalar) -> String {
+        match value.provenance.object().map(|object| (object, self.input.objects.get(object))) {
+            Some((index, Some(object))) => match value.address().wrapping_sub(object.address) as i64 {
+                0 => self.palette.object_name(index),
+                offset => format!("{}{offset:+}", self.palette.object_name(index)),
+            },
+            Some(_) => "a pointer to the module's own memory".into(),
+            None if value.bits.is_zero() => "null".into(),
+            None => format!("{:#x}", value.address()),
+        }
+    }
+
+    pub fn event(&self, event: &Event) -> String {
+        let pointer = Kind::Pointer(64);
+        let arguments: Vec<_> =
+            event.arguments.iter().map(|(kind, lane)| self.lane(kind.unwrap_or(pointer), lane)).collect();
+        let result: Vec<_> = event.returned().iter().map(|(kind, lane)| self.lane(*kind, lane)).collect();
+        format!(
+            "{} ({}){}{}",
+            event.action,
+            arguments.join(", "),
+            if result.is_empty() { "" } else { " gives " },
+            result.join(", ")
+        )
+    }
+
+    /// The object's place, size and first bytes.
+    pub fn object(&self, index: usize, object: &Object) -> String {
+        let byte = |byte: &Byte| match byte.marks {
+            marks if marks.contains(Marks::POISON) => "pp".into(),
+            _ if byte.unknown != 0 => "uu".into(),
+            _ => format!("{:02x}", byte.value),
+        };
+        let bytes = object.bytes_from(object.address);
+        let shown: Vec<_> = bytes.iter().take(SHOWN_BYTES).map(byte).collect();
+        let more = if bytes.len() > SHOWN_BYTES { " ..." } else { "" };
+        format!(
+            "{} at {:#x}, {} bytes: {}{more}",
+            self.palette.object_name(index),
+            object.address,
+            object.size,
+            shown.join(" ")
+        )
+    }
+}
+
+fn float(format: Format, bits: &Bits) -> String {
+    let value = arithmetic::to_double(format, bits);
+    match format.class(bits) {
+        Class::Nan => format!("nan({:#x})", bits.big()),
+        _ if arithmetic::from_double(format, value) != *bits => format!("bits({:#x})", bits.big()),
+        _ if format == Format::FLOAT && arithmetic::from_double(format, shortest(value as f32)) == *bits => {
+            format!("{:?}", value as f32)
+        }
+        _ => format!("{value:?}"),
+    }
+}
+
+/// What the float's shortest decimal form reads as, taken as a double.
+fn shortest(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(f64::NAN)
+}
+
+/// Names a site; `instruction` gives the text of a real one.
+pub(crate) fn origin(site: Site, instruction: &dyn Fn(Site) -> Option<String>) -> Option<String> {
+    match site {
+        Site::INPUT => Some("poison in the input".into()),
+        Site::CONSTANT => Some("a poison constant".into()),
+        Site::PARAMETER => Some("an attribute of a parameter".into()),
+        _ => instruction(site),
+    }
+}
+
+fn fault(flaw: &Flaw) -> Fault {
+    match flaw {
+        Flaw::Undefined(_) => Fault::Undefined,
+        Flaw::Effect { .. } | Flaw::Freed => Fault::Effect,
+        Flaw::Lane { target, .. } if target.is_poison() => Fault::Poison,
+        Flaw::Lane { target, .. } if !target.is_concrete() => Fault::Undef,
+        Flaw::Lane { kind: Kind::Float(format), source, target } => {
+            match [source, target].map(|value| format.class(&value.bits)) {
+                [Class::Nan, Class::Nan] => Fault::NanBits,
+                [Class::Zero, Class::Zero] => Fault::ZeroSign,
+                _ => Fault::Value,
+            }
+        }
+        Flaw::Lane { .. } => Fault::Value,
+    }
+}
+
+pub(crate) fn miscompile(
+    subject: &Subject,
+    witness: &Witness,
+    instruction: &dyn Fn(Site) -> Option<String>,
+) -> Miscompile {
+    let Witness { input, difference, .. } = witness;
+    let function = &subject.program.functions[subject.function];
+    let printer = Printer { palette: subject.palette, input };
+    let end = |end: &Result<Vec<Scalar>, Stop>| {
+        end.as_ref().map_or("does not return".into(), |lanes| printer.result(&function.result, lanes))
+    };
+    let action =
+        |action: &Option<Action>| action.as_ref().map_or("no further effect".into(), Action::to_string);
+    let (source, target) = match (&difference.flaw, &difference.place) {
+        (Flaw::Lane { .. }, Place::Result) => (end(&witness.source.end), end(&witness.target.end)),
+        (Flaw::Lane { kind, source, target }, _) => {
+            (printer.lane(*kind, source), printer.lane(*kind, target))
+        }
+        (Flaw::Undefined(why), _) => (end(&witness.source.end), format!("undefined behaviour: {why}")),
+        (Flaw::Effect { expected, found }, _) => (action(expected), action(found)),
+        (Flaw::Freed, _) => ("still allocated".into(), "freed".into()),
+    };
+    let byte = difference.offset.map_or(String::new(), |offset| format!("byte {offset} of "));
+    let place = match &difference.place {
+        Place::Result => "its result".into(),
+        Place::Memory(Some(object)) => format!("{byte}{}", subject.palette.object_name(*object)),
+        Place::Memory(None) => format!("{byte}memory that it leaves a pointer to"),
+        Place::Argument(action, lane) => format!("argument lane {lane} of a {action}"),
+        Place::MemoryAt(action) => format!("{byte}the memory seen by a {action}"),
+        Place::Effects => "its behaviour".into(),
+    };
+    let has_contents = |(index, object): &(usize, &Object)| {
+        object.size > 0 && !subject.palette.is_initialised(*index, input)
+    };
+    let mut surroundings: Vec<_> = input
+        .objects
+        .iter()
+        .enumerate()
+        .filter(has_contents)
+        .map(|(index, object)| printer.object(index, object))
+        .collect();
+    if function.denormals.resolved(Flush::Keep) != function.denormals {
+        surroundings.push(format!("dynamic denormal mode {:?}", input.flush));
+    }
+    surroundings.extend(
+        witness
+            .source
+            .notes
+            .events
+            .iter()
+            .take(8)
+            .filter(|event| !event.returned().is_empty())
+            .map(|event| printer.event(event)),
+    );
+    let fault = fault(&difference.flaw);
+    let has_origin = fault == Fault::Poison || difference.site != Site::INPUT;
+    Miscompile {
+        function: function.name.to_string(),
+        fault,
+        arguments: printer.arguments(function),
+        surroundings,
+        place,
+        source,
+        target,
+        origin: origin(difference.site, instruction).filter(|_| has_origin),
+    }
+}

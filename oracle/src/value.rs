@@ -1,0 +1,175 @@
+//! One lane of a value. Vectors and aggregates are rows of these.
+
+use bitflags::bitflags;
+
+use crate::bits::Bits;
+use crate::compute::format::Format;
+
+/// The type of one lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Int(u32),
+    Float(Format),
+    Pointer(u32),
+}
+
+impl Kind {
+    #[inline]
+    pub fn width(self) -> u32 {
+        match self {
+            Self::Int(width) | Self::Pointer(width) => width,
+            Self::Float(format) => format.width(),
+        }
+    }
+
+    pub fn is_pointer(self) -> bool {
+        matches!(self, Self::Pointer(_))
+    }
+}
+
+/// An instruction's position in its module, counting through all functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Site(pub u32);
+
+impl Site {
+    /// The caller's arguments and memory.
+    pub const INPUT: Self = Self(u32::MAX);
+    /// A `poison` or `undef` written in the IR.
+    pub const CONSTANT: Self = Self(u32::MAX - 1);
+    /// An attribute on one of the function's own parameters.
+    pub const PARAMETER: Self = Self(u32::MAX - 2);
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Marks: u8 {
+        const POISON = 1;
+        /// The unknown bits may differ at each use. Without this they are frozen.
+        const UNDEF = 2;
+        /// Rewrite flags or an inexact function allow other values here.
+        const LOOSE = 4;
+        /// A loose value was compared or made an integer on the way, so even poison is allowed.
+        const STEERED = 8;
+        const LOOSENESS = Self::LOOSE.bits() | Self::STEERED.bits();
+    }
+}
+
+/// What a pointer may access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Provenance {
+    object: u32,
+    /// The innermost parameter that the pointer is based on, counted from 1; 0 for none.
+    pub scope: u32,
+}
+
+impl Provenance {
+    pub const NONE: Self = Self { object: u32::MAX, scope: 0 };
+    /// Made from an integer: reaches whichever object lies at its address.
+    pub const WILD: Self = Self { object: u32::MAX - 1, scope: 0 };
+
+    pub fn of(object: usize) -> Self {
+        Self { object: object as u32, scope: 0 }
+    }
+
+    pub fn object(self) -> Option<usize> {
+        (self.object < Self::WILD.object).then_some(self.object as usize)
+    }
+
+    pub fn is_wild(self) -> bool {
+        self.object == Self::WILD.object
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Scalar {
+    /// Zero wherever `unknown` is set. A pointer's bits are its address.
+    pub bits: Bits,
+    /// The bits that may be either 0 or 1.
+    pub unknown: Bits,
+    pub marks: Marks,
+    pub provenance: Provenance,
+    /// Where the poison began.
+    pub origin: Site,
+}
+
+impl Scalar {
+    #[inline]
+    pub fn new(bits: impl Into<Bits>) -> Self {
+        Self {
+            bits: bits.into(),
+            unknown: Bits::ZERO,
+            marks: Marks::empty(),
+            provenance: Provenance::NONE,
+            origin: Site::INPUT,
+        }
+    }
+
+    pub fn pointer(address: u64, provenance: Provenance) -> Self {
+        Self { provenance, ..Self::new(address) }
+    }
+
+    pub fn null() -> Self {
+        Self::new(0)
+    }
+
+    pub fn poison(origin: Site) -> Self {
+        Self { marks: Marks::POISON, origin, ..Self::new(0) }
+    }
+
+    pub fn undef(width: u32) -> Self {
+        Self::partly_known(Bits::ZERO, Bits::ones(width)).marked(Marks::UNDEF)
+    }
+
+    pub fn partly_known(bits: Bits, unknown: Bits) -> Self {
+        let bits = bits.without(&unknown);
+        Self { unknown, ..Self::new(bits) }
+    }
+
+    /// Adds `marks`, leaving out `UNDEF` when every bit is known.
+    #[inline]
+    pub fn marked(mut self, marks: Marks) -> Self {
+        self.marks |= marks;
+        if self.unknown.is_zero() {
+            self.marks -= Marks::UNDEF;
+        }
+        self
+    }
+
+    #[inline]
+    pub fn is_poison(&self) -> bool {
+        self.marks.contains(Marks::POISON)
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.marks.contains(Marks::LOOSE)
+    }
+
+    /// Whether `noundef` holds.
+    #[inline]
+    pub fn is_well_defined(&self) -> bool {
+        !self.marks.intersects(Marks::POISON | Marks::UNDEF)
+    }
+
+    #[inline]
+    pub fn is_concrete(&self) -> bool {
+        !self.is_poison() && self.unknown.is_zero()
+    }
+
+    pub fn address(&self) -> u64 {
+        self.bits.low()
+    }
+
+    pub fn looseness(&self) -> Marks {
+        self.marks & Marks::LOOSENESS
+    }
+
+    /// A value that allows all that either does.
+    pub fn join(&self, other: &Self) -> Self {
+        let marks = self.marks | other.marks;
+        if let Some(poison) = [self, other].into_iter().find(|side| side.is_poison()) {
+            return Self::poison(poison.origin).marked(marks);
+        }
+        let unknown = self.unknown.or(&other.unknown).or(&self.bits.xor(&other.bits));
+        Self { provenance: self.provenance, ..Self::partly_known(self.bits.clone(), unknown) }.marked(marks)
+    }
+}

@@ -1,0 +1,209 @@
+//! What the oracle is asked, and what it answers.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+/// How hard to look.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The same seed gives the same inputs.
+    pub seed: u64,
+    /// Inputs to try for each function. More are drawn while most leave the source undefined.
+    pub inputs: usize,
+    /// Steps that one run may take. All runs of one function together get 16 times as many.
+    pub fuel: u64,
+}
+
+impl Settings {
+    /// For a fuzzer's inner loop.
+    pub fn quick() -> Self {
+        Self { seed: 0, inputs: 64, fuel: 20_000 }
+    }
+
+    /// For one pair at a time.
+    pub fn thorough() -> Self {
+        Self { seed: 0, inputs: 8192, fuel: 1_000_000 }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::thorough()
+    }
+}
+
+/// The outcome of a check.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The worst verdict of any function.
+    pub verdict: Verdict,
+    /// What became of the inputs, over all functions.
+    pub inputs: Tally,
+}
+
+/// Whether the target refines the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Each function was compared on at least one input, and none showed a difference.
+    Ok,
+    /// The target does something that the source does not allow.
+    Miscompile(Box<Miscompile>),
+    /// No miscompile was seen, but one could have been missed.
+    Inconclusive(Reason),
+}
+
+/// Counts of inputs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Both sides ran, and the target refined the source.
+    pub compared: u64,
+    /// The source had undefined behaviour, which allows anything.
+    pub undefined: u64,
+    /// Nothing could be told, by reason.
+    pub undecided: BTreeMap<Reason, u64>,
+}
+
+/// Why nothing could be told.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A run took too many steps.
+    Fuel,
+    /// A run needed too much memory.
+    Memory,
+    /// Calls nested too deeply.
+    Depth,
+    /// The named construct is not modelled.
+    Unsupported(Arc<str>),
+    /// The source has too many choices to rule out that one of them explains a difference.
+    Choices,
+    /// The sides differ in a value that fast-math flags or an inexact function let vary.
+    Loose,
+    /// The function prints, and its output is not compared.
+    Output,
+    /// The sides differ in calls that their attributes allow to be dropped or moved.
+    MovableCalls,
+    /// The source had undefined behaviour on every input.
+    AlwaysUndefined,
+    /// The two sides have no externally visible function in common, or its type differs.
+    NothingToCompare,
+}
+
+impl Reason {
+    pub(crate) fn unsupported(what: impl Into<Arc<str>>) -> Self {
+        Self::Unsupported(what.into())
+    }
+
+    /// A short name that does not change between versions.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Fuel => "fuel",
+            Self::Memory => "memory",
+            Self::Depth => "depth",
+            Self::Unsupported(_) => "unsupported",
+            Self::Choices => "choices",
+            Self::Loose => "loose",
+            Self::Output => "output",
+            Self::MovableCalls => "movable-calls",
+            Self::AlwaysUndefined => "always-undefined",
+            Self::NothingToCompare => "nothing-to-compare",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Fuel => "the limit on steps was reached",
+            Self::Memory => "the limit on memory was reached",
+            Self::Depth => "the limit on nested calls was reached",
+            Self::Unsupported(what) => return write!(out, "not supported: {what}"),
+            Self::Choices => "the source has more choices than can be covered",
+            Self::Loose => "the sides differ in a value that fast-math flags or an inexact function let vary",
+            Self::Output => "printed output is not compared",
+            Self::MovableCalls => "the sides differ in calls that may be dropped or moved",
+            Self::AlwaysUndefined => "the source has undefined behaviour on every input tried",
+            Self::NothingToCompare => "the sides share no externally visible function of one type",
+        })
+    }
+}
+
+/// The way in which a target is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// Another value.
+    Value,
+    /// A NaN with a sign or payload that the source cannot give.
+    NanBits,
+    /// A zero of the other sign.
+    ZeroSign,
+    /// Undef where the source has a value.
+    Undef,
+    /// Poison where the source has none.
+    Poison,
+    /// Undefined behaviour where the source has none.
+    Undefined,
+    /// A call, volatile access or `free` is missing, added or out of order.
+    Effect,
+}
+
+impl Fault {
+    /// A short name that does not change between versions.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Value => "value",
+            Self::NanBits => "nan-bits",
+            Self::ZeroSign => "zero-sign",
+            Self::Undef => "undef",
+            Self::Poison => "poison",
+            Self::Undefined => "undefined-behaviour",
+            Self::Effect => "effect",
+        }
+    }
+}
+
+/// An input on which the target does not refine the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Miscompile {
+    /// The source function's name, without `@`.
+    pub function: String,
+    /// What is wrong.
+    pub fault: Fault,
+    /// Each parameter's name and value. Joined by commas, the values suit [`crate::Interpreter::run`].
+    pub arguments: Vec<(String, String)>,
+    /// The rest of the input: memory, `vscale` and the denormal mode, where they matter.
+    pub surroundings: Vec<String>,
+    /// Where the sides differ, such as `the result`.
+    pub place: String,
+    /// What the source has there.
+    pub source: String,
+    /// What the target has there.
+    pub target: String,
+    /// Where in the target the poison or undefined behaviour began.
+    pub origin: Option<String>,
+}
+
+impl fmt::Display for Miscompile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let arguments: Vec<_> =
+            self.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        writeln!(out, "@{} is miscompiled in {}", self.function, self.place)?;
+        writeln!(
+            out,
+            "  arguments: {}",
+            if arguments.is_empty() { "none".into() } else { arguments.join(", ") }
+        )?;
+        for line in &self.surroundings {
+            writeln!(out, "  given:     {line}")?;
+        }
+        write!(out, "  source:    {}\n  target:    {}", self.source, self.target)?;
+        self.origin.iter().try_for_each(|origin| write!(out, "\n  began at:  {origin}"))
+    }
+}

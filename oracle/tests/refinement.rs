@@ -1,0 +1,31 @@
+//! Runs the cases in `refinement/`. Each starts with `;;; VERDICT: what it shows`, and holds
+//! `@src` and `@tgt`. The verdict is `ok`, the name of a fault, or the name of a reason.
+
+use std::path::Path;
+
+use irmut_ir::Module;
+use irmut_oracle::{Settings, Verdict, check_functions};
+
+#[test]
+fn each_case_gets_its_verdict() {
+    let mut settings = Settings::quick();
+    settings.inputs = 1024;
+    let (mut cases, mut failures) = (0, Vec::new());
+    for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/refinement")).unwrap() {
+        for case in std::fs::read_to_string(file.unwrap().path()).unwrap().split(";;; ").skip(1) {
+            let (title, text) = case.split_once('\n').unwrap();
+            let module = Module::parse(text).unwrap_or_else(|error| panic!("{title}: {error}"));
+            let verdict = check_functions(&module, "src", "tgt", &settings).verdict;
+            let name = match &verdict {
+                Verdict::Miscompile(found) => found.fault.name(),
+                Verdict::Inconclusive(reason) => reason.name(),
+                _ => "ok",
+            };
+            cases += 1;
+            if title.split(':').next() != Some(name) {
+                failures.push(format!("{title}\n  {verdict:?}"));
+            }
+        }
+    }
+    assert!(cases > 50 && failures.is_empty(), "{}", failures.join("\n"));
+}
