@@ -4,7 +4,7 @@ use std::process::Command;
 
 fn main() {
     let config = std::env::var("DEP_LLVM_22_CONFIG_PATH")
-        .expect("LLVM 22 was not found: install llvm-22-dev (`make deps` does), or set LLVM_SYS_221_PREFIX");
+        .expect("LLVM 22 was not found: install llvm-22-dev (`make test` does), or set LLVM_SYS_221_PREFIX");
     let ask = |option: &str| {
         let output = Command::new(&config).arg(option).output().expect("llvm-config should run");
         String::from_utf8_lossy(&output.stdout).trim().to_owned()

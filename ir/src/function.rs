@@ -136,6 +136,11 @@ impl<'m> Block<'m> {
         self.terminator().map(Instruction::successors).unwrap_or_default()
     }
 
+    /// False if it ends in a `musttail` call and its `ret`, which must stay as they are.
+    pub fn has_free_end(self) -> bool {
+        Instruction::maybe(llvm!(sys::irmut_block_tail(self.0))) == self.terminator()
+    }
+
     /// The instructions in front of which new code may stand: not the phis or an exception pad, and
     /// nothing after a `musttail` call.
     pub fn insertion_points(self) -> impl Iterator<Item = Instruction<'m>> + use<'m> {

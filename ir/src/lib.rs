@@ -19,6 +19,7 @@ mod module;
 mod opcode;
 mod pipeline;
 mod reader;
+mod seal;
 mod sys;
 mod target;
 mod types;

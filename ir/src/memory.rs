@@ -142,6 +142,18 @@ impl<'m> Global<'m> {
         crate::function::is_internal(self.0)
     }
 
+    /// Its stated alignment in bytes.
+    pub fn alignment(self) -> Option<u32> {
+        Some(llvm!(LLVMGetAlignment(self.0))).filter(|&bytes| bytes > 0)
+    }
+
+    /// Whether it is ordinary data: not thread-local, weak, or one of LLVM's own such as `llvm.used`.
+    pub fn is_plain(self) -> bool {
+        (self.is_internal() || llvm!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMExternalLinkage)
+            && llvm!(LLVMIsThreadLocal(self.0)) == 0
+            && !self.name().starts_with("llvm.")
+    }
+
     /// Gives it internal linkage.
     pub fn make_internal(self) {
         llvm!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));

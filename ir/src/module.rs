@@ -116,7 +116,7 @@ impl Module {
             if target.is_some() {
                 llvm!(sys::irmut_set_target(raw, Bytes::new(triple), force));
             }
-            module.verify().map_err(|complaint| ReadError::unverified(&complaint))?;
+            module.check()?;
         }
         Ok(module)
     }
@@ -146,7 +146,7 @@ impl Module {
         llvm!(LLVMGetGlobalParent(global.0)) == self.raw
     }
 
-    /// The module as bitcode.
+    /// The module as bitcode, with a checksum that spares a [`Reader`](crate::Reader) its child process.
     pub fn to_bitcode(&self) -> Vec<u8> {
         self.write_bitcode(false)
     }
@@ -154,6 +154,7 @@ impl Module {
     pub(crate) fn write_bitcode(&self, keep_use_order: bool) -> Vec<u8> {
         let mut bytes = Vec::new();
         llvm!(sys::irmut_write_bitcode(self.raw, keep_use_order, &mut bytes));
+        crate::seal::append(&mut bytes);
         bytes
     }
 
@@ -168,6 +169,11 @@ impl Module {
     pub fn verify(&self) -> Result<(), String> {
         let mut complaint = Vec::new();
         if llvm!(sys::irmut_verify(self.raw, &mut complaint)) { Ok(()) } else { Err(lossy(&complaint)) }
+    }
+
+    /// As [`Self::verify`], for a module that is someone's input.
+    pub fn check(&self) -> Result<(), ReadError> {
+        self.verify().map_err(|complaint| ReadError::unverified(&complaint))
     }
 
     /// A number that tells whether this module changed. It means nothing across modules.

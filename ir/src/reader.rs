@@ -44,8 +44,7 @@ impl Reader {
         Self { size_limit: bytes, hasher: RandomState::new(), safe, rewritten, rewritten_bytes: 0 }
     }
 
-    /// Notes bitcode that this process wrote from a valid module, which needs no child.
-    pub fn trust(&mut self, bytes: &[u8]) {
+    fn remember_text(&mut self, bytes: &[u8]) {
         if self.safe.len() >= MAX_REMEMBERED {
             self.safe.clear();
         }
@@ -65,8 +64,11 @@ impl Reader {
                 self.size_limit
             )));
         }
+        if bytes.is_empty() || crate::seal::is_intact(bytes) {
+            return Ok(None);
+        }
         let key = self.hasher.hash_one(bytes);
-        if bytes.is_empty() || self.safe.contains(&key) {
+        if self.safe.contains(&key) {
             return Ok(None);
         }
         if let Some(clean) = self.rewritten.get(&key) {
@@ -76,8 +78,8 @@ impl Reader {
             check_text(bytes)?;
         }
         let clean = read_in_child(bytes)?;
-        if !is_bitcode(bytes) || clean == bytes {
-            self.trust(bytes);
+        if !is_bitcode(bytes) {
+            self.remember_text(bytes);
             return Ok(None);
         }
         if self.rewritten_bytes > MAX_REWRITTEN_BYTES {
@@ -122,9 +124,9 @@ fn round_trip(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
         ReadError::new(format!("LLVM cannot read back what it writes for this module: {}", error.cause))
     };
     let clean = Module::parse(bytes)?.write_bitcode(true);
-    let text = Module::parse(&clean).map_err(not_back)?.to_text();
+    let again = Module::parse(&clean).map_err(not_back)?;
     if is_bitcode(bytes) {
-        Module::parse(text).map_err(not_back)?;
+        Module::parse(again.to_text()).map_err(not_back)?;
     }
     Ok(clean)
 }

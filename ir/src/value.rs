@@ -121,6 +121,11 @@ impl<'m> Value<'m> {
         !llvm!(LLVMGetFirstUse(self.0)).is_null()
     }
 
+    /// Whether this instruction, argument or global is used more than once.
+    pub fn has_several_uses(self) -> bool {
+        self.is_used() && !llvm!(LLVMGetNextUse(LLVMGetFirstUse(self.0))).is_null()
+    }
+
     /// The users of an instruction, argument or global, once for each use.
     ///
     /// Their order depends on the module's history, so no random choice may depend on it.

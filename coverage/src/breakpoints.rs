@@ -1,0 +1,158 @@
+//! One-shot breakpoints: an `int3` on each block, which the trap handler takes away again. A block
+//! costs one trap, and from then on runs at full speed.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+use crate::{Library, Unavailable};
+
+const INT3: u8 = 0xCC;
+const PAGE_BYTES: usize = 4096;
+
+/// The longest wait before a block gets its breakpoint back, as a power of two of runs.
+const MAX_BACKOFF: u8 = 12;
+
+/// What the handler needs. It is never freed: LLVM's static destructors still trap at exit.
+struct Traps {
+    base: usize,
+    offsets: Vec<u32>,
+    original_bytes: Vec<u8>,
+    /// The blocks that trapped since the last drain.
+    log: Vec<AtomicU32>,
+    logged: AtomicUsize,
+    previous_handler: libc::sigaction,
+}
+
+static TRAPS: OnceLock<Traps> = OnceLock::new();
+
+impl Traps {
+    fn write(&self, block: usize, byte: u8) {
+        // SAFETY: `arm` made the code writable, and the byte is an instruction's first or an `int3`.
+        unsafe { ((self.base + self.offsets[block] as usize) as *mut u8).write_volatile(byte) }
+    }
+
+    fn drain(&self) -> impl Iterator<Item = u32> {
+        self.log.iter().take(self.logged.swap(0, Relaxed)).map(|block| block.load(Relaxed))
+    }
+}
+
+extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    let Some(traps) = TRAPS.get() else { return };
+    // SAFETY: with SA_SIGINFO the kernel passes the interrupted context.
+    let ip = unsafe { &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize] };
+    let offset = u32::try_from((*ip as usize).wrapping_sub(1).wrapping_sub(traps.base));
+    let Some(block) = offset.ok().and_then(|offset| traps.offsets.binary_search(&offset).ok()) else {
+        // Not ours: it goes to whoever had the signal before, once this handler returns.
+        // SAFETY: both calls are async-signal-safe, and the action came from `sigaction`.
+        unsafe {
+            libc::sigaction(signal, &traps.previous_handler, std::ptr::null_mut());
+            libc::raise(signal);
+        }
+        return;
+    };
+    traps.write(block, traps.original_bytes[block]);
+    *ip -= 1;
+    if let Some(slot) = traps.log.get(traps.logged.fetch_add(1, Relaxed)) {
+        slot.store(block as u32, Relaxed);
+    }
+}
+
+/// Sorts traps into those of the passes and the rest.
+///
+/// The mutator, reader and verifier run LLVM's code too. A block that they trip gets its
+/// breakpoint back just before a later run, so that the passes can still be credited with it. The
+/// wait doubles each time, because the reader trips thousands of blocks on every input.
+pub struct Breakpoints {
+    traps: &'static Traps,
+    runs: u64,
+    backoff: Vec<u8>,
+    /// The run before which to set each breakpoint again.
+    waiting: BinaryHeap<Reverse<(u64, u32)>>,
+}
+
+fn is_traced() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter_map(|line| line.strip_prefix("TracerPid:")).any(|tracer| tracer.trim() != "0")
+}
+
+impl Breakpoints {
+    pub fn arm(library: &Library) -> Result<Self, Unavailable> {
+        if library.is_ourselves {
+            return Err(Unavailable::StaticallyLinked);
+        }
+        if is_traced() {
+            return Err(Unavailable::Traced);
+        }
+        let offsets = crate::blocks::find(library)?;
+        let first = (library.base + offsets[0] as usize) & !(PAGE_BYTES - 1);
+        let end = library.base + offsets[offsets.len() - 1] as usize + 1;
+        // SAFETY: the range is the library's code, which stays readable and executable.
+        if unsafe {
+            libc::mprotect(first as _, end - first, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)
+        } != 0
+        {
+            return Err(Unavailable::Refused(std::io::Error::last_os_error()));
+        }
+        // SAFETY: each offset is inside that range.
+        let original_bytes =
+            offsets.iter().map(|&at| unsafe { *((library.base + at as usize) as *const u8) }).collect();
+        let count = offsets.len();
+        let log = (0..count).map(|_| AtomicU32::new(0)).collect();
+        let traps = Traps {
+            base: library.base,
+            offsets,
+            original_bytes,
+            log,
+            logged: AtomicUsize::new(0),
+            previous_handler: set_handler(None),
+        };
+        TRAPS.set(traps).map_err(|_| Unavailable::AlreadyArmed)?;
+        let traps = TRAPS.wait();
+        set_handler(Some(on_trap as *const () as usize));
+        (0..count).for_each(|block| traps.write(block, INT3));
+        Ok(Self { traps, runs: 0, backoff: vec![0; count], waiting: BinaryHeap::new() })
+    }
+
+    pub fn count(&self) -> usize {
+        self.traps.offsets.len()
+    }
+
+    pub fn begin(&mut self) {
+        self.runs += 1;
+        for block in self.traps.drain() {
+            let backoff = &mut self.backoff[block as usize];
+            self.waiting.push(Reverse((self.runs + (1 << *backoff) - 1, block)));
+            *backoff = (*backoff + 1).min(MAX_BACKOFF);
+        }
+        while let Some(&Reverse((due, block))) = self.waiting.peek()
+            && due <= self.runs
+        {
+            self.traps.write(block as usize, INT3);
+            self.waiting.pop();
+        }
+    }
+
+    pub fn end(&mut self, reached: &mut Vec<u32>) {
+        reached.extend(self.traps.drain());
+    }
+}
+
+/// Returns the action that was in force, and with a handler replaces it.
+fn set_handler(handler: Option<usize>) -> libc::sigaction {
+    // SAFETY: all zeros is a valid `sigaction`; a handler given here has the SA_SIGINFO signature.
+    unsafe {
+        let (mut new, mut old): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
+        new.sa_sigaction = handler.unwrap_or(libc::SIG_DFL);
+        // The alternate stack, where there is one, keeps a trap from being the frame that overflows.
+        new.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigaction(libc::SIGTRAP, if handler.is_some() { &new } else { std::ptr::null() }, &mut old);
+        // A parent may have left the signal blocked.
+        libc::sigaddset(&mut new.sa_mask, libc::SIGTRAP);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &new.sa_mask, std::ptr::null_mut());
+        old
+    }
+}

@@ -1,0 +1,124 @@
+//! Coverage of the LLVM that is installed, with no rebuild.
+//!
+//! [`Coverage::start`] takes the best source that works here: the library's own sanitizer counters,
+//! else a one-shot breakpoint on each of its basic blocks, else which passes changed the module.
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod blocks;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod breakpoints;
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+#[path = "no_breakpoints.rs"]
+mod breakpoints;
+mod library;
+mod sanitizer;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use breakpoints::Breakpoints;
+use library::Library;
+use sanitizer::SanitizerCounters;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Why there is no block coverage.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Unavailable {
+    #[error("breakpoints need x86-64 Linux")]
+    OtherPlatform,
+    #[error("a debugger or tracer is attached")]
+    Traced,
+    #[error("LLVM is linked statically and has no sanitizer coverage")]
+    StaticallyLinked,
+    #[error("cannot read the library: {0}")]
+    Unreadable(String),
+    #[error("the kernel refuses to make the library's code writable: {0}")]
+    Refused(std::io::Error),
+    #[error("breakpoints are already set in this process")]
+    AlreadyArmed,
+    #[error("it was switched off")]
+    SwitchedOff,
+}
+
+enum Source {
+    Blocks(Breakpoints),
+    Sanitizer(SanitizerCounters),
+    Passes { why: Unavailable, previous: u64, seen: HashSet<u32> },
+}
+
+/// Tells what each run of the passes reached for the first time.
+pub struct Coverage {
+    source: Source,
+    new_features: Vec<u32>,
+}
+
+impl Coverage {
+    /// Watches the library whose code holds `address`. Breakpoints stay for the life of the process.
+    pub fn start(address: usize) -> Self {
+        let source = Library::holding(address).and_then(|library| match SanitizerCounters::of(&library)? {
+            Some(counters) => Ok(Source::Sanitizer(counters)),
+            None => Breakpoints::arm(&library).map(Source::Blocks),
+        });
+        source.map_or_else(Self::of_passes, |source| Self { source, new_features: Vec::new() })
+    }
+
+    /// The fallback: each pair of passes that changed a module one after the other is a feature.
+    pub fn of_passes(why: Unavailable) -> Self {
+        Self { source: Source::Passes { why, previous: 0, seen: HashSet::new() }, new_features: Vec::new() }
+    }
+
+    /// The passes are about to run. What ran before this is not credited.
+    pub fn begin(&mut self) {
+        self.new_features.clear();
+        match &mut self.source {
+            Source::Blocks(breakpoints) => breakpoints.begin(),
+            Source::Sanitizer(counters) => counters.clear(),
+            Source::Passes { previous, .. } => *previous = 0,
+        }
+    }
+
+    /// A pass changed the module.
+    pub fn pass_changed(&mut self, pass: &str) {
+        if let Source::Passes { previous, seen, .. } = &mut self.source {
+            let feature = xxh3_64_with_seed(pass.as_bytes(), *previous) as u32;
+            *previous = xxh3_64_with_seed(pass.as_bytes(), 0);
+            self.new_features.extend(seen.insert(feature).then_some(feature));
+        }
+    }
+
+    /// The passes are done.
+    pub fn end(&mut self) {
+        match &mut self.source {
+            Source::Blocks(breakpoints) => breakpoints.end(&mut self.new_features),
+            Source::Sanitizer(counters) => counters.save(),
+            Source::Passes { .. } => {}
+        }
+    }
+
+    /// What the last run was the first to reach. A feature has the same number in every process.
+    ///
+    /// Sanitizer counters give none, as the engine reads them itself; this puts them back as the
+    /// passes left them, so call it last.
+    pub fn take_features(&mut self) -> Vec<u32> {
+        if let Source::Sanitizer(counters) = &mut self.source {
+            counters.restore();
+        }
+        std::mem::take(&mut self.new_features)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.source {
+            Source::Blocks(breakpoints) => {
+                write!(f, "coverage from breakpoints on {} blocks", breakpoints.count())
+            }
+            Source::Sanitizer(counters) => write!(f, "coverage from {} sanitizer counters", counters.count()),
+            Source::Passes { why, .. } => {
+                write!(f, "no block coverage ({why}); falling back to which passes changed the function")
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Stands in for breakpoints on platforms that cannot have them.
+
+use crate::{Library, Unavailable};
+
+pub enum Breakpoints {}
+
+impl Breakpoints {
+    pub fn arm(_: &Library) -> Result<Self, Unavailable> {
+        Err(Unavailable::OtherPlatform)
+    }
+
+    pub fn count(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn begin(&mut self) {
+        match *self {}
+    }
+
+    pub fn end(&mut self, _: &mut Vec<u32>) {
+        match *self {}
+    }
+}

@@ -1,0 +1,66 @@
+//! Findings: meeting one without dying of it, and describing it to a compiler engineer.
+
+#![forbid(unsafe_code)]
+
+mod describe;
+mod files;
+mod isolated;
+
+use serde::{Deserialize, Serialize};
+
+pub use describe::{describe, opt_command};
+pub use files::write_atomically;
+pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
+
+/// The kind of a fault in LLVM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A signal, a fatal error or a failed allocation.
+    Crash,
+    /// The result fails the verifier.
+    InvalidIr,
+    /// The passes did not finish.
+    Hang,
+}
+
+impl Kind {
+    /// The name in reports and JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::InvalidIr => "invalid-ir",
+            Self::Hang => "hang",
+        }
+    }
+}
+
+/// A fault of LLVM's on one input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What kind of fault.
+    pub kind: Kind,
+    /// The pass at fault, where known.
+    pub pass: Option<String>,
+    /// The signal, or what LLVM said.
+    pub detail: String,
+}
+
+impl Finding {
+    /// A finding with these parts.
+    pub fn new(kind: Kind, pass: Option<String>, detail: String) -> Self {
+        Self { kind, pass, detail }
+    }
+
+    /// The finding in an outcome, if there is one.
+    pub fn from_outcome(outcome: irmut_harness::Outcome) -> Option<Self> {
+        match outcome {
+            irmut_harness::Outcome::Clean => None,
+            irmut_harness::Outcome::InvalidIr { pass, complaint } => {
+                Some(Self::new(Kind::InvalidIr, pass, complaint))
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What to run an input through.
+
+use irmut_ir::{PipelineError, Target, UnknownTriple};
+use irmut_mutation::{SettingsError, env_setting};
+
+/// The pipeline when none is given.
+pub const DEFAULT_PASSES: &str = "default<O2>";
+
+/// Why settings cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each only wraps another error")]
+pub enum SetupError {
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    #[error(transparent)]
+    Triple(#[from] UnknownTriple),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+}
+
+/// The same from a command line, the environment or code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// As in `opt -passes=`.
+    pub passes: String,
+    /// Overrides each module's own triple and data layout.
+    pub triple: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { passes: DEFAULT_PASSES.to_owned(), triple: None }
+    }
+}
+
+impl Settings {
+    /// From `IRMUT_PASSES` and `IRMUT_MTRIPLE`.
+    pub fn from_env() -> Result<Self, SettingsError> {
+        let passes = env_setting("IRMUT_PASSES")?.unwrap_or_else(|| DEFAULT_PASSES.to_owned());
+        Ok(Self { passes, triple: env_setting("IRMUT_MTRIPLE")? })
+    }
+
+    /// The target that these call for.
+    pub fn target(&self) -> Result<Target, UnknownTriple> {
+        self.triple.as_deref().map_or_else(|| Ok(Target::host()), Target::forced)
+    }
+}

@@ -1,0 +1,68 @@
+//! libFuzzer's command line: the defaults that IR needs, and what a report must know of it.
+
+use std::ffi::{CStr, CString, OsStr, c_char, c_int};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+/// They go first, so the user's own flags win.
+const DEFAULTS: [&CStr; 4] = [
+    // An empty module is already 1.4 KiB, and a seed that is cut short is junk.
+    c"-max_len=1048576",
+    c"-timeout=20",
+    // Both learn from features that an input reaches again, and a block fires only once.
+    c"-entropic=0",
+    c"-reduce_inputs=0",
+];
+
+pub struct Arguments(Vec<CString>);
+
+impl Arguments {
+    /// Puts the defaults into the command line that libFuzzer is about to read.
+    ///
+    /// # Safety
+    /// The pointers must be those that `LLVMFuzzerInitialize` was given.
+    pub unsafe fn extend(argc: *mut c_int, argv: *mut *mut *mut c_char) -> Self {
+        // SAFETY: the caller's promise. The new list is leaked, and its strings are static or main's.
+        unsafe {
+            let mut list = std::slice::from_raw_parts(*argv, *argc as usize).to_vec();
+            list.splice(1..1, DEFAULTS.map(|flag| flag.as_ptr().cast_mut()));
+            let words = list[1..].iter().map(|&word| CStr::from_ptr(word).to_owned()).collect();
+            *argc = list.len() as c_int;
+            list.push(std::ptr::null_mut());
+            *argv = list.leak().as_mut_ptr();
+            Self(words)
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|word| word.to_bytes()).take_while(|word| *word != b"-ignore_remaining_args=1")
+    }
+
+    fn flag(&self, prefix: &str) -> Option<&OsStr> {
+        self.words().filter_map(|word| word.strip_prefix(prefix.as_bytes())).last().map(OsStr::from_bytes)
+    }
+
+    /// The seconds after which libFuzzer ends a run; `None` if it never does.
+    pub fn timeout(&self) -> Option<u64> {
+        self.flag("-timeout=")?.to_str()?.parse().ok().filter(|&seconds| seconds > 0)
+    }
+
+    /// The files to replay; none when fuzzing or merging folders.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = self
+            .words()
+            .filter(|word| !word.starts_with(b"-"))
+            .map(|word| PathBuf::from(OsStr::from_bytes(word)));
+        paths.filter(|path| path.is_file())
+    }
+
+    /// Where `input` is stored, or where libFuzzer is about to store it as a `crash` or `timeout`.
+    pub fn file_of(&self, input: &[u8], artifact_kind: &str) -> PathBuf {
+        let replayed = self.files().find(|file| std::fs::read(file).is_ok_and(|bytes| bytes == input));
+        replayed.or(self.flag("-exact_artifact_path=").map(PathBuf::from)).unwrap_or_else(|| {
+            let mut path = self.flag("-artifact_prefix=").unwrap_or_default().to_owned();
+            path.push(format!("{artifact_kind}-{}", sha1_smol::Sha1::from(input).digest()));
+            path.into()
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! irmut under libFuzzer. A fuzz target is one line:
+//!
+//! ```ignore
+//! #![no_main]
+//! irmut_libfuzzer::ir_fuzz_target!(irmut::registry());
+//! ```
+//!
+//! Settings come from the `IRMUT_*` environment variables.
+
+mod arguments;
+mod counters;
+mod crash;
+mod session;
+
+#[doc(hidden)]
+pub use session::{initialize, mutate, test_one};
+#[doc(hidden)]
+pub use {libc, libfuzzer_sys};
+
+/// Defines a libFuzzer target that fuzzes LLVM with the strategies of a `Registry`.
+///
+/// It stands in for `fuzz_target!`, which cannot set default flags, and whose panic hook would
+/// abort where the mutator undoes a faulty strategy.
+#[macro_export]
+macro_rules! ir_fuzz_target {
+    ($registry:expr) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn LLVMFuzzerInitialize(
+            argc: *mut $crate::libc::c_int,
+            argv: *mut *mut *mut $crate::libc::c_char,
+        ) -> $crate::libc::c_int {
+            let registry = $registry;
+            // SAFETY: libFuzzer passes the addresses of main's arguments.
+            unsafe { $crate::initialize(registry, argc, argv) };
+            0
+        }
+
+        #[unsafe(no_mangle)]
+        #[allow(improper_ctypes_definitions, reason = "libfuzzer-sys calls it from Rust")]
+        extern "C" fn rust_fuzzer_test_input(input: &[u8]) -> i32 {
+            $crate::test_one(input)
+        }
+
+        $crate::libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            $crate::mutate(data, size, max_size, seed)
+        });
+    };
+}

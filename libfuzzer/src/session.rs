@@ -1,0 +1,203 @@
+//! The state of a fuzzing process, and what libFuzzer's three callbacks do with it.
+
+use std::cell::RefCell;
+use std::error::Error;
+use std::ffi::{c_char, c_int};
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use irmut_coverage::{Coverage, Unavailable};
+use irmut_findings::{Finding, Kind, describe, write_atomically};
+use irmut_harness::{Harness, Probe};
+use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
+use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_setting};
+
+use crate::arguments::Arguments;
+use crate::{counters, crash};
+
+const KEEP: i32 = 0;
+const SKIP: i32 = -1;
+const BAD_USAGE: i32 = 2;
+
+/// More than this many notes on junk files would bury libFuzzer's own output.
+const MAX_SKIP_NOTES: u32 = 10;
+
+/// What a signal handler may read.
+struct Setup {
+    arguments: Arguments,
+    harness: irmut_harness::Settings,
+}
+
+static SETUP: OnceLock<Setup> = OnceLock::new();
+
+struct Session {
+    mutator: FuzzMutator,
+    harness: Harness,
+    /// Started by the first input: the parent of `-fork` and `-merge` runs none.
+    coverage: Option<Coverage>,
+    wants_blocks: bool,
+    stats_file: Option<PathBuf>,
+    skipped: u32,
+}
+
+thread_local! {
+    // Leaked, because the counts are written by an exit handler, after thread-locals are dropped.
+    static SESSION: &'static RefCell<Option<Session>> = Box::leak(Box::default());
+}
+
+/// `None` inside another call, which only a crash leads to.
+fn with_session<R>(work: impl FnOnce(&mut Session) -> R) -> Option<R> {
+    SESSION.with(|session| session.try_borrow_mut().ok()?.as_mut().map(work))
+}
+
+/// Reads the settings, or exits with a message.
+///
+/// # Safety
+/// The pointers must be those that `LLVMFuzzerInitialize` was given.
+pub unsafe fn initialize(registry: Registry, argc: *mut c_int, argv: *mut *mut *mut c_char) {
+    extern "C" fn at_exit() {
+        with_session(Session::write_stats);
+    }
+    // SAFETY: the caller's promise.
+    let arguments = unsafe { Arguments::extend(argc, argv) };
+    let session = Session::new(registry, arguments).unwrap_or_else(|error| {
+        eprintln!("irmut: {error}");
+        std::process::exit(BAD_USAGE);
+    });
+    SESSION.with(|slot| slot.replace(Some(session)));
+    counters::register();
+    // SAFETY: the handler is a plain function.
+    unsafe { libc::atexit(at_exit) };
+}
+
+/// Runs one input; aborts on a finding, so that libFuzzer stores it.
+pub fn test_one(input: &[u8]) -> i32 {
+    with_session(|session| session.test_one(input)).unwrap_or(SKIP)
+}
+
+/// Replaces `data[..size]` with the next input, and returns its size.
+pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    let mutant = with_session(|session| session.mutator.next(&data[..size], seed.into(), max_size)).flatten();
+    mutant.map_or(0, |mutant| {
+        data[..mutant.len()].copy_from_slice(&mutant);
+        mutant.len()
+    })
+}
+
+/// Starts afresh, since it may run in the wreck of a crashed pass.
+fn report(finding: &Finding, input: &[u8]) {
+    let Some(setup) = SETUP.get() else { return };
+    let Ok(harness) = Harness::new(&setup.harness) else { return };
+    let file = setup.arguments.file_of(input, if finding.kind == Kind::Hang { "timeout" } else { "crash" });
+    eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
+}
+
+impl Session {
+    fn new(registry: Registry, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
+        let settings = Settings::from_env()?;
+        let mutator = Mutator::new(registry.configured(&settings)?)?;
+        let seeds: Result<Vec<_>, _> =
+            irmut_corpus::SEEDS.iter().map(|seed| Module::parse(seed.text)).collect();
+        let wants_blocks = match env_setting("IRMUT_COVERAGE")?.as_deref() {
+            None | Some("blocks") => true,
+            Some("passes") => false,
+            Some(other) => {
+                let cause = format!("{other:?} is neither blocks nor passes");
+                return Err(SettingsError::Environment { variable: "IRMUT_COVERAGE", cause }.into());
+            }
+        };
+        let harness = irmut_harness::Settings::from_env()?;
+        let setup = SETUP.get_or_init(|| Setup { arguments, harness });
+        Ok(Self {
+            mutator: FuzzMutator::new(mutator, seeds?),
+            harness: Harness::new(&setup.harness)?,
+            coverage: None,
+            wants_blocks,
+            stats_file: settings.stats_file,
+            skipped: 0,
+        })
+    }
+
+    fn start(&self) -> Coverage {
+        let arguments = &SETUP.wait().arguments;
+        crash::install(arguments.timeout().map(Duration::from_secs), report);
+        let is_replay = arguments.files().next().is_some();
+        let coverage = match self.wants_blocks && !is_replay {
+            true => Coverage::start(llvm_code_address()),
+            false => Coverage::of_passes(Unavailable::SwitchedOff),
+        };
+        if !is_replay {
+            eprintln!("irmut: fuzzing {} of LLVM {}; {coverage}", self.harness.passes(), llvm_version());
+        }
+        coverage
+    }
+
+    fn test_one(&mut self, input: &[u8]) -> i32 {
+        if let Some(path) = libfuzzer_sys::rust_libfuzzer_debug_path() {
+            // This is how cargo-fuzz asks for a readable form of an artifact.
+            let text = Reader::default()
+                .read(input, None)
+                .map_or_else(|error| error.to_string(), |module| module.to_text());
+            return std::fs::write(path, text).map_or(SKIP, |()| KEEP);
+        }
+        let mut coverage = self.coverage.take().unwrap_or_else(|| self.start());
+        input.clone_into(&mut crash::run().input);
+        let outcome = match self.mutator.mutator().reader().vet(input) {
+            Ok(clean) => self.harness.run(clean.as_deref().unwrap_or(input), &mut Watcher(&mut coverage)),
+            Err(error) => Err(error.into()),
+        };
+        counters::show(&coverage.take_features());
+        self.coverage = Some(coverage);
+        match outcome.map(Finding::from_outcome) {
+            Ok(None) => KEEP,
+            Ok(Some(finding)) => {
+                report(&finding, input);
+                self.write_stats();
+                std::process::abort();
+            }
+            Err(error) => {
+                self.skipped = self.skipped.saturating_add(1);
+                if self.skipped <= MAX_SKIP_NOTES {
+                    eprintln!("irmut: skipped an input of {} bytes: {error}", input.len());
+                }
+                SKIP
+            }
+        }
+    }
+
+    fn write_stats(&mut self) {
+        let stats = self.mutator.mutator().stats();
+        // The parent of `-fork` ends last, and must not wipe out what a job wrote.
+        if let Some(path) = self.stats_file.as_ref().filter(|_| self.coverage.is_some())
+            && let Err(error) = write_atomically(path, stats.to_json().as_bytes())
+        {
+            eprintln!("irmut: cannot write {}: {error}", path.display());
+        }
+    }
+}
+
+/// Feeds the coverage, and leaves a trail for the signal handler.
+struct Watcher<'a>(&'a mut Coverage);
+
+impl Probe for Watcher<'_> {
+    fn begin(&mut self) {
+        let mut run = crash::run();
+        run.pass.clear();
+        run.since = Some(Instant::now());
+        self.0.begin();
+    }
+
+    fn pass(&mut self, event: PassEvent, name: &str) {
+        match event {
+            PassEvent::Starting => name.clone_into(&mut crash::run().pass),
+            PassEvent::Changed => self.0.pass_changed(name),
+            PassEvent::Unchanged => {}
+        }
+    }
+
+    fn end(&mut self) {
+        self.0.end();
+        crash::run().since = None;
+    }
+}

@@ -1,0 +1,32 @@
+//! The mutation loop: a weighted [`Registry`] of [`Strategy`]s, a seeded [`Rng`], and LLVM's
+//! verifier after every step. It knows no particular strategy and no fuzzing engine.
+
+#![forbid(unsafe_code)]
+
+mod constants;
+mod convert;
+mod fuzzing;
+mod mutation;
+mod mutator;
+mod place;
+mod registry;
+mod rng;
+mod role;
+mod settings;
+mod sink;
+mod site;
+mod stats;
+mod strategy;
+mod types;
+
+pub use fuzzing::FuzzMutator;
+pub use mutation::Mutation;
+pub use mutator::{Mutant, MutateError, Mutator};
+pub use place::Place;
+pub use registry::{Entry, Registry};
+pub use rng::Rng;
+pub use role::Role;
+pub use settings::{Settings, SettingsError, env_setting};
+pub use site::Site;
+pub use stats::{Counts, Stats};
+pub use strategy::{Growth, NotApplicable, Outcome, Strategy};

@@ -1,0 +1,52 @@
+//! How each strategy has fared.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// The counts of one strategy. What was tried but neither applied nor rejected found no site.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Times it was chosen.
+    pub tried: u64,
+    /// Times it changed the module and passed the verifier.
+    pub applied: u64,
+    /// Times it was undone. Each is a bug in the strategy.
+    pub rejected: u64,
+    /// Mutants with a step of its that reached new code.
+    pub rewarded: u64,
+}
+
+/// The counts of every registered strategy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    format: u32,
+    /// By name.
+    pub strategies: BTreeMap<&'static str, Counts>,
+    /// The strategy and the cause of the latest rejection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_rejection: Option<String>,
+}
+
+impl Stats {
+    pub(crate) fn new(strategies: BTreeMap<&'static str, Counts>, last_rejection: Option<String>) -> Self {
+        Self { format: 1, strategies, last_rejection }
+    }
+
+    /// The sums over all strategies.
+    pub fn total(&self) -> Counts {
+        self.strategies.values().fold(Counts::default(), |sum, counts| Counts {
+            tried: sum.tried + counts.tried,
+            applied: sum.applied + counts.applied,
+            rejected: sum.rejected + counts.rejected,
+            rewarded: sum.rewarded + counts.rewarded,
+        })
+    }
+
+    /// What `IRMUT_STATS` gets.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("numbers and strings always serialise")
+    }
+}

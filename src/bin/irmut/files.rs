@@ -1,0 +1,103 @@
+//! Reading users' files and writing results, with errors that name the file.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use irmut::ir::{Module, ReadError, Reader};
+
+use crate::status::Failure;
+
+/// Reads input files, none of which can crash the command.
+pub struct Inputs {
+    limit_mib: u32,
+    reader: Reader,
+}
+
+fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn shown(path: &Path) -> String {
+    if is_dash(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// `FILE: cause`.
+pub fn failure_in(path: &Path, cause: impl Display) -> Failure {
+    Failure::bad_input(format!("{}: {cause}", shown(path)))
+}
+
+/// `FILE:LINE:COLUMN: cause`, with as much of the position as is known.
+pub fn unreadable(path: &Path, error: &ReadError) -> Failure {
+    let position: String =
+        [error.line, error.column].into_iter().flatten().map(|number| format!(":{number}")).collect();
+    Failure::bad_input(format!("{}{position}: {}", shown(path), error.cause))
+}
+
+impl Inputs {
+    pub fn new(limit_mib: u32) -> Self {
+        // `vetted` applies the limit itself, before it has read a huge file.
+        Self { limit_mib, reader: Reader::with_size_limit(usize::MAX) }
+    }
+
+    /// Text or bitcode that `Module::parse` accepts.
+    pub fn vetted(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let bytes = self.read(path).map_err(|error| failure_in(path, error))?;
+        let clean = self.reader.vet(&bytes).map_err(|error| unreadable(path, &error))?;
+        Ok(clean.map_or(bytes, |clean| clean.to_vec()))
+    }
+
+    pub fn module(&mut self, path: &Path) -> Result<Module, Failure> {
+        Module::parse(self.vetted(path)?).map_err(|error| unreadable(path, &error))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let limit = u64::from(self.limit_mib) << 20;
+        let source: Box<dyn Read> =
+            if is_dash(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut bytes = Vec::new();
+        if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(io::Error::other(format!(
+                "larger than the limit of {} MiB; --size-limit raises it",
+                self.limit_mib
+            )));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::bad_input(format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, where a failure has nowhere left to be told.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "irmut: {message}");
+}
+
+/// Whether the output is to be bitcode.
+pub fn wants_bitcode(output: Option<&Path>) -> bool {
+    output.is_some_and(|path| path.extension().is_some_and(|extension| extension == "bc"))
+}
+
+/// Writes `module` whole or not at all; as text it starts with `header`.
+pub fn write_module(module: &Module, header: &str, output: Option<&Path>) -> Result<(), Failure> {
+    let bytes = if wants_bitcode(output) {
+        module.to_bitcode()
+    } else {
+        (header.to_owned() + &module.to_text()).into_bytes()
+    };
+    match output.filter(|path| !is_dash(path)) {
+        Some(path) => irmut_findings::write_atomically(path, &bytes)
+            .map_err(|error| failure_in(path, format!("cannot write: {error}"))),
+        None => print(bytes),
+    }
+}

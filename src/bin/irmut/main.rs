@@ -1,0 +1,73 @@
+//! The `irmut` command: argument parsing and printing.
+
+#![forbid(unsafe_code)]
+
+mod bench;
+mod files;
+mod mutate;
+mod replay;
+mod status;
+mod strategies;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::files::Inputs;
+
+/// Finds crashes and miscompiles in LLVM by mutating its IR
+#[derive(Parser)]
+#[command(version, after_help = status::HELP)]
+struct Cli {
+    /// Refuse input larger than this
+    #[arg(long, global = true, value_name = "MIB", default_value_t = (irmut::ir::DEFAULT_SIZE_LIMIT >> 20) as u32)]
+    size_limit: u32,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the mutation strategies
+    Strategies(strategies::Args),
+    /// Mutate a module
+    Mutate(mutate::Args),
+    /// Run files through LLVM's passes, and report those that show a bug
+    Replay(replay::Args),
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(bench::Bench),
+}
+
+/// LLVM's tools spell these with one dash.
+fn with_llvm_spellings(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut in_options = true;
+    let respell = |argument: OsString| {
+        in_options &= argument != "--";
+        match argument.to_str() {
+            Some(text) if in_options && matches!(text.split('=').next(), Some("-passes" | "-mtriple")) => {
+                format!("-{text}").into()
+            }
+            _ => argument,
+        }
+    };
+    arguments.map(respell).collect()
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(with_llvm_spellings(std::env::args_os()));
+    let mut inputs = Inputs::new(cli.size_limit);
+    let result = match cli.command {
+        Command::Strategies(args) => strategies::run(&args),
+        Command::Mutate(args) => mutate::run(&args, &mut inputs),
+        Command::Replay(args) => replay::run(&args, &mut inputs),
+        Command::Bench(bench) => bench::run(&bench, &mut inputs),
+    };
+    let status = result.unwrap_or_else(|failure| {
+        files::note(&failure.message);
+        failure.status
+    });
+    ExitCode::from(status as u8)
+}

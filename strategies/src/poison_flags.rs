@@ -1,0 +1,61 @@
+//! `poison-flags`
+
+use irmut_ir::Flags;
+use irmut_mutation::{Mutation, Outcome, Strategy};
+
+pub struct PoisonFlags;
+
+impl Strategy for PoisonFlags {
+    fn name(&self) -> &'static str {
+        "poison-flags"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Flips disjoint, nneg, samesign, or a getelementptr's inbounds, nusw or nuw"
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let ours = Flags::DISJOINT | Flags::NNEG | Flags::SAMESIGN | Flags::INBOUNDS;
+        crate::flags::flip_one(mutation, |instruction| {
+            Some(instruction.allowed_flags()).filter(|flags| flags.intersects(ours)).unwrap_or_default()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn flips_each_flag() {
+        let body = "%a = or i8 %x, 1; %b = zext nneg i8 %x to i16; %c = uitofp i8 %x to half; %d = icmp ult i8 %x, 3";
+        let edits = [
+            "%a = or disjoint i8 %x, 1",
+            "%b = zext i8 %x to i16",
+            "%c = uitofp nneg i8 %x to half",
+            "%d = icmp samesign ult i8 %x, 3",
+        ];
+        assert_edits(&PoisonFlags, &function("i8 %x", body), &edits);
+    }
+
+    #[test]
+    fn inbounds_implies_nusw() {
+        let gep = |flags: &str| format!("%q = getelementptr {flags}i8, ptr %p, i64 1");
+        assert_edits(
+            &PoisonFlags,
+            &function("ptr %p", &gep("")),
+            &[&gep("inbounds "), &gep("nusw "), &gep("nuw ")],
+        );
+        assert_edits(
+            &PoisonFlags,
+            &function("ptr %p", &gep("inbounds ")),
+            &[&gep(""), &gep("nusw "), &gep("inbounds nuw ")],
+        );
+    }
+
+    #[test]
+    fn refuses_add_and_sext() {
+        assert_refuses(&PoisonFlags, &function("i8 %x", "%a = add nuw i8 %x, 1; %b = sext i8 %x to i16"));
+    }
+}
