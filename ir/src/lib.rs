@@ -14,6 +14,7 @@ mod function;
 mod instruction;
 pub mod isolate;
 mod meaning;
+mod library;
 mod memory;
 mod module;
 mod opcode;

@@ -186,6 +186,9 @@ unsafe extern "C" {
     pub fn irmut_attribute_int(attribute: LLVMAttributeRef, out: *mut u64) -> bool;
     pub fn irmut_plain_attribute(context: LLVMContextRef, name: Bytes, number: u64) -> LLVMAttributeRef;
 
+    pub fn irmut_c_string(pointer: V, out: Sink) -> bool;
+    pub fn irmut_copy_call(call: V, arguments: *const V, count: usize) -> V;
+
     pub fn irmut_initialize_targets();
     pub fn irmut_optimiser_new(triple: Bytes) -> *mut c_void;
     pub fn irmut_optimiser_free(optimiser: *mut c_void);
