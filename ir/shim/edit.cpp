@@ -99,6 +99,20 @@ static Instruction *place(Instruction *I, BasicBlock *Block, Instruction *Before
   return I;
 }
 
+// A parameter that is still to be added has no function to ask for its attributes.
+static bool isSwiftError(Value *V) {
+  auto *Parameter = dyn_cast<Argument>(V);
+  return (!Parameter || Parameter->getParent()) && V->isSwiftError();
+}
+
+// LLVM's getTerminatingMustTailCall misses one that `ret undef` follows, which the verifier allows.
+static CallInst *endingMustTailCall(BasicBlock *B) {
+  Instruction *Last = isa_and_nonnull<ReturnInst>(B->getTerminator()) ? B->getTerminator()->getPrevNode() : nullptr;
+  if (isa_and_nonnull<BitCastInst>(Last)) Last = Last->getPrevNode();
+  auto *Call = dyn_cast_or_null<CallInst>(Last);
+  return Call && Call->isMustTailCall() ? Call : nullptr;
+}
+
 extern "C" {
 
 Instruction *irmut_build(BasicBlock *Block, Instruction *Before, LLVMOpcode Code, Value **Operands, size_t Count,
@@ -182,10 +196,10 @@ void irmut_set_predicate(CmpInst *I, int P) { I->setPredicate((CmpInst::Predicat
 bool irmut_operand_is_free(Instruction *I, unsigned Index) {
   Value *V = I->getOperand(Index);
   Type *T = V->getType();
-  if (T->isLabelTy() || T->isMetadataTy() || T->isTokenTy() || T->isX86_AMXTy() || V->isSwiftError()) return false;
+  if (T->isLabelTy() || T->isMetadataTy() || T->isTokenTy() || T->isX86_AMXTy() || isSwiftError(V)) return false;
   if (I->isEHPad() || isa<AllocaInst>(I)) return false;
   if ((isa<ReturnInst>(I) || isa<BitCastInst>(I)) &&
-      (I->getParent()->getTerminatingMustTailCall() || I->getParent()->getTerminatingDeoptimizeCall()))
+      (endingMustTailCall(I->getParent()) || I->getParent()->getTerminatingDeoptimizeCall()))
     return false;
   if (auto *Gep = dyn_cast<GetElementPtrInst>(I); Gep && Index > 0)
     return !std::next(gep_type_begin(Gep), Index - 1).isStruct();
@@ -206,13 +220,13 @@ bool irmut_operand_is_free(Instruction *I, unsigned Index) {
 
 // The first instruction that must stay next to the block's terminator, or the terminator.
 Instruction *irmut_block_tail(BasicBlock *B) {
-  if (Instruction *Call = B->getTerminatingMustTailCall()) return Call;
+  if (Instruction *Call = endingMustTailCall(B)) return Call;
   if (Instruction *Call = B->getTerminatingDeoptimizeCall()) return Call;
   return B->getTerminator();
 }
 
 bool irmut_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
-bool irmut_is_swift_error(Value *V) { return V->isSwiftError(); }
+bool irmut_is_swift_error(Value *V) { return isSwiftError(V); }
 void irmut_move_before(Instruction *I, Instruction *Before) { I->moveBefore(Before->getIterator()); }
 void irmut_remove_incoming(PHINode *Phi, unsigned Index) { Phi->removeIncomingValue(Index, false); }
 void irmut_set_incoming_block(PHINode *Phi, unsigned Index, BasicBlock *B) { Phi->setIncomingBlock(Index, B); }
