@@ -46,6 +46,19 @@ pub fn assert_sweep_sees(strategy: &dyn Strategy, input: &str, seeds: u64, fragm
     assert!(unseen.is_empty(), "no mutant has {unseen:?}; some edits: {:#?}", &made[..made.len().min(8)]);
 }
 
+/// Asserts that some seed turns `input` into exactly `expected`, whichever seed that is.
+#[track_caller]
+pub fn assert_can_make(strategy: &dyn Strategy, input: &str, expected: &str) {
+    let expected = Module::parse(expected).unwrap().to_text();
+    let makes_it = |seed| {
+        let mut module = Module::parse(input).unwrap();
+        let applied = strategy.mutate(&Mutation::new(&module, seed)).is_ok();
+        module.settle();
+        applied && module.to_text() == expected
+    };
+    assert!((0..50_000).any(makes_it), "no seed makes\n{expected}");
+}
+
 /// Asserts that the strategy refuses, and leaves the module alone.
 #[track_caller]
 pub fn assert_refuses(strategy: &dyn Strategy, input: &str) {
