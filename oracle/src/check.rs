@@ -34,6 +34,12 @@ impl Baseline {
         Self(Lowered::new(source))
     }
 
+    /// As [`check`], for one function alone.
+    pub fn check_function(&self, target: &Module, name: &str, settings: &Settings) -> Verdict {
+        let lowered = Lowered::for_vscales_of(target, &self.0);
+        check_pair([(&self.0, name), (&lowered, name)], target, settings, &mut Tally::default())
+    }
+
     /// As [`check`].
     pub fn check(&self, target: &Module, settings: &Settings) -> Report {
         let lowered = Lowered::for_vscales_of(target, &self.0);

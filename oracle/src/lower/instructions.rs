@@ -14,11 +14,8 @@ use crate::value::Kind;
 use crate::verdict::Reason;
 
 /// Metadata that makes some runs undefined in ways that are not tracked.
-const UNTRACKED_METADATA: [&str; 10] = [
-    "tbaa",
+const UNTRACKED_METADATA: [&str; 7] = [
     "tbaa.struct",
-    "alias.scope",
-    "noalias",
     "invariant.load",
     "invariant.group",
     "llvm.access.group",
@@ -84,9 +81,12 @@ impl<'m> Body<'_, 'm> {
         if opcode.is_terminator() {
             return self.terminator(instruction);
         }
+        let on_calls = if opcode == Opcode::Call { &super::memory::ALIAS_METADATA[..] } else { &[] };
         if instruction.has_metadata()
-            && let Some(name) =
-                UNTRACKED_METADATA.iter().find(|name| instruction.metadata_node(name).is_some())
+            && let Some(name) = UNTRACKED_METADATA
+                .iter()
+                .chain(on_calls)
+                .find(|name| instruction.metadata_node(name).is_some())
         {
             self.emit(Op::Doubt(Reason::unsupported(format!("!{name} metadata"))), Slot::default(), &[]);
         }

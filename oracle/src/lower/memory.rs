@@ -8,12 +8,24 @@ use super::{Lowering, Unit};
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Predicate, Promises,
-    Slot,
+    Slot, Transfer,
 };
 use crate::value::Kind;
 use crate::verdict::Reason;
 
+pub(super) const ALIAS_METADATA: [&str; 3] = ["tbaa", "alias.scope", "noalias"];
+
 impl<'m> Unit<'m> {
+    fn alias_tag(&mut self, access: Instruction<'m>) -> u32 {
+        let nodes =
+            ALIAS_METADATA.map(|name| access.has_metadata().then(|| access.metadata_node(name)).flatten());
+        let next = self.alias_tags.len() as u32 + 1;
+        match nodes {
+            [None, None, None] => 0,
+            _ => *self.alias_tags.entry(nodes).or_insert(next),
+        }
+    }
+
     /// The index and stride of each step of a `getelementptr`. A struct's member is no index, and
     /// its offset as the stride.
     pub(super) fn steps(&mut self, gep: Value<'m>) -> Lowering<Vec<(Option<Value<'m>>, u64)>> {
@@ -98,7 +110,12 @@ impl<'m> Body<'_, 'm> {
             Opcode::Store => instruction.operand(0).ty(),
             _ => instruction.operand(1).ty(),
         };
-        let transfer = |body: &mut Self| body.unit.transfer(ty, align, instruction.is_volatile());
+        let alias_tag = self.unit.alias_tag(instruction);
+        let transfer = |body: &mut Self| {
+            body.unit
+                .transfer(ty, align, instruction.is_volatile())
+                .map(|transfer| Box::new(Transfer { alias_tag, ..*transfer }))
+        };
         if opcode == Opcode::Store {
             let store = Op::Store(transfer(self)?);
             self.emit(store, out, &[args[1], args[0]]);

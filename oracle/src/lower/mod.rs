@@ -94,6 +94,7 @@ struct Unit<'m> {
     /// The variables, then each function whose address is taken.
     globals: Vec<Value<'m>>,
     global_numbers: HashMap<Value<'m>, usize>,
+    alias_tags: HashMap<[Option<Value<'m>>; 3], u32>,
     next_site: u32,
 }
 
@@ -108,6 +109,7 @@ impl<'m> Unit<'m> {
             functions: module.functions().into_iter().map(|function| *function).zip(0..).collect(),
             global_numbers: globals.iter().copied().zip(0..).collect(),
             globals,
+            alias_tags: HashMap::new(),
             next_site: 0,
         }
     }

@@ -98,7 +98,8 @@ impl<'m> Unit<'m> {
         volatile: bool,
     ) -> Lowering<Box<Transfer>> {
         self.ty(ty)?;
-        let mut transfer = Transfer { size: self.footprint(ty)?.stored, align, volatile, pieces: Vec::new() };
+        let mut transfer =
+            Transfer { size: self.footprint(ty)?.stored, align, volatile, alias_tag: 0, pieces: Vec::new() };
         if transfer.size > crate::memory::MEMORY_LIMIT {
             return Err(Reason::Memory);
         }

@@ -7,7 +7,8 @@ use smallvec::{SmallVec, smallvec};
 use super::{Action, Machine, Step, Stop};
 use crate::memory::{self, Byte, Life, Storage};
 use crate::program::{Access, Addressing, Instruction, Piece, Transfer};
-use crate::value::{Kind, Provenance, Scalar};
+use crate::value::{Kind, Marks, Provenance, Scalar};
+use crate::verdict::Reason;
 
 pub(super) type Bytes = SmallVec<[Byte; 16]>;
 
@@ -83,6 +84,7 @@ impl Machine<'_> {
 
     pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
         let bytes = self.read(pointer, transfer.size, transfer.align)?;
+        self.note_alias_tag(transfer, pointer, false);
         if transfer.volatile {
             self.volatile(Action::VolatileLoad(transfer.size), pointer, 0)?;
         }
@@ -103,6 +105,24 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Accesses with the same alias metadata may always overlap. Whether others may is not worked out.
+    fn note_alias_tag(&mut self, transfer: &Transfer, pointer: &Scalar, writes: bool) {
+        const SEVERAL: u32 = u32::MAX;
+        if transfer.alias_tag == 0 || !self.is_source() {
+            return;
+        }
+        for address in pointer.address()..pointer.address() + transfer.size {
+            let (tag, written) = self.alias_tags.entry(address).or_insert((transfer.alias_tag, false));
+            *written |= writes;
+            if *tag != transfer.alias_tag {
+                *tag = SEVERAL;
+            }
+            if *tag == SEVERAL && *written {
+                return self.doubt(Reason::unsupported("overlapping accesses with different alias metadata"));
+            }
+        }
     }
 
     fn decode(&mut self, bytes: &[Byte], kind: Kind, ragged: u8) -> Scalar {
@@ -126,7 +146,7 @@ impl Machine<'_> {
                 return self.give_up_lane();
             }
         }
-        value.marked(crate::value::Marks::empty())
+        value.marked(Marks::empty())
     }
 
     pub(super) fn store(&mut self, transfer: &Transfer, pointer: &Scalar, mut values: &[Scalar]) -> Step {
@@ -147,6 +167,7 @@ impl Machine<'_> {
             }
         }
         self.writable(pointer, transfer.size, transfer.align)?.copy_from_slice(&bytes);
+        self.note_alias_tag(transfer, pointer, true);
         if transfer.volatile {
             self.volatile(Action::VolatileStore(transfer.size), pointer, transfer.size)
         } else {

@@ -5,7 +5,7 @@
 use super::strings::StringFunction;
 use super::{Action, Machine, Step, Stop};
 use crate::memory::Byte;
-use crate::value::{Kind, Scalar};
+use crate::value::{Kind, Marks, Scalar};
 use crate::verdict::Reason;
 
 pub(crate) use super::strings::StringFunction as Str;
@@ -52,6 +52,11 @@ impl Machine<'_> {
                     let bytes = self.read(from, size, 1)?;
                     if function != Library::Move && to.address() != from.address() {
                         self.require_apart(to, from, size)?;
+                    }
+                    // LLVM has no type for raw bytes, so it copies them as integers, which spreads poison.
+                    let poisoned = bytes.iter().filter(|byte| byte.marks.contains(Marks::POISON)).count();
+                    if 0 < poisoned && poisoned < bytes.len() {
+                        self.doubt_source(Reason::unsupported("a copy of bytes of which some are poison"));
                     }
                     self.write(to, &bytes)?;
                 }

@@ -17,6 +17,7 @@ mod scopes;
 mod strings;
 mod vector;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use events::{Action, Event};
@@ -89,6 +90,8 @@ pub(crate) struct Machine<'a> {
     globals: Vec<usize>,
     frames: Vec<control::Frame>,
     scopes: Vec<scopes::Scope>,
+    /// For each address, the alias metadata of its accesses, and whether one of them wrote.
+    alias_tags: HashMap<u64, (u32, bool)>,
     notes: Notes,
     fuel: u64,
     allocated: u64,
@@ -118,6 +121,7 @@ impl<'a> Machine<'a> {
             globals: Vec::new(),
             frames: Vec::new(),
             scopes: Vec::new(),
+            alias_tags: HashMap::new(),
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
             fuel,
             allocated: 0,

@@ -277,6 +277,8 @@ pub(crate) struct Transfer {
     pub size: u64,
     pub align: u64,
     pub volatile: bool,
+    /// Numbers the access's `!tbaa`, `!alias.scope` and `!noalias` together; 0 if it has none.
+    pub alias_tag: u32,
     pub pieces: Vec<Piece>,
 }
 
