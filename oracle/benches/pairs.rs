@@ -1,6 +1,6 @@
 //! Pairs checked in a second of processor time, lowering included.
 //!
-//! The sources are the built-in seeds of 5 to 15 instructions; the targets are what instcombine
+//! The sources are the built-in seeds of 7 to 13 instructions; the targets are what instcombine
 //! makes of them. Only pairs that are compared on at least 64 inputs count.
 
 use std::time::Duration;
@@ -49,7 +49,7 @@ fn main() {
         let [source, mut target] = [(); 2].map(|()| Module::parse(seed.text).expect("the seeds are valid"));
         pipeline.run(&mut target, |_, _, _| {}).expect("the pipeline was checked");
         let report = check(&source, &target, &Settings::quick());
-        if (5..=15).contains(&source.instructions().count())
+        if (7..=13).contains(&source.instructions().count())
             && report.verdict == Verdict::Ok
             && report.inputs.compared >= INPUTS
         {

@@ -14,6 +14,13 @@ pub(crate) enum Bits {
 
 use Bits::{Wide, Word};
 
+/// Keeps big-integer code out of line, so that the code for words can be inlined.
+#[cold]
+#[inline(never)]
+fn wide(compute: impl FnOnce() -> BigUint) -> Bits {
+    Bits::from(compute())
+}
+
 impl Bits {
     pub const ZERO: Self = Word(0);
 
@@ -22,10 +29,11 @@ impl Bits {
         match width {
             0 => Word(0),
             1..=64 => Word(u64::MAX >> (64 - width)),
-            _ => Self::from((BigUint::from(1u8) << width) - 1u8),
+            _ => wide(|| (BigUint::from(1u8) << width) - 1u8),
         }
     }
 
+    #[inline]
     pub fn bit(index: u32) -> Self {
         Word(1).shl(index)
     }
@@ -92,7 +100,7 @@ impl Bits {
     #[inline]
     pub fn and(&self, other: &Self) -> Self {
         match (self, other) {
-            (Wide(a), Wide(b)) => Self::from(&**a & &**b),
+            (Wide(a), Wide(b)) => wide(|| &**a & &**b),
             _ => Word(self.low() & other.low()),
         }
     }
@@ -101,7 +109,7 @@ impl Bits {
     pub fn or(&self, other: &Self) -> Self {
         match (self, other) {
             (Word(a), Word(b)) => Word(a | b),
-            _ => Self::from(self.big() | other.big()),
+            _ => wide(|| self.big() | other.big()),
         }
     }
 
@@ -109,7 +117,7 @@ impl Bits {
     pub fn xor(&self, other: &Self) -> Self {
         match (self, other) {
             (Word(a), Word(b)) => Word(a ^ b),
-            _ => Self::from(self.big() ^ other.big()),
+            _ => wide(|| self.big() ^ other.big()),
         }
     }
 
@@ -124,7 +132,7 @@ impl Bits {
         match self {
             Word(0) => Word(0),
             Word(word) if count <= word.leading_zeros() => Word(word << count),
-            _ => Self::from(self.big() << count),
+            _ => wide(|| self.big() << count),
         }
     }
 
@@ -132,23 +140,25 @@ impl Bits {
     pub fn shr(&self, count: u32) -> Self {
         match self {
             Word(word) => Word(word.checked_shr(count).unwrap_or(0)),
-            Wide(wide) => Self::from(&**wide >> count),
+            Wide(big) => wide(|| &**big >> count),
         }
     }
 
     #[inline]
     pub fn truncate(&self, width: u32) -> Self {
         match self {
-            Word(_) if width >= 64 => self.clone(),
-            _ => self.and(&Self::ones(width)),
+            Word(word) => Word(word & !u64::MAX.checked_shl(width).unwrap_or(0)),
+            Wide(_) => self.and(&Self::ones(width)),
         }
     }
 
+    #[inline]
     pub fn field(&self, start: u32, width: u32) -> Self {
         self.shr(start).truncate(width)
     }
 
     /// Sign-extends or truncates.
+    #[inline]
     pub fn resize_signed(&self, from: u32, to: u32) -> Self {
         if to > from && self.test(from - 1) {
             self.or(&Self::ones(to - from).shl(from))
@@ -160,7 +170,7 @@ impl Bits {
     pub fn wrapping_add(&self, other: &Self, width: u32) -> Self {
         match (self, other) {
             (Word(a), Word(b)) if width <= 64 => Word(a.wrapping_add(*b)),
-            _ => Self::from(self.big() + other.big()),
+            _ => wide(|| self.big() + other.big()),
         }
         .truncate(width)
     }

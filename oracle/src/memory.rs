@@ -46,6 +46,12 @@ impl Byte {
 
 /// Writes `value` across all of `bytes`.
 pub(crate) fn encode(value: &Scalar, bytes: &mut [Byte], target: Target) {
+    if let (Bits::Word(word), true, false) = (&value.bits, value.unknown.is_zero(), target.big_endian) {
+        let plain =
+            Byte { marks: value.marks, provenance: value.provenance, origin: value.origin, ..Byte::new(0) };
+        let values = word.to_le_bytes().into_iter().chain(std::iter::repeat(0));
+        return bytes.iter_mut().zip(values).for_each(|(byte, value)| *byte = Byte { value, ..plain });
+    }
     let last = bytes.len().saturating_sub(1);
     for (index, byte) in bytes.iter_mut().enumerate() {
         let shift = 8 * if target.big_endian { last - index } else { index } as u32;

@@ -11,7 +11,7 @@ use crate::verdict::Reason;
 const GLOBALS_START: u64 = 0x1_0000;
 const CALLER_START: u64 = 0x2000_0000;
 /// Contents repeat after this many bytes. It is no power of two, so strides do not hide in it.
-const PATTERN_SIZE: usize = 160;
+const PATTERN_SIZE: usize = 96;
 const USUAL_SIZE: u64 = 128;
 const LARGE_SIZE: u64 = 1200;
 const SPARE_OBJECTS: usize = 2;

@@ -1,6 +1,6 @@
 //! One function: its registers, parameters and control flow.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use irmut_ir::{Block, Opcode, Value};
 
@@ -168,10 +168,16 @@ impl<'m> Body<'_, 'm> {
         let mut moves = Vec::new();
         for phi in to.phis() {
             if let Some(index) = (0..phi.operand_count()).find(|&index| phi.incoming_block(index) == from) {
-                moves.push((self.slot(*phi)?, self.slot(phi.operand(index))?));
+                moves.extend(self.slot(*phi)?.range().zip(self.slot(phi.operand(index))?.range()));
             }
         }
-        Ok(Edge { to: self.blocks[&to], moves })
+        let mut written = HashSet::new();
+        let moves_overlap = moves.len() > 1
+            && moves.iter().any(|(to, from)| {
+                written.insert(to);
+                written.contains(from)
+            });
+        Ok(Edge { to: self.blocks[&to], moves, moves_overlap })
     }
 
     pub fn slot(&mut self, value: Value<'m>) -> Lowering<Slot> {

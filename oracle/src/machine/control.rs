@@ -158,17 +158,24 @@ impl<'a> Machine<'a> {
                     &edges[usize::from(self.choose_bits(condition()).is_zero())]
                 }
                 Op::Switch { cases, default } => self.switch(condition(), cases, default)?,
+                Op::Lanewise(op) => {
+                    self.lanewise(*op, instruction, registers)?;
+                    next += 1;
+                    continue;
+                }
                 _ => {
                     self.step(instruction, registers)?;
                     next += 1;
                     continue;
                 }
             };
-            // Phis read all their inputs before any of them is written.
-            moving.extend(edge.moves.iter().flat_map(|(_, from)| &registers[from.range()]).cloned());
-            self.burn(moving.len() as u64 / 4)?;
-            for (to, value) in edge.moves.iter().flat_map(|(to, _)| to.range()).zip(moving.drain(..)) {
-                registers[to] = value;
+            self.burn(edge.moves.len() as u64 / 4)?;
+            if edge.moves_overlap {
+                // Phis read all their inputs before any of them is written.
+                moving.extend(edge.moves.iter().map(|&(_, from)| registers[from].clone()));
+                edge.moves.iter().zip(moving.drain(..)).for_each(|(&(to, _), value)| registers[to] = value);
+            } else {
+                edge.moves.iter().for_each(|&(to, from)| registers[to] = registers[from].clone());
             }
             next = edge.to;
         }

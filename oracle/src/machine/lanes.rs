@@ -13,12 +13,25 @@ use crate::value::{Kind, Marks, Scalar};
 const REPLAYED_FREEZE_BITS: u32 = 2;
 
 impl Machine<'_> {
+    #[inline]
     pub(super) fn lanewise(
         &mut self,
         op: LaneOp,
         instruction: &Instruction,
         registers: &mut [Scalar],
     ) -> Step {
+        // Most steps are on one lane of plain integers, which needs none of the bookkeeping below.
+        if let (LaneOp::Int { op, width, flags }, [a, b], 1) =
+            (op, &instruction.args[..], instruction.out.len)
+            && let [a, b] = [a, b].map(|slot| &registers[slot.start as usize])
+            && (a.marks | b.marks).is_empty()
+            && a.unknown.is_zero()
+            && b.unknown.is_zero()
+            && let Computed::Value(bits) = integer::compute(op, width, flags, [&a.bits, &b.bits, &b.bits])
+        {
+            registers[instruction.out.start as usize] = Scalar::new(bits);
+            return Ok(());
+        }
         self.map_lanes(instruction, registers, |machine, _, values| machine.lane(op, values))
     }
 

@@ -189,12 +189,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Runs any instruction but a terminator.
+    /// Runs any instruction but a terminator or plain arithmetic.
     fn step(&mut self, instruction: &'a Instruction, registers: &mut [Scalar]) -> Step {
         let Instruction { op, out, args, .. } = instruction;
         let first = || args[0].start as usize;
         match op {
-            Op::Lanewise(op) => return self.lanewise(*op, instruction, registers),
             Op::Reduce(op) => registers[out.start as usize] = self.reduce(*op, args, registers)?,
             Op::Permute(sources) => self.permute(sources, *out, registers),
             Op::Bitcast { from, to } => {
@@ -277,8 +276,8 @@ impl<'a> Machine<'a> {
             Op::Doubt(reason) => self.doubt_source(reason.clone()),
             Op::Undecided(reason) => return Err(Stop::Undecided(reason.clone())),
             Op::Unreachable => return self.undefined("reached unreachable"),
-            Op::Jump(_) | Op::Branch(_) | Op::Switch { .. } | Op::Return => {
-                unreachable!("`execute` runs terminators")
+            Op::Lanewise(_) | Op::Jump(_) | Op::Branch(_) | Op::Switch { .. } | Op::Return => {
+                unreachable!("`execute` runs these")
             }
         }
         Ok(())

@@ -259,8 +259,10 @@ pub(crate) enum Op {
 #[derive(Default)]
 pub(crate) struct Edge {
     pub to: usize,
-    /// Destination and source.
-    pub moves: Vec<(Slot, Slot)>,
+    /// Destination and source registers.
+    pub moves: Vec<(usize, usize)>,
+    /// Whether some move overwrites the source of a later one.
+    pub moves_overlap: bool,
 }
 
 /// A `getelementptr`. Step `n` is argument `n + 1` times its stride.
