@@ -11,6 +11,7 @@
 //!
 //! [`Mutator::mutate_in_place`] takes an `inkwell` module, [`ArbitraryModule`] gives other fuzz
 //! targets valid IR, and a [`Strategy`] of your own goes into the [`Registry`].
+//! [`oracle::check`] says whether optimised IR still means what its source meant.
 
 #![forbid(unsafe_code)]
 
@@ -23,4 +24,5 @@ pub use irmut_mutation::{
     Counts, Entry, Growth, Mutant, MutateError, Mutation, Mutator, NotApplicable, Outcome, Place, Registry,
     Rng, Role, Settings, SettingsError, Site, Stats, Strategy,
 };
+pub use irmut_oracle as oracle;
 pub use irmut_strategies::registry;

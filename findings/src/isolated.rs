@@ -9,12 +9,12 @@ use irmut_ir::PassEvent;
 use irmut_ir::isolate::{self, Ending, Limits, signal_name};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Kind};
+use crate::{Finding, Kind, Verdict};
 
 /// The processor time after which the passes count as hung.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-const MEMORY_BYTES: u64 = 4 << 30;
+pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 
 /// Why there is no answer about LLVM.
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +36,8 @@ pub enum RunError {
 enum Progress {
     InPasses(Option<String>),
     PassesDone,
-    Done(Result<Option<Finding>, String>),
+    Judging,
+    Done(Result<Verdict, String>),
 }
 
 struct Reporter<'a>(&'a mut File);
@@ -63,23 +64,21 @@ impl Probe for Reporter<'_> {
     fn end(&mut self) {
         self.send(&Progress::PassesDone);
     }
+
+    fn judging(&mut self) {
+        self.send(&Progress::Judging);
+    }
 }
 
 /// Runs a [vetted](irmut_ir::Reader::vet) input, and survives whatever LLVM does. Large inputs get
 /// `timeout` once more for each 64 KiB, since slow is not hung.
-pub fn run_isolated(
-    harness: &mut Harness,
-    input: &[u8],
-    timeout: Duration,
-) -> Result<Option<Finding>, RunError> {
+pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> Result<Verdict, RunError> {
     let time = timeout.saturating_mul(1 + (input.len() >> 16) as u32);
     let report =
         isolate::run(Limits { time, memory_bytes: MEMORY_BYTES + 256 * input.len() as u64 }, |out| {
             let mut reporter = Reporter(out);
-            let result = harness
-                .run(input, &mut reporter)
-                .map(Finding::from_outcome)
-                .map_err(|error| error.to_string());
+            let result =
+                harness.run(input, &mut reporter).map(Verdict::from).map_err(|error| error.to_string());
             reporter.send(&Progress::Done(result));
         })?;
     let last =
@@ -93,11 +92,18 @@ pub fn run_isolated(
     let detail = format!("{what}\n{}", report.stderr).trim_end().to_owned();
     match last {
         Some(Progress::Done(result)) => result.map_err(RunError::Unusable),
-        Some(Progress::InPasses(pass)) => Ok(Some(Finding::new(kind, pass, detail))),
+        Some(Progress::InPasses(pass)) => Ok(Verdict::Found(Finding::new(kind, pass, detail))),
         // Only broken IR brings the verifier down.
-        Some(Progress::PassesDone) if kind == Kind::Crash => {
-            Ok(Some(Finding::new(Kind::InvalidIr, None, format!("the result cannot be verified: {detail}"))))
-        }
+        Some(Progress::PassesDone) if kind == Kind::Crash => Ok(Verdict::Found(Finding::new(
+            Kind::InvalidIr,
+            None,
+            format!("the result cannot be verified: {detail}"),
+        ))),
+        Some(Progress::Judging) if kind == Kind::Hang => Ok(Verdict::Inconclusive {
+            reason: "time".to_owned(),
+            detail: format!("the oracle was {detail}"),
+            inputs: crate::Inputs::default(),
+        }),
         _ => Err(RunError::Ours(detail)),
     }
 }

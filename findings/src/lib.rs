@@ -5,12 +5,19 @@
 mod describe;
 mod files;
 mod isolated;
+mod signature;
+mod survey;
+mod verdict;
 
+use irmut_oracle::Miscompile;
 use serde::{Deserialize, Serialize};
 
 pub use describe::{describe, opt_command};
 pub use files::write_atomically;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
+pub use signature::Signature;
+pub use survey::{Group, Survey};
+pub use verdict::{Inputs, Verdict};
 
 /// The kind of a fault in LLVM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +30,8 @@ pub enum Kind {
     InvalidIr,
     /// The passes did not finish.
     Hang,
+    /// The result does not mean what the input meant.
+    Miscompile,
 }
 
 impl Kind {
@@ -32,6 +41,7 @@ impl Kind {
             Self::Crash => "crash",
             Self::InvalidIr => "invalid-ir",
             Self::Hang => "hang",
+            Self::Miscompile => "miscompile",
         }
     }
 }
@@ -44,23 +54,24 @@ pub struct Finding {
     pub kind: Kind,
     /// The pass at fault, where known.
     pub pass: Option<String>,
-    /// The signal, or what LLVM said.
+    /// The signal, what LLVM said, or the miscompile in words.
     pub detail: String,
+    /// The input that shows a miscompile, and what each side makes of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Box<Miscompile>>,
+    /// The miscompiled function before and after the pass at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<(String, String)>,
 }
 
 impl Finding {
     /// A finding with these parts.
     pub fn new(kind: Kind, pass: Option<String>, detail: String) -> Self {
-        Self { kind, pass, detail }
+        Self { kind, pass, detail, witness: None, change: None }
     }
 
     /// The finding in an outcome, if there is one.
     pub fn from_outcome(outcome: irmut_harness::Outcome) -> Option<Self> {
-        match outcome {
-            irmut_harness::Outcome::Clean => None,
-            irmut_harness::Outcome::InvalidIr { pass, complaint } => {
-                Some(Self::new(Kind::InvalidIr, pass, complaint))
-            }
-        }
+        Verdict::from(outcome).into_finding()
     }
 }

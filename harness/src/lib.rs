@@ -1,12 +1,15 @@
-//! One input in, one outcome out: read it, run the passes, verify the result. It knows no engine,
-//! and a crash in LLVM is the caller's to survive.
+//! One input in, one outcome out: read it, run the passes, verify the result, ask the oracle. It
+//! knows no engine, and a crash in LLVM is the caller's to survive.
 
 #![forbid(unsafe_code)]
 
+mod blame;
 mod settings;
 
 use irmut_ir::{Module, PassEvent, Pipeline, PipelineError, ReadError, Target};
+use irmut_oracle::{Baseline, Report, Verdict};
 
+pub use blame::Culprit;
 pub use settings::{DEFAULT_PASSES, Settings, SetupError};
 
 /// Why an input was not run.
@@ -24,8 +27,15 @@ pub enum Unusable {
 /// What became of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// Nothing is wrong.
+    /// The result is valid, and the oracle was not asked: it is off, or the passes changed nothing.
     Clean,
+    /// The result is valid, and this is what the oracle made of it.
+    Judged {
+        /// The verdict on the whole pipeline.
+        report: Report,
+        /// For a miscompile, the first pass after which a second run showed it.
+        culprit: Option<Culprit>,
+    },
     /// The passes left IR that fails the verifier.
     InvalidIr {
         /// The first pass after which it failed, if a second run showed one.
@@ -43,6 +53,8 @@ pub trait Probe {
     fn pass(&mut self, _event: PassEvent, _name: &str) {}
     /// They are done.
     fn end(&mut self) {}
+    /// The result is valid, and the oracle is about to judge it.
+    fn judging(&mut self) {}
 }
 
 impl Probe for () {}
@@ -51,13 +63,14 @@ impl Probe for () {}
 pub struct Harness {
     pipeline: Pipeline,
     target: Target,
+    settings: Settings,
 }
 
 impl Harness {
     /// Checks the settings against the LLVM in use.
     pub fn new(settings: &Settings) -> Result<Self, SetupError> {
         let target = settings.target()?;
-        Ok(Self { pipeline: Pipeline::new(&settings.passes, &target)?, target })
+        Ok(Self { pipeline: Pipeline::new(&settings.passes, &target)?, target, settings: settings.clone() })
     }
 
     /// The pipeline as it runs.
@@ -78,25 +91,27 @@ impl Harness {
     /// Runs the passes on a [vetted](irmut_ir::Reader::vet) input.
     pub fn run(&mut self, input: &[u8], probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
         let mut module = self.load(input)?;
+        let oracle = self.settings.oracle.clone().map(|settings| (Baseline::new(&module), settings));
+        let mut changed = false;
         probe.begin();
-        let ran = self.pipeline.run(&mut module, |event, pass, _| probe.pass(event, pass));
+        let ran = self.pipeline.run(&mut module, |event, pass, _| {
+            changed |= event == PassEvent::Changed;
+            probe.pass(event, pass);
+        });
         probe.end();
         ran?;
-        match module.verify() {
-            Ok(()) => Ok(Outcome::Clean),
-            Err(complaint) => self.blame_invalid(input, complaint),
+        if let Err(complaint) = module.verify() {
+            return self.blame_invalid(input, complaint);
         }
-    }
-
-    /// Verifying after each pass is too slow for every input, so it waits for a second run.
-    fn blame_invalid(&mut self, input: &[u8], complaint: String) -> Result<Outcome, Unusable> {
-        let (mut module, mut first) = (self.load(input)?, None);
-        self.pipeline.run(&mut module, |event, pass, module| {
-            if event != PassEvent::Starting && first.is_none() {
-                first = module.verify().err().map(|complaint| (Some(pass.to_owned()), complaint));
-            }
-        })?;
-        let (pass, complaint) = first.unwrap_or((None, complaint));
-        Ok(Outcome::InvalidIr { pass, complaint })
+        let Some((source, settings)) = oracle.filter(|_| changed || self.settings.judges_unchanged) else {
+            return Ok(Outcome::Clean);
+        };
+        probe.judging();
+        let report = source.check(&module, &settings);
+        let culprit = match &report.verdict {
+            Verdict::Miscompile(found) => self.blame_miscompile(input, &source, &found.function, settings)?,
+            _ => None,
+        };
+        Ok(Outcome::Judged { report, culprit })
     }
 }

@@ -27,19 +27,41 @@ pub struct Settings {
     pub passes: String,
     /// Overrides each module's own triple and data layout.
     pub triple: Option<String>,
+    /// How hard the oracle looks; `None` turns it off.
+    pub oracle: Option<irmut_oracle::Settings>,
+    /// Whether the oracle is asked even when the passes changed nothing.
+    pub judges_unchanged: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { passes: DEFAULT_PASSES.to_owned(), triple: None }
+        Self {
+            passes: DEFAULT_PASSES.to_owned(),
+            triple: None,
+            oracle: Some(irmut_oracle::Settings::quick()),
+            judges_unchanged: false,
+        }
     }
 }
 
 impl Settings {
-    /// From `IRMUT_PASSES` and `IRMUT_MTRIPLE`.
+    /// From `IRMUT_PASSES`, `IRMUT_MTRIPLE` and `IRMUT_ORACLE`.
     pub fn from_env() -> Result<Self, SettingsError> {
         let passes = env_setting("IRMUT_PASSES")?.unwrap_or_else(|| DEFAULT_PASSES.to_owned());
-        Ok(Self { passes, triple: env_setting("IRMUT_MTRIPLE")? })
+        let oracle = Self::oracle_is_wanted()?.then(irmut_oracle::Settings::quick);
+        Ok(Self { passes, triple: env_setting("IRMUT_MTRIPLE")?, oracle, ..Self::default() })
+    }
+
+    /// False if `IRMUT_ORACLE` is 0.
+    pub fn oracle_is_wanted() -> Result<bool, SettingsError> {
+        match env_setting("IRMUT_ORACLE")?.as_deref() {
+            None | Some("1") => Ok(true),
+            Some("0") => Ok(false),
+            Some(other) => Err(SettingsError::Environment {
+                variable: "IRMUT_ORACLE",
+                cause: format!("{other:?} is neither 0 nor 1"),
+            }),
+        }
     }
 
     /// The target that these call for.

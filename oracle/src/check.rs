@@ -1,5 +1,7 @@
 //! Checks one module against another, or one function against its neighbour.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use irmut_ir::Module;
 
 use crate::inputs::Palette;
@@ -76,7 +78,9 @@ fn check_pair(
         };
         let palette = Palette::new(&sides);
         let [source, target] = sides.map(|(program, function)| Subject::new(program, function, &palette));
-        match search::search(&source, &target, settings, tally) {
+        // A fuzzer calls this from C, and a fault of ours must not pass for one of LLVM's.
+        let finding = catch_unwind(AssertUnwindSafe(|| search::search(&source, &target, settings, tally)));
+        match finding.unwrap_or(Finding::Undecided(Reason::Failed)) {
             Finding::Refines => verdict = verdict.or(Some(Verdict::Ok)),
             Finding::Undecided(reason) => verdict = Some(Verdict::Inconclusive(reason)),
             Finding::Witness(witness) => {

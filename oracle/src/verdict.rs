@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// How hard to look.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,7 +37,7 @@ impl Default for Settings {
 }
 
 /// The outcome of a check.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
     /// The worst verdict of any function.
@@ -92,6 +94,8 @@ pub enum Reason {
     AlwaysUndefined,
     /// The two sides have no externally visible function in common, or its type differs.
     NothingToCompare,
+    /// The oracle itself failed, which is a bug in irmut.
+    Failed,
 }
 
 impl Reason {
@@ -112,6 +116,7 @@ impl Reason {
             Self::MovableCalls => "movable-calls",
             Self::AlwaysUndefined => "always-undefined",
             Self::NothingToCompare => "nothing-to-compare",
+            Self::Failed => "failed",
         }
     }
 }
@@ -129,12 +134,14 @@ impl fmt::Display for Reason {
             Self::MovableCalls => "the sides differ in calls that may be dropped or moved",
             Self::AlwaysUndefined => "the source has undefined behaviour on every input tried",
             Self::NothingToCompare => "the sides share no externally visible function of one type",
+            Self::Failed => "the oracle failed, which is a bug in irmut",
         })
     }
 }
 
 /// The way in which a target is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Fault {
     /// Another value.
@@ -148,6 +155,7 @@ pub enum Fault {
     /// Poison where the source has none.
     Poison,
     /// Undefined behaviour where the source has none.
+    #[serde(rename = "undefined-behaviour")]
     Undefined,
     /// A call, volatile access or `free` is missing, added or out of order.
     Effect,
@@ -169,7 +177,7 @@ impl Fault {
 }
 
 /// An input on which the target does not refine the source.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Miscompile {
     /// The source function's name, without `@`.

@@ -3,11 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod check;
 mod files;
 mod mutate;
 mod replay;
+mod run;
 mod status;
 mod strategies;
+mod survey;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -34,6 +37,12 @@ enum Command {
     Strategies(strategies::Args),
     /// Mutate a module
     Mutate(mutate::Args),
+    /// Run a function in the oracle's interpreter
+    Run(run::Args),
+    /// Check that optimised code still means what its source meant
+    Check(check::Args),
+    /// Run many mutants through LLVM's passes, without coverage, and group what is found
+    Survey(survey::Args),
     /// Run files through LLVM's passes, and report those that show a bug
     Replay(replay::Args),
     /// Measure speed
@@ -62,6 +71,9 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Strategies(args) => strategies::run(&args),
         Command::Mutate(args) => mutate::run(&args, &mut inputs),
+        Command::Run(args) => run::run(&args, &mut inputs),
+        Command::Check(args) => check::run(&args, &mut inputs),
+        Command::Survey(args) => survey::run(&args, &mut inputs),
         Command::Replay(args) => replay::run(&args, &mut inputs),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
     };

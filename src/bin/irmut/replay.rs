@@ -77,6 +77,7 @@ impl Replay<'_> {
             Entry::Vacant(new) => {
                 let mut settings = Settings::default();
                 (settings.passes, settings.triple) = (passes.to_owned(), self.args.mtriple.clone());
+                settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
                 new.insert(Harness::new(&settings)?)
             }
         })
@@ -89,6 +90,7 @@ impl Replay<'_> {
         let finding = run_isolated(harness, input, Duration::from_secs(args.timeout.into()));
         Ok(finding
             .map_err(|error| failure_in(file, error))?
+            .into_finding()
             .map(|finding| describe(&finding, harness, input, file)))
     }
 }

@@ -1,0 +1,112 @@
+//! `irmut survey`
+
+use std::path::{Path, PathBuf};
+
+use irmut::ir::Module;
+use irmut_findings::{DEFAULT_TIMEOUT, Survey, Verdict};
+use irmut_harness::{DEFAULT_PASSES, Harness, Settings};
+use irmut_mutation::{FuzzMutator, Rng};
+
+use crate::files::{Inputs, failure_in, note, print, write_module};
+use crate::mutate::Selection;
+use crate::status::{CommandResult, Failure, Status};
+
+/// Mutants that share one child process.
+const BATCH: u64 = 500;
+/// Mutants made one from the other before starting again from a seed.
+const CHAIN: u64 = 10;
+const MAX_MUTANT_BYTES: usize = 1 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Modules to mutate [default: the built-in seeds]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The pipeline
+    #[arg(long, value_name = "P", default_value = DEFAULT_PASSES)]
+    passes: String,
+
+    /// Override each module's triple and data layout
+    #[arg(long, value_name = "T")]
+    mtriple: Option<String>,
+
+    /// The number of mutants
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    count: u64,
+
+    /// Decides the mutants
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Write each finding's input here, as SIGNATURE/N.ll
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let mut settings = Settings::default();
+    (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
+    let mut harness = Harness::new(&settings)?;
+    let seeds: Vec<_> = match args.files.is_empty() {
+        true => irmut_corpus::SEEDS
+            .iter()
+            .map(|seed| Ok(Module::parse(seed.text)?.to_bitcode()))
+            .collect::<Result<_, Failure>>()?,
+        false => args
+            .files
+            .iter()
+            .map(|file| Ok(inputs.module(file)?.to_bitcode()))
+            .collect::<Result<_, Failure>>()?,
+    };
+    let (mut mutator, rng) = (FuzzMutator::new(args.selection.mutator()?, []), Rng::new(args.seed));
+    let (mut survey, mut parent) = (Survey::default(), Vec::new());
+    for first in (0..args.count).step_by(BATCH as usize) {
+        let mut mutants = Vec::new();
+        for number in first..args.count.min(first + BATCH) {
+            if number.is_multiple_of(CHAIN) {
+                parent.clone_from(&seeds[(number / CHAIN) as usize % seeds.len()]);
+            }
+            if let Some(mutant) = mutator.next(&parent, rng.bits(), MAX_MUTANT_BYTES) {
+                parent.clone_from(&mutant);
+                mutants.push(mutant);
+            }
+        }
+        let known = survey.groups.len();
+        let verdicts = survey.run(&mut harness, &mutants, DEFAULT_TIMEOUT)?;
+        for (number, (mutant, verdict)) in (first..).zip(mutants.iter().zip(verdicts)) {
+            if let (Some(folder), Verdict::Found(finding)) = (&args.out_dir, verdict) {
+                save(&folder.join(finding.signature().to_string()), number, mutant, &harness)?;
+            }
+        }
+        if survey.groups.len() > known {
+            note(format!("groups={} after {} mutants", survey.groups.len(), first + mutants.len() as u64));
+        }
+    }
+    print(summary(&survey))?;
+    Ok(if survey.groups.is_empty() { Status::Done } else { Status::Finding })
+}
+
+fn save(folder: &Path, number: u64, input: &[u8], harness: &Harness) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder).map_err(|error| failure_in(folder, error))?;
+    write_module(
+        &harness.load(input)?,
+        &format!("; passes: {}\n", harness.passes()),
+        Some(&folder.join(format!("{number}.ll"))),
+    )
+}
+
+fn summary(survey: &Survey) -> String {
+    let verdicts: String = survey.verdicts.iter().map(|(name, count)| format!(" {name}={count}")).collect();
+    let reasons =
+        survey.reasons.iter().map(|(reason, count)| format!("{count:>9}  inconclusive: {reason}\n"));
+    let groups = survey.groups.iter().map(|(signature, group)| format!("{:>9}  {signature}\n", group.hits));
+    format!(
+        "mutants={}{verdicts}\n{}",
+        survey.verdicts.values().sum::<u64>(),
+        reasons.chain(groups).collect::<String>()
+    )
+}
