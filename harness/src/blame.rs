@@ -38,8 +38,15 @@ impl Harness {
         };
         let (mut module, mut culprit) = (self.load(input)?, None);
         let (mut before, is_small) = (text(&module), module.instructions().nth(SMALL_MODULE).is_none());
+        let mut fingerprint = module.fingerprint();
         self.pipeline.run(&mut module, |event, pass, module| {
-            if event != PassEvent::Changed || culprit.is_some() {
+            if event == PassEvent::Starting || culprit.is_some() {
+                return;
+            }
+            // Some passes, such as loop-idiom, change a function and say that they did not.
+            let is_same =
+                is_small && std::mem::replace(&mut fingerprint, module.fingerprint()) == fingerprint;
+            if event == PassEvent::Unchanged && (is_same || !is_small) {
                 return;
             }
             let after = text(module);

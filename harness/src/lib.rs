@@ -91,7 +91,11 @@ impl Harness {
     /// Runs the passes on a [vetted](irmut_ir::Reader::vet) input.
     pub fn run(&mut self, input: &[u8], probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
         let mut module = self.load(input)?;
-        let oracle = self.settings.oracle.clone().map(|settings| (Baseline::new(&module), settings));
+        let oracle = self
+            .settings
+            .oracle
+            .clone()
+            .map(|settings| (Baseline::new(&module), module.fingerprint(), settings));
         let mut changed = false;
         probe.begin();
         let ran = self.pipeline.run(&mut module, |event, pass, _| {
@@ -103,7 +107,10 @@ impl Harness {
         if let Err(complaint) = module.verify() {
             return self.blame_invalid(input, complaint);
         }
-        let Some((source, settings)) = oracle.filter(|_| changed || self.settings.judges_unchanged) else {
+        // A pass's word that it changed nothing cannot be relied on.
+        let is_wanted =
+            |fingerprint| changed || self.settings.judges_unchanged || fingerprint != module.fingerprint();
+        let Some((source, _, settings)) = oracle.filter(|(_, fingerprint, _)| is_wanted(*fingerprint)) else {
             return Ok(Outcome::Clean);
         };
         probe.judging();

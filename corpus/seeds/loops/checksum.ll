@@ -1,5 +1,5 @@
 ; Eight rounds of a cyclic redundancy check.
-define i8 @f(i8 %x) {
+define i8 @f(i8 noundef %x) {
 entry:
   br label %loop
 

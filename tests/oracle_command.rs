@@ -1,0 +1,176 @@
+//! `irmut run`, `check` and `survey`, and the oracle inside `replay`, as a user meets them.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+const ADD: &str = "define i8 @f(i8 %x, i8 %y) {\n  %r = add nsw i8 %x, %y\n  ret i8 %r\n}";
+const NUW_LEAK: &str = "tests/data/bugs/vector-combine-nuw-leak";
+
+struct Ended {
+    status: i32,
+    out: String,
+    error: String,
+}
+
+fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
+    command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("IRMUT_ORACLE");
+    command
+}
+
+fn finish(command: &mut Command, input: &str) -> Ended {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that refuses its arguments does not read.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ended { status: output.status.code().expect("no signal"), out, error }
+}
+
+fn irmut(arguments: &[&str], input: &str) -> Ended {
+    finish(&mut command(arguments), input)
+}
+
+fn check_json(arguments: &[&str], input: &str) -> (i32, Value) {
+    let ended = irmut(&[&["check", "--json"], arguments].concat(), input);
+    (ended.status, serde_json::from_str(&ended.out).unwrap_or_else(|_| panic!("{}", ended.error)))
+}
+
+#[test]
+fn run_prints_the_result_and_where_poison_began() {
+    assert_eq!(irmut(&["run", "-", "--args", "-3, 0x10"], ADD).out, "13\n");
+    assert_eq!(
+        irmut(&["run", "-", "--args", "127, 1"], ADD).out,
+        "poison\n  began at: %r = add nsw i8 %x, %y\n"
+    );
+}
+
+#[test]
+fn run_reads_back_every_kind_of_value_that_it_prints() {
+    let ty = "{ <2 x i1>, [2 x half], float, fp128, ptr, ptr, i128 }";
+    let value = "{<true, poison>, [-0.0, inf], nan(0xff800001), bits(0x1), m1-4, null, -170141183460469231731687303715884105728}";
+    let ended = irmut(&["run", "-", "--args", value], &format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}"));
+    assert_eq!(ended.out.lines().next(), Some(value), "{}", ended.error);
+}
+
+#[test]
+fn run_names_what_is_wrong_with_a_request() {
+    for (arguments, cause) in [
+        (["--args", "1"], "takes 2 arguments, but got 1"),
+        (["--args", "1, 2, 3"], "`, 3` follows"),
+        (["--args", "1, 256"], "argument 2 (%y): `256` is not an integer that fits i8"),
+        (["--function", "g"], "no function @g"),
+    ] {
+        let ended = irmut(&[&["run", "-"], &arguments[..]].concat(), ADD);
+        assert!(ended.status == 2 && ended.error.contains(cause), "{}", ended.error);
+    }
+}
+
+#[test]
+fn check_compares_two_files() {
+    let [before, after] = ["before", "after"].map(|side| format!("{NUW_LEAK}/{side}.ll"));
+    let (status, json) = check_json(&[&before, &after], "");
+    assert_eq!(
+        (status, &json["verdict"], &json["witness"]["target"]),
+        (1, &"miscompile".into(), &"poison".into())
+    );
+    assert_eq!(json["witness"]["origin"], "%unused.scalar = add nuw i16 %v, 3");
+
+    let argument = json["witness"]["arguments"][0][1].as_str().unwrap();
+    assert_eq!(irmut(&["run", &before, "--args", argument], "").out.trim(), json["witness"]["source"]);
+    assert_eq!(check_json(&[&after, &before], "").0, 0);
+}
+
+#[test]
+fn check_compares_tgt_with_src() {
+    let pair =
+        |target| format!("define i8 @src(i8 %x) {{ ret i8 %x }}\ndefine i8 @tgt(i8 %x) {{ {target} }}");
+    for (target, status, verdict) in [
+        ("ret i8 %x", 0, "ok"),
+        ("ret i8 0", 1, "miscompile"),
+        ("br label %l\nl: br label %l", 3, "inconclusive"),
+    ] {
+        let (found, json) = check_json(&["-", "--fuel", "1000"], &pair(target));
+        assert_eq!((found, json["verdict"].as_str()), (status, Some(verdict)));
+    }
+    let ended = irmut(&["check", "-"], ADD);
+    assert!(ended.status == 2 && ended.error.contains("no @src"), "{}", ended.error);
+}
+
+#[test]
+fn check_names_the_first_pass_that_broke_the_function() {
+    let (status, json) = check_json(
+        &[&format!("{NUW_LEAK}/before.ll"), "--passes", "lower-expect,vector-combine,instcombine"],
+        "",
+    );
+    assert_eq!((status, &json["pass"]), (1, &"vector-combine".into()));
+    assert_eq!(json["signature"], "miscompile-vector-combine-poison-add");
+    assert_eq!(check_json(&["-", "-passes=default<O2>"], ADD).1["verdict"], "ok");
+}
+
+#[test]
+fn a_pass_that_denies_its_change_is_still_named() {
+    let (_, json) =
+        check_json(&["corpus/regressions/crc-table-poison-index.ll", "--passes", "default<O2>"], "");
+    assert_eq!(json["pass"], "loop-idiom");
+}
+
+#[test]
+fn a_crash_in_llvm_is_a_verdict() {
+    let (status, json) = check_json(
+        &["tests/data/bugs/vector-combine-extract-oob/before.ll", "--passes", "vector-combine"],
+        "",
+    );
+    assert_eq!((status, &json["verdict"], &json["pass"]), (1, &"crash".into(), &"vector-combine".into()));
+}
+
+#[test]
+fn replay_asks_the_oracle_unless_told_not_to() {
+    let file = format!("{NUW_LEAK}/before.ll");
+    let status = |setting| finish(command(&["replay", &file]).env("IRMUT_ORACLE", setting), "").status;
+    assert_eq!(["1", "0", "maybe"].map(status), [1, 0, 2]);
+}
+
+#[test]
+fn the_seeds_raise_no_alarm() {
+    for passes in ["instcombine", "default<O2>"] {
+        let mut settings = irmut_harness::Settings::default();
+        settings.passes = passes.to_owned();
+        let mut harness = irmut_harness::Harness::new(&settings).unwrap();
+        for seed in irmut_corpus::SEEDS {
+            let outcome = harness.run(seed.text.as_bytes(), &mut ()).unwrap();
+            assert_eq!(irmut_findings::Finding::from_outcome(outcome), None, "{} under {passes}", seed.name);
+        }
+    }
+}
+
+#[test]
+fn a_survey_outlives_crashes_and_groups_its_findings() {
+    let folder = tempfile::tempdir().unwrap();
+    let (crashes, miscompiles) =
+        ("tests/data/bugs/vector-combine-extract-oob/before.ll", format!("{NUW_LEAK}/before.ll"));
+    let options = [
+        "--passes",
+        "vector-combine",
+        "--strategy",
+        "wrap-flags",
+        "--count",
+        "40",
+        "--out-dir",
+        folder.path().to_str().unwrap(),
+    ];
+    let ended = irmut(&[&["survey", crashes, &miscompiles], &options[..]].concat(), "");
+    assert!(
+        ended.status == 1 && ended.out.starts_with("mutants=40 crash=20 "),
+        "{}{}",
+        ended.out,
+        ended.error
+    );
+    for signature in ["crash-vector-combine-sigsegv", "miscompile-vector-combine-poison-add"] {
+        assert_eq!(ended.out.matches(signature).count(), 1, "{}", ended.out);
+        assert_eq!(irmut(&["replay", folder.path().join(signature).to_str().unwrap()], "").status, 1);
+    }
+}
