@@ -87,6 +87,9 @@ impl Printer<'_> {
     }
 
     pub fn event(&self, event: &Event) -> String {
+        if matches!(event.action, Action::Output(_)) {
+            return event.action.to_string();
+        }
         let pointer = Kind::Pointer(64);
         let arguments: Vec<_> =
             event.arguments.iter().map(|(kind, lane)| self.lane(kind.unwrap_or(pointer), lane)).collect();

@@ -86,8 +86,6 @@ pub enum Reason {
     Choices,
     /// The sides differ in a value that fast-math flags or an inexact function let vary.
     Loose,
-    /// The function prints, and its output is not compared.
-    Output,
     /// The sides differ in calls that their attributes allow to be dropped or moved.
     MovableCalls,
     /// The source had undefined behaviour on every input.
@@ -112,7 +110,6 @@ impl Reason {
             Self::Unsupported(_) => "unsupported",
             Self::Choices => "choices",
             Self::Loose => "loose",
-            Self::Output => "output",
             Self::MovableCalls => "movable-calls",
             Self::AlwaysUndefined => "always-undefined",
             Self::NothingToCompare => "nothing-to-compare",
@@ -130,7 +127,6 @@ impl fmt::Display for Reason {
             Self::Unsupported(what) => return write!(out, "not supported: {what}"),
             Self::Choices => "the source has more choices than can be covered",
             Self::Loose => "the sides differ in a value that fast-math flags or an inexact function let vary",
-            Self::Output => "printed output is not compared",
             Self::MovableCalls => "the sides differ in calls that may be dropped or moved",
             Self::AlwaysUndefined => "the source has undefined behaviour on every input tried",
             Self::NothingToCompare => "the sides share no externally visible function of one type",

@@ -113,7 +113,7 @@ impl Palette {
                 Op::Load(transfer) | Op::Masked { element: transfer, .. } => {
                     self.loaded.extend(transfer.pieces.iter().map(|piece| piece.kind))
                 }
-                Op::Library { .. } => self.loaded.push(Kind::Int(8)),
+                Op::Library { .. } | Op::Print(_) => self.loaded.push(Kind::Int(8)),
                 Op::Call(call) => {
                     callees.extend(call.callee);
                     self.needs_spare_pointers |= call.result.kinds().iter().any(|kind| kind.is_pointer());

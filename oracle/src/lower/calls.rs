@@ -18,7 +18,7 @@ pub(super) struct Site<'m> {
 const SPECIAL_CALLEES: [&str; 4] = ["allockind", "allocsize", "returns_twice", "vector-function-abi-variant"];
 
 /// Those of the call, and of its callee if that is only declared. A definition applies its own.
-fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
+pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
     let mut list = call.attributes(slot).list();
     list.extend(
         call.callee()

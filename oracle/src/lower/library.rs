@@ -6,6 +6,7 @@ use super::function::Body;
 use super::instructions::fast_math;
 use super::intrinsics::float_operation;
 use crate::machine::library::{Library, Str};
+use crate::machine::printing::Printer;
 use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, Predicate, Rounding, Sign,
     Slot,
@@ -41,7 +42,6 @@ fn memory_function(name: &str) -> Option<Library> {
         "calloc" => Library::Calloc,
         "realloc" => Library::Realloc,
         "free" => Library::Free,
-        "printf" | "puts" | "putchar" => Library::Output,
         _ => Library::String(match name {
             "strlen" | "strnlen" => Str::Length { bounded },
             "strcmp" | "strncmp" => Str::Compare { bounded },
@@ -64,6 +64,9 @@ fn memory_function(name: &str) -> Option<Library> {
 impl<'m> Body<'_, 'm> {
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'m>) -> Lowering {
         let unsupported = || Reason::unsupported(format!("the library function {name}"));
+        if let Some(printer) = Printer::named(name) {
+            return self.print_call(printer, site);
+        }
         if let Some(function) = memory_function(name) {
             let result = self.unit.ty(site.instruction.ty())?.element();
             self.emit(Op::Library { function, volatile: false, result }, site.out, &site.args);

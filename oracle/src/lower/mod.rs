@@ -11,6 +11,7 @@ mod instructions;
 mod intrinsics;
 mod library;
 mod memory;
+mod printing;
 mod types;
 
 use std::collections::HashMap;

@@ -21,6 +21,8 @@ pub(crate) enum Action {
     VolatileStore(u64),
     /// A volatile `memcpy`, `memmove` or `memset`.
     VolatileBlock(u64),
+    /// Bytes written to standard output.
+    Output(Vec<u8>),
     Trap,
 }
 
@@ -33,6 +35,7 @@ impl fmt::Display for Action {
             Self::VolatileStore(size) | Self::VolatileBlock(size) => {
                 write!(out, "volatile write of {size} bytes")
             }
+            Self::Output(text) => write!(out, "output of \"{}\"", text.escape_ascii()),
             Self::Trap => write!(out, "trap"),
         }
     }

@@ -3,7 +3,7 @@
 //! Those that only compute are lowered to lane operations.
 
 use super::strings::StringFunction;
-use super::{Action, Machine, Step, Stop};
+use super::{Action, Machine, Step};
 use crate::memory::Byte;
 use crate::value::{Kind, Marks, Scalar};
 use crate::verdict::Reason;
@@ -22,8 +22,6 @@ pub(crate) enum Library {
     Realloc,
     Free,
     String(StringFunction),
-    /// `printf`, `puts` and `putchar`.
-    Output,
 }
 
 const BAD_SIZE: &str = "a size that is poison or undef";
@@ -80,7 +78,6 @@ impl Machine<'_> {
             }
             Library::Free => self.free(&arguments[0]).map(|_| Scalar::null()),
             Library::String(function) => self.call_string(function, result.map_or(1, Kind::width), arguments),
-            Library::Output => Err(Stop::Undecided(Reason::Output)),
         }
     }
 

@@ -12,6 +12,7 @@ mod heap;
 mod lanes;
 pub(crate) mod library;
 mod pointer;
+pub(crate) mod printing;
 mod promises;
 mod scopes;
 mod strings;
@@ -67,6 +68,8 @@ pub(crate) struct Notes {
     pub events: Vec<Event>,
     /// How many of the source's effects the target has repeated.
     pub repeated: usize,
+    /// How many bytes of the next one it has printed, if that is output.
+    pub printed: usize,
     /// Declared functions that were called with no effect.
     pub pure_callees: Vec<Action>,
     /// Why a difference from this run would prove nothing.
@@ -262,6 +265,10 @@ impl<'a> Machine<'a> {
             Op::Library { function, volatile, result } => {
                 let value =
                     self.call_library(*function, *volatile, *result, &gather(instruction, registers))?;
+                registers[out.range()].fill(value);
+            }
+            Op::Print(call) => {
+                let value = self.call_printer(call, &gather(instruction, registers))?;
                 registers[out.range()].fill(value);
             }
             Op::Assume => self.assume(&registers[first()])?,

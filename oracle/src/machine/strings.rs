@@ -175,7 +175,7 @@ impl Machine<'_> {
     }
 
     /// Writes `text`, then zeros up to `size`.
-    fn put_string(&mut self, to: &Scalar, text: &[u8], size: u64) -> Step {
+    pub(super) fn put_string(&mut self, to: &Scalar, text: &[u8], size: u64) -> Step {
         let padded = text.iter().copied().chain(std::iter::repeat(0));
         self.writable(to, size, 1)?
             .iter_mut()

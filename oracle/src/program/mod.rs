@@ -13,6 +13,7 @@ pub(crate) use lane_op::*;
 
 use crate::bits::Bits;
 use crate::machine::library::Library;
+use crate::machine::printing::Print;
 use crate::memory::Byte;
 use crate::value::{Kind, Scalar, Site};
 use crate::verdict::Reason;
@@ -232,6 +233,7 @@ pub(crate) enum Op {
         volatile: bool,
         result: Option<Kind>,
     },
+    Print(Box<Print>),
     Assume,
     AssumeAligned,
     AssumeDereferenceable,

@@ -2,7 +2,7 @@ use irmut_ir::{Module, Opcode, Pipeline, Target};
 use irmut_mutation::Mutation;
 use irmut_strategies::{Transform, float2int_within};
 
-use crate::{apply, assert_gives};
+use crate::{apply, assert_gives, strategy};
 
 const X86: &str = "target datalayout = \"e-ni:7-n8:16:32:64\"\n";
 
@@ -197,9 +197,7 @@ fn has_oversized_constant(module: &Module) -> bool {
 
 #[test]
 fn it_converts_what_llvm_converts_unless_a_constant_is_too_large() {
-    let (registry, host) = (irmut_strategies::registry(), Target::host());
-    let mut strategies = registry.entries().iter().map(|entry| &*entry.strategy);
-    let inject = strategies.find(|strategy| strategy.name() == "float2int-inject").unwrap();
+    let (inject, host) = (strategy("float2int-inject"), Target::host());
     let mut pass = Pipeline::new("float2int", &host).unwrap();
     let (mut by_llvm, mut by_both, mut by_us) = (0, 0, 0);
     for seed in 0..2000 {

@@ -3,11 +3,14 @@
 mod denan;
 mod float2int;
 mod printf;
+mod refinement;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use irmut_ir::{Module, llvm_tool};
+use irmut_mutation::{Mutation, Rng, Strategy};
 use irmut_strategies::Transform;
 
 /// The output and warnings of a transform. The output must be valid, and a second run must keep it.
@@ -60,9 +63,18 @@ fn modules_in(folder: &Path) -> Vec<String> {
     paths.into_iter().flat_map(read).collect()
 }
 
+fn seeds() -> Vec<String> {
+    modules_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/seeds"))
+}
+
+fn strategy(name: &str) -> Arc<dyn Strategy> {
+    let registry = irmut_strategies::registry();
+    registry.entries().iter().find(|entry| entry.strategy.name() == name).unwrap().strategy.clone()
+}
+
 /// The built-in seeds, and with `IRMUT_SHARED` the awkward modules and the benchmark's seeds too.
 fn corpus() -> Vec<String> {
-    let mut modules = modules_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus/seeds"));
+    let mut modules = seeds();
     match std::env::var_os("IRMUT_SHARED").map(PathBuf::from) {
         Some(shared) => {
             modules
@@ -85,17 +97,13 @@ fn every_transform_is_valid_and_idempotent_on_the_corpus() {
 #[test]
 fn the_strategies_that_share_their_code_are_never_rejected() {
     let names = ["denan", "float2int-inject", "float2int-demote", "int2float-promote", "printf"];
-    let registry = irmut_strategies::registry();
     for (seed, input) in (0..).zip(corpus()) {
         let mut module = Module::parse(&input).unwrap();
-        let rng = irmut_mutation::Rng::new(seed);
+        let rng = Rng::new(seed);
         for _ in 0..20 {
             let name = rng.choose(&names);
-            let strategy =
-                registry.entries().iter().map(|entry| &*entry.strategy).find(|found| found.name() == name);
             let before = module.to_text();
-            let applied =
-                strategy.unwrap().mutate(&irmut_mutation::Mutation::new(&module, rng.bits())).is_ok();
+            let applied = strategy(name).mutate(&Mutation::new(&module, rng.bits())).is_ok();
             module.settle();
             assert_eq!(module.verify(), Ok(()), "{name} on\n{before}");
             assert_eq!(module.to_text() != before, applied, "{name} on\n{before}");

@@ -2,7 +2,7 @@ use irmut_ir::Module;
 use irmut_mutation::Mutation;
 use irmut_strategies::Transform;
 
-use crate::{apply, assert_gives, native_output};
+use crate::{apply, assert_gives, native_output, strategy};
 
 const LINUX: &str = "x86_64-pc-linux-gnu";
 const OPENCL: &str = "spir64-unknown-unknown";
@@ -174,11 +174,9 @@ fn a_program_whose_calls_were_right_prints_what_it_printed_before() {
     let values = "%a = freeze i8 -100\n %b = freeze i64 -5000000000\n %c = freeze float 2.5\n call";
     let mut module =
         Module::parse(written.replacen("call", values, 1) + "\n@keep = global ptr @main").unwrap();
-    let registry = irmut_strategies::registry();
-    let printf =
-        registry.entries().iter().map(|entry| &*entry.strategy).find(|found| found.name() == "printf");
+    let printf = strategy("printf");
     for seed in 0..300 {
-        printf.unwrap().mutate(&Mutation::new(&module, seed)).unwrap();
+        printf.mutate(&Mutation::new(&module, seed)).unwrap();
         module.settle();
     }
     for input in [written, module.to_text()] {
