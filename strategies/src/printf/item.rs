@@ -174,7 +174,7 @@ impl<'m> Writer<'_, 'm> {
         let mut arguments: Vec<_> = (1..conversion.argument_count()).map(|_| star()).collect();
         let fit =
             Fit::plan(module, self.abi, conversion, value).expect("the conversion was chosen for the value");
-        arguments.push(fit.build(self.site.point(), module, self.address_space));
+        arguments.push(fit.build(self.site.point(), module));
         Item { piece: Piece::Conversion(conversion), arguments }
     }
 }

@@ -135,6 +135,12 @@ fn an_invoke_keeps_its_edges_attributes_and_users() {
 }
 
 #[test]
+fn null_strings_share_one_constant() {
+    let (output, _) = apply(Transform::Printf, &program(&[("%s%s", "ptr null, i8 0"), ("%s", "ptr null")]));
+    assert_eq!((output.matches("(null)").count(), output.matches("ptr @str").count()), (1, 3), "{output}");
+}
+
+#[test]
 fn a_strictfp_function_gets_constrained_casts() {
     let input = call(LINUX, "%f", "float %x").replace("%x) {", "%x) strictfp {");
     assert!(

@@ -10,8 +10,6 @@ use crate::transforms::float2int::resize;
 pub(crate) enum Fit<'m> {
     /// The value itself, or a constant that stands for it.
     Pass(Value<'m>),
-    /// The string `(null)`.
-    NullString,
     Convert {
         value: Value<'m>,
         to: Type<'m>,
@@ -29,9 +27,6 @@ impl<'m> Fit<'m> {
     ) -> Option<Self> {
         let from = value.ty();
         let lane = match conversion.kind {
-            Kind::String if value.is_zero() && !from.is_vector() && !from.is_aggregate() => {
-                return (conversion.length == Length::Default).then_some(Self::NullString);
-            }
             Kind::String | Kind::Pointer => return from.is_pointer().then_some(Self::Pass(value)),
             kind if kind.is_float() => module.float_type(float_kind(abi, conversion, from.float_kind())),
             _ => module.int_type(abi.passed_bits(conversion)),
@@ -66,11 +61,10 @@ impl<'m> Fit<'m> {
         }
     }
 
-    /// Builds the argument in front of `point`. A new string goes in `address_space`.
-    pub(crate) fn build(self, point: Instruction<'m>, module: &'m Module, address_space: u32) -> Value<'m> {
+    /// Builds the argument in front of `point`.
+    pub(crate) fn build(self, point: Instruction<'m>, module: &'m Module) -> Value<'m> {
         let (value, to, signed) = match self {
             Self::Pass(value) => return value,
-            Self::NullString => return *module.add_c_string(b"(null)", address_space),
             Self::Convert { value, to, signed } => (value, to, signed),
         };
         let at = module.before(point);

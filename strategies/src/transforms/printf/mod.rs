@@ -2,8 +2,10 @@
 
 pub(crate) mod fit;
 
+use std::collections::HashMap;
+
 use irmut_ir::{Instruction, Module, Slot, TypeKind, Value};
-use irmut_printf::{Abi, Conversion, Format, Kind};
+use irmut_printf::{Abi, Conversion, Format, Kind, Length};
 
 use fit::Fit;
 
@@ -73,7 +75,13 @@ impl<'m> FormatCall<'m> {
     }
 
     /// Fits every value or none. `Ok` has the warnings about values that it changed.
-    fn fit_values(&self, module: &'m Module, abi: Abi) -> Result<Vec<String>, String> {
+    /// `null_strings` has the `(null)` that calls share in each address space.
+    fn fit_values(
+        &self,
+        module: &'m Module,
+        abi: Abi,
+        null_strings: &mut HashMap<u32, Value<'m>>,
+    ) -> Result<Vec<String>, String> {
         let format = self.format()?;
         let values = self.values();
         let (mut fits, mut warnings) = (Vec::new(), Vec::new());
@@ -82,14 +90,18 @@ impl<'m> FormatCall<'m> {
         {
             let position = self.format_index + 1 + index;
             let subject = || format!("argument {} ({})", position + 1, value.ty());
+            if is_null_string(conversion, value) {
+                fits.push(None);
+                continue;
+            }
             let fit = Fit::plan(module, abi, conversion, value)
                 .filter(|_| !self.call.attributes(Slot::Parameter(position)).has("byval"))
                 .ok_or_else(|| format!("{} cannot fit {conversion}", subject()))?;
             warnings
                 .extend(fit.surprise().map(|change| format!("{} is {change} for {conversion}", subject())));
-            fits.push(fit);
+            fits.push(Some(fit));
         }
-        if fits.iter().zip(&values).all(|(fit, &value)| fit.keeps(value)) {
+        if fits.iter().zip(&values).all(|(fit, &value)| fit.is_some_and(|fit| fit.keeps(value))) {
             return Ok(warnings);
         }
         if !self.is_editable() {
@@ -98,10 +110,18 @@ impl<'m> FormatCall<'m> {
         let space = address_space(self.format_pointer());
         let mut arguments = self.leading();
         arguments.push(self.format_pointer());
-        arguments.extend(fits.into_iter().map(|fit| fit.build(self.call, module, space)));
+        arguments.extend(fits.into_iter().map(|fit| match fit {
+            Some(fit) => fit.build(self.call, module),
+            None => *null_strings.entry(space).or_insert_with(|| *module.add_c_string(b"(null)", space)),
+        }));
         module.replace_arguments(self.call, &arguments);
         Ok(warnings)
     }
+}
+
+fn is_null_string(conversion: Conversion, value: Value<'_>) -> bool {
+    let is_scalar = !value.ty().is_vector() && !value.ty().is_aggregate();
+    conversion.kind == Kind::String && conversion.length == Length::Default && is_scalar && value.is_zero()
 }
 
 /// What each argument of a conversion has to fit: an `int` for each `*`, then the conversion itself.
@@ -123,11 +143,11 @@ pub(crate) fn address_space(pointer: Value<'_>) -> u32 {
 pub(super) fn apply(module: &Module) -> Vec<String> {
     let abi = abi(module);
     let calls: Vec<_> = module.instructions().filter_map(FormatCall::of).collect();
-    let mut warnings = Vec::new();
+    let (mut warnings, mut null_strings) = (Vec::new(), HashMap::new());
     for call in calls.iter().filter(|call| !call.text.is_empty()) {
         let place =
             format!("@{}: {}(\"{}\")", call.call.function().name(), call.callee, call.text.escape_ascii());
-        match call.fit_values(module, abi) {
+        match call.fit_values(module, abi, &mut null_strings) {
             Ok(changes) => warnings.extend(changes.iter().map(|change| format!("{place}: {change}"))),
             Err(cause) => warnings.push(format!("{place} stays as it was: {cause}")),
         }
