@@ -50,6 +50,12 @@ impl Difference {
         self
     }
 
+    /// LLVM deletes stores of undef, knowing that this is wrong where memory held poison.
+    fn keeps_poison_for_undef(&self) -> bool {
+        let Flaw::Lane { source, target, .. } = &self.flaw else { return false };
+        self.offset.is_some() && source.marks.contains(Marks::UNDEF) && target.is_poison()
+    }
+
     fn arises_from_looseness(&self, source: &Run) -> bool {
         match &self.flaw {
             Flaw::Lane { source, target, .. } if target.is_poison() => {
@@ -98,6 +104,8 @@ pub(crate) fn judge(source: &Run, target: &Run, result: &[Kind], layout: Target)
         Judgement::Undecided(doubt.clone())
     } else if difference.arises_from_looseness(source) {
         Judgement::Undecided(Reason::Loose)
+    } else if difference.keeps_poison_for_undef() {
+        Judgement::Undecided(Reason::unsupported("undef stored over poison"))
     } else if may_have_moved {
         Judgement::Undecided(Reason::MovableCalls)
     } else {

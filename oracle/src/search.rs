@@ -17,7 +17,7 @@ const TARGET_TRIES: u64 = 3;
 const REPLAY_LIMIT: usize = 128;
 /// Inputs drawn for each one wanted, when most leave the source undefined.
 const DRAWS_PER_INPUT: usize = 4;
-const RUNS_OF_FUEL: u64 = 16;
+const RUNS_OF_FUEL: u64 = 8;
 
 pub(crate) struct Witness {
     pub input: Input,

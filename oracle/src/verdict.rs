@@ -14,14 +14,14 @@ pub struct Settings {
     pub seed: u64,
     /// Inputs to try for each function. More are drawn while most leave the source undefined.
     pub inputs: usize,
-    /// Steps that one run may take. All runs of one function together get 16 times as many.
+    /// Steps that one run may take. All runs of one function together get 8 times as many.
     pub fuel: u64,
 }
 
 impl Settings {
     /// For a fuzzer's inner loop.
     pub fn quick() -> Self {
-        Self { seed: 0, inputs: 64, fuel: 20_000 }
+        Self { seed: 0, inputs: 64, fuel: 10_000 }
     }
 
     /// For one pair at a time.

@@ -5,9 +5,11 @@
 use std::cmp::Ordering;
 
 use super::format::{Class, Format};
+use super::integer;
+use super::number::Number;
 use super::soft::{self, Exact};
 use crate::bits::Bits;
-use crate::program::{Arithmetic, Rounding};
+use crate::program::{Arithmetic, Rounding, Sign};
 
 /// The correctly rounded result, or some NaN.
 pub(crate) fn compute(op: Arithmetic, format: Format, operands: &[Bits]) -> Bits {
@@ -46,7 +48,12 @@ pub(crate) fn to_double(format: Format, bits: &Bits) -> f64 {
         Format::DOUBLE => f64::from_bits(bits.low()),
         Format::FLOAT => f32::from_bits(bits.low() as u32).into(),
         Format::BFLOAT => f32::from_bits((bits.low() as u32) << 16).into(),
-        _ => f64::from_bits(convert(format, Format::DOUBLE, bits).low()),
+        // Read as a float its exponent is 112 too small, whether or not it is subnormal.
+        Format::HALF if format.biased_exponent(bits) < 31 => {
+            let half = bits.low() as u32;
+            f64::from(f32::from_bits((half & 0x8000) << 16 | (half & 0x7fff) << 13)) * 2f64.powi(112)
+        }
+        _ => f64::from_bits(convert_in_software(format, Format::DOUBLE, bits).low()),
     }
 }
 
@@ -54,17 +61,55 @@ pub(crate) fn from_double(format: Format, value: f64) -> Bits {
     match format {
         Format::DOUBLE => value.to_bits().into(),
         Format::FLOAT => u64::from((value as f32).to_bits()).into(),
-        _ => convert(Format::DOUBLE, format, &value.to_bits().into()),
+        _ => convert_in_software(Format::DOUBLE, format, &value.to_bits().into()),
     }
 }
 
 pub(crate) fn convert(from: Format, to: Format, bits: &Bits) -> Bits {
+    if from != to && from.width() <= 64 {
+        from_double(to, to_double(from, bits))
+    } else {
+        convert_in_software(from, to, bits)
+    }
+}
+
+fn convert_in_software(from: Format, to: Format, bits: &Bits) -> Bits {
     match from.class(bits) {
         _ if from == to => bits.clone(),
         Class::Nan => to.preferred_nan(),
         Class::Infinite => to.with_sign(&to.infinity(), from.is_negative(bits)),
         _ => Exact::decode(from, bits).encode(to),
     }
+}
+
+pub(crate) fn from_integer(format: Format, bits: &Bits, width: u32, sign: Sign) -> Bits {
+    match format {
+        Format::DOUBLE if width <= 64 => from_double(format, i128::read(bits, width, sign) as f64),
+        Format::FLOAT if width <= 64 => from_double(format, (i128::read(bits, width, sign) as f32).into()),
+        _ => Exact::from_integer(integer::to_number(bits, width, sign)).encode(format),
+    }
+}
+
+/// The integer, or else what saturation gives.
+pub(crate) fn to_integer(
+    format: Format,
+    bits: &Bits,
+    rounding: Rounding,
+    width: u32,
+    sign: Sign,
+) -> Result<Bits, Bits> {
+    let beyond_all =
+        || Exact { negative: format.is_negative(bits), magnitude: 2u8.into(), exponent: width.into() };
+    let number = match format.class(bits) {
+        Class::Nan => return Err(Bits::ZERO),
+        _ if width <= 64 && format.width() <= 64 => {
+            let rounded = in_double(Arithmetic::Round(rounding), [to_double(format, bits); 3]);
+            return integer::from_number(&(rounded as i128), width, sign);
+        }
+        Class::Infinite => beyond_all(),
+        _ => Exact::decode(format, bits),
+    };
+    integer::from_number(&number.to_integer(rounding), width, sign)
 }
 
 /// Multiplies by `2^power`.
@@ -92,5 +137,20 @@ pub(crate) fn precedes(format: Format, a: &Bits, b: &Bits) -> bool {
         (false, false) => a.below(b),
         (true, true) => b.below(a),
         (a_is_negative, _) => a_is_negative,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_half_widens_as_in_software() {
+        for bits in (0..1 << 16).map(Bits::from) {
+            assert_eq!(
+                convert(Format::HALF, Format::DOUBLE, &bits),
+                convert_in_software(Format::HALF, Format::DOUBLE, &bits)
+            );
+        }
     }
 }

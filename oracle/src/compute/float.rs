@@ -8,9 +8,7 @@ use super::soft::Exact;
 use super::{arithmetic, integer};
 use crate::bits::Bits;
 use crate::choice::Chooser;
-use crate::program::{
-    Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Rounding, Sign,
-};
+use crate::program::{Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Sign};
 use crate::value::Kind;
 
 /// What an operation depends on besides its operands.
@@ -26,6 +24,17 @@ const POWER_LIMIT_WIDTH: u32 = 32;
 
 impl Environment<'_> {
     pub fn compute(&mut self, op: FloatOp, format: Format, flags: FastMath, operands: &[&Bits]) -> Computed {
+        // Ordinary numbers in and out leave nothing to choose, flush or poison.
+        if let FloatOp::Exact(op) = op
+            && format.width() <= 64
+            && operands.iter().all(|bits| format.class(bits) == Class::Normal)
+        {
+            let all = [0, 1, 2].map(|index: usize| Bits::from(operands[index.min(operands.len() - 1)].low()));
+            let result = arithmetic::compute(op, format, &all[..operands.len()]);
+            if format.class(&result) == Class::Normal {
+                return Value(result);
+            }
+        }
         // The sign of a zero cannot show in a comparison, so there is nothing to choose.
         let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
         let mut inputs = SmallVec::<[Bits; 3]>::new();
@@ -97,11 +106,9 @@ impl Environment<'_> {
             FloatOp::Compare(orders) => orders.admit(arithmetic::compare(format, a, b)).into(),
             FloatOp::Convert(to) => arithmetic::convert(format, to, a),
             FloatOp::FromInt { width, non_negative: true, .. } if a.test(width - 1) => return PoisonOperand,
-            FloatOp::FromInt { sign, width, .. } => {
-                Exact::from_integer(integer::to_number(a, width, sign)).encode(format)
-            }
+            FloatOp::FromInt { sign, width, .. } => arithmetic::from_integer(format, a, width, sign),
             FloatOp::ToInt { sign, width, rounding, out_of_range } => {
-                match (to_integer(format, a, rounding, width, sign), out_of_range) {
+                match (arithmetic::to_integer(format, a, rounding, width, sign), out_of_range) {
                     (Ok(bits), _) | (Err(bits), OutOfRange::Saturate) => bits,
                     (Err(_), OutOfRange::Poison) => return Poison,
                     (Err(_), OutOfRange::Arbitrary) => return Arbitrary,
@@ -180,16 +187,4 @@ fn is_excluded(flags: FastMath, class: Class) -> bool {
         Class::Infinite => flags.contains(FastMath::NO_INFINITIES),
         _ => false,
     }
-}
-
-/// The integer, or else what saturation gives.
-fn to_integer(format: Format, bits: &Bits, rounding: Rounding, width: u32, sign: Sign) -> Result<Bits, Bits> {
-    let beyond_all =
-        || Exact { negative: format.is_negative(bits), magnitude: 2u8.into(), exponent: width.into() };
-    let number = match format.class(bits) {
-        Class::Nan => return Err(Bits::ZERO),
-        Class::Infinite => beyond_all(),
-        _ => Exact::decode(format, bits),
-    };
-    integer::from_number(&number.to_integer(rounding), width, sign)
 }

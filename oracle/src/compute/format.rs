@@ -71,8 +71,14 @@ impl Format {
 
     #[inline]
     pub fn class(self, bits: &Bits) -> Class {
-        let exponent = self.biased_exponent(bits);
-        match (exponent == 0, exponent == (1 << self.exponent_bits) - 1, self.fraction(bits).is_zero()) {
+        let (exponent, fraction_is_zero) = match bits {
+            Bits::Word(word) if self.width() <= 64 => (
+                word >> self.fraction_bits & ((1 << self.exponent_bits) - 1),
+                word.trailing_zeros() >= self.fraction_bits,
+            ),
+            _ => (self.biased_exponent(bits), self.fraction(bits).is_zero()),
+        };
+        match (exponent == 0, exponent == (1 << self.exponent_bits) - 1, fraction_is_zero) {
             (true, _, true) => Class::Zero,
             (true, _, false) => Class::Subnormal,
             (_, true, true) => Class::Infinite,

@@ -23,8 +23,8 @@ pub(crate) fn to_number(bits: &Bits, width: u32, sign: Sign) -> BigInt {
 }
 
 /// The number's bits, or else those of the nearest value that the type has.
-pub(crate) fn from_number(number: &BigInt, width: u32, sign: Sign) -> Result<Bits, Bits> {
-    let (least, greatest) = BigInt::limits(width, sign);
+pub(crate) fn from_number<N: Number>(number: &N, width: u32, sign: Sign) -> Result<Bits, Bits> {
+    let (least, greatest) = N::limits(width, sign);
     let nearest = number.clamp(&least, &greatest);
     if nearest == number { Ok(number.wrap(width)) } else { Err(nearest.wrap(width)) }
 }

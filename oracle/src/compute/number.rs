@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use crate::bits::Bits;
 use crate::program::Sign;
 
-pub(super) trait Number:
+pub(crate) trait Number:
     Clone
     + Ord
     + From<u8>

@@ -61,6 +61,9 @@ impl Machine<'_> {
         self.watch_for_nans(op, values);
         let result = if self.chooser.covers() {
             self.cover(op, values)
+        } else if let (true, [a, b]) = (known, values) {
+            let computed = self.compute(op, &[a.bits.clone(), b.bits.clone()]);
+            self.settle(op, computed)
         } else {
             let operands: SmallVec<[Bits; 3]> = values.iter().map(|value| self.choose_bits(value)).collect();
             let computed = self.compute(op, &operands);
