@@ -14,6 +14,9 @@ use crate::{Finding, Kind, Verdict};
 /// The processor time after which the passes count as hung.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The oracle's own limits are for each function, so a large module may take long.
+const ORACLE_TIME: Duration = Duration::from_secs(600);
+
 pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 
 /// Why there is no answer about LLVM.
@@ -67,6 +70,7 @@ impl Probe for Reporter<'_> {
 
     fn judging(&mut self) {
         self.send(&Progress::Judging);
+        isolate::restart_clock(ORACLE_TIME);
     }
 }
 
@@ -101,7 +105,7 @@ pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> R
         ))),
         Some(Progress::Judging) if kind == Kind::Hang => Ok(Verdict::Inconclusive {
             reason: "time".to_owned(),
-            detail: format!("the oracle was {detail}"),
+            detail: format!("the oracle was still running after {} s", ORACLE_TIME.as_secs()),
             inputs: crate::Inputs::default(),
         }),
         _ => Err(RunError::Ours(detail)),

@@ -105,6 +105,19 @@ fn address_space_bytes() -> Option<u64> {
     Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)
 }
 
+/// Inside the work of [`run`], replaces what is left of [`Limits::time`] with `time`.
+pub fn restart_clock(time: Duration) {
+    let timer = |time: Duration| libc::itimerval {
+        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
+        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
+    };
+    // SAFETY: plain system calls on this process, with pointers to live values.
+    unsafe {
+        libc::setitimer(libc::ITIMER_PROF, &timer(time), std::ptr::null_mut());
+        libc::setitimer(libc::ITIMER_REAL, &timer(time.saturating_mul(10)), std::ptr::null_mut());
+    }
+}
+
 fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
     extern "C" fn leave() {
         // SAFETY: skips the exit handlers inherited from the parent, such as libFuzzer's.
@@ -116,10 +129,6 @@ fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
         let _ = writeln!(stderr, "LLVM ERROR: {}", reason.to_string_lossy());
         std::process::abort();
     }
-    let timer = |time: Duration| libc::itimerval {
-        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
-        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
-    };
     // SAFETY: plain system calls on this process, with pointers to live values.
     unsafe {
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
@@ -129,8 +138,7 @@ fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
         for signal in faults.into_iter().chain([libc::SIGALRM, libc::SIGPROF, libc::SIGINT, libc::SIGTERM]) {
             libc::signal(signal, libc::SIG_DFL);
         }
-        libc::setitimer(libc::ITIMER_PROF, &timer(time), std::ptr::null_mut());
-        libc::setitimer(libc::ITIMER_REAL, &timer(time.saturating_mul(10)), std::ptr::null_mut());
+        restart_clock(time);
         if let Some(bytes) = address_space {
             libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
         }

@@ -96,7 +96,10 @@ impl Environment<'_> {
             FloatOp::Scale(width) => arithmetic::scale(format, a, power(width).into()),
             FloatOp::Significand if is_finite() => arithmetic::scale(format, a, -binade()),
             FloatOp::Exponent(width) if is_finite() => Bits::from_signed(binade(), width),
-            FloatOp::Exponent(_) => return Arbitrary,
+            FloatOp::IntegerLog(width) if is_finite() && format.class(a) != Class::Zero => {
+                Bits::from_signed(binade() - 1, width)
+            }
+            FloatOp::Exponent(_) | FloatOp::IntegerLog(_) => return Arbitrary,
             FloatOp::Fraction if format.class(a) == Class::Infinite => {
                 format.with_sign(&Bits::ZERO, format.is_negative(a))
             }

@@ -6,7 +6,7 @@ use super::Computed::{self, Poison, Undefined, Value};
 use super::number::Number;
 use crate::bits::Bits;
 use crate::program::Sign::{Signed, Unsigned};
-use crate::program::{Basic, IntFlags, IntOp, Sign};
+use crate::program::{Basic, FixedPoint, IntFlags, IntOp, Sign};
 
 /// Operands that the operation does not have are ignored.
 #[inline]
@@ -104,6 +104,7 @@ fn compute_in<N: Number>(op: IntOp, width: u32, flags: IntFlags, [a, b, c]: [&Bi
         IntOp::CountOnes => Value(count(a.count_ones())),
         IntOp::LeadingZeros => unless(edge_is_poison && a.is_zero(), count(width - a.length())),
         IntOp::TrailingZeros => unless(edge_is_poison && a.is_zero(), count(a.lowest_set().unwrap_or(width))),
+        IntOp::Fixed(op) => fixed_point(op, width, a, b, !c.is_zero()),
         IntOp::FirstSet => Value(count(a.lowest_set().map_or(0, |index| index + 1))),
         IntOp::SwapBytes => Value(reverse(a, width, 8)),
         IntOp::ReverseBits => Value(reverse(a, width, 1)),
@@ -123,6 +124,24 @@ fn compute_in<N: Number>(op: IntOp, width: u32, flags: IntFlags, [a, b, c]: [&Bi
         IntOp::DecrementWrap => Value(a.wrapping_add(&Bits::ones(width), width)),
         IntOp::SubtractIfNoBorrow if a.below(b) => Value(a.clone()),
         IntOp::SubtractIfNoBorrow => Value(exactly(Basic::Sub, Unsigned).wrap(width)),
+    }
+}
+
+fn fixed_point(op: FixedPoint, width: u32, a: &Bits, b: &Bits, rounds_up: bool) -> Computed {
+    let [a, b] = [a, b].map(|bits| to_number(bits, width, op.sign));
+    let (dividend, divisor) =
+        if op.divides { (a << op.scale, b) } else { (a * b, BigInt::from(1) << op.scale) };
+    if divisor == BigInt::ZERO {
+        return Undefined("division by zero");
+    }
+    let (toward_zero, is_negative) = (&dividend / &divisor, dividend.sign() != divisor.sign());
+    let moves_away = &toward_zero * &divisor != dividend && rounds_up != is_negative;
+    let result = toward_zero + i8::from(moves_away) * if is_negative { -1 } else { 1 };
+    match from_number(&result, width, op.sign) {
+        Ok(bits) => Value(bits),
+        Err(nearest) if op.saturates => Value(nearest),
+        // The LangRef calls it undefined, yet passes speculate these intrinsics.
+        Err(_) => Poison,
     }
 }
 

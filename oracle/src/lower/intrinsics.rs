@@ -9,8 +9,8 @@ use super::instructions::{fast_math, format_of};
 use crate::machine::library::Library;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
-    Addressing, Arithmetic, Basic, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Op, Orders, OutOfRange,
-    Predicate, Rounding, Sign, Slot,
+    Addressing, Arithmetic, Basic, FixedPoint, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Op, Orders,
+    OutOfRange, Predicate, Rounding, Sign, Slot,
 };
 use crate::value::Kind;
 use crate::verdict::Reason;
@@ -92,6 +92,7 @@ pub(super) fn float_operation(name: &str, width: u32) -> Option<FloatOp> {
         "minnum" | "maxnum" | "fmin" | "fmax" => extremum(NanRule::IgnoreQuiet),
         "minimum" | "maximum" | "fminimum" | "fmaximum" => extremum(NanRule::Propagate),
         "minimumnum" | "maximumnum" | "fminimum_num" | "fmaximum_num" => extremum(NanRule::Ignore),
+        "ilogb" => FloatOp::IntegerLog(width),
         "powi" => FloatOp::PowInt(width),
         "ldexp" | "scalbn" | "scalbln" => FloatOp::Scale(width),
         _ => FloatOp::Inexact(super::library::inexact_function(name)?),
@@ -126,7 +127,8 @@ impl<'m> Body<'_, 'm> {
             "invariant.start" | "stacksave" | "stackrestore" => Op::Doubt(Reason::unsupported(full_name)),
             _ if name.starts_with("masked.") => return self.masked(name, site),
             _ => {
-                let is_known = self.rearrangement(name, site)?
+                let is_known = self.fixed_point(name, site)?
+                    || self.rearrangement(name, site)?
                     || self.pair_of_results(name, site)?
                     || self.arithmetic(name, site)?;
                 return if is_known { Ok(()) } else { Err(Reason::unsupported(full_name)) };
@@ -231,6 +233,30 @@ impl<'m> Body<'_, 'm> {
             }
             _ => return Ok(false),
         }
+        Ok(true)
+    }
+
+    fn fixed_point(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+        let Some((sign, operation @ ("mul.fix" | "div.fix"))) = signed_name(name.trim_end_matches(".sat"))
+        else {
+            return Ok(false);
+        };
+        let width = self.unit.kind(site.instruction.ty())?.width();
+        let op = FixedPoint {
+            divides: operation == "div.fix",
+            sign,
+            scale: site.immediate(2)? as u32,
+            saturates: name.ends_with(".sat"),
+        };
+        // Which way it rounds is unspecified, and so a frozen bit.
+        let (open, rounds_up) = (self.temporary(1)?, self.temporary(1)?);
+        self.registers[open.start as usize] = crate::value::Scalar::undef(1);
+        self.emit(Op::Freeze(vec![Kind::Int(1)]), rounds_up, &[open]);
+        self.emit(
+            Op::Lanewise(LaneOp::int(IntOp::Fixed(op), width)),
+            site.out,
+            &[site.args[0], site.args[1], rounds_up],
+        );
         Ok(true)
     }
 

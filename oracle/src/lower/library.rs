@@ -5,11 +5,11 @@ use super::calls::Site;
 use super::function::Body;
 use super::instructions::fast_math;
 use super::intrinsics::float_operation;
-use crate::machine::library::{Library, Str};
+use crate::machine::library::{Extension, Library, Need, Str};
 use crate::machine::printing::Printer;
 use crate::program::{
-    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, Predicate, Rounding, Sign,
-    Slot,
+    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange, Predicate,
+    Rounding, Sign, Slot,
 };
 use crate::value::Kind;
 use crate::verdict::Reason;
@@ -41,7 +41,13 @@ fn memory_function(name: &str) -> Option<Library> {
         "malloc" => Library::Malloc,
         "calloc" => Library::Calloc,
         "realloc" => Library::Realloc,
+        "aligned_alloc" => Library::AlignedAlloc,
         "free" => Library::Free,
+        "atoi" | "atol" | "atoll" => Library::Extension(Extension::Decimal),
+        "strtol" | "strtoll" => Library::Extension(Extension::Number(Sign::Signed)),
+        "strtoul" | "strtoull" => Library::Extension(Extension::Number(Sign::Unsigned)),
+        "memccpy" => Library::Extension(Extension::CopyUntil),
+        "strlcpy" | "strlcat" => Library::Extension(Extension::CopyWithin { appends: name == "strlcat" }),
         _ => Library::String(match name {
             "strlen" | "strnlen" => Str::Length { bounded },
             "strcmp" | "strncmp" => Str::Compare { bounded },
@@ -67,9 +73,26 @@ impl<'m> Body<'_, 'm> {
         if let Some(printer) = Printer::named(name) {
             return self.print_call(printer, site);
         }
-        if let Some(function) = memory_function(name) {
+        let (mut plain_name, mut args) = (name, site.args.clone());
+        if name == "bcopy" {
+            plain_name = "memmove";
+            args.swap(0, 1);
+        } else if let Some(fortified) = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk")) {
+            let need = match fortified {
+                "memcpy" | "mempcpy" | "memmove" | "memset" | "strncpy" | "stpncpy" => Need::Count,
+                "strlen" => Need::Strings(0, 1),
+                "strcpy" | "stpcpy" => Need::Strings(1, 2),
+                "strcat" | "strncat" => Need::Strings(0, 2),
+                _ => return Err(unsupported()),
+            };
+            let function = Library::Extension(Extension::Fortify(need));
+            self.emit(Op::Library { function, volatile: false, result: None }, Slot::default(), &args);
+            plain_name = fortified;
+            args.pop();
+        }
+        if let Some(function) = memory_function(plain_name) {
             let result = self.unit.ty(site.instruction.ty())?.element();
-            self.emit(Op::Library { function, volatile: false, result }, site.out, &site.args);
+            self.emit(Op::Library { function, volatile: false, result }, site.out, &args);
             return Ok(());
         }
         if site.args.is_empty() || site.out.len != 1 {
@@ -103,6 +126,25 @@ impl<'m> Body<'_, 'm> {
             flags |= FastMath::NO_SIGNED_ZEROS;
         }
         let lane_op = |op| LaneOp::Float { op, format, flags };
+        if name == "remquo" {
+            // C fixes only the low bits of the quotient, so it counts as inexact.
+            let quotient = self.computed(
+                lane_op(FloatOp::Inexact(|x, y| (libm::remquo(x, y).1 % 8).into())),
+                &site.args[..2],
+            )?;
+            let quotient = self.computed(
+                lane_op(FloatOp::ToInt {
+                    sign: Sign::Signed,
+                    width: 32,
+                    rounding: Rounding::TowardZero,
+                    out_of_range: OutOfRange::Saturate,
+                }),
+                &[quotient],
+            )?;
+            let store = self.unit.transfer(self.unit.module.int_type(32), 4, false)?;
+            self.emit(Op::Store(store), Slot::default(), &[site.args[2], quotient]);
+            return self.computed(lane_op(FloatOp::Inexact(libm::remainder)), &site.args[..2]).map(Some);
+        }
         let (returned, stored, stored_type) = match name {
             "frexp" => (FloatOp::Significand, FloatOp::Exponent(32), self.unit.module.int_type(32)),
             "modf" => (

@@ -89,6 +89,10 @@ impl Machine<'_> {
                     IntOp::Wrapping(Basic::Shl) | IntOp::Saturating(Basic::Shl, _) | IntOp::ShiftRight(_) => {
                         !flags.is_empty() || greatest_b.saturated() >= width.into()
                     }
+                    IntOp::Fixed(op) if op.divides => {
+                        return self.undefined("division by a value that may be 0");
+                    }
+                    IntOp::Fixed(op) => !op.saturates,
                     _ => !flags.is_empty(),
                 }
             }

@@ -51,10 +51,14 @@ impl Machine<'_> {
 
     /// Never fails, since passes may take an allocation away together with its failure.
     pub(super) fn malloc(&mut self, size: u64, fill: Byte) -> Step<Scalar> {
+        self.malloc_aligned(size, MALLOC_ALIGN, fill)
+    }
+
+    pub(super) fn malloc_aligned(&mut self, size: u64, align: u64, fill: Byte) -> Step<Scalar> {
         if self.frames.iter().skip(1).any(|frame| frame.behaviour.effects.inaccessible != Access::all()) {
             self.doubt_source(Reason::unsupported("allocation in a function whose attributes rule it out"));
         }
-        self.allocate(Storage::Heap, size, MALLOC_ALIGN, fill)
+        self.allocate(Storage::Heap, size, align, fill)
     }
 
     /// Returns what the object held.

@@ -8,6 +8,7 @@ use crate::memory::Byte;
 use crate::value::{Kind, Marks, Scalar};
 use crate::verdict::Reason;
 
+pub(crate) use super::extensions::{Extension, Need};
 pub(crate) use super::strings::StringFunction as Str;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +20,11 @@ pub(crate) enum Library {
     Set,
     Malloc,
     Calloc,
+    AlignedAlloc,
     Realloc,
     Free,
     String(StringFunction),
+    Extension(Extension),
 }
 
 const BAD_SIZE: &str = "a size that is poison or undef";
@@ -71,6 +74,17 @@ impl Machine<'_> {
                 let count = self.required(&arguments[0], BAD_SIZE)?;
                 let size = self.required(&arguments[1], BAD_SIZE)?;
                 self.malloc(count.saturating_mul(size), Byte::new(0))
+            }
+            Library::AlignedAlloc => {
+                let align = self.required(&arguments[0], BAD_SIZE)?;
+                let size = self.required(&arguments[1], BAD_SIZE)?;
+                if !align.is_power_of_two() || !size.is_multiple_of(align) {
+                    return self.undefined("aligned_alloc with a bad alignment");
+                }
+                self.malloc_aligned(size, align, Byte::UNDEF)
+            }
+            Library::Extension(function) => {
+                self.call_extension(function, result.map_or(1, Kind::width), arguments)
             }
             Library::Realloc => {
                 let size = self.required(&arguments[1], BAD_SIZE)?;

@@ -7,6 +7,7 @@ mod access;
 mod control;
 mod cover;
 mod events;
+mod extensions;
 mod external;
 mod heap;
 mod lanes;

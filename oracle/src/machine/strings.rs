@@ -99,13 +99,12 @@ impl Machine<'_> {
                 if self.is_source() && last {
                     self.read(first, limit, 1)?;
                 }
-                for step in 0..limit {
-                    let index = if last { limit - 1 - step } else { step };
-                    if self.character_at(first, index)? == wanted {
-                        return Ok(self.advance(first, index));
-                    }
-                }
-                Scalar::null()
+                let index = self.find_byte(
+                    first,
+                    wanted,
+                    (0..limit).map(|step| if last { limit - 1 - step } else { step }),
+                )?;
+                found(self, index.map(|index| index as usize))
             }
             FindString => {
                 let [text, part] = [self.string(first, limit)?, self.string(second, limit)?];
@@ -153,6 +152,21 @@ impl Machine<'_> {
             }
         }
         Ok(text)
+    }
+
+    /// The first of `indices` at which the byte is `wanted`.
+    pub(super) fn find_byte(
+        &mut self,
+        pointer: &Scalar,
+        wanted: u8,
+        indices: impl Iterator<Item = u64>,
+    ) -> Step<Option<u64>> {
+        for index in indices {
+            if self.character_at(pointer, index)? == wanted {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     fn character_at(&mut self, pointer: &Scalar, index: u64) -> Step<u8> {

@@ -27,7 +27,9 @@ impl LaneOp {
             }),
             Self::Float { op, format, .. } => match op {
                 FloatOp::Compare(_) | FloatOp::IsClass(_) => Kind::Int(1),
-                FloatOp::ToInt { width, .. } | FloatOp::Exponent(width) => Kind::Int(width),
+                FloatOp::ToInt { width, .. } | FloatOp::Exponent(width) | FloatOp::IntegerLog(width) => {
+                    Kind::Int(width)
+                }
                 FloatOp::Convert(to) => Kind::Float(to),
                 _ => Kind::Float(format),
             },
@@ -139,8 +141,19 @@ pub(crate) enum IntOp {
     IncrementWrap,
     DecrementWrap,
     SubtractIfNoBorrow,
+    /// Its third operand says whether to round up.
+    Fixed(FixedPoint),
     /// C's `ffs`.
     FirstSet,
+}
+
+/// A multiplication or division of numbers with `scale` bits after the point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FixedPoint {
+    pub divides: bool,
+    pub sign: Sign,
+    pub scale: u32,
+    pub saturates: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,6 +209,8 @@ pub(crate) enum FloatOp {
     /// The two results of `frexp`.
     Significand,
     Exponent(u32),
+    /// `ilogb`.
+    IntegerLog(u32),
     /// The first result of `modf`.
     Fraction,
     Canonicalize,
