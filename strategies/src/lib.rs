@@ -2,16 +2,22 @@
 
 #![forbid(unsafe_code)]
 
+mod constant;
+mod delete;
 mod denan;
 mod exact;
 mod fast_math;
 mod flags;
 mod float2int_demote;
 mod float2int_inject;
+mod inject;
 mod int2float_promote;
+mod opcode;
+mod operand;
 mod poison_flags;
 mod predicate;
 mod printf;
+mod recipe;
 mod shuffle_operands;
 #[cfg(test)]
 mod testkit;
@@ -41,5 +47,18 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(float2int_demote::Float2IntDemote, 3)?;
     table.register(int2float_promote::Int2FloatPromote, 6)?;
     table.register(printf::Printf, 6)?;
+    table.register(constant::ChangeConstant, 70)?;
+    table.register(opcode::ChangeOpcode, 50)?;
+    table.register(operand::ChangeOperand, 50)?;
+    table.register(inject::INSERT, 90)?;
+    table.register(inject::INTRINSIC, 40)?;
+    table.register(inject::INTEGER_IDIOM, 100)?;
+    table.register(inject::COMPARE_IDIOM, 80)?;
+    table.register(inject::FLOAT_IDIOM, 45)?;
+    table.register(inject::VECTOR_IDIOM, 35)?;
+    table.register(inject::POINTER_IDIOM, 25)?;
+    table.register(inject::LIBRARY_CALL, 25)?;
+    table.register(inject::ASSUME, 15)?;
+    table.register(delete::Delete, 60)?;
     Ok(table)
 }

@@ -1,0 +1,119 @@
+//! `constant`
+
+use irmut_ir::{Instruction, Value};
+use irmut_mutation::{Mutation, Outcome, Role, Strategy};
+
+pub struct ChangeConstant;
+
+impl Strategy for ChangeConstant {
+    fn name(&self) -> &'static str {
+        "constant"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Changes a constant, or one lane of it"
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let sites = mutation
+            .instructions()
+            .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
+        let (user, index, role) = mutation
+            .rng()
+            .pick(sites.filter_map(|(user, index)| Some((user, index, role_of_constant(user, index)?))))?;
+        let old = user.operand(index);
+        let candidates = std::iter::repeat_with(|| candidate(mutation, old, role)).take(32);
+        let fits = |new: &Value<'_>| *new != old && (role != Role::Divisor || role.accepts(*new));
+        mutation.set_operand(user, index, mutation.rng().pick(candidates.filter(fits).take(1))?);
+        Ok(())
+    }
+}
+
+fn role_of_constant(user: Instruction<'_>, index: usize) -> Option<Role> {
+    let old = user.operand(index);
+    if !old.is_constant() || !(old.ty().is_number() || old.ty().is_aggregate()) {
+        return None;
+    }
+    match (Role::of(user, index), user.intrinsic()) {
+        // These immediates may be any value of their type, or any set of classes.
+        (Role::Fixed, Some("llvm.abs" | "llvm.ctlz" | "llvm.cttz")) => Some(Role::Plain),
+        (Role::Fixed | Role::Assumption, _) => None,
+        (role, _) => Some(role),
+    }
+}
+
+fn candidate<'m>(mutation: &Mutation<'m>, old: Value<'m>, role: Role) -> Value<'m> {
+    let (rng, ty) = (mutation.rng(), old.ty());
+    let members = (ty.member_count() <= 64)
+        .then(|| (0..ty.member_count()).map(|index| old.member(index)).collect::<Option<Vec<_>>>());
+    if let Some(mut members) = members.flatten().filter(|members| !members.is_empty() && rng.chance(40)) {
+        let index = rng.below(members.len());
+        let member = members[index].ty();
+        members[index] = if role == Role::Plain && ty.is_vector() && rng.chance(25) {
+            member.poison()
+        } else {
+            mutation.constant_for(member, role)
+        };
+        return ty.const_aggregate(&members);
+    }
+    let nudged = old.splat_value().and_then(Value::as_int).filter(|_| rng.chance(30)).map(|n| {
+        ty.const_int(rng.choose(&[
+            n.wrapping_add(1),
+            n.wrapping_sub(1),
+            n.wrapping_neg(),
+            !n,
+            n << 1,
+            n >> 1,
+        ]))
+    });
+    nudged.filter(|&new| role.accepts(new)).unwrap_or_else(|| mutation.constant_for(ty, role))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn a_shift_amount_stays_below_the_width() {
+        assert_edits(
+            &ChangeConstant,
+            &function("i4 %x", "%r = shl i4 %x, 1"),
+            &["%r = shl i4 %x, 0", "%r = shl i4 %x, 2", "%r = shl i4 %x, 3"],
+        );
+    }
+
+    #[test]
+    fn a_divisor_is_never_zero() {
+        assert_edits(
+            &ChangeConstant,
+            &function("i2 %x", "%r = udiv i2 %x, 1"),
+            &["%r = udiv i2 %x, -1", "%r = udiv i2 %x, -2"],
+        );
+    }
+
+    #[test]
+    fn reaches_boundaries_relatives_floats_and_lanes() {
+        let body = "%a = add i32 %x, 1000; %b = fadd float %f, 1.0; %c = and <2 x i8> %v, <i8 3, i8 5>";
+        let seen = [
+            ", -2147483648",
+            ", 2147483647",
+            ", 1001",
+            ", -1000",
+            ", 255",
+            "-0.000000e+00",
+            "0x7FF0000000000000",
+            "0x7FF8000000000000",
+            "<i8 3, i8 poison>",
+            "splat",
+        ];
+        assert_sweep_sees(&ChangeConstant, &function("i32 %x, float %f, <2 x i8> %v", body), 3000, &seen);
+    }
+
+    #[test]
+    fn refuses_struct_indices_immediates_and_assumptions() {
+        let body = "%a = getelementptr { i8, i8 }, ptr %p, i64 %n, i32 1; %b = call i64 @llvm.smul.fix.i64(i64 %n, i64 %n, i32 4);
+            call void @llvm.assume(i1 true); store ptr null, ptr %p";
+        assert_refuses(&ChangeConstant, &function("ptr %p, i64 %n", body));
+    }
+}

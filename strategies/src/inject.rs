@@ -1,0 +1,146 @@
+//! The strategies that add one recipe of a vocabulary table and use its result.
+
+use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+
+use crate::recipe::{self, Table};
+
+pub struct Inject {
+    name: &'static str,
+    summary: &'static str,
+    table: &'static Table,
+}
+
+pub const INSERT: Inject =
+    Inject { name: "insert", summary: "Adds an instruction", table: &recipe::INSTRUCTIONS };
+pub const INTRINSIC: Inject = Inject {
+    name: "intrinsic",
+    summary: "Adds a call of a target-independent intrinsic",
+    table: &recipe::INTRINSICS,
+};
+pub const INTEGER_IDIOM: Inject = Inject {
+    name: "integer-idiom",
+    summary: "Adds a clamp, rotate, saturation or other integer pattern, with random holes",
+    table: &recipe::INTEGER_IDIOMS,
+};
+pub const COMPARE_IDIOM: Inject = Inject {
+    name: "compare-idiom",
+    summary: "Adds a range check, bit test or other pattern of comparisons",
+    table: &recipe::COMPARE_IDIOMS,
+};
+pub const FLOAT_IDIOM: Inject = Inject {
+    name: "float-idiom",
+    summary: "Adds a floating-point pattern: signs, classes, minima, powers",
+    table: &recipe::FLOAT_IDIOMS,
+};
+pub const VECTOR_IDIOM: Inject = Inject {
+    name: "vector-idiom",
+    summary: "Adds a pattern of shuffles, lanes, reductions or masked accesses",
+    table: &recipe::VECTOR_IDIOMS,
+};
+pub const POINTER_IDIOM: Inject = Inject {
+    name: "pointer-idiom",
+    summary: "Adds address arithmetic or a small group of memory accesses",
+    table: &recipe::POINTER_IDIOMS,
+};
+pub const LIBRARY_CALL: Inject = Inject {
+    name: "library-call",
+    summary: "Adds a call of a C library function that LLVM folds",
+    table: &recipe::LIBRARY_CALLS,
+};
+pub const ASSUME: Inject = Inject {
+    name: "assume",
+    summary: "Adds an llvm.assume, and code that could profit from it",
+    table: &recipe::ASSUMPTIONS,
+};
+
+impl Strategy for Inject {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    fn growth(&self) -> Growth {
+        Growth::Grows
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let site = mutation.site();
+        site.sink(self.table.build(&site));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use irmut_ir::Module;
+
+    use super::*;
+    use crate::testkit::*;
+
+    const IDENTITY: &str = "define i8 @f(i8 %x) { ret i8 %x }";
+
+    #[test]
+    fn insert_puts_its_instruction_between_a_value_and_its_user() {
+        let wanted = "define i8 @f(i8 %x) {\n  %1 = xor i8 %x, -1\n  ret i8 %1\n}\n";
+        assert!(mutants(&INSERT, IDENTITY, 2000).iter().any(|mutant| mutant == wanted));
+    }
+
+    #[test]
+    fn insert_reaches_every_kind_of_instruction_from_nothing() {
+        let opcodes = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem fneg icmp fcmp select freeze \
+            trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp bitcast extractelement insertelement shufflevector";
+        let opcodes: Vec<_> = opcodes.split_whitespace().map(|opcode| format!("= {opcode} ")).collect();
+        let types = ["i33", "half", "bfloat", "fp128", "<vscale x", "poison>"];
+        assert_sweep_sees(
+            &INSERT,
+            "",
+            4000,
+            &opcodes.iter().map(String::as_str).chain(types).collect::<Vec<_>>(),
+        );
+    }
+
+    #[test]
+    fn each_table_brings_its_own() {
+        assert_sweep_sees(
+            &INTRINSIC,
+            IDENTITY,
+            1000,
+            &["llvm.smax", "llvm.fshl", "with.overflow", "llvm.fma", "vector.reduce"],
+        );
+        assert_sweep_sees(&INTEGER_IDIOM, IDENTITY, 300, &["llvm.abs", "select", "lshr"]);
+        assert_sweep_sees(&COMPARE_IDIOM, IDENTITY, 300, &["icmp ult", "and i1", "i1 true"]);
+        assert_sweep_sees(&FLOAT_IDIOM, IDENTITY, 300, &["llvm.is.fpclass", "llvm.copysign", "fcmp"]);
+        assert_sweep_sees(&VECTOR_IDIOM, "", 600, &["shufflevector", "llvm.masked.", "llvm.vector.reverse"]);
+        assert_sweep_sees(&POINTER_IDIOM, "", 600, &["getelementptr", "ptrtoint", "inttoptr", "llvm.memcpy"]);
+        assert_sweep_sees(&LIBRARY_CALL, "", 600, &["@powf(", "@strlen(", "@malloc("]);
+        assert_sweep_sees(&ASSUME, "", 300, &["llvm.assume(i1 %", "\"align\"("]);
+    }
+
+    #[test]
+    fn every_new_value_is_used() {
+        for mutant in
+            [INSERT, INTRINSIC, COMPARE_IDIOM].iter().flat_map(|strategy| mutants(strategy, IDENTITY, 300))
+        {
+            let module = Module::parse(&mutant).unwrap();
+            assert!(
+                module.instructions().all(|instruction| instruction.ty().is_void() || instruction.is_used()),
+                "{mutant}"
+            );
+        }
+    }
+
+    #[test]
+    fn refuses_to_build_in_naked_or_strict_functions() {
+        for attribute in ["naked", "strictfp"] {
+            let input = format!("define void @g(i8 %x) {attribute} {{ unreachable }}");
+            assert!(
+                mutants(&INSERT, &input, 50)
+                    .iter()
+                    .all(|mutant| mutant.contains("@g(i8 %x) #0 {\n  unreachable\n}"))
+            );
+        }
+    }
+}

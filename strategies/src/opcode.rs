@@ -1,0 +1,112 @@
+//! `opcode`
+
+use irmut_ir::{Instruction, Opcode};
+use irmut_mutation::{Mutation, Outcome, Role, Strategy};
+
+pub struct ChangeOpcode;
+
+impl Strategy for ChangeOpcode {
+    fn name(&self) -> &'static str {
+        "opcode"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Gives an instruction or intrinsic call another operation of the same shape"
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let old = mutation.pick_instruction(|old| {
+            alternatives(old).next().is_some() && mutation.may_grow(old.function())
+        })?;
+        let name = mutation.rng().pick(alternatives(old))?;
+        let builder = mutation.module().before(old);
+        let count = if old.opcode() == Opcode::Call { old.argument_count() } else { old.operand_count() };
+        let operands: Vec<_> = old.operands().take(count).collect();
+        let new = match Opcode::from_name(name) {
+            Some(Opcode::FNeg) => builder.fneg(operands[0]),
+            Some(opcode) if opcode.is_cast() => builder.cast(opcode, operands[0], old.ty()),
+            Some(opcode) => builder.binary(opcode, operands[0], operands[1]),
+            None => builder.intrinsic(name, old.ty(), &operands),
+        };
+        new.set_flags(old.flags());
+        mutation.replace(old, *new);
+        Ok(())
+    }
+}
+
+/// Operations that take the same operands and give the same type.
+#[rustfmt::skip]
+const FAMILIES: &[&[&str]] = &[
+    &["add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "sdiv", "urem", "srem", "llvm.smin", "llvm.smax",
+      "llvm.umin", "llvm.umax", "llvm.uadd.sat", "llvm.usub.sat", "llvm.sadd.sat", "llvm.ssub.sat"],
+    &["fadd", "fsub", "fmul", "fdiv", "frem", "llvm.copysign", "llvm.minnum", "llvm.maxnum", "llvm.minimum", "llvm.maximum"],
+    &["fneg", "llvm.fabs", "llvm.sqrt", "llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.rint", "llvm.round", "llvm.canonicalize"],
+    &["llvm.exp", "llvm.exp2", "llvm.log", "llvm.log2", "llvm.sin", "llvm.cos"],
+    &["zext", "sext"],
+    &["uitofp", "sitofp"],
+    &["fptoui", "fptosi", "llvm.fptoui.sat", "llvm.fptosi.sat"],
+    &["llvm.ctlz", "llvm.cttz", "llvm.abs"],
+    &["llvm.ctpop", "llvm.bitreverse"],
+    &["llvm.fshl", "llvm.fshr"],
+    &["llvm.fma", "llvm.fmuladd"],
+    &["llvm.scmp", "llvm.ucmp"],
+    &["llvm.uadd.with.overflow", "llvm.sadd.with.overflow", "llvm.usub.with.overflow", "llvm.ssub.with.overflow",
+      "llvm.umul.with.overflow", "llvm.smul.with.overflow"],
+    &["llvm.vector.reduce.add", "llvm.vector.reduce.mul", "llvm.vector.reduce.and", "llvm.vector.reduce.or", "llvm.vector.reduce.xor",
+      "llvm.vector.reduce.smin", "llvm.vector.reduce.smax", "llvm.vector.reduce.umin", "llvm.vector.reduce.umax"],
+];
+
+fn alternatives(old: Instruction<'_>) -> impl Iterator<Item = &'static str> {
+    let name = if old.opcode() == Opcode::Call && !old.is_musttail() {
+        old.intrinsic().unwrap_or_default()
+    } else {
+        old.opcode().name()
+    };
+    let family = FAMILIES.iter().find(|family| family.contains(&name)).copied().unwrap_or_default();
+    family.iter().copied().filter(move |&other| {
+        other != name
+            && match Opcode::from_name(other) {
+                Some(opcode) if opcode.is_int_division() => Role::Divisor.accepts(old.operand(1)),
+                Some(opcode) if opcode.is_shift() => Role::ShiftAmount.accepts(old.operand(1)),
+                _ => true,
+            }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn swaps_the_extensions() {
+        assert_edits(
+            &ChangeOpcode,
+            &function("i8 %x", "%r = zext nneg i8 %x to i16"),
+            &["%1 = sext i8 %x to i16"],
+        );
+    }
+
+    #[test]
+    fn reaches_a_whole_family_and_keeps_flags_that_fit() {
+        let others: Vec<_> = FAMILIES[0][1..].iter().copied().chain(["sub nsw i8 %x, 2"]).collect();
+        assert_sweep_sees(&ChangeOpcode, &function("i8 %x", "%r = add nsw i8 %x, 2"), 400, &others);
+        assert_sweep_sees(
+            &ChangeOpcode,
+            &function("half %x", "%r = fneg nsz half %x"),
+            200,
+            &FAMILIES[2][1..],
+        );
+    }
+
+    #[test]
+    fn makes_no_division_by_zero() {
+        let made = mutants(&ChangeOpcode, &function("i8 %x", "%r = add i8 %x, 0"), 200);
+        assert!(!made.iter().any(|mutant| mutant.contains("div") || mutant.contains("rem")));
+    }
+
+    #[test]
+    fn refuses_what_has_no_relative() {
+        assert_refuses(&ChangeOpcode, &function("i8 %x", "%a = trunc i8 %x to i4; %b = freeze i8 %x"));
+    }
+}
