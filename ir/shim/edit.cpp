@@ -226,6 +226,7 @@ Instruction *irmut_block_tail(BasicBlock *B) {
 }
 
 bool irmut_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
+bool irmut_may_erase(GlobalObject *G) { return !G->isUsedByMetadata() && !G->hasComdat(); }
 bool irmut_is_swift_error(Value *V) { return isSwiftError(V); }
 void irmut_move_before(Instruction *I, Instruction *Before) { I->moveBefore(Before->getIterator()); }
 void irmut_remove_incoming(PHINode *Phi, unsigned Index) { Phi->removeIncomingValue(Index, false); }
@@ -300,7 +301,10 @@ void irmut_reshape(Function *Old, Argument **Parameters, size_t Count) {
 
 bool irmut_inline(CallBase *Call) {
   InlineFunctionInfo Info;
-  return InlineFunction(*Call, Info).isSuccess();
+  Function *Callee = Call->getCalledFunction();
+  if (!InlineFunction(*Call, Info).isSuccess()) return false;
+  if (Callee->hasLocalLinkage() && Callee->use_empty()) Callee->eraseFromParent();
+  return true;
 }
 
 Constant *irmut_const_bits(Type *T, const uint64_t *Words, size_t Count) {

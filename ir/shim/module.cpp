@@ -4,11 +4,13 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
 using namespace llvm;
 
@@ -93,6 +95,40 @@ Module *irmut_parse_bitcode(LLVMContext *C, Bytes Code, Sink *Message) {
   if (M) return M->release();
   put(Message, toString(M.takeError()));
   return nullptr;
+}
+
+// Copies one definition of the donor into `M` under `Name`. All that it brings along becomes
+// internal, so the linker replaces nothing that `M` has.
+Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name) {
+  auto Parsed = parseBitcodeFile(MemoryBufferRef(Code.ref(), ""), M->getContext());
+  if (!Parsed) return consumeError(Parsed.takeError()), nullptr;
+  Module &Donor = **Parsed;
+  bool SameTarget = Donor.getTargetTriple() == M->getTargetTriple() && Donor.getDataLayout() == M->getDataLayout();
+  bool Neutral = Donor.getTargetTriple().empty() && Donor.getDataLayoutStr().empty() &&
+                 !M->getDataLayout().getAllocaAddrSpace() && !M->getDataLayout().getProgramAddressSpace() && !M->getTargetTriple().isGPU();
+  if ((!SameTarget && !Neutral) || !Donor.alias_empty() || !Donor.ifunc_empty()) return nullptr;
+  SmallVector<Function *> Definitions;
+  for (Function &F : Donor) {
+    if (any_of(F, [](BasicBlock &B) { return B.hasAddressTaken(); })) return nullptr;
+    if (!F.isDeclaration() && F.getCallingConv() == CallingConv::C) Definitions.push_back(&F);
+  }
+  if (Definitions.empty() || any_of(Donor.globals(), [](auto &G) { return G.hasAppendingLinkage(); })) return nullptr;
+  StripDebugInfo(Donor);
+  for (NamedMDNode &Node : make_early_inc_range(Donor.named_metadata())) Donor.eraseNamedMetadata(&Node);
+  Donor.setModuleInlineAsm("");
+  Donor.setTargetTriple(M->getTargetTriple());
+  Donor.setDataLayout(M->getDataLayout());
+  for (GlobalObject &G : Donor.global_objects()) {
+    GlobalValue *Namesake = M->getNamedValue(G.getName());
+    if (G.isDeclaration() && Namesake && (Namesake->getType() != G.getType() || Namesake->getValueType() != G.getValueType())) return nullptr;
+    if (!G.isDeclaration()) G.setComdat(nullptr), G.setLinkage(GlobalValue::InternalLinkage);
+  }
+  Function *Chosen = Definitions[Choice % Definitions.size()];
+  if (GlobalValue *Namesake = Donor.getNamedValue(Name.ref())) Namesake->setName(Name.ref() + ".old");
+  Chosen->setName(Name.ref());
+  Chosen->setLinkage(GlobalValue::ExternalLinkage);
+  Chosen->setDSOLocal(false);
+  return Linker::linkModules(*M, std::move(*Parsed)) ? nullptr : M->getFunction(Name.ref());
 }
 
 // No symbol table: only linkers read it, and it costs a third of the time.

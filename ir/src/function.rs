@@ -68,6 +68,11 @@ impl<'m> Function<'m> {
         matches!(llvm!(LLVMGetFunctionCallConv(self.0)), 0 | 8)
     }
 
+    /// Whether it names an exception personality or a garbage collector, which a caller would have to share.
+    pub fn has_personality_or_collector(self) -> bool {
+        llvm!(LLVMHasPersonalityFn(self.0) != 0 || !LLVMGetGC(self.0).is_null())
+    }
+
     /// For an intrinsic, its name without the types: `llvm.smax`.
     pub fn intrinsic(self) -> Option<&'static str> {
         let id = llvm!(LLVMGetIntrinsicID(self.0));

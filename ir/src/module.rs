@@ -41,7 +41,7 @@ struct Pending {
     retired: Vec<LLVMValueRef>,
     /// Functions to rebuild, with their future parameters.
     reshaped: Vec<(LLVMValueRef, Vec<LLVMValueRef>)>,
-    inlined: Vec<LLVMValueRef>,
+    inlined: Option<LLVMValueRef>,
 }
 
 /// An LLVM module. Each has a context to itself, so nothing about it depends on what came before.
@@ -233,6 +233,18 @@ impl Module {
         Function::wrap(llvm!(LLVMAddFunction(self.raw, self.free_name(stem).as_ptr(), signature.0)))
     }
 
+    /// Copies in one function of another module, given as [trusted](Self::parse) bitcode, with all
+    /// that it refers to. `choice` picks which. `None` if it has none that fits this module's target.
+    pub fn import_function(&self, donor: &[u8], choice: u64) -> Option<Function<'_>> {
+        let name = self.free_name("f");
+        Function::maybe(llvm!(sys::irmut_import(
+            self.raw,
+            Bytes::new(donor),
+            choice,
+            Bytes::new(name.as_bytes())
+        )))
+    }
+
     /// Removes an instruction, whose remaining uses become poison, or an unused block, function or variable.
     pub fn erase(&self, value: Value<'_>) {
         let owner = match value.kind() {
@@ -281,13 +293,12 @@ impl Module {
         self.reshape(function, |_| ());
     }
 
-    /// Has [`Self::settle`] replace a direct call with the callee's body, if LLVM can.
+    /// Has [`Self::settle`] replace a direct call with the callee's body, if LLVM can, and remove
+    /// an internal callee that this leaves unused.
     pub fn inline(&self, call: Instruction<'_>) {
         assert!(self.holds(*call.function()) && call.callee().is_some_and(|callee| !callee.is_declaration()));
-        let inlined = &mut self.pending.borrow_mut().inlined;
-        if !inlined.contains(&call.0) {
-            inlined.push(call.0);
-        }
+        // A second call might be inside the callee that the first removes.
+        assert!(self.pending.borrow_mut().inlined.replace(call.0).is_none(), "one call at a time");
     }
 
     /// Carries out the edits that were put off, and frees what was erased.
@@ -296,7 +307,7 @@ impl Module {
         for (function, parameters) in self.pending.get_mut().reshaped.drain(..) {
             llvm!(sys::irmut_reshape(function, parameters.as_ptr(), parameters.len()));
         }
-        for call in inlined {
+        if let Some(call) = inlined {
             let in_place = !Instruction::wrap(call).is_erased()
                 && !llvm!(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call))).is_null();
             if in_place && self.verify().is_ok() {

@@ -135,6 +135,7 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn irmut_parse_bitcode(context: LLVMContextRef, code: Bytes, message: Sink) -> LLVMModuleRef;
     pub fn irmut_write_bitcode(module: LLVMModuleRef, keep_use_order: bool, out: Sink);
+    pub fn irmut_import(module: LLVMModuleRef, code: Bytes, choice: u64, name: Bytes) -> V;
     pub fn irmut_write_text(module: LLVMModuleRef, out: Sink);
     pub fn irmut_verify(module: LLVMModuleRef, message: Sink) -> bool;
     pub fn irmut_fingerprint(module: LLVMModuleRef) -> u64;
@@ -169,6 +170,7 @@ unsafe extern "C" {
     pub fn irmut_split_before(instruction: V) -> B;
     pub fn irmut_case_value(switch: V, index: c_uint) -> V;
     pub fn irmut_dominators(function: V, out: *mut c_int);
+    pub fn irmut_may_erase(global: V) -> bool;
     pub fn irmut_retire(value: V);
     pub fn irmut_delete(value: V);
     pub fn irmut_new_argument(ty: LLVMTypeRef) -> V;

@@ -145,6 +145,12 @@ impl<'m> Value<'m> {
         llvm!(LLVMReplaceAllUsesWith(self.0, other.0));
     }
 
+    /// For an unused function or variable: false if metadata or a comdat still needs it.
+    pub fn may_be_erased(self) -> bool {
+        matches!(self.kind(), ValueKind::Function | ValueKind::GlobalVariable)
+            && llvm!(sys::irmut_may_erase(self.0))
+    }
+
     /// A `swifterror` slot, which may only be loaded, stored to or passed on as one.
     pub fn is_swift_error(self) -> bool {
         llvm!(sys::irmut_is_swift_error(self.0))

@@ -13,7 +13,7 @@ mod crash;
 mod session;
 
 #[doc(hidden)]
-pub use session::{initialize, mutate, test_one};
+pub use session::{cross_over, initialize, mutate, test_one};
 #[doc(hidden)]
 pub use {libc, libfuzzer_sys};
 
@@ -43,6 +43,10 @@ macro_rules! ir_fuzz_target {
 
         $crate::libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
             $crate::mutate(data, size, max_size, seed)
+        });
+
+        $crate::libfuzzer_sys::fuzz_crossover!(|first: &[u8], second: &[u8], out: &mut [u8], seed: u32| {
+            $crate::cross_over(first, second, out, seed)
         });
     };
 }

@@ -1,4 +1,4 @@
-//! The state of a fuzzing process, and what libFuzzer's three callbacks do with it.
+//! The state of a fuzzing process, and what libFuzzer's callbacks do with it.
 
 use std::cell::RefCell;
 use std::error::Error;
@@ -79,6 +79,18 @@ pub fn test_one(input: &[u8]) -> i32 {
 /// Replaces `data[..size]` with the next input, and returns its size.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let mutant = with_session(|session| session.mutator.next(&data[..size], seed.into(), max_size)).flatten();
+    deliver(mutant, data)
+}
+
+/// Writes a child of two inputs to `out`, and returns its size.
+pub fn cross_over(first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
+    deliver(
+        with_session(|session| session.mutator.cross_over(first, second, seed.into(), out.len())).flatten(),
+        out,
+    )
+}
+
+fn deliver(mutant: Option<Vec<u8>>, data: &mut [u8]) -> usize {
     mutant.map_or(0, |mutant| {
         data[..mutant.len()].copy_from_slice(&mutant);
         mutant.len()
@@ -147,7 +159,9 @@ impl Session {
             Ok(clean) => self.harness.run(clean.as_deref().unwrap_or(input), &mut Watcher(&mut coverage)),
             Err(error) => Err(error.into()),
         };
-        counters::show(&coverage.take_features());
+        let features = coverage.take_features();
+        counters::show(&features);
+        self.mutator.feedback(!features.is_empty());
         self.coverage = Some(coverage);
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,

@@ -2,22 +2,36 @@
 
 use irmut_ir::Module;
 
-use crate::{Mutator, Rng};
+use crate::{Mutant, Mutator, Rng};
 
 /// How often to try again when a mutant is too large or nothing applies.
 const ATTEMPTS: usize = 6;
 
-/// Makes a fuzzer's next input. It hands out its seeds first, so that a run needs no corpus.
+/// libFuzzer asks for a crossover as often as for a mutation, which is more than they earn.
+const PERCENT_CROSSOVERS: u32 = 12;
+
+/// The runs between two adjustments of the weights.
+const RUNS_PER_ADAPTATION: u64 = 2000;
+
+/// Steps of average luck that each strategy is credited with, so that a few runs do not decide.
+const PRIOR_STEPS: u64 = 300;
+
+/// Makes a fuzzer's next input. It hands out its seeds first, so that a run needs no corpus, and
+/// its weights follow the [feedback](Self::feedback), so its output depends on its history.
 pub struct FuzzMutator {
     mutator: Mutator,
     seeds: Vec<Vec<u8>>,
     seeds_given: usize,
+    /// The steps of the input that is being run.
+    latest: Vec<&'static str>,
+    runs: u64,
 }
 
 impl FuzzMutator {
     /// Wraps `mutator`. `seeds` are modules to start from.
     pub fn new(mutator: Mutator, seeds: impl IntoIterator<Item = Module>) -> Self {
-        Self { mutator, seeds: seeds.into_iter().map(|seed| seed.to_bitcode()).collect(), seeds_given: 0 }
+        let seeds = seeds.into_iter().map(|seed| seed.to_bitcode()).collect();
+        Self { mutator, seeds, seeds_given: 0, latest: Vec::new(), runs: 0 }
     }
 
     /// The mutator inside.
@@ -25,8 +39,8 @@ impl FuzzMutator {
         &mut self.mutator
     }
 
-    /// Bitcode of at most `max_size` bytes, mostly a mutant of `parent`. Junk counts as the empty
-    /// module. `None` if nothing fits.
+    /// Bitcode of at most `max_size` bytes, mostly a mutant of `parent`. Junk gives way to a seed.
+    /// `None` if nothing fits.
     pub fn next(&mut self, parent: &[u8], seed: u64, max_size: usize) -> Option<Vec<u8>> {
         while let Some(next) = self.seeds.get(self.seeds_given) {
             self.seeds_given += 1;
@@ -36,16 +50,56 @@ impl FuzzMutator {
         }
         let rng = Rng::new(seed);
         (0..ATTEMPTS).find_map(|attempt| {
-            let fresh_start = attempt >= ATTEMPTS / 2 || rng.chance(3);
-            let parent = match fresh_start {
-                true => rng.pick(self.seeds.iter().map(Vec::as_slice)).unwrap_or_default(),
-                false => parent,
+            let parent = match rng.between(0, 99) {
+                0..=5 => &[][..],
+                luck if luck < 10 || attempt >= ATTEMPTS / 2 => {
+                    rng.pick(self.seeds.iter().map(Vec::as_slice)).unwrap_or_default()
+                }
+                _ => parent,
             };
-            let steps = rng.weighted(&[(3, 1), (3, 2), (2, 3), (2, 5)]);
-            self.mutator
-                .mutate_bytes(parent, rng.bits(), steps)
-                .ok()
-                .filter(|mutant| mutant.len() <= max_size)
+            let steps = rng.weighted(&[(2, 1), (3, 2), (3, 3), (2, 5)]);
+            let mutant = self.mutator.mutate(parent, rng.bits(), steps).ok()?;
+            self.hand_out(mutant, max_size)
         })
+    }
+
+    /// As [`Self::next`], but now and then with code from `donor`.
+    pub fn cross_over(&mut self, parent: &[u8], donor: &[u8], seed: u64, max_size: usize) -> Option<Vec<u8>> {
+        let rng = Rng::new(seed);
+        let child =
+            rng.chance(PERCENT_CROSSOVERS).then(|| self.mutator.cross_over(parent, donor, rng.bits()).ok());
+        child
+            .flatten()
+            .and_then(|child| self.hand_out(child, max_size))
+            .or_else(|| self.next(parent, rng.bits(), max_size))
+    }
+
+    fn hand_out(&mut self, mutant: Mutant, max_size: usize) -> Option<Vec<u8>> {
+        self.latest = mutant.strategies;
+        Some(mutant.module.to_bitcode()).filter(|bytes| bytes.len() <= max_size)
+    }
+
+    /// Says whether the latest input reached new code. Strategies that do so more often than the
+    /// average get up to four times their weight, and the others down to a quarter.
+    pub fn feedback(&mut self, reached_new_code: bool) {
+        let Mutator { registry, counts, boosts, .. } = &mut self.mutator;
+        for name in self.latest.drain(..).filter(|_| reached_new_code) {
+            if let Some(index) = registry.entries().iter().position(|entry| entry.strategy.name() == name) {
+                counts[index].rewarded += 1;
+            }
+        }
+        self.runs += 1;
+        if !self.runs.is_multiple_of(RUNS_PER_ADAPTATION) {
+            return;
+        }
+        let (applied, rewarded) =
+            counts.iter().fold((1, 1), |sum, count| (sum.0 + count.applied, sum.1 + count.rewarded));
+        let average = rewarded as f64 / applied as f64;
+        for (boost, count) in boosts.iter_mut().zip(counts) {
+            let rate =
+                (count.rewarded as f64 + average * PRIOR_STEPS as f64) / (count.applied + PRIOR_STEPS) as f64;
+            // Squared, because the steps of one mutant share its reward, which blurs the differences.
+            *boost = (64.0 * (rate / average).powi(2)).clamp(16.0, 256.0) as u64;
+        }
     }
 }

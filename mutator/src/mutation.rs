@@ -1,5 +1,6 @@
 //! What a strategy is handed: the module, the random stream, and ways to find sites.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use irmut_ir::{Function, Instruction, Module, Opcode, Slot, Value};
@@ -10,6 +11,7 @@ use crate::{NotApplicable, Rng, Role, Site};
 pub struct Mutation<'m> {
     module: &'m Module,
     rng: Rng,
+    pub(crate) donor: Option<&'m [u8]>,
     instructions: OnceCell<Vec<Instruction<'m>>>,
     pub(crate) constants: OnceCell<Vec<Value<'m>>>,
 }
@@ -17,7 +19,13 @@ pub struct Mutation<'m> {
 impl<'m> Mutation<'m> {
     /// A step on `module`. The mutator makes these; a test of a strategy may too.
     pub fn new(module: &'m Module, seed: u64) -> Self {
-        Self { module, rng: Rng::new(seed), instructions: OnceCell::new(), constants: OnceCell::new() }
+        Self {
+            module,
+            rng: Rng::new(seed),
+            donor: None,
+            instructions: OnceCell::new(),
+            constants: OnceCell::new(),
+        }
     }
 
     /// The module to edit.
@@ -28,6 +36,11 @@ impl<'m> Mutation<'m> {
     /// The source of every choice.
     pub fn rng(&self) -> &Rng {
         &self.rng
+    }
+
+    /// Bitcode to take code from: the other parent of a crossover, or else the module itself.
+    pub fn donor(&self) -> Cow<'m, [u8]> {
+        self.donor.map_or_else(|| self.module.to_bitcode().into(), Cow::from)
     }
 
     /// The functions with a body that may be edited. A naked one is only a shell for assembly.

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use irmut_ir::{Module, ReadError, Reader, inkwell};
 
-use crate::{Counts, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats};
+use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats};
 
 /// The number of instructions at which growing and shrinking strategies have their listed weights.
 const COMFORTABLE_SIZE: u64 = 20;
@@ -47,10 +47,14 @@ pub struct Mutant {
 
 /// Mutates modules. The same input, seed and registry give the same mutant.
 pub struct Mutator {
-    registry: Registry,
-    counts: Vec<Counts>,
+    pub(crate) registry: Registry,
+    pub(crate) counts: Vec<Counts>,
     last_rejection: Option<String>,
     reader: Reader,
+    /// The other parent, during a crossover.
+    donor: Option<Vec<u8>>,
+    /// In 64ths of each strategy's weight.
+    pub(crate) boosts: Vec<u64>,
 }
 
 impl Mutator {
@@ -60,7 +64,14 @@ impl Mutator {
             return Err(SettingsError::AllWeightsZero);
         }
         let counts = vec![Counts::default(); registry.entries().len()];
-        Ok(Self { registry, counts, last_rejection: None, reader: Reader::default() })
+        Ok(Self {
+            boosts: vec![64; counts.len()],
+            donor: None,
+            registry,
+            counts,
+            last_rejection: None,
+            reader: Reader::default(),
+        })
     }
 
     /// The reader of its input, to share what it has vetted or to replace it.
@@ -84,6 +95,17 @@ impl Mutator {
     /// As [`Self::mutate`], and gives bitcode.
     pub fn mutate_bytes(&mut self, input: &[u8], seed: u64, steps: usize) -> Result<Vec<u8>, MutateError> {
         Ok(self.mutate(input, seed, steps)?.module.to_bitcode())
+    }
+
+    /// Splices code from `donor` into `input`, in one step.
+    pub fn cross_over(&mut self, input: &[u8], donor: &[u8], seed: u64) -> Result<Mutant, MutateError> {
+        self.donor = Some(match self.reader.vet(donor)? {
+            None if donor.starts_with(b"BC") => donor.to_vec(),
+            clean => Module::parse(clean.as_deref().unwrap_or(donor))?.to_bitcode(),
+        });
+        let mutant = self.mutate(input, seed, 1);
+        self.donor = None;
+        mutant
     }
 
     /// Mutates an `inkwell` module in place, and names the strategy of each step.
@@ -161,25 +183,24 @@ impl Mutator {
             Growth::Neutral => 64,
             Growth::Shrinks => 64 * size * size / (COMFORTABLE_SIZE * COMFORTABLE_SIZE),
         };
-        self.registry
-            .entries()
-            .iter()
-            .map(|entry| u64::from(entry.weight) * factor(entry.strategy.growth()))
-            .collect()
+        let weight =
+            |(entry, boost): (&Entry, &u64)| match self.donor.is_none() || entry.strategy.crosses_over() {
+                true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
+                false => 0,
+            };
+        self.registry.entries().iter().zip(&self.boosts).map(weight).collect()
     }
 
     /// The error is the message of a panic.
     fn apply(&self, module: &Module, step: Step) -> Result<Outcome, String> {
         let strategy = &self.registry.entries()[step.entry].strategy;
-        catch_unwind(AssertUnwindSafe(|| strategy.mutate(&Mutation::new(module, step.seed)))).map_err(
-            |panic| {
-                let message = panic
-                    .downcast_ref::<String>()
-                    .map(String::as_str)
-                    .or(panic.downcast_ref::<&str>().copied());
-                format!("it panicked: {}", message.unwrap_or("no message"))
-            },
-        )
+        let mut mutation = Mutation::new(module, step.seed);
+        mutation.donor = self.donor.as_deref();
+        catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
+            let message =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            format!("it panicked: {}", message.unwrap_or("no message"))
+        })
     }
 
     /// The error says why the step must be undone.

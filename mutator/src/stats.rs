@@ -14,7 +14,7 @@ pub struct Counts {
     pub applied: u64,
     /// Times it was undone. Each is a bug in the strategy.
     pub rejected: u64,
-    /// Mutants with a step of its that reached new code.
+    /// Times that a fuzzer reached new code with a mutant that it was a step of.
     pub rewarded: u64,
 }
 

@@ -46,6 +46,11 @@ pub trait Strategy: Send + Sync {
         Growth::Neutral
     }
 
+    /// Whether it takes code from [`Mutation::donor`], and so serves as a crossover.
+    fn crosses_over(&self) -> bool {
+        false
+    }
+
     /// Makes one edit.
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome;
 }

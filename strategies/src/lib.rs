@@ -2,6 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+mod access;
+mod attributes;
+mod branch;
+mod call;
+mod code;
 mod constant;
 mod delete;
 mod denan;
@@ -10,18 +15,37 @@ mod fast_math;
 mod flags;
 mod float2int_demote;
 mod float2int_inject;
+mod fold_branch;
+mod function;
+mod gep;
 mod inject;
+mod inline;
 mod int2float_promote;
+mod loops;
+mod memory;
+mod metadata;
+mod move_instruction;
 mod opcode;
 mod operand;
+mod phi;
 mod poison_flags;
 mod predicate;
 mod printf;
+mod prune;
+mod rebuild;
 mod recipe;
+mod resize;
+mod retype;
+mod row;
+mod second_use;
+mod shuffle_block;
 mod shuffle_operands;
+mod splice;
+mod switch;
 #[cfg(test)]
 mod testkit;
 mod transforms;
+mod twin;
 mod wrap_flags;
 
 use irmut_mutation::{Registry, SettingsError};
@@ -60,5 +84,27 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(inject::LIBRARY_CALL, 25)?;
     table.register(inject::ASSUME, 15)?;
     table.register(delete::Delete, 60)?;
+    table.register(branch::Branch, 22)?;
+    table.register(switch::Switch, 10)?;
+    table.register(phi::Phi, 14)?;
+    table.register(loops::Loop, 22)?;
+    table.register(row::Row, 12)?;
+    table.register(memory::Memory, 22)?;
+    table.register(access::ChangeAccess, 8)?;
+    table.register(gep::ChangeGep, 8)?;
+    table.register(call::Call, 14)?;
+    table.register(inline::Inline, 4)?;
+    table.register(attributes::ChangeAttributes, 16)?;
+    table.register(metadata::ChangeMetadata, 5)?;
+    table.register(second_use::SecondUse, 20)?;
+    table.register(twin::Twin, 25)?;
+    table.register(move_instruction::Move, 10)?;
+    table.register(shuffle_block::ShuffleBlock, 4)?;
+    table.register(resize::Resize, 16)?;
+    table.register(retype::Retype, 25)?;
+    table.register(splice::Splice, 8)?;
+    table.register(function::NewFunction, 6)?;
+    table.register(fold_branch::FoldBranch, 12)?;
+    table.register(prune::Prune, 25)?;
     Ok(table)
 }

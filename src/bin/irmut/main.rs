@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod apply;
 mod bench;
 mod check;
 mod files;
@@ -43,6 +44,8 @@ enum Command {
     Check(check::Args),
     /// Run many mutants through LLVM's passes, without coverage, and group what is found
     Survey(survey::Args),
+    /// Transform a whole module
+    Apply(apply::Args),
     /// Run files through LLVM's passes, and report those that show a bug
     Replay(replay::Args),
     /// Measure speed
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args, &mut inputs),
         Command::Check(args) => check::run(&args, &mut inputs),
         Command::Survey(args) => survey::run(&args, &mut inputs),
+        Command::Apply(args) => apply::run(&args, &mut inputs),
         Command::Replay(args) => replay::run(&args, &mut inputs),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
     };

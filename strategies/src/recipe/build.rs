@@ -8,6 +8,24 @@ use irmut_mutation::{Role, Site};
 use super::parse::{Expression, Recipe};
 use crate::flags::Mood;
 
+/// How the names of operations begin whose operands have different types.
+const MIXED_OPERANDS: [&str; 14] = [
+    "@",
+    "assume.",
+    "gep",
+    "insert",
+    "ldexp",
+    "masked.",
+    "mem",
+    "objectsize",
+    "powi",
+    "ptrmask",
+    "store",
+    "vector.",
+    "with",
+    "is.",
+];
+
 /// Remembers the first answer for each key, so that a name means one thing throughout a recipe.
 pub struct Memo<K, V>(RefCell<Vec<(K, V)>>);
 
@@ -107,14 +125,14 @@ impl<'s, 'a, 'm> Build<'s, 'a, 'm> {
             .enumerate()
             .map(|(i, a)| has_type(a).then(|| self.expression(a, self.main, role_of(i))))
             .collect();
-        let sibling = typed
-            .iter()
-            .skip(usize::from(name == "select"))
-            .flatten()
-            .next()
-            .map_or(self.main, |value| value.ty());
+        let first_typed = typed.iter().skip(usize::from(name == "select")).flatten().next();
+        let is_mixed = MIXED_OPERANDS.iter().any(|prefix| name.starts_with(prefix));
+        let sibling = |index| match first_typed {
+            Some(first) if !is_mixed && (name, index) != ("select", 0) => first.ty(),
+            _ => self.main,
+        };
         let build = |(i, (typed, argument)): (usize, (Option<Value<'m>>, _))| {
-            typed.unwrap_or_else(|| self.expression(argument, sibling, role_of(i)))
+            typed.unwrap_or_else(|| self.expression(argument, sibling(i), role_of(i)))
         };
         let operands: Vec<_> = typed.iter().copied().zip(arguments).enumerate().map(build).collect();
         self.operation(name, &operands, stated)

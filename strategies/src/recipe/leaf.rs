@@ -17,7 +17,7 @@ const STRINGS: [&[u8]; 16] = [
 ];
 
 /// A pointer to a constant C string, at times into its middle.
-pub fn string<'m>(site: &Site<'_, 'm>) -> Value<'m> {
+fn string<'m>(site: &Site<'_, 'm>) -> Value<'m> {
     let (module, rng) = (site.module(), site.rng());
     let mut text = rng.choose(&STRINGS).to_vec();
     let length = text.len();
@@ -133,6 +133,7 @@ impl<'m> Build<'_, '_, 'm> {
             ),
             "LEN" => int(64, rng.choose(&[0, 1, 1, 2, 2, 3, 4, 4, 5, 8, 8, 16])),
             "CHAR" => int(32, rng.choose(b"\0\0aabcl1\xFF").into()),
+            "NULL" => site.module().pointer_type().zero(),
             "STR" => string(site),
             "BUF" => site.place(BUFFER_BYTES.max(site.module().size_of(self.main).unwrap_or(0))).pointer,
             "TEXT" if rng.chance(55) => string(site),

@@ -14,8 +14,6 @@ use irmut_mutation::Site;
 
 use build::Build;
 use class::Class;
-pub use leaf::string;
-pub use operation::shuffle_mask;
 use parse::Recipe;
 
 /// The recipes of one file.

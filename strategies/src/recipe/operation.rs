@@ -12,7 +12,7 @@ const FLOAT_PREDICATES: [&str; 16] = [
 ];
 
 /// A mask from two vectors of `from` lanes to `to` lanes, mostly of a shape that folds look for.
-pub fn shuffle_mask(rng: &Rng, from: u32, to: u32) -> Vec<Option<u32>> {
+fn shuffle_mask(rng: &Rng, from: u32, to: u32) -> Vec<Option<u32>> {
     let (shape, offset) = (rng.between(0, 11), rng.between(0, from - 1));
     let source = |lane: u32| match shape {
         0 => lane,
@@ -38,6 +38,9 @@ fn predicate(name: &str) -> Option<Predicate> {
 
 impl<'m> Build<'_, '_, 'm> {
     pub fn operation(&self, name: &str, operands: &[Value<'m>], stated: Option<Type<'m>>) -> Value<'m> {
+        if matches!(name, "zext" | "sext") && operands[0].ty() == stated.unwrap_or(self.main) {
+            return operands[0];
+        }
         let instruction = self.instruction(name, operands, stated);
         if instruction.opcode() == Opcode::GetElementPtr {
             instruction.set_flags(self.site.rng().choose(&[

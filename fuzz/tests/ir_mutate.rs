@@ -1,0 +1,121 @@
+//! The libFuzzer target, run as cargo-fuzz runs it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, %x\n  ret i8 %y\n}\n";
+
+/// The exit status and standard error. It runs in `folder`, so artifacts land there.
+fn fuzz(folder: &Path, settings: &[(&str, &str)], arguments: &[&str]) -> (Option<i32>, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ir_mutate"));
+    // A real miscompile must not end a test of something else.
+    command
+        .current_dir(folder)
+        .envs([("IRMUT_PASSES", "instcombine"), ("IRMUT_ORACLE", "0")])
+        .envs(settings.iter().copied());
+    let output = command.arg("-seed=1").args(arguments).output().unwrap();
+    (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["in", "out"] {
+        std::fs::create_dir(folder.path().join(name)).unwrap();
+    }
+    files
+        .iter()
+        .for_each(|(name, bytes)| std::fs::write(folder.path().join("in").join(name), bytes).unwrap());
+    folder
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn an_input_that_reaches_new_blocks_is_kept_and_a_repeat_is_not() {
+    // A merge runs the shorter files first. The passes' first few runs still warm up LLVM's allocators.
+    let repeat = |index: usize| format!("{ADD};{}", "-".repeat(index));
+    let different = format!("{};{}", ADD.replace("add i8 %x, %x", "udiv i8 %x, 4"), "-".repeat(100));
+    let inputs: Vec<_> = (0..40)
+        .map(repeat)
+        .chain([different.clone()])
+        .enumerate()
+        .map(|(i, text)| (i.to_string(), text))
+        .collect();
+    let folder =
+        folder_with(&inputs.iter().map(|(name, text)| (name.as_str(), text.as_bytes())).collect::<Vec<_>>());
+    let (status, log) = fuzz(folder.path(), &[], &["-merge=1", "out", "in"]);
+    assert!(status == Some(0) && log.contains("coverage from breakpoints"), "{log}");
+    let kept: Vec<_> =
+        files(&folder.path().join("out")).iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    assert!(kept.contains(&repeat(0)) && kept.contains(&different), "{kept:?}");
+    assert!((10..40).all(|index| !kept.contains(&repeat(index))), "{kept:?}");
+}
+
+#[test]
+fn a_bare_run_skips_junk_keeps_valid_modules_and_writes_its_counts() {
+    let mut corrupt = irmut_ir::Module::parse(ADD).unwrap().to_bitcode();
+    corrupt.truncate(600);
+    let folder = folder_with(&[("text", b"junk"), ("bitcode", &corrupt)]);
+    let (status, log) = fuzz(folder.path(), &[("IRMUT_STATS", "stats.json")], &["-runs=600", "out", "in"]);
+    assert!(status == Some(0) && log.matches("irmut: skipped an input").count() == 2, "{log}");
+    let kept = files(&folder.path().join("out"));
+    assert!(
+        kept.len() > 100
+            && kept.iter().all(|file| irmut_ir::Module::parse(std::fs::read(file).unwrap()).is_ok())
+    );
+    let stats: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+    assert!(stats["format"] == 1 && stats["strategies"]["insert"]["applied"].as_u64() > Some(0), "{stats}");
+}
+
+#[test]
+fn without_blocks_it_says_so_and_is_still_guided() {
+    let folder = folder_with(&[]);
+    let (status, log) = fuzz(
+        folder.path(),
+        &[("IRMUT_COVERAGE", "passes"), ("IRMUT_PASSES", "default<O1>")],
+        &["-runs=100", "out"],
+    );
+    assert!(status == Some(0) && log.contains("falling back to which passes changed"), "{log}");
+    assert!((5..100).contains(&files(&folder.path().join("out")).len()));
+}
+
+#[test]
+fn a_finding_is_described_and_its_artifact_replays() {
+    for (passes, headline) in [
+        ("trigger-crash-function", "crashed in the pass trigger-crash-function"),
+        ("function(trigger-verifier-error)", "invalid IR in the pass trigger-verifier-error"),
+    ] {
+        let (folder, settings) = (folder_with(&[]), [("IRMUT_PASSES", passes)]);
+        let (status, log) = fuzz(folder.path(), &settings, &["-runs=50", "out"]);
+        assert!(status != Some(0) && log.contains(headline) && log.contains("\ndefine "), "{log}");
+
+        let command = log.lines().find(|line| line.contains("-disable-output")).unwrap();
+        let opt = Command::new("sh").args(["-c", command]).current_dir(&folder).output().unwrap();
+        assert!(String::from_utf8_lossy(&opt.stderr).contains("Stack dump"), "{command}: {opt:?}");
+        let (status, log) = fuzz(folder.path(), &settings, &[files(folder.path())[0].to_str().unwrap()]);
+        assert!(status != Some(0) && log.contains(headline), "{log}");
+    }
+}
+
+#[test]
+fn bad_settings_end_it_with_status_2() {
+    let cases = [
+        ("IRMUT_PASSES", "nope", "unknown pass name 'nope'"),
+        ("IRMUT_MTRIPLE", "abacus", "unknown target triple"),
+        ("IRMUT_STRATEGIES", "nope", "unknown strategy"),
+        ("IRMUT_WEIGHTS", "exact", "bad weight"),
+        ("IRMUT_COVERAGE", "some", "IRMUT_COVERAGE"),
+    ];
+    for (variable, value, message) in cases {
+        let (status, log) = fuzz(folder_with(&[]).path(), &[(variable, value)], &["-runs=1"]);
+        assert!(status == Some(2) && log.contains(message), "{log}");
+    }
+}

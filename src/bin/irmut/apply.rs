@@ -1,0 +1,41 @@
+//! `irmut apply`
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use irmut::Transform;
+
+use crate::files::{Inputs, failure_in, note, write_module};
+use crate::status::{CommandResult, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to do
+    #[arg(value_parser = transform_parser())]
+    transform: Transform,
+
+    /// Text or bitcode; - is standard input
+    file: PathBuf,
+
+    /// Write here, as bitcode if the name ends in .bc
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+fn transform_parser() -> impl TypedValueParser<Value = Transform> {
+    PossibleValuesParser::new(Transform::ALL.iter().map(|transform| transform.name())).try_map(|name| {
+        Transform::ALL.iter().copied().find(|known| known.name() == name).ok_or("unknown transform")
+    })
+}
+
+pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let mut module = inputs.module(&args.file)?;
+    for warning in args.transform.apply(&mut module) {
+        note(format!("warning: {warning}"));
+    }
+    module.verify().map_err(|complaint| {
+        failure_in(&args.file, format!("the transform made invalid IR, which is a bug in irmut: {complaint}"))
+    })?;
+    write_module(&module, "", args.output.as_deref())?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,131 @@
+//! `attributes`
+
+use irmut_ir::{Attributes, Opcode, Slot, Type};
+use irmut_mutation::{Mutation, Outcome, Strategy};
+
+/// On a function with a body: hints, and modes that are never wrong.
+const OF_FUNCTIONS: [&str; 8] = [
+    "nounwind",
+    "mustprogress",
+    "optsize",
+    "minsize",
+    "cold",
+    "null_pointer_is_valid",
+    "denormal-fp-math",
+    "vscale_range",
+];
+const DENORMAL_MODES: [&str; 5] = [
+    "preserve-sign,preserve-sign",
+    "positive-zero,positive-zero",
+    "ieee,preserve-sign",
+    "preserve-sign,ieee",
+    "dynamic,dynamic",
+];
+
+pub struct ChangeAttributes;
+
+impl Strategy for ChangeAttributes {
+    fn name(&self) -> &'static str {
+        "attributes"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Adds or removes an attribute of a function, parameter, result or call"
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let rng = mutation.rng();
+        let mut holders = Vec::new();
+        for function in mutation.definitions().into_iter().filter(|function| function.has_plain_convention())
+        {
+            holders.push((function.attributes(Slot::Function), None));
+            holders.push((function.attributes(Slot::Return), Some(function.return_type())));
+            holders.extend(
+                function
+                    .parameters()
+                    .enumerate()
+                    .map(|(i, p)| (function.attributes(Slot::Parameter(i)), Some(p.ty()))),
+            );
+        }
+        for call in
+            mutation.instructions().filter(|call| call.opcode() == Opcode::Call && !call.is_musttail())
+        {
+            holders.push((call.attributes(Slot::Return), Some(call.ty())));
+            let free =
+                (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && call.intrinsic().is_none());
+            holders.extend(free.map(|i| (call.attributes(Slot::Parameter(i)), Some(call.operand(i).ty()))));
+        }
+        let (attributes, ty) =
+            rng.pick(holders.into_iter().filter(|holder| !names(holder.0, holder.1).is_empty()))?;
+        let name = rng.choose(names(attributes, ty));
+        match attributes.has(name) {
+            true => attributes.remove(name),
+            false => add(mutation, attributes, name, ty),
+        }
+        Ok(())
+    }
+}
+
+/// The attributes that suit a value of `ty`, or with `None` a whole function.
+fn names(attributes: Attributes<'_>, ty: Option<Type<'_>>) -> &'static [&'static str] {
+    match ty {
+        None if attributes.has("optnone") || attributes.has("hot") || attributes.has("optdebug") => &[],
+        None => &OF_FUNCTIONS,
+        Some(ty) if ty.is_int() => &["noundef", "range", "range"],
+        Some(ty) if ty.is_float() => &["noundef", "nofpclass", "nofpclass"],
+        Some(ty) if ty.is_pointer() && attributes.list().iter().all(|known| known.ty().is_none()) => {
+            &["noundef", "nonnull", "align", "dereferenceable", "dereferenceable_or_null", "noalias"]
+        }
+        Some(_) => &[],
+    }
+}
+
+fn add<'m>(mutation: &Mutation<'m>, attributes: Attributes<'m>, name: &str, ty: Option<Type<'m>>) {
+    let rng = mutation.rng();
+    match (name, ty) {
+        ("range", Some(ty)) => {
+            let (low, high) = crate::metadata::range(mutation, ty.scalar());
+            attributes.add_range(low, high);
+        }
+        // Never every class, which would leave only poison.
+        ("nofpclass", _) => attributes.add(
+            name,
+            rng.choose(&[3, 516, 519, 32, 96, 144, 60, 63, 960, rng.between(1, 1022) & !256 | 1]).into(),
+        ),
+        ("align" | "dereferenceable" | "dereferenceable_or_null", _) => {
+            attributes.add(name, rng.choose(&[1, 2, 4, 8]))
+        }
+        ("denormal-fp-math", _) => attributes.add_text(name, rng.choose(&DENORMAL_MODES)),
+        // The minimum and the maximum, packed.
+        ("vscale_range", _) => attributes.add(name, 1 << 32 | rng.choose(&[1, 2, 16])),
+        _ => attributes.add(name, 0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn adds_what_suits_each_type_and_removes_what_is_there() {
+        let input = "declare i8 @g(i8)\n define i8 @f(i8 noundef %x, float %y, ptr %p) { %r = call i8 @g(i8 %x)\n ret i8 %r }";
+        let seen = [
+            "@f(i8 %x,",
+            "i8 noundef range(i8 ",
+            "float nofpclass(",
+            "ptr nonnull %p",
+            "ptr align 8 %p",
+            "call range(",
+            "@g(i8 noundef %x)",
+            "denormal-fp-math",
+            "vscale_range(1,2)",
+        ];
+        assert_sweep_sees(&ChangeAttributes, input, 1500, &seen);
+    }
+
+    #[test]
+    fn refuses_an_optnone_function_with_no_values() {
+        assert_refuses(&ChangeAttributes, "define void @f() noinline optnone { ret void }");
+    }
+}

@@ -1,0 +1,65 @@
+//! `metadata`
+
+use irmut_ir::{Opcode, Type, Value};
+use irmut_mutation::{Mutation, Outcome, Strategy};
+
+pub struct ChangeMetadata;
+
+impl Strategy for ChangeMetadata {
+    fn name(&self) -> &'static str {
+        "metadata"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Adds or removes !range, !noundef, !nonnull or !nontemporal on a load"
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let load = mutation.pick_instruction(|instruction| instruction.opcode() == Opcode::Load)?;
+        let own = if load.ty().is_int() {
+            "range"
+        } else if load.ty().is_pointer() {
+            "nonnull"
+        } else {
+            "noundef"
+        };
+        let name = mutation.rng().choose(&[own, own, own, "noundef", "nontemporal"]);
+        let members = || match name {
+            "range" => <[_; 2]>::from(range(mutation, load.ty().scalar())).to_vec(),
+            "nontemporal" => vec![mutation.module().int_type(32).const_int(1)],
+            _ => Vec::new(),
+        };
+        load.set_metadata(name, load.metadata(name).is_none().then(members).as_deref());
+        Ok(())
+    }
+}
+
+/// Bounds that differ. The range mostly holds zero, which is what fresh memory and simple inputs hold.
+pub fn range<'m>(mutation: &Mutation<'m>, ty: Type<'m>) -> (Value<'m>, Value<'m>) {
+    let low = if mutation.rng().chance(55) { ty.zero() } else { mutation.constant(ty) };
+    let high = Some(mutation.constant(ty)).filter(|&high| high != low);
+    (low, high.unwrap_or_else(|| ty.const_int(low.is_zero().into())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn adds_and_removes() {
+        let input = function("ptr %p", "%a = load i1, ptr %p, !noundef !{}; %b = load ptr, ptr %p");
+        assert_sweep_sees(
+            &ChangeMetadata,
+            &input,
+            200,
+            &["!range", "!{i1 false, i1 true}", "!nonnull", "!nontemporal"],
+        );
+        assert!(mutants(&ChangeMetadata, &input, 200).iter().any(|mutant| !mutant.contains('!')));
+    }
+
+    #[test]
+    fn refuses_a_store() {
+        assert_refuses(&ChangeMetadata, &function("ptr %p", "store i8 0, ptr %p"));
+    }
+}

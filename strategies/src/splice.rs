@@ -1,0 +1,70 @@
+//! `splice`
+
+use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};
+
+use crate::call::{call, is_callable};
+use crate::inline::can_inline;
+
+pub struct Splice;
+
+impl Strategy for Splice {
+    fn name(&self) -> &'static str {
+        "splice"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Takes a function from another input, or from this one, and inlines, calls or just adds it"
+    }
+
+    fn growth(&self) -> Growth {
+        Growth::Grows
+    }
+
+    fn crosses_over(&self) -> bool {
+        true
+    }
+
+    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+        let (module, rng) = (mutation.module(), mutation.rng());
+        let point = rng.pick(mutation.insertion_points()).ok();
+        let imported = module.import_function(&mutation.donor(), rng.bits()).ok_or(NotApplicable)?;
+        if let Some(point) = point.filter(|_| is_callable(imported) && rng.chance(90)) {
+            imported.set_internal(true);
+            let site = mutation.site_before(point);
+            let call = call(&site, imported);
+            site.sink(*call);
+            if can_inline(mutation, call) && rng.chance(80) {
+                module.inline(call);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testkit::*;
+
+    #[test]
+    fn a_crossover_feeds_one_parent_through_the_other() {
+        let mut mutator = irmut_mutation::Mutator::new(crate::registry()).unwrap();
+        let donor = b"define i8 @f(i8 %y) { %z = mul i8 %y, 77\n ret i8 %z }";
+        let mut child = |seed| {
+            mutator.cross_over(b"define i8 @f(i8 %x) { ret i8 %x }", donor, seed).unwrap().module.to_text()
+        };
+        let children: Vec<_> = (0..40).map(&mut child).collect();
+        // The inliner folds the product when it is given a constant.
+        assert!(children.iter().filter(|child| child.contains(", 77")).count() > 30);
+        assert!(
+            children
+                .contains(&"define i8 @f(i8 %x) {\n  %z.i = mul i8 %x, 77\n  ret i8 %z.i\n}\n".to_owned())
+        );
+        assert!(children.iter().any(|child| child.contains("call i8 @f.1(")));
+    }
+
+    #[test]
+    fn refuses_a_module_with_no_definition() {
+        assert_refuses(&Splice, "declare void @g()");
+    }
+}

@@ -1,0 +1,62 @@
+//! What the end-to-end tests share.
+
+#![allow(dead_code, reason = "each test file uses a part")]
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 1\n  ret i8 %y\n}\n";
+
+pub struct Ran {
+    /// `None` after a signal.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(program: &str, arguments: &[impl AsRef<OsStr>], stdin: &[u8]) -> Ran {
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+    // It may rightly exit before it has read everything.
+    let _ = child.stdin.take().unwrap().write_all(stdin);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+pub fn irmut(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
+    run(env!("CARGO_BIN_EXE_irmut"), arguments, stdin.as_ref())
+}
+
+pub fn opt(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
+    run(&irmut::ir::llvm_tool("opt"), arguments, stdin.as_ref())
+}
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Every `.ll` file below `folder`, in order.
+pub fn ll_files(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    let below = |path: PathBuf| if path.is_dir() { ll_files(&path) } else { vec![path] };
+    entries.into_iter().flat_map(below).filter(|path| path.extension().is_some_and(|e| e == "ll")).collect()
+}
+
+/// A folder of data that the project may not copy.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("IRMUT_SHARED").map(|root| Path::new(&root).join(path));
+    if folder.is_none() {
+        // Straight to the terminal, since the test runner hides a passing test's output.
+        writeln!(std::io::stderr(), "skipped: set IRMUT_SHARED to test with {path}").unwrap();
+    }
+    folder
+}
+
+pub fn mutator() -> irmut::Mutator {
+    irmut::Mutator::new(irmut::registry()).unwrap()
+}

@@ -1,0 +1,55 @@
+//! The same input and seed give the same bytes, wherever and whenever.
+
+mod common;
+
+use common::*;
+use irmut::ir::Module;
+
+const STEPS: usize = 12;
+
+fn corpus_mutants(mutator: &mut irmut::Mutator) -> Vec<Vec<u8>> {
+    let files = ll_files(&project("corpus"));
+    let input = |file| Module::parse(std::fs::read(file).unwrap()).unwrap().to_bitcode();
+    (0..).zip(&files).map(|(seed, file)| mutator.mutate_bytes(&input(file), seed, STEPS).unwrap()).collect()
+}
+
+#[test]
+fn on_another_thread_and_with_a_used_mutator() {
+    let mut used = mutator();
+    let first = corpus_mutants(&mut used);
+    assert!(first == corpus_mutants(&mut used));
+    assert!(first == std::thread::spawn(|| corpus_mutants(&mut mutator())).join().unwrap());
+}
+
+#[test]
+fn in_another_process() {
+    let folder = tempfile::tempdir().unwrap();
+    let out = folder.path().join("mutant.bc");
+    for ((seed, file), expected) in
+        (0..).zip(ll_files(&project("corpus"))).zip(corpus_mutants(&mut mutator()))
+    {
+        let (seed, steps) = (format!("--seed={seed}"), format!("--steps={STEPS}"));
+        let ran = irmut(&["mutate", file.to_str().unwrap(), &seed, &steps, "-o", out.to_str().unwrap()], "");
+        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        assert!(std::fs::read(&out).unwrap() == expected, "{}", file.display());
+    }
+}
+
+#[test]
+fn seeds_give_different_mutants() {
+    let mut mutator = mutator();
+    let mutants: std::collections::HashSet<_> =
+        (0..50).map(|seed| mutator.mutate_bytes(ADD.as_bytes(), seed, 3).unwrap()).collect();
+    assert!(mutants.len() >= 45, "{}", mutants.len());
+}
+
+#[test]
+fn the_seeds_are_clean_under_the_default_pipeline() {
+    let ran = irmut(&["replay", project("corpus/seeds").to_str().unwrap()], "");
+    assert_eq!(
+        ran.stdout,
+        format!("files={} findings=0 unusable=0\n", irmut_corpus::SEEDS.len()),
+        "{}",
+        ran.stderr
+    );
+}
