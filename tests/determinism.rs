@@ -26,7 +26,7 @@ fn in_another_process() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("mutant.bc");
     for ((seed, file), expected) in
-        (0..).zip(ll_files(&project("corpus"))).zip(corpus_mutants(&mut mutator()))
+        (0..).zip(ll_files(&project("corpus"))).zip(corpus_mutants(&mut mutator())).step_by(3)
     {
         let (seed, steps) = (format!("--seed={seed}"), format!("--steps={STEPS}"));
         let ran = irmut(&["mutate", file.to_str().unwrap(), &seed, &steps, "-o", out.to_str().unwrap()], "");

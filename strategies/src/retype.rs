@@ -18,7 +18,10 @@ impl Strategy for Retype {
 
     fn mutate<'m>(&self, mutation: &Mutation<'m>) -> Outcome {
         let (rng, module) = (mutation.rng(), mutation.module());
-        let chosen = mutation.pick_instruction(|i| is_generic(i) && mutation.may_grow(i.function()))?;
+        // A cast alone could come out as it was.
+        let chosen = mutation.pick_instruction(|i| {
+            is_generic(i) && !i.opcode().is_cast() && mutation.may_grow(i.function())
+        })?;
         let (block, function) = (chosen.block(), chosen.function());
         let old = if chosen.ty().int_width() == Some(1) { chosen.operand(0).ty() } else { chosen.ty() };
         let other = match old.int_width() {

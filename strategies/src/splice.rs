@@ -33,7 +33,8 @@ impl Strategy for Splice {
             let site = mutation.site_before(point);
             let call = call(&site, imported);
             site.sink(*call);
-            if can_inline(mutation, call) && rng.chance(80) {
+            // Inlining an empty body would undo the step.
+            if imported.instructions().nth(1).is_some() && can_inline(mutation, call) && rng.chance(80) {
                 module.inline(call);
             }
         }
