@@ -52,7 +52,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("IRMUT_SHARED").map(|root| Path::new(&root).join(path));
     if folder.is_none() {
         // Straight to the terminal, since the test runner hides a passing test's output.
-        writeln!(std::io::stderr(), "skipped: set IRMUT_SHARED to test with {path}").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: set IRMUT_SHARED to test with {path}");
     }
     folder
 }
