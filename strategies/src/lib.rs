@@ -50,7 +50,7 @@ mod wrap_flags;
 
 use irmut_mutation::{Registry, SettingsError};
 
-pub use transforms::{Transform, float2int_within};
+pub use transforms::{Transform, VprecExtras, float2int_within, instrument_for_vprec};
 
 /// The built-in strategies with their default weights.
 pub fn registry() -> Registry {

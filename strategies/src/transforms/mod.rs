@@ -3,10 +3,12 @@
 pub(crate) mod denan;
 pub(crate) mod float2int;
 pub(crate) mod printf;
+mod vprec;
 
 use irmut_ir::Module;
 
 pub use float2int::float2int_within;
+pub use vprec::{VprecExtras, instrument_for_vprec};
 
 /// A rewrite of a whole module, as `irmut apply` runs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +20,13 @@ pub enum Transform {
     Float2Int,
     /// Makes the arguments of each call in the printf family fit its format.
     Printf,
+    /// Sends floating-point operations and calls through the variable-precision runtime.
+    Vprec,
 }
 
 impl Transform {
     /// Every transform.
-    pub const ALL: &[Self] = &[Self::DeNan, Self::Float2Int, Self::Printf];
+    pub const ALL: &[Self] = &[Self::DeNan, Self::Float2Int, Self::Printf, Self::Vprec];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -30,6 +34,7 @@ impl Transform {
             Self::DeNan => "denan",
             Self::Float2Int => "float2int",
             Self::Printf => "printf",
+            Self::Vprec => "vprec",
         }
     }
 
@@ -43,6 +48,7 @@ impl Transform {
                 Vec::new()
             }
             Self::Printf => printf::apply(module),
+            Self::Vprec => instrument_for_vprec(module, VprecExtras::default()),
         };
         module.settle();
         warnings
