@@ -20,7 +20,7 @@ pub fn opt_command(harness: &Harness, module: &Module, kind: Kind, file: &Path) 
     }
     let file = file.to_string_lossy();
     words.extend([
-        if kind == Kind::Miscompile { "-S" } else { "-disable-output" }.to_owned(),
+        if matches!(kind, Kind::Miscompile | Kind::Suspicious) { "-S" } else { "-disable-output" }.to_owned(),
         if file.starts_with('-') && file != "-" { format!("./{file}") } else { file.into_owned() },
     ]);
     shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
@@ -33,6 +33,7 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
         Kind::InvalidIr => "made invalid IR",
         Kind::Hang => "hung",
         Kind::Miscompile => "changed the meaning",
+        Kind::Suspicious => "may have changed the meaning",
     };
     let pass = finding.pass.as_ref().map(|pass| format!(" in the pass {pass}")).unwrap_or_default();
     let headline =

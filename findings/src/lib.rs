@@ -9,7 +9,7 @@ mod signature;
 mod survey;
 mod verdict;
 
-use irmut_oracle::Miscompile;
+use irmut_oracle::{Evidence, Miscompile};
 use serde::{Deserialize, Serialize};
 
 pub use describe::{describe, opt_command};
@@ -32,6 +32,8 @@ pub enum Kind {
     Hang,
     /// The result does not mean what the input meant.
     Miscompile,
+    /// A value that fast-math lets vary has changed by more than rounding explains.
+    Suspicious,
 }
 
 impl Kind {
@@ -42,6 +44,7 @@ impl Kind {
             Self::InvalidIr => "invalid-ir",
             Self::Hang => "hang",
             Self::Miscompile => "miscompile",
+            Self::Suspicious => "suspicious",
         }
     }
 }
@@ -59,6 +62,9 @@ pub struct Finding {
     /// The input that shows a miscompile, and what each side makes of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Box<Miscompile>>,
+    /// Why rounding does not explain a suspicious witness.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
     /// The miscompiled function before and after the pass at fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<(String, String)>,
@@ -67,7 +73,7 @@ pub struct Finding {
 impl Finding {
     /// A finding with these parts.
     pub fn new(kind: Kind, pass: Option<String>, detail: String) -> Self {
-        Self { kind, pass, detail, witness: None, change: None }
+        Self { kind, pass, detail, witness: None, evidence: None, change: None }
     }
 
     /// The finding in an outcome, if there is one.

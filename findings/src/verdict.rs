@@ -56,12 +56,17 @@ impl Verdict {
     }
 
     fn judged(Report { verdict, inputs, .. }: Report, culprit: Option<Culprit>) -> Self {
+        let (pass, change) = culprit.map(|culprit| (culprit.pass, (culprit.before, culprit.after))).unzip();
         match verdict {
             irmut_oracle::Verdict::Miscompile(witness) => {
-                let (pass, change) =
-                    culprit.map(|culprit| (culprit.pass, (culprit.before, culprit.after))).unzip();
                 let finding = Finding::new(Kind::Miscompile, pass, witness.to_string());
                 Self::Found(Finding { witness: Some(witness), change, ..finding })
+            }
+            irmut_oracle::Verdict::Suspicious(suspicion) => {
+                let finding = Finding::new(Kind::Suspicious, pass, suspicion.to_string());
+                let (witness, evidence) =
+                    (Some(suspicion.difference.into()), Some(suspicion.evidence.into()));
+                Self::Found(Finding { witness, evidence, change, ..finding })
             }
             irmut_oracle::Verdict::Inconclusive(reason) => Self::Inconclusive {
                 reason: reason.name().to_owned(),

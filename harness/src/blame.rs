@@ -30,6 +30,7 @@ impl Harness {
         input: &[u8],
         source: &Baseline,
         function: &str,
+        verdict: &Verdict,
         mut settings: irmut_oracle::Settings,
     ) -> Result<Option<Culprit>, Unusable> {
         settings.inputs = settings.inputs.max(LEAST_INPUTS);
@@ -52,7 +53,10 @@ impl Harness {
             let after = text(module);
             let is_broken = || {
                 module.verify().is_ok()
-                    && matches!(source.check_function(module, function, &settings), Verdict::Miscompile(_))
+                    && match source.check_function(module, function, &settings) {
+                        Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
+                        other => matches!(other, Verdict::Miscompile(_)),
+                    }
             };
             if (is_small || after != before) && is_broken() {
                 culprit = Some(Culprit { pass: pass.to_owned(), before: std::mem::take(&mut before), after });

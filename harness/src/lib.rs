@@ -33,7 +33,7 @@ pub enum Outcome {
     Judged {
         /// The verdict on the whole pipeline.
         report: Report,
-        /// For a miscompile, the first pass after which a second run showed it.
+        /// For a miscompile or a suspicion, the first pass after which a second run showed it.
         culprit: Option<Culprit>,
     },
     /// The passes left IR that fails the verifier.
@@ -116,7 +116,12 @@ impl Harness {
         probe.judging();
         let report = source.check(&module, &settings);
         let culprit = match &report.verdict {
-            Verdict::Miscompile(found) => self.blame_miscompile(input, &source, &found.function, settings)?,
+            Verdict::Miscompile(found) => {
+                self.blame_miscompile(input, &source, &found.function, &report.verdict, settings)?
+            }
+            Verdict::Suspicious(found) => {
+                self.blame_miscompile(input, &source, &found.difference.function, &report.verdict, settings)?
+            }
             _ => None,
         };
         Ok(Outcome::Judged { report, culprit })

@@ -1,6 +1,7 @@
 //! The state of a fuzzing process, and what libFuzzer's callbacks do with it.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::error::Error;
 use std::ffi::{c_char, c_int};
 use std::path::PathBuf;
@@ -8,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Unavailable};
-use irmut_findings::{Finding, Kind, describe, write_atomically};
+use irmut_findings::{Finding, Kind, Signature, describe, write_atomically};
 use irmut_harness::{Harness, Probe};
 use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_setting};
@@ -39,6 +40,8 @@ struct Session {
     wants_blocks: bool,
     stats_file: Option<PathBuf>,
     skipped: u32,
+    /// The suspicious findings printed so far; `None` if one is to end the run.
+    suspicions: Option<HashSet<Signature>>,
 }
 
 thread_local! {
@@ -105,6 +108,22 @@ fn report(finding: &Finding, input: &[u8]) {
     eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
 }
 
+/// libFuzzer stores only what ends the run, so this stores the input that the report names.
+fn keep_suspicion(finding: &Finding, input: &[u8]) {
+    let setup = SETUP.wait();
+    let Ok(harness) = Harness::new(&setup.harness) else { return };
+    let file = setup.arguments.file_of(input, "suspicious");
+    if !file.exists()
+        && let Err(error) = write_atomically(&file, input)
+    {
+        eprintln!("irmut: cannot write {}: {error}", file.display());
+    }
+    eprintln!(
+        "\nirmut: {}irmut: going on; IRMUT_SUSPICIOUS=abort would stop here",
+        describe(finding, &harness, input, &file)
+    );
+}
+
 impl Session {
     fn new(registry: Registry, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
@@ -119,6 +138,14 @@ impl Session {
                 return Err(SettingsError::Environment { variable: "IRMUT_COVERAGE", cause }.into());
             }
         };
+        let suspicions = match env_setting("IRMUT_SUSPICIOUS")?.as_deref() {
+            None | Some("print") => Some(HashSet::new()),
+            Some("abort") => None,
+            Some(other) => {
+                let cause = format!("{other:?} is neither print nor abort");
+                return Err(SettingsError::Environment { variable: "IRMUT_SUSPICIOUS", cause }.into());
+            }
+        };
         let harness = irmut_harness::Settings::from_env()?;
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         Ok(Self {
@@ -128,6 +155,7 @@ impl Session {
             wants_blocks,
             stats_file: settings.stats_file,
             skipped: 0,
+            suspicions,
         })
     }
 
@@ -165,6 +193,13 @@ impl Session {
         self.coverage = Some(coverage);
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,
+            Ok(Some(finding)) if finding.kind == Kind::Suspicious && self.suspicions.is_some() => {
+                if self.suspicions.as_mut().is_some_and(|printed| printed.insert(finding.signature())) {
+                    keep_suspicion(&finding, input);
+                }
+                // In the corpus it would only breed more of its kind.
+                SKIP
+            }
             Ok(Some(finding)) => {
                 report(&finding, input);
                 self.write_stats();

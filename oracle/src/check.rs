@@ -7,6 +7,7 @@ use irmut_ir::Module;
 use crate::inputs::Palette;
 use crate::lower::{self, Lowered};
 use crate::machine::Subject;
+use crate::precision::Suspicion;
 use crate::program::{Function, Program};
 use crate::search::{self, Finding};
 use crate::show;
@@ -55,6 +56,9 @@ impl Baseline {
         for Function { name, .. } in functions.filter(is_kept) {
             match check_pair([(&self.0, name), (&lowered, name)], target, settings, &mut inputs) {
                 verdict @ Verdict::Miscompile(_) => return Report { verdict, inputs },
+                verdict @ Verdict::Suspicious(_) if !matches!(worst, Some(Verdict::Suspicious(_))) => {
+                    worst = Some(verdict)
+                }
                 verdict if matches!(worst, None | Some(Verdict::Ok)) => worst = Some(verdict),
                 _ => {}
             }
@@ -78,18 +82,24 @@ fn check_pair(
         };
         let palette = Palette::new(&sides);
         let [source, target] = sides.map(|(program, function)| Subject::new(program, function, &palette));
+        let show = |witness: &search::Witness| {
+            let mut miscompile =
+                show::miscompile(&source, witness, &|site| lower::text_of(target_module, site));
+            if source_program.uses_vscale || target_program.uses_vscale {
+                miscompile.surroundings.push(format!("vscale = {vscale}"));
+            }
+            miscompile
+        };
         // A fuzzer calls this from C, and a fault of ours must not pass for one of LLVM's.
         let finding = catch_unwind(AssertUnwindSafe(|| search::search(&source, &target, settings, tally)));
         match finding.unwrap_or(Finding::Undecided(Reason::Failed)) {
             Finding::Refines => verdict = verdict.or(Some(Verdict::Ok)),
+            Finding::Witness(witness) => return Verdict::Miscompile(Box::new(show(&witness))),
+            _ if matches!(verdict, Some(Verdict::Suspicious(_))) => {}
             Finding::Undecided(reason) => verdict = Some(Verdict::Inconclusive(reason)),
-            Finding::Witness(witness) => {
-                let mut miscompile =
-                    show::miscompile(&source, &witness, &|site| lower::text_of(target_module, site));
-                if source_program.uses_vscale || target_program.uses_vscale {
-                    miscompile.surroundings.push(format!("vscale = {vscale}"));
-                }
-                return Verdict::Miscompile(Box::new(miscompile));
+            Finding::Suspect(suspect) => {
+                let suspicion = Suspicion { difference: show(&suspect.0), evidence: suspect.1 };
+                verdict = Some(Verdict::Suspicious(Box::new(suspicion)));
             }
         }
     }

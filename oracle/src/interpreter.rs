@@ -3,6 +3,7 @@
 use std::fmt;
 
 use irmut_ir::Module;
+use irmut_vprec::Session;
 
 use crate::choice::{Chooser, Policy};
 use crate::inputs::{Input, Palette};
@@ -46,6 +47,9 @@ pub enum RunError {
     /// The function's type, or the module's data layout, cannot be handled.
     #[error("{0}")]
     CannotRun(Reason),
+    /// The VPREC session could not go on.
+    #[error(transparent)]
+    Vprec(Box<irmut_vprec::SessionError>),
 }
 
 /// How a run ended.
@@ -95,12 +99,22 @@ impl<'m> Interpreter<'m> {
     /// Runs a function on arguments such as `1, -0.0, <1, poison>, null, m0+4`. The names `m0`,
     /// `m1`, ... stand for separate blocks of zeroed memory.
     pub fn run(&self, function: &str, arguments: &str) -> Result<Execution, RunError> {
+        self.run_with_vprec(function, arguments, None)
+    }
+
+    /// As [`Self::run`]. In a module instrumented for VPREC, `session` stands in for the runtime.
+    pub fn run_with_vprec(
+        &self,
+        function: &str,
+        arguments: &str,
+        session: Option<&mut Session>,
+    ) -> Result<Execution, RunError> {
         let side = self.find(function)?;
         let palette = Palette::new(&[side]);
         let parameters = &side.0.functions[side.1].parameters;
         let input =
             parse::input(arguments, parameters, &palette, self.settings.seed).map_err(RunError::Arguments)?;
-        Ok(self.execute(&Subject::new(side.0, side.1, &palette), &input))
+        self.execute(&Subject::new(side.0, side.1, &palette), &input, session)
     }
 
     /// Runs a function on inputs like those that a check would try.
@@ -110,10 +124,10 @@ impl<'m> Interpreter<'m> {
         let subject = Subject::new(side.0, side.1, &palette);
         let (wanted, inputs) =
             palette.inputs(&side.0.functions[side.1].parameters, self.settings.seed, self.settings.inputs);
-        Ok(inputs
+        inputs
             .take(wanted.min(self.settings.inputs))
-            .map(|input| self.execute(&subject, &input))
-            .collect())
+            .map(|input| self.execute(&subject, &input, None))
+            .collect()
     }
 
     fn find(&self, name: &str) -> Result<(&Program, usize), RunError> {
@@ -126,11 +140,21 @@ impl<'m> Interpreter<'m> {
             .map_or(Ok((program, function)), |reason| Err(RunError::CannotRun(reason)))
     }
 
-    fn execute(&self, subject: &Subject, input: &Input) -> Execution {
+    fn execute(
+        &self,
+        subject: &Subject,
+        input: &Input,
+        session: Option<&mut Session>,
+    ) -> Result<Execution, RunError> {
         let mut chooser = Chooser::new(Policy::First);
-        let machine = Machine::new(subject, input, &mut chooser, self.settings.fuel).watching_nans();
+        let machine = Machine::new(subject, input, &mut chooser, self.settings.fuel)
+            .watching_nans()
+            .with_vprec(session);
         let before = machine.shared_objects().to_vec();
-        let run = machine.run();
+        let mut run = machine.run();
+        if let Some(failure) = run.notes.vprec_failure.take() {
+            return Err(RunError::Vprec(failure));
+        }
         let function = &subject.program.functions[subject.function];
         let printer = Printer { palette: subject.palette, input };
         let text_of = |site: Site| lower::text_of(self.module, site);
@@ -151,7 +175,7 @@ impl<'m> Interpreter<'m> {
             .enumerate()
             .filter(|(_, (now, before))| now.bytes.is_ok() && !refine::same_bytes(now, before));
         let arguments: Vec<_> = printer.arguments(function).into_iter().map(|(_, value)| value).collect();
-        Execution {
+        Ok(Execution {
             arguments: arguments.join(", "),
             ending,
             origin: site.and_then(|site| show::origin(site, &text_of)),
@@ -167,7 +191,7 @@ impl<'m> Interpreter<'m> {
                 .flatten()
                 .filter_map(|&site| text_of(site))
                 .collect(),
-        }
+        })
     }
 }
 

@@ -30,6 +30,7 @@ mod lower;
 mod machine;
 mod memory;
 mod parse;
+mod precision;
 mod program;
 mod random;
 mod refine;
@@ -40,4 +41,5 @@ mod verdict;
 
 pub use check::{Baseline, check, check_functions};
 pub use interpreter::{Ending, Execution, Interpreter, RunError};
+pub use precision::{Evidence, Suspicion};
 pub use verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};

@@ -82,6 +82,10 @@ pub(crate) fn decode(bytes: &[Byte], kind: Kind, target: Target) -> Scalar {
     if value.is_poison() {
         return Scalar::poison(value.origin).marked(value.looseness());
     }
+    if let (Kind::Float(_), [first, ..]) = (kind, bytes) {
+        // Names the operation that made it, in a run that keeps a tape.
+        value.origin = first.origin;
+    }
     if kind.is_pointer() {
         value.provenance = match whole_pointer(bytes) {
             Some(provenance) => provenance,

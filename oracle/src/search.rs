@@ -6,6 +6,7 @@
 use crate::choice::{Chooser, Odometer, Policy};
 use crate::inputs::Input;
 use crate::machine::{Machine, Run, Stop, Subject};
+use crate::precision::{Assay, Evidence};
 use crate::random::{Random, mix};
 use crate::refine::{self, Difference, Judgement};
 use crate::value::Kind;
@@ -30,6 +31,7 @@ pub(crate) enum Finding {
     Refines,
     Undecided(Reason),
     Witness(Box<Witness>),
+    Suspect(Box<(Witness, Evidence)>),
 }
 
 enum Outcome {
@@ -53,6 +55,8 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
         Search { source, target, result: function.result.kinds(), fuel_per_run: settings.fuel, fuel_used: 0 };
     let (wanted, inputs) = source.palette.inputs(&function.parameters, settings.seed, settings.inputs);
     let (mut compared, mut undecided) = (0, Vec::new());
+    let (mut assay, mut suspect) =
+        (Assay::new(source, target, settings.fuel.saturating_mul(RUNS_OF_FUEL)), None);
     for input in inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)) {
         match search.try_input(&input) {
             Outcome::Compared => compared += 1,
@@ -61,6 +65,9 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
                 if reason == Reason::Fuel {
                     // An input that made a long loop must leave fuel for those that make a short one.
                     search.fuel_per_run = (search.fuel_per_run / 2).max(settings.fuel / 64);
+                }
+                if reason == Reason::Loose && suspect.is_none() {
+                    suspect = assay.examine(&input);
                 }
                 *tally.undecided.entry(reason.clone()).or_default() += 1;
                 undecided.push(reason);
@@ -78,7 +85,9 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
         }
     }
     tally.compared += compared as u64;
-    if undecided.contains(&Reason::Loose) {
+    if let Some(suspect) = suspect {
+        Finding::Suspect(Box::new(suspect))
+    } else if undecided.contains(&Reason::Loose) {
         Finding::Undecided(Reason::Loose)
     } else if compared > 0 {
         Finding::Refines

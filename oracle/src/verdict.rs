@@ -54,6 +54,8 @@ pub enum Verdict {
     Ok,
     /// The target does something that the source does not allow.
     Miscompile(Box<Miscompile>),
+    /// The sides differ in a value that may vary, but by more than rounding explains.
+    Suspicious(Box<crate::Suspicion>),
     /// No miscompile was seen, but one could have been missed.
     Inconclusive(Reason),
 }
@@ -196,9 +198,15 @@ pub struct Miscompile {
 
 impl fmt::Display for Miscompile {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "@{} is miscompiled in {}", self.function, self.place)?;
+        self.write_details(out)
+    }
+}
+
+impl Miscompile {
+    pub(crate) fn write_details(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let arguments: Vec<_> =
             self.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        writeln!(out, "@{} is miscompiled in {}", self.function, self.place)?;
         writeln!(
             out,
             "  arguments: {}",

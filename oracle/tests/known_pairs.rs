@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use irmut_ir::Module;
-use irmut_oracle::{Reason, Settings, Verdict, check, check_functions};
+use irmut_oracle::{Settings, Verdict, check, check_functions};
 
 /// Filed as correct only because Alive2's callees never write to the caller's stack. In each, the
 /// source passes an `alloca` to a declared function and reads it back, and the target ignores what
@@ -78,7 +78,7 @@ fn real_miscompiles_are_caught_whatever_the_seed() {
             settings.seed = seed;
             let verdict = check(&before, &after, &settings).verdict;
             if bug.ends_with("powi-exponent-wrap") {
-                assert_eq!(verdict, Verdict::Inconclusive(Reason::Loose));
+                assert!(matches!(verdict, Verdict::Suspicious(_)), "seed {seed}: {verdict:?}");
             } else {
                 assert!(matches!(verdict, Verdict::Miscompile(_)), "{}: {verdict:?}", bug.display());
             }

@@ -1,5 +1,5 @@
 //! Runs the cases in `refinement/`. Each starts with `;;; VERDICT: what it shows`, and holds
-//! `@src` and `@tgt`. The verdict is `ok`, the name of a fault, or the name of a reason.
+//! `@src` and `@tgt`. The verdict is `ok`, `suspicious`, the name of a fault, or the name of a reason.
 
 use std::path::Path;
 
@@ -19,6 +19,7 @@ fn each_case_gets_its_verdict() {
             let name = match &verdict {
                 Verdict::Miscompile(found) => found.fault.name(),
                 Verdict::Inconclusive(reason) => reason.name(),
+                Verdict::Suspicious(_) => "suspicious",
                 _ => "ok",
             };
             cases += 1;

@@ -19,6 +19,7 @@ const AFTER_SWEEP: usize = 16;
 /// Arguments of this many bits are swept whatever the budget.
 const ALWAYS_SWEPT_BITS: u32 = 8;
 
+#[derive(Clone)]
 pub(crate) struct Input {
     /// The lanes of all arguments.
     pub arguments: Vec<Scalar>,

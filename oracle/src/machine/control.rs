@@ -62,6 +62,9 @@ impl<'a> Machine<'a> {
             return self.undefined("call with the wrong calling convention");
         }
         if function.code.is_empty() {
+            if let Some(result) = self.call_vprec(&function.name, call.result.lanes(), &arguments) {
+                return result;
+            }
             return self.call_external(super::Action::Call(function.name.clone()), call, &arguments);
         }
         if let Some(reason) = &function.obstacle {

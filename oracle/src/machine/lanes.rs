@@ -70,7 +70,10 @@ impl Machine<'_> {
             self.settle(op, computed)
         };
         match result {
-            Ok(value) => Ok(value.marked(marks & Marks::UNDEF | inherited_looseness(op, marks))),
+            Ok(value) => {
+                let value = value.marked(marks & Marks::UNDEF | inherited_looseness(op, marks));
+                Ok(if let Some(tape) = &mut self.notes.tape { tape.record(op, values, value) } else { value })
+            }
             Err(stop) => {
                 values.iter().for_each(|value| self.steer_by(value));
                 Err(stop)

@@ -18,6 +18,7 @@ mod promises;
 mod scopes;
 mod strings;
 mod vector;
+mod vprec;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub(crate) use events::{Action, Event};
 use crate::choice::Chooser;
 use crate::inputs::{Input, Palette};
 use crate::memory::{self, Memory, Storage};
+use crate::precision::tape::Tape;
 use crate::program::{Contents, Denormals, Instruction, Op, Program};
 use crate::refine::Difference;
 use crate::value::{Scalar, Site};
@@ -81,6 +83,10 @@ pub(crate) struct Notes {
     pub fuel_used: u64,
     /// Floating-point operations that were given a NaN, if watched for.
     pub nan_consumers: Option<Vec<Site>>,
+    /// The floating-point operations, if they are being recorded.
+    pub tape: Option<Box<Tape>>,
+    /// Why the VPREC runtime halted the run.
+    pub vprec_failure: Option<Box<irmut_vprec::SessionError>>,
 }
 
 pub(crate) struct Machine<'a> {
@@ -96,6 +102,7 @@ pub(crate) struct Machine<'a> {
     scopes: Vec<scopes::Scope>,
     /// For each address, the alias metadata of its accesses, and whether one of them wrote.
     alias_tags: HashMap<u64, (u32, bool)>,
+    vprec: Option<Box<vprec::Runtime<'a>>>,
     notes: Notes,
     fuel: u64,
     allocated: u64,
@@ -126,6 +133,7 @@ impl<'a> Machine<'a> {
             frames: Vec::new(),
             scopes: Vec::new(),
             alias_tags: HashMap::new(),
+            vprec: None,
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
             fuel,
             allocated: 0,
@@ -145,6 +153,11 @@ impl<'a> Machine<'a> {
 
     pub fn watching_nans(mut self) -> Self {
         self.notes.nan_consumers = Some(Vec::new());
+        self
+    }
+
+    pub fn recording(mut self, tape: Tape) -> Self {
+        self.notes.tape = Some(Box::new(tape));
         self
     }
 
@@ -345,7 +358,7 @@ impl<'a> Machine<'a> {
 
     /// Notes that what happens next depends on `value`.
     fn steer_by(&mut self, value: &Scalar) {
-        if value.is_loose() {
+        if value.is_loose() && !self.notes.tape.as_ref().is_some_and(|tape| tape.vouches_for(value)) {
             self.doubt(Reason::Loose);
         }
     }

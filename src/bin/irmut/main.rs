@@ -12,6 +12,7 @@ mod run;
 mod status;
 mod strategies;
 mod survey;
+mod vprec;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -7,6 +7,7 @@ use irmut::oracle::{Ending, Interpreter, RunError, Settings};
 
 use crate::files::{Inputs, failure_in, print};
 use crate::status::{CommandResult, Failure, Status};
+use crate::vprec;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +29,13 @@ pub struct Args {
     /// The most steps to take
     #[arg(long, value_name = "N", default_value_t = 100_000_000)]
     fuel: u64,
+
+    /// Run at reduced precision, with VPREC's options, such as '--preset=binary16'
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    vprec: Option<String>,
+
+    #[command(flatten)]
+    extras: vprec::Extras,
 }
 
 fn default_function(module: &Module) -> Result<String, String> {
@@ -46,15 +54,22 @@ fn default_function(module: &Module) -> Result<String, String> {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let module = inputs.module(&args.file)?;
+    let mut module = inputs.module(&args.file)?;
     let function = match &args.function {
         Some(name) => name.trim_start_matches('@').to_owned(),
         None => default_function(&module).map_err(|cause| failure_in(&args.file, cause))?,
     };
+    args.extras.require(args.vprec.is_some(), "--vprec")?;
+    let mut session = args
+        .vprec
+        .as_deref()
+        .map(|options| vprec::prepare(&mut module, options, &args.extras))
+        .transpose()?;
     let mut settings = Settings::default();
     (settings.seed, settings.fuel) = (args.seed, args.fuel);
-    let execution =
-        Interpreter::new(&module, settings).run(&function, &args.args).map_err(|error| match error {
+    let execution = Interpreter::new(&module, settings)
+        .run_with_vprec(&function, &args.args, session.as_mut())
+        .map_err(|error| match error {
             RunError::CannotRun(reason) => Failure {
                 status: Status::Undecided,
                 ..failure_in(&args.file, format!("inconclusive: {reason}"))
@@ -62,5 +77,6 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             other => failure_in(&args.file, other),
         })?;
     print(format!("{execution}\n"))?;
+    session.iter().try_for_each(|session| session.save()).map_err(vprec::failure)?;
     Ok(if matches!(execution.ending, Ending::Inconclusive(_)) { Status::Undecided } else { Status::Done })
 }
