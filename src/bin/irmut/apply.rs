@@ -20,6 +20,9 @@ pub struct Args {
     /// Write here, as bitcode if the name ends in .bc
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    extras: crate::vprec::Extras,
 }
 
 fn transform_parser() -> impl TypedValueParser<Value = Transform> {
@@ -29,8 +32,12 @@ fn transform_parser() -> impl TypedValueParser<Value = Transform> {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let is_vprec = args.transform == Transform::Vprec;
+    args.extras.require(is_vprec, "the transform vprec")?;
     let mut module = inputs.module(&args.file)?;
-    for warning in args.transform.apply(&mut module) {
+    let warnings =
+        if is_vprec { args.extras.instrument(&mut module) } else { args.transform.apply(&mut module) };
+    for warning in warnings {
         note(format!("warning: {warning}"));
     }
     module.verify().map_err(|complaint| {
