@@ -32,12 +32,23 @@ struct Setup {
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
 
+/// What `IRMUT_COVERAGE` asks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guidance {
+    Blocks,
+    Passes,
+    /// Blocks are counted, but only those of seeds are shown to libFuzzer: the control for a benchmark.
+    Blind,
+}
+
 struct Session {
     mutator: FuzzMutator,
     harness: Harness,
     /// Started by the first input: the parent of `-fork` and `-merge` runs none.
     coverage: Option<Coverage>,
-    wants_blocks: bool,
+    guidance: Guidance,
+    /// The features that the passes have reached.
+    reached: usize,
     stats_file: Option<PathBuf>,
     skipped: u32,
     /// The suspicious findings printed so far; `None` if one is to end the run.
@@ -60,7 +71,7 @@ fn with_session<R>(work: impl FnOnce(&mut Session) -> R) -> Option<R> {
 /// The pointers must be those that `LLVMFuzzerInitialize` was given.
 pub unsafe fn initialize(registry: Registry, argc: *mut c_int, argv: *mut *mut *mut c_char) {
     extern "C" fn at_exit() {
-        with_session(Session::write_stats);
+        with_session(Session::finish);
     }
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::extend(argc, argv) };
@@ -130,11 +141,12 @@ impl Session {
         let mutator = Mutator::new(registry.configured(&settings)?)?;
         let seeds: Result<Vec<_>, _> =
             irmut_corpus::SEEDS.iter().map(|seed| Module::parse(seed.text)).collect();
-        let wants_blocks = match env_setting("IRMUT_COVERAGE")?.as_deref() {
-            None | Some("blocks") => true,
-            Some("passes") => false,
+        let guidance = match env_setting("IRMUT_COVERAGE")?.as_deref() {
+            None | Some("blocks") => Guidance::Blocks,
+            Some("passes") => Guidance::Passes,
+            Some("blind") => Guidance::Blind,
             Some(other) => {
-                let cause = format!("{other:?} is neither blocks nor passes");
+                let cause = format!("{other:?} is not blocks, passes or blind");
                 return Err(SettingsError::Environment { variable: "IRMUT_COVERAGE", cause }.into());
             }
         };
@@ -152,7 +164,8 @@ impl Session {
             mutator: FuzzMutator::new(mutator, seeds?),
             harness: Harness::new(&setup.harness)?,
             coverage: None,
-            wants_blocks,
+            guidance,
+            reached: 0,
             stats_file: settings.stats_file,
             skipped: 0,
             suspicions,
@@ -163,7 +176,7 @@ impl Session {
         let arguments = &SETUP.wait().arguments;
         crash::install(arguments.timeout().map(Duration::from_secs), report);
         let is_replay = arguments.files().next().is_some();
-        let coverage = match self.wants_blocks && !is_replay {
+        let coverage = match self.guidance != Guidance::Passes && !is_replay {
             true => Coverage::start(llvm_code_address()),
             false => Coverage::of_passes(Unavailable::SwitchedOff),
         };
@@ -188,8 +201,11 @@ impl Session {
             Err(error) => Err(error.into()),
         };
         let features = coverage.take_features();
-        counters::show(&features);
-        self.mutator.feedback(!features.is_empty());
+        self.reached += features.len();
+        if self.guidance != Guidance::Blind || !self.mutator.has_mutated() {
+            counters::show(&features);
+            self.mutator.feedback(!features.is_empty());
+        }
         self.coverage = Some(coverage);
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,
@@ -202,7 +218,7 @@ impl Session {
             }
             Ok(Some(finding)) => {
                 report(&finding, input);
-                self.write_stats();
+                self.finish();
                 std::process::abort();
             }
             Err(error) => {
@@ -215,10 +231,16 @@ impl Session {
         }
     }
 
-    fn write_stats(&mut self) {
-        let stats = self.mutator.mutator().stats();
+    fn finish(&mut self) {
         // The parent of `-fork` ends last, and must not wipe out what a job wrote.
-        if let Some(path) = self.stats_file.as_ref().filter(|_| self.coverage.is_some())
+        if self.coverage.is_none() {
+            return;
+        }
+        if self.mutator.has_mutated() {
+            eprintln!("irmut: the passes reached {} features", self.reached);
+        }
+        let stats = self.mutator.mutator().stats();
+        if let Some(path) = &self.stats_file
             && let Err(error) = write_atomically(path, stats.to_json().as_bytes())
         {
             eprintln!("irmut: cannot write {}: {error}", path.display());

@@ -39,6 +39,11 @@ impl FuzzMutator {
         &mut self.mutator
     }
 
+    /// Whether it is past its seeds.
+    pub fn has_mutated(&self) -> bool {
+        self.mutator.counts.iter().any(|counts| counts.applied > 0)
+    }
+
     /// Bitcode of at most `max_size` bytes, mostly a mutant of `parent`. Junk gives way to a seed.
     /// `None` if nothing fits.
     pub fn next(&mut self, parent: &[u8], seed: u64, max_size: usize) -> Option<Vec<u8>> {

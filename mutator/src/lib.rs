@@ -16,6 +16,7 @@ mod settings;
 mod sink;
 mod site;
 mod stats;
+mod steering;
 mod strategy;
 mod types;
 

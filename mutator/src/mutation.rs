@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use irmut_ir::{Function, Instruction, Module, Opcode, Slot, Value};
 
@@ -12,6 +13,9 @@ pub struct Mutation<'m> {
     module: &'m Module,
     rng: Rng,
     pub(crate) donor: Option<&'m [u8]>,
+    /// Whether to spare what steers accesses and loops.
+    pub(crate) is_careful: bool,
+    steering: OnceCell<HashSet<Instruction<'m>>>,
     instructions: OnceCell<Vec<Instruction<'m>>>,
     pub(crate) constants: OnceCell<Vec<Value<'m>>>,
 }
@@ -23,6 +27,8 @@ impl<'m> Mutation<'m> {
             module,
             rng: Rng::new(seed),
             donor: None,
+            is_careful: false,
+            steering: OnceCell::new(),
             instructions: OnceCell::new(),
             constants: OnceCell::new(),
         }
@@ -58,17 +64,32 @@ impl<'m> Mutation<'m> {
         self.instructions.get_or_init(list).iter().copied()
     }
 
-    /// One of the instructions that `eligible` accepts.
+    /// Whether this step should leave `instruction` alone, because it keeps an access in bounds or a
+    /// loop finite. Most steps are that careful; the rest, and any second try, spare nothing.
+    pub fn spares(&self, instruction: Instruction<'m>) -> bool {
+        self.is_careful
+            && self
+                .steering
+                .get_or_init(|| crate::steering::instructions(self.definitions()))
+                .contains(&instruction)
+    }
+
+    /// The [instructions](Self::instructions) that this step does not [spare](Self::spares).
+    pub fn targets(&self) -> impl Iterator<Item = Instruction<'m>> {
+        self.instructions().filter(|&instruction| !self.spares(instruction))
+    }
+
+    /// One of the [targets](Self::targets) that `eligible` accepts.
     pub fn pick_instruction(
         &self,
         eligible: impl Fn(Instruction<'m>) -> bool,
     ) -> Result<Instruction<'m>, NotApplicable> {
-        self.rng.pick(self.instructions().filter(|&instruction| eligible(instruction)))
+        self.rng.pick(self.targets().filter(|&instruction| eligible(instruction)))
     }
 
     /// Every operand that may be replaced, as its user and index.
     pub fn free_operands(&self) -> impl Iterator<Item = (Instruction<'m>, usize)> {
-        self.instructions()
+        self.targets()
             .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)))
             .filter(|&(user, index)| Role::of(user, index) != Role::Fixed)
     }

@@ -15,6 +15,9 @@ const COMFORTABLE_SIZE: u64 = 20;
 /// How often each strategy is asked before a step gives up, since one may refuse by chance.
 const ROUNDS: usize = 3;
 
+/// The steps that [spare](Mutation::spares) addresses and loop tests.
+const PERCENT_CAREFUL: u32 = 88;
+
 /// Why there is no mutant.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -34,6 +37,7 @@ pub enum MutateError {
 struct Step {
     entry: usize,
     seed: u64,
+    is_careful: bool,
 }
 
 /// A valid module, and how it came about.
@@ -144,11 +148,15 @@ impl Mutator {
         let mut fingerprint = module.fingerprint();
         let mut taken = Vec::new();
         'steps: while taken.len() < steps {
-            for _ in 0..ROUNDS {
+            for round in 0..ROUNDS {
                 let mut weights = self.weights(&module);
                 while let Some(entry) = rng.weighted_index(weights.iter().copied()) {
                     weights[entry] = 0;
-                    let step = Step { entry, seed: rng.bits() };
+                    let step = Step {
+                        entry,
+                        seed: rng.bits(),
+                        is_careful: round == 0 && rng.chance(PERCENT_CAREFUL),
+                    };
                     self.counts[entry].tried += 1;
                     match self.attempt(&mut module, &mut fingerprint, step) {
                         Ok(Ok(())) => {
@@ -195,7 +203,7 @@ impl Mutator {
     fn apply(&self, module: &Module, step: Step) -> Result<Outcome, String> {
         let strategy = &self.registry.entries()[step.entry].strategy;
         let mut mutation = Mutation::new(module, step.seed);
-        mutation.donor = self.donor.as_deref();
+        (mutation.donor, mutation.is_careful) = (self.donor.as_deref(), step.is_careful);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -45,11 +45,23 @@ impl<'m> Place<'m> {
 impl<'m> Site<'_, 'm> {
     /// Room for at least `bytes`, mostly in memory that the function already uses.
     pub fn place(&self, bytes: u64) -> Place<'m> {
+        self.place_apart(bytes, &[])
+    }
+
+    /// As [`Self::place`], but not in one of the objects `taken`, since many copies must not overlap.
+    pub fn place_apart(&self, bytes: u64, taken: &[Value<'m>]) -> Place<'m> {
+        let is_inner = |pointer: Value<'m>| {
+            pointer.as_instruction().is_some_and(|i| i.opcode() == Opcode::GetElementPtr)
+        };
+        let is_apart = |pointer| !taken.contains(&pointer) && (taken.is_empty() || !is_inner(pointer));
         let globals = self.module().globals().into_iter().take(16).map(|global| *global);
         let known =
             self.values().into_iter().chain(globals).filter_map(|pointer| self.known_place(pointer, 0));
-        if let Some(place) =
-            self.rng().pick(known.filter(|place| place.bytes >= bytes)).ok().filter(|_| self.rng().chance(85))
+        if let Some(place) = self
+            .rng()
+            .pick(known.filter(|place| place.bytes >= bytes && is_apart(place.pointer)))
+            .ok()
+            .filter(|_| self.rng().chance(85))
         {
             return place;
         }
@@ -67,7 +79,8 @@ impl<'m> Site<'_, 'm> {
 
     /// A new global variable of `ty`, which needs a fixed size.
     pub fn new_global(&self, ty: Type<'m>) -> Place<'m> {
-        let global = self.module().add_global("g", self.mutation.constant(ty));
+        let initial = if has_packed_lanes(ty) { ty.zero() } else { self.mutation.constant(ty) };
+        let global = self.module().add_global("g", initial);
         Place {
             pointer: *global,
             bytes: self.module().size_of(ty).unwrap_or(0),
@@ -143,5 +156,13 @@ impl<'m> Site<'_, 'm> {
             }
             _ => None,
         }
+    }
+}
+
+/// Lanes that are no whole bytes, whose layout in an initialiser the oracle leaves undecided.
+fn has_packed_lanes(ty: Type<'_>) -> bool {
+    match ty.is_aggregate() {
+        true => (0..ty.member_count().min(4)).any(|index| has_packed_lanes(ty.member(index))),
+        false => ty.is_vector() && ty.int_width().is_some_and(|bits| !bits.is_multiple_of(8)),
     }
 }

@@ -77,6 +77,7 @@ impl Role {
             Self::Plain => true,
             Self::Fixed | Self::Address | Self::Assumption => false,
             Self::Extent => lanes_all(|n| (0..=16).contains(&n)),
+            Self::Divisor if !value.is_constant() => value.as_instruction().is_none(),
             _ if !value.is_constant() => true,
             Self::Divisor => lanes_all(|n| n != 0),
             Self::Lane(count) => value.as_int().is_some_and(|n| (0..count.into()).contains(&n)),

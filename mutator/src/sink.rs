@@ -19,6 +19,7 @@ impl<'m> Site<'_, 'm> {
         }
         let later = std::iter::successors(Some(self.point()), |instruction| instruction.next()).take(REACH);
         let uses: Vec<_> = later
+            .filter(|&user| !self.mutation.spares(user))
             .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)))
             .filter(|&(user, index)| user.operand(index) != value && user.operand(index).ty().is_number())
             .filter(|&(user, index)| {

@@ -131,6 +131,13 @@ impl<'a, 'm> Site<'a, 'm> {
         value
     }
 
+    /// A parameter of `ty` where one can be had. Unlike a computed value it can be anything, so a
+    /// division by it, or an assumption about it, holds on some input.
+    pub fn input(&self, ty: Type<'m>) -> Value<'m> {
+        let existing = self.existing(|value| value.ty() == ty && value.kind() == ValueKind::Argument);
+        existing.or_else(|| self.parameter(ty)).unwrap_or_else(|| self.live(ty))
+    }
+
     /// A live value or a constant, fit for `role`.
     pub fn operand(&self, ty: Type<'m>, role: Role) -> Value<'m> {
         let percent_constant = match role {
@@ -140,7 +147,11 @@ impl<'a, 'm> Site<'a, 'm> {
             Role::Plain => 35,
             _ => 0,
         };
-        if self.rng().chance(percent_constant) { self.mutation.constant_for(ty, role) } else { self.live(ty) }
+        match role {
+            _ if self.rng().chance(percent_constant) => self.mutation.constant_for(ty, role),
+            Role::Divisor => self.input(ty),
+            _ => self.live(ty),
+        }
     }
 
     /// A new parameter, if the function can take one.

@@ -15,9 +15,8 @@ impl Strategy for ChangeConstant {
     }
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let sites = mutation
-            .instructions()
-            .flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
+        let sites =
+            mutation.targets().flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
         let (user, index, role) = mutation
             .rng()
             .pick(sites.filter_map(|(user, index)| Some((user, index, role_of_constant(user, index)?))))?;

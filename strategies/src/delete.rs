@@ -20,8 +20,7 @@ impl Strategy for Delete {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let rng = mutation.rng();
-        let mut candidates: Vec<_> =
-            mutation.instructions().filter(|&instruction| may_go(instruction)).collect();
+        let mut candidates: Vec<_> = mutation.targets().filter(|&instruction| may_go(instruction)).collect();
         rng.shuffle(&mut candidates);
         let plans = candidates.into_iter().take(64).filter_map(|victim| match victim.is_used() {
             true => Some((victim, Some(stand_in(mutation, victim)?))),

@@ -19,8 +19,11 @@ impl Strategy for ChangeGep {
         let is_simple = |gep: Instruction<'_>| {
             gep.opcode() == Opcode::GetElementPtr && gep.ty().is_pointer() && gep.operand_count() >= 2
         };
-        let old = mutation
-            .pick_instruction(|gep| is_simple(gep) && module.size_of(gep.element_type()).is_some())?;
+        let old = rng.pick(
+            mutation
+                .instructions()
+                .filter(|&gep| is_simple(gep) && module.size_of(gep.element_type()).is_some()),
+        )?;
         let (builder, element, base) = (module.before(old), old.element_type(), old.operand(0));
         let indices: Vec<_> = old.operands().skip(1).collect();
         let (first, zero) = (indices[0], indices[0].ty().zero());

@@ -68,7 +68,9 @@ impl Strategy for Inject {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let site = mutation.site();
-        site.sink(self.table.build(&site));
+        // What is assumed of a computed value may never hold.
+        let is_assumption = std::ptr::eq(self.table, &recipe::ASSUMPTIONS);
+        site.sink(if is_assumption { self.table.build_on_input(&site) } else { self.table.build(&site) });
         Ok(())
     }
 }

@@ -16,8 +16,7 @@ impl Strategy for ChangePredicate {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let rng = mutation.rng();
-        let (comparison, old) =
-            rng.pick(mutation.instructions().filter_map(|i| Some((i, i.predicate()?))))?;
+        let (comparison, old) = rng.pick(mutation.targets().filter_map(|i| Some((i, i.predicate()?))))?;
         let neighbours = [old.inverse(), old.swapped(), old.other_strictness()];
         let choices: &[Predicate] = match old.is_float() {
             _ if rng.chance(40) => &neighbours,

@@ -22,13 +22,17 @@ impl Strategy for Prune {
         let (module, rng) = (mutation.module(), mutation.rng());
         let (declarations, definitions): (Vec<_>, Vec<_>) =
             module.functions().into_iter().partition(|function| function.is_declaration());
-        let has_others = definitions.len() > 1;
+        // Something must stay for a caller to see.
+        let visible = definitions.iter().filter(|function| !function.is_internal()).count();
+        let is_spare = |function: &Function<'m>| {
+            if function.is_internal() { definitions.len() > 1 } else { visible > 1 }
+        };
         let victim = rng
             .pick(
                 definitions
                     .iter()
                     .copied()
-                    .filter(|function| has_others && !function.is_used() && function.may_be_erased()),
+                    .filter(|function| is_spare(function) && !function.is_used() && function.may_be_erased()),
             )
             .ok();
         let mut changed = victim.is_some();

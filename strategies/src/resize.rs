@@ -33,6 +33,7 @@ impl Strategy for Resize {
         );
         let feeds = |i: Instruction<'m>| {
             last.operands().any(|operand| operand == *i)
+                && !mutation.spares(i)
                 && is_sized_work(i)
                 && i.ty() == old
                 && mutation.rng().chance(60)

@@ -41,8 +41,11 @@ impl Strategy for Retype {
             Some(_) => map(i.ty()) != i.ty() || map(i.operand(0).ty()) != i.operand(0).ty(),
             None => same_shape(i.ty()),
         };
-        let affected: Vec<_> =
-            block.instructions().filter(|&i| is_generic(i) && is_affected(i)).take(256).collect();
+        let affected: Vec<_> = block
+            .instructions()
+            .filter(|&i| is_generic(i) && is_affected(i) && !mutation.spares(i))
+            .take(256)
+            .collect();
 
         let mut rebuilder = Rebuilder::new(mutation, &map);
         let may_reshape = mutation.may_reshape(function);

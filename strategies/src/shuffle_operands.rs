@@ -16,7 +16,7 @@ impl Strategy for ShuffleOperands {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let (instruction, first) =
-            mutation.rng().pick(mutation.instructions().filter_map(|i| Some((i, swappable_pair(i)?))))?;
+            mutation.rng().pick(mutation.targets().filter_map(|i| Some((i, swappable_pair(i)?))))?;
         let (left, right) = (instruction.operand(first), instruction.operand(first + 1));
         instruction.set_operand(first, right);
         instruction.set_operand(first + 1, left);

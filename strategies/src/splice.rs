@@ -33,13 +33,19 @@ impl Strategy for Splice {
             let site = mutation.site_before(point);
             let call = call(&site, imported);
             site.sink(*call);
-            // Inlining an empty body would undo the step.
-            if imported.instructions().nth(1).is_some() && can_inline(mutation, call) && rng.chance(80) {
+            if does_something(imported) && can_inline(mutation, call) && rng.chance(80) {
                 module.inline(call);
             }
         }
         Ok(())
     }
+}
+
+/// The inliner drops what it can fold, which would undo the whole step.
+fn does_something(function: irmut_ir::Function<'_>) -> bool {
+    function
+        .instructions()
+        .any(|user| !user.opcode().is_terminator() && user.operands().any(|operand| !operand.is_constant()))
 }
 
 #[cfg(test)]

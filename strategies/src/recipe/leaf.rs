@@ -8,6 +8,9 @@ use super::build::Build;
 /// How often an input is itself a new computation.
 const PERCENT_HOLES: u32 = 12;
 
+/// How deep holes may nest.
+pub const MAX_DEPTH: u32 = 2;
+
 /// Enough for any `LEN`, and for any two strings together.
 const BUFFER_BYTES: u64 = 32;
 
@@ -61,7 +64,9 @@ impl<'m> Build<'_, '_, 'm> {
             "_" => site.mutation().constant_for(ty, role),
             "poison" => ty.poison(),
             "null" => ty.zero(),
-            _ if name.starts_with(char::is_lowercase) => self.values.get_or(name, || self.input(name, ty)),
+            _ if name.starts_with(char::is_lowercase) => {
+                self.values.get_or(name, || self.input(name, ty, role))
+            }
             _ => {
                 let known =
                     self.values.get(&name).filter(|&known| known.ty() == ty || !known.ty().is_number());
@@ -77,10 +82,11 @@ impl<'m> Build<'_, '_, 'm> {
         self.site.mutation().lanes(ty, role != Role::Divisor, || lane)
     }
 
-    fn input(&self, name: &str, ty: Type<'m>) -> Value<'m> {
+    fn input(&self, name: &str, ty: Type<'m>, role: Role) -> Value<'m> {
         match self.anchor {
+            _ if role == Role::Divisor && self.site.rng().chance(85) => self.site.input(ty),
             Some(anchor) if name == "x" && anchor.ty() == ty => anchor,
-            _ if ty.is_number() && self.depth < 2 && self.site.rng().chance(PERCENT_HOLES) => {
+            _ if ty.is_number() && self.depth < MAX_DEPTH && self.site.rng().chance(PERCENT_HOLES) => {
                 super::computed_at(self.site, ty, self.depth + 1)
             }
             _ => self.site.live_except(ty, &self.values.values()),
@@ -96,6 +102,11 @@ impl<'m> Build<'_, '_, 'm> {
             mutation.lanes(ty, role != Role::Divisor, || make(rng.between(0, bits - 1)))
         };
         let width = self.main.lane_bits().unwrap_or(1);
+        let buffer = |bytes| {
+            let taken: Vec<_> =
+                self.values.values().into_iter().filter(|value| value.ty().is_pointer()).collect();
+            site.place_apart(bytes, &taken).pointer
+        };
         let narrow = || self.named_type("N").lane_bits().unwrap_or(1);
         match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
             "C" => mutation.constant_for(ty, role),
@@ -135,12 +146,12 @@ impl<'m> Build<'_, '_, 'm> {
             "CHAR" => int(32, rng.choose(b"\0\0aabcl1\xFF").into()),
             "NULL" => site.module().pointer_type().zero(),
             "STR" => string(site),
-            "BUF" => site.place(BUFFER_BYTES.max(site.module().size_of(self.main).unwrap_or(0))).pointer,
+            "BUF" => buffer(BUFFER_BYTES.max(site.module().size_of(self.main).unwrap_or(0))),
             "TEXT" if rng.chance(55) => string(site),
             "TEXT" if rng.chance(15) => {
                 *site.builder().select(site.live(site.module().int_type(1)), string(site), string(site))
             }
-            "TEXT" => site.place(BUFFER_BYTES).pointer,
+            "TEXT" => buffer(BUFFER_BYTES),
             _ => panic!("no leaf {name}"),
         }
     }

@@ -50,6 +50,13 @@ impl Table {
         })
     }
 
+    /// As [`Self::build`], on a parameter and with no holes.
+    pub fn build_on_input<'m>(&self, site: &Site<'_, 'm>) -> Value<'m> {
+        let recipe = self.choose(site, |_| true).expect("a table has rows");
+        let ty = recipe.class.some_type(site);
+        Build::new(site, ty, Some(site.input(ty)), leaf::MAX_DEPTH).run(recipe)
+    }
+
     fn build_on<'m>(
         &self,
         site: &Site<'_, 'm>,
