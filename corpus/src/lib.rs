@@ -18,6 +18,11 @@ pub struct Seed {
 /// Every seed, sorted by name.
 pub static SEEDS: &[Seed] = include!(concat!(env!("OUT_DIR"), "/seeds.rs"));
 
+/// The seeds, with or without those that have scalable vectors.
+pub fn seeds(scalable_vectors: bool) -> impl Iterator<Item = &'static Seed> {
+    SEEDS.iter().filter(move |seed| scalable_vectors || !seed.text.contains("<vscale x"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::SEEDS;

@@ -83,6 +83,21 @@ impl Harness {
         &self.target
     }
 
+    /// Whether scalable vectors are fair input: the target has them, or no pass asks its cost model.
+    pub fn takes_scalable_vectors(&self) -> bool {
+        const TARGET_BLIND: [&str; 6] =
+            ["function", "instcombine", "instsimplify", "early-cse", "reassociate", "sccp"];
+        let mut passes = self
+            .passes()
+            .split([',', '(', ')'])
+            .filter_map(|pass| pass.split('<').next())
+            .filter(|name| !name.is_empty());
+        ["aarch64", "arm64", "riscv"]
+            .iter()
+            .any(|architecture| self.target.triple().starts_with(architecture))
+            || passes.all(|name| TARGET_BLIND.contains(&name))
+    }
+
     /// The module as the passes get it. `input` must have been [vetted](irmut_ir::Reader::vet).
     pub fn load(&self, input: &[u8]) -> Result<Module, ReadError> {
         Module::parse_for(input, Some(&self.target))

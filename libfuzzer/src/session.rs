@@ -138,9 +138,7 @@ fn keep_suspicion(finding: &Finding, input: &[u8]) {
 impl Session {
     fn new(registry: Registry, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
-        let mutator = Mutator::new(registry.configured(&settings)?)?;
-        let seeds: Result<Vec<_>, _> =
-            irmut_corpus::SEEDS.iter().map(|seed| Module::parse(seed.text)).collect();
+        let mut mutator = Mutator::new(registry.configured(&settings)?)?;
         let guidance = match env_setting("IRMUT_COVERAGE")?.as_deref() {
             None | Some("blocks") => Guidance::Blocks,
             Some("passes") => Guidance::Passes,
@@ -160,9 +158,14 @@ impl Session {
         };
         let harness = irmut_harness::Settings::from_env()?;
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
+        let harness = Harness::new(&setup.harness)?;
+        let scalable = harness.takes_scalable_vectors();
+        mutator.set_scalable_vectors(scalable);
+        let seeds: Result<Vec<_>, _> =
+            irmut_corpus::seeds(scalable).map(|seed| Module::parse(seed.text)).collect();
         Ok(Self {
             mutator: FuzzMutator::new(mutator, seeds?),
-            harness: Harness::new(&setup.harness)?,
+            harness,
             coverage: None,
             guidance,
             reached: 0,

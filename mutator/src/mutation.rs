@@ -15,6 +15,7 @@ pub struct Mutation<'m> {
     pub(crate) donor: Option<&'m [u8]>,
     /// Whether to spare what steers accesses and loops.
     pub(crate) is_careful: bool,
+    pub(crate) scalable_vectors: bool,
     steering: OnceCell<HashSet<Instruction<'m>>>,
     instructions: OnceCell<Vec<Instruction<'m>>>,
     pub(crate) constants: OnceCell<Vec<Value<'m>>>,
@@ -28,6 +29,7 @@ impl<'m> Mutation<'m> {
             rng: Rng::new(seed),
             donor: None,
             is_careful: false,
+            scalable_vectors: true,
             steering: OnceCell::new(),
             instructions: OnceCell::new(),
             constants: OnceCell::new(),

@@ -55,6 +55,7 @@ pub struct Mutator {
     pub(crate) counts: Vec<Counts>,
     last_rejection: Option<String>,
     reader: Reader,
+    scalable_vectors: bool,
     /// The other parent, during a crossover.
     donor: Option<Vec<u8>>,
     /// In 64ths of each strategy's weight.
@@ -71,6 +72,7 @@ impl Mutator {
         Ok(Self {
             boosts: vec![64; counts.len()],
             donor: None,
+            scalable_vectors: true,
             registry,
             counts,
             last_rejection: None,
@@ -81,6 +83,12 @@ impl Mutator {
     /// The reader of its input, to share what it has vetted or to replace it.
     pub fn reader(&mut self) -> &mut Reader {
         &mut self.reader
+    }
+
+    /// Whether new code may have scalable vectors, as it does by default. The cost models of
+    /// targets without them abort on one, and LLVM does not promise otherwise.
+    pub fn set_scalable_vectors(&mut self, allowed: bool) {
+        self.scalable_vectors = allowed;
     }
 
     /// The counts so far.
@@ -203,6 +211,7 @@ impl Mutator {
     fn apply(&self, module: &Module, step: Step) -> Result<Outcome, String> {
         let strategy = &self.registry.entries()[step.entry].strategy;
         let mut mutation = Mutation::new(module, step.seed);
+        mutation.scalable_vectors = self.scalable_vectors;
         (mutation.donor, mutation.is_careful) = (self.donor.as_deref(), step.is_careful);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =

@@ -50,7 +50,7 @@ impl<'m> Mutation<'m> {
     /// A vector of `scalar`, now and then a scalable one.
     pub fn vector_type(&self, scalar: Type<'m>) -> Type<'m> {
         let lanes = self.lane_count();
-        scalar.vector(lanes, lanes.is_power_of_two() && self.rng().chance(6))
+        scalar.vector(lanes, self.scalable_vectors && lanes.is_power_of_two() && self.rng().chance(6))
     }
 
     /// An integer or floating-point type, scalar or vector.

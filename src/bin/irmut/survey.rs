@@ -52,8 +52,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
     let mut harness = Harness::new(&settings)?;
     let seeds: Vec<_> = match args.files.is_empty() {
-        true => irmut_corpus::SEEDS
-            .iter()
+        true => irmut_corpus::seeds(harness.takes_scalable_vectors())
             .map(|seed| Ok(Module::parse(seed.text)?.to_bitcode()))
             .collect::<Result<_, Failure>>()?,
         false => args
@@ -63,6 +62,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             .collect::<Result<_, Failure>>()?,
     };
     let (mut mutator, rng) = (FuzzMutator::new(args.selection.mutator()?, []), Rng::new(args.seed));
+    mutator.mutator().set_scalable_vectors(harness.takes_scalable_vectors());
     let (mut survey, mut parent) = (Survey::default(), Vec::new());
     for first in (0..args.count).step_by(BATCH as usize) {
         let mut mutants = Vec::new();
