@@ -238,3 +238,22 @@ fn fused_operations_and_casts_are_rounded_on_request() {
         assert!(output.0 == status && output.1.contains(expected), "{arguments}: {output:?}");
     }
 }
+
+#[test]
+fn a_handler_forgets_the_sites_that_its_exception_left() {
+    let text = "declare void @may_throw()
+    declare i32 @personality(...)
+    define void @f() personality ptr @personality {
+      invoke void @may_throw() to label %done unwind label %handler
+    handler:
+      %exception = landingpad ptr catch ptr null
+      br label %done
+    done:
+      ret void
+    }";
+    let mut module = irmut::ir::Module::parse(text).unwrap();
+    irmut::Transform::Vprec.apply(&mut module);
+    let step = |step: irmut::ir::Instruction| step.callee().map_or(step.opcode().name().into(), |callee| callee.name());
+    let steps: Vec<_> = module.instructions().map(step).collect();
+    assert_eq!(steps, ["irmut_vprec_depth", "may_throw", "landingpad", "irmut_vprec_unwind", "br", "ret"]);
+}

@@ -106,6 +106,20 @@ fn a_finding_is_described_and_its_artifact_replays() {
 }
 
 #[test]
+fn a_suspicious_finding_is_printed_once_and_stored_and_ends_the_run_only_on_request() {
+    let wraps = include_str!("../../tests/data/bugs/powi-exponent-wrap/before.ll");
+    let folder = folder_with(&[("a", wraps.as_bytes()), ("b", format!("{wraps}; again").as_bytes())]);
+    let (status, log) = fuzz(folder.path(), &[("IRMUT_ORACLE", "1")], &["-runs=0", "in"]);
+    assert!(status == Some(0) && log.matches("irmut: suspicious: ").count() == 1, "{log}");
+    assert!(log.contains("in the pass instcombine") && log.contains("24 of 24 are stable"), "{log}");
+
+    let stored = files(folder.path()).remove(0);
+    let settings = [("IRMUT_ORACLE", "1"), ("IRMUT_SUSPICIOUS", "abort")];
+    let (status, log) = fuzz(folder.path(), &settings, &[stored.to_str().unwrap()]);
+    assert!(status != Some(0) && log.contains("irmut: suspicious: "), "{log}");
+}
+
+#[test]
 fn bad_settings_end_it_with_status_2() {
     let cases = [
         ("IRMUT_PASSES", "nope", "unknown pass name 'nope'"),
@@ -113,6 +127,7 @@ fn bad_settings_end_it_with_status_2() {
         ("IRMUT_STRATEGIES", "nope", "unknown strategy"),
         ("IRMUT_WEIGHTS", "exact", "bad weight"),
         ("IRMUT_COVERAGE", "some", "IRMUT_COVERAGE"),
+        ("IRMUT_SUSPICIOUS", "panic", "neither print nor abort"),
     ];
     for (variable, value, message) in cases {
         let (status, log) = fuzz(folder_with(&[]).path(), &[(variable, value)], &["-runs=1"]);
