@@ -253,7 +253,9 @@ fn a_handler_forgets_the_sites_that_its_exception_left() {
     }";
     let mut module = irmut::ir::Module::parse(text).unwrap();
     irmut::Transform::Vprec.apply(&mut module);
-    let step = |step: irmut::ir::Instruction| step.callee().map_or(step.opcode().name().into(), |callee| callee.name());
+    let step = |step: irmut::ir::Instruction| {
+        step.callee().map_or(step.opcode().name().into(), |callee| callee.name())
+    };
     let steps: Vec<_> = module.instructions().map(step).collect();
     assert_eq!(steps, ["irmut_vprec_depth", "may_throw", "landingpad", "irmut_vprec_unwind", "br", "ret"]);
 }

@@ -58,8 +58,14 @@ impl Difference {
 
     fn arises_from_looseness(&self, source: &Run) -> bool {
         match &self.flaw {
-            Flaw::Lane { source, target, .. } if target.is_poison() => {
-                target.is_loose() || source.marks.contains(Marks::STEERED)
+            Flaw::Lane { kind, source, target } if target.is_poison() => {
+                // Regrouped constants may overflow, and `ninf` then folds the result to poison. And
+                // where the source has a loose NaN, the target may have had an infinity.
+                let may_be_rewritten = target.origin == Site::CONSTANT
+                    || matches!(kind, Kind::Float(format) if format.is_nan(&source.bits));
+                target.is_loose()
+                    || source.marks.contains(Marks::STEERED)
+                    || source.is_loose() && may_be_rewritten
             }
             Flaw::Lane { source, target, .. } => source.is_loose() || target.is_loose(),
             // A rewritten value may have been folded to poison, which no longer looks loose.
