@@ -97,6 +97,36 @@ fn each_strategy_that_claims_it_preserves_semantics() {
 }
 
 #[test]
+fn promotion_is_exact_at_the_edge_of_each_known_range() {
+    let (promote, mut promoted) = (strategy("int2float-promote"), 0);
+    for seed in 0..wanted_cases() * 4 {
+        let rng = Rng::new(seed);
+        let constant = || rng.choose(&[-128, -127, -2, -1, 0, 1, 2, 3, 7, 8, 63, 64, 65, 126, 127]);
+        let bounding = rng.choose(&["and", "lshr", "ashr", "urem", "srem"]);
+        let (inner, outer) = (rng.choose(&["add", "sub", "mul"]), rng.choose(&["ult", "slt", "eq"]));
+        let mut module = Module::parse(format!(
+            "define i1 @f(i8 %x, ptr %p) {{
+              %a = {bounding} i8 %x, {}
+              %b = {inner} i8 %a, {}
+              store i8 %b, ptr %p
+              %c = icmp {outer} i8 %b, {}
+              ret i1 %c
+            }}",
+            constant(),
+            constant(),
+            constant()
+        ))
+        .unwrap();
+        let (source, baseline) = (module.to_text(), Baseline::new(&module));
+        assert!(step(&*promote, &mut module, seed));
+        let verdict = baseline.check(&module, &Settings::quick()).verdict;
+        assert!(!matches!(verdict, Verdict::Miscompile(_)), "{verdict:?}\n{source}\n{}", module.to_text());
+        promoted += u64::from(verdict == Verdict::Ok && module.to_text().contains("fpto"));
+    }
+    assert!(promoted > wanted_cases() / 2, "{promoted}");
+}
+
+#[test]
 fn apply_float2int_refines() {
     assert_refines("apply float2int", ARITHMETIC, |module, _| drop(Transform::Float2Int.apply(module)));
 }
