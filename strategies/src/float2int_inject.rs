@@ -151,7 +151,16 @@ impl<'m> Graph<'_, 'm> {
         };
         let other = match rng.below(10) {
             0..5 => self.constant(),
-            5 => rng.choose(nodes),
+            5 if rng.chance(50) => rng.choose(nodes),
+            5 => {
+                // A small result of large constants, whose range says nothing of theirs.
+                let (large, gap) =
+                    (1i128 << rng.between(2, self.max_bits.min(53) - 2), rng.between(0, 3).into());
+                let range = Range::single(gap);
+                range_with(range)?;
+                let [left, right] = [large, large - gap].map(|number| self.float.const_float(number as f64));
+                Node { value: *self.site.builder().binary(FSub, left, right), range }
+            }
             _ => {
                 let (bits, signed) = self.source_type();
                 range_with(Range::of_type(bits, signed)?)?;
