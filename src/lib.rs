@@ -25,4 +25,4 @@ pub use irmut_mutation::{
     Rng, Role, Settings, SettingsError, Site, Stats, Strategy,
 };
 pub use irmut_oracle as oracle;
-pub use irmut_strategies::{Transform, registry};
+pub use irmut_strategies::{Transform, float2int_within, registry};

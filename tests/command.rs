@@ -73,6 +73,16 @@ fn apply_denan_is_idempotent() {
 }
 
 #[test]
+fn apply_float2int_takes_a_limit() {
+    let input =
+        "define i8 @f(i16 %x) { %a = sitofp i16 %x to float\n %r = fptosi float %a to i8\n ret i8 %r }";
+    let converts =
+        |bits| irmut(&["apply", "float2int", "-", "--max-bits", bits], input).stdout.contains("trunc");
+    assert!(converts("16") && !converts("15"));
+    assert_refused(&["apply", "denan", "-", "--max-bits", "8"], input, "only for float2int");
+}
+
+#[test]
 fn bench_prints_a_rate() {
     let ran = irmut(&["bench", "mutate", "-", "--count", "20"], ADD);
     assert!(ran.stdout.strip_prefix("per_second=").unwrap().trim().parse::<u64>().is_ok());

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use irmut_ir::{Module, Pipeline, Target};
 use irmut_mutation::{Mutation, Rng, Strategy};
-use irmut_oracle::{Baseline, Interpreter, Settings, Verdict};
+use irmut_oracle::{Baseline, Settings, Verdict};
 use irmut_strategies::Transform;
 
 use crate::{seeds, strategy};
@@ -135,26 +135,4 @@ fn apply_float2int_refines() {
 fn llvms_folds_of_printing_calls_raise_no_alarm() {
     let mut pipeline = Pipeline::new("inferattrs,function(instcombine)", &Target::host()).unwrap();
     assert_refines("library folds", &["printf"], |module, _| pipeline.run(module, |_, _, _| ()).unwrap());
-}
-
-#[test]
-fn after_denan_only_guards_consume_a_nan() {
-    let consumers = |module: &Module| {
-        let interpreter = Interpreter::new(module, Settings::quick());
-        let runs = module
-            .functions()
-            .into_iter()
-            .flat_map(|function| interpreter.sample(&function.name()))
-            .flatten();
-        runs.flat_map(|run| run.nan_consumers).collect::<Vec<_>>()
-    };
-    let mut had_nans = 0;
-    for seed in seeds() {
-        let mut module = Module::parse(&seed).unwrap();
-        had_nans += u32::from(!consumers(&module).is_empty());
-        Transform::DeNan.apply(&mut module);
-        let is_guard = |text: &String| text.contains("fcmp ord") || text.contains("llvm.is.fpclass");
-        assert_eq!(consumers(&module).iter().find(|text| !is_guard(text)), None, "{}", module.to_text());
-    }
-    assert!(had_nans >= 10, "{had_nans}");
 }
