@@ -63,13 +63,30 @@ impl<'m> Unit<'m> {
             ValueKind::Zero | ValueKind::Null => {}
             ValueKind::Undef => image.bytes[place].fill(Byte::UNDEF),
             ValueKind::Poison => image.bytes[place].fill(Byte::poison(Site::CONSTANT)),
+            _ if ty.is_vector() && !self.kind(ty)?.width().is_multiple_of(8) => {
+                let (width, mut lanes) =
+                    (self.kind(ty)?.width(), (0..self.ty(ty)?.lanes()).collect::<Vec<_>>());
+                if !self.target.big_endian {
+                    lanes.reverse();
+                }
+                let lane = |index: u32| value.member(index.into()).ok_or_else(unsupported);
+                let mut packed = Scalar::new(0);
+                for lane in lanes.into_iter().map(lane) {
+                    match lane? {
+                        lane if lane.kind() == ValueKind::Int => {
+                            packed.bits = packed.bits.shl(width).or(&bits_of(lane)?)
+                        }
+                        _ => return Err(unsupported()),
+                    }
+                }
+                memory::encode(&packed, &mut image.bytes[place], self.target);
+            }
             _ if ty.is_vector() || ty.is_aggregate() => {
                 for index in 0..ty.member_count() {
                     let offset = match ty.kind() {
-                        TypeKind::Vector { element, .. } => match self.kind(element)?.width() {
-                            width if width.is_multiple_of(8) => index * u64::from(width / 8),
-                            _ => return Err(unsupported()),
-                        },
+                        TypeKind::Vector { element, .. } => {
+                            index * u64::from(self.kind(element)?.width() / 8)
+                        }
                         _ => self.member_offset(ty, index)?,
                     };
                     self.paint(value.member(index).ok_or_else(unsupported)?, at + offset as usize, image)?;

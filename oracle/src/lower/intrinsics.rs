@@ -123,6 +123,10 @@ impl<'m> Body<'_, 'm> {
             "memmove" => block(Library::Move)?,
             "memset" | "memset.inline" => block(Library::Set)?,
             "ptrmask" => Op::MaskPointer,
+            "objectsize" => {
+                let width = self.unit.kind(site.instruction.ty())?.width();
+                Op::ObjectSize(crate::bits::Bits::ones(if site.immediate(1)? == 0 { width } else { 0 }))
+            }
             "is.constant" => Op::EitherBit,
             "invariant.start" | "stacksave" | "stackrestore" => Op::Doubt(Reason::unsupported(full_name)),
             _ if name.starts_with("masked.") => return self.masked(name, site),

@@ -231,6 +231,9 @@ impl<'a> Machine<'a> {
                 });
             }
             Op::EitherBit => registers[out.start as usize] = Scalar::new(self.chooser.flip()),
+            Op::ObjectSize(unknown) => {
+                registers[out.start as usize] = self.object_size(&registers[first()], unknown)
+            }
             Op::GlobalAddress(global) => {
                 registers[out.start as usize] = self.memory.start_of(self.globals[*global])
             }

@@ -164,6 +164,19 @@ impl Machine<'_> {
         predicate.is_equality() && is_unique(a) && is_unique(b)
     }
 
+    /// The true size, "unknown", or any bound between them, depending on what passes can prove.
+    pub(super) fn object_size(&mut self, pointer: &Scalar, unknown: &Bits) -> Scalar {
+        let object = pointer.provenance.object().map(|object| &self.memory.objects[object]);
+        let size = object
+            .filter(|object| object.holds(pointer.address(), 0))
+            .map(|object| object.address + object.size - pointer.address());
+        match (self.chooser.pick(if self.chooser.covers() { 3 } else { 2 }), size) {
+            (2, _) => self.give_up_lane(),
+            (0, Some(size)) => Scalar::new(size),
+            _ => Scalar::new(unknown.clone()),
+        }
+    }
+
     pub(super) fn is_aligned(&self, pointer: &Scalar, align: u64) -> bool {
         // The source's object could have been given any address with its alignment.
         let by_luck = |object: &Object| !object.address.is_multiple_of(align);

@@ -210,6 +210,8 @@ pub(crate) enum Op {
     },
     IntToPointer,
     MaskPointer,
+    /// `llvm.objectsize`, with the answer that means "unknown".
+    ObjectSize(Bits),
 
     Alloca {
         element_size: u64,

@@ -13,8 +13,6 @@ use crate::status::{CommandResult, Failure, Status};
 
 /// Mutants that share one child process.
 const BATCH: u64 = 500;
-/// Mutants made one from the other before starting again from a seed.
-const CHAIN: u64 = 10;
 const MAX_MUTANT_BYTES: usize = 1 << 20;
 
 #[derive(clap::Args)]
@@ -34,6 +32,10 @@ pub struct Args {
     /// The number of mutants
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     count: u64,
+
+    /// Mutants to make one from the other before starting again from a seed
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
+    chain: u64,
 
     /// Decides the mutants
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -67,8 +69,8 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     for first in (0..args.count).step_by(BATCH as usize) {
         let mut mutants = Vec::new();
         for number in first..args.count.min(first + BATCH) {
-            if number.is_multiple_of(CHAIN) {
-                parent.clone_from(&seeds[(number / CHAIN) as usize % seeds.len()]);
+            if number.is_multiple_of(args.chain) {
+                parent.clone_from(&seeds[(number / args.chain) as usize % seeds.len()]);
             }
             if let Some(mutant) = mutator.next(&parent, rng.bits(), MAX_MUTANT_BYTES) {
                 parent.clone_from(&mutant);
