@@ -75,6 +75,7 @@ impl<'m> Body<'_, 'm> {
                     && callee.is_declaration()
                     && instruction.calling_convention() == callee.calling_convention() =>
             {
+                self.emit(Op::LibraryArguments, Slot::default(), &site.args);
                 self.library_call(&callee.name(), &site)?;
             }
             _ => {

@@ -8,7 +8,7 @@ use super::constants::bits_of;
 use super::{Lowering, Unit};
 use crate::memory::{self, Byte, MEMORY_LIMIT};
 use crate::program::{Contents, Global, Relocation};
-use crate::value::{Scalar, Site};
+use crate::value::{Marks, Scalar, Site};
 use crate::verdict::Reason;
 
 struct Image {
@@ -76,8 +76,13 @@ impl<'m> Unit<'m> {
                         lane if lane.kind() == ValueKind::Int => {
                             packed.bits = packed.bits.shl(width).or(&bits_of(lane)?)
                         }
+                        // As when it is stored, one poison lane spoils the rest.
+                        lane if lane.kind() == ValueKind::Poison => packed.marks = Marks::POISON,
                         _ => return Err(unsupported()),
                     }
+                }
+                if packed.is_poison() {
+                    packed = Scalar::poison(Site::CONSTANT);
                 }
                 memory::encode(&packed, &mut image.bytes[place], self.target);
             }

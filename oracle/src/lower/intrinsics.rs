@@ -164,7 +164,7 @@ impl<'m> Body<'_, 'm> {
             site.out,
             &[pointer, mask, values].map(|position| site.args[position]),
         );
-        Ok(())
+        self.apply_fast_math(*site.instruction, site.out)
     }
 
     /// Intrinsics that only move or number lanes. False for any other, as with the two below.
@@ -237,6 +237,7 @@ impl<'m> Body<'_, 'm> {
             }
             _ => return Ok(false),
         }
+        self.apply_fast_math(*site.instruction, out)?;
         Ok(true)
     }
 

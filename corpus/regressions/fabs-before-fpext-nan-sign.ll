@@ -1,0 +1,9 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: x=a NaN -> a positive NaN vs a NaN of either sign
+define float @f(half %x) {
+  %wide = fpext half %x to float
+  %r = call float @llvm.fabs.f32(float %wide)
+  ret float %r
+}

@@ -1,0 +1,9 @@
+; passes: instcombine
+; kind: invalid-ir
+; live: 22.1.8
+; witness: any x -> an i1 vs an integer and of a half
+define i1 @f(half %x) {
+  %b = bitcast half %x to bfloat
+  %r = fcmp une bfloat %b, 0.0
+  ret i1 %r
+}
