@@ -2,12 +2,14 @@
 //! so it waits for a second run.
 
 use irmut_ir::{Module, PassEvent};
-use irmut_oracle::{Baseline, Verdict};
+use irmut_oracle::{Baseline, Report, Verdict};
 
 use crate::{Harness, Outcome, Unusable};
 
-/// A miscompile that took a lucky input to find must not slip past the pass that made it.
-const LEAST_INPUTS: usize = 1024;
+/// A miscompile that took a lucky input to find must not slip past the pass that made it, yet a
+/// full search after each pass would take minutes. So the search is a few times as long as was needed.
+const INPUTS_PER_TRIED: usize = 4;
+const LEAST_INPUTS: usize = 256;
 
 /// In a larger module, a function is only checked again when its own text has changed.
 const SMALL_MODULE: usize = 500;
@@ -30,10 +32,11 @@ impl Harness {
         input: &[u8],
         source: &Baseline,
         function: &str,
-        verdict: &Verdict,
+        Report { verdict, inputs, .. }: &Report,
         mut settings: irmut_oracle::Settings,
     ) -> Result<Option<Culprit>, Unusable> {
-        settings.inputs = settings.inputs.max(LEAST_INPUTS);
+        let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
+        settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
         let text = |module: &Module| {
             module.function(function).map(|function| function.to_string()).unwrap_or_default()
         };

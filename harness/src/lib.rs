@@ -132,10 +132,10 @@ impl Harness {
         let report = source.check(&module, &settings);
         let culprit = match &report.verdict {
             Verdict::Miscompile(found) => {
-                self.blame_miscompile(input, &source, &found.function, &report.verdict, settings)?
+                self.blame_miscompile(input, &source, &found.function, &report, settings)?
             }
             Verdict::Suspicious(found) => {
-                self.blame_miscompile(input, &source, &found.difference.function, &report.verdict, settings)?
+                self.blame_miscompile(input, &source, &found.difference.function, &report, settings)?
             }
             _ => None,
         };

@@ -59,9 +59,9 @@ impl Difference {
     fn arises_from_looseness(&self, source: &Run) -> bool {
         match &self.flaw {
             Flaw::Lane { kind, source, target } if target.is_poison() => {
-                // Regrouped constants may overflow, and `ninf` then folds the result to poison. And
-                // where the source has a loose NaN, the target may have had an infinity.
-                let may_be_rewritten = target.origin == Site::CONSTANT
+                // Regrouped constants may overflow, and `ninf` then folds the result to poison, and its
+                // store may go. And where the source has a loose NaN, the target may have had an infinity.
+                let may_be_rewritten = [Site::CONSTANT, Site::INPUT].contains(&target.origin)
                     || matches!(kind, Kind::Float(format) if format.is_nan(&source.bits));
                 target.is_loose()
                     || source.marks.contains(Marks::STEERED)

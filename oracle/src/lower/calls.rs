@@ -75,7 +75,7 @@ impl<'m> Body<'_, 'm> {
                     && callee.is_declaration()
                     && instruction.calling_convention() == callee.calling_convention() =>
             {
-                self.emit(Op::LibraryArguments, Slot::default(), &site.args);
+                self.emit(Op::LibraryValues, Slot::default(), &site.args);
                 self.library_call(&callee.name(), &site)?;
             }
             _ => {
@@ -105,7 +105,11 @@ impl<'m> Body<'_, 'm> {
         }
         let mut promises = self.promises(&result_attributes)?;
         self.add_metadata(instruction, &mut promises)?;
-        self.promised(promises, &result, out, Some(out)).map(drop)
+        self.promised(promises, &result, out, Some(out))?;
+        if is_library {
+            self.emit(Op::LibraryValues, Slot::default(), &[out]);
+        }
+        Ok(())
     }
 
     fn ordinary_call(&mut self, call: Call, Site { instruction, args, out }: &Site<'m>) -> Lowering {

@@ -293,9 +293,9 @@ impl<'a> Machine<'a> {
             Op::AssumeDereferenceable => self.assume_dereferenceable(&gather(instruction, registers))?,
             Op::TailArguments => self
                 .doubt_stack_pointers(&gather(instruction, registers), "a tail call given a stack address"),
-            Op::LibraryArguments => {
+            Op::LibraryValues => {
                 if args.iter().flat_map(|slot| &registers[slot.range()]).any(|lane| !lane.is_well_defined()) {
-                    self.doubt_source(Reason::unsupported("poison or undef given to the C library"));
+                    self.doubt_source(Reason::unsupported("poison or undef in a call of the C library"));
                 }
             }
             Op::Returned => {

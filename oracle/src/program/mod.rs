@@ -241,8 +241,8 @@ pub(crate) enum Op {
     AssumeDereferenceable,
     /// The arguments go to a `tail` call, which must leave this function's stack alone.
     TailArguments,
-    /// The arguments go to the C library, where LLVM takes poison and undef to be undefined behaviour.
-    LibraryArguments,
+    /// The arguments go to or come from the C library, where LLVM takes all values to be `noundef`.
+    LibraryValues,
     /// An argument marked `returned`, and the result that must equal it.
     Returned,
     Trap,

@@ -1,0 +1,12 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: x=6 -> 63 vs 1
+; note: The xor equals a subtraction only when the width is a power of two.
+define i33 @f(i33 %x) {
+  %negated = sub i33 0, %x
+  %lowest = and i33 %x, %negated
+  %zeros = call i33 @llvm.ctlz.i33(i33 %lowest, i1 true)
+  %r = xor i33 %zeros, 32
+  ret i33 %r
+}
