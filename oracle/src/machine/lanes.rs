@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 use super::{Machine, Step};
 use crate::bits::Bits;
 use crate::compute::float::Environment;
+use crate::compute::format::Class;
 use crate::compute::{Computed, integer};
 use crate::program::{FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
+use crate::random::mix;
 use crate::value::{Kind, Marks, Scalar};
 
 /// A freeze of this many bits is covered by replays, which keep its uses consistent.
@@ -71,7 +73,8 @@ impl Machine<'_> {
         };
         match result {
             Ok(value) => {
-                let value = value.marked(marks & Marks::UNDEF | inherited_looseness(op, marks));
+                let regrouped = self.looseness_of_regrouping(op, values, &value);
+                let value = value.marked(marks & Marks::UNDEF | inherited_looseness(op, marks) | regrouped);
                 Ok(if let Some(tape) = &mut self.notes.tape { tape.record(op, values, value) } else { value })
             }
             Err(stop) => {
@@ -124,6 +127,35 @@ impl Machine<'_> {
             }
             _ => Marks::empty(),
         }
+    }
+
+    /// Rewriting may bring a NaN or an infinity to an operation that the source did not have. So the
+    /// poison that this causes is exact only if the source worked on the same operands.
+    fn looseness_of_regrouping(&mut self, op: LaneOp, values: &[&Scalar], result: &Scalar) -> Marks {
+        let LaneOp::Float { format, flags, .. } = op else { return Marks::empty() };
+        // A sum, because passes swap operands freely.
+        let operands = || {
+            values.iter().fold(0u64, |sum, value| {
+                sum.wrapping_add(mix(0, value.bits.low() ^ value.bits.shr(64).low()))
+            })
+        };
+        match self.source {
+            None if values
+                .iter()
+                .any(|value| matches!(format.class(&value.bits), Class::Nan | Class::Infinite)) =>
+            {
+                self.notes.special_operands.insert(operands());
+            }
+            Some(source)
+                if result.is_poison()
+                    && flags.contains(FastMath::REWRITABLE)
+                    && !source.notes.special_operands.contains(&operands()) =>
+            {
+                return Marks::LOOSE;
+            }
+            _ => {}
+        }
+        Marks::empty()
     }
 
     fn poisoned(&mut self, op: LaneOp, values: &[&Scalar]) -> Step<Scalar> {

@@ -20,7 +20,7 @@ mod strings;
 mod vector;
 mod vprec;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 pub(crate) use events::{Action, Event};
@@ -80,6 +80,8 @@ pub(crate) struct Notes {
     /// Whether covering the choices took in results that no choice gives.
     pub approximated: bool,
     pub saw_loose: bool,
+    /// A hash of the operands of each operation that was given a NaN or an infinity.
+    pub special_operands: BTreeSet<u64>,
     pub fuel_used: u64,
     /// Floating-point operations that were given a NaN, if watched for.
     pub nan_consumers: Option<Vec<Site>>,

@@ -1,0 +1,23 @@
+; passes: function(loop(loop-idiom))
+; kind: miscompile
+; live: 22.1.8
+; witness: x=0 -> 8 vs 1
+define i8 @f(i8 noundef %x) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %crc = phi i8 [ %x, %entry ], [ %new, %loop ]
+  %shifted = shl i8 %crc, 1
+  %reduced = xor i8 %shifted, 7
+  %top = icmp slt i8 %crc, 0
+  %new = select i1 %top, i8 %reduced, i8 %shifted
+  %next = add nuw nsw i8 %i, 1
+  %more = icmp ult i8 %i, 7
+  br i1 %more, label %loop, label %done
+
+done:
+  %sum = add i8 %new, %next
+  ret i8 %sum
+}
