@@ -95,6 +95,10 @@ impl Machine<'_> {
                 for (lane, out) in bytes.chunks(width as usize / 8).zip(&mut out) {
                     *out = self.decode(lane, piece.kind, 0);
                 }
+            } else if ragged_tag(piece) == 0 {
+                // Byte by byte, so that poison reaches only the lanes that share a byte with it.
+                let bytes: Vec<_> = bytes.chunks(1).map(|byte| self.decode(byte, Kind::Int(8), 0)).collect();
+                self.regroup(&bytes, 8, width).into_iter().zip(&mut out).for_each(|(lane, out)| *out = lane);
             } else {
                 let packed = self.decode(bytes, Kind::Int(width * piece.lanes), ragged_tag(piece));
                 for (lane, out) in
@@ -160,6 +164,10 @@ impl Machine<'_> {
             if width.is_multiple_of(8) {
                 for (lane, place) in lanes.iter().zip(place.chunks_mut(width as usize / 8)) {
                     memory::encode(lane, place, target);
+                }
+            } else if ragged_tag(piece) == 0 {
+                for (byte, place) in self.regroup(lanes, width, 8).iter().zip(place.chunks_mut(1)) {
+                    memory::encode(byte, place, target);
                 }
             } else {
                 memory::encode(&self.regroup(lanes, width, width * piece.lanes)[0], place, target);

@@ -7,7 +7,7 @@ use crate::bits::Bits;
 use crate::compute::float::Environment;
 use crate::compute::format::Class;
 use crate::compute::{Computed, integer};
-use crate::program::{FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
+use crate::program::{Arithmetic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
 use crate::random::mix;
 use crate::value::{Kind, Marks, Scalar};
 
@@ -132,11 +132,18 @@ impl Machine<'_> {
     /// Rewriting may bring a NaN or an infinity to an operation that the source did not have. So the
     /// poison that this causes is exact only if the source worked on the same operands.
     fn looseness_of_regrouping(&mut self, op: LaneOp, values: &[&Scalar], result: &Scalar) -> Marks {
-        let LaneOp::Float { format, flags, .. } = op else { return Marks::empty() };
+        let LaneOp::Float { op, format, flags } = op else { return Marks::empty() };
+        // Equal arguments can give a new product the operands of an old quotient.
+        let family = match op {
+            FloatOp::Exact(Arithmetic::Add | Arithmetic::Sub) => 1,
+            FloatOp::Exact(Arithmetic::Mul) => 2,
+            FloatOp::Exact(Arithmetic::Div) => 3,
+            _ => 0,
+        };
         // A sum, because passes swap operands freely.
         let operands = || {
             values.iter().fold(0u64, |sum, value| {
-                sum.wrapping_add(mix(0, value.bits.low() ^ value.bits.shr(64).low()))
+                sum.wrapping_add(mix(family, value.bits.low() ^ value.bits.shr(64).low()))
             })
         };
         match self.source {
