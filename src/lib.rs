@@ -26,3 +26,7 @@ pub use irmut_mutation::{
 };
 pub use irmut_oracle as oracle;
 pub use irmut_strategies::{Transform, float2int_within, registry};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct ManualExamples;

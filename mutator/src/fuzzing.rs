@@ -108,3 +108,57 @@ impl FuzzMutator {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Mutation, Outcome, Registry, Strategy};
+
+    struct AddFunction(&'static str);
+
+    impl Strategy for AddFunction {
+        fn name(&self) -> &'static str {
+            self.0
+        }
+
+        fn summary(&self) -> &'static str {
+            "for a test"
+        }
+
+        fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
+            mutation.new_function();
+            Ok(())
+        }
+    }
+
+    fn fuzz_mutator(seeds: &[&str]) -> FuzzMutator {
+        let mut registry = Registry::default();
+        ["lucky", "unlucky"].into_iter().for_each(|name| registry.register(AddFunction(name), 1).unwrap());
+        FuzzMutator::new(
+            Mutator::new(registry).unwrap(),
+            seeds.iter().map(|seed| Module::parse(seed).unwrap()),
+        )
+    }
+
+    #[test]
+    fn seeds_come_first_and_junk_and_size_limits_do_no_harm() {
+        let mut mutator = fuzz_mutator(&["declare void @seed()"]);
+        let mut next = |max_size| {
+            mutator.next(b"junk", 0, max_size).map(|bytes| Module::parse(bytes).unwrap().to_text())
+        };
+        assert_eq!(next(4096).as_deref(), Some("declare void @seed()\n"));
+        assert!(next(4096).unwrap().contains("define"));
+        assert_eq!(next(100), None);
+    }
+
+    #[test]
+    fn a_strategy_that_is_rewarded_is_chosen_more() {
+        let mut mutator = fuzz_mutator(&[]);
+        for seed in 0..3 * RUNS_PER_ADAPTATION {
+            mutator.next(b"", seed, 4096);
+            mutator.feedback(!mutator.latest.contains(&"unlucky"));
+        }
+        let counts = mutator.mutator().stats().strategies;
+        assert!(counts["lucky"].applied > 2 * counts["unlucky"].applied, "{counts:?}");
+    }
+}

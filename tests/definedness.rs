@@ -1,0 +1,71 @@
+//! Most mutants run: on some input they are defined and not all poison.
+//!
+//! `IRMUT_MUTATIONS` sets the number of each kind, and `--nocapture` shows the figures.
+
+mod common;
+
+use common::*;
+use irmut::ir::Module;
+use irmut::oracle::{Ending, Execution, Interpreter, Settings, Verdict, check};
+use irmut::{Mutator, registry};
+
+fn has_a_value(run: &Execution) -> bool {
+    let is_value = |word: &str| !word.is_empty() && word != "poison";
+    matches!(&run.ending, Ending::Returned(value) if value.split(|c: char| !c.is_alphanumeric()).any(is_value))
+}
+
+/// Every visible function must run. One that the interpreter does not support counts as failing.
+fn runs(module: &Module) -> bool {
+    let mut visible = module
+        .functions()
+        .into_iter()
+        .filter(|function| !function.is_declaration() && !function.is_internal());
+    visible.all(|function| {
+        Interpreter::new(module, Settings::quick())
+            .sample(&function.name())
+            .is_ok_and(|runs| runs.iter().any(has_a_value))
+    })
+}
+
+fn seeds() -> impl Iterator<Item = (u64, &'static [u8])> {
+    (0..).zip(irmut_corpus::SEEDS.iter().map(|seed| seed.text.as_bytes()).cycle())
+}
+
+fn count() -> usize {
+    std::env::var("IRMUT_MUTATIONS").map_or(500, |count| count.parse().unwrap())
+}
+
+#[test]
+fn most_mutants_are_defined_and_not_all_poison() {
+    let mut mutator = mutator();
+    for steps in [1, 5] {
+        let running = seeds()
+            .take(count())
+            .filter(|&(seed, input)| runs(&mutator.mutate(input, seed, steps).unwrap().module))
+            .count();
+        println!("steps={steps} mutants={} running={running}", count());
+        assert!(running * 100 >= count() * 85);
+    }
+}
+
+#[test]
+fn shuffling_a_block_preserves_its_meaning() {
+    let only = irmut::Settings::parse("shuffle-block", "").unwrap();
+    let (mut grower, mut shuffler) =
+        (mutator(), Mutator::new(registry().configured(&only).unwrap()).unwrap());
+    let pairs = seeds().filter_map(|(seed, input)| {
+        let before = grower.mutate(input, seed, 3).unwrap().module;
+        let after = shuffler.mutate(&before.to_bitcode(), seed, 1).ok()?.module;
+        Some((before, after))
+    });
+    let mut judged = 0;
+    for (before, after) in pairs.take(count()) {
+        match check(&before, &after, &Settings::quick()).verdict {
+            Verdict::Ok => judged += 1,
+            Verdict::Inconclusive(_) => {}
+            finding => panic!("{finding:?}\n{}\n{}", before.to_text(), after.to_text()),
+        }
+    }
+    println!("shuffles={} ok={judged}", count());
+    assert!(judged * 100 >= count() * 85);
+}
