@@ -38,7 +38,8 @@ fn count() -> usize {
 #[test]
 fn most_mutants_are_defined_and_not_all_poison() {
     let mut mutator = mutator();
-    for steps in [1, 5] {
+    // A fuzzer takes about three steps for each input.
+    for steps in [1, 3] {
         let running = seeds()
             .take(count())
             .filter(|&(seed, input)| runs(&mutator.mutate(input, seed, steps).unwrap().module))
