@@ -186,6 +186,7 @@ fn a_failure_leaves_the_output_as_it_was() {
     assert_refused(&["mutate", "-", "-o", out.to_str().unwrap()], "junk", "<stdin>:1");
     assert_eq!(std::fs::read_to_string(&out).unwrap(), "precious");
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+    assert_refused(&["mutate", "-o", "no/such/out.ll"], "", "its folder does not exist");
     assert_refused(&["mutate", "-o", "/dev/full"], "", "/dev/full: cannot write");
 }
 

@@ -129,3 +129,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_widest_integers_get_constants_that_can_be_printed() {
+    let only = irmut::Settings::parse("constant", "").unwrap();
+    let mut mutator = Mutator::new(irmut::registry().configured(&only).unwrap()).unwrap();
+    for seed in 0..20 {
+        let mutant = mutator.mutate(ADD.replace("i8", "i65536").as_bytes(), seed, 1).unwrap();
+        assert!(mutant.module.to_text().len() < 200);
+    }
+}

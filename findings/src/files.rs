@@ -20,7 +20,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let permissions = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
     // The error would name the temporary file, which the user never asked for.
     let created = tempfile::Builder::new().prefix(".irmut").permissions(permissions).tempfile_in(folder);
-    let mut file = created.map_err(|error| io::Error::from(error.kind()))?;
+    let mut file = created.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        kind => kind.into(),
+    })?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -6,6 +6,8 @@ use crate::{Mutation, Role};
 
 /// Larger vectors and aggregates get a splat or zero, not a constant for each member.
 const MAX_MEMBERS: u64 = 64;
+/// LLVM takes quadratic time to print an integer, so wider ones get only small values.
+const MAX_PATTERN_BITS: u32 = 4096;
 const MAX_RELATIVES: usize = 64;
 
 impl<'m> Mutation<'m> {
@@ -100,7 +102,7 @@ impl<'m> Mutation<'m> {
                 rng.between(0, bits - 1)
             }
         };
-        match rng.between(0, 99) {
+        match rng.between(0, if bits > MAX_PATTERN_BITS { 33 } else { 99 }) {
             0..=21 => ty.const_int(rng.weighted(&[(3, 0), (4, 1), (4, -1)])),
             22..=33 => ty.const_int(i128::from(rng.between(0, 24)) - 8),
             34..=38 => self.bit_run(ty, bits - 1, bits),

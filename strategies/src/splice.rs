@@ -5,6 +5,9 @@ use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};
 use crate::call::{call, is_callable};
 use crate::inline::can_inline;
 
+/// One step must not double a large module.
+const MAX_DONOR_BYTES: usize = 32 << 10;
+
 pub struct Splice;
 
 impl Strategy for Splice {
@@ -27,7 +30,9 @@ impl Strategy for Splice {
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let (module, rng) = (mutation.module(), mutation.rng());
         let point = rng.pick(mutation.insertion_points()).ok();
-        let imported = module.import_function(&mutation.donor(), rng.bits()).ok_or(NotApplicable)?;
+        let donor =
+            Some(mutation.donor()).filter(|donor| donor.len() <= MAX_DONOR_BYTES).ok_or(NotApplicable)?;
+        let imported = module.import_function(&donor, rng.bits()).ok_or(NotApplicable)?;
         if let Some(point) = point.filter(|_| is_callable(imported) && rng.chance(90)) {
             imported.set_internal(true);
             let site = mutation.site_before(point);
