@@ -76,6 +76,13 @@ fn a_bare_run_skips_junk_keeps_valid_modules_and_writes_its_counts() {
 }
 
 #[test]
+fn forked_jobs_fill_one_corpus() {
+    let folder = folder_with(&[]);
+    let (status, log) = fuzz(folder.path(), &[], &["-fork=2", "-runs=200", "out"]);
+    assert!(status == Some(0) && files(&folder.path().join("out")).len() > 20, "{log}");
+}
+
+#[test]
 fn without_blocks_it_says_so_and_is_still_guided() {
     let folder = folder_with(&[]);
     let (status, log) = fuzz(

@@ -47,6 +47,12 @@ impl Arguments {
         self.flag("-timeout=")?.to_str()?.parse().ok().filter(|&seconds| seconds > 0)
     }
 
+    /// Whether this process only starts others, as under `-fork`, `-jobs` and `-merge`.
+    pub fn is_supervisor(&self) -> bool {
+        let is_on = |prefix| self.flag(prefix).is_some_and(|value| value != "0");
+        ["-fork=", "-jobs=", "-merge=", "-set_cover_merge="].into_iter().any(is_on) && !is_on("-merge_inner=")
+    }
+
     /// The files to replay; none when fuzzing or merging folders.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let paths = self

@@ -44,8 +44,8 @@ enum Guidance {
 struct Session {
     mutator: FuzzMutator,
     harness: Harness,
-    /// Started by the first input: the parent of `-fork` and `-merge` runs none.
-    coverage: Option<Coverage>,
+    coverage: Coverage,
+    has_run: bool,
     guidance: Guidance,
     /// The features that the passes have reached.
     reached: usize,
@@ -135,6 +135,19 @@ fn keep_suspicion(finding: &Finding, input: &[u8]) {
     );
 }
 
+/// Takes most of a second, so it comes before libFuzzer's clock starts: the first jobs of `-fork` get only that long.
+fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) -> Coverage {
+    if arguments.is_supervisor() || arguments.files().next().is_some() {
+        return Coverage::of_passes(Unavailable::SwitchedOff);
+    }
+    let coverage = match guidance {
+        Guidance::Passes => Coverage::of_passes(Unavailable::SwitchedOff),
+        Guidance::Blocks | Guidance::Blind => Coverage::start(llvm_code_address()),
+    };
+    eprintln!("irmut: fuzzing {} of LLVM {}; {coverage}", harness.passes(), llvm_version());
+    coverage
+}
+
 impl Session {
     fn new(registry: Registry, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
@@ -159,6 +172,7 @@ impl Session {
         let harness = irmut_harness::Settings::from_env()?;
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         let harness = Harness::new(&setup.harness)?;
+        let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
         let seeds: Result<Vec<_>, _> =
@@ -166,27 +180,14 @@ impl Session {
         Ok(Self {
             mutator: FuzzMutator::new(mutator, seeds?),
             harness,
-            coverage: None,
+            coverage,
+            has_run: false,
             guidance,
             reached: 0,
             stats_file: settings.stats_file,
             skipped: 0,
             suspicions,
         })
-    }
-
-    fn start(&self) -> Coverage {
-        let arguments = &SETUP.wait().arguments;
-        crash::install(arguments.timeout().map(Duration::from_secs), report);
-        let is_replay = arguments.files().next().is_some();
-        let coverage = match self.guidance != Guidance::Passes && !is_replay {
-            true => Coverage::start(llvm_code_address()),
-            false => Coverage::of_passes(Unavailable::SwitchedOff),
-        };
-        if !is_replay {
-            eprintln!("irmut: fuzzing {} of LLVM {}; {coverage}", self.harness.passes(), llvm_version());
-        }
-        coverage
     }
 
     fn test_one(&mut self, input: &[u8]) -> i32 {
@@ -197,19 +198,22 @@ impl Session {
                 .map_or_else(|error| error.to_string(), |module| module.to_text());
             return std::fs::write(path, text).map_or(SKIP, |()| KEEP);
         }
-        let mut coverage = self.coverage.take().unwrap_or_else(|| self.start());
+        if !std::mem::replace(&mut self.has_run, true) {
+            crash::install(SETUP.wait().arguments.timeout().map(Duration::from_secs), report);
+        }
         input.clone_into(&mut crash::run().input);
         let outcome = match self.mutator.mutator().reader().vet(input) {
-            Ok(clean) => self.harness.run(clean.as_deref().unwrap_or(input), &mut Watcher(&mut coverage)),
+            Ok(clean) => {
+                self.harness.run(clean.as_deref().unwrap_or(input), &mut Watcher(&mut self.coverage))
+            }
             Err(error) => Err(error.into()),
         };
-        let features = coverage.take_features();
+        let features = self.coverage.take_features();
         self.reached += features.len();
         if self.guidance != Guidance::Blind || !self.mutator.has_mutated() {
             counters::show(&features);
             self.mutator.feedback(!features.is_empty());
         }
-        self.coverage = Some(coverage);
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,
             Ok(Some(finding)) if finding.kind == Kind::Suspicious && self.suspicions.is_some() => {
@@ -236,7 +240,7 @@ impl Session {
 
     fn finish(&mut self) {
         // The parent of `-fork` ends last, and must not wipe out what a job wrote.
-        if self.coverage.is_none() {
+        if !self.has_run {
             return;
         }
         if self.mutator.has_mutated() {
