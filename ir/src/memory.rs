@@ -169,10 +169,16 @@ impl Module {
         .collect()
     }
 
-    /// Adds a visible, writable variable, named `stem` or the nearest name that is free.
+    /// Adds a visible, writable variable, named `stem` or the nearest name that is free. It is in
+    /// address space 0 whatever the layout prefers, so that its address is a plain `ptr`.
     pub fn add_global<'m>(&'m self, stem: &str, initializer: Value<'m>) -> Global<'m> {
         let name = self.free_name(stem);
-        let global = Global::wrap(llvm!(LLVMAddGlobal(self.raw(), initializer.ty().0, name.as_ptr())));
+        let global = Global::wrap(llvm!(LLVMAddGlobalInAddressSpace(
+            self.raw(),
+            initializer.ty().0,
+            name.as_ptr(),
+            0
+        )));
         global.set_initializer(initializer);
         global
     }

@@ -135,6 +135,13 @@ mod tests {
     }
 
     #[test]
+    fn new_globals_are_plain_pointers_whatever_the_layout_prefers() {
+        let made = mutants(&LIBRARY_CALL, "target datalayout = \"G1\"", 200);
+        assert!(made.iter().any(|mutant| mutant.contains("@s = constant")));
+        assert!(!made.iter().any(|mutant| mutant.contains("addrspace")));
+    }
+
+    #[test]
     fn refuses_to_build_in_naked_or_strict_functions() {
         for attribute in ["naked", "strictfp"] {
             let input = format!("define void @g(i8 %x) {attribute} {{ unreachable }}");

@@ -38,7 +38,9 @@ impl Strategy for Splice {
             let site = mutation.site_before(point);
             let call = call(&site, imported);
             site.sink(*call);
-            if does_something(imported) && can_inline(mutation, call) && rng.chance(80) {
+            let is_foldable = (0..call.argument_count())
+                .any(|index| call.operand(index).splat_value().is_some_and(|lane| lane.ty().is_number()));
+            if !is_foldable && does_something(imported) && can_inline(mutation, call) && rng.chance(80) {
                 module.inline(call);
             }
         }
@@ -66,8 +68,7 @@ mod tests {
             mutator.cross_over(b"define i8 @f(i8 %x) { ret i8 %x }", donor, seed).unwrap().module.to_text()
         };
         let children: Vec<_> = (0..40).map(&mut child).collect();
-        // The inliner folds the product when it is given a constant.
-        assert!(children.iter().filter(|child| child.contains(", 77")).count() > 30);
+        assert!(children.iter().all(|child| child.contains(", 77")));
         assert!(
             children
                 .contains(&"define i8 @f(i8 %x) {\n  %z.i = mul i8 %x, 77\n  ret i8 %z.i\n}\n".to_owned())
