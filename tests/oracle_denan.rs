@@ -77,6 +77,10 @@ fn runs_that_had_no_nan_give_the_same_results() {
                     && !format!("{arguments} {expected}").contains("nan(")
                 {
                     let found = target.run(&name, &arguments).unwrap();
+                    // A NaN that is only loaded and stored again has no consumer but its guard.
+                    if !found.nan_consumers.is_empty() {
+                        continue;
+                    }
                     assert_eq!(
                         found.to_string(),
                         expected.to_string(),

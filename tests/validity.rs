@@ -46,7 +46,10 @@ fn sweep(folder: &Path) {
         let chain = seeds.by_ref().take(CHAIN_LENGTH);
         let end = chain.fold(input.clone(), |input, seed| step(&mut mutator, &input, seed).unwrap());
         let verified = opt(&["-passes=verify", "-disable-output"], &end);
-        assert_eq!(verified.status, Some(0), "{}", verified.stderr);
+        // opt refuses an unknown triple before it verifies anything, and one seed has one.
+        let is_refused_anyway =
+            || opt(&["-passes=verify", "-disable-output"], input).stderr == verified.stderr;
+        assert!(verified.status == Some(0) || is_refused_anyway(), "{}", verified.stderr);
     }
     let stats = mutator.stats();
     let total = stats.total();

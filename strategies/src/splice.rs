@@ -1,5 +1,6 @@
 //! `splice`
 
+use irmut_ir::{Function, Instruction, Value};
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};
 
 use crate::call::{call, is_callable};
@@ -38,9 +39,7 @@ impl Strategy for Splice {
             let site = mutation.site_before(point);
             let call = call(&site, imported);
             site.sink(*call);
-            let is_foldable = (0..call.argument_count())
-                .any(|index| call.operand(index).splat_value().is_some_and(|lane| lane.ty().is_number()));
-            if !is_foldable && does_something(imported) && can_inline(mutation, call) && rng.chance(80) {
+            if outlasts_inlining(call, imported) && can_inline(mutation, call) && rng.chance(80) {
                 module.inline(call);
             }
         }
@@ -49,10 +48,12 @@ impl Strategy for Splice {
 }
 
 /// The inliner drops what it can fold, which would undo the whole step.
-fn does_something(function: irmut_ir::Function<'_>) -> bool {
-    function
-        .instructions()
-        .any(|user| !user.opcode().is_terminator() && user.operands().any(|operand| !operand.is_constant()))
+fn outlasts_inlining<'m>(call: Instruction<'m>, callee: Function<'m>) -> bool {
+    let is_constant_number = |value: Value<'m>| value.is_constant() && value.ty().is_number();
+    let is_work = |user: &Instruction<'m>| {
+        (user.is_used() || user.has_side_effects()) && !user.operands().all(is_constant_number)
+    };
+    !call.operands().any(is_constant_number) && callee.instructions().filter(is_work).count() >= 3
 }
 
 #[cfg(test)]
@@ -63,7 +64,8 @@ mod tests {
     #[test]
     fn a_crossover_feeds_one_parent_through_the_other() {
         let mut mutator = irmut_mutation::Mutator::new(crate::registry()).unwrap();
-        let donor = b"define i8 @f(i8 %y) { %z = mul i8 %y, 77\n ret i8 %z }";
+        let donor =
+            b"define i8 @f(i8 %y) { %a = add i8 %y, 1\n %b = xor i8 %a, 2\n %z = mul i8 %b, 77\n ret i8 %z }";
         let mut child = |seed| {
             mutator.cross_over(b"define i8 @f(i8 %x) { ret i8 %x }", donor, seed).unwrap().module.to_text()
         };
@@ -71,7 +73,7 @@ mod tests {
         assert!(children.iter().all(|child| child.contains(", 77")));
         assert!(
             children
-                .contains(&"define i8 @f(i8 %x) {\n  %z.i = mul i8 %x, 77\n  ret i8 %z.i\n}\n".to_owned())
+                .contains(&"define i8 @f(i8 %x) {\n  %a.i = add i8 %x, 1\n  %b.i = xor i8 %a.i, 2\n  %z.i = mul i8 %b.i, 77\n  ret i8 %z.i\n}\n".to_owned())
         );
         assert!(children.iter().any(|child| child.contains("call i8 @f.1(")));
     }
