@@ -1,6 +1,6 @@
 //! `splice`
 
-use irmut_ir::{Function, Instruction, Value};
+use irmut_ir::Instruction;
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};
 
 use crate::call::{call, is_callable};
@@ -35,25 +35,25 @@ impl Strategy for Splice {
             Some(mutation.donor()).filter(|donor| donor.len() <= MAX_DONOR_BYTES).ok_or(NotApplicable)?;
         let imported = module.import_function(&donor, rng.bits()).ok_or(NotApplicable)?;
         if let Some(point) = point.filter(|_| is_callable(imported) && rng.chance(90)) {
-            imported.set_internal(true);
             let site = mutation.site_before(point);
             let call = call(&site, imported);
+            let uses_before = uses_of_arguments(call);
             site.sink(*call);
-            if outlasts_inlining(call, imported) && can_inline(mutation, call) && rng.chance(80) {
+            let is_inlined = can_inline(mutation, call) && rng.chance(80);
+            if is_inlined {
                 module.inline(call);
             }
+            // The inliner may fold the body to nothing, or to the very argument whose place the call
+            // took. Then the function must stay, or the step would undo itself.
+            let may_vanish = call.ty().is_void() || uses_before == 0 || uses_of_arguments(call) < uses_before;
+            imported.set_internal(!(is_inlined && may_vanish));
         }
         Ok(())
     }
 }
 
-/// The inliner drops what it can fold, which would undo the whole step.
-fn outlasts_inlining<'m>(call: Instruction<'m>, callee: Function<'m>) -> bool {
-    let is_constant_number = |value: Value<'m>| value.is_constant() && value.ty().is_number();
-    let is_work = |user: &Instruction<'m>| {
-        (user.is_used() || user.has_side_effects()) && !user.operands().all(is_constant_number)
-    };
-    !call.operands().any(is_constant_number) && callee.instructions().filter(is_work).count() >= 3
+fn uses_of_arguments(call: Instruction<'_>) -> usize {
+    call.operands().filter(|argument| !argument.is_constant()).map(|argument| argument.users().len()).sum()
 }
 
 #[cfg(test)]
@@ -71,10 +71,8 @@ mod tests {
         };
         let children: Vec<_> = (0..40).map(&mut child).collect();
         assert!(children.iter().all(|child| child.contains(", 77")));
-        assert!(
-            children
-                .contains(&"define i8 @f(i8 %x) {\n  %a.i = add i8 %x, 1\n  %b.i = xor i8 %a.i, 2\n  %z.i = mul i8 %b.i, 77\n  ret i8 %z.i\n}\n".to_owned())
-        );
+        let inlined = "define i8 @f(i8 %x) {\n  %a.i = add i8 %x, 1\n  %b.i = xor i8 %a.i, 2\n  %z.i = mul i8 %b.i, 77\n  ret i8 %z.i\n}\n";
+        assert!(children.iter().any(|child| child.starts_with(inlined)));
         assert!(children.iter().any(|child| child.contains("call i8 @f.1(")));
     }
 
