@@ -52,6 +52,8 @@ enum Source {
 pub struct Coverage {
     source: Source,
     new_features: Vec<u32>,
+    /// This program's own counters. Parsers that have fuzz targets are instrumented in every target.
+    own_counters: Option<SanitizerCounters>,
 }
 
 impl Coverage {
@@ -61,12 +63,18 @@ impl Coverage {
             Some(counters) => Ok(Source::Sanitizer(counters)),
             None => Breakpoints::arm(&library).map(Source::Blocks),
         });
-        source.map_or_else(Self::of_passes, |source| Self { source, new_features: Vec::new() })
+        source.map_or_else(Self::of_passes, Self::with)
     }
 
     /// The fallback: each pair of passes that changed a module one after the other is a feature.
     pub fn of_passes(why: Unavailable) -> Self {
-        Self { source: Source::Passes { why, previous: 0, seen: HashSet::new() }, new_features: Vec::new() }
+        Self::with(Source::Passes { why, previous: 0, seen: HashSet::new() })
+    }
+
+    fn with(source: Source) -> Self {
+        let program = Library::holding(Self::with as *const () as usize);
+        let own_counters = program.and_then(|program| SanitizerCounters::of(&program)).ok().flatten();
+        Self { source, new_features: Vec::new(), own_counters }
     }
 
     /// The passes are about to run. What ran before this is not credited.
@@ -100,8 +108,11 @@ impl Coverage {
     /// What the last run was the first to reach. A feature has the same number in every process.
     ///
     /// Sanitizer counters give none, as the engine reads them itself; this puts them back as the
-    /// passes left them, so call it last.
+    /// passes left them, and wipes this program's own, so call it last.
     pub fn take_features(&mut self) -> Vec<u32> {
+        if let Some(counters) = &mut self.own_counters {
+            counters.clear();
+        }
         if let Source::Sanitizer(counters) = &mut self.source {
             counters.restore();
         }
