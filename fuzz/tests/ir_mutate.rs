@@ -5,6 +5,9 @@ use std::process::Command;
 
 const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, %x\n  ret i8 %y\n}\n";
 
+/// For runs whose mutants differ each time: the full vocabulary would now and then find a real bug.
+const MILD: (&str, &str) = ("IRMUT_STRATEGIES", "wrap-flags,exact,predicate");
+
 /// The exit status and standard error. It runs in `folder`, so artifacts land there.
 fn fuzz(folder: &Path, settings: &[(&str, &str)], arguments: &[&str]) -> (Option<i32>, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ir_mutate"));
@@ -65,7 +68,8 @@ fn a_bare_run_skips_junk_keeps_valid_modules_and_writes_its_counts() {
     let mut corrupt = irmut_ir::Module::parse(ADD).unwrap().to_bitcode();
     corrupt.truncate(600);
     let folder = folder_with(&[("text", b"junk"), ("bitcode", &corrupt)]);
-    let (status, log) = fuzz(folder.path(), &[("IRMUT_STATS", "stats.json")], &["-runs=600", "out", "in"]);
+    let (status, log) =
+        fuzz(folder.path(), &[MILD, ("IRMUT_STATS", "stats.json")], &["-runs=600", "out", "in"]);
     assert!(status == Some(0) && log.matches("irmut: skipped an input").count() == 2, "{log}");
     let kept = files(&folder.path().join("out"));
     assert!(
@@ -74,13 +78,16 @@ fn a_bare_run_skips_junk_keeps_valid_modules_and_writes_its_counts() {
     );
     let stats: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
-    assert!(stats["format"] == 1 && stats["strategies"]["insert"]["applied"].as_u64() > Some(0), "{stats}");
+    assert!(
+        stats["format"] == 1 && stats["strategies"]["predicate"]["applied"].as_u64() > Some(0),
+        "{stats}"
+    );
 }
 
 #[test]
 fn forked_jobs_fill_one_corpus() {
     let folder = folder_with(&[]);
-    let (status, log) = fuzz(folder.path(), &[], &["-fork=2", "-runs=200", "out"]);
+    let (status, log) = fuzz(folder.path(), &[MILD], &["-fork=2", "-runs=200", "out"]);
     assert!(status == Some(0) && files(&folder.path().join("out")).len() > 20, "{log}");
 }
 
