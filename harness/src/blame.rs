@@ -43,7 +43,7 @@ impl Harness {
         let (mut module, mut culprit) = (self.load(input)?, None);
         let (mut before, is_small) = (text(&module), module.instructions().nth(SMALL_MODULE).is_none());
         let mut fingerprint = module.fingerprint();
-        self.pipeline.run(&mut module, |event, pass, module| {
+        self.stage.run(&mut module, |event, pass, module| {
             if event == PassEvent::Starting || culprit.is_some() {
                 return;
             }
@@ -72,7 +72,7 @@ impl Harness {
 
     pub(crate) fn blame_invalid(&mut self, input: &[u8], complaint: String) -> Result<Outcome, Unusable> {
         let (mut module, mut first) = (self.load(input)?, None);
-        self.pipeline.run(&mut module, |event, pass, module| {
+        self.stage.run(&mut module, |event, pass, module| {
             if event != PassEvent::Starting && first.is_none() {
                 first = module.verify().err().map(|complaint| (Some(pass.to_owned()), complaint));
             }

@@ -5,12 +5,15 @@
 
 mod blame;
 mod settings;
+mod stage;
 
-use irmut_ir::{Module, PassEvent, Pipeline, PipelineError, ReadError, Target};
+use irmut_ir::{CodegenError, Module, PassEvent, PipelineError, ReadError, Target};
 use irmut_oracle::{Baseline, Report, Verdict};
 
 pub use blame::Culprit;
 pub use settings::{DEFAULT_PASSES, Settings, SetupError};
+pub use stage::CODEGEN;
+use stage::Stage;
 
 /// Why an input was not run.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +25,9 @@ pub enum Unusable {
     /// Its own target lacks a pass of the pipeline.
     #[error(transparent)]
     Pipeline(#[from] PipelineError),
+    /// Its own target lacks the CPU or a code generator.
+    #[error(transparent)]
+    Codegen(#[from] CodegenError),
 }
 
 /// What became of an input.
@@ -61,7 +67,7 @@ impl Probe for () {}
 
 /// A pipeline and a target, ready for many inputs.
 pub struct Harness {
-    pipeline: Pipeline,
+    stage: Stage,
     target: Target,
     settings: Settings,
 }
@@ -70,12 +76,17 @@ impl Harness {
     /// Checks the settings against the LLVM in use.
     pub fn new(settings: &Settings) -> Result<Self, SetupError> {
         let target = settings.target()?;
-        Ok(Self { pipeline: Pipeline::new(&settings.passes, &target)?, target, settings: settings.clone() })
+        Ok(Self { stage: Stage::new(settings, &target)?, target, settings: settings.clone() })
     }
 
-    /// The pipeline as it runs.
+    /// The pipeline as it runs, or [`CODEGEN`].
     pub fn passes(&self) -> &str {
-        self.pipeline.text()
+        self.stage.text()
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// The target that fills in, or is forced.
@@ -85,6 +96,9 @@ impl Harness {
 
     /// Whether scalable vectors are fair input: the target has them, or no pass asks its cost model.
     pub fn takes_scalable_vectors(&self) -> bool {
+        if let Some(codegen) = &self.settings.codegen {
+            return codegen.has_scalable_vectors();
+        }
         const TARGET_BLIND: [&str; 6] =
             ["function", "instcombine", "instsimplify", "early-cse", "reassociate", "sccp"];
         let mut passes = self
@@ -110,15 +124,19 @@ impl Harness {
             .settings
             .oracle
             .clone()
+            .filter(|_| self.settings.codegen.is_none())
             .map(|settings| (Baseline::new(&module), module.fingerprint(), settings));
         let mut changed = false;
         probe.begin();
-        let ran = self.pipeline.run(&mut module, |event, pass, _| {
+        let ran = self.stage.run(&mut module, |event, pass, _| {
             changed |= event == PassEvent::Changed;
             probe.pass(event, pass);
         });
         probe.end();
         ran?;
+        if self.settings.codegen.is_some() {
+            return Ok(Outcome::Clean);
+        }
         if let Err(complaint) = module.verify() {
             return self.blame_invalid(input, complaint);
         }

@@ -1,6 +1,6 @@
 //! What to run an input through.
 
-use irmut_ir::{PipelineError, Target, UnknownTriple};
+use irmut_ir::{Codegen, CodegenError, PipelineError, Target, UnknownTriple};
 use irmut_mutation::{SettingsError, env_setting};
 
 /// The pipeline when none is given.
@@ -14,6 +14,8 @@ pub enum SetupError {
     #[error(transparent)]
     Pipeline(#[from] PipelineError),
     #[error(transparent)]
+    Codegen(#[from] CodegenError),
+    #[error(transparent)]
     Triple(#[from] UnknownTriple),
     #[error(transparent)]
     Settings(#[from] SettingsError),
@@ -25,6 +27,8 @@ pub enum SetupError {
 pub struct Settings {
     /// As in `opt -passes=`.
     pub passes: String,
+    /// Generates code instead of running `passes`. The oracle has no say on that.
+    pub codegen: Option<Codegen>,
     /// Overrides each module's own triple and data layout.
     pub triple: Option<String>,
     /// How hard the oracle looks; `None` turns it off.
@@ -37,6 +41,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             passes: DEFAULT_PASSES.to_owned(),
+            codegen: None,
             triple: None,
             oracle: Some(irmut_oracle::Settings::quick()),
             judges_unchanged: false,

@@ -9,6 +9,7 @@
 
 mod attributes;
 mod builder;
+mod codegen;
 mod constant;
 mod function;
 mod instruction;
@@ -29,6 +30,7 @@ mod value;
 
 pub use attributes::{Attribute, Attributes, Slot};
 pub use builder::Builder;
+pub use codegen::{CodeGenerator, Codegen, CodegenError};
 pub use constant::{Extreme, FloatClass};
 pub use function::{Block, Dominators, Function};
 pub use inkwell;

@@ -12,6 +12,7 @@ mod run;
 mod status;
 mod strategies;
 mod survey;
+mod target;
 mod vprec;
 
 use std::ffi::OsString;
@@ -60,7 +61,13 @@ fn with_llvm_spellings(arguments: impl Iterator<Item = OsString>) -> Vec<OsStrin
     let respell = |argument: OsString| {
         in_options &= argument != "--";
         match argument.to_str() {
-            Some(text) if in_options && matches!(text.split('=').next(), Some("-passes" | "-mtriple")) => {
+            Some(text)
+                if in_options
+                    && matches!(
+                        text.split('=').next(),
+                        Some("-passes" | "-mtriple" | "-mcpu" | "-mattr" | "-global-isel")
+                    ) =>
+            {
                 format!("-{text}").into()
             }
             _ => argument,

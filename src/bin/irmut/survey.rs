@@ -10,6 +10,7 @@ use irmut_mutation::{FuzzMutator, Rng};
 use crate::files::{Inputs, failure_in, note, print, write_module};
 use crate::mutate::Selection;
 use crate::status::{CommandResult, Failure, Status};
+use crate::target::CodegenArguments;
 
 /// Mutants that share one child process.
 const BATCH: u64 = 500;
@@ -24,6 +25,9 @@ pub struct Args {
     /// The pipeline
     #[arg(long, value_name = "P", default_value = DEFAULT_PASSES)]
     passes: String,
+
+    #[command(flatten)]
+    codegen: CodegenArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -52,6 +56,7 @@ pub struct Args {
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let mut settings = Settings::default();
     (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
+    settings.codegen = args.codegen.settings();
     let mut harness = Harness::new(&settings)?;
     let seeds: Vec<_> = match args.files.is_empty() {
         true => irmut_corpus::seeds(harness.takes_scalable_vectors())

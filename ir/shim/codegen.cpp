@@ -1,0 +1,58 @@
+// Generates code as `llc -verify-machineinstrs` does, and throws it away.
+#include "shim.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/TargetMachine.h"
+using namespace llvm;
+
+// LLVM only warns of a name that it does not know, and goes on with another machine.
+static std::string unknownName(const MCSubtargetInfo &Info, StringRef Cpu, StringRef Features) {
+  if (!Cpu.empty() && !Info.isCPUStringValid(Cpu)) return ("it has no CPU named " + Cpu).str();
+  SmallVector<StringRef> Listed;
+  Features.split(Listed, ',', -1, /*KeepEmpty=*/false);
+  for (StringRef Feature : Listed) {
+    if (!Feature.consume_front("+") && !Feature.consume_front("-"))
+      return ("the feature " + Feature + " needs a + or - in front").str();
+    if (none_of(Info.getAllProcessorFeatures(), [&](auto &Known) { return Feature == Known.Key; }))
+      return ("it has no feature named " + Feature).str();
+  }
+  return "";
+}
+
+extern "C" {
+
+TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsigned Level, bool GlobalISel, Sink *Message) {
+  // The verifier has no switch but this one, which only code generation reads.
+  static bool Verifies = !cl::getRegisteredOptions()["verify-machineinstrs"]->addOccurrence(0, "verify-machineinstrs", "true");
+  Triple T(Name.ref());
+  std::string Problem = Verifies ? "" : "the machine verifier cannot be switched on";
+  const Target *Found = Verifies ? TargetRegistry::lookupTarget(T, Problem) : nullptr;
+  if (Found)
+    Problem = unknownName(*std::unique_ptr<MCSubtargetInfo>(Found->createMCSubtargetInfo(T, "", "")), Cpu.ref(), Features.ref());
+  TargetMachine *Machine = !Problem.empty() ? nullptr :
+      Found->createTargetMachine(T, Cpu.ref(), Features.ref(), {}, std::nullopt, std::nullopt, CodeGenOptLevel(Level));
+  if (!Machine) return put(Message, Problem.empty() ? "it has no code generator" : Problem), nullptr;
+  if (GlobalISel) {
+    Machine->setGlobalISel(true);
+    // What GlobalISel has yet to learn is no bug, so it falls back to SelectionDAG.
+    Machine->setGlobalISelAbort(GlobalISelAbortMode::Disable);
+  }
+  return Machine;
+}
+
+void irmut_generator_free(TargetMachine *Machine) { delete Machine; }
+
+bool irmut_generator_run(TargetMachine *Machine, Module *M) {
+  M->setDataLayout(Machine->createDataLayout());
+  raw_null_ostream Nowhere;
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Machine->getTargetTriple()));
+  if (Machine->addPassesToEmitFile(Passes, Nowhere, nullptr, CodeGenFileType::AssemblyFile, /*DisableVerify=*/false)) return false;
+  Passes.run(*M);
+  return true;
+}
+}
