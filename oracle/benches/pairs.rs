@@ -21,14 +21,19 @@ fn processor_time() -> Duration {
     )
 }
 
+/// A fuzzer's settings, but with time for all inputs however little has changed.
+fn settings(seed: u64) -> Settings {
+    let mut settings = Settings::quick();
+    (settings.seed, settings.steps_per_change) = (seed, u64::MAX);
+    settings
+}
+
 fn measure(name: &str, pairs: &[&(&str, Module, Module)]) {
     let (start, mut inputs) = (processor_time(), 0);
     for seed in 0..ROUNDS {
-        let mut settings = Settings::quick();
-        settings.seed = seed;
         inputs += pairs
             .iter()
-            .map(|(_, source, target)| check(source, target, &settings).inputs.compared)
+            .map(|(_, source, target)| check(source, target, &settings(seed)).inputs.compared)
             .sum::<u64>();
     }
     let (seconds, checks) = ((processor_time() - start).as_secs_f64(), pairs.len() as f64 * ROUNDS as f64);
@@ -48,7 +53,7 @@ fn main() {
     for seed in irmut_corpus::SEEDS {
         let [source, mut target] = [(); 2].map(|()| Module::parse(seed.text).expect("the seeds are valid"));
         pipeline.run(&mut target, |_, _, _| {}).expect("the pipeline was checked");
-        let report = check(&source, &target, &Settings::quick());
+        let report = check(&source, &target, &settings(0));
         if (7..=13).contains(&source.instructions().count())
             && report.verdict == Verdict::Ok
             && report.inputs.compared >= INPUTS

@@ -122,8 +122,12 @@ impl<'m> Interpreter<'m> {
         let side = self.find(function)?;
         let palette = Palette::new(&[side]);
         let subject = Subject::new(side.0, side.1, &palette);
-        let (wanted, inputs) =
-            palette.inputs(&side.0.functions[side.1].parameters, self.settings.seed, self.settings.inputs);
+        let (wanted, inputs) = palette.inputs(
+            &side.0.functions[side.1].parameters,
+            self.settings.seed,
+            self.settings.inputs,
+            usize::MAX,
+        );
         inputs
             .take(wanted.min(self.settings.inputs))
             .map(|input| self.execute(&subject, &input, None))

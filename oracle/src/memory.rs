@@ -39,12 +39,21 @@ impl Byte {
         Self { marks: Marks::POISON, origin, ..Self::new(0) }
     }
 
+    /// Whether both hold the same, and no part of a pointer.
+    #[inline]
+    pub fn is_same_data(&self, other: &Self) -> bool {
+        let data =
+            |byte: &Self| u32::from_le_bytes([byte.value, byte.unknown, byte.marks.bits(), byte.ragged]);
+        data(self) == data(other) && self.provenance.object().is_none()
+    }
+
     pub fn is_concrete(self) -> bool {
         self.unknown == 0 && !self.marks.contains(Marks::POISON)
     }
 }
 
 /// Writes `value` across all of `bytes`.
+#[inline]
 pub(crate) fn encode(value: &Scalar, bytes: &mut [Byte], target: Target) {
     if let (Bits::Word(word), true, false) = (&value.bits, value.unknown.is_zero(), target.big_endian) {
         let plain =
@@ -94,6 +103,16 @@ pub(crate) fn decode(bytes: &[Byte], kind: Kind, target: Target) -> Scalar {
         };
     }
     value
+}
+
+/// Reads up to 8 little-endian bytes, if they hold nothing but a known number.
+#[inline]
+pub(crate) fn decode_plain(bytes: &[Byte]) -> Option<u64> {
+    bytes.iter().rev().try_fold(0, |word, byte| {
+        let is_plain =
+            (byte.unknown | byte.marks.bits() | byte.ragged) == 0 && byte.provenance == Provenance::NONE;
+        is_plain.then_some(word << 8 | u64::from(byte.value))
+    })
 }
 
 /// The provenance of `bytes`, if they all came from pointers into one object.

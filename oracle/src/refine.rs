@@ -51,9 +51,16 @@ impl Difference {
     }
 
     /// LLVM deletes stores of undef, knowing that this is wrong where memory held poison.
-    fn keeps_poison_for_undef(&self) -> bool {
-        let Flaw::Lane { source, target, .. } = &self.flaw else { return false };
-        self.offset.is_some() && source.marks.contains(Marks::UNDEF) && target.is_poison()
+    /// That poison may then be loaded, and lead anywhere.
+    fn keeps_poison_for_undef(&self, source: &Run, target: &Run) -> bool {
+        let may_have_spread = source.notes.stored_undef && target.notes.loaded_poison;
+        match &self.flaw {
+            Flaw::Lane { source, target, .. } if target.is_poison() => {
+                may_have_spread || self.offset.is_some() && source.marks.contains(Marks::UNDEF)
+            }
+            Flaw::Undefined(_) => may_have_spread,
+            _ => false,
+        }
     }
 
     fn arises_from_looseness(&self, source: &Run) -> bool {
@@ -110,7 +117,7 @@ pub(crate) fn judge(source: &Run, target: &Run, result: &[Kind], layout: Target)
         Judgement::Undecided(doubt.clone())
     } else if difference.arises_from_looseness(source) {
         Judgement::Undecided(Reason::Loose)
-    } else if difference.keeps_poison_for_undef() {
+    } else if difference.keeps_poison_for_undef(source, target) {
         Judgement::Undecided(Reason::unsupported("undef stored over poison"))
     } else if may_have_moved {
         Judgement::Undecided(Reason::MovableCalls)
@@ -174,7 +181,11 @@ impl<'a> Refiner<'a> {
         let length = expected.len().min(found.len());
         let mut offset = 0;
         while offset < length {
-            let (source, target) = (expected[offset], found[offset]);
+            let (source, target) = (&expected[offset], &found[offset]);
+            if source.is_same_data(target) {
+                offset += 1;
+                continue;
+            }
             let is_private = self.source.private(source.provenance).is_some();
             let word = offset..offset + self.layout.pointer_bytes();
             let (kind, range) = if source == target && !is_private {

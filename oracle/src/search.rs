@@ -4,6 +4,7 @@
 //! does not are all of the source's choices covered.
 
 use crate::choice::{Chooser, Odometer, Policy};
+use crate::effort::{self, RUNS_OF_FUEL};
 use crate::inputs::Input;
 use crate::machine::{Machine, Run, Stop, Subject};
 use crate::precision::{Assay, Evidence};
@@ -18,7 +19,10 @@ const TARGET_TRIES: u64 = 3;
 const REPLAY_LIMIT: usize = 128;
 /// Inputs drawn for each one wanted, when most leave the source undefined.
 const DRAWS_PER_INPUT: usize = 4;
-const RUNS_OF_FUEL: u64 = 8;
+/// After this many runs out of fuel and none to the end, one gets all that a run may have.
+const LONG_RUN_AFTER: usize = 5;
+/// The steps that take as long as starting and judging a run.
+const STEPS_TO_START: u64 = 16;
 
 pub(crate) struct Witness {
     pub input: Input,
@@ -51,12 +55,15 @@ struct Search<'a> {
 
 pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, tally: &mut Tally) -> Finding {
     let function = &source.program.functions[source.function];
+    let steps = effort::steps(source, target, settings);
+    let fuel = steps / RUNS_OF_FUEL;
     let mut search =
-        Search { source, target, result: function.result.kinds(), fuel_per_run: settings.fuel, fuel_used: 0 };
-    let (wanted, inputs) = source.palette.inputs(&function.parameters, settings.seed, settings.inputs);
+        Search { source, target, result: function.result.kinds(), fuel_per_run: fuel, fuel_used: 0 };
+    let affordable = steps / (2 * (function.code.len() as u64 + STEPS_TO_START));
+    let (wanted, inputs) =
+        source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable as usize);
     let (mut compared, mut undecided) = (0, Vec::new());
-    let (mut assay, mut suspect) =
-        (Assay::new(source, target, settings.fuel.saturating_mul(RUNS_OF_FUEL)), None);
+    let (mut assay, mut suspect) = (Assay::new(source, target, steps), None);
     for input in inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)) {
         match search.try_input(&input) {
             Outcome::Compared => compared += 1,
@@ -64,7 +71,12 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
             Outcome::Undecided(reason) => {
                 if reason == Reason::Fuel {
                     // An input that made a long loop must leave fuel for those that make a short one.
-                    search.fuel_per_run = (search.fuel_per_run / 2).max(settings.fuel / 64);
+                    // But some loops are long on every input.
+                    search.fuel_per_run = if compared == 0 && undecided.len() == LONG_RUN_AFTER {
+                        settings.fuel
+                    } else {
+                        (search.fuel_per_run.min(fuel) / 2).max(settings.fuel / 64)
+                    };
                 }
                 if reason == Reason::Loose && suspect.is_none() {
                     suspect = assay.examine(&input);
@@ -78,9 +90,9 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
                 return Finding::Witness(Box::new(Witness { input, source, target, difference }));
             }
         }
-        if compared + undecided.len() >= wanted
-            || search.fuel_used > settings.fuel.saturating_mul(RUNS_OF_FUEL)
-        {
+        // One more input is worth most when there is no verdict yet.
+        let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
+        if compared + undecided.len() >= wanted || search.fuel_used > limit {
             break;
         }
     }
@@ -100,11 +112,12 @@ impl Search<'_> {
     fn run_source(&mut self, input: &Input, chooser: &mut Chooser) -> Result<Run, Outcome> {
         let run = Machine::new(self.source, input, chooser, self.fuel_per_run).run();
         self.fuel_used += run.notes.fuel_used
+            + STEPS_TO_START
             + input
                 .objects
                 .iter()
                 .filter(|object| object.bytes.is_ok())
-                .map(|object| object.size / 64)
+                .map(|object| STEPS_TO_START + object.size / 32)
                 .sum::<u64>();
         match &run.end {
             Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
@@ -124,7 +137,7 @@ impl Search<'_> {
         // Unrolled and vectorised code takes more steps than its source.
         let fuel = self.fuel_per_run.saturating_add(4 * source.notes.fuel_used);
         let run = Machine::new(self.target, input, &mut chooser, fuel).against(source).run();
-        self.fuel_used += run.notes.fuel_used;
+        self.fuel_used += run.notes.fuel_used + STEPS_TO_START;
         let judgement = refine::judge(source, &run, &self.result, self.source.program.target);
         (run, judgement, chooser.consulted)
     }

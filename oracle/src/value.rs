@@ -155,6 +155,15 @@ impl Scalar {
         !self.is_poison() && self.unknown.is_zero()
     }
 
+    /// The bits, if they are all known, fit a word, and have no marks but `allowed`.
+    #[inline]
+    pub fn word(&self, allowed: Marks) -> Option<u64> {
+        match (&self.bits, &self.unknown) {
+            (Bits::Word(word), Bits::Word(0)) if allowed.contains(self.marks) => Some(*word),
+            _ => None,
+        }
+    }
+
     pub fn address(&self) -> u64 {
         self.bits.low()
     }

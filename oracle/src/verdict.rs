@@ -14,19 +14,22 @@ pub struct Settings {
     pub seed: u64,
     /// Inputs to try for each function. More are drawn while most leave the source undefined.
     pub inputs: usize,
-    /// Steps that one run may take. All runs of one function together get 8 times as many.
+    /// Steps that one run may take. All runs of one function together get at most 8 times as many.
     pub fuel: u64,
+    /// Steps that all runs of one function get for each instruction that the passes changed.
+    /// When they are spent, fewer than `inputs` have been tried.
+    pub steps_per_change: u64,
 }
 
 impl Settings {
     /// For a fuzzer's inner loop.
     pub fn quick() -> Self {
-        Self { seed: 0, inputs: 64, fuel: 10_000 }
+        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000 }
     }
 
     /// For one pair at a time.
     pub fn thorough() -> Self {
-        Self { seed: 0, inputs: 8192, fuel: 1_000_000 }
+        Self { seed: 0, inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX }
     }
 }
 

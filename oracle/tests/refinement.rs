@@ -9,7 +9,7 @@ use irmut_oracle::{Settings, Verdict, check_functions};
 #[test]
 fn each_case_gets_its_verdict() {
     let mut settings = Settings::quick();
-    settings.inputs = 1024;
+    (settings.inputs, settings.steps_per_change) = (1024, u64::MAX);
     let (mut cases, mut failures) = (0, Vec::new());
     for file in std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/refinement")).unwrap() {
         for case in std::fs::read_to_string(file.unwrap().path()).unwrap().split(";;; ").skip(1) {

@@ -26,6 +26,7 @@ pub(crate) fn compute(op: Arithmetic, format: Format, operands: &[Bits]) -> Bits
     from_double(format, in_double(op, values))
 }
 
+#[inline]
 pub(super) fn in_double(op: Arithmetic, [a, b, c]: [f64; 3]) -> f64 {
     match op {
         Arithmetic::Add => a + b,
@@ -43,6 +44,7 @@ pub(super) fn in_double(op: Arithmetic, [a, b, c]: [f64; 3]) -> f64 {
     }
 }
 
+#[inline]
 pub(crate) fn to_double(format: Format, bits: &Bits) -> f64 {
     match format {
         Format::DOUBLE => f64::from_bits(bits.low()),
@@ -57,12 +59,28 @@ pub(crate) fn to_double(format: Format, bits: &Bits) -> f64 {
     }
 }
 
+#[inline]
 pub(crate) fn from_double(format: Format, value: f64) -> Bits {
     match format {
         Format::DOUBLE => value.to_bits().into(),
         Format::FLOAT => u64::from((value as f32).to_bits()).into(),
-        _ => convert_in_software(Format::DOUBLE, format, &value.to_bits().into()),
+        _ => narrowed(format, value)
+            .map_or_else(|| convert_in_software(Format::DOUBLE, format, &value.to_bits().into()), Bits::from),
     }
+}
+
+/// Rounds to a 16-bit format, if `value` is zero or within its normal exponents.
+fn narrowed(format: Format, value: f64) -> Option<u64> {
+    let (bits, dropped) = (value.abs().to_bits(), 52u32.checked_sub(format.fraction_bits)?);
+    let sign = u64::from(value.is_sign_negative()) << (format.width() - 1);
+    if bits == 0 {
+        return Some(sign);
+    }
+    (1 - format.bias()..=format.bias()).contains(&((bits >> 52) as i64 - 1023)).then(|| {
+        // Ties go to even, and a carry runs into the exponent.
+        let rounded = (bits + (1 << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+        sign | (rounded - (((1023 - format.bias()) as u64) << format.fraction_bits))
+    })
 }
 
 pub(crate) fn convert(from: Format, to: Format, bits: &Bits) -> Bits {
@@ -143,6 +161,22 @@ pub(crate) fn precedes(format: Format, a: &Bits, b: &Bits) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn doubles_at_and_around_each_tie_narrow_as_in_software() {
+        for format in [Format::HALF, Format::BFLOAT] {
+            for bits in 0..1 << 16 {
+                let exact = to_double(format, &Bits::from(bits)).to_bits();
+                let tie = exact | 1 << (51 - format.fraction_bits);
+                for double in [exact, tie - 1, tie, tie + 1] {
+                    assert_eq!(
+                        from_double(format, f64::from_bits(double)),
+                        convert_in_software(Format::DOUBLE, format, &double.into())
+                    );
+                }
+            }
+        }
+    }
 
     #[test]
     fn every_half_widens_as_in_software() {

@@ -24,17 +24,6 @@ const POWER_LIMIT_WIDTH: u32 = 32;
 
 impl Environment<'_> {
     pub fn compute(&mut self, op: FloatOp, format: Format, flags: FastMath, operands: &[&Bits]) -> Computed {
-        // Ordinary numbers in and out leave nothing to choose, flush or poison.
-        if let FloatOp::Exact(op) = op
-            && format.width() <= 64
-            && operands.iter().all(|bits| format.class(bits) == Class::Normal)
-        {
-            let all = [0, 1, 2].map(|index: usize| Bits::from(operands[index.min(operands.len() - 1)].low()));
-            let result = arithmetic::compute(op, format, &all[..operands.len()]);
-            if format.class(&result) == Class::Normal {
-                return Value(result);
-            }
-        }
         // The sign of a zero cannot show in a comparison, so there is nothing to choose.
         let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
         let mut inputs = SmallVec::<[Bits; 3]>::new();

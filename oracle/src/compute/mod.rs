@@ -7,6 +7,7 @@ pub(crate) mod float;
 pub(crate) mod format;
 pub(crate) mod integer;
 mod number;
+pub(crate) mod plain;
 pub(crate) mod soft;
 
 use crate::bits::Bits;

@@ -16,8 +16,8 @@ use crate::value::{Kind, Scalar, Site};
 
 /// Inputs that follow an exhaustive sweep, to try poison.
 const AFTER_SWEEP: usize = 16;
-/// Arguments of this many bits are swept whatever the budget.
-const ALWAYS_SWEPT_BITS: u32 = 8;
+/// A sweep of this many values is made even if fewer inputs were asked for.
+const SHORT_SWEEP: usize = 256;
 
 #[derive(Clone)]
 pub(crate) struct Input {
@@ -83,16 +83,7 @@ impl Palette {
             has_surroundings: false,
         };
         for &(program, function) in sides {
-            let mut reached = vec![function];
-            let mut next = 0;
-            while let Some(&function) = reached.get(next) {
-                next += 1;
-                for callee in palette.learn_from(&program.functions[function]) {
-                    if !reached.contains(&callee) {
-                        reached.push(callee);
-                    }
-                }
-            }
+            program.reached_from(function).for_each(|function| palette.learn_from(function));
             palette.has_surroundings |= program
                 .globals
                 .iter()
@@ -101,14 +92,12 @@ impl Palette {
         palette
     }
 
-    /// Returns the functions that it calls.
-    fn learn_from(&mut self, function: &Function) -> Vec<usize> {
+    fn learn_from(&mut self, function: &Function) {
         self.constants.extend(function.constants.iter().cloned());
         let denormals = function.denormals;
         self.has_surroundings |= function.code.is_empty()
             || function.null_is_valid
             || denormals.resolved(Flush::Keep) != denormals;
-        let mut callees = Vec::new();
         for instruction in &function.code {
             match &instruction.op {
                 Op::Load(transfer) | Op::Masked { element: transfer, .. } => {
@@ -116,14 +105,12 @@ impl Palette {
                 }
                 Op::Library { .. } | Op::Print(_) => self.loaded.push(Kind::Int(8)),
                 Op::Call(call) => {
-                    callees.extend(call.callee);
                     self.needs_spare_pointers |= call.result.kinds().iter().any(|kind| kind.is_pointer());
                 }
                 _ => {}
             }
         }
         self.needs_spare_pointers |= self.loaded.iter().any(|kind| kind.is_pointer());
-        callees
     }
 
     pub fn object_of_global(&self, name: &str) -> Option<usize> {
@@ -141,24 +128,31 @@ impl Palette {
     fn sweep(parameters: &[Parameter], budget: usize) -> Option<usize> {
         let kinds = parameters.iter().flat_map(|parameter| parameter.ty.kinds());
         let bits: u64 = kinds.map(|kind| u64::from(kind.width())).sum();
-        (bits <= ALWAYS_SWEPT_BITS.max(budget.max(1).ilog2().min(24)).into()).then(|| 1 << bits)
+        (bits <= budget.max(1).ilog2().min(24).into()).then(|| 1 << bits)
     }
 
-    /// The inputs for a function, and how many of them are worth running to the end.
+    /// The inputs for a function, and how many of them are worth running to the end. There is
+    /// time for about `affordable`.
     pub fn inputs<'a>(
         &'a self,
         parameters: &'a [Parameter],
         seed: u64,
         budget: usize,
+        affordable: usize,
     ) -> (usize, impl Iterator<Item = Input> + 'a) {
-        let sweep = Self::sweep(parameters, budget);
+        let sweep = Self::sweep(parameters, budget.max(SHORT_SWEEP).min(affordable));
         let wanted = match sweep {
             Some(sweep) if !self.has_surroundings => sweep + AFTER_SWEEP,
             _ => budget.max(sweep.map_or(0, |sweep| sweep + AFTER_SWEEP)),
         };
+        let lanes =
+            |parameter: &'a Parameter| parameter.ty.kinds().into_iter().map(move |kind| (kind, parameter));
+        let lanes: Vec<_> = parameters.iter().flat_map(lanes).collect();
+        let mut backgrounds = objects::Backgrounds::default();
         let inputs = (0..).map(move |index: usize| {
             self.input(
-                parameters,
+                &lanes,
+                &mut backgrounds,
                 mix(seed, index as u64),
                 sweep.filter(|&sweep| index < sweep).map(|_| index),
             )
@@ -166,33 +160,38 @@ impl Palette {
         (wanted, inputs)
     }
 
-    fn input(&self, parameters: &[Parameter], seed: u64, swept: Option<usize>) -> Input {
+    fn input(
+        &self,
+        lanes: &[(Kind, &Parameter)],
+        backgrounds: &mut objects::Backgrounds,
+        seed: u64,
+        swept: Option<usize>,
+    ) -> Input {
         let mut random = Random::new(seed);
         let style = *random.pick(&[Style::Tame, Style::Mixed, Style::Mixed, Style::Mixed, Style::Boundary]);
-        let mut draw = Draw { palette: self, random: &mut random, style, drawn: Vec::new() };
+        let mut draw = Draw { palette: self, random: &mut random, style, drawn: Vec::with_capacity(16) };
         let mut input = self.blank_input(seed);
         input.globals_are_initial = draw.random.one_in(3);
         input.flush = *draw.random.pick(&[Flush::Keep, Flush::PreserveSign, Flush::PositiveZero]);
         let mut heap = objects::CallerMemory::new(&mut draw, &mut input);
         let has_poison = swept.is_none() && draw.random.one_in(8);
         let mut digits = swept.map(|index| Bits::from(index as u64));
-        for parameter in parameters {
-            for kind in parameter.ty.kinds() {
-                let lane = if let Some(digits) = &mut digits {
-                    let bits = digits.truncate(kind.width());
-                    *digits = digits.shr(kind.width());
-                    Scalar::new(bits)
-                } else if has_poison && !parameter.promises.well_defined && draw.random.one_in(2) {
-                    Scalar::poison(Site::INPUT)
-                } else if kind.is_pointer() {
-                    heap.argument(&mut draw, &mut input, parameter)
-                } else {
-                    Scalar::new(draw.argument(kind, parameter))
-                };
-                input.arguments.push(lane);
-            }
+        input.arguments.reserve_exact(lanes.len());
+        for &(kind, parameter) in lanes {
+            let lane = if let Some(digits) = &mut digits {
+                let bits = digits.truncate(kind.width());
+                *digits = digits.shr(kind.width());
+                Scalar::new(bits)
+            } else if has_poison && !parameter.promises.well_defined && draw.random.one_in(2) {
+                Scalar::poison(Site::INPUT)
+            } else if kind.is_pointer() {
+                heap.argument(&mut draw, &mut input, parameter)
+            } else {
+                Scalar::new(draw.argument(kind, parameter))
+            };
+            input.arguments.push(lane);
         }
-        objects::fill(&mut draw, &mut input);
+        backgrounds.fill(&mut draw, &mut input);
         input
     }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Draw, Input, Palette, SharedGlobal, Style};
 use crate::memory::{self, AddressSpace, Byte, Life, MEMORY_LIMIT, Object, Storage};
 use crate::program::{Contents, Parameter, Program};
@@ -12,6 +14,10 @@ const GLOBALS_START: u64 = 0x1_0000;
 const CALLER_START: u64 = 0x2000_0000;
 /// Contents repeat after this many bytes. It is no power of two, so strides do not hide in it.
 const PATTERN_SIZE: usize = 96;
+/// The start of each object is drawn anew for each input.
+const CAREFUL_SIZE: usize = 16;
+/// The inputs that one background serves.
+const BACKGROUND_USES: u32 = 6;
 const USUAL_SIZE: u64 = 128;
 const LARGE_SIZE: u64 = 1200;
 const SPARE_OBJECTS: usize = 2;
@@ -172,30 +178,64 @@ impl CallerMemory {
     }
 }
 
-/// Gives contents to every object that has no initialiser in force.
-pub(super) fn fill(draw: &mut Draw, input: &mut Input) {
-    for index in 0..input.objects.len() {
-        let Object { size, ref bytes, .. } = input.objects[index];
-        if bytes.is_err() || size == 0 || draw.palette.is_initialised(index, input) {
-            continue;
+/// Contents for objects. Drawing all of them anew for each input would take longer than the runs,
+/// so a few are kept, and only the bytes that are likeliest to be loaded are drawn again.
+#[derive(Default)]
+pub(super) struct Backgrounds {
+    /// By the object's number, and whether the values are tame.
+    kept: FxHashMap<(usize, bool), Background>,
+}
+
+#[derive(Default)]
+struct Background {
+    bytes: Vec<Byte>,
+    uses: u32,
+}
+
+impl Backgrounds {
+    /// Gives contents to every object that has no initialiser in force.
+    pub fn fill(&mut self, draw: &mut Draw, input: &mut Input) {
+        for index in 0..input.objects.len() {
+            let Object { size, ref bytes, .. } = input.objects[index];
+            if bytes.is_err() || size == 0 || draw.palette.is_initialised(index, input) {
+                continue;
+            }
+            // Passes copy bytes as integers, which would spread poison from one byte to its neighbours.
+            // So an object is either all poison or has none.
+            let bytes = if draw.style != Style::Tame && draw.random.one_in(24) {
+                vec![Byte::poison(Site::INPUT); size as usize]
+            } else {
+                self.contents(draw, input, index, size as usize)
+            };
+            input.objects[index].bytes = Ok(Arc::new(bytes));
         }
-        // Passes copy bytes as integers, which would spread poison from one byte to its neighbours.
-        // So an object is either all poison or has none.
-        let pattern = if draw.style != Style::Tame && draw.random.one_in(24) {
-            vec![Byte::poison(Site::INPUT)]
-        } else {
-            pattern(draw, input, PATTERN_SIZE.min(size as usize))
-        };
-        let mut bytes = pattern.repeat((size as usize).div_ceil(pattern.len()));
-        bytes.truncate(size as usize);
-        input.objects[index].bytes = Ok(Arc::new(bytes));
+    }
+
+    fn contents(&mut self, draw: &mut Draw, input: &Input, object: usize, size: usize) -> Vec<Byte> {
+        let background = self.kept.entry((object, draw.style == Style::Tame)).or_default();
+        // Pointers in memory lead to this input's own objects.
+        let holds_pointers = draw.palette.loaded.iter().any(|kind| kind.is_pointer());
+        if holds_pointers || background.uses.is_multiple_of(BACKGROUND_USES) {
+            background.bytes.clear();
+            draw_values(draw, input, &mut background.bytes, PATTERN_SIZE);
+        }
+        background.uses += 1;
+        let mut bytes = Vec::with_capacity(size);
+        if !holds_pointers && !draw.palette.loaded.is_empty() {
+            draw_values(draw, input, &mut bytes, CAREFUL_SIZE.min(size));
+            bytes.truncate(size);
+        }
+        while bytes.len() < size {
+            let rest = &background.bytes[bytes.len() % background.bytes.len()..];
+            bytes.extend_from_slice(&rest[..rest.len().min(size - bytes.len())]);
+        }
+        bytes
     }
 }
 
-/// At least `size` bytes of values of the types that the function loads.
-fn pattern(draw: &mut Draw, input: &Input, size: usize) -> Vec<Byte> {
+/// Fills the empty `bytes` with at least `size` bytes of values of the types that the function loads.
+fn draw_values(draw: &mut Draw, input: &Input, bytes: &mut Vec<Byte>, size: usize) {
     let loaded = &draw.palette.loaded;
-    let mut bytes = Vec::with_capacity(size + 16);
     let is_uniform = draw.random.one_in(2);
     let mut kind = Kind::Int(64);
     while bytes.len() < size {
@@ -204,7 +244,7 @@ fn pattern(draw: &mut Draw, input: &Input, size: usize) -> Vec<Byte> {
             kind = *draw.random.pick(loaded);
         }
         // Careful values are slow to draw, and matter most where loads usually land.
-        let value = if start < 32 || kind.is_pointer() || !kind.width().is_multiple_of(8) {
+        let value = if start < 2 * CAREFUL_SIZE || kind.is_pointer() || !kind.width().is_multiple_of(8) {
             draw.lane(kind, input)
         } else if draw.style == Style::Tame || draw.random.one_in(4) {
             Scalar::new(super::scalars::tame(draw.random, kind))
@@ -214,5 +254,4 @@ fn pattern(draw: &mut Draw, input: &Input, size: usize) -> Vec<Byte> {
         bytes.resize(start + (kind.width().div_ceil(8) as usize).next_power_of_two(), Byte::new(0));
         memory::encode(&value, &mut bytes[start..][..kind.width().div_ceil(8) as usize], draw.palette.layout);
     }
-    bytes
 }

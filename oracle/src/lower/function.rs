@@ -1,8 +1,7 @@
 //! One function: its registers, parameters and control flow.
 
-use std::collections::{HashMap, HashSet};
-
 use irmut_ir::{Block, Opcode, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::bits_of;
 use super::{Lowering, Unit, attributes};
@@ -17,8 +16,8 @@ pub(super) struct Body<'u, 'm> {
     pub unit: &'u mut Unit<'m>,
     pub registers: Vec<Scalar>,
     pub constants: Vec<(Kind, Bits)>,
-    slots: HashMap<Value<'m>, Slot>,
-    blocks: HashMap<Block<'m>, usize>,
+    slots: FxHashMap<Value<'m>, Slot>,
+    blocks: FxHashMap<Block<'m>, usize>,
     code: Vec<Instruction>,
     /// Computes the constants that hold addresses.
     entry: Vec<Instruction>,
@@ -39,7 +38,7 @@ pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -
         unit,
         registers: Vec::new(),
         constants: Vec::new(),
-        slots: HashMap::new(),
+        slots: FxHashMap::default(),
         blocks: function.blocks().zip(0..).collect(),
         code: Vec::new(),
         entry: Vec::new(),
@@ -171,7 +170,7 @@ impl<'m> Body<'_, 'm> {
                 moves.extend(self.slot(*phi)?.range().zip(self.slot(phi.operand(index))?.range()));
             }
         }
-        let mut written = HashSet::new();
+        let mut written = FxHashSet::default();
         let moves_overlap = moves.len() > 1
             && moves.iter().any(|(to, from)| {
                 written.insert(to);

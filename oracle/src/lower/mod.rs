@@ -14,9 +14,8 @@ mod memory;
 mod printing;
 mod types;
 
-use std::collections::HashMap;
-
 use irmut_ir::{Module, Slot, Value};
+use rustc_hash::FxHashMap;
 
 use crate::program::{Program, Target};
 use crate::value::Site;
@@ -91,11 +90,11 @@ struct Unit<'m> {
     target: Target,
     vscale: u32,
     uses_vscale: bool,
-    functions: HashMap<Value<'m>, usize>,
+    functions: FxHashMap<Value<'m>, usize>,
     /// The variables, then each function whose address is taken.
     globals: Vec<Value<'m>>,
-    global_numbers: HashMap<Value<'m>, usize>,
-    alias_tags: HashMap<[Option<Value<'m>>; 3], u32>,
+    global_numbers: FxHashMap<Value<'m>, usize>,
+    alias_tags: FxHashMap<[Option<Value<'m>>; 3], u32>,
     next_site: u32,
 }
 
@@ -110,7 +109,7 @@ impl<'m> Unit<'m> {
             functions: module.functions().into_iter().map(|function| *function).zip(0..).collect(),
             global_numbers: globals.iter().copied().zip(0..).collect(),
             globals,
-            alias_tags: HashMap::new(),
+            alias_tags: FxHashMap::default(),
             next_site: 0,
         }
     }

@@ -62,7 +62,9 @@ impl Machine<'_> {
         }
         Ok(match self.locate(pointer, size, align, Access::READ)? {
             Some((object, _)) => {
-                Bytes::from_slice(&self.memory.objects[object].bytes_from(pointer.address())[..size as usize])
+                let bytes = &self.memory.objects[object].bytes_from(pointer.address())[..size as usize];
+                self.notes.loaded_poison |= bytes.iter().any(|byte| byte.marks.contains(Marks::POISON));
+                Bytes::from_slice(bytes)
             }
             None => smallvec![Byte::poison(self.site); size as usize],
         })
@@ -78,11 +80,24 @@ impl Machine<'_> {
     }
 
     pub(super) fn write(&mut self, pointer: &Scalar, bytes: &[Byte]) -> Step {
+        self.notes.stored_undef |= bytes.iter().any(|byte| byte.marks.contains(Marks::UNDEF));
         self.writable(pointer, bytes.len() as u64, 1)?.copy_from_slice(bytes);
         Ok(())
     }
 
     pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
+        if let Some(kind) =
+            self.plain_lanes(transfer).filter(|kind| !kind.is_pointer() && self.notes.tape.is_none())
+            && let Some((object, offset)) =
+                self.locate(pointer, transfer.size, transfer.align, Access::READ)?
+            && let Ok(bytes) = &self.memory.objects[object].bytes
+            && bytes[offset..]
+                .chunks(kind.width() as usize / 8)
+                .zip(&mut *out)
+                .all(|(lane, out)| memory::decode_plain(lane).map(|word| *out = Scalar::new(word)).is_some())
+        {
+            return Ok(());
+        }
         let bytes = self.read(pointer, transfer.size, transfer.align)?;
         self.note_alias_tag(transfer, pointer, false);
         if transfer.volatile {
@@ -109,6 +124,15 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The type of the lanes, if they are words of whole bytes and the access has nothing more to it.
+    #[inline]
+    fn plain_lanes(&self, transfer: &Transfer) -> Option<Kind> {
+        let [piece] = &transfer.pieces[..] else { return None };
+        let is_plain = !transfer.volatile && transfer.alias_tag == 0 && !self.target().big_endian;
+        let fills_it = u64::from(piece.kind.width() / 8 * piece.lanes) == transfer.size;
+        (is_plain && fills_it && matches!(piece.kind.width(), 8 | 16 | 32 | 64)).then_some(piece.kind)
     }
 
     /// Accesses with the same alias metadata may always overlap. Whether others may is not worked out.
@@ -155,7 +179,16 @@ impl Machine<'_> {
 
     pub(super) fn store(&mut self, transfer: &Transfer, pointer: &Scalar, mut values: &[Scalar]) -> Step {
         let target = self.target();
-        values.iter().for_each(|value| self.note_capture(value));
+        for value in values {
+            self.note_capture(value);
+            self.notes.stored_undef |= value.marks.contains(Marks::UNDEF);
+        }
+        if let Some(kind) = self.plain_lanes(transfer) {
+            let places =
+                self.writable(pointer, transfer.size, transfer.align)?.chunks_mut(kind.width() as usize / 8);
+            values.iter().zip(places).for_each(|(lane, place)| memory::encode(lane, place, target));
+            return Ok(());
+        }
         let mut bytes: Bytes = smallvec![Byte::UNDEF; transfer.size as usize];
         for piece in &transfer.pieces {
             let (place, width) = (&mut bytes[piece.offset..][..piece_size(piece)], piece.kind.width());

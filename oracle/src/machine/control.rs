@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{Machine, Step, Stop};
 use crate::bits::Bits;
 use crate::memory::{Life, Storage};
-use crate::program::{Behaviour, Call, Contents, Edge, Function, Op};
-use crate::value::{Scalar, Site};
+use crate::program::{Behaviour, Call, Contents, Edge, Function, Op, Type};
+use crate::value::{Kind, Scalar, Site};
 use crate::verdict::Reason;
 
 /// Calls nest on the host's stack, so this must suit a small thread.
@@ -74,13 +74,13 @@ impl<'a> Machine<'a> {
         if function.result != call.result || !types.eq(call.arguments.iter().map(|(ty, _)| ty)) {
             return Err(Stop::Undecided(Reason::unsupported("a call that does not match its callee's type")));
         }
-        self.invoke(callee, arguments, Some(call))
+        self.invoke(callee, &arguments, Some(call))
     }
 
     pub(super) fn invoke(
         &mut self,
         index: usize,
-        arguments: Vec<Scalar>,
+        arguments: &[Scalar],
         call: Option<&'a Call>,
     ) -> Step<Vec<Scalar>> {
         let function = &self.subject.program.functions[index];
@@ -104,14 +104,20 @@ impl<'a> Machine<'a> {
         let behaviour = call.map_or(function.behaviour, |call| call.behaviour.and(function.behaviour));
         let mut registers = function.registers.clone();
         let (first_copy, first_scope) = (self.memory.objects.len(), self.scopes.len());
-        let mut arguments = arguments.into_iter();
+        let mut arguments = arguments.iter().cloned();
         for (position, parameter) in function.parameters.iter().enumerate() {
             let at_call = call.map(|call| &call.arguments[position].1);
             for (register, mut value) in registers[parameter.slot.range()].iter_mut().zip(&mut arguments) {
-                if let (false, Some(kind)) = (parameter.promises.is_empty(), parameter.ty.element()) {
+                if !parameter.promises.is_empty()
+                    && let Some(kind) = parameter.ty.element()
+                {
                     value = self.hold_to(&parameter.promises, kind, &value)?;
                 }
-                *register = self.open_scope(value, &parameter.rules, at_call, behaviour)?;
+                *register = match parameter.ty {
+                    Type::Scalar(Kind::Int(_) | Kind::Float(_))
+                    | Type::Vector(Kind::Int(_) | Kind::Float(_), _) => value,
+                    _ => self.open_scope(value, &parameter.rules, at_call, behaviour)?,
+                };
             }
         }
         // A byval copy counts as the caller's memory, but no write to it can show.
@@ -184,6 +190,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline]
     fn branch_on(&mut self, condition: &Scalar) -> Step {
         self.steer_by(condition);
         if condition.is_well_defined() { Ok(()) } else { self.undefined("branch on poison or undef") }

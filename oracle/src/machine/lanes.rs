@@ -6,7 +6,7 @@ use super::{Machine, Step};
 use crate::bits::Bits;
 use crate::compute::float::Environment;
 use crate::compute::format::Class;
-use crate::compute::{Computed, integer};
+use crate::compute::{Computed, integer, plain};
 use crate::program::{Arithmetic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
 use crate::random::mix;
 use crate::value::{Kind, Marks, Scalar};
@@ -22,19 +22,34 @@ impl Machine<'_> {
         instruction: &Instruction,
         registers: &mut [Scalar],
     ) -> Step {
-        // Most steps are on one lane of plain integers, which needs none of the bookkeeping below.
-        if let (LaneOp::Int { op, width, flags }, [a, b], 1) =
-            (op, &instruction.args[..], instruction.out.len)
-            && let [a, b] = [a, b].map(|slot| &registers[slot.start as usize])
-            && (a.marks | b.marks).is_empty()
-            && a.unknown.is_zero()
-            && b.unknown.is_zero()
-            && let Computed::Value(bits) = integer::compute(op, width, flags, [&a.bits, &b.bits, &b.bits])
-        {
-            registers[instruction.out.start as usize] = Scalar::new(bits);
-            return Ok(());
+        let (args, last) = (&instruction.args[..], instruction.args.len() - 1);
+        let slots = [args[0], args[last.min(1)], args[last]];
+        for (lane, out) in instruction.out.range().enumerate() {
+            let values = slots.map(|slot| &registers[slot.lane(lane)]);
+            registers[out] = match self.plain_lane(op, values) {
+                Some((word, marks)) => Scalar { marks, ..Scalar::new(word) },
+                None => self.lane(op, &values[..=last])?,
+            };
         }
-        self.map_lanes(instruction, registers, |machine, _, values| machine.lane(op, values))
+        Ok(())
+    }
+
+    /// Most steps are on plain words, which need none of the bookkeeping of `lane`.
+    #[inline]
+    fn plain_lane(&mut self, op: LaneOp, [a, b, c]: [&Scalar; 3]) -> Option<(u64, Marks)> {
+        match op {
+            LaneOp::Int { op, width, flags } => {
+                let word =
+                    plain::integer(op, width, flags, a.word(Marks::empty())?, b.word(Marks::empty())?)?;
+                Some((word, Marks::empty()))
+            }
+            LaneOp::Float { op: float, format, flags } if self.notes.tape.is_none() => {
+                let words = [a.word(Marks::LOOSENESS)?, b.word(Marks::LOOSENESS)?, c.word(Marks::LOOSENESS)?];
+                let word = plain::float(float, format, flags, words)?;
+                Some((word, self.own_looseness(op) | inherited_looseness(op, a.marks | b.marks | c.marks)))
+            }
+            LaneOp::Float { .. } => None,
+        }
     }
 
     pub(super) fn reduce(&mut self, op: LaneOp, args: &[Slot], registers: &[Scalar]) -> Step<Scalar> {
@@ -49,7 +64,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn lane(&mut self, op: LaneOp, values: &[&Scalar]) -> Step<Scalar> {
         let marks = values.iter().fold(Marks::empty(), |marks, value| marks | value.marks);
         if marks.contains(Marks::POISON) {
@@ -225,9 +240,11 @@ impl Machine<'_> {
     }
 }
 
+#[inline]
 fn inherited_looseness(op: LaneOp, operands: Marks) -> Marks {
-    match op.result() {
-        Kind::Int(_) if operands.contains(Marks::LOOSE) => Marks::LOOSENESS,
-        _ => operands & Marks::LOOSENESS,
+    if operands.contains(Marks::LOOSE) && matches!(op.result(), Kind::Int(_)) {
+        Marks::LOOSENESS
+    } else {
+        operands & Marks::LOOSENESS
     }
 }

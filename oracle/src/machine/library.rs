@@ -48,6 +48,7 @@ impl Machine<'_> {
                 if function == Library::Set {
                     let mut byte = [Byte::UNDEF];
                     crate::memory::encode(from, &mut byte, self.target());
+                    self.notes.stored_undef |= byte[0].marks.contains(crate::value::Marks::UNDEF);
                     self.writable(to, size, 1)?.fill(byte[0]);
                 } else {
                     let bytes = self.read(from, size, 1)?;

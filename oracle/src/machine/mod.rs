@@ -20,8 +20,10 @@ mod strings;
 mod vector;
 mod vprec;
 
-use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub(crate) use events::{Action, Event};
 
@@ -80,8 +82,10 @@ pub(crate) struct Notes {
     /// Whether covering the choices took in results that no choice gives.
     pub approximated: bool,
     pub saw_loose: bool,
+    pub stored_undef: bool,
+    pub loaded_poison: bool,
     /// A hash of the operands of each operation that was given a NaN or an infinity.
-    pub special_operands: BTreeSet<u64>,
+    pub special_operands: FxHashSet<u64>,
     pub fuel_used: u64,
     /// Floating-point operations that were given a NaN, if watched for.
     pub nan_consumers: Option<Vec<Site>>,
@@ -99,11 +103,11 @@ pub(crate) struct Machine<'a> {
     chooser: &'a mut Chooser,
     memory: Memory,
     /// The object of each global.
-    globals: Vec<usize>,
-    frames: Vec<control::Frame>,
+    globals: SmallVec<[usize; 4]>,
+    frames: SmallVec<[control::Frame; 2]>,
     scopes: Vec<scopes::Scope>,
     /// For each address, the alias metadata of its accesses, and whether one of them wrote.
-    alias_tags: HashMap<u64, (u32, bool)>,
+    alias_tags: FxHashMap<u64, (u32, bool)>,
     vprec: Option<Box<vprec::Runtime<'a>>>,
     notes: Notes,
     fuel: u64,
@@ -131,10 +135,10 @@ impl<'a> Machine<'a> {
             source: None,
             chooser,
             memory: Memory::new(input.objects.clone()),
-            globals: Vec::new(),
-            frames: Vec::new(),
+            globals: SmallVec::new(),
+            frames: SmallVec::new(),
             scopes: Vec::new(),
-            alias_tags: HashMap::new(),
+            alias_tags: FxHashMap::default(),
             vprec: None,
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
             fuel,
@@ -168,7 +172,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(mut self) -> Run {
-        let end = self.invoke(self.subject.function, self.input.arguments.clone(), None);
+        let end = self.invoke(self.subject.function, &self.input.arguments, None);
         Run { end, memory: self.memory, notes: self.notes }
     }
 
@@ -209,6 +213,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs any instruction but a terminator or plain arithmetic.
+    #[inline(never)]
     fn step(&mut self, instruction: &'a Instruction, registers: &mut [Scalar]) -> Step {
         let Instruction { op, out, args, .. } = instruction;
         let first = || args[0].start as usize;
@@ -241,7 +246,9 @@ impl<'a> Machine<'a> {
             }
             Op::Offset(offsets) => {
                 return self.map_lanes(instruction, registers, |machine, _, values| {
-                    Ok(machine.offset(offsets, values))
+                    Ok(machine
+                        .plain_offset(offsets, values)
+                        .unwrap_or_else(|| machine.offset(offsets, values)))
                 });
             }
             Op::ComparePointers(predicate, flags) => {
@@ -327,7 +334,7 @@ impl<'a> Machine<'a> {
             registers[out] = match &instruction.args[..] {
                 [a] => each(self, lane, &[at(a)]),
                 [a, b] => each(self, lane, &[at(a), at(b)]),
-                more => each(self, lane, &more.iter().map(at).collect::<smallvec::SmallVec<[_; 4]>>()),
+                more => each(self, lane, &more.iter().map(at).collect::<SmallVec<[_; 4]>>()),
             }?;
         }
         Ok(())
@@ -394,5 +401,7 @@ impl<'a> Machine<'a> {
 
 /// The lanes of all arguments in one row.
 fn gather(instruction: &Instruction, registers: &[Scalar]) -> Vec<Scalar> {
-    instruction.args.iter().flat_map(|slot| &registers[slot.range()]).cloned().collect()
+    let mut lanes = Vec::new();
+    instruction.args.iter().for_each(|slot| lanes.extend_from_slice(&registers[slot.range()]));
+    lanes
 }

@@ -2,12 +2,30 @@
 
 use super::{Machine, Step};
 use crate::bits::Bits;
-use crate::compute::{Computed, integer};
+use crate::compute::{Computed, integer, plain};
 use crate::memory::{Life, Object, Storage};
 use crate::program::{Basic, IntFlags, IntOp, LaneOp, Offsets, Predicate, Sign};
 use crate::value::{Marks, Provenance, Scalar};
 
 impl Machine<'_> {
+    /// The usual `getelementptr`: 64-bit addresses, and small steps that stay inside an object.
+    #[inline]
+    pub(super) fn plain_offset(&self, offsets: &Offsets, values: &[&Scalar]) -> Option<Scalar> {
+        let base = values[0];
+        let (mut address, object) =
+            (base.word(Marks::empty())?, &self.memory.objects[base.provenance.object()?]);
+        (self.target().pointer_width == 64 && object.size < 1 << 32 && object.holds(address, 0))
+            .then_some(())?;
+        for (index, &(width, stride)) in values[1..].iter().zip(&offsets.steps) {
+            let index = index.word(Marks::empty()).filter(|_| width <= 64)?;
+            let index = i32::try_from(plain::sign_extended(index, width)).ok()?;
+            address =
+                address.checked_add_signed(i64::from(index) * i64::from(u16::try_from(stride).ok()?))?;
+            (object.holds(address, 0) && (index >= 0 || !offsets.no_unsigned_wrap)).then_some(())?;
+        }
+        Some(Scalar::pointer(address, base.provenance))
+    }
+
     pub(super) fn offset(&mut self, offsets: &Offsets, values: &[&Scalar]) -> Scalar {
         if let Some(poison) = values.iter().find(|value| value.is_poison()) {
             return (*poison).clone();

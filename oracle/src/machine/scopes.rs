@@ -1,7 +1,6 @@
 //! What a running call has promised about memory: `memory`, `noalias`, `readonly`, `captures`
 //! and their kin. A pointer parameter opens a scope, and pointers based on it carry its number.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -31,14 +30,20 @@ pub(super) struct Scope {
     outer: Provenance,
     rules: PointerRules,
     is_open: bool,
-    /// The bytes of the parameter's object, by offset.
-    touched: BTreeMap<usize, Touched>,
+    /// The bytes of the parameter's object, as far as any has been touched.
+    touched: Vec<Touched>,
 }
 
 impl Scope {
     fn tracks_bytes(&self) -> bool {
         self.rules.no_alias || self.rules.dead_on_return || !self.rules.initializes.is_empty()
     }
+}
+
+/// These bytes of `touched`, which grows to hold them.
+fn span(touched: &mut Vec<Touched>, bytes: Range<usize>) -> &mut [Touched] {
+    touched.resize(touched.len().max(bytes.end), Touched::empty());
+    touched.get_mut(bytes).unwrap_or_default()
 }
 
 impl Machine<'_> {
@@ -74,21 +79,21 @@ impl Machine<'_> {
             };
             clamp(low)..clamp(high)
         };
-        let mut touched: BTreeMap<_, _> = rules
-            .initializes
-            .iter()
-            .flat_map(|&(low, high)| offsets(low, high))
-            .map(|offset| (offset, Touched::OWED))
-            .collect();
+        let mut touched = Vec::new();
+        for &(low, high) in &rules.initializes {
+            span(&mut touched, offsets(low, high)).fill(Touched::OWED);
+        }
         if rules.writable > 0 && self.is_source() {
             if !object.is_writable() {
                 return self.undefined("a writable argument points to a constant");
             }
-            for offset in offsets(0, rules.writable as i64) {
-                touched.entry(offset).or_insert(Touched::WRITTEN_THROUGH);
-            }
+            let writable = span(&mut touched, offsets(0, rules.writable as i64));
+            writable
+                .iter_mut()
+                .filter(|byte| byte.is_empty())
+                .for_each(|byte| *byte = Touched::WRITTEN_THROUGH);
         }
-        self.burn(touched.len() as u64)?;
+        self.burn(touched.len() as u64 / 16)?;
         self.scopes.push(Scope { outer: value.provenance, rules, is_open: true, touched });
         value.provenance.scope = self.scopes.len() as u32;
         Ok(value)
@@ -116,7 +121,9 @@ impl Machine<'_> {
         access: Access,
     ) -> Step<bool> {
         let is_source = self.is_source();
-        if pointer.provenance.object().is_none() && !is_source {
+        let is_unrestricted = self.scopes.is_empty()
+            && matches!(&self.frames[..], [frame] if frame.behaviour.effects == Effects::ANY);
+        if is_unrestricted || pointer.provenance.object().is_none() && !is_source {
             return Ok(true);
         }
         let allowed = self.allowed_access(pointer.provenance, object);
@@ -172,15 +179,14 @@ impl Machine<'_> {
 
     fn touch(&mut self, index: usize, through: bool, bytes: Range<usize>, access: Access) -> Step<bool> {
         let (is_source, writes) = (self.is_source(), access == Access::WRITE);
-        self.burn(bytes.len() as u64 / 2)?;
+        self.burn((bytes.len() + bytes.end.saturating_sub(self.scopes[index].touched.len())) as u64 / 16)?;
         let through_flags = (Touched::READ_THROUGH, Touched::WRITTEN_THROUGH);
         let past_flags = (Touched::READ_PAST, Touched::WRITTEN_PAST);
         let ((read, written), (rival_read, rival_written)) =
             if through { (through_flags, past_flags) } else { (past_flags, through_flags) };
         let scope = &mut self.scopes[index];
         let (mut before, mut is_owed) = (Touched::empty(), false);
-        for offset in bytes {
-            let touched = scope.touched.entry(offset).or_default();
+        for touched in span(&mut scope.touched, bytes) {
             before |= *touched;
             is_owed |= through && touched.contains(Touched::OWED) && !touched.contains(written);
             *touched |= if writes { written } else { read };
@@ -240,7 +246,7 @@ impl Machine<'_> {
             else {
                 continue;
             };
-            for (offset, touched) in std::mem::take(&mut scope.touched) {
+            for (offset, touched) in std::mem::take(&mut scope.touched).into_iter().enumerate() {
                 if !touched.contains(Touched::WRITTEN_THROUGH) {
                     if touched.contains(Touched::OWED) && is_source {
                         Arc::make_mut(bytes)[offset] = Byte::UNDEF;

@@ -20,6 +20,7 @@ pub(crate) struct Promises {
 }
 
 impl Promises {
+    #[inline]
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }

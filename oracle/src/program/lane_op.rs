@@ -37,13 +37,13 @@ impl LaneOp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sign {
     Unsigned,
     Signed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Basic {
     Add,
     Sub,
@@ -52,7 +52,7 @@ pub(crate) enum Basic {
 }
 
 /// A comparison holds if the operands' order is one of those set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Predicate {
     pub sign: Sign,
     pub orders: Orders,
@@ -68,7 +68,7 @@ impl Predicate {
 
 bitflags! {
     /// The bits are those of LLVM's `fcmp` predicates.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub(crate) struct Orders: u8 {
         const EQUAL = 1;
         const GREATER = 2;
@@ -99,6 +99,7 @@ bitflags! {
 }
 
 impl Orders {
+    #[inline]
     pub fn admit(self, order: Option<std::cmp::Ordering>) -> bool {
         self.contains(match order {
             Some(std::cmp::Ordering::Less) => Self::LESS,
@@ -109,7 +110,7 @@ impl Orders {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum IntOp {
     Wrapping(Basic),
     Saturating(Basic, Sign),
@@ -148,7 +149,7 @@ pub(crate) enum IntOp {
 }
 
 /// A multiplication or division of numbers with `scale` bits after the point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FixedPoint {
     pub divides: bool,
     pub sign: Sign,

@@ -31,6 +31,21 @@ impl Program {
     pub fn definition(&self, name: &str) -> Option<usize> {
         self.functions.iter().position(|function| *function.name == *name && !function.code.is_empty())
     }
+
+    /// The function, and all that direct calls lead to from it.
+    pub fn reached_from(&self, function: usize) -> impl Iterator<Item = &Function> {
+        let (mut reached, mut next) = (vec![function], 0);
+        std::iter::from_fn(move || {
+            let function = &self.functions[*reached.get(next)?];
+            next += 1;
+            for instruction in &function.code {
+                if let Op::Call(call) = &instruction.op {
+                    reached.extend(call.callee.filter(|callee| !reached.contains(callee)));
+                }
+            }
+            Some(function)
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,60 @@
+//! How many steps a pair of functions is worth.
+//!
+//! A bug is likelier the more the passes wrote, so the steps grow with the number of changed
+//! instructions. That number is an estimate: it only shares out time, and decides no verdict.
+
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
+use rustc_hash::FxHasher;
+
+use crate::machine::Subject;
+use crate::program::{FloatOp, Function, Instruction, LaneOp, Op};
+use crate::verdict::Settings;
+
+/// All runs of one function get at most this many times the fuel of one.
+pub(crate) const RUNS_OF_FUEL: u64 = 8;
+/// Stands for what the estimate cannot see, such as attributes and rewired operands.
+const UNSEEN_CHANGES: u64 = 2;
+
+pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> u64 {
+    let [old, new] = [source, target].map(sketches);
+    let mut old = old.iter().peekable();
+    let is_new = |sketch: &&u64| {
+        while old.next_if(|other| other < sketch).is_some() {}
+        old.next_if_eq(sketch).is_none()
+    };
+    let changes = new.iter().filter(is_new).count() as u64 + UNSEEN_CHANGES;
+    settings.steps_per_change.saturating_mul(changes).min(settings.fuel.saturating_mul(RUNS_OF_FUEL))
+}
+
+/// One for each instruction that the subject can run, sorted.
+fn sketches(subject: &Subject) -> Vec<u64> {
+    let mut sketches = Vec::new();
+    for function in subject.program.reached_from(subject.function) {
+        sketches.extend(function.code.iter().map(|instruction| sketch(function, instruction)));
+    }
+    sketches.sort_unstable();
+    sketches
+}
+
+/// A hash of the operation, its flags and its constant operands.
+fn sketch(function: &Function, Instruction { op, out, args, .. }: &Instruction) -> u64 {
+    let mut hasher = FxHasher::default();
+    let constants = args.iter().flat_map(|slot| &function.registers[slot.range()]);
+    (discriminant(op), out.len, constants.fold(0, |sum, lane| lane.bits.low().wrapping_add(sum)))
+        .hash(&mut hasher);
+    match op {
+        Op::Lanewise(LaneOp::Int { op, width, flags }) => (op, width, flags.bits()).hash(&mut hasher),
+        Op::Lanewise(LaneOp::Float { op, format, flags }) => {
+            (discriminant(op), format.width(), flags.bits()).hash(&mut hasher);
+            match op {
+                FloatOp::Exact(op) => discriminant(op).hash(&mut hasher),
+                FloatOp::Compare(orders) => orders.hash(&mut hasher),
+                _ => {}
+            }
+        }
+        _ => {}
+    }
+    hasher.finish()
+}
