@@ -89,6 +89,7 @@ fn sweep(
         if tamper(&module) {
             module.settle();
             let mut settings = Settings::quick();
+            settings.steps_per_change = u64::MAX;
             settings.seed = seed;
             report(baseline.check(&module, &settings).verdict, &source, &module);
         }

@@ -65,21 +65,23 @@ impl Difference {
 
     fn arises_from_looseness(&self, source: &Run) -> bool {
         match &self.flaw {
-            Flaw::Lane { kind, source, target } if target.is_poison() => {
-                // Regrouped constants may overflow, and `ninf` then folds the result to poison, and its
-                // store may go. And where the source has a loose NaN, the target may have had an infinity.
-                let may_be_rewritten = [Site::CONSTANT, Site::INPUT].contains(&target.origin)
-                    || matches!(kind, Kind::Float(format) if format.is_nan(&source.bits));
-                target.is_loose()
-                    || source.marks.contains(Marks::STEERED)
-                    || source.is_loose() && may_be_rewritten
-            }
-            Flaw::Lane { source, target, .. } => source.is_loose() || target.is_loose(),
+            Flaw::Lane { kind, source, target } => differ_loosely(*kind, source, target),
             // A rewritten value may have been folded to poison, which no longer looks loose.
             Flaw::Undefined(_) => source.notes.saw_loose,
             _ => false,
         }
     }
+}
+
+fn differ_loosely(kind: Kind, source: &Scalar, target: &Scalar) -> bool {
+    if !target.is_poison() {
+        return source.is_loose() || target.is_loose();
+    }
+    // Regrouped constants may overflow, and `ninf` then folds the result to poison, and its
+    // store may go. And where the source has a loose NaN, the target may have had an infinity.
+    let may_be_rewritten = [Site::CONSTANT, Site::INPUT].contains(&target.origin)
+        || matches!(kind, Kind::Float(format) if format.is_nan(&source.bits));
+    target.is_loose() || source.marks.contains(Marks::STEERED) || source.is_loose() && may_be_rewritten
 }
 
 pub(crate) enum Judgement {
@@ -136,14 +138,18 @@ pub(crate) struct Refiner<'a> {
     layout: Target,
     /// Pointers into objects that each side placed for itself, met in the same place.
     paired: Vec<(Scalar, Scalar)>,
+    /// Whether to look past a difference in a loose value, since an exact one may follow.
+    looks_further: bool,
+    first_loose: Option<Box<Difference>>,
 }
 
 impl<'a> Refiner<'a> {
     pub fn new(source: &'a Memory, target: &'a Memory, layout: Target) -> Self {
-        Self { source, target, layout, paired: Vec::new() }
+        Self { source, target, layout, paired: Vec::new(), looks_further: false, first_loose: None }
     }
 
     fn on_return(&mut self, kinds: &[Kind], expected: &[Scalar], found: &[Scalar]) -> Refines {
+        self.looks_further = true;
         for ((kind, expected), found) in kinds.iter().zip(expected).zip(found) {
             self.lane(*kind, expected, found).map_err(|difference| difference.at(Place::Result))?;
         }
@@ -162,7 +168,7 @@ impl<'a> Refiner<'a> {
                 self.object((source, expected.address()), (target, found.address()))?;
             }
         }
-        Ok(())
+        self.first_loose.take().map_or(Ok(()), Err)
     }
 
     fn object(&mut self, (expected, from): (&Object, u64), (found, found_from): (&Object, u64)) -> Refines {
@@ -213,9 +219,18 @@ impl<'a> Refiner<'a> {
         if source.is_poison() || self.allows(source, target) {
             return Ok(());
         }
+        let is_deferred = self.looks_further && differ_loosely(kind, source, target);
+        if is_deferred && self.first_loose.is_some() {
+            return Ok(());
+        }
         let site = if target.is_poison() { target.origin } else { Site::INPUT };
         let flaw = Flaw::Lane { kind, source: source.clone(), target: target.clone() };
-        Err(Box::new(Difference::new(Place::Memory(None), flaw, site)))
+        let difference = Box::new(Difference::new(Place::Memory(None), flaw, site));
+        if is_deferred {
+            self.first_loose = Some(difference);
+            return Ok(());
+        }
+        Err(difference)
     }
 
     fn allows(&mut self, source: &Scalar, target: &Scalar) -> bool {

@@ -225,6 +225,12 @@ impl Machine<'_> {
         instruction: &Instruction,
         registers: &mut [Scalar],
     ) -> Step {
+        if addressing != Addressing::PointerPerLane
+            && !registers[instruction.args[0].lane(0)].is_well_defined()
+        {
+            // Passes take the pointer to be as aligned as promised, even if no lane is enabled.
+            self.doubt_source(Reason::unsupported("a masked access through poison or undef"));
+        }
         let mut skipped = 0;
         for lane in 0..instruction.args[1].len as usize {
             let [base, enabled, mut value] =
