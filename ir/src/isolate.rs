@@ -46,7 +46,8 @@ pub struct Report {
 
 const PANICKED: c_int = 101;
 const EXITED: c_int = 102;
-const MAX_STDERR_BYTES: u64 = 16 << 10;
+/// The machine verifier prints a whole function before it says what is wrong.
+const MAX_STDERR_BYTES: u64 = 4 << 20;
 
 /// The usual name of a signal, such as `SIGSEGV`.
 pub fn signal_name(signal: i32) -> &'static str {

@@ -8,6 +8,7 @@
 //! panics. Input from users never does: it goes through a [`Reader`].
 
 mod attributes;
+pub mod backtrace;
 mod builder;
 mod codegen;
 mod constant;
@@ -22,6 +23,7 @@ mod opcode;
 mod pipeline;
 mod reader;
 mod seal;
+mod shrink;
 mod source;
 mod sys;
 mod target;
@@ -41,6 +43,7 @@ pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};
 pub use pipeline::{PassEvent, Pipeline, PipelineError};
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
+pub use shrink::{Cut, Retyping, expand_pipeline};
 pub use source::SourcePosition;
 pub use target::{Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version};
 pub use types::{FloatKind, Type, TypeKind};

@@ -1,0 +1,139 @@
+//! Where in LLVM a [child](crate::isolate) died or spent its time.
+//!
+//! The child only writes addresses. Its parent has the same libraries at the same places, and names them.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::AsRawFd;
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::time::Duration;
+
+/// A stack is cut off below this many frames.
+pub const MAX_FRAMES: usize = 256;
+
+const PREFIX: &str = "stack";
+const HANDLER_STACK_BYTES: usize = 256 << 10;
+
+static DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
+
+unsafe extern "C" {
+    fn __cxa_demangle(
+        name: *const c_char,
+        out: *mut c_char,
+        size: *mut usize,
+        status: *mut c_int,
+    ) -> *mut c_char;
+    fn _Unwind_FindEnclosingFunction(address: *mut c_void) -> *mut c_void;
+}
+
+/// Inside the work of [`isolate::run`](crate::isolate::run), writes the stack to `out` as one line
+/// when the process crashes, and whenever it has computed for another `interval`.
+pub fn record(out: &File, interval: Option<Duration>) {
+    DESCRIPTOR.store(out.as_raw_fd(), Ordering::Relaxed);
+    // A stack of its own lets the handler run after a stack overflow.
+    let stack = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak().as_mut_ptr();
+    // SAFETY: the stack is leaked, all zeros is a valid `sigaction`, and the other pointers are live.
+    unsafe {
+        // The first call loads the unwinder, which a handler must not have to do.
+        libc::backtrace([null_mut()].as_mut_ptr(), 1);
+        let stack = libc::stack_t { ss_sp: stack.cast(), ss_flags: 0, ss_size: HANDLER_STACK_BYTES };
+        libc::sigaltstack(&stack, null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = write_stack as *const () as usize;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigaddset(&mut action.sa_mask, libc::SIGVTALRM);
+        libc::sigaction(libc::SIGVTALRM, &action, null_mut());
+        action.sa_flags |= libc::SA_RESETHAND;
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT] {
+            libc::sigaction(signal, &action, null_mut());
+        }
+    }
+    sample_every(interval);
+}
+
+/// Changes the interval of [`record`].
+pub fn sample_every(interval: Option<Duration>) {
+    let interval = interval.unwrap_or_default();
+    let period = libc::timeval { tv_sec: interval.as_secs() as _, tv_usec: interval.subsec_micros() as _ };
+    let timer = libc::itimerval { it_interval: period, it_value: period };
+    // SAFETY: a plain system call with a pointer to a live value.
+    unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &timer, null_mut()) };
+}
+
+extern "C" fn write_stack(signal: c_int) {
+    const LINE_BYTES: usize = 17 * MAX_FRAMES + 16;
+    let (mut frames, mut line) = ([null_mut(); MAX_FRAMES], [0u8; LINE_BYTES]);
+    // SAFETY: the buffer has room for that many.
+    let depth = unsafe { libc::backtrace(frames.as_mut_ptr(), MAX_FRAMES as c_int) };
+    let mut rest = &mut line[..];
+    let _ = write!(rest, "{PREFIX}");
+    for frame in frames.iter().take(depth as usize) {
+        let _ = write!(rest, " {:x}", frame.addr());
+    }
+    let _ = writeln!(rest);
+    let length = LINE_BYTES - rest.len();
+    // SAFETY: both calls are safe in a handler. The signal's default action is back, and ends the process.
+    unsafe {
+        libc::write(DESCRIPTOR.load(Ordering::Relaxed), line.as_ptr().cast(), length);
+        if signal != libc::SIGVTALRM {
+            libc::raise(signal);
+        }
+    }
+}
+
+/// The addresses in a line that [`record`] wrote, innermost first. `None` for any other line.
+pub fn addresses(line: &[u8]) -> Option<Vec<usize>> {
+    let words = std::str::from_utf8(line).ok()?.strip_prefix(PREFIX)?.split_whitespace();
+    words.map(|word| usize::from_str_radix(word, 16).ok()).collect()
+}
+
+/// A place in LLVM's code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The demangled name of the function, if the library exports it.
+    pub symbol: Option<String>,
+    /// The name of the file that holds it.
+    pub library: String,
+    /// Its offset in that file.
+    pub offset: usize,
+    /// The offset at which its function starts.
+    pub function_offset: usize,
+}
+
+fn look_up(address: usize) -> Option<libc::Dl_info> {
+    // SAFETY: all zeros is a valid `Dl_info`, and `dladdr` only compares the address.
+    unsafe {
+        let mut info = std::mem::zeroed();
+        (libc::dladdr(address as *const c_void, &mut info) != 0).then_some(info)
+    }
+}
+
+/// What is at an address of a stack; `None` outside the file that holds LLVM.
+pub fn place(address: usize) -> Option<Place> {
+    static LLVM_BASE: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new();
+    let llvm = *LLVM_BASE.get_or_init(|| Some(look_up(crate::llvm_code_address())?.dli_fbase.addr()));
+    // A return address may lie just past the end of a function that ends in a call.
+    let info = look_up(address.checked_sub(1)?).filter(|info| Some(info.dli_fbase.addr()) == llvm)?;
+    let base = info.dli_fbase.addr();
+    // SAFETY: the loader's names are C strings that outlive this, and the demangler's result is ours to free.
+    unsafe {
+        let symbol = (!info.dli_sname.is_null()).then(|| {
+            let plain = __cxa_demangle(info.dli_sname, null_mut(), null_mut(), &mut 0);
+            let name = CStr::from_ptr(if plain.is_null() { info.dli_sname } else { plain });
+            let name = name.to_string_lossy().into_owned();
+            libc::free(plain.cast());
+            name
+        });
+        let path = CStr::from_ptr(info.dli_fname).to_string_lossy();
+        let start = _Unwind_FindEnclosingFunction(address as *mut c_void).addr();
+        Some(Place {
+            symbol,
+            library: path.rsplit('/').next().unwrap_or_default().to_owned(),
+            offset: address - base,
+            function_offset: start.checked_sub(base).unwrap_or(address - base),
+        })
+    }
+}
