@@ -1,9 +1,76 @@
-//! Writing a file whole or not at all.
+//! Writing a file whole or not at all, and reading stored JSON.
 
 use std::fs::Permissions;
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The version of the stored JSON that this irmut writes, and the newest that it reads.
+pub(crate) const FORMAT: u32 = 1;
+
+/// Why findings cannot be read or stored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum StoreError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: String },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: the disk is full; what was stored before is intact", path.display())]
+    DiskFull { path: PathBuf },
+    #[error("{} has format {format}, from a newer irmut; this one reads format {FORMAT}", path.display())]
+    NewerFormat { path: PathBuf, format: u64 },
+    #[error(transparent)]
+    Run(#[from] crate::RunError),
+}
+
+impl StoreError {
+    pub(crate) fn reading(path: &Path, cause: impl ToString) -> Self {
+        Self::Read { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn writing(path: &Path, cause: io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                Self::DiskFull { path: path.to_owned() }
+            }
+            _ => Self::Write { path: path.to_owned(), cause },
+        }
+    }
+}
+
+/// Reads JSON that has a `format`. That is checked first, since a newer one may have any shape.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, StoreError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u64,
+    }
+    let bytes = std::fs::read(path).map_err(|error| StoreError::reading(path, error))?;
+    let unreadable = |error: serde_json::Error| StoreError::reading(path, error);
+    match serde_json::from_slice(&bytes).map_err(unreadable)? {
+        Versioned { format } if format > FORMAT.into() => {
+            Err(StoreError::NewerFormat { path: path.to_owned(), format })
+        }
+        _ => serde_json::from_slice(&bytes).map_err(unreadable),
+    }
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("maps here have strings for keys") + "\n"
+}
+
+/// What a folder holds, in order, without hidden entries.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
+    let entries = std::fs::read_dir(folder).and_then(|list| list.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries.map_err(|error| StoreError::reading(folder, error))?;
+    entries.retain(|path| path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+    entries.sort();
+    Ok(entries)
+}
 
 /// Replaces the file at `path`, through any link, so that no reader sees it half written. A device
 /// or a pipe is simply written to.

@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use irmut_harness::{Harness, Probe};
 use irmut_ir::PassEvent;
-use irmut_ir::isolate::{self, Ending, Limits, signal_name};
+use irmut_ir::backtrace;
+use irmut_ir::isolate::{self, Ending, Limits, Report, signal_name};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::message::condense;
 use crate::{Finding, Kind, Verdict};
 
 /// The processor time after which the passes count as hung.
@@ -18,6 +21,9 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const ORACLE_TIME: Duration = Duration::from_secs(600);
 
 pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
+
+/// How often the stack is looked at before the time is up.
+const STACK_SAMPLES: u32 = 64;
 
 /// Why there is no answer about LLVM.
 #[derive(Debug, thiserror::Error)]
@@ -43,13 +49,42 @@ enum Progress {
     Done(Result<Verdict, String>),
 }
 
+/// Writes one line for [`received`] to read.
+pub(crate) fn send(out: &mut File, line: &impl Serialize) {
+    // A lost line shows in the parent as a child that failed.
+    let _ = out.write_all((serde_json::to_string(line).unwrap_or_default() + "\n").as_bytes());
+}
+
+/// What a child [sent](send), in order.
+pub(crate) fn received<T: DeserializeOwned>(report: &Report) -> impl DoubleEndedIterator<Item = T> {
+    report.output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+}
+
+/// How a child that [recorded](backtrace::record) its stacks came to an early end.
+pub(crate) fn death(report: &Report, time: Duration) -> Result<Finding, RunError> {
+    let lines = report.output.split(|&byte| byte == b'\n');
+    let stacks: Vec<_> = lines.filter_map(backtrace::addresses).collect();
+    let (kind, what, backtrace) = match report.ending {
+        Ending::TimedOut => {
+            let what = format!("still running after {} s", time.as_secs_f32());
+            (Kind::Hang, what, crate::backtrace::of_hang(&stacks))
+        }
+        Ending::Signal(signal) => {
+            let frames = stacks.last().map(|stack| crate::backtrace::of_crash(stack));
+            (Kind::Crash, signal_name(signal).to_owned(), frames.unwrap_or_default())
+        }
+        Ending::Panicked => return Err(RunError::Ours(report.stderr.clone())),
+        Ending::Exited | Ending::Finished => (Kind::Crash, "exit was called".to_owned(), Vec::new()),
+    };
+    let detail = format!("{what}\n{}", condense(&report.stderr)).trim_end().to_owned();
+    Ok(Finding { backtrace, ..Finding::new(kind, None, detail) })
+}
+
 struct Reporter<'a>(&'a mut File);
 
 impl Reporter<'_> {
     fn send(&mut self, progress: &Progress) {
-        // A lost line shows in the parent as a child that failed.
-        let _ =
-            self.0.write_all(format!("{}\n", serde_json::to_string(progress).unwrap_or_default()).as_bytes());
+        send(self.0, progress);
     }
 }
 
@@ -65,6 +100,7 @@ impl Probe for Reporter<'_> {
     }
 
     fn end(&mut self) {
+        backtrace::sample_every(None);
         self.send(&Progress::PassesDone);
     }
 
@@ -77,37 +113,43 @@ impl Probe for Reporter<'_> {
 /// Runs a [vetted](irmut_ir::Reader::vet) input, and survives whatever LLVM does. Large inputs get
 /// `timeout` once more for each 64 KiB, since slow is not hung.
 pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> Result<Verdict, RunError> {
-    let time = timeout.saturating_mul(1 + (input.len() >> 16) as u32);
-    let report =
-        isolate::run(Limits { time, memory_bytes: MEMORY_BYTES + 256 * input.len() as u64 }, |out| {
-            let mut reporter = Reporter(out);
-            let result =
-                harness.run(input, &mut reporter).map(Verdict::from).map_err(|error| error.to_string());
-            reporter.send(&Progress::Done(result));
-        })?;
-    let last =
-        report.output.split(|&byte| byte == b'\n').rev().find_map(|line| serde_json::from_slice(line).ok());
-    let (kind, what) = match report.ending {
-        Ending::TimedOut => (Kind::Hang, format!("still running after {} s", time.as_secs_f32())),
-        Ending::Signal(signal) => (Kind::Crash, signal_name(signal).to_owned()),
-        Ending::Panicked => return Err(RunError::Ours(report.stderr)),
-        Ending::Exited | Ending::Finished => (Kind::Crash, "exit was called".to_owned()),
-    };
-    let detail = format!("{what}\n{}", report.stderr).trim_end().to_owned();
+    run_within(harness, input, Limits { time: timeout, memory_bytes: MEMORY_BYTES })
+}
+
+/// `limits` as they are for an input of this size.
+pub(crate) fn stretched(limits: Limits, input: &[u8]) -> Limits {
+    Limits {
+        time: limits.time.saturating_mul(1 + (input.len() >> 16) as u32),
+        memory_bytes: limits.memory_bytes.saturating_add(256 * input.len() as u64),
+    }
+}
+
+pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
+    let limits = stretched(limits, input);
+    let report = isolate::run(limits, |out| {
+        backtrace::record(out, Some(limits.time / STACK_SAMPLES));
+        let mut reporter = Reporter(out);
+        let result = harness.run(input, &mut reporter).map(Verdict::from).map_err(|error| error.to_string());
+        reporter.send(&Progress::Done(result));
+    })?;
+    let last = received(&report).next_back();
+    if let Some(Progress::Done(result)) = last {
+        return result.map_err(RunError::Unusable);
+    }
+    let death = death(&report, limits.time)?;
     match last {
-        Some(Progress::Done(result)) => result.map_err(RunError::Unusable),
-        Some(Progress::InPasses(pass)) => Ok(Verdict::Found(Finding::new(kind, pass, detail))),
+        Some(Progress::InPasses(pass)) => Ok(Verdict::Found(Finding { pass, ..death })),
         // Only broken IR brings the verifier down.
-        Some(Progress::PassesDone) if kind == Kind::Crash => Ok(Verdict::Found(Finding::new(
-            Kind::InvalidIr,
-            None,
-            format!("the result cannot be verified: {detail}"),
-        ))),
-        Some(Progress::Judging) if kind == Kind::Hang => Ok(Verdict::Inconclusive {
+        Some(Progress::PassesDone) if death.kind == Kind::Crash => Ok(Verdict::Found(Finding {
+            kind: Kind::InvalidIr,
+            detail: format!("the result cannot be verified: {}", death.detail),
+            ..death
+        })),
+        Some(Progress::Judging) if death.kind == Kind::Hang => Ok(Verdict::Inconclusive {
             reason: "time".to_owned(),
             detail: format!("the oracle was still running after {} s", ORACLE_TIME.as_secs()),
             inputs: crate::Inputs::default(),
         }),
-        _ => Err(RunError::Ours(detail)),
+        _ => Err(RunError::Ours(death.detail)),
     }
 }

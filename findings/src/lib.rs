@@ -1,26 +1,45 @@
-//! Findings: meeting one without dying of it, and describing it to a compiler engineer.
+//! Findings: meeting one without dying of it, reducing it, grouping it by cause, storing it, and
+//! describing it to a compiler engineer.
 
 #![forbid(unsafe_code)]
 
+mod backtrace;
+mod cause;
 mod describe;
 mod files;
 mod isolated;
+mod known;
+mod markdown;
+mod message;
+mod record;
+mod reduce;
+mod reproducer;
 mod signature;
+mod stats;
+mod store;
 mod survey;
 mod verdict;
 
 use irmut_oracle::{Evidence, Miscompile};
 use serde::{Deserialize, Serialize};
 
+pub use backtrace::Frame;
+pub use cause::Cause;
 pub use describe::{describe, opt_command};
-pub use files::write_atomically;
+pub use files::{StoreError, write_atomically};
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
+pub use known::Known;
+pub use record::Record;
+pub use reduce::{Reduced, Reducer};
+pub use reproducer::{Header, Reproducer};
 pub use signature::Signature;
+pub use stats::{CampaignStats, Sample};
+pub use store::{Store, Triaged};
 pub use survey::{Group, Survey};
 pub use verdict::{Inputs, Verdict};
 
 /// The kind of a fault in LLVM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -68,12 +87,15 @@ pub struct Finding {
     /// The miscompiled function before and after the pass at fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<(String, String)>,
+    /// LLVM's frames at a crash, innermost first. For a hang, those that it never left.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub backtrace: Vec<Frame>,
 }
 
 impl Finding {
     /// A finding with these parts.
     pub fn new(kind: Kind, pass: Option<String>, detail: String) -> Self {
-        Self { kind, pass, detail, witness: None, evidence: None, change: None }
+        Self { kind, pass, detail, witness: None, evidence: None, change: None, backtrace: Vec::new() }
     }
 
     /// The finding in an outcome, if there is one.

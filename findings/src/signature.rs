@@ -1,4 +1,4 @@
-//! What findings with one cause have in common.
+//! A finding's symptom, which is known before it is reduced.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use crate::{Finding, Kind};
 /// The kind of a finding, the pass at fault and the symptom, without names, numbers or types.
 ///
 /// It is the same on every run and machine. Two bugs in one pass may share it, and one bug may
-/// show under a few.
+/// show under a few; a [`Cause`](crate::Cause) tells them apart.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Signature(String);
@@ -17,7 +17,7 @@ pub struct Signature(String);
 const SYMPTOM_WORDS: usize = 8;
 
 impl Finding {
-    /// What other findings with this cause will share.
+    /// What other findings with this symptom will share.
     pub fn signature(&self) -> Signature {
         let symptom = match (&self.witness, self.kind) {
             (Some(witness), _) => [Some(witness.fault.name()), witness.origin.as_deref().map(operation)]

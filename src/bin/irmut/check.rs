@@ -111,7 +111,7 @@ fn finish(verdict: &Verdict, report: Option<String>, as_json: bool) -> CommandRe
     let (status, text, mut fields) = match verdict {
         Verdict::Found(finding) => {
             let text = report.unwrap_or_else(|| format!("{}: {}", finding.kind.name(), finding.detail));
-            let fields = json!({ "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(), "witness": finding.witness, "evidence": finding.evidence });
+            let fields = json!({ "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(), "witness": finding.witness, "evidence": finding.evidence, "backtrace": finding.backtrace });
             (Status::Finding, text, fields)
         }
         Verdict::Inconclusive { reason, detail, inputs } => (

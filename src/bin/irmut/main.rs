@@ -7,6 +7,7 @@ mod bench;
 mod check;
 mod files;
 mod mutate;
+mod reduce;
 mod replay;
 mod run;
 mod status;
@@ -48,6 +49,8 @@ enum Command {
     Survey(survey::Args),
     /// Transform a whole module
     Apply(apply::Args),
+    /// Cut a module that shows a bug down to the least IR and the one pass that show it
+    Reduce(reduce::Args),
     /// Run files through LLVM's passes, and report those that show a bug
     Replay(replay::Args),
     /// Measure speed
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, &mut inputs),
         Command::Survey(args) => survey::run(&args, &mut inputs),
         Command::Apply(args) => apply::run(&args, &mut inputs),
+        Command::Reduce(args) => reduce::run(&args, &mut inputs),
         Command::Replay(args) => replay::run(&args, &mut inputs),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
     };

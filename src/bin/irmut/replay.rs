@@ -1,28 +1,34 @@
 //! `irmut replay`
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_findings::{DEFAULT_TIMEOUT, describe, run_isolated};
-use irmut_harness::{DEFAULT_PASSES, Harness, Settings};
+use irmut_findings::{DEFAULT_TIMEOUT, Header, Reproducer, Verdict, describe, run_isolated};
+use irmut_harness::{Harness, Settings};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::status::{CommandResult, Failure, Status};
-
-/// Files that live beside IR in a folder of findings.
-const NOT_IR: [&str; 4] = ["md", "json", "txt", "html"];
+use crate::target::CodegenArguments;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, or folders of them
+    /// Files, campaigns' folders, findings' folders, or folders of these
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// The pipeline [default: a file's `; passes:` comment, else `default<O2>`]
-    #[arg(long, value_name = "P")]
+    #[command(flatten)]
+    how: HowToRun,
+}
+
+/// What overrides a file's or a finding's own settings.
+#[derive(clap::Args)]
+pub struct HowToRun {
+    /// The pipeline [default: a file's `; passes:` or `; codegen:` comment, else `default<O2>`]
+    #[arg(long, value_name = "P", conflicts_with = "codegen")]
     passes: Option<String>,
+
+    #[command(flatten)]
+    codegen: CodegenArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -33,23 +39,43 @@ pub struct Args {
     timeout: u32,
 }
 
-pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let mut replay = Replay { args, harnesses: HashMap::new() };
-    replay.harness(args.passes.as_deref().unwrap_or(DEFAULT_PASSES))?;
-    let mut files = Vec::new();
-    for path in &args.paths {
-        collect(path, &mut files)?;
+impl HowToRun {
+    pub fn settings(&self, mut header: Header, input: &[u8]) -> Result<Settings, Failure> {
+        if self.passes.is_some() || self.codegen.settings().is_some() {
+            (header.passes, header.codegen) = (self.passes.clone(), self.codegen.settings());
+        }
+        header.triple = self.mtriple.clone().or(header.triple);
+        let mut settings = header.settings(input);
+        settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
+        Ok(settings)
     }
-    if files.is_empty() {
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout.into())
+    }
+}
+
+pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    // A CPU is left to each file, whose triple it may depend on.
+    let mut given = args.how.settings(Header::default(), b"")?;
+    given.codegen = None;
+    Harness::new(&given)?;
+    let mut reproducers = Vec::new();
+    for path in &args.paths {
+        reproducers.extend(Reproducer::find(path)?);
+    }
+    // A campaign that found nothing is a pass; a path that holds nothing is a mistake.
+    if reproducers.is_empty() && !args.paths.iter().any(|path| path.join("findings").is_dir()) {
         return Err(failure_in(&args.paths[0], "there is no file to replay"));
     }
     let (mut findings, mut unusable) = (0, 0);
-    for file in &files {
-        match inputs.vetted(file).and_then(|input| replay.report_on(file, &input)) {
-            Ok(None) => {}
-            Ok(Some(report)) => {
-                findings += 1;
-                print(format!("{}: {report}\n", file.display()))?;
+    for reproducer in &reproducers {
+        match replay(reproducer, &args.how, inputs) {
+            Ok((fires, report)) => {
+                findings += u32::from(fires);
+                report
+                    .iter()
+                    .try_for_each(|text| print(format!("{}: {text}\n", reproducer.name().display())))?;
             }
             Err(failure) => {
                 unusable += 1;
@@ -57,7 +83,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             }
         }
     }
-    print(format!("files={} findings={findings} unusable={unusable}\n", files.len()))?;
+    print(format!("files={} findings={findings} unusable={unusable}\n", reproducers.len()))?;
     Ok(match (findings, unusable) {
         (1.., _) => Status::Finding,
         (_, 1..) => Status::BadInput,
@@ -65,60 +91,35 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     })
 }
 
-struct Replay<'a> {
-    args: &'a Args,
-    harnesses: HashMap<String, Harness>,
-}
-
-impl Replay<'_> {
-    fn harness(&mut self, passes: &str) -> Result<&mut Harness, Failure> {
-        Ok(match self.harnesses.entry(passes.to_owned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let mut settings = Settings::default();
-                (settings.passes, settings.triple) = (passes.to_owned(), self.args.mtriple.clone());
-                settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
-                new.insert(Harness::new(&settings)?)
-            }
-        })
-    }
-
-    fn report_on(&mut self, file: &Path, input: &[u8]) -> Result<Option<String>, Failure> {
-        let args = self.args;
-        let passes = args.passes.as_deref().or_else(|| passes_comment(input)).unwrap_or(DEFAULT_PASSES);
-        let harness = self.harness(passes).map_err(|failure| failure_in(file, failure.message))?;
-        let finding = run_isolated(harness, input, Duration::from_secs(args.timeout.into()));
-        Ok(finding
-            .map_err(|error| failure_in(file, error))?
-            .into_finding()
-            .map(|finding| describe(&finding, harness, input, file)))
-    }
-}
-
-/// The pipeline that a regression file names among its opening comments.
-fn passes_comment(input: &[u8]) -> Option<&str> {
-    let lines = input.utf8_chunks().next()?.valid().trim_start_matches('\u{FEFF}').lines().map(str::trim);
-    let mut comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
-    comments.find_map(|comment| comment.trim_start().strip_prefix("passes:")).map(str::trim)
-}
-
-fn collect(path: &Path, files: &mut Vec<PathBuf>) -> Result<(), Failure> {
-    if !path.is_dir() {
-        files.push(path.to_owned());
-        return Ok(());
-    }
-    let entries =
-        std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries.map_err(|error| failure_in(path, error))?;
-    entries.sort();
-    for entry in entries {
-        let is_hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_prose =
-            entry.extension().is_some_and(|extension| NOT_IR.iter().any(|other| extension == *other));
-        // A link to a folder could lead in a circle.
-        if !is_hidden && !is_prose && (entry.is_file() || entry.is_dir() && !entry.is_symlink()) {
-            collect(&entry, files)?;
+/// Whether it shows a bug, and what there is to say. A stored finding has its report, and gets one line.
+fn replay(
+    reproducer: &Reproducer,
+    how: &HowToRun,
+    inputs: &mut Inputs,
+) -> Result<(bool, Option<String>), Failure> {
+    let file = &reproducer.file;
+    let input = inputs.vetted(file)?;
+    let header = reproducer.header(&input).map_err(|error| failure_in(file, error))?;
+    let mut harness =
+        Harness::new(&how.settings(header, &input)?).map_err(|error| failure_in(file, error))?;
+    let verdict =
+        run_isolated(&mut harness, &input, how.timeout()).map_err(|error| failure_in(file, error))?;
+    let report = match (&reproducer.record, &verdict) {
+        (None, Verdict::Found(finding)) => Some(describe(finding, &harness, &input, file)),
+        (None, _) => None,
+        (Some(record), Verdict::Found(finding)) if finding.kind == record.kind => {
+            Some(format!("still fires: {}", record.title))
         }
-    }
-    Ok(())
+        (Some(record), Verdict::Found(finding)) => Some(format!(
+            "still fires, as {} and no longer as {}: {}",
+            finding.kind.name(),
+            record.kind.name(),
+            record.title
+        )),
+        (Some(record), Verdict::Inconclusive { detail, .. }) if record.finding.witness.is_some() => {
+            Some(format!("no longer fires, but the oracle is inconclusive: {detail}"))
+        }
+        (Some(_), _) => Some("no longer fires".to_owned()),
+    };
+    Ok((matches!(verdict, Verdict::Found(_)), report))
 }

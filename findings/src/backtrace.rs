@@ -1,0 +1,134 @@
+//! From a child's raw stacks to the frames that say where a bug is.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use irmut_ir::backtrace::{self, MAX_FRAMES};
+use serde::{Deserialize, Serialize};
+
+/// Frames that only report a failure, and so are the same for every bug.
+const MESSENGERS: [&str; 7] = [
+    "report_fatal",
+    "reportFatal",
+    "report_bad_alloc",
+    "llvm_unreachable",
+    "reportInvalidSizeRequest",
+    "allocate_buffer",
+    "out_of_memory",
+];
+
+/// A function that is on the stack this often is part of a runaway recursion.
+const RECURSION_REPEATS: usize = 8;
+const KEPT_FRAMES: usize = 40;
+
+/// A call in LLVM.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The function without its parameters. One that LLVM does not export is `LIBRARY+0xSTART`.
+    pub function: String,
+    /// `LIBRARY+0xOFFSET`, which `llvm-symbolizer` can resolve given debug info.
+    pub address: String,
+}
+
+impl Frame {
+    /// Whether LLVM exports the function's name.
+    pub fn is_named(&self) -> bool {
+        !self.function.contains("+0x")
+    }
+
+    fn at(address: usize) -> Option<Self> {
+        // The loader searches all of LLVM's symbols for each address.
+        static KNOWN: Mutex<Option<HashMap<usize, Option<Frame>>>> = Mutex::new(None);
+        let look_up = || {
+            let place = backtrace::place(address)?;
+            let unnamed = || format!("{}+{:#x}", place.library, place.function_offset);
+            Some(Self {
+                function: place.symbol.as_deref().map_or_else(unnamed, bare_name),
+                address: format!("{}+{:#x}", place.library, place.offset),
+            })
+        };
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get_or_insert_default().entry(address).or_insert_with(look_up).clone()
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.is_named() {
+            true => write!(out, "{} ({})", self.function, self.address),
+            false => write!(out, "({})", self.address),
+        }
+    }
+}
+
+/// A demangled name without its result, template arguments and parameters.
+fn bare_name(symbol: &str) -> String {
+    let (mut name, mut depth) = (String::new(), 0usize);
+    for character in symbol.replace("(anonymous namespace)::", "").chars() {
+        match character {
+            '(' if depth == 0 && !name.ends_with("operator") => break,
+            _ if depth == 0 && name.contains("::operator") => name.push(character),
+            '<' => depth += 1,
+            '>' => depth = depth.saturating_sub(1),
+            ' ' if depth == 0 => name.clear(),
+            _ if depth == 0 => name.push(character),
+            _ => {}
+        }
+    }
+    name
+}
+
+fn frames(stack: &[usize]) -> Vec<Frame> {
+    let is_messenger = |frame: &Frame| MESSENGERS.iter().any(|name| frame.function.contains(name));
+    let mut frames: Vec<_> = stack.iter().copied().filter_map(Frame::at).collect();
+    frames.drain(..frames.iter().rposition(is_messenger).map_or(0, |last| last + 1));
+    frames
+}
+
+/// The frames of a crash, innermost first. A stack overflow ends anywhere, so it gives the
+/// functions of its recursion, in the order of their names.
+pub(crate) fn of_crash(stack: &[usize]) -> Vec<Frame> {
+    let mut frames = frames(stack);
+    if stack.len() == MAX_FRAMES {
+        let repeats = |frame: &Frame| frames.iter().filter(|other| other.function == frame.function).count();
+        let mut cycle: Vec<_> =
+            frames.iter().filter(|frame| repeats(frame) >= RECURSION_REPEATS).cloned().collect();
+        cycle.sort_by(|a, b| (&a.function, &a.address).cmp(&(&b.function, &b.address)));
+        cycle.dedup_by(|a, b| a.function == b.function);
+        if !cycle.is_empty() {
+            frames = cycle;
+        }
+    }
+    frames.truncate(KEPT_FRAMES);
+    frames
+}
+
+/// The frames that a hang never left, from samples of its stack: the innermost holds the loop.
+pub(crate) fn of_hang(samples: &[Vec<usize>]) -> Vec<Frame> {
+    // Early samples may be from before the loop.
+    let late: Vec<_> = samples[samples.len() / 4..].iter().map(|stack| frames(stack)).collect();
+    let is_in_all =
+        |frame: &Frame| late.iter().all(|sample| sample.iter().any(|other| other.function == frame.function));
+    let last = late.last().into_iter().flatten();
+    last.skip_while(|frame| !is_in_all(frame)).take(KEPT_FRAMES).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_loses_what_differs_between_instances() {
+        for (symbol, expected) in [
+            ("llvm::EVT::getSizeInBits() const", "llvm::EVT::getSizeInBits"),
+            ("bool llvm::match<llvm::Value, void (*)(int)>(llvm::Value*)", "llvm::match"),
+            ("llvm::PassManager<llvm::Function, llvm::A<llvm::B> >::run(int&)", "llvm::PassManager::run"),
+            ("llvm::APInt::operator<<=(llvm::APInt const&)", "llvm::APInt::operator<<="),
+            ("LLVMRunPasses", "LLVMRunPasses"),
+        ] {
+            assert_eq!(bare_name(symbol), expected);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Bugs that have been seen before.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use irmut_harness::{Harness, Probe, Settings};
+use irmut_ir::isolate::{self, Ending, Limits};
+use irmut_ir::{Reader, llvm_version};
+
+use crate::isolated::MEMORY_BYTES;
+use crate::{Cause, Kind, Reducer, Reproducer, StoreError};
+
+/// A known hang need not be waited for as long as one that is to be reported.
+const TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A set of causes, each with the name of the file or folder that shows it.
+#[derive(Clone, Debug, Default)]
+pub struct Known {
+    names: HashMap<Cause, String>,
+}
+
+impl Known {
+    /// The bugs in campaigns' folders, findings' folders, and `.ll` files with a
+    /// [`Header`](crate::Header). Files, and findings from another LLVM, are run to learn their
+    /// cause; one that no longer shows a bug adds nothing.
+    pub fn load(dirs: &[PathBuf]) -> Result<Self, StoreError> {
+        let mut known = Self::default();
+        for dir in dirs {
+            for reproducer in Reproducer::find(dir)? {
+                if let Some(cause) = cause_of(&reproducer)? {
+                    known.names.entry(cause).or_insert_with(|| reproducer.name().display().to_string());
+                }
+            }
+        }
+        Ok(known)
+    }
+
+    /// The number of causes.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The name of the known bug with this cause.
+    pub fn name_of(&self, cause: &Cause) -> Option<&str> {
+        self.names.get(cause).map(String::as_str)
+    }
+
+    /// Reduces a [vetted](Reader::vet) input in child processes, and names the known bug that it shows.
+    pub fn recognise(&self, settings: &Settings, input: &[u8]) -> Option<&str> {
+        if self.is_empty() {
+            return None;
+        }
+        self.name_of(&reducer().reduce(settings, input).ok()??.cause)
+    }
+
+    /// The known crash or hang that a [vetted](Reader::vet) input would run into. Nothing can go on
+    /// soundly after a crash, so if any is known, this runs the passes in a child first.
+    pub fn foresee(&self, harness: &mut Harness, input: &[u8]) -> Option<&str> {
+        struct PassesOnly;
+        impl Probe for PassesOnly {
+            fn judging(&mut self) {
+                std::process::exit(0);
+            }
+        }
+        self.names.keys().find(|cause| matches!(cause.kind, Kind::Crash | Kind::Hang))?;
+        let limits = Limits { time: TIMEOUT, memory_bytes: MEMORY_BYTES };
+        let child = isolate::run(limits, |_| _ = harness.run(input, &mut PassesOnly)).ok()?;
+        let died = matches!(child.ending, Ending::Signal(_) | Ending::TimedOut);
+        died.then(|| self.recognise(harness.settings(), input))?
+    }
+}
+
+fn reducer() -> Reducer {
+    Reducer { timeout: TIMEOUT, ..Reducer::default() }
+}
+
+fn cause_of(reproducer: &Reproducer) -> Result<Option<Cause>, StoreError> {
+    if let Some(record) = reproducer.record.as_ref().filter(|record| record.llvm == llvm_version()) {
+        return Ok(Some(record.cause.clone()));
+    }
+    let unreadable = |cause: &dyn std::fmt::Display| StoreError::reading(&reproducer.file, cause);
+    let bytes = std::fs::read(&reproducer.file).map_err(|error| unreadable(&error))?;
+    let clean = Reader::default().vet(&bytes).map_err(|error| unreadable(&error))?;
+    let input = clean.as_deref().unwrap_or(&bytes);
+    let settings = reproducer.header(input).map_err(|error| unreadable(&error))?.settings(input);
+    let reduced = reducer().reduce(&settings, input).map_err(|error| unreadable(&error))?;
+    Ok(reduced.map(|reduced| reduced.cause))
+}

@@ -1,0 +1,81 @@
+//! A finding's `report.md`, to be pasted into an issue for LLVM.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use irmut_ir::llvm_version;
+
+use crate::describe::{backtrace_text, tool_command};
+use crate::record::REDUCED;
+use crate::{Kind, Reduced};
+
+/// Text that Markdown shows as it is, on one line. An `@name` would notify someone.
+fn escaped(text: &str) -> String {
+    let escape = |character: char| match character {
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '#' | '|' | '~' | '@' | '$' => {
+            format!("\\{character}")
+        }
+        _ if character.is_control() => " ".to_owned(),
+        _ => character.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// A code block whose fence nothing in `text` can close.
+fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest + 1));
+    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
+}
+
+/// The output without the lines that it shares with the input.
+pub(crate) fn without_target(text: &str) -> String {
+    let lines = text.lines().skip_while(|line| line.is_empty() || line.starts_with("target "));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+pub(crate) fn report(reduced: &Reduced) -> String {
+    let finding = &reduced.finding;
+    let (outcome, evidence) = match finding.kind {
+        Kind::Crash => ("crashes on this input", "It dies with:"),
+        Kind::Hang => ("does not finish on this input", "It was stopped:"),
+        Kind::InvalidIr => ("turns this valid input into IR that fails the verifier", "The verifier says:"),
+        Kind::Miscompile => ("changes the meaning of this input", "An input on which the two differ:"),
+        Kind::Suspicious => (
+            "changes the result of this input by more than rounding explains, which its fast-math flags may or may not allow",
+            "An input on which the two differ:",
+        ),
+    };
+    let command =
+        tool_command(&reduced.passes, reduced.codegen.as_ref(), &[], finding.kind, Path::new(REDUCED));
+    let mut text = format!(
+        "# {}\n\nLLVM {} {outcome}, `{REDUCED}`:\n\n{}\n{}\n",
+        escaped(&reduced.title),
+        llvm_version(),
+        fenced("llvm", &reduced.text),
+        fenced("sh", &command)
+    );
+    if let Some(optimized) = &reduced.optimized {
+        let _ = writeln!(text, "The result:\n\n{}", fenced("llvm", &without_target(optimized)));
+    }
+    let _ = writeln!(text, "{evidence}\n\n{}", fenced("text", &finding.detail));
+    if !finding.backtrace.is_empty() {
+        let heading = if finding.kind == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
+        let _ = writeln!(text, "{heading}:\n\n{}", fenced("text", &backtrace_text(&finding.backtrace)));
+    }
+    if reduced.original_passes != reduced.passes {
+        let _ = writeln!(text, "It first showed under {}.\n", escaped(&reduced.original_passes));
+    }
+    text + "Found and reduced by irmut.\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_in_a_name_is_markup() {
+        assert_eq!(escaped("@a <b>\n[c](d) `e`"), r"\@a \<b\> \[c\](d) \`e\`");
+        assert_eq!(fenced("llvm", "@\"\n````\" = x\n"), "`````llvm\n@\"\n````\" = x\n`````\n");
+    }
+}

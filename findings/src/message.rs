@@ -1,0 +1,89 @@
+//! What LLVM says as it dies, cut down to the part that matters.
+
+const BAD_MACHINE_CODE: &str = "*** Bad machine code";
+const FATAL: &str = "LLVM ERROR: ";
+const KEPT_LINES: usize = 24;
+const KEPT_LINE_CHARACTERS: usize = 400;
+const GIST_WORDS: usize = 14;
+
+/// The lines of a dead child's standard error that are worth showing, the telling one first.
+pub(crate) fn condense(stderr: &str) -> String {
+    let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+    let starting = |prefix: &str| lines.iter().position(|line| line.starts_with(prefix));
+    let shown: Vec<&str> = match starting(BAD_MACHINE_CODE) {
+        // The verifier prints a banner and the whole function before its first complaint.
+        Some(first) => {
+            let details = lines[first + 1..].iter().take_while(|line| line.starts_with("- "));
+            let banner = starting("# After ").map(|index| &lines[index]);
+            [&lines[first]].into_iter().chain(details).chain(banner).copied().collect()
+        }
+        None => lines[starting(FATAL).unwrap_or(lines.len().saturating_sub(KEPT_LINES))..].to_vec(),
+    };
+    let cut = |line: &str| line.chars().take(KEPT_LINE_CHARACTERS).collect::<String>();
+    shown.into_iter().take(KEPT_LINES).map(cut).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a word of a message is a number, a type, or a name from the input.
+fn is_incidental(word: &str) -> bool {
+    let word = word.trim_matches(|c: char| "()<>[]{},:;.!-#".contains(c));
+    if word.trim_start_matches(['%', '@']).starts_with("llvm.") {
+        return false;
+    }
+    let is_type = ["x", "ptr", "half", "bfloat", "float", "double", "vscale", "ch", "glue"].contains(&word);
+    // An opcode such as X86ISD::FOO has digits too, but starts with a capital.
+    let is_numbered = word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with(char::is_uppercase);
+    !word.contains(char::is_alphabetic) || is_type || is_numbered || word.contains(['%', '@', '$', '\'', '"'])
+}
+
+/// One line of a message without what differs between inputs that show one bug.
+pub(crate) fn gist(line: &str) -> String {
+    let line = line.trim_start_matches(FATAL);
+    let line = line.split("(in function").next().unwrap_or(line);
+    // Of a quoted instruction, only the operation is stable.
+    let (sentence, operation) = line.split_once(" = ").unwrap_or((line, ""));
+    let is_flag = |word: &&str| ["nuw", "nsw", "exact", "disjoint", "nnan", "ninf", "nsz"].contains(word);
+    let operation = operation.split([' ', '<']).find(|word| !is_flag(word));
+    let words = sentence.split_whitespace().chain(operation).filter(|word| !is_incidental(word));
+    words.take(GIST_WORDS).collect::<Vec<_>>().join(" ").trim_end_matches([':', '!', '.']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gist_keeps_the_operation_and_drops_types_and_names() {
+        for (line, expected) in [
+            (
+                "LLVM ERROR: Cannot select: 0x5d1: v4i32 = X86ISD::ROTL nsw 0x12, t4",
+                "Cannot select: X86ISD::ROTL",
+            ),
+            (
+                "LLVM ERROR: Cannot select: intrinsic %llvm.x86.aesni",
+                "Cannot select: intrinsic %llvm.x86.aesni",
+            ),
+            (
+                "LLVM ERROR: unable to legalize instruction: %3:_(<2 x s8>) = nsw G_ADD %1:_, %2:_ (in function: f)",
+                "unable to legalize instruction: G_ADD",
+            ),
+            (
+                "*** Bad machine code: Illegal virtual register ***",
+                "Bad machine code: Illegal virtual register",
+            ),
+            ("Instruction does not dominate all uses!", "Instruction does not dominate all uses"),
+        ] {
+            assert_eq!(gist(line), expected);
+        }
+    }
+
+    #[test]
+    fn the_machine_verifiers_complaint_comes_before_its_dump() {
+        let stderr = "\n# After Instruction Selection\n# Machine code for function f:\nbb.0:\n  RET 0\n\n\
+                      *** Bad machine code: One ***\n- function: f\n\n*** Bad machine code: Two ***\n\
+                      LLVM ERROR: Found 2 machine code errors.";
+        assert_eq!(
+            condense(stderr),
+            "*** Bad machine code: One ***\n- function: f\n# After Instruction Selection"
+        );
+    }
+}

@@ -1,0 +1,235 @@
+//! From an input that shows a bug to the least IR and the one pass that show it.
+
+mod edits;
+mod narrow;
+mod pipeline;
+mod search;
+mod trial;
+
+use std::time::{Duration, Instant};
+
+use irmut_harness::{Harness, Settings};
+use irmut_ir::isolate::{self, Limits};
+use irmut_ir::{Codegen, Module, Pipeline};
+use serde::{Deserialize, Serialize};
+
+use crate::cause::{Operations, explain, is_runaway, operations};
+use crate::isolated::{MEMORY_BYTES, received, run_within, send, stretched};
+use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, RunError};
+use trial::Trial;
+
+/// Steps back through the accepted edits, when the last does not stand up in a fresh process.
+const MAX_RETREATS: usize = 4;
+
+/// A module and what to run it through.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Case {
+    passes: String,
+    text: String,
+}
+
+/// The limits of a reduction.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Reducer {
+    /// The processor time after which the passes count as hung.
+    pub timeout: Duration,
+    /// The memory that they may take.
+    pub memory_bytes: u64,
+    /// The time by the clock after which the search stops with what it has.
+    pub budget: Duration,
+}
+
+impl Default for Reducer {
+    fn default() -> Self {
+        Self { timeout: DEFAULT_TIMEOUT, memory_bytes: MEMORY_BYTES, budget: Duration::from_secs(20) }
+    }
+}
+
+/// A reduced finding, confirmed in a fresh process from this very text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reduced {
+    /// The module, with its triple and data layout.
+    pub text: String,
+    /// The pipeline that shows the bug on it.
+    pub passes: String,
+    /// How code is generated, if that is where it shows.
+    pub codegen: Option<Codegen>,
+    /// What the passes make of it, if they finish.
+    pub optimized: Option<String>,
+    /// What it shows.
+    pub finding: Finding,
+    /// What other reductions of this bug share.
+    pub cause: Cause,
+    /// One line, fit for an issue.
+    pub title: String,
+    /// Its size.
+    pub instructions: usize,
+    /// Its triple.
+    pub triple: String,
+    /// The size of the input.
+    pub original_instructions: usize,
+    /// False if the budget ran out, so that another run may reduce it further.
+    pub is_complete: bool,
+    original: String,
+    pub(crate) original_passes: String,
+}
+
+impl Reduced {
+    /// The module behind the [`Header`] with which `irmut replay` runs it.
+    pub fn file(&self) -> String {
+        let header = Header::new(&self.passes, self.codegen.as_ref());
+        format!("{header}; kind: {}\n{}", self.finding.kind.name(), self.text)
+    }
+
+    /// The text of a `report.md`.
+    pub fn report(&self) -> String {
+        crate::markdown::report(self)
+    }
+
+    pub(crate) fn original_file(&self) -> String {
+        Header::new(&self.original_passes, self.codegen.as_ref()).to_string() + &self.original
+    }
+}
+
+fn unusable(error: impl ToString) -> RunError {
+    RunError::Unusable(error.to_string())
+}
+
+impl Reducer {
+    /// Reduces a [vetted](irmut_ir::Reader::vet) input; `None` if it shows nothing in a fresh process.
+    pub fn reduce(&self, settings: &Settings, input: &[u8]) -> Result<Option<Reduced>, RunError> {
+        let mut harness = Harness::new(settings).map_err(unusable)?;
+        let Some(first) = self.confirm(&mut harness, input)? else { return Ok(None) };
+        let deadline = Instant::now() + self.budget;
+        let module = harness.load(input).map_err(unusable)?;
+        let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };
+        let mut trial = Trial::new(settings, &first, &module, self.limits())?;
+        let start = narrow::start(&mut trial, &first, &original, input)?;
+        let (mut history, is_complete) = match start {
+            Some(start) => search::search(&mut trial, start, deadline)?,
+            None => (Vec::new(), true),
+        };
+        // Uses can be in another order after reading bitcode than after reading text.
+        let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
+        history.splice(..0, [exact, original.clone()]);
+        let Some((case, finding)) = self.last_that_stands(settings, &first, history)? else {
+            return Ok(None);
+        };
+
+        let reduced = Module::parse(&case.text).map_err(unusable)?;
+        let (optimized, after) = self.optimize(settings, &case, &finding)?.unzip();
+        let triple = reduced.triple();
+        let place = match (&settings.codegen, &finding.pass) {
+            (Some(_), _) => triple.split('-').next().unwrap_or_default(),
+            (None, Some(pass)) => pass,
+            (None, None) => {
+                first.pass.as_deref().unwrap_or(pipeline::only_pass(&case.passes).unwrap_or("opt"))
+            }
+        };
+        let (cause, title) = explain(&finding, place, &operations(&reduced), after.as_ref());
+        Ok(Some(Reduced {
+            instructions: reduced.instructions().count(),
+            original_instructions: module.instructions().count(),
+            codegen: settings.codegen.clone(),
+            text: case.text,
+            passes: case.passes,
+            original: original.text,
+            original_passes: original.passes,
+            optimized,
+            finding,
+            cause,
+            title,
+            triple,
+            is_complete,
+        }))
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { time: self.timeout, memory_bytes: self.memory_bytes }
+    }
+
+    /// The oracle looks as hard as it did when the input was found, and then as hard as it can.
+    fn confirm(&self, harness: &mut Harness, input: &[u8]) -> Result<Option<Finding>, RunError> {
+        let verdict = run_within(harness, input, self.limits())?;
+        let thorough = thorough(harness.settings(), harness.passes());
+        match verdict {
+            crate::Verdict::Found(finding) => Ok(Some(finding)),
+            crate::Verdict::Inconclusive { reason, detail, .. } if reason == "failed" => {
+                Err(RunError::Ours(detail))
+            }
+            crate::Verdict::Unjudged => Ok(None),
+            _ if thorough.oracle == harness.settings().oracle => Ok(None),
+            _ => Ok(run_within(&mut Harness::new(&thorough).map_err(unusable)?, input, self.limits())?
+                .into_finding()),
+        }
+    }
+
+    /// The search runs many cases in one process, with short limits. What it leaves must show the
+    /// bug alone and with the full ones, as it will have to for a user.
+    fn last_that_stands(
+        &self,
+        settings: &Settings,
+        first: &Finding,
+        mut history: Vec<Case>,
+    ) -> Result<Option<(Case, Finding)>, RunError> {
+        let mut retreats = 0;
+        while let Some(mut case) = history.pop() {
+            let mut harness = Harness::new(&thorough(settings, &case.passes)).map_err(unusable)?;
+            harness.passes().clone_into(&mut case.passes);
+            let finding = match run_within(&mut harness, case.text.as_bytes(), self.limits()) {
+                Err(RunError::Unusable(_)) => None,
+                verdict => verdict?.into_finding(),
+            };
+            if let Some(finding) = finding.filter(|finding| history.len() < 2 || is_alike(first, finding)) {
+                return Ok(Some((case, finding)));
+            }
+            retreats += 1;
+            let keep =
+                if retreats < MAX_RETREATS { history.len() - history.len().saturating_sub(2) / 2 } else { 2 };
+            history.truncate(keep);
+        }
+        Ok(None)
+    }
+
+    fn optimize(
+        &self,
+        settings: &Settings,
+        case: &Case,
+        finding: &Finding,
+    ) -> Result<Option<(String, Operations)>, RunError> {
+        if matches!(finding.kind, Kind::Crash | Kind::Hang) {
+            return Ok(None);
+        }
+        let target = settings.target().map_err(unusable)?;
+        let report = isolate::run(stretched(self.limits(), case.text.as_bytes()), |out| {
+            if let (Ok(mut module), Ok(mut pipeline)) =
+                (Module::parse(&case.text), Pipeline::new(&case.passes, &target))
+                && pipeline.run(&mut module, |_, _, _| ()).is_ok()
+            {
+                send(out, &(edits::without_boilerplate(&module.to_text()), operations(&module)));
+            }
+        })?;
+        Ok(received(&report).next())
+    }
+}
+
+/// The settings of `irmut check`.
+fn thorough(settings: &Settings, passes: &str) -> Settings {
+    let mut settings = settings.clone();
+    passes.clone_into(&mut settings.passes);
+    settings.oracle = settings.oracle.map(|own| {
+        let thorough = irmut_oracle::Settings::thorough();
+        if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough }
+    });
+    settings
+}
+
+fn is_alike(first: &Finding, last: &Finding) -> bool {
+    let same_kind = first.kind == last.kind
+        || is_runaway(first) && is_runaway(last)
+        // A longer look can turn a suspicion into a certainty.
+        || (first.kind, last.kind) == (Kind::Suspicious, Kind::Miscompile);
+    same_kind && (first.pass == last.pass || first.pass.is_none() || last.pass.is_none())
+}

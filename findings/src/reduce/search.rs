@@ -1,0 +1,154 @@
+//! Tries edit after edit, and keeps those after which the bug still shows.
+//!
+//! One child tries as many as it can, since a fork costs more than a trial. When one kills it, the
+//! parent decides whether that was the bug, and the next child goes on from there.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Instant;
+
+use irmut_ir::isolate::Ending;
+use serde::{Deserialize, Serialize};
+
+use super::Case;
+use super::edits::{EDITS, Editor, Proposal};
+use super::trial::{Line, Shown, Trial};
+use crate::RunError;
+use crate::isolated::{received, send};
+
+/// In a larger module, a round with more inputs would take too long.
+const MAX_BYTES_FOR_A_HARDER_LOOK: usize = 2 << 10;
+
+/// Where the search is.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Cursor {
+    /// Which of [`EDITS`].
+    edit: usize,
+    /// Which of the places where it fits.
+    place: usize,
+    /// How many kinds of edit in a row have been tried everywhere, in vain.
+    fruitless: usize,
+    /// Whether this kind has had a success.
+    is_fruitful: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Step {
+    Editing(Cursor),
+    Trying(u64),
+    Kept(Case, Shown),
+    Finished,
+}
+
+struct Search {
+    history: Vec<Case>,
+    cursor: Cursor,
+    tried: HashSet<u64>,
+    /// The edit at the cursor killed the last child with the bug, and is to be kept untried.
+    is_owed: bool,
+    deadline: Instant,
+}
+
+fn hash(case: &Case) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    case.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Every case that was kept, the smallest last, and whether the search ended before the deadline.
+pub(super) fn search(
+    trial: &mut Trial,
+    start: Case,
+    deadline: Instant,
+) -> Result<(Vec<Case>, bool), RunError> {
+    let tried = HashSet::from([hash(&start)]);
+    let mut search =
+        Search { history: vec![start], cursor: Cursor::default(), tried, is_owed: false, deadline };
+    let mut is_complete = search.run(trial)?;
+    // An edit can move the witness to where a few inputs do not reach.
+    if is_complete && search.best().text.len() < MAX_BYTES_FOR_A_HARDER_LOOK && trial.look_harder() {
+        (search.cursor, search.tried) = (Cursor::default(), search.history.iter().map(hash).collect());
+        is_complete = search.run(trial)?;
+    }
+    Ok((search.history, is_complete))
+}
+
+impl Search {
+    fn best(&self) -> &Case {
+        self.history.last().expect("it starts with a case")
+    }
+
+    fn run(&mut self, trial: &mut Trial) -> Result<bool, RunError> {
+        while Instant::now() < self.deadline || self.is_owed {
+            let best = self.best().clone();
+            let report = trial.in_child(&best, |trial, out| self.go_on(trial, out))?;
+            let mut has_moved = false;
+            for line in received(&report) {
+                match line {
+                    Line::Own(Step::Editing(cursor)) => (self.cursor, has_moved) = (cursor, true),
+                    Line::Own(Step::Trying(hash)) => _ = self.tried.insert(hash),
+                    Line::Own(Step::Kept(case, shown)) => self.keep(trial, case, shown),
+                    Line::Own(Step::Finished) => return Ok(true),
+                    Line::Running | Line::Ran => {}
+                }
+            }
+            match report.ending {
+                Ending::Finished => break,
+                Ending::Panicked => return Err(RunError::Ours(report.stderr)),
+                _ if !has_moved => {
+                    return Err(RunError::Ours(format!("the reducer died: {}", report.stderr)));
+                }
+                _ => self.is_owed = trial.died_of_it(&report),
+            }
+            self.cursor.place += usize::from(!self.is_owed);
+        }
+        Ok(false)
+    }
+
+    fn keep(&mut self, trial: &mut Trial, case: Case, shown: Shown) {
+        self.history.push(case);
+        (trial.shown, self.cursor.is_fruitful, self.is_owed) = (shown, true, false);
+    }
+
+    /// The child's part.
+    fn go_on(&mut self, trial: &mut Trial, out: &mut File) {
+        let mut editor = Editor::new(self.best().clone(), trial);
+        while self.cursor.fruitless < EDITS.len() {
+            if Instant::now() >= self.deadline && !self.is_owed {
+                return;
+            }
+            send(out, &Line::Own(Step::Editing(self.cursor)));
+            let edit = &EDITS[self.cursor.edit];
+            let case = match editor.propose(edit, self.cursor.place) {
+                Proposal::Case(case) => Some(case),
+                Proposal::Unfit => None,
+                Proposal::NoMore => {
+                    let fruitless = if self.cursor.is_fruitful { 0 } else { self.cursor.fruitless + 1 };
+                    self.cursor =
+                        Cursor { edit: (self.cursor.edit + 1) % EDITS.len(), fruitless, ..Cursor::default() };
+                    self.is_owed = false;
+                    continue;
+                }
+            };
+            let shown = match &case {
+                Some(_) if self.is_owed => Some(trial.shown),
+                Some(case) if self.tried.insert(hash(case)) => {
+                    send(out, &Line::Own(Step::Trying(hash(case))));
+                    trial.shows(case, edit.may_change_fault, out)
+                }
+                _ => None,
+            };
+            match case.zip(shown) {
+                // The next place has moved up into this one.
+                Some((case, shown)) => {
+                    send(out, &Line::Own(Step::Kept(case.clone(), shown)));
+                    editor = Editor::new(case.clone(), trial);
+                    self.keep(trial, case, shown);
+                }
+                None => (self.cursor.place, self.is_owed) = (self.cursor.place + 1, false),
+            }
+        }
+        send(out, &Line::Own(Step::Finished));
+    }
+}

@@ -1,0 +1,240 @@
+//! Whether a case still shows the same bug. It runs in a child, without looking for the pass at fault.
+
+use std::fs::File;
+use std::time::Duration;
+
+use irmut_harness::Settings;
+use irmut_ir::isolate::{self, Ending, Limits, Report};
+use irmut_ir::{CodeGenerator, Codegen, Module, Pipeline, Target, backtrace};
+use irmut_oracle::{Baseline, Fault, Reason, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::{Case, unusable};
+use crate::cause::{crash_site, is_runaway};
+use crate::isolated::{death, received, send};
+use crate::message::gist;
+use crate::{Finding, Kind, RunError};
+
+/// The oracle's inputs and fuel. The search takes the least that shows the bug.
+const EFFORTS: [(usize, u64); 4] = [(128, 10_000), (1024, 50_000), (8192, 100_000), (8192, 1_000_000)];
+
+/// Each accepted edit of a hang costs this much, so it is short. The result is checked with the full limit.
+const HANG_TIME: Duration = Duration::from_millis(24);
+const CODEGEN_HANG_TIME: Duration = Duration::from_millis(80);
+/// For an edit that turns another bug into a hang.
+const USUAL_TIME: Duration = Duration::from_millis(500);
+/// The limits grow by their own length for each this many bytes of text.
+const BYTES_IN_TIME: usize = 4 << 10;
+
+/// What must stay as it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Symptom {
+    /// The message and the innermost frames.
+    Crash(String),
+    /// It runs out of time or memory.
+    Runaway,
+    /// The verifier's complaint.
+    Invalid(String),
+    Miscompile,
+    Suspicious,
+}
+
+/// What a case showed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Shown {
+    fault: Option<Fault>,
+    effort: usize,
+}
+
+/// A line from a child.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Line<T> {
+    /// What kills the child from here on is the passes' doing.
+    Running,
+    Ran,
+    Own(T),
+}
+
+pub(super) struct Trial {
+    symptom: Symptom,
+    pub shown: Shown,
+    /// The pass at fault, which stays in the pipeline.
+    pub pass: Option<String>,
+    pub target: Target,
+    pub limits: Limits,
+    codegen: Option<Codegen>,
+    seed: u64,
+    /// Whether the input could be run without undefined behaviour, as every reduction then must.
+    is_defined: Option<bool>,
+    pipeline: Option<(String, Pipeline)>,
+    generator: Option<CodeGenerator>,
+}
+
+fn first_line(text: &str) -> String {
+    gist(text.lines().next().unwrap_or_default())
+}
+
+fn oracle_settings(effort: usize, seed: u64) -> irmut_oracle::Settings {
+    let mut settings = irmut_oracle::Settings::thorough();
+    ((settings.inputs, settings.fuel), settings.seed) = (EFFORTS[effort], seed);
+    settings
+}
+
+fn is_always_undefined(module: &Module) -> bool {
+    let mut glance = irmut_oracle::Settings::quick();
+    (glance.inputs, glance.fuel) = (8, 1000);
+    irmut_oracle::check(module, module, &glance).verdict == Verdict::Inconclusive(Reason::AlwaysUndefined)
+}
+
+impl Trial {
+    pub fn new(
+        settings: &Settings,
+        finding: &Finding,
+        module: &Module,
+        limits: Limits,
+    ) -> Result<Self, RunError> {
+        let symptom = match finding.kind {
+            _ if is_runaway(finding) => Symptom::Runaway,
+            Kind::Miscompile => Symptom::Miscompile,
+            Kind::Suspicious => Symptom::Suspicious,
+            Kind::InvalidIr if finding.backtrace.is_empty() => Symptom::Invalid(first_line(&finding.detail)),
+            _ => Symptom::Crash(crash_site(finding)),
+        };
+        let own = settings.target().map_err(unusable)?;
+        Ok(Self {
+            symptom,
+            shown: Shown { fault: finding.witness.as_ref().map(|witness| witness.fault), effort: 0 },
+            pass: finding.pass.clone(),
+            target: Target::forced(&module.triple()).unwrap_or(own),
+            limits,
+            codegen: settings.codegen.clone(),
+            seed: settings.oracle.as_ref().map_or(0, |oracle| oracle.seed),
+            is_defined: None,
+            pipeline: None,
+            generator: None,
+        })
+    }
+
+    pub fn is_codegen(&self) -> bool {
+        self.codegen.is_some()
+    }
+
+    pub fn is_runaway(&self) -> bool {
+        self.symptom == Symptom::Runaway
+    }
+
+    /// Has the oracle look harder from now on. False if it already looks as hard as is worth while.
+    pub fn look_harder(&mut self) -> bool {
+        let can = self.symptom == Symptom::Miscompile && self.shown.effort == 0;
+        self.shown.effort += usize::from(can);
+        can
+    }
+
+    /// Runs `work` in a child, which has this trial to itself.
+    pub fn in_child(
+        &mut self,
+        case: &Case,
+        work: impl FnOnce(&mut Self, &mut File),
+    ) -> Result<Report, RunError> {
+        // Made here, once, since a crash takes a new child for each accepted edit.
+        self.prepare(&case.passes);
+        Ok(isolate::run(self.limits, |out| {
+            backtrace::record(out, None);
+            work(self, out);
+        })?)
+    }
+
+    /// Whether a child that did not finish died of the bug.
+    pub fn died_of_it(&self, report: &Report) -> bool {
+        let last = received::<Line<serde::de::IgnoredAny>>(report).next_back();
+        matches!(last, Some(Line::Running))
+            && death(report, Duration::ZERO).is_ok_and(|death| match &self.symptom {
+                Symptom::Runaway => is_runaway(&death),
+                Symptom::Crash(site) => death.kind == Kind::Crash && crash_site(&death) == *site,
+                _ => false,
+            })
+    }
+
+    /// Tries a case to start from, in a child of its own, and learns how hard the oracle must look at it.
+    pub fn calibrate(&mut self, case: &Case) -> Result<bool, RunError> {
+        let report = self.in_child(case, |trial, out| {
+            if trial.shown.fault.is_none() {
+                let is_defined = Module::parse(&case.text).is_ok_and(|module| !is_always_undefined(&module));
+                send(out, &Line::Own((is_defined, None::<Shown>)));
+            }
+            let efforts = if trial.shown.fault.is_some() { EFFORTS.len() } else { 1 };
+            let shown = (0..efforts).find_map(|effort| {
+                trial.shown.effort = effort;
+                trial.shows(case, true, out)
+            });
+            shown.inspect(|shown| send(out, &Line::Own((false, Some(*shown)))));
+        })?;
+        let (mut is_defined, mut shown) = (false, None);
+        for line in received::<Line<(bool, Option<Shown>)>>(&report) {
+            if let Line::Own((defined, seen)) = line {
+                (is_defined, shown) = (is_defined || defined, seen);
+            }
+        }
+        if report.ending != Ending::Finished && self.died_of_it(&report) {
+            shown = Some(self.shown);
+        }
+        if let Some(shown) = shown {
+            (self.shown, self.is_defined) = (shown, Some(is_defined));
+        }
+        Ok(shown.is_some())
+    }
+
+    fn prepare(&mut self, passes: &str) {
+        match &self.codegen {
+            Some(_) if self.generator.is_some() => {}
+            Some(codegen) => self.generator = CodeGenerator::new(codegen, &self.target).ok(),
+            None if self.pipeline.as_ref().is_some_and(|(text, _)| text == passes) => {}
+            None => {
+                self.pipeline = Pipeline::new(passes, &self.target).ok().map(|new| (passes.to_owned(), new))
+            }
+        }
+    }
+
+    fn time_for(&self, case: &Case) -> Duration {
+        let unit = match self.is_runaway() {
+            true if self.is_codegen() => CODEGEN_HANG_TIME,
+            true => HANG_TIME,
+            false => USUAL_TIME,
+        };
+        let passes = 1 + case.passes.matches(',').count() / 16;
+        unit.saturating_mul(((1 + case.text.len() / BYTES_IN_TIME) * passes) as u32)
+    }
+
+    /// Inside a child, runs a case. One that shows a crash or hang never returns. With
+    /// `any_fault`, a miscompile may show in another way than so far.
+    pub fn shows(&mut self, case: &Case, any_fault: bool, out: &mut File) -> Option<Shown> {
+        let mut module = Module::parse(&case.text).ok()?;
+        if self.is_defined == Some(true) && is_always_undefined(&module) {
+            return None;
+        }
+        self.prepare(&case.passes);
+        let source = self.shown.fault.map(|_| (Baseline::new(&module), module.fingerprint()));
+        send(out, &Line::<()>::Running);
+        isolate::restart_clock(self.time_for(case));
+        let verified = match (&mut self.generator, &mut self.pipeline) {
+            (Some(generator), _) => generator.run(&mut module).ok().map(Ok),
+            (_, Some((_, pipeline))) => {
+                pipeline.run(&mut module, |_, _, _| ()).ok().map(|()| module.verify())
+            }
+            _ => None,
+        };
+        isolate::restart_clock(self.limits.time.max(crate::DEFAULT_TIMEOUT));
+        send(out, &Line::<()>::Ran);
+        if let Err(complaint) = verified? {
+            return (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown);
+        }
+        let (source, _) = source.filter(|(_, fingerprint)| *fingerprint != module.fingerprint())?;
+        let verdict = source.check(&module, &oracle_settings(self.shown.effort, self.seed)).verdict;
+        let fault = match (verdict, &self.symptom) {
+            (Verdict::Miscompile(witness), Symptom::Miscompile) => witness.fault,
+            (Verdict::Suspicious(suspicion), Symptom::Suspicious) => suspicion.difference.fault,
+            _ => return None,
+        };
+        (any_fault || Some(fault) == self.shown.fault).then_some(Shown { fault: Some(fault), ..self.shown })
+    }
+}

@@ -1,0 +1,171 @@
+//! Files that show a bug, and how each is to be run.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use irmut_harness::{CODEGEN, Settings};
+use irmut_ir::{Codegen, Module, Target};
+
+use crate::files::entries;
+use crate::record::{RECORD, REDUCED};
+use crate::store::FINDINGS;
+use crate::{Record, StoreError};
+
+/// Files that live beside IR in a folder.
+const NOT_IR: [&str; 4] = ["md", "json", "txt", "html"];
+
+/// What a file's opening comments say about running it: `; passes: P`, or `; codegen: LLC-FLAGS`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The pipeline.
+    pub passes: Option<String>,
+    /// Code generation, which takes the pipeline's place.
+    pub codegen: Option<Codegen>,
+    /// The `-mtriple` among the flags of `codegen`.
+    pub triple: Option<String>,
+}
+
+impl Header {
+    /// That of a text file; bitcode has none. The error names a flag that is not understood.
+    pub fn parse(input: &[u8]) -> Result<Self, String> {
+        let text = input.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+        let comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
+        let value = |key| comments.clone().find_map(|comment| comment.trim_start().strip_prefix(key));
+        let mut header =
+            Self { passes: value("passes:").map(|text| text.trim().to_owned()), ..Self::default() };
+        if let Some(flags) = value("codegen:") {
+            header.read_llc_flags(flags)?;
+        }
+        Ok(header)
+    }
+
+    fn read_llc_flags(&mut self, flags: &str) -> Result<(), String> {
+        let codegen = self.codegen.insert(Codegen::default());
+        for flag in flags.split_whitespace() {
+            let name = flag.trim_start_matches('-');
+            match name.split_once('=').unwrap_or((name, "")) {
+                (level @ ("O0" | "O1" | "O2" | "O3"), "") => codegen.level = level.as_bytes()[1] - b'0',
+                ("mtriple", triple) => self.triple = Some(triple.to_owned()),
+                ("mcpu", cpu) => cpu.clone_into(&mut codegen.cpu),
+                ("mattr", features) => features.clone_into(&mut codegen.features),
+                ("global-isel", "") => codegen.global_isel = true,
+                ("global-isel-abort", "0") | ("verify-machineinstrs", "") => {}
+                _ => {
+                    return Err(format!(
+                        "the codegen comment has {flag}, which is not -O0 to -O3, -mtriple, -mcpu, -mattr or -global-isel"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn new(passes: &str, codegen: Option<&Codegen>) -> Self {
+        Self {
+            passes: (passes != CODEGEN).then(|| passes.to_owned()),
+            codegen: codegen.cloned(),
+            triple: None,
+        }
+    }
+
+    /// How to run a [vetted](irmut_ir::Reader::vet) input that has this header.
+    pub fn settings(&self, input: &[u8]) -> Settings {
+        let mut settings = Settings::default();
+        settings.passes = self.passes.clone().unwrap_or(settings.passes);
+        (settings.codegen, settings.triple) = (self.codegen.clone(), self.triple.clone());
+        // A CPU, or a pass of one target's own, is only accepted together with its triple.
+        if settings.triple.is_none() && irmut_harness::Harness::new(&settings).is_err() {
+            let own = Module::parse(input).map(|module| module.triple());
+            settings.triple = own.ok().filter(|triple| Target::forced(triple).is_ok());
+        }
+        settings
+    }
+}
+
+impl fmt::Display for Header {
+    /// The comment line.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.codegen, &self.passes) {
+            (Some(codegen), _) => {
+                let triple = self.triple.iter().map(|triple| format!("-mtriple={triple}"));
+                writeln!(
+                    out,
+                    "; codegen: {}",
+                    triple.chain(codegen.llc_flags()).collect::<Vec<_>>().join(" ")
+                )
+            }
+            (None, Some(passes)) => writeln!(out, "; passes: {}", passes.replace(['\n', '\r'], " ")),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// A file of IR that may show a bug.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Reproducer {
+    /// Where the IR is.
+    pub file: PathBuf,
+    /// The stored finding whose `reduced.ll` it is.
+    pub record: Option<Record>,
+}
+
+impl Reproducer {
+    /// Those at a path: a file, a finding's folder, a campaign's folder, or any folder of these.
+    pub fn find(path: &Path) -> Result<Vec<Self>, StoreError> {
+        if !path.is_dir() {
+            return Ok(vec![Self { file: path.to_owned(), record: None }]);
+        }
+        if path.join(RECORD).exists() {
+            return Ok(vec![Self { file: path.join(REDUCED), record: Some(Record::load(path)?) }]);
+        }
+        // A campaign's corpus shows no bugs.
+        if path.join(FINDINGS).is_dir() && (path.join("corpus").is_dir() || path.join("stats.json").exists())
+        {
+            return Self::find(&path.join(FINDINGS));
+        }
+        let mut found = Vec::new();
+        for entry in entries(path)? {
+            let is_prose =
+                entry.extension().is_some_and(|extension| NOT_IR.iter().any(|other| extension == *other));
+            // A link to a folder could lead in a circle, which a finding's folder ends.
+            let is_folder = entry.is_dir() && (!entry.is_symlink() || entry.join(RECORD).exists());
+            if entry.is_file() && !is_prose || is_folder {
+                found.extend(Self::find(&entry)?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// What to call it: a finding's folder, or else the file.
+    pub fn name(&self) -> &Path {
+        self.file.parent().filter(|_| self.record.is_some()).unwrap_or(&self.file)
+    }
+
+    /// How it is to be run, given what the file holds.
+    pub fn header(&self, input: &[u8]) -> Result<Header, String> {
+        match &self.record {
+            Some(record) => Ok(Header::new(&record.passes, record.codegen.as_ref())),
+            None => Header::parse(input),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_is_read_back_as_it_was_written() {
+        let text = "; codegen: -mtriple=aarch64 -O0 -mcpu=cortex-a53 -mattr=+sve,-neon -global-isel\n";
+        let header = Header::parse(text.as_bytes()).unwrap();
+        let codegen = header.codegen.clone().unwrap();
+        assert_eq!((codegen.level, &*codegen.cpu, &*codegen.features), (0, "cortex-a53", "+sve,-neon"));
+        assert!(codegen.global_isel && header.triple.as_deref() == Some("aarch64"));
+        assert_eq!(Header::parse(header.to_string().as_bytes()), Ok(header));
+        assert!(Header::parse(b"; codegen: -fast-isel").unwrap_err().contains("-fast-isel"));
+        assert_eq!(Header::parse(b"@g = global i8 0\n; passes: gvn"), Ok(Header::default()));
+    }
+}

@@ -1,0 +1,95 @@
+//! A campaign's `stats.json`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use irmut_mutation::Counts;
+use serde::{Deserialize, Serialize};
+
+use crate::files::{FORMAT, read_json, to_json};
+use crate::{StoreError, write_atomically};
+
+const FILE: &str = "stats.json";
+
+/// What a campaign has done, over all the times that it ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CampaignStats {
+    /// The version of this layout.
+    pub format: u32,
+    /// LLVM's version.
+    pub llvm: String,
+    /// What it fuzzes.
+    pub pipelines: Vec<String>,
+    /// By the clock.
+    pub seconds: f64,
+    /// Inputs run.
+    pub execs: u64,
+    /// Blocks of LLVM reached.
+    pub blocks: u64,
+    /// Inputs kept.
+    pub corpus: u64,
+    /// Runs that the oracle was asked about.
+    pub judged: u64,
+    /// Those of them on which it could not tell.
+    pub inconclusive: u64,
+    /// Runs that looked like a finding.
+    pub alarms: u64,
+    /// The workers' time inside LLVM's passes.
+    pub seconds_in_passes: f64,
+    /// All of the workers' time.
+    pub seconds_running: f64,
+    /// By name.
+    pub strategies: BTreeMap<String, Counts>,
+    /// Oldest first.
+    pub history: Vec<Sample>,
+}
+
+/// How far a campaign had come at one time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sample {
+    /// Since it first started, without pauses.
+    pub seconds: f64,
+    /// Inputs run.
+    pub execs: u64,
+    /// Blocks of LLVM reached.
+    pub blocks: u64,
+    /// Distinct findings.
+    pub findings: u64,
+}
+
+impl Default for CampaignStats {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            llvm: String::new(),
+            pipelines: Vec::new(),
+            seconds: 0.0,
+            execs: 0,
+            blocks: 0,
+            corpus: 0,
+            judged: 0,
+            inconclusive: 0,
+            alarms: 0,
+            seconds_in_passes: 0.0,
+            seconds_running: 0.0,
+            strategies: BTreeMap::new(),
+            history: Vec::new(),
+        }
+    }
+}
+
+impl CampaignStats {
+    /// Those in a campaign's folder, or the default if it has none yet.
+    pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
+        let path = campaign_dir.join(FILE);
+        if path.exists() { read_json(&path) } else { Ok(Self::default()) }
+    }
+
+    /// Replaces those in a campaign's folder, whole or not at all.
+    pub fn save(&self, campaign_dir: &Path) -> Result<(), StoreError> {
+        let path = campaign_dir.join(FILE);
+        write_atomically(&path, to_json(self).as_bytes()).map_err(|error| StoreError::writing(&path, error))
+    }
+}

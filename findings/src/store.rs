@@ -1,0 +1,165 @@
+//! A campaign's `findings` folder. Everything is written beside it and then renamed into place, so
+//! the process may be killed at any moment.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use irmut_harness::Settings;
+use irmut_ir::llvm_version;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
+use crate::files::{entries, to_json};
+use crate::record::{OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
+use crate::{Cause, Known, Record, Reduced, Reducer, RunError, StoreError, markdown};
+
+pub(crate) const FINDINGS: &str = "findings";
+const STAGING: &str = ".finding";
+
+/// What became of a candidate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Triaged {
+    /// The first of its cause.
+    New(Record),
+    /// One more of a stored cause.
+    Again(Record),
+    /// The known bug of this name. Nothing was stored.
+    Known(String),
+    /// It showed nothing in a fresh process.
+    Unconfirmed,
+    /// irmut failed, in this way. That is no finding about LLVM.
+    Ours(String),
+}
+
+/// The findings of one campaign, a folder for each cause. Only one process may have it open.
+pub struct Store {
+    findings: PathBuf,
+    staging: PathBuf,
+    known: Known,
+    reducer: Reducer,
+    records: HashMap<Cause, Record>,
+}
+
+impl Store {
+    /// Opens or starts the store in a campaign's folder, and removes what a killed process left.
+    pub fn open(campaign_dir: &Path, known: Known) -> Result<Self, StoreError> {
+        let records = Self::records(campaign_dir)?;
+        let store = Self {
+            findings: campaign_dir.join(FINDINGS),
+            staging: campaign_dir.join(STAGING),
+            known,
+            reducer: Reducer::default(),
+            records: records.into_iter().map(|record| (record.cause.clone(), record)).collect(),
+        };
+        fs::create_dir_all(&store.findings).map_err(|error| StoreError::writing(&store.findings, error))?;
+        store.clear_staging().map_err(|error| StoreError::writing(&store.staging, error))?;
+        Ok(store)
+    }
+
+    /// The findings in a campaign's folder, in the order of their names. This writes nothing.
+    pub fn records(campaign_dir: &Path) -> Result<Vec<Record>, StoreError> {
+        let findings = campaign_dir.join(FINDINGS);
+        let folders = if findings.exists() { entries(&findings)? } else { Vec::new() };
+        folders
+            .iter()
+            .filter(|folder| folder.join(RECORD).exists())
+            .map(|folder| Record::load(folder))
+            .collect()
+    }
+
+    /// The processor time after which the passes count as hung, and the memory that they may take.
+    pub fn set_limits(&mut self, timeout: Duration, memory_bytes: u64) {
+        (self.reducer.timeout, self.reducer.memory_bytes) = (timeout, memory_bytes);
+    }
+
+    /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
+    /// finding under `settings`. The passes only ever run in child processes.
+    pub fn triage(&mut self, settings: &Settings, input: &[u8]) -> Result<Triaged, StoreError> {
+        let reduced = match self.reducer.reduce(settings, input) {
+            Ok(Some(reduced)) => reduced,
+            Ok(None) => return Ok(Triaged::Unconfirmed),
+            Err(RunError::Ours(cause) | RunError::Unusable(cause)) => return Ok(Triaged::Ours(cause)),
+            Err(error) => return Err(error.into()),
+        };
+        match self.known.name_of(&reduced.cause) {
+            Some(name) => Ok(Triaged::Known(name.to_owned())),
+            None => self.add(&reduced),
+        }
+    }
+
+    fn add(&mut self, reduced: &Reduced) -> Result<Triaged, StoreError> {
+        // The user may have removed a folder since.
+        let stored = self.records.get(&reduced.cause).filter(|old| self.findings.join(&old.id).exists());
+        let mut record = Record::new(reduced, 1);
+        if let Some(stored) = stored {
+            (record.id, record.hits) = (stored.id.clone(), stored.hits + 1);
+        }
+        let folder = self.findings.join(&record.id);
+        let written = match stored {
+            None => self
+                .stage(&record, reduced)
+                .and_then(|()| fs::rename(&self.staging, &folder))
+                .map(|()| record),
+            Some(stored) => self.update(&folder, stored, record, reduced),
+        };
+        let is_new = stored.is_none();
+        let cleared = self.clear_staging();
+        let record = cleared.and(written).map_err(|error| StoreError::writing(&folder, error))?;
+        self.records.insert(record.cause.clone(), record.clone());
+        Ok(if is_new { Triaged::New(record) } else { Triaged::Again(record) })
+    }
+
+    fn update(&self, folder: &Path, stored: &Record, new: Record, reduced: &Reduced) -> io::Result<Record> {
+        let is_better = new.instructions < stored.instructions || stored.llvm != llvm_version();
+        // Anything else in the folder is the user's, and would be lost.
+        let is_untouched = || {
+            let is_ours = |name: &std::ffi::OsStr| {
+                [RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT].iter().any(|ours| name == *ours)
+            };
+            fs::read_dir(folder).is_ok_and(|list| list.flatten().all(|entry| is_ours(&entry.file_name())))
+        };
+        if is_better && is_untouched() {
+            self.stage(&new, reduced)?;
+            // A file system that cannot exchange two folders keeps the old reproducer.
+            if renameat_with(CWD, &self.staging, CWD, folder, RenameFlags::EXCHANGE).is_ok() {
+                return Ok(new);
+            }
+        }
+        let mut counted = stored.clone();
+        counted.hits = new.hits;
+        self.stage_files(&[(RECORD, &to_json(&counted))])?;
+        fs::rename(self.staging.join(RECORD), folder.join(RECORD))?;
+        Ok(counted)
+    }
+
+    fn stage(&self, record: &Record, reduced: &Reduced) -> io::Result<()> {
+        let no_output = "; LLVM gives no output for reduced.ll.\n";
+        self.stage_files(&[
+            (RECORD, &to_json(record)),
+            (ORIGINAL, &reduced.original_file()),
+            (REDUCED, &reduced.file()),
+            (OPTIMIZED, reduced.optimized.as_deref().unwrap_or(no_output)),
+            (REPORT, &markdown::report(reduced)),
+        ])
+    }
+
+    fn stage_files(&self, files: &[(&str, &str)]) -> io::Result<()> {
+        self.clear_staging()?;
+        fs::create_dir(&self.staging)?;
+        files.iter().try_for_each(|(name, text)| {
+            let mut file = File::create(self.staging.join(name))?;
+            file.write_all(text.as_bytes())?;
+            // Some file systems only now find that the disk is full.
+            file.sync_data()
+        })
+    }
+
+    fn clear_staging(&self) -> io::Result<()> {
+        match fs::remove_dir_all(&self.staging) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            result => result,
+        }
+    }
+}

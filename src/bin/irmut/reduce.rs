@@ -1,0 +1,72 @@
+//! `irmut reduce`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use irmut::ir::Module;
+use irmut_findings::{Header, Reducer, write_atomically};
+use irmut_harness::Harness;
+
+use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
+use crate::replay::HowToRun;
+use crate::status::{CommandResult, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A module that shows a bug
+    file: PathBuf,
+
+    #[command(flatten)]
+    how: HowToRun,
+
+    /// Where the reduced module goes; bitcode if it ends in .bc [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Also write a report in Markdown, to paste into an issue
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+
+    /// Stop looking for a smaller module after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    time: u32,
+}
+
+pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let input = inputs.vetted(&args.file)?;
+    let header = Header::parse(&input).map_err(|error| failure_in(&args.file, error))?;
+    let settings = args.how.settings(header, &input)?;
+    let passes = Harness::new(&settings)?.passes().to_owned();
+    let mut reducer = Reducer::default();
+    (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
+    let Some(reduced) = reducer.reduce(&settings, &input).map_err(|error| failure_in(&args.file, error))?
+    else {
+        note(
+            failure_in(&args.file, format!("it shows no bug under {passes}, so there is nothing to reduce"))
+                .message,
+        );
+        return Ok(Status::Done);
+    };
+    let write = |path: &PathBuf, text: String| {
+        write_atomically(path, text.as_bytes())
+            .map_err(|error| failure_in(path, format!("cannot write: {error}")))
+    };
+    match args.output.as_ref().filter(|path| path.as_os_str() != "-") {
+        Some(path) if wants_bitcode(Some(path)) => {
+            write_module(&Module::parse(&reduced.text)?, "", Some(path))?
+        }
+        Some(path) => write(path, reduced.file())?,
+        None => print(reduced.file())?,
+    }
+    args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
+    note(format!(
+        "{}\n  cause: {}\n  passes: {}\n  instructions: {}, from {}{}",
+        reduced.title,
+        reduced.cause,
+        reduced.passes,
+        reduced.instructions,
+        reduced.original_instructions,
+        if reduced.is_complete { "" } else { "; stopped by --time" }
+    ));
+    Ok(Status::Finding)
+}
