@@ -44,25 +44,6 @@ fn seeds_give_different_mutants() {
 }
 
 #[test]
-fn each_regression_shows_its_bug_on_the_llvm_that_has_it() {
-    let files = ll_files(&project("corpus/regressions"));
-    assert!(!files.is_empty());
-    for file in files {
-        let text = std::fs::read_to_string(&file).unwrap();
-        let header = |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).unwrap().trim();
-        if header("; live:").contains(&irmut::ir::llvm_version()) {
-            let ran = irmut(&["replay", file.to_str().unwrap()], "");
-            assert!(
-                ran.status == Some(1) && ran.stdout.contains(&format!(".ll: {}: ", header("; kind:"))),
-                "{}{}",
-                ran.stdout,
-                ran.stderr
-            );
-        }
-    }
-}
-
-#[test]
 fn the_seeds_are_clean_under_the_default_pipeline() {
     let ran = irmut(&["replay", project("corpus/seeds").to_str().unwrap()], "");
     assert_eq!(

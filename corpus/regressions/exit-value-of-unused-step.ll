@@ -1,0 +1,20 @@
+; passes: function(loop(indvars))
+; kind: miscompile
+; live: 22.1.8
+; witness: step=poison, n=0 -> 0 vs poison
+; note: The sum becomes n * step, although the step is never added when n is 0.
+define i8 @f(i8 %step, i8 noundef %n) {
+entry:
+  br label %loop
+
+loop:
+  %sum = phi i8 [ 0, %entry ], [ %added, %loop ]
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %added = add i8 %sum, %step
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %i, %n
+  br i1 %more, label %loop, label %done
+
+done:
+  ret i8 %sum
+}

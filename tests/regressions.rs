@@ -1,0 +1,81 @@
+//! The LLVM bugs in `corpus/regressions`, on the versions that their `; live:` comments name.
+
+mod common;
+
+use common::{irmut, ll_files, project, run};
+use irmut::ir::{llvm_tool, llvm_version};
+
+struct Regression {
+    path: String,
+    text: String,
+}
+
+impl Regression {
+    fn all() -> Vec<Self> {
+        let read = |path: std::path::PathBuf| Self {
+            text: std::fs::read_to_string(&path).unwrap(),
+            path: path.to_str().unwrap().to_owned(),
+        };
+        let all: Vec<_> = ll_files(&project("corpus/regressions")).into_iter().map(read).collect();
+        assert!(all.len() >= 15);
+        all
+    }
+
+    fn live() -> impl Iterator<Item = Self> {
+        Self::all().into_iter().filter(|bug| bug.header("live").unwrap().contains(&llvm_version()))
+    }
+
+    fn header(&self, key: &str) -> Option<&str> {
+        self.text.lines().find_map(|line| line.strip_prefix(&format!("; {key}: ")))
+    }
+
+    fn kind(&self) -> &str {
+        self.header("kind").unwrap()
+    }
+}
+
+#[test]
+fn each_is_replayed_as_its_kind() {
+    for bug in Regression::live() {
+        let ran = irmut(&["replay", &bug.path], "");
+        let is_found = ran.status == Some(1) && ran.stdout.contains(&format!(".ll: {}: ", bug.kind()));
+        assert!(is_found, "{}: {}{}", bug.path, ran.stdout, ran.stderr);
+    }
+}
+
+#[test]
+fn llvms_own_tools_show_each() {
+    for bug in Regression::live() {
+        let (tool, flags) = match (bug.header("codegen"), bug.header("passes")) {
+            (Some(flags), _) => ("llc", format!("{flags} -verify-machineinstrs")),
+            // Without this, opt also aborts on harmless input.
+            (_, Some("instcombine")) => ("opt", "-S -passes=instcombine<no-verify-fixpoint>".to_owned()),
+            (_, passes) => ("opt", format!("-S -passes={}", passes.unwrap())),
+        };
+        let arguments: Vec<_> = flags.split(' ').chain(["--disable-symbolication"]).collect();
+        let ran = run(&llvm_tool(tool), &arguments, bug.text.as_bytes());
+        if bug.kind() == "miscompile" {
+            let checked = irmut(&["check", &bug.path, "-"], &ran.stdout);
+            assert!(
+                checked.stdout.starts_with("miscompile"),
+                "{}: {}{}",
+                bug.path,
+                checked.stdout,
+                ran.stderr
+            );
+        } else {
+            assert_eq!(ran.status, None, "{} did not die of a signal: {}", bug.path, ran.stderr);
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_each_with_its_kind() {
+    let page = std::fs::read_to_string(project("docs/bugs.md")).unwrap();
+    let all = Regression::all();
+    for bug in &all {
+        let link = format!("/{}) | {} |", bug.path.rsplit('/').next().unwrap(), bug.kind());
+        assert!(page.contains(&link), "docs/bugs.md lacks {link}");
+    }
+    assert_eq!(page.matches("](../corpus/regressions/").count(), all.len());
+}
