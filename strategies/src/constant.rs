@@ -43,6 +43,13 @@ fn role_of_constant(user: Instruction<'_>, index: usize) -> Option<Role> {
 
 fn candidate<'m>(mutation: &Mutation<'m>, old: Value<'m>, role: Role) -> Value<'m> {
     let (rng, ty) = (mutation.rng(), old.ty());
+    // Out of range these give only poison, and a pass that trusts them goes wrong or crashes.
+    let percent_wild = match role {
+        Role::Lane(_) => 20,
+        Role::ShiftAmount => 3,
+        _ => 0,
+    };
+    let role = if rng.chance(percent_wild) { Role::Plain } else { role };
     let members = (ty.member_count() <= 64)
         .then(|| (0..ty.member_count()).map(|index| old.member(index)).collect::<Option<Vec<_>>>());
     if let Some(mut members) = members.flatten().filter(|members| !members.is_empty() && rng.chance(40)) {
@@ -74,12 +81,10 @@ mod tests {
     use crate::testkit::*;
 
     #[test]
-    fn a_shift_amount_stays_below_the_width() {
-        assert_edits(
-            &ChangeConstant,
-            &function("i4 %x", "%r = shl i4 %x, 1"),
-            &["%r = shl i4 %x, 0", "%r = shl i4 %x, 2", "%r = shl i4 %x, 3"],
-        );
+    fn a_shift_amount_or_a_lane_is_now_and_then_far_out_of_range() {
+        let body = "%a = shl i32 %x, 1; %b = extractelement <4 x i8> %v, i32 0";
+        let seen = ["%x, 31", "%x, -1", "%v, i32 3", "%v, i32 4", "%v, i32 2147483647"];
+        assert_sweep_sees(&ChangeConstant, &function("i32 %x, <4 x i8> %v", body), 3000, &seen);
     }
 
     #[test]
