@@ -89,6 +89,11 @@ impl Harness {
         &self.settings
     }
 
+    /// Gives the oracle other inputs from now on, so that like mutants do not share its blind spots.
+    pub fn set_oracle_seed(&mut self, seed: u64) {
+        self.settings.oracle.iter_mut().for_each(|oracle| oracle.seed = seed);
+    }
+
     /// The target that fills in, or is forced.
     pub fn target(&self) -> &Target {
         &self.target
@@ -112,20 +117,47 @@ impl Harness {
             || passes.all(|name| TARGET_BLIND.contains(&name))
     }
 
+    /// Whether LLVM promises to cope with a [loaded](Self::load) module. Whoever gave one a triple
+    /// of its own is taken to know what that target has.
+    pub fn takes(&self, module: &Module) -> bool {
+        self.takes_scalable_vectors()
+            || module.triple() != self.target.triple()
+            || !module.to_text().contains("<vscale x")
+    }
+
     /// The module as the passes get it. `input` must have been [vetted](irmut_ir::Reader::vet).
     pub fn load(&self, input: &[u8]) -> Result<Module, ReadError> {
         Module::parse_for(input, Some(&self.target))
     }
 
-    /// Runs the passes on a [vetted](irmut_ir::Reader::vet) input.
+    /// Runs the passes on a [vetted](irmut_ir::Reader::vet) input, and names the pass at fault.
     pub fn run(&mut self, input: &[u8], probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
-        let mut module = self.load(input)?;
-        let oracle = self
-            .settings
-            .oracle
-            .clone()
-            .filter(|_| self.settings.codegen.is_none())
-            .map(|settings| (Baseline::new(&module), module.fingerprint(), settings));
+        let report = match self.run_module(self.load(input)?, probe)? {
+            Outcome::Clean => return Ok(Outcome::Clean),
+            Outcome::InvalidIr { complaint, .. } => return self.blame_invalid(input, complaint),
+            Outcome::Judged { report, .. } => report,
+        };
+        let function = match &report.verdict {
+            Verdict::Miscompile(found) => Some(&found.function),
+            Verdict::Suspicious(found) => Some(&found.difference.function),
+            _ => None,
+        };
+        let culprit = match function.zip(self.settings.oracle.clone()) {
+            Some((function, settings)) => {
+                let source = Baseline::new(&self.load(input)?);
+                self.blame_miscompile(input, &source, function, &report, settings)?
+            }
+            None => None,
+        };
+        Ok(Outcome::Judged { report, culprit })
+    }
+
+    /// Runs the passes on a valid module that already has its [target](Self::target). It names no
+    /// pass, since that takes a second run.
+    pub fn run_module(&mut self, mut module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
+        let is_codegen = self.settings.codegen.is_some();
+        let oracle = self.settings.oracle.as_ref().filter(|_| !is_codegen);
+        let oracle = oracle.map(|settings| (Baseline::new(&module), module.fingerprint(), settings));
         let mut changed = false;
         probe.begin();
         let ran = self.stage.run(&mut module, |event, pass, _| {
@@ -134,11 +166,9 @@ impl Harness {
         });
         probe.end();
         ran?;
-        if self.settings.codegen.is_some() {
-            return Ok(Outcome::Clean);
-        }
-        if let Err(complaint) = module.verify() {
-            return self.blame_invalid(input, complaint);
+        // The back end has its own verifiers.
+        if !is_codegen && let Err(complaint) = module.verify() {
+            return Ok(Outcome::InvalidIr { pass: None, complaint });
         }
         // A pass's word that it changed nothing cannot be relied on.
         let is_wanted =
@@ -147,16 +177,6 @@ impl Harness {
             return Ok(Outcome::Clean);
         };
         probe.judging();
-        let report = source.check(&module, &settings);
-        let culprit = match &report.verdict {
-            Verdict::Miscompile(found) => {
-                self.blame_miscompile(input, &source, &found.function, &report, settings)?
-            }
-            Verdict::Suspicious(found) => {
-                self.blame_miscompile(input, &source, &found.difference.function, &report, settings)?
-            }
-            _ => None,
-        };
-        Ok(Outcome::Judged { report, culprit })
+        Ok(Outcome::Judged { report: source.check(&module, settings), culprit: None })
     }
 }

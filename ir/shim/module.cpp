@@ -99,10 +99,11 @@ Module *irmut_parse_bitcode(LLVMContext *C, Bytes Code, Sink *Message) {
 
 // Copies one definition of the donor into `M` under `Name`. All that it brings along becomes
 // internal, so the linker replaces nothing that `M` has.
-Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name) {
+Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool *HasStructs) {
   auto Parsed = parseBitcodeFile(MemoryBufferRef(Code.ref(), ""), M->getContext());
   if (!Parsed) return consumeError(Parsed.takeError()), nullptr;
   Module &Donor = **Parsed;
+  *HasStructs = !Donor.getIdentifiedStructTypes().empty();
   bool SameTarget = Donor.getTargetTriple() == M->getTargetTriple() && Donor.getDataLayout() == M->getDataLayout();
   bool Neutral = Donor.getTargetTriple().empty() && Donor.getDataLayoutStr().empty() &&
                  !M->getDataLayout().getAllocaAddrSpace() && !M->getDataLayout().getProgramAddressSpace() && !M->getTargetTriple().isGPU();

@@ -21,6 +21,8 @@ struct Optimiser {
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
+  // By the address of the class's name, which is static.
+  DenseMap<const char *, StringRef> Names;
   Listener Listen = nullptr;
   void *User = nullptr;
 
@@ -39,10 +41,17 @@ struct Optimiser {
   }
 
   void tell(Event What, StringRef Class) {
+    auto [Known, IsNew] = Names.try_emplace(Class.data());
+    if (IsNew) Known->second = nameOf(Class);
+    if (!Known->second.empty()) Listen(User, What, Known->second);
+  }
+
+  // Empty for what only runs other passes.
+  StringRef nameOf(StringRef Class) {
     for (StringRef Container : {"PassManager<", "PassAdaptor", "RepeatedPass", "InlinerWrapperPass"})
-      if (Class.contains(Container)) return;
+      if (Class.contains(Container)) return "";
     StringRef Name = Callbacks.getPassNameForClassName(Class);
-    Listen(User, What, Name.empty() ? Class : Name);
+    return Name.empty() ? Class : Name;
   }
 };
 

@@ -100,7 +100,8 @@ fn memory_file() -> io::Result<File> {
     }
 }
 
-fn address_space_bytes() -> Option<u64> {
+/// The address space that this process has.
+pub fn address_space_bytes() -> Option<u64> {
     let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').next()?.parse().ok()?;
     // SAFETY: only reads a constant.
     Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)

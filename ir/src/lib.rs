@@ -27,6 +27,7 @@ mod shrink;
 mod source;
 mod sys;
 mod target;
+mod template;
 mod types;
 mod value;
 
@@ -43,8 +44,10 @@ pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};
 pub use pipeline::{PassEvent, Pipeline, PipelineError};
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
+pub use seal::is_sealed;
 pub use shrink::{Cut, Retyping, expand_pipeline};
 pub use source::SourcePosition;
 pub use target::{Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version};
+pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};

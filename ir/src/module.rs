@@ -1,8 +1,9 @@
 //! A module: its life, its reading and writing, and the edits that remove or reshape things.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
+use std::rc::Rc;
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -44,10 +45,24 @@ struct Pending {
     inlined: Option<LLVMValueRef>,
 }
 
-/// An LLVM module. Each has a context to itself, so nothing about it depends on what came before.
+/// A context, freed with the last of its modules.
+pub(crate) struct Context {
+    raw: LLVMContextRef,
+    /// Their names stay behind, and would rename those of the next import.
+    pub has_imported_structs: Cell<bool>,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        llvm!(LLVMContextDispose(self.raw));
+    }
+}
+
+/// An LLVM module. Its context is new, or as good as new, so nothing about it depends on what came before.
 pub struct Module {
     raw: LLVMModuleRef,
-    owned: bool,
+    /// `None` for a module that someone else owns.
+    context: Option<Rc<Context>>,
     pending: RefCell<Pending>,
 }
 
@@ -64,8 +79,18 @@ fn new_context() -> LLVMContextRef {
 }
 
 impl Module {
-    fn adopt(raw: LLVMModuleRef, owned: bool) -> Self {
-        Self { raw, owned, pending: RefCell::default() }
+    fn adopt(raw: LLVMModuleRef, context: Option<Rc<Context>>) -> Self {
+        Self { raw, context, pending: RefCell::default() }
+    }
+
+    /// Takes over another module of this one's context.
+    pub(crate) fn sibling(&self, raw: LLVMModuleRef) -> Self {
+        assert!(self.context.is_some(), "a copy could outlive the context of a module on loan");
+        Self::adopt(raw, self.context.clone())
+    }
+
+    pub(crate) fn own_context(&self) -> Option<&Rc<Context>> {
+        self.context.as_ref()
     }
 
     /// Reads and verifies text or bitcode that can be trusted not to crash LLVM's reader. Anything
@@ -111,7 +136,8 @@ impl Module {
                 ..error
             });
         }
-        let module = Self::adopt(raw, true);
+        let module =
+            Self::adopt(raw, Some(Rc::new(Context { raw: context, has_imported_structs: Cell::new(false) })));
         if is_bitcode(bytes) {
             if target.is_some() {
                 llvm!(sys::irmut_set_target(raw, Bytes::new(triple), force));
@@ -126,12 +152,12 @@ impl Module {
         module: &mut inkwell::module::Module<'_>,
         work: impl FnOnce(Borrowed<'_>) -> R,
     ) -> R {
-        work(Borrowed(&mut Self::adopt(module.as_mut_ptr(), false)))
+        work(Borrowed(&mut Self::adopt(module.as_mut_ptr(), None)))
     }
 
     /// A view of a module that someone else owns.
     pub(crate) fn view(raw: LLVMModuleRef) -> Self {
-        Self::adopt(raw, false)
+        Self::adopt(raw, None)
     }
 
     pub(crate) fn raw(&self) -> LLVMModuleRef {
@@ -236,13 +262,20 @@ impl Module {
     /// Copies in one function of another module, given as [trusted](Self::parse) bitcode, with all
     /// that it refers to. `choice` picks which. `None` if it has none that fits this module's target.
     pub fn import_function(&self, donor: &[u8], choice: u64) -> Option<Function<'_>> {
+        let mut has_structs = false;
         let name = self.free_name("f");
-        Function::maybe(llvm!(sys::irmut_import(
+        let imported = Function::maybe(llvm!(sys::irmut_import(
             self.raw,
             Bytes::new(donor),
             choice,
-            Bytes::new(name.as_bytes())
-        )))
+            Bytes::new(name.as_bytes()),
+            &mut has_structs
+        )));
+        self.context
+            .iter()
+            .filter(|_| has_structs)
+            .for_each(|context| context.has_imported_structs.set(true));
+        imported
     }
 
     /// Removes an instruction, whose remaining uses become poison, or an unused block, function or variable.
@@ -327,9 +360,8 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         self.free_retired();
-        if self.owned {
-            // The context frees its module.
-            llvm!(LLVMContextDispose(self.context()));
+        if self.context.is_some() {
+            llvm!(LLVMDisposeModule(self.raw));
         }
     }
 }

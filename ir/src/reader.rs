@@ -64,7 +64,7 @@ impl Reader {
                 self.size_limit
             )));
         }
-        if bytes.is_empty() || crate::seal::is_intact(bytes) {
+        if bytes.is_empty() || crate::seal::is_sealed(bytes) {
             return Ok(None);
         }
         let key = self.hasher.hash_one(bytes);

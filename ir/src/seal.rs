@@ -18,7 +18,8 @@ pub fn append(code: &mut Vec<u8>) {
     code.extend(block_for(code));
 }
 
-pub fn is_intact(bytes: &[u8]) -> bool {
+/// Whether `bytes` are bitcode just as irmut wrote it, which [`Module::parse`](crate::Module::parse) can be given.
+pub fn is_sealed(bytes: &[u8]) -> bool {
     bytes.split_last_chunk().is_some_and(|(code, block)| *block == block_for(code))
 }
 
@@ -30,11 +31,11 @@ mod tests {
     #[test]
     fn any_changed_byte_breaks_the_seal() {
         let code = Module::parse("define void @f() { ret void }").unwrap().to_bitcode();
-        assert!(is_intact(&code) && Module::parse(&code).is_ok());
+        assert!(is_sealed(&code) && Module::parse(&code).is_ok());
         for at in 0..code.len() {
             let mut corrupt = code.clone();
             corrupt[at] ^= 4;
-            assert!(!is_intact(&corrupt), "byte {at}");
+            assert!(!is_sealed(&corrupt), "byte {at}");
         }
     }
 }

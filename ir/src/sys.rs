@@ -135,7 +135,13 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
     pub fn irmut_parse_bitcode(context: LLVMContextRef, code: Bytes, message: Sink) -> LLVMModuleRef;
     pub fn irmut_write_bitcode(module: LLVMModuleRef, keep_use_order: bool, out: Sink);
-    pub fn irmut_import(module: LLVMModuleRef, code: Bytes, choice: u64, name: Bytes) -> V;
+    pub fn irmut_import(
+        module: LLVMModuleRef,
+        code: Bytes,
+        choice: u64,
+        name: Bytes,
+        has_structs: &mut bool,
+    ) -> V;
     pub fn irmut_write_text(module: LLVMModuleRef, out: Sink);
     pub fn irmut_verify(module: LLVMModuleRef, message: Sink) -> bool;
     pub fn irmut_fingerprint(module: LLVMModuleRef) -> u64;

@@ -2,19 +2,13 @@
 
 use irmut_ir::Module;
 
-use crate::{Mutant, Mutator, Rng};
+use crate::{Mutant, Mutator, Rng, Step};
 
 /// How often to try again when a mutant is too large or nothing applies.
 const ATTEMPTS: usize = 6;
 
 /// libFuzzer asks for a crossover as often as for a mutation, which is more than they earn.
 const PERCENT_CROSSOVERS: u32 = 12;
-
-/// The runs between two adjustments of the weights.
-const RUNS_PER_ADAPTATION: u64 = 2000;
-
-/// Steps of average luck that each strategy is credited with, so that a few runs do not decide.
-const PRIOR_STEPS: u64 = 300;
 
 /// Makes a fuzzer's next input. It hands out its seeds first, so that a run needs no corpus, and
 /// its weights follow the [feedback](Self::feedback), so its output depends on its history.
@@ -23,15 +17,14 @@ pub struct FuzzMutator {
     seeds: Vec<Vec<u8>>,
     seeds_given: usize,
     /// The steps of the input that is being run.
-    latest: Vec<&'static str>,
-    runs: u64,
+    latest: Vec<Step>,
 }
 
 impl FuzzMutator {
     /// Wraps `mutator`. `seeds` are modules to start from.
     pub fn new(mutator: Mutator, seeds: impl IntoIterator<Item = Module>) -> Self {
         let seeds = seeds.into_iter().map(|seed| seed.to_bitcode()).collect();
-        Self { mutator, seeds, seeds_given: 0, latest: Vec::new(), runs: 0 }
+        Self { mutator, seeds, seeds_given: 0, latest: Vec::new() }
     }
 
     /// The mutator inside.
@@ -80,32 +73,13 @@ impl FuzzMutator {
     }
 
     fn hand_out(&mut self, mutant: Mutant, max_size: usize) -> Option<Vec<u8>> {
-        self.latest = mutant.strategies;
+        self.latest = mutant.steps;
         Some(mutant.module.to_bitcode()).filter(|bytes| bytes.len() <= max_size)
     }
 
-    /// Says whether the latest input reached new code. Strategies that do so more often than the
-    /// average get up to four times their weight, and the others down to a quarter.
+    /// Says whether the latest input reached new code; see [`Mutator::feedback`].
     pub fn feedback(&mut self, reached_new_code: bool) {
-        let Mutator { registry, counts, boosts, .. } = &mut self.mutator;
-        for name in self.latest.drain(..).filter(|_| reached_new_code) {
-            if let Some(index) = registry.entries().iter().position(|entry| entry.strategy.name() == name) {
-                counts[index].rewarded += 1;
-            }
-        }
-        self.runs += 1;
-        if !self.runs.is_multiple_of(RUNS_PER_ADAPTATION) {
-            return;
-        }
-        let (applied, rewarded) =
-            counts.iter().fold((1, 1), |sum, count| (sum.0 + count.applied, sum.1 + count.rewarded));
-        let average = rewarded as f64 / applied as f64;
-        for (boost, count) in boosts.iter_mut().zip(counts) {
-            let rate =
-                (count.rewarded as f64 + average * PRIOR_STEPS as f64) / (count.applied + PRIOR_STEPS) as f64;
-            // Squared, because the steps of one mutant share its reward, which blurs the differences.
-            *boost = (64.0 * (rate / average).powi(2)).clamp(16.0, 256.0) as u64;
-        }
+        self.mutator.feedback(&std::mem::take(&mut self.latest), reached_new_code);
     }
 }
 
@@ -154,9 +128,9 @@ mod tests {
     #[test]
     fn a_strategy_that_is_rewarded_is_chosen_more() {
         let mut mutator = fuzz_mutator(&[]);
-        for seed in 0..3 * RUNS_PER_ADAPTATION {
+        for seed in 0..3 * crate::feedback::RUNS_PER_ADAPTATION {
             mutator.next(b"", seed, 4096);
-            mutator.feedback(!mutator.latest.contains(&"unlucky"));
+            mutator.feedback(mutator.latest.iter().all(|step| step.entry == 0));
         }
         let counts = mutator.mutator().stats().strategies;
         assert!(counts["lucky"].applied > 2 * counts["unlucky"].applied, "{counts:?}");

@@ -5,6 +5,7 @@
 
 mod constants;
 mod convert;
+mod feedback;
 mod fuzzing;
 mod mutation;
 mod mutator;
@@ -22,12 +23,12 @@ mod types;
 
 pub use fuzzing::FuzzMutator;
 pub use mutation::Mutation;
-pub use mutator::{Mutant, MutateError, Mutator};
+pub use mutator::{Mutant, MutateError, Mutator, Step};
 pub use place::Place;
 pub use registry::{Entry, Registry};
 pub use rng::Rng;
 pub use role::Role;
-pub use settings::{Settings, SettingsError, env_setting};
+pub use settings::{Settings, SettingsError, env_choice, env_setting};
 pub use site::Site;
 pub use stats::{Counts, Stats};
 pub use strategy::{Growth, NotApplicable, Outcome, Strategy};

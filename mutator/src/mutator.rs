@@ -1,11 +1,13 @@
 //! Choosing strategies, verifying what they did, and undoing what is wrong.
 //!
-//! A rejection is rare, so no copy is kept to go back to. The mutator reads its input again and
-//! repeats the steps that were accepted, each of which is a strategy and a seed.
+//! A rejection is rare, so no copy is kept to go back to. The mutator starts from its input again
+//! and repeats the steps that were accepted, each of which is a strategy and a seed.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use irmut_ir::{Module, ReadError, Reader, inkwell};
+use irmut_ir::{Module, ReadError, Reader, Template, inkwell};
 
 use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats};
 
@@ -17,6 +19,10 @@ const ROUNDS: usize = 3;
 
 /// The steps that [spare](Mutation::spares) addresses and loop tests.
 const PERCENT_CAREFUL: u32 = 88;
+
+/// The inputs that are kept read, and their size in all. Each takes some thirty times its size.
+const MAX_TEMPLATES: usize = 512;
+const MAX_TEMPLATE_BYTES: usize = 2 << 20;
 
 /// Why there is no mutant.
 #[derive(Debug, thiserror::Error)]
@@ -33,11 +39,24 @@ pub enum MutateError {
     NotRepeatable(&'static str),
 }
 
-#[derive(Clone, Copy)]
-struct Step {
-    entry: usize,
+/// One mutation, which a mutator with the same registry can [repeat](Mutator::repeat).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub(crate) entry: usize,
     seed: u64,
     is_careful: bool,
+}
+
+impl From<Step> for [u64; 2] {
+    fn from(step: Step) -> Self {
+        [(step.entry as u64) << 1 | u64::from(step.is_careful), step.seed]
+    }
+}
+
+impl From<[u64; 2]> for Step {
+    fn from([choice, seed]: [u64; 2]) -> Self {
+        Self { entry: (choice >> 1) as usize, seed, is_careful: choice & 1 == 1 }
+    }
 }
 
 /// A valid module, and how it came about.
@@ -47,6 +66,9 @@ pub struct Mutant {
     pub module: Module,
     /// The strategy of each step.
     pub strategies: Vec<&'static str>,
+    /// The steps.
+    pub steps: Vec<Step>,
+    fingerprint: u64,
 }
 
 /// Mutates modules. The same input, seed and registry give the same mutant.
@@ -56,10 +78,12 @@ pub struct Mutator {
     last_rejection: Option<String>,
     reader: Reader,
     scalable_vectors: bool,
-    /// The other parent, during a crossover.
-    donor: Option<Vec<u8>>,
+    /// By their source.
+    templates: HashMap<Arc<[u8]>, Template>,
+    template_bytes: usize,
     /// In 64ths of each strategy's weight.
     pub(crate) boosts: Vec<u64>,
+    pub(crate) runs: u64,
 }
 
 impl Mutator {
@@ -71,7 +95,9 @@ impl Mutator {
         let counts = vec![Counts::default(); registry.entries().len()];
         Ok(Self {
             boosts: vec![64; counts.len()],
-            donor: None,
+            templates: HashMap::new(),
+            template_bytes: 0,
+            runs: 0,
             scalable_vectors: true,
             registry,
             counts,
@@ -99,9 +125,7 @@ impl Mutator {
 
     /// Takes `steps` steps from text or bitcode, or fewer if nothing more applies. No bytes are the empty module.
     pub fn mutate(&mut self, input: &[u8], seed: u64, steps: usize) -> Result<Mutant, MutateError> {
-        let clean = self.reader.vet(input)?;
-        let (module, taken) = self.walk(clean.as_deref().unwrap_or(input), seed, steps)?;
-        Ok(Mutant { module, strategies: self.names(&taken) })
+        self.with_template(input, |mutator, parent| mutator.breed(parent, None, seed, steps))
     }
 
     /// As [`Self::mutate`], and gives bitcode.
@@ -111,12 +135,32 @@ impl Mutator {
 
     /// Splices code from `donor` into `input`, in one step.
     pub fn cross_over(&mut self, input: &[u8], donor: &[u8], seed: u64) -> Result<Mutant, MutateError> {
-        self.donor = Some(match self.reader.vet(donor)? {
+        let donor = match self.reader.vet(donor)? {
             None if donor.starts_with(b"BC") => donor.to_vec(),
             clean => Module::parse(clean.as_deref().unwrap_or(donor))?.to_bitcode(),
+        };
+        self.with_template(input, |mutator, parent| mutator.breed(parent, Some(&donor), seed, 1))
+    }
+
+    /// A fuzzer comes back to the same inputs, and copying one is much cheaper than reading it.
+    fn with_template(
+        &mut self,
+        input: &[u8],
+        work: impl FnOnce(&mut Self, &mut Template) -> Result<Mutant, MutateError>,
+    ) -> Result<Mutant, MutateError> {
+        let clean = self.reader.vet(input)?;
+        let input = clean.as_deref().unwrap_or(input);
+        let (source, mut template) = self.templates.remove_entry(input).unwrap_or_else(|| {
+            self.template_bytes += input.len();
+            let source = Arc::<[u8]>::from(input);
+            (source.clone(), Template::new(source, None))
         });
-        let mutant = self.mutate(input, seed, 1);
-        self.donor = None;
+        let mutant = work(self, &mut template);
+        self.templates.insert(source, template);
+        if self.templates.len() > MAX_TEMPLATES || self.template_bytes > MAX_TEMPLATE_BYTES {
+            self.templates.clear();
+            self.template_bytes = 0;
+        }
         mutant
     }
 
@@ -132,32 +176,39 @@ impl Mutator {
     ) -> Result<Vec<&'static str>, MutateError> {
         Module::borrow_inkwell(module, |mut module| {
             module.check()?;
-            let (_, taken) = self.walk(&module.to_bitcode(), seed, steps)?;
-            for &step in &taken {
-                let outcome = self.apply(&module, step);
+            let rehearsal =
+                self.breed(&mut Template::new(module.to_bitcode().into(), None), None, seed, steps)?;
+            for step in rehearsal.steps {
+                let outcome = self.apply(&module, None, step);
                 module.settle();
                 self.check_repeat(&module, step, outcome)?;
             }
-            Ok(self.names(&taken))
+            Ok(rehearsal.strategies)
         })
-    }
-
-    fn names(&self, steps: &[Step]) -> Vec<&'static str> {
-        steps.iter().map(|&step| self.name(step)).collect()
     }
 
     fn name(&self, step: Step) -> &'static str {
         self.registry.entries()[step.entry].strategy.name()
     }
 
-    fn walk(&mut self, origin: &[u8], seed: u64, steps: usize) -> Result<(Module, Vec<Step>), MutateError> {
-        let rng = Rng::new(seed);
-        let mut module = Module::parse(origin)?;
-        let mut fingerprint = module.fingerprint();
-        let mut taken = Vec::new();
-        'steps: while taken.len() < steps {
+    /// Takes `steps` more steps from `mutant`, which came from `parent`, or fewer if nothing more
+    /// applies. An engine that keeps its parents read starts from [`Self::repeat`] with no steps.
+    ///
+    /// A mutant has at most one `donor`, which must be [trusted](Module::parse) bitcode. If it is
+    /// there, the first step splices from it.
+    pub fn extend(
+        &mut self,
+        mut mutant: Mutant,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        seed: u64,
+        steps: usize,
+    ) -> Result<Mutant, MutateError> {
+        let (rng, before) = (Rng::new(seed), mutant.steps.len());
+        'steps: while mutant.steps.len() - before < steps {
+            let donor_now = donor.filter(|_| mutant.steps.is_empty());
             for round in 0..ROUNDS {
-                let mut weights = self.weights(&module);
+                let mut weights = self.weights(&mutant.module, donor_now.is_some());
                 while let Some(entry) = rng.weighted_index(weights.iter().copied()) {
                     weights[entry] = 0;
                     let step = Step {
@@ -166,31 +217,41 @@ impl Mutator {
                         is_careful: round == 0 && rng.chance(PERCENT_CAREFUL),
                     };
                     self.counts[entry].tried += 1;
-                    match self.attempt(&mut module, &mut fingerprint, step) {
+                    match self.attempt(&mut mutant, donor_now, step) {
                         Ok(Ok(())) => {
                             self.counts[entry].applied += 1;
-                            taken.push(step);
+                            mutant.steps.push(step);
+                            mutant.strategies.push(self.name(step));
                             continue 'steps;
                         }
                         Ok(Err(_)) => {}
                         Err(cause) => {
                             self.counts[entry].rejected += 1;
                             self.last_rejection = Some(format!("{}: {cause}", self.name(step)));
-                            module = self.repeat(origin, &taken)?;
-                            fingerprint = module.fingerprint();
+                            mutant = self.repeat(parent, donor, &mutant.steps)?;
                         }
                     }
                 }
             }
-            if taken.is_empty() {
+            if mutant.steps.len() == before {
                 return Err(MutateError::NothingApplies);
             }
             break;
         }
-        Ok((module, taken))
+        Ok(mutant)
     }
 
-    fn weights(&self, module: &Module) -> Vec<u64> {
+    fn breed(
+        &mut self,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        seed: u64,
+        steps: usize,
+    ) -> Result<Mutant, MutateError> {
+        self.extend(self.repeat(parent, donor, &[])?, parent, donor, seed, steps)
+    }
+
+    fn weights(&self, module: &Module, has_donor: bool) -> Vec<u64> {
         // Bounded, so that a user's large module still gets every kind of edit.
         let size = (module.instructions().take(4 * COMFORTABLE_SIZE as usize).count() as u64)
             .max(COMFORTABLE_SIZE / 2);
@@ -199,20 +260,19 @@ impl Mutator {
             Growth::Neutral => 64,
             Growth::Shrinks => 64 * size * size / (COMFORTABLE_SIZE * COMFORTABLE_SIZE),
         };
-        let weight =
-            |(entry, boost): (&Entry, &u64)| match self.donor.is_none() || entry.strategy.crosses_over() {
-                true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
-                false => 0,
-            };
+        let weight = |(entry, boost): (&Entry, &u64)| match !has_donor || entry.strategy.crosses_over() {
+            true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
+            false => 0,
+        };
         self.registry.entries().iter().zip(&self.boosts).map(weight).collect()
     }
 
     /// The error is the message of a panic.
-    fn apply(&self, module: &Module, step: Step) -> Result<Outcome, String> {
+    fn apply(&self, module: &Module, donor: Option<&[u8]>, step: Step) -> Result<Outcome, String> {
         let strategy = &self.registry.entries()[step.entry].strategy;
         let mut mutation = Mutation::new(module, step.seed);
         mutation.scalable_vectors = self.scalable_vectors;
-        (mutation.donor, mutation.is_careful) = (self.donor.as_deref(), step.is_careful);
+        (mutation.donor, mutation.is_careful) = (donor, step.is_careful);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -221,8 +281,9 @@ impl Mutator {
     }
 
     /// The error says why the step must be undone.
-    fn attempt(&self, module: &mut Module, fingerprint: &mut u64, step: Step) -> Result<Outcome, String> {
-        let outcome = self.apply(module, step)?;
+    fn attempt(&self, mutant: &mut Mutant, donor: Option<&[u8]>, step: Step) -> Result<Outcome, String> {
+        let Mutant { module, fingerprint, .. } = mutant;
+        let outcome = self.apply(module, donor, step)?;
         module.settle();
         if outcome.is_ok() {
             module.verify()?;
@@ -235,14 +296,21 @@ impl Mutator {
         }
     }
 
-    fn repeat(&self, origin: &[u8], steps: &[Step]) -> Result<Module, MutateError> {
-        let mut module = Module::parse(origin)?;
-        for &step in steps {
-            let outcome = self.apply(&module, step);
+    /// Makes a mutant again from its steps, which is all that an engine must save before a run.
+    pub fn repeat(
+        &self,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        steps: &[Step],
+    ) -> Result<Mutant, MutateError> {
+        let mut module = parent.copy()?;
+        for (index, &step) in steps.iter().enumerate() {
+            let outcome = self.apply(&module, donor.filter(|_| index == 0), step);
             module.settle();
             self.check_repeat(&module, step, outcome)?;
         }
-        Ok(module)
+        let strategies = steps.iter().map(|&step| self.name(step)).collect();
+        Ok(Mutant { fingerprint: module.fingerprint(), module, strategies, steps: steps.to_vec() })
     }
 
     fn check_repeat(

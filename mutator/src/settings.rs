@@ -1,6 +1,7 @@
 //! Mutation settings, the same from a command line, the environment or code.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 /// Why settings cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +39,12 @@ pub fn env_setting(variable: &'static str) -> Result<Option<String>, SettingsErr
     let value = std::env::var_os(variable).filter(|value| !value.is_empty());
     let not_text = |_| SettingsError::Environment { variable, cause: "the value is not UTF-8".to_owned() };
     value.map(|value| value.into_string().map_err(not_text)).transpose()
+}
+
+/// The choice that an environment variable names, or the default.
+pub fn env_choice<T: FromStr<Err = String> + Default>(variable: &'static str) -> Result<T, SettingsError> {
+    let choice = env_setting(variable)?.map(|name| name.parse()).transpose();
+    Ok(choice.map_err(|cause| SettingsError::Environment { variable, cause })?.unwrap_or_default())
 }
 
 impl Settings {

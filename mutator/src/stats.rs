@@ -19,6 +19,15 @@ pub struct Counts {
     pub rewarded: u64,
 }
 
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.tried += more.tried;
+        self.applied += more.applied;
+        self.rejected += more.rejected;
+        self.rewarded += more.rewarded;
+    }
+}
+
 /// The counts of every registered strategy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -38,12 +47,9 @@ impl Stats {
 
     /// The sums over all strategies.
     pub fn total(&self) -> Counts {
-        self.strategies.values().fold(Counts::default(), |sum, counts| Counts {
-            tried: sum.tried + counts.tried,
-            applied: sum.applied + counts.applied,
-            rejected: sum.rejected + counts.rejected,
-            rewarded: sum.rewarded + counts.rewarded,
-        })
+        let mut sum = Counts::default();
+        self.strategies.values().for_each(|&counts| sum += counts);
+        sum
     }
 
     /// What `IRMUT_STATS` gets.
