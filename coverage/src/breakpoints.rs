@@ -8,13 +8,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
-use crate::{Library, Unavailable};
+use crate::ledger::Mark;
+use crate::{Ledger, Library, Unavailable};
 
 const INT3: u8 = 0xCC;
 const PAGE_BYTES: usize = 4096;
 
-/// The longest wait before a block gets its breakpoint back, as a power of two of runs.
-const MAX_BACKOFF: u8 = 12;
+/// The runs that a block waits for its breakpoint after each trip outside the passes.
+const WAITS: [u64; 5] = [0, 64, 2_048, 32_768, 262_144];
 
 /// What the handler needs. It is never freed: LLVM's static destructors still trap at exit.
 struct Traps {
@@ -65,11 +66,13 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_vo
 ///
 /// The mutator, reader and verifier run LLVM's code too. A block that they trip gets its
 /// breakpoint back just before a later run, so that the passes can still be credited with it. The
-/// wait doubles each time, because the reader trips thousands of blocks on every input.
+/// wait grows each time, because the reader trips thousands of blocks on every input.
 pub struct Breakpoints {
     traps: &'static Traps,
     runs: u64,
-    backoff: Vec<u8>,
+    stray_trips: Vec<u8>,
+    /// The blocks that were tripped outside the passes just before this run.
+    strays: Vec<u32>,
     /// The run before which to set each breakpoint again.
     waiting: BinaryHeap<Reverse<(u64, u32)>>,
 }
@@ -114,7 +117,13 @@ impl Breakpoints {
         let traps = TRAPS.wait();
         set_handler(Some(on_trap as *const () as usize));
         (0..count).for_each(|block| traps.write(block, INT3));
-        Ok(Self { traps, runs: 0, backoff: vec![0; count], waiting: BinaryHeap::new() })
+        Ok(Self {
+            traps,
+            runs: 0,
+            stray_trips: vec![0; count],
+            strays: Vec::new(),
+            waiting: BinaryHeap::new(),
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -123,10 +132,10 @@ impl Breakpoints {
 
     pub fn begin(&mut self) {
         self.runs += 1;
+        self.strays.clear();
         for block in self.traps.drain() {
-            let backoff = &mut self.backoff[block as usize];
-            self.waiting.push(Reverse((self.runs + (1 << *backoff) - 1, block)));
-            *backoff = (*backoff + 1).min(MAX_BACKOFF);
+            self.strays.push(block);
+            self.set_later(block, (self.stray_trips[block as usize] + 1).min(WAITS.len() as u8));
         }
         while let Some(&Reverse((due, block))) = self.waiting.peek()
             && due <= self.runs
@@ -138,6 +147,32 @@ impl Breakpoints {
 
     pub fn end(&mut self, reached: &mut Vec<u32>) {
         reached.extend(self.traps.drain());
+    }
+
+    fn set_later(&mut self, block: u32, stray_trips: u8) {
+        self.stray_trips[block as usize] = stray_trips;
+        self.waiting.push(Reverse((self.runs + WAITS[usize::from(stray_trips) - 1], block)));
+    }
+
+    pub fn set_again(&mut self, block: u32) {
+        self.traps.write(block as usize, INT3);
+    }
+
+    pub fn record_strays(&mut self, ledger: &Ledger) {
+        for block in self.strays.drain(..) {
+            ledger.note_stray_trips(block, self.stray_trips[block as usize]);
+        }
+    }
+
+    pub fn catch_up(&mut self, ledger: &Ledger) {
+        for block in 0..self.count() as u32 {
+            match ledger.mark(block) {
+                Mark::StrayTrips(0) => continue,
+                Mark::StrayTrips(trips) => self.set_later(block, trips),
+                Mark::Reached => {}
+            }
+            self.traps.write(block as usize, self.traps.original_bytes[block as usize]);
+        }
     }
 }
 

@@ -10,15 +10,21 @@ mod breakpoints;
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 #[path = "no_breakpoints.rs"]
 mod breakpoints;
+mod guidance;
+mod ledger;
 mod library;
 mod sanitizer;
+mod shared;
 
 use std::collections::HashSet;
 use std::fmt;
 
 use breakpoints::Breakpoints;
+pub use guidance::Guidance;
+pub use ledger::Ledger;
 use library::Library;
 use sanitizer::SanitizerCounters;
+pub use shared::{Atomic, Shared};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Why there is no block coverage.
@@ -117,6 +123,36 @@ impl Coverage {
             counters.restore();
         }
         std::mem::take(&mut self.new_features)
+    }
+
+    /// For a process that was forked from the one that called [`Self::start`]: takes away the
+    /// breakpoints that others have already tripped, which is far cheaper than tripping them.
+    pub fn catch_up(&mut self, ledger: &Ledger) {
+        if let Source::Blocks(breakpoints) = &mut self.source {
+            breakpoints.catch_up(ledger);
+        }
+    }
+
+    /// In place of [`Self::take_features`]: enters the last run in `ledger`, and returns the number
+    /// of features that nobody had reached before.
+    pub fn claim(&mut self, ledger: &Ledger) -> usize {
+        match &mut self.source {
+            Source::Blocks(breakpoints) => breakpoints.record_strays(ledger),
+            Source::Sanitizer(counters) => self.new_features.extend(counters.saved_hits()),
+            Source::Passes { .. } => {}
+        }
+        self.new_features.drain(..).filter(|&feature| ledger.claim(feature)).count()
+    }
+
+    /// For a run whose input is not kept: lets a later run be the first to reach its features.
+    pub fn forget(&mut self) {
+        for feature in self.new_features.drain(..) {
+            match &mut self.source {
+                Source::Blocks(breakpoints) => breakpoints.set_again(feature),
+                Source::Sanitizer(_) => {}
+                Source::Passes { seen, .. } => _ = seen.remove(&feature),
+            }
+        }
     }
 }
 

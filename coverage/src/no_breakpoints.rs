@@ -1,6 +1,6 @@
 //! Stands in for breakpoints on platforms that cannot have them.
 
-use crate::{Library, Unavailable};
+use crate::{Ledger, Library, Unavailable};
 
 pub enum Breakpoints {}
 
@@ -14,6 +14,18 @@ impl Breakpoints {
     }
 
     pub fn begin(&mut self) {
+        match *self {}
+    }
+
+    pub fn catch_up(&mut self, _: &Ledger) {
+        match *self {}
+    }
+
+    pub fn record_strays(&mut self, _: &Ledger) {
+        match *self {}
+    }
+
+    pub fn set_again(&mut self, _: u32) {
         match *self {}
     }
 

@@ -34,6 +34,10 @@ impl SanitizerCounters {
         unsafe { std::ptr::copy(self.address as *const u8, self.saved.as_mut_ptr(), self.count()) }
     }
 
+    pub fn saved_hits(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.saved).filter(|(_, count)| **count != 0).map(|(index, _)| index)
+    }
+
     pub fn restore(&mut self) {
         // SAFETY: as in `clear` and `save`.
         unsafe { std::ptr::copy(self.saved.as_ptr(), self.address as *mut u8, self.count()) }

@@ -1,0 +1,55 @@
+//! What is known of each feature, kept where it outlives the processes that add to it.
+
+use std::io;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
+
+use crate::Shared;
+
+/// More than any LLVM has blocks. Pages that are never written cost nothing.
+const FEATURES: usize = 1 << 24;
+const REACHED: u8 = u8::MAX;
+
+/// The features that a campaign has reached. All processes forked after it is made share it.
+pub struct Ledger {
+    /// [`REACHED`], or how often the block was tripped outside the passes.
+    marks: Shared<AtomicU8>,
+    reached: Shared<AtomicU64>,
+}
+
+/// What the ledger says of one block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Reached,
+    StrayTrips(u8),
+}
+
+impl Ledger {
+    /// An empty one.
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { marks: Shared::new(FEATURES)?, reached: Shared::new(1)? })
+    }
+
+    /// How many features have been reached.
+    pub fn reached(&self) -> u64 {
+        self.reached[0].load(Relaxed)
+    }
+
+    /// True for the first to claim it.
+    pub(crate) fn claim(&self, feature: u32) -> bool {
+        let is_first = self.marks[feature as usize % FEATURES].swap(REACHED, Relaxed) != REACHED;
+        self.reached[0].fetch_add(is_first.into(), Relaxed);
+        is_first
+    }
+
+    pub(crate) fn mark(&self, feature: u32) -> Mark {
+        match self.marks[feature as usize % FEATURES].load(Relaxed) {
+            REACHED => Mark::Reached,
+            trips => Mark::StrayTrips(trips),
+        }
+    }
+
+    pub(crate) fn note_stray_trips(&self, feature: u32, trips: u8) {
+        self.marks[feature as usize % FEATURES].fetch_max(trips, Relaxed);
+    }
+}
