@@ -18,6 +18,8 @@
 mod arbitrary_module;
 
 pub use arbitrary_module::ArbitraryModule;
+#[cfg(feature = "campaign")]
+pub use irmut_campaign as campaign;
 pub use irmut_ir as ir;
 pub use irmut_ir::inkwell;
 pub use irmut_mutation::{

@@ -6,7 +6,11 @@ mod apply;
 mod bench;
 mod check;
 mod files;
+#[cfg(feature = "campaign")]
+mod fuzz;
 mod mutate;
+#[cfg(feature = "campaign")]
+mod progress;
 mod reduce;
 mod replay;
 mod run;
@@ -37,6 +41,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fuzz LLVM, and leave distinct, reduced findings in a folder
+    #[cfg(feature = "campaign")]
+    Fuzz(fuzz::Args),
     /// List the mutation strategies
     Strategies(strategies::Args),
     /// Mutate a module
@@ -83,6 +90,8 @@ fn main() -> ExitCode {
     let cli = Cli::parse_from(with_llvm_spellings(std::env::args_os()));
     let mut inputs = Inputs::new(cli.size_limit);
     let result = match cli.command {
+        #[cfg(feature = "campaign")]
+        Command::Fuzz(args) => fuzz::run(&args, cli.size_limit),
         Command::Strategies(args) => strategies::run(&args),
         Command::Mutate(args) => mutate::run(&args, &mut inputs),
         Command::Run(args) => run::run(&args, &mut inputs),

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use irmut::ir::Reader;
-use irmut::{MutateError, Mutator, Settings};
+use irmut::{MutateError, Mutator, Registry, Settings};
 
 use crate::files::{Inputs, failure_in, note, wants_bitcode, write_module};
 use crate::status::{CommandResult, Failure, Status};
@@ -23,9 +23,13 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn mutator(&self) -> Result<Mutator, Failure> {
+    pub fn registry(&self) -> Result<Registry, Failure> {
         let settings = Settings::parse(&self.strategy.join(","), &self.weights.join(","))?;
-        let mut mutator = Mutator::new(irmut::registry().configured(&settings)?)?;
+        Ok(irmut::registry().configured(&settings)?)
+    }
+
+    pub fn mutator(&self) -> Result<Mutator, Failure> {
+        let mut mutator = Mutator::new(self.registry()?)?;
         // `Inputs` has applied the user's limit.
         *mutator.reader() = Reader::with_size_limit(usize::MAX);
         Ok(mutator)

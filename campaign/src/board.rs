@@ -1,0 +1,205 @@
+//! What the processes tell each other all the time, in memory that survives a worker's death.
+
+use std::io;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use irmut_coverage::{Ledger, Shared};
+use irmut_mutation::{Counts, Step};
+
+/// The most steps in one mutant.
+pub const MAX_STEPS: usize = 16;
+
+/// Entries beyond this share their [`Luck`] with earlier ones.
+const LUCK_SLOTS: usize = 1 << 22;
+
+const NONE: u64 = u64::MAX;
+
+/// A number that each job keeps.
+#[derive(Clone, Copy)]
+pub enum Field {
+    Execs,
+    Judged,
+    Inconclusive,
+    NanosInPasses,
+    NanosRunning,
+    /// The workers started so far, and those in a row that died outside any run.
+    Generation,
+    IdleDeaths,
+    /// The entries below this have had their first run, if that falls to this job.
+    Replayed,
+    IsExploring,
+    Phase,
+    /// A hash of the name of the pass that is running.
+    Pass,
+    FaultSite,
+    Pipeline,
+    Parent,
+    Donor,
+    /// Of the steps in the making.
+    Seed,
+    Stride,
+    StepCount,
+}
+
+const STEPS_AT: usize = Field::StepCount as usize + 1;
+const COUNTS_AT: usize = STEPS_AT + 2 * MAX_STEPS;
+const WORDS_PER_COUNTS: usize = 4;
+
+/// What a worker is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Idle,
+    Mutating,
+    /// Repeating the mutation that an earlier worker died in.
+    MutatingAgain,
+    Running,
+}
+
+/// Where a mutant comes from: with its steps, enough for the next worker to make it again. The
+/// numbers are those of entries; no parent is the empty module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lineage {
+    pub pipeline: usize,
+    pub parent: Option<usize>,
+    pub donor: Option<usize>,
+}
+
+/// How an entry has fared as a parent, over all jobs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Luck {
+    pub picks: u32,
+    /// The picks that ended in an alarm or were of no use.
+    pub setbacks: u32,
+}
+
+pub struct Board {
+    pub ledger: Ledger,
+    jobs: Vec<Shared<AtomicU64>>,
+    luck: Shared<AtomicU64>,
+    is_finishing: Shared<AtomicU64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct JobBoard<'a>(&'a [AtomicU64]);
+
+impl Board {
+    pub fn new(jobs: usize, strategies: usize) -> io::Result<Self> {
+        let job = |_| Shared::new(COUNTS_AT + WORDS_PER_COUNTS * strategies);
+        Ok(Self {
+            ledger: Ledger::new()?,
+            jobs: (0..jobs).map(job).collect::<io::Result<_>>()?,
+            luck: Shared::new(LUCK_SLOTS)?,
+            is_finishing: Shared::new(1)?,
+        })
+    }
+
+    pub fn job(&self, job: usize) -> JobBoard<'_> {
+        JobBoard(&self.jobs[job])
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = JobBoard<'_>> {
+        self.jobs.iter().map(|words| JobBoard(words))
+    }
+
+    pub fn total(&self, field: Field) -> u64 {
+        self.jobs().map(|job| job.get(field)).sum()
+    }
+
+    pub fn luck(&self, entry: usize) -> Luck {
+        let word = self.luck[entry % LUCK_SLOTS].load(Relaxed);
+        Luck { picks: word as u32, setbacks: (word >> 32) as u32 }
+    }
+
+    pub fn add_luck(&self, entry: usize, more: Luck) {
+        self.luck[entry % LUCK_SLOTS]
+            .fetch_add(u64::from(more.setbacks) << 32 | u64::from(more.picks), Relaxed);
+    }
+
+    /// The workers are gone, so the triager need not spare the processor.
+    pub fn finish(&self) {
+        self.is_finishing[0].store(1, Relaxed);
+    }
+
+    pub fn is_finishing(&self) -> bool {
+        self.is_finishing[0].load(Relaxed) != 0
+    }
+}
+
+impl<'a> JobBoard<'a> {
+    pub fn word(self, field: Field) -> &'a AtomicU64 {
+        &self.0[field as usize]
+    }
+
+    pub fn get(self, field: Field) -> u64 {
+        self.word(field).load(Relaxed)
+    }
+
+    pub fn set(self, field: Field, value: u64) {
+        self.word(field).store(value, Relaxed);
+    }
+
+    /// Only the job's one live worker writes, so this needs no locked instruction.
+    pub fn add(self, field: Field, more: u64) {
+        self.set(field, self.get(field) + more);
+    }
+
+    pub fn enter(self, phase: Phase) {
+        self.set(Field::Phase, phase as u64);
+    }
+
+    pub fn phase(self) -> Phase {
+        [Phase::Idle, Phase::Mutating, Phase::MutatingAgain, Phase::Running][self.get(Field::Phase) as usize]
+    }
+
+    pub fn set_lineage(self, lineage: Lineage) {
+        let word = |entry: Option<usize>| entry.map_or(NONE, |entry| entry as u64);
+        self.set(Field::Pipeline, lineage.pipeline as u64);
+        self.set(Field::Parent, word(lineage.parent));
+        self.set(Field::Donor, word(lineage.donor));
+        self.set_steps(&[]);
+        self.set(Field::Stride, 0);
+    }
+
+    pub fn lineage(self) -> Lineage {
+        let entry = |field| Some(self.get(field)).filter(|&word| word != NONE).map(|word| word as usize);
+        Lineage {
+            pipeline: self.get(Field::Pipeline) as usize,
+            parent: entry(Field::Parent),
+            donor: entry(Field::Donor),
+        }
+    }
+
+    pub fn set_steps(self, steps: &[Step]) {
+        self.set(Field::StepCount, steps.len() as u64);
+        self.write(STEPS_AT, steps.iter().flat_map(|&step| <[u64; 2]>::from(step)));
+    }
+
+    pub fn steps(self) -> Vec<Step> {
+        self.read(STEPS_AT).take(self.get(Field::StepCount) as usize).map(Step::from).collect()
+    }
+
+    pub fn set_counts(self, counts: &[Counts]) {
+        self.write(
+            COUNTS_AT,
+            counts.iter().flat_map(|one| [one.tried, one.applied, one.rejected, one.rewarded]),
+        );
+    }
+
+    pub fn counts(self) -> Vec<Counts> {
+        let counts = |words: [u64; WORDS_PER_COUNTS]| {
+            let mut one = Counts::default();
+            [one.tried, one.applied, one.rejected, one.rewarded] = words;
+            one
+        };
+        self.read(COUNTS_AT).map(counts).collect()
+    }
+
+    fn write(self, at: usize, words: impl Iterator<Item = u64>) {
+        self.0[at..].iter().zip(words).for_each(|(slot, word)| slot.store(word, Relaxed));
+    }
+
+    fn read<const N: usize>(self, at: usize) -> impl Iterator<Item = [u64; N]> {
+        self.0[at..].as_chunks::<N>().0.iter().map(|slots| slots.each_ref().map(|slot| slot.load(Relaxed)))
+    }
+}

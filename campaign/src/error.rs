@@ -1,0 +1,45 @@
+//! Why a campaign cannot start or go on.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a campaign cannot start or go on. What it had stored stays whole.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum CampaignError {
+    #[error(transparent)]
+    Pipeline(#[from] irmut_harness::SetupError),
+    #[error(transparent)]
+    Strategies(#[from] irmut_mutation::SettingsError),
+    #[error(transparent)]
+    Store(#[from] irmut_findings::StoreError),
+    #[error("there is no pipeline to fuzz")]
+    NoPipeline,
+    #[error("another campaign is using {}", .0.display())]
+    FolderInUse(PathBuf),
+    #[error("cannot {verb} {}: {cause}", path.display())]
+    File { verb: &'static str, path: PathBuf, cause: io::Error },
+    #[error("none of the seeds can be used")]
+    NoSeeds,
+    #[error("cannot listen on port {port}: {cause}")]
+    Listen { port: u16, cause: io::Error },
+    #[error("cannot join the campaign at {address}: {cause}")]
+    Connect { address: String, cause: String },
+    #[error("the system refused a process or shared memory: {0}")]
+    System(#[from] io::Error),
+    /// One of the campaign's processes gave up, and this is what it said.
+    #[error("{0}")]
+    Stopped(String),
+}
+
+impl CampaignError {
+    pub(crate) fn file(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::File { verb, path: path.to_owned(), cause }
+    }
+
+    /// Keeps LibAFL's error type out of the public interface.
+    pub(crate) fn engine(error: libafl::Error) -> Self {
+        Self::Stopped(format!("LibAFL failed: {error}"))
+    }
+}

@@ -1,0 +1,49 @@
+//! What travels over LLMP.
+
+use libafl_bolts::llmp::Tag;
+use serde::{Deserialize, Serialize};
+
+/// Changes with the layout of [`Message`], so that a peer of another version is not misread.
+pub const TAG: Tag = Tag(0x1B_0001);
+
+#[derive(Serialize, Deserialize)]
+pub enum Message<'a> {
+    /// An input that reached new code. It is stored, and goes to every worker and peer.
+    Kept(#[serde(borrow)] Input<'a>),
+    /// One that the local workers need not hear of. It is stored, and goes to peers.
+    Archived(#[serde(borrow)] Input<'a>),
+    /// An input that may show a bug. Those with one cause tend to have one `symptom`.
+    Alarm {
+        pipeline: usize,
+        symptom: u64,
+        oracle_seed: u64,
+        bitcode: &'a [u8],
+    },
+    /// irmut itself failed on a mutant of `parent`.
+    Fault {
+        complaint: &'a str,
+        parent: &'a [u8],
+    },
+    Note(&'a str),
+    /// The job cannot go on.
+    Failure(&'a str),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Input<'a> {
+    /// The [label](crate::plan::Lane::label) of the pipeline that it is good for.
+    pub label: u32,
+    /// The features that it was the first to reach.
+    pub gain: u32,
+    pub bitcode: &'a [u8],
+}
+
+impl<'a> Message<'a> {
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("bytes and numbers always serialise")
+    }
+
+    pub fn decode(tag: Tag, bytes: &'a [u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok().filter(|_| tag == TAG)
+    }
+}

@@ -1,0 +1,140 @@
+//! What every process knows from the start: the pipelines, and the first entries of the corpus.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use irmut_harness::Harness;
+use irmut_ir::{Module, Reader, is_sealed};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::folder::Folder;
+use crate::seeds::{Seeds, Skipped, read_vetted};
+use crate::{Campaign, CampaignError, Event};
+
+/// One pipeline of the campaign.
+pub struct Lane {
+    pub harness: Harness,
+    /// As a user would write it.
+    pub name: String,
+    /// Marks its inputs on disk and between campaigns.
+    pub label: u32,
+    /// Asked for each mutant.
+    pub takes_scalable_vectors: bool,
+    /// What a run typically takes.
+    pub run_time: Duration,
+}
+
+impl Lane {
+    pub fn all(campaign: &Campaign) -> Result<Vec<Self>, CampaignError> {
+        let mut lanes: Vec<Self> = Vec::new();
+        for pipeline in &campaign.pipelines {
+            let harness = Harness::new(pipeline)?;
+            let mut name = pipeline.codegen.as_ref().map_or(harness.passes().to_owned(), ToString::to_string);
+            if harness.target().is_forced() {
+                name += &format!(" -mtriple={}", harness.target().triple());
+            }
+            if lanes.iter().all(|lane| lane.name != name) {
+                lanes.push(Self {
+                    run_time: Duration::from_millis(1),
+                    takes_scalable_vectors: harness.takes_scalable_vectors(),
+                    harness,
+                    label: xxh3_64(name.as_bytes()) as u32,
+                    name,
+                });
+            }
+        }
+        if lanes.is_empty() { Err(CampaignError::NoPipeline) } else { Ok(lanes) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// A function of the user's.
+    UserSeed,
+    BuiltInSeed,
+    /// It reached new code in this pipeline, earlier or elsewhere.
+    Imported,
+    /// It is from another pipeline, and only becomes a parent if it reaches new code in this one.
+    Foreign,
+    /// A worker of this campaign has run it and kept it.
+    Found,
+}
+
+impl Origin {
+    /// In this pipeline, in some campaign.
+    pub fn has_run(self) -> bool {
+        matches!(self, Self::Imported | Self::Found)
+    }
+}
+
+/// An input for one pipeline. Every worker numbers them alike.
+#[derive(Clone)]
+pub struct Entry {
+    pub pipeline: usize,
+    pub origin: Origin,
+    pub gain: u32,
+    pub bitcode: Arc<[u8]>,
+}
+
+impl Entry {
+    /// For the pipeline with this label, or else for each one.
+    pub fn labelled(
+        lanes: &[Lane],
+        label: Option<u32>,
+        origin: Origin,
+        gain: u32,
+        bitcode: Arc<[u8]>,
+    ) -> impl Iterator<Item = Self> + use<> {
+        let own = lanes.iter().position(|lane| Some(lane.label) == label);
+        let (pipelines, origin) = own.map_or((0..lanes.len(), Origin::Foreign), |own| (own..own + 1, origin));
+        pipelines.map(move |pipeline| Self { pipeline, origin, gain, bitcode: bitcode.clone() })
+    }
+}
+
+/// A corpus entry that was on disk at the start. One that a user put there has no label.
+pub struct Stored {
+    pub label: Option<u32>,
+    pub bitcode: Arc<[u8]>,
+}
+
+pub fn read_stored(
+    folder: &Folder,
+    size_limit: usize,
+    should_stop: &dyn Fn() -> bool,
+    tell: &mut dyn FnMut(Event<'_>),
+) -> Result<Vec<Stored>, CampaignError> {
+    let (mut reader, mut stored, mut skipped) =
+        (Reader::with_size_limit(size_limit), Vec::new(), Skipped::default());
+    for (path, label) in folder.corpus()?.into_iter().take_while(|_| !should_stop()) {
+        let as_bitcode = |input: Arc<[u8]>| match is_sealed(&input) {
+            true => Ok(input),
+            false => Module::parse(&input)
+                .map(|module| module.to_bitcode().into())
+                .map_err(|error| error.to_string()),
+        };
+        match read_vetted(&path, &mut reader, size_limit).and_then(as_bitcode) {
+            Ok(bitcode) => stored.push(Stored { label, bitcode }),
+            Err(cause) => skipped.add(&path, &cause),
+        }
+    }
+    let resuming = (!stored.is_empty()).then(|| format!("resuming from {} inputs", stored.len()));
+    resuming.into_iter().chain(skipped.note("corpus file")).for_each(|note| tell(Event::Note(note)));
+    Ok(stored)
+}
+
+/// The user's seeds first, since entries get their first run in this order.
+pub fn first_entries(lanes: &[Lane], seeds: &Seeds, stored: &[Stored]) -> Vec<Entry> {
+    // An older LLVM does not know all of them.
+    let built_in = irmut_corpus::SEEDS.iter().filter_map(|seed| Module::parse(seed.text).ok());
+    let built_in = built_in.map(|module| (Origin::BuiltInSeed, module.to_bitcode().into()));
+    let seeds = seeds.modules.iter().map(|bitcode| (Origin::UserSeed, bitcode.clone())).chain(built_in);
+    let seeds = seeds.flat_map(|(origin, bitcode): (_, Arc<[u8]>)| {
+        (0..lanes.len()).map(move |pipeline| Entry { pipeline, origin, gain: 0, bitcode: bitcode.clone() })
+    });
+    let stored = stored
+        .iter()
+        .flat_map(|input| Entry::labelled(lanes, input.label, Origin::Imported, 0, input.bitcode.clone()));
+    let mut seen = HashSet::new();
+    seeds.chain(stored).filter(|entry| seen.insert((entry.pipeline, xxh3_64(&entry.bitcode)))).collect()
+}

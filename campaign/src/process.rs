@@ -1,0 +1,180 @@
+//! Starting, confining and ending the campaign's processes.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicU64};
+use std::time::Duration;
+
+const FAULT_STACK_BYTES: usize = 64 << 10;
+
+/// Runs `work` in a child, which dies with this process.
+pub fn fork(work: impl FnOnce()) -> io::Result<libc::pid_t> {
+    let parent = std::process::id();
+    // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
+    match unsafe { libc::fork() } {
+        ..0 => Err(io::Error::last_os_error()),
+        0 => {
+            die_with(parent);
+            leave(catch_unwind(AssertUnwindSafe(work)).is_err().into())
+        }
+        child => Ok(child),
+    }
+}
+
+/// For a new child of `parent`, which may be gone already.
+pub fn die_with(parent: u32) {
+    // SAFETY: sets a flag of this process.
+    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
+    if std::os::unix::process::parent_id() != parent {
+        leave(0);
+    }
+}
+
+/// Ends a child without the exit handlers and buffers that it inherited.
+pub fn leave(status: c_int) -> ! {
+    // SAFETY: ending the process is always sound.
+    unsafe { libc::_exit(status) }
+}
+
+/// Returns when any child has ended.
+pub fn wait_for_a_child() {
+    // SAFETY: a null status is allowed.
+    while unsafe { libc::wait(std::ptr::null_mut()) } < 0
+        && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+    {}
+}
+
+/// A child and all its descendants, in a process group that the terminal's Ctrl-C does not reach.
+/// Dropping it kills them and waits for them.
+pub struct Family(libc::pid_t);
+
+impl Family {
+    pub fn start(work: impl FnOnce()) -> io::Result<Self> {
+        // SAFETY: sets a flag of this process, so that orphans are ours to wait for.
+        unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
+        let head = fork(|| {
+            // SAFETY: plain system calls on this process.
+            unsafe {
+                libc::setpgid(0, 0);
+                for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGTSTP] {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
+                libc::signal(libc::SIGTTOU, libc::SIG_IGN);
+            }
+            work();
+        })?;
+        // SAFETY: `head` is our child. Both sides do this, as either may run first.
+        unsafe { libc::setpgid(head, head) };
+        Ok(Self(head))
+    }
+
+    pub fn signal(&self, signal: c_int) {
+        // SAFETY: the group is ours until its head has been waited for.
+        unsafe { libc::kill(-self.0, signal) };
+    }
+
+    pub fn has_lost_its_head(&self) -> bool {
+        // SAFETY: all zeros is a valid `siginfo_t`. WNOWAIT leaves the child for `drop` to wait for.
+        unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            libc::waitid(libc::P_PID, self.0 as _, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
+            info.si_pid() != 0
+        }
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.signal(libc::SIGKILL);
+        // SAFETY: a null status is allowed.
+        while unsafe { libc::waitpid(-self.0, std::ptr::null_mut(), 0) } > 0
+            || io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+        {}
+    }
+}
+
+/// Sends this process's output, and its descendants', to a file in memory.
+pub fn capture_output() -> io::Result<File> {
+    // SAFETY: the name is a C string, and the new descriptor has no other owner.
+    let file = match unsafe { libc::memfd_create(c"irmut-worker".as_ptr(), 0) } {
+        -1 => return Err(io::Error::last_os_error()),
+        // SAFETY: as above.
+        descriptor => unsafe { File::from_raw_fd(descriptor) },
+    };
+    // SAFETY: plain system calls on a live descriptor. Appending makes truncating it safe.
+    unsafe {
+        libc::fcntl(file.as_raw_fd(), libc::F_SETFL, libc::O_APPEND);
+        libc::dup2(file.as_raw_fd(), 1);
+        libc::dup2(file.as_raw_fd(), 2);
+    }
+    Ok(file)
+}
+
+/// Kills this process once it has used `time` more of the processor.
+pub fn limit_time(time: Duration) {
+    let timer = libc::itimerval {
+        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
+        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
+    };
+    // SAFETY: the pointer is to a live value.
+    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
+}
+
+static FAULT_SITE: AtomicPtr<AtomicU64> = AtomicPtr::new(std::ptr::null_mut());
+
+/// The faulting instruction tells crashes apart. A signal handler can do no more than that safely.
+extern "C" fn note_fault(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: with SA_SIGINFO the kernel passes the interrupted context, and `confine` has stored a
+    // pointer that lives as long as the process. The default action is back in force.
+    unsafe {
+        let machine = &(*context.cast::<libc::ucontext_t>()).uc_mcontext;
+        #[cfg(target_arch = "x86_64")]
+        let site = machine.gregs[libc::REG_RIP as usize] as u64;
+        #[cfg(target_arch = "aarch64")]
+        let site = machine.pc;
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        let site = (machine, signal as u64).1;
+        (*FAULT_SITE.load(Relaxed)).store(site, Relaxed);
+        libc::raise(signal);
+    }
+}
+
+/// Makes a worker die quickly and quietly of any fault, or of `memory_bytes` more than it has now.
+/// The process must end before `fault_site` does.
+pub fn confine(memory_bytes: u64, fault_site: &AtomicU64) {
+    FAULT_SITE.store(std::ptr::from_ref(fault_site).cast_mut(), Relaxed);
+    let stack = vec![0u8; FAULT_STACK_BYTES].leak();
+    let stack = libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
+    // SAFETY: plain system calls on this process; the stack is leaked, and all zeros is a valid `sigaction`.
+    unsafe {
+        libc::prctl(libc::PR_SET_DUMPABLE, 0);
+        if let Some(used) = irmut_ir::isolate::address_space_bytes() {
+            let bytes = used.saturating_add(memory_bytes);
+            libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
+        }
+        libc::sigaltstack(&stack, std::ptr::null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = note_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+        // LibAFL would take these as the end of the job, which only the supervisor decides.
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT, libc::SIGPROF] {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+}
+
+pub fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}

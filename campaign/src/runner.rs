@@ -1,0 +1,105 @@
+//! Running one mutant: the harness, the coverage, the counts and the trail on the board.
+
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use irmut_coverage::{Coverage, Ledger};
+use irmut_findings::Verdict;
+use irmut_harness::Probe;
+use irmut_ir::{Module, PassEvent};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::board::{Field, JobBoard, Phase};
+use crate::plan::Lane;
+
+/// What became of one run.
+pub enum Fate {
+    /// With the number of features that it was the first to reach.
+    Ran(usize),
+    Alarm {
+        symptom: u64,
+    },
+    Unusable,
+}
+
+pub struct Runner<'a> {
+    coverage: Coverage,
+    ledger: &'a Ledger,
+    job: JobBoard<'a>,
+    /// When the first pass of this run began; building the pipeline comes before that.
+    passes_began: Option<Instant>,
+    /// Since the clock was last read.
+    in_passes: Duration,
+    last_reading: (Instant, Duration),
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(mut coverage: Coverage, ledger: &'a Ledger, job: JobBoard<'a>) -> Self {
+        coverage.catch_up(ledger);
+        let last_reading = (Instant::now(), Duration::ZERO);
+        Self { coverage, ledger, job, passes_began: None, in_passes: Duration::ZERO, last_reading }
+    }
+
+    /// This worker's processor time, which a busy machine does not stretch. Reading it takes a
+    /// system call, so the passes are timed by the wall clock and get their share of it here.
+    pub fn clock(&mut self) -> Duration {
+        let now = (Instant::now(), ThreadTime::now().as_duration());
+        let (wall, used) = (now.0 - self.last_reading.0, now.1 - self.last_reading.1);
+        let share =
+            std::mem::take(&mut self.in_passes).as_secs_f64() / wall.as_secs_f64().max(f64::MIN_POSITIVE);
+        self.job.add(Field::NanosRunning, used.as_nanos() as u64);
+        self.job.add(Field::NanosInPasses, used.mul_f64(share).as_nanos() as u64);
+        self.last_reading = now;
+        now.1
+    }
+
+    /// The passes get a copy.
+    pub fn run(&mut self, lane: &mut Lane, module: &Module) -> Fate {
+        let (copy, start) = (module.copy(), Instant::now());
+        self.job.add(Field::Execs, 1);
+        self.job.enter(Phase::Running);
+        let verdict = lane.harness.run_module(copy, self).map(Verdict::from);
+        self.job.enter(Phase::Mutating);
+        // Creeps towards the median, which the odd slow run does not move.
+        let step = lane.run_time / 32;
+        lane.run_time =
+            if start.elapsed() > lane.run_time { lane.run_time + step } else { lane.run_time - step };
+        let Ok(verdict) = verdict else { return Fate::Unusable };
+        self.job.add(Field::Inconclusive, matches!(verdict, Verdict::Inconclusive { .. }).into());
+        match verdict.into_finding() {
+            // In the corpus it would only breed more of its kind.
+            Some(finding) => {
+                self.coverage.forget();
+                Fate::Alarm { symptom: xxh3_64(finding.signature().to_string().as_bytes()) }
+            }
+            None => Fate::Ran(self.coverage.claim(self.ledger)),
+        }
+    }
+}
+
+impl Probe for Runner<'_> {
+    fn begin(&mut self) {
+        self.coverage.begin();
+    }
+
+    fn pass(&mut self, event: PassEvent, name: &str) {
+        match event {
+            PassEvent::Starting => {
+                self.passes_began.get_or_insert_with(Instant::now);
+                self.job.set(Field::Pass, xxh3_64(name.as_bytes()));
+            }
+            PassEvent::Changed => self.coverage.pass_changed(name),
+            PassEvent::Unchanged => {}
+        }
+    }
+
+    fn end(&mut self) {
+        self.in_passes += self.passes_began.take().map_or(Duration::ZERO, |began| began.elapsed());
+        self.job.set(Field::Pass, 0);
+        self.coverage.end();
+    }
+
+    fn judging(&mut self) {
+        self.job.add(Field::Judged, 1);
+    }
+}

@@ -1,0 +1,173 @@
+//! Which entry to mutate next: LibAFL's sampler, with a score that gives each pipeline equal time.
+
+use std::sync::LazyLock;
+
+use irmut_ir::Module;
+use libafl::corpus::{Corpus, CorpusId, InMemoryCorpus, Testcase};
+use libafl::schedulers::{ProbabilitySamplingScheduler, RemovableScheduler, Scheduler, TestcaseScore};
+use libafl::state::{HasCorpus, HasRand};
+use libafl::{Error, HasMetadata};
+use libafl_bolts::rands::StdRand;
+use libafl_bolts::serdeany::SerdeAnyMap;
+
+use crate::board::{Board, Luck};
+use crate::plan::{Entry, Origin};
+
+/// What a function of about twenty instructions adds to the bitcode of an empty module.
+const COMFORTABLE_BYTES: f64 = 450.0;
+static EMPTY_BYTES: LazyLock<usize> =
+    LazyLock::new(|| Module::parse("").map_or(0, |empty| empty.to_bitcode().len()));
+
+/// The least number of changes after which all scores are worked out again.
+const MIN_CHANGES: usize = 32;
+
+/// What the sampler works on. Its test cases are the numbers of entries.
+struct State<'a> {
+    board: &'a Board,
+    entries: Vec<Entry>,
+    /// The merit of each pipeline's entries in all, when it was last summed.
+    pipeline_merits: Vec<f64>,
+    corpus: InMemoryCorpus<usize>,
+    metadata: SerdeAnyMap,
+    rand: StdRand,
+}
+
+impl HasCorpus<usize> for State<'_> {
+    type Corpus = InMemoryCorpus<usize>;
+
+    fn corpus(&self) -> &Self::Corpus {
+        &self.corpus
+    }
+
+    fn corpus_mut(&mut self) -> &mut Self::Corpus {
+        &mut self.corpus
+    }
+}
+
+impl HasMetadata for State<'_> {
+    fn metadata_map(&self) -> &SerdeAnyMap {
+        &self.metadata
+    }
+
+    fn metadata_map_mut(&mut self) -> &mut SerdeAnyMap {
+        &mut self.metadata
+    }
+}
+
+impl HasRand for State<'_> {
+    type Rand = StdRand;
+
+    fn rand(&self) -> &StdRand {
+        &self.rand
+    }
+
+    fn rand_mut(&mut self) -> &mut StdRand {
+        &mut self.rand
+    }
+}
+
+/// Fresh, small entries that opened up much code come first. One whose mutants keep meeting a bug
+/// falls behind fast, so that a shallow bug cannot starve the search.
+fn merit(entry: &Entry, luck: Luck) -> f64 {
+    if entry.origin == Origin::Foreign {
+        return 0.0;
+    }
+    let novelty = f64::from(entry.gain.saturating_add(4)).log2();
+    let smallness =
+        (COMFORTABLE_BYTES / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64).min(1.0).powi(3);
+    novelty * smallness / (1.0 + f64::from(luck.picks)) / (1.0 + f64::from(luck.setbacks)).powi(3)
+}
+
+struct ShareOfPipeline;
+
+impl TestcaseScore<usize, State<'_>> for ShareOfPipeline {
+    fn compute(state: &State<'_>, testcase: &mut Testcase<usize>) -> Result<f64, Error> {
+        let number = testcase.input().ok_or_else(|| Error::empty("a test case without an entry"))?;
+        let entry = &state.entries[number];
+        let merit = merit(entry, state.board.luck(number));
+        Ok(merit / state.pipeline_merits[entry.pipeline].max(merit).max(f64::MIN_POSITIVE))
+    }
+}
+
+pub struct Schedule<'a> {
+    state: State<'a>,
+    sampler: ProbabilitySamplingScheduler<ShareOfPipeline>,
+    changes_until_rescoring: usize,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(board: &'a Board, pipelines: usize, seed: u64) -> Self {
+        let state = State {
+            board,
+            entries: Vec::new(),
+            pipeline_merits: vec![1.0; pipelines],
+            corpus: InMemoryCorpus::new(),
+            metadata: SerdeAnyMap::new(),
+            rand: StdRand::with_seed(seed),
+        };
+        Self { state, sampler: ProbabilitySamplingScheduler::new(), changes_until_rescoring: 0 }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.state.entries
+    }
+
+    pub fn add(&mut self, entry: Entry) -> Result<(), Error> {
+        let id = self.state.corpus.add(Testcase::new(self.state.entries.len()))?;
+        self.state.entries.push(entry);
+        self.changes_until_rescoring = self.changes_until_rescoring.saturating_sub(1);
+        self.sampler.on_add(&mut self.state, id)
+    }
+
+    pub fn next(&mut self) -> Result<usize, Error> {
+        if self.changes_until_rescoring == 0 {
+            let State { board, entries, pipeline_merits, .. } = &mut self.state;
+            pipeline_merits.fill(0.0);
+            for (number, entry) in entries.iter().enumerate() {
+                pipeline_merits[entry.pipeline] += merit(entry, board.luck(number));
+            }
+            let count = entries.len();
+            (0..count).try_for_each(|number| self.rescore(number))?;
+            self.changes_until_rescoring = MIN_CHANGES + count / 16;
+        }
+        self.changes_until_rescoring -= 1;
+        self.sampler.next(&mut self.state).map(usize::from)
+    }
+
+    /// For an entry whose luck has changed.
+    pub fn rescore(&mut self, number: usize) -> Result<(), Error> {
+        self.sampler.on_replace(&mut self.state, CorpusId::from(number), &Testcase::new(number))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shares(entries: &[(usize, Origin)], prepare: impl FnOnce(&Board)) -> Vec<u32> {
+        let board = Board::new(1, 1).unwrap();
+        prepare(&board);
+        let mut schedule = Schedule::new(&board, 2, 1);
+        for &(pipeline, origin) in entries {
+            schedule.add(Entry { pipeline, origin, gain: 0, bitcode: [0; 99].into() }).unwrap();
+        }
+        let mut picks = vec![0; entries.len()];
+        (0..10_000).for_each(|_| picks[schedule.next().unwrap()] += 1);
+        picks
+    }
+
+    #[test]
+    fn a_pipeline_with_few_entries_gets_its_half() {
+        let mut entries = vec![(0, Origin::Found); 50];
+        entries.extend([(1, Origin::Found), (1, Origin::Foreign)]);
+        let picks = shares(&entries, |_| ());
+        assert!((4_700..5_300).contains(&picks[50]) && picks[51] == 0, "{picks:?}");
+    }
+
+    #[test]
+    fn a_parent_that_keeps_meeting_a_bug_is_left_alone() {
+        let picks =
+            shares(&[(0, Origin::Found); 2], |board| board.add_luck(0, Luck { picks: 0, setbacks: 4 }));
+        assert!(picks[0] < 200, "{picks:?}");
+    }
+}

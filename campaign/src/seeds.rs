@@ -1,0 +1,172 @@
+//! Reading the user's seeds: one function to a module, and a word on each file that cannot be used.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use irmut_ir::isolate::{self, Limits};
+use irmut_ir::{Module, Reader};
+use walkdir::WalkDir;
+
+use crate::CampaignError;
+
+/// The skipped files that are named one by one.
+const MAX_NAMED: usize = 10;
+
+#[derive(Default)]
+pub struct Seeds {
+    /// Bitcode, without doubles.
+    pub modules: Vec<Arc<[u8]>>,
+    files: usize,
+    skipped: Skipped,
+}
+
+/// Files that could not be used, and why.
+#[derive(Default)]
+pub struct Skipped(Vec<(PathBuf, String)>);
+
+impl Skipped {
+    pub fn add(&mut self, path: &Path, cause: &str) {
+        self.0.push((path.to_owned(), cause.lines().next().unwrap_or_default().to_owned()));
+    }
+
+    /// `None` if there are none.
+    pub fn note(&self, what: &str) -> Option<String> {
+        let named =
+            self.0.iter().take(MAX_NAMED).map(|(path, cause)| format!("\n  {}: {cause}", path.display()));
+        let rest = self.0.len().checked_sub(MAX_NAMED + 1).map(|rest| format!("\n  and {} more", rest + 1));
+        let (count, list) = (self.0.len(), named.chain(rest).collect::<String>());
+        (count > 0).then(|| format!("skipped {count} {what}{}:{list}", if count == 1 { "" } else { "s" }))
+    }
+}
+
+/// Input that [`Module::parse`] can be given, or the reason why not.
+pub fn read_vetted(path: &Path, reader: &mut Reader, size_limit: usize) -> Result<Arc<[u8]>, String> {
+    if path.metadata().is_ok_and(|data| data.len() > size_limit as u64) {
+        return Err(format!("it is larger than the limit of {size_limit} bytes"));
+    }
+    let bytes = match path == Path::new("-") {
+        true => std::io::Read::bytes(std::io::stdin().lock()).take(size_limit.saturating_add(1)).collect(),
+        false => std::fs::read(path),
+    };
+    let bytes = bytes.map_err(|error| error.to_string())?;
+    Ok(reader.vet(&bytes).map_err(|error| error.to_string())?.unwrap_or_else(|| bytes.into()))
+}
+
+impl Seeds {
+    /// A path that does not exist is an error, since it is most likely mistyped.
+    pub fn load(
+        paths: &[PathBuf],
+        size_limit: usize,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Self, CampaignError> {
+        let (mut seeds, mut seen, mut files) = (Self::default(), HashSet::new(), Vec::new());
+        for path in paths {
+            if path == Path::new("-") || !path.metadata().map_err(CampaignError::file("read", path))?.is_dir()
+            {
+                files.push(path.clone());
+                continue;
+            }
+            for found in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+                match found {
+                    Ok(file) if file.file_type().is_file() && looks_like_ir(file.path()) => {
+                        files.push(file.into_path())
+                    }
+                    Ok(_) => {}
+                    Err(error) => seeds.skipped.add(error.path().unwrap_or(path), &error.to_string()),
+                }
+            }
+        }
+        let mut reader = Reader::with_size_limit(size_limit);
+        for file in files.iter().take_while(|_| !should_stop()) {
+            match read_vetted(file, &mut reader, size_limit).and_then(|input| functions(&input)) {
+                Ok(pieces) => {
+                    seeds.files += 1;
+                    seeds.modules.extend(pieces.into_iter().filter(|piece| seen.insert(piece.clone())));
+                }
+                Err(cause) => seeds.skipped.add(file, &cause),
+            }
+        }
+        Ok(seeds)
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let read = format!("seeds: {} functions from {} files", self.modules.len(), self.files);
+        (self.files > 0).then_some(read).into_iter().chain(self.skipped.note("seed file"))
+    }
+}
+
+/// A libFuzzer corpus has bitcode under names without an extension.
+fn looks_like_ir(path: &Path) -> bool {
+    let is_bitcode = || {
+        let mut magic = [0; 2];
+        std::fs::File::open(path)
+            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic))
+            .is_ok()
+            && magic == *b"BC"
+    };
+    path.extension().map_or_else(is_bitcode, |extension| {
+        ["ll", "bc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    })
+}
+
+fn functions(input: &[u8]) -> Result<Vec<Arc<[u8]>>, String> {
+    let module = Module::parse(input).map_err(|error| error.to_string())?;
+    match module.functions().iter().filter(|function| !function.is_declaration()).count() {
+        0 => Err("it defines no function".to_owned()),
+        1 => Ok(vec![module.to_bitcode().into()]),
+        _ => split(module, input.len() as u64),
+    }
+}
+
+/// In a child, since LLVM's cloner does not expect all that a module may hold, such as a block's address.
+fn split(module: Module, size: u64) -> Result<Vec<Arc<[u8]>>, String> {
+    let limits = Limits { time: Duration::from_secs(5 + (size >> 17)), memory_bytes: (1 << 30) + size * 256 };
+    let report = isolate::run(limits, |out| {
+        module.split(|piece| {
+            let bitcode = piece.to_bitcode();
+            if Module::parse(&bitcode).is_ok() {
+                let _ = out.write_all(&postcard::to_allocvec(&bitcode).unwrap_or_default());
+            }
+        });
+    });
+    let output = report.map_err(|error| format!("cannot start a process to split it: {error}"))?.output;
+    let (mut rest, mut pieces) = (&output[..], Vec::new());
+    while let Ok((piece, after)) = postcard::take_from_bytes::<&[u8]>(rest) {
+        pieces.push(piece.into());
+        rest = after;
+    }
+    if pieces.is_empty() { Err("none of its functions can stand alone".to_owned()) } else { Ok(pieces) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_split_into_functions_and_bad_files_are_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let one = "define i8 @f(i8 %x) { ret i8 %x }";
+        let two = "define void @a() { ret void }\n define void @b() { unreachable }";
+        std::fs::create_dir(folder.path().join("inner")).unwrap();
+        for (name, text) in [
+            ("one.ll", one),
+            ("copy.ll", one),
+            ("inner/two.ll", two),
+            ("bad.ll", "\nwhat"),
+            ("none.ll", ""),
+            ("a.txt", "?"),
+        ] {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let seeds = Seeds::load(&[folder.path().to_owned()], 1 << 20, &|| false).unwrap();
+        let notes = seeds.notes().collect::<Vec<_>>().join("\n");
+        for part in
+            ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]
+        {
+            assert!(notes.contains(part), "{notes}");
+        }
+    }
+}

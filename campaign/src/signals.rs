@@ -1,0 +1,42 @@
+//! Ctrl-C and Ctrl-Z, which reach only the supervisor.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGSTOP, SIGTERM, SIGTSTP};
+use signal_hook::flag;
+
+use crate::process::{Family, is_ignored};
+
+#[derive(Default)]
+pub struct Signals {
+    stop: Arc<AtomicBool>,
+    suspend: Arc<AtomicBool>,
+}
+
+impl Signals {
+    pub fn watch() -> io::Result<Self> {
+        let signals = Self::default();
+        // `nohup` has a reason to ignore the last.
+        for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
+            flag::register(signal, signals.stop.clone())?;
+        }
+        flag::register(SIGTSTP, signals.suspend.clone())?;
+        Ok(signals)
+    }
+
+    pub fn asks_to_stop(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    /// Returns when the shell continues this process.
+    pub fn suspend_if_asked(&self, families: &[&Family]) {
+        if self.suspend.swap(false, Relaxed) {
+            families.iter().for_each(|family| family.signal(SIGSTOP));
+            let _ = signal_hook::low_level::raise(SIGSTOP);
+            families.iter().for_each(|family| family.signal(SIGCONT));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The campaign's figures: those on the board, added to those of earlier campaigns in the folder.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use irmut_findings::{CampaignStats, Sample, Store};
+use irmut_ir::llvm_version;
+
+use crate::board::{Board, Field};
+use crate::folder::Folder;
+use crate::plan::Lane;
+use crate::{CampaignError, Summary};
+
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+/// At this many samples every other one goes, so that `stats.json` stays small.
+const MAX_SAMPLES: usize = 512;
+
+pub struct Tally {
+    pub summary: Summary,
+    earlier: CampaignStats,
+    strategies: Vec<&'static str>,
+    start: Instant,
+    stopped_after: Option<Duration>,
+    saved: Instant,
+}
+
+impl Tally {
+    pub fn resume(
+        root: &Path,
+        lanes: &[Lane],
+        strategies: Vec<&'static str>,
+        corpus: usize,
+    ) -> Result<Self, CampaignError> {
+        let earlier = CampaignStats::load(root)?;
+        let mut stats = earlier.clone();
+        (stats.llvm, stats.corpus) = (llvm_version(), corpus as u64);
+        stats.pipelines = lanes.iter().map(|lane| lane.name.clone()).collect();
+        let (summary, start) =
+            (Summary { stats, findings: Store::records(root)?, ..Summary::default() }, Instant::now());
+        Ok(Self { summary, earlier, strategies, start, stopped_after: None, saved: start })
+    }
+
+    /// For a campaign that is stopped before it starts.
+    pub fn earlier(self) -> Summary {
+        Summary { stats: self.earlier, ..self.summary }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.stopped_after.unwrap_or_else(|| self.start.elapsed())
+    }
+
+    pub fn stop_clock(&mut self) {
+        self.stopped_after = Some(self.start.elapsed());
+    }
+
+    pub fn update(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
+        self.read(board);
+        if self.saved.elapsed() < SAVE_EVERY {
+            return Ok(());
+        }
+        self.saved = Instant::now();
+        let stats = &self.summary.stats;
+        let gap = stats.history.last().map_or(f64::MAX, |last| stats.seconds - last.seconds);
+        if gap > 2.0 * stats.seconds / MAX_SAMPLES as f64 {
+            self.sample();
+        }
+        Ok(self.summary.stats.save(folder.root())?)
+    }
+
+    pub fn finish(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
+        self.summary.findings = Store::records(folder.root())?;
+        self.summary.pending = folder.pending().len() as u64;
+        self.read(board);
+        self.sample();
+        Ok(self.summary.stats.save(folder.root())?)
+    }
+
+    fn sample(&mut self) {
+        let Summary { stats, findings, .. } = &mut self.summary;
+        stats.history.pop_if(|last| last.seconds >= stats.seconds);
+        if stats.history.len() >= MAX_SAMPLES {
+            stats.history = stats.history.iter().step_by(2).cloned().collect();
+        }
+        let CampaignStats { seconds, execs, blocks, .. } = *stats;
+        stats.history.push(Sample { seconds, execs, blocks, findings: findings.len() as u64 });
+    }
+
+    fn read(&mut self, board: &Board) {
+        let (elapsed, earlier, stats) = (self.elapsed(), &self.earlier, &mut self.summary.stats);
+        let seconds = |field| Duration::from_nanos(board.total(field)).as_secs_f64();
+        stats.seconds = earlier.seconds + elapsed.as_secs_f64();
+        stats.execs = earlier.execs + board.total(Field::Execs);
+        stats.judged = earlier.judged + board.total(Field::Judged);
+        stats.inconclusive = earlier.inconclusive + board.total(Field::Inconclusive);
+        stats.seconds_in_passes = earlier.seconds_in_passes + seconds(Field::NanosInPasses);
+        stats.seconds_running = earlier.seconds_running + seconds(Field::NanosRunning);
+        // The corpus still holds the earlier blocks while it is being run again.
+        let is_replaying = board.jobs().any(|job| job.get(Field::IsExploring) == 0);
+        stats.blocks = board.ledger.reached().max(if is_replaying { earlier.blocks } else { 0 });
+        stats.strategies.clone_from(&earlier.strategies);
+        for (&name, counts) in board.jobs().flat_map(|job| self.strategies.iter().zip(job.counts())) {
+            *stats.strategies.entry(name.to_owned()).or_default() += counts;
+        }
+    }
+}

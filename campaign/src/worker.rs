@@ -1,0 +1,308 @@
+//! One worker's life: pick a parent, walk away from it a step or a few at a time, run each mutant
+//! on the way, and report what is new or wrong.
+
+use std::fs::File;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+use std::time::Duration;
+
+use irmut_coverage::{Coverage, Guidance};
+use irmut_ir::{Module, Template};
+use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
+use libafl::Error;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::board::{Board, Field, JobBoard, Lineage, Luck, MAX_STEPS, Phase};
+use crate::exchange::Link;
+use crate::message::{Input, Message};
+use crate::nursery::Outfit;
+use crate::plan::{Entry, Lane, Origin};
+use crate::runner::{Fate, Runner};
+use crate::schedule::Schedule;
+use crate::{Campaign, process};
+
+/// The processor time that a parent gets when picked, so a fast one gets more mutants. It grows
+/// with the corpus, as the cost of picking does.
+const TURN: Duration = Duration::from_millis(5);
+const TURN_PER_ENTRY: Duration = Duration::from_nanos(300);
+
+/// So that reading the parent stays a small part of a slow pipeline's turn.
+const RUNS_PER_TURN: u32 = 10;
+
+/// A worker then makes way for a new one, and whatever LLVM has leaked goes with it.
+const LIFETIME: Duration = Duration::from_secs(120);
+
+/// Suspicion is cheap, since the triager waits the whole timeout before it calls anything a hang.
+const TIMEOUT_DIVISOR: u32 = 4;
+
+/// The user's seeds get most turns at first, and a few for ever.
+const NEAR_PERCENT_AT_FIRST: f64 = 80.0;
+const NEAR_PERCENT_AT_LAST: f64 = 10.0;
+const NEAR_HALF_LIFE: Duration = Duration::from_secs(15);
+
+/// Where a run costs far more than a step, it pays to take several steps between runs.
+const RUN_TIME_PER_STEP: Duration = Duration::from_micros(350);
+const MAX_STRIDE: u32 = 5;
+const LONGEST_WALK: u32 = 8;
+
+const PERCENT_FROM_NOTHING: u32 = 3;
+const PERCENT_CROSSOVERS: u32 = 8;
+
+pub struct Worker<'a> {
+    campaign: &'a Campaign,
+    board: &'a Board,
+    number: usize,
+    pub(crate) job: JobBoard<'a>,
+    pub(crate) link: &'a mut Link,
+    lanes: Vec<Lane>,
+    schedule: Schedule<'a>,
+    user_seeds: usize,
+    mutator: Mutator,
+    runner: Runner<'a>,
+    rng: Rng,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        outfit: Outfit<'a>,
+        number: usize,
+        coverage: Coverage,
+        link: &'a mut Link,
+    ) -> Result<Self, Error> {
+        let Outfit { campaign, board, lanes, entries, mut mutator, seed } = outfit;
+        let job = board.job(number);
+        job.add(Field::Generation, 1);
+        let life = [number as u64, job.get(Field::Generation)].map(u64::to_le_bytes);
+        let (rng, runner) = (
+            Rng::new(xxh3_64_with_seed(life.as_flattened(), seed)),
+            Runner::new(coverage, &board.ledger, job),
+        );
+        mutator.resume(&job.counts());
+        let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
+        let mut schedule = Schedule::new(board, lanes.len(), rng.bits());
+        entries.into_iter().try_for_each(|entry| schedule.add(entry))?;
+        Ok(Self { campaign, board, number, job, link, lanes, schedule, user_seeds, mutator, runner, rng })
+    }
+
+    /// Returns at the end of its lifetime. `output` has what its predecessor printed.
+    pub fn run(mut self, output: &File) -> Result<(), Error> {
+        self.receive()?;
+        process::confine(self.campaign.memory_bytes, self.job.word(Field::FaultSite));
+        process::limit_time(self.campaign.timeout);
+        self.post_mortem(output)?;
+        while self.runner.clock() < LIFETIME {
+            self.receive()?;
+            match self.next_unrun() {
+                Some(entry) => self.first_run(entry)?,
+                None => self.take_a_turn()?,
+            }
+            self.job.enter(Phase::Idle);
+            self.job.set(Field::IdleDeaths, 0);
+            self.job.set_counts(self.mutator.counts());
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Result<(), Error> {
+        self.link.receive(|Input { label, gain, bitcode }, is_from_peer| {
+            let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
+            Entry::labelled(&self.lanes, Some(label), origin, gain, bitcode.into())
+                .try_for_each(|entry| self.schedule.add(entry))
+        })
+    }
+
+    /// Blocks are only known to be old once they have run here, so the jobs share out one run of
+    /// every entry that none of them found.
+    fn next_unrun(&mut self) -> Option<usize> {
+        let (entries, jobs) = (self.schedule.entries(), self.campaign.jobs.get());
+        let next = (self.job.get(Field::Replayed) as usize..entries.len())
+            .find(|&entry| entry % jobs == self.number && entries[entry].origin != Origin::Found);
+        self.job.set(Field::Replayed, next.map_or(entries.len(), |entry| entry + 1) as u64);
+        next
+    }
+
+    fn first_run(&mut self, number: usize) -> Result<(), Error> {
+        let Entry { pipeline, origin, bitcode, .. } = self.schedule.entries()[number].clone();
+        let lineage = Lineage { pipeline, parent: Some(number), donor: None };
+        let Some(module) = self.open(lineage).and_then(|mut parent| parent.copy().ok()) else {
+            return self.note_setback(lineage);
+        };
+        match self.runner.run(&mut self.lanes[pipeline], &module) {
+            Fate::Ran(0) => Ok(()),
+            Fate::Ran(gain) => self.keep(pipeline, gain, &bitcode, origin == Origin::Foreign),
+            Fate::Alarm { symptom } => self.raise_alarm(lineage, &module, symptom),
+            Fate::Unusable => self.note_setback(lineage),
+        }
+    }
+
+    fn take_a_turn(&mut self) -> Result<(), Error> {
+        self.job.set(Field::IsExploring, 1);
+        let near = self.user_seed_to_explore();
+        let picked = near.map_or_else(|| self.schedule.next(), Ok)?;
+        let pipeline = self.schedule.entries()[picked].pipeline;
+        let parent = (near.is_some() || !self.rng.chance(PERCENT_FROM_NOTHING)).then_some(picked);
+        if let Some(parent) = parent {
+            self.board.add_luck(parent, Luck { picks: 1, setbacks: 0 });
+            self.schedule.rescore(parent)?;
+        }
+        let mut lineage = Lineage { pipeline, parent, donor: None };
+        let Some(mut template) = self.open(lineage) else { return self.note_setback(lineage) };
+        let end = self.runner.clock()
+            + TURN.max(self.lanes[pipeline].run_time * RUNS_PER_TURN)
+            + TURN_PER_ENTRY * self.schedule.entries().len() as u32;
+        loop {
+            let crosses_over = near.is_none() && self.rng.chance(PERCENT_CROSSOVERS);
+            lineage.donor = crosses_over.then(|| self.donor(pipeline)).flatten();
+            let length = match near {
+                Some(_) => self.rng.between(2, 3),
+                // With no corpus to build on, long walks are the only way to get far.
+                None if parent.is_none() || self.campaign.guidance == Guidance::Blind => {
+                    self.rng.between(1, MAX_STEPS as u32)
+                }
+                None => self.rng.between(2, LONGEST_WALK),
+            };
+            if self.walk(lineage, &mut template, length as usize)?.is_break() || self.runner.clock() >= end {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Breaks at a setback, which ends the parent's turn.
+    fn walk(
+        &mut self,
+        lineage: Lineage,
+        parent: &mut Template,
+        length: usize,
+    ) -> Result<ControlFlow<()>, Error> {
+        self.job.set_lineage(lineage);
+        let is_guided = self.campaign.guidance != Guidance::Blind;
+        let mut so_far = self.repeat(lineage, parent, &[]);
+        let mut taken = 0;
+        while taken < length {
+            let longest = self.lanes[lineage.pipeline].run_time.div_duration_f32(RUN_TIME_PER_STEP) as u32;
+            let stride = (self.rng.between(1, longest.clamp(1, MAX_STRIDE)) as usize).min(length - taken);
+            let seed = self.rng.bits();
+            let mutant = match so_far.and_then(|mutant| self.extend(mutant, lineage, parent, seed, stride)) {
+                Ok(mutant) => mutant,
+                Err(MutateError::NothingApplies) if taken > 0 || lineage.donor.is_some() => break,
+                Err(_) => return self.note_setback(lineage).map(Break),
+            };
+            self.job.set_steps(&mutant.steps);
+            self.lanes[lineage.pipeline].harness.set_oracle_seed(seed);
+            let gain = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module) {
+                Fate::Ran(gain) => gain,
+                Fate::Alarm { symptom } => {
+                    return self.raise_alarm(lineage, &mutant.module, symptom).map(Break);
+                }
+                Fate::Unusable => return self.note_setback(lineage).map(Break),
+            };
+            if is_guided {
+                self.mutator.feedback(&mutant.steps[taken..], gain > 0);
+            }
+            if gain > 0 {
+                self.keep(lineage.pipeline, gain, &mutant.module.to_bitcode(), is_guided)?;
+            }
+            (taken, so_far) = (mutant.steps.len(), Ok(mutant));
+        }
+        Ok(Continue(()))
+    }
+
+    fn user_seed_to_explore(&self) -> Option<usize> {
+        let age = Duration::from_nanos(self.job.get(Field::NanosRunning)).div_duration_f64(NEAR_HALF_LIFE);
+        let percent =
+            NEAR_PERCENT_AT_LAST + (NEAR_PERCENT_AT_FIRST - NEAR_PERCENT_AT_LAST) * 0.5f64.powf(age);
+        let seed = (self.user_seeds > 0 && self.rng.chance(percent as u32))
+            .then(|| self.rng.below(self.user_seeds))?;
+        // A seed that shows a bug itself passes it on to nearly every mutant.
+        let Luck { picks, setbacks } = self.board.luck(seed);
+        (self.rng.below(picks as usize + 2) >= setbacks as usize).then_some(seed)
+    }
+
+    /// An entry that is known to suit the pipeline.
+    fn donor(&self, pipeline: usize) -> Option<usize> {
+        let entries = self.schedule.entries();
+        let fits = |entry: &Entry| entry.pipeline == pipeline && entry.origin.has_run();
+        (0..4 * self.lanes.len())
+            .map(|_| self.rng.below(entries.len()))
+            .find(|&number| fits(&entries[number]))
+    }
+
+    pub(crate) fn template(&self, lineage: Lineage) -> Template {
+        let source = self.bitcode(lineage.parent).unwrap_or_default();
+        Template::new(source, Some(self.lanes[lineage.pipeline].harness.target().clone()))
+    }
+
+    fn bitcode(&self, entry: Option<usize>) -> Option<Arc<[u8]>> {
+        entry.map(|entry| self.schedule.entries()[entry].bitcode.clone())
+    }
+
+    /// Starts on a parent. `None` if its pipeline does not promise to cope with it.
+    fn open(&mut self, lineage: Lineage) -> Option<Template> {
+        self.job.set_lineage(lineage);
+        self.job.enter(Phase::Mutating);
+        let mut template = self.template(lineage);
+        let limit = self.campaign.timeout.saturating_mul(1 + (template.source().len() >> 16) as u32);
+        process::limit_time(limit / TIMEOUT_DIVISOR);
+        let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
+        (has_run || self.lanes[lineage.pipeline].harness.takes(&template.copy().ok()?)).then_some(template)
+    }
+
+    pub(crate) fn repeat(
+        &mut self,
+        lineage: Lineage,
+        parent: &mut Template,
+        steps: &[Step],
+    ) -> Result<Mutant, MutateError> {
+        self.mutator.set_scalable_vectors(self.lanes[lineage.pipeline].takes_scalable_vectors);
+        self.mutator.repeat(parent, self.bitcode(lineage.donor).as_deref(), steps)
+    }
+
+    pub(crate) fn extend(
+        &mut self,
+        mutant: Mutant,
+        lineage: Lineage,
+        parent: &mut Template,
+        seed: u64,
+        stride: usize,
+    ) -> Result<Mutant, MutateError> {
+        self.job.set(Field::Seed, seed);
+        self.job.set(Field::Stride, stride as u64);
+        let donor = self.bitcode(lineage.donor);
+        self.mutator.extend(mutant, parent, donor.as_deref(), seed, stride)
+    }
+
+    fn keep(
+        &mut self,
+        pipeline: usize,
+        gain: usize,
+        bitcode: &[u8],
+        is_new_parent: bool,
+    ) -> Result<(), Error> {
+        let input = Input { label: self.lanes[pipeline].label, gain: gain as u32, bitcode };
+        self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
+    }
+
+    pub(crate) fn raise_alarm(
+        &mut self,
+        lineage: Lineage,
+        module: &Module,
+        symptom: u64,
+    ) -> Result<(), Error> {
+        self.note_setback(lineage)?;
+        let lane = &self.lanes[lineage.pipeline];
+        let symptom = symptom ^ u64::from(lane.label);
+        let oracle_seed = lane.harness.settings().oracle.as_ref().map_or(0, |oracle| oracle.seed);
+        self.link.send(&Message::Alarm {
+            pipeline: lineage.pipeline,
+            symptom,
+            oracle_seed,
+            bitcode: &module.to_bitcode(),
+        })
+    }
+
+    pub(crate) fn note_setback(&mut self, lineage: Lineage) -> Result<(), Error> {
+        let Some(parent) = lineage.parent else { return Ok(()) };
+        self.board.add_luck(parent, Luck { picks: 0, setbacks: 1 });
+        self.schedule.rescore(parent)
+    }
+}

@@ -1,0 +1,123 @@
+//! `irmut fuzz`
+
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use irmut::campaign::{Campaign, Pipeline};
+use irmut_findings::DEFAULT_TIMEOUT;
+use irmut_harness::DEFAULT_PASSES;
+use irmut_mutation::env_choice;
+
+use crate::files::print;
+use crate::mutate::Selection;
+use crate::progress::{Progress, summary_text};
+use crate::status::{CommandResult, Status};
+use crate::target::CodegenArguments;
+
+/// One pass that is quick and rich in bugs, and the pipeline that most people use.
+const USUAL_PIPELINES: [&str; 2] = ["instcombine", DEFAULT_PASSES];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or folders of .ll and .bc files, to explore first
+    #[arg(value_name = "SEED")]
+    seeds: Vec<PathBuf>,
+
+    #[arg(
+        long,
+        value_name = "P",
+        help = "A pipeline; repeat it for several [default: instcombine and default<O2>]"
+    )]
+    passes: Vec<String>,
+
+    #[command(flatten)]
+    codegen: CodegenArguments,
+
+    /// Override each module's triple and data layout
+    #[arg(long, value_name = "T")]
+    mtriple: Option<String>,
+
+    /// The folder for the corpus and the findings; a campaign resumes from what is there
+    #[arg(long, value_name = "DIR", default_value = "irmut-out")]
+    out: PathBuf,
+
+    /// Stop after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "SECONDS")]
+    time: Option<u32>,
+
+    /// The number of workers [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+
+    /// Starts the random streams [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Look only for crashes, hangs and invalid IR
+    #[arg(long)]
+    no_oracle: bool,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Set aside the bugs in this folder
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
+
+    /// The processor time after which LLVM counts as hung
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs() as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+
+    /// The memory after which LLVM counts as blown up
+    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(512..))]
+    memory: u32,
+
+    /// Let other campaigns join on this loopback port; 0 picks one
+    #[arg(long, value_name = "PORT")]
+    listen: Option<u16>,
+
+    /// Exchange inputs with the campaign that listens there
+    #[arg(long, value_name = "[HOST:]PORT")]
+    connect: Vec<String>,
+}
+
+impl Args {
+    fn pipelines(&self) -> Vec<Pipeline> {
+        let mut common = Pipeline::default();
+        common.triple.clone_from(&self.mtriple);
+        common.oracle.take_if(|_| self.no_oracle);
+        let codegen = self.codegen.settings();
+        let passes = match self.passes.is_empty() && codegen.is_none() {
+            true => USUAL_PIPELINES.map(str::to_owned).to_vec(),
+            false => self.passes.clone(),
+        };
+        let mut pipelines = vec![common; passes.len() + usize::from(codegen.is_some())];
+        pipelines.iter_mut().zip(passes).for_each(|(pipeline, passes)| pipeline.passes = passes);
+        pipelines.last_mut().into_iter().for_each(|last| last.codegen.clone_from(&codegen));
+        pipelines
+    }
+}
+
+pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
+    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    let mut campaign = Campaign::new(&args.out);
+    campaign.pipelines = args.pipelines();
+    (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
+    campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
+    campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
+    campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
+    campaign.guidance = env_choice("IRMUT_COVERAGE")?;
+    campaign.timeout = Duration::from_secs(args.timeout.into());
+    campaign.memory_bytes = u64::from(args.memory) << 20;
+    campaign.size_limit = (size_limit_mib as usize) << 20;
+    (campaign.listen, campaign.connect) = (args.listen, args.connect.clone());
+
+    let mut progress = Progress::new(&args.out);
+    let summary = campaign.run(args.selection.registry()?, |event| progress.show(event));
+    drop(progress);
+    let summary = summary?;
+    print(summary_text(&summary, &args.out))?;
+    Ok(if summary.findings.is_empty() { Status::Done } else { Status::Finding })
+}

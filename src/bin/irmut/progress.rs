@@ -1,0 +1,117 @@
+//! What a campaign prints: one live line on a terminal, plain lines elsewhere, and a summary.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use irmut::campaign::{CampaignStats, Event, Record, Summary};
+
+use crate::files::note;
+
+/// The rate is that of the latest runs, so that a resumed campaign shows its own.
+const RATE_WINDOW: Duration = Duration::from_secs(5);
+
+/// Plain lines come this often at first, and less often as the log grows.
+const LINE_EVERY: Duration = Duration::from_secs(5);
+const LINE_EVERY_AT_MOST: Duration = Duration::from_secs(300);
+
+pub struct Progress {
+    /// Hidden unless standard error is a terminal.
+    bar: ProgressBar,
+    folder: PathBuf,
+    start: Instant,
+    next_line: Duration,
+    recent_execs: VecDeque<(Instant, u64)>,
+}
+
+impl Progress {
+    pub fn new(folder: &Path) -> Self {
+        let bar = ProgressBar::no_length();
+        bar.set_style(ProgressStyle::with_template("{wide_msg}").expect("the template is valid"));
+        let (start, recent_execs) = (Instant::now(), VecDeque::new());
+        Self { bar, folder: folder.to_owned(), start, next_line: LINE_EVERY, recent_execs }
+    }
+
+    pub fn show(&mut self, event: Event<'_>) {
+        match event {
+            Event::Note(text) => self.bar.suspend(|| note(text)),
+            Event::Finding(record) => {
+                self.bar.suspend(|| note(format!("found {}", finding_text(record, &self.folder))));
+            }
+            Event::Progress(summary) => {
+                let line = self.line(summary);
+                let age = self.start.elapsed();
+                if !self.bar.is_hidden() {
+                    self.bar.set_message(line);
+                } else if age >= self.next_line {
+                    self.next_line = age + (age / 4).clamp(LINE_EVERY, LINE_EVERY_AT_MOST);
+                    note(line);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn line(&mut self, Summary { stats, findings, .. }: &Summary) -> String {
+        self.recent_execs.retain(|(when, _)| when.elapsed() < RATE_WINDOW);
+        let rate = self
+            .recent_execs
+            .front()
+            .map(|(when, execs)| (stats.execs - execs) as f64 / when.elapsed().as_secs_f64());
+        self.recent_execs.push_back((Instant::now(), stats.execs));
+        format!(
+            "{} s  {} runs/s  {} blocks  {} findings{}",
+            self.start.elapsed().as_secs(),
+            HumanCount(rate.unwrap_or(0.0) as u64),
+            HumanCount(stats.blocks),
+            findings.len(),
+            inconclusive_share(stats).map(|share| format!("  {share}")).unwrap_or_default(),
+        )
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+fn inconclusive_share(stats: &CampaignStats) -> Option<String> {
+    (stats.judged > 0)
+        .then(|| format!("{:.0}% inconclusive", 100.0 * stats.inconclusive as f64 / stats.judged as f64))
+}
+
+/// A title quotes names from the IR, which must not steer the terminal.
+fn finding_text(record: &Record, folder: &Path) -> String {
+    let title: String = record.title.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!(
+        "{}: {title}\n    {}",
+        record.kind.name(),
+        folder.join("findings").join(&record.id).join("report.md").display()
+    )
+}
+
+pub fn summary_text(summary: &Summary, folder: &Path) -> String {
+    let Summary { stats, findings, .. } = summary;
+    let figures = format!(
+        "{} runs in {:.0} s, {} blocks, {} inputs in the corpus, {} findings{}",
+        HumanCount(stats.execs),
+        stats.seconds,
+        HumanCount(stats.blocks),
+        HumanCount(stats.corpus),
+        findings.len(),
+        inconclusive_share(stats).map(|share| format!(", {share}")).unwrap_or_default(),
+    );
+    let asides = [
+        (summary.imported, "inputs from other campaigns"),
+        (summary.known, "alarms that were known bugs"),
+        (summary.unconfirmed, "alarms that a fresh process did not confirm"),
+        (summary.faults, "faults in irmut itself"),
+        (summary.pending, "alarms left for the next campaign in this folder"),
+    ];
+    let asides =
+        asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
+    let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
+    findings.chain([figures]).chain(asides).map(|line| line + "\n").collect()
+}

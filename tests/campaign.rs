@@ -1,0 +1,199 @@
+//! `irmut fuzz`, as a user meets it. A campaign may find a real bug at any moment, so no test counts on finding none.
+
+#![cfg(feature = "campaign")]
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::{ADD, irmut, project, run};
+use irmut::ir::{Module, llvm_version};
+use serde_json::Value;
+
+/// A campaign in the background, killed if the test fails.
+struct Running(Child);
+
+impl Running {
+    fn start(out: &Path, arguments: &[&str]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
+        command.args(["fuzz", "--out"]).arg(out).args(arguments);
+        if !arguments.contains(&"--jobs") {
+            command.arg("--jobs=1");
+        }
+        Self(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    /// The exit status, and what it printed.
+    fn interrupt(&mut self) -> (i32, String) {
+        signal("-INT", self.0.id());
+        let printed = std::io::read_to_string(self.0.stdout.take().unwrap()).unwrap();
+        (self.0.wait().unwrap().code().unwrap(), printed)
+    }
+
+    fn line_with(&mut self, part: &str) -> String {
+        let mut lines = BufReader::with_capacity(1, self.0.stderr.as_mut().unwrap()).lines();
+        lines.find_map(|line| line.ok().filter(|line| line.contains(part))).expect(part)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn signal(name: &str, process: u32) {
+    run("sh", &["-c", &format!("kill {name} {process}")], b"");
+}
+
+/// The limit only keeps a broken build from hanging the tests.
+fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < Duration::from_secs(180), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+fn files(folder: &Path) -> BTreeSet<PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().map(|file| file.unwrap().path()).collect()
+}
+
+fn json(file: &Path) -> Value {
+    std::fs::read(file).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
+}
+
+fn stat(out: &Path, name: &str) -> u64 {
+    json(&out.join("stats.json"))[name].as_u64().unwrap_or(0)
+}
+
+/// Forks share their parent's command line, which names the folder.
+fn processes(out: &Path) -> Vec<u32> {
+    let is_ours = |process: &PathBuf| {
+        std::fs::read_to_string(process.join("cmdline"))
+            .is_ok_and(|line| line.contains(out.to_str().unwrap()))
+    };
+    let number = |process: PathBuf| process.file_name()?.to_str()?.parse().ok();
+    files(Path::new("/proc")).into_iter().filter(is_ours).filter_map(number).collect()
+}
+
+#[test]
+fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
+    let folder = tempfile::tempdir().unwrap();
+    let (out, arguments) = (folder.path(), ["--passes=instcombine", "--no-oracle", "--jobs", "2"]);
+    let first = Running::start(out, &arguments);
+    wait_until("mutants are kept", || stat(out, "corpus") > 300);
+    let second = irmut(&["fuzz", "--out", out.to_str().unwrap()], "");
+    assert!(
+        second.status == Some(2) && second.stderr.contains("another campaign is using"),
+        "{}",
+        second.stderr
+    );
+
+    drop(first);
+    wait_until("its processes end", || processes(out).is_empty());
+    let (kept, execs) = (files(&out.join("corpus")), stat(out, "execs"));
+    assert!(kept.iter().all(|file| Module::parse(std::fs::read(file).unwrap()).is_ok()));
+
+    let mut third = Running::start(out, &arguments);
+    assert!(third.line_with("resuming").contains(&format!("from {} inputs", kept.len())));
+    wait_until("it goes on", || files(&out.join("corpus")).len() > kept.len());
+    let (status, summary) = third.interrupt();
+    assert!(status < 2 && summary.contains(" blocks, "), "{status} {summary}");
+    assert!(processes(out).is_empty());
+    let now_kept = files(&out.join("corpus"));
+    assert!(kept.is_subset(&now_kept) && stat(out, "execs") > execs && stat(out, "format") == 1);
+    assert_eq!(stat(out, "corpus"), now_kept.len() as u64);
+}
+
+#[test]
+fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
+    let seeds = ["vector-frexp-crash", "ctlz-xor-odd-width"]
+        .map(|name| project(&format!("corpus/regressions/{name}.ll")));
+    if !std::fs::read_to_string(&seeds[0]).unwrap().contains(&llvm_version()) {
+        return eprintln!("skipped: the seeds' bugs are those of another LLVM");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (out, again) = (folder.path().join("first"), folder.path().join("again"));
+    let arguments =
+        [seeds[0].to_str().unwrap(), seeds[1].to_str().unwrap(), "--passes=instcombine", "--strategy=exact"];
+    let has = |out: &Path, kind: &str, operation: &str| {
+        files(&out.join("findings")).iter().any(|finding| {
+            json(&finding.join("finding.json"))["kind"] == kind
+                && std::fs::read_to_string(finding.join("reduced.ll")).unwrap().contains(operation)
+        })
+    };
+    let mut campaign = Running::start(&out, &arguments);
+    wait_until("both are found", || has(&out, "crash", "frexp") && has(&out, "miscompile", "ctlz"));
+    wait_until("the search goes on", || stat(&out, "execs") > 1000);
+    let (status, summary) = campaign.interrupt();
+    assert!(status == 1 && summary.contains("report.md"), "{status} {summary}");
+
+    let mut campaign =
+        Running::start(&again, &[&arguments[..], &["--known", out.to_str().unwrap()]].concat());
+    wait_until("both are met again", || {
+        stat(&again, "execs") > 200 && files(&again.join("pending")).is_empty()
+    });
+    assert!(campaign.interrupt().1.contains("known bugs"));
+    assert!(!has(&again, "crash", "frexp") && !has(&again, "miscompile", "ctlz"));
+}
+
+#[test]
+fn joined_campaigns_exchange_inputs_and_one_outlives_the_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let [listening, joining] = ["listening", "joining"].map(|name| folder.path().join(name));
+    let common = ["--passes=instsimplify", "--no-oracle"];
+    let mut listener = Running::start(&listening, &[&common[..], &["--listen=0", "--seed=1"]].concat());
+    let line = listener.line_with("listening on 127.0.0.1:");
+    let address = line.rsplit(' ').next().unwrap();
+    let mut joiner =
+        Running::start(&joining, &[&common[..], &["--connect", address, "--codegen", "--seed=2"]].concat());
+
+    // Only one of them generates code, so only it can be the source of a second label.
+    let labels = |out: &Path| -> BTreeSet<_> {
+        files(&out.join("corpus"))
+            .iter()
+            .map(|file| file.file_name().unwrap().to_str().unwrap()[..8].to_owned())
+            .collect()
+    };
+    wait_until("inputs reach the listener", || labels(&listening).len() == 2);
+    let names = |out: &Path| -> BTreeSet<_> {
+        files(&out.join("corpus")).iter().map(|file| file.file_name().unwrap().to_owned()).collect()
+    };
+    let sent = names(&listening);
+    wait_until("inputs reach the joiner", || sent.is_subset(&names(&joining)));
+
+    drop(listener);
+    let execs = stat(&joining, "execs");
+    wait_until("the joiner goes on", || stat(&joining, "execs") > execs + 1000);
+    let (status, summary) = joiner.interrupt();
+    assert!(status < 2 && summary.contains("inputs from other campaigns"), "{status} {summary}");
+}
+
+#[test]
+fn what_cannot_work_is_refused_with_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let [out, junk, seed] =
+        ["out", "junk.ll", "seed.ll"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&junk, "junk").unwrap();
+    std::fs::write(&seed, ADD).unwrap();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    for (arguments, cause) in [
+        (&["--out", &out, "--passes=nonsense"][..], "unknown pass name 'nonsense'"),
+        (&["--out", &out, "--codegen", "-mtriple=aarch64", "-mcpu=haswell"], "no CPU named haswell"),
+        (&["--out", &out, "missing.ll"], "cannot read missing.ll"),
+        (&["--out", &out, &junk], "junk.ll: line 1"),
+        (&["--out", &seed], "cannot create"),
+        (&["--out", &out, "--listen", &port], "cannot listen on port"),
+        (&["--out", &out, "--connect", "127.0.0.1:port"], "cannot join the campaign"),
+    ] {
+        let ran = irmut(&[&["fuzz", "--time=5"], arguments].concat(), "");
+        assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{arguments:?}: {}", ran.stderr);
+    }
+}
