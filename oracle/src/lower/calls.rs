@@ -4,7 +4,7 @@ use irmut_ir::{Attribute, Instruction, Value};
 
 use super::function::Body;
 use super::{Lowering, attributes};
-use crate::program::{Call, Op, Promises, Slot};
+use crate::program::{Call, Op, Promises, Slot, Type};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -57,6 +57,7 @@ impl<'m> Body<'_, 'm> {
             };
             let (promises, rules) = (self.promises(&attributes)?, self.pointer_rules(&attributes)?);
             site.args.push(self.promised(promises, &ty, slot, None)?);
+            self.joint_promises(instruction, irmut_ir::Slot::Parameter(position), &ty, slot)?;
             reachable.extend((argument.ty().is_pointer() && rules.by_value.is_none()).then_some(slot));
             returned_argument =
                 returned_argument.or(attributes::has(&attributes, "returned").then_some(position));
@@ -106,8 +107,27 @@ impl<'m> Body<'_, 'm> {
         let mut promises = self.promises(&result_attributes)?;
         self.add_metadata(instruction, &mut promises)?;
         self.promised(promises, &result, out, Some(out))?;
+        self.joint_promises(instruction, irmut_ir::Slot::Return, &result, out)?;
         if is_library {
             self.emit(Op::LibraryValues, Slot::default(), &[out]);
+        }
+        Ok(())
+    }
+
+    /// Passes read a call's attributes and its callee's as one set, so `noundef` on either makes
+    /// it undefined to break `range` on the other.
+    fn joint_promises(
+        &mut self,
+        call: Instruction<'m>,
+        place: irmut_ir::Slot,
+        ty: &Type,
+        value: Slot,
+    ) -> Lowering {
+        let Some(callee) = call.callee().filter(|callee| !callee.is_declaration()) else { return Ok(()) };
+        let promises =
+            self.promises(&[call.attributes(place).list(), callee.attributes(place).list()].concat())?;
+        if let (true, Some(kind)) = (promises.well_defined, ty.element()) {
+            self.emit(Op::SourcePromise(Box::new(promises), kind), Slot::default(), &[value]);
         }
         Ok(())
     }

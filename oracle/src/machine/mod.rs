@@ -237,6 +237,10 @@ impl<'a> Machine<'a> {
                     machine.hold_to(promises, *kind, values[0])
                 });
             }
+            Op::SourcePromise(promises, kind) if self.is_source() => registers[args[0].range()]
+                .iter()
+                .try_for_each(|lane| self.hold_to(promises, *kind, lane).map(drop))?,
+            Op::SourcePromise(..) => {}
             Op::EitherBit => registers[out.start as usize] = Scalar::new(self.chooser.flip()),
             Op::ObjectSize(unknown) => {
                 registers[out.start as usize] = self.object_size(&registers[first()], unknown)

@@ -214,6 +214,8 @@ pub(crate) enum Op {
     Freeze(Vec<Kind>),
     /// Copies its argument, holding it to attributes or metadata.
     Promise(Box<Promises>, Kind),
+    /// Holds only the source to them, where the LangRef is unclear.
+    SourcePromise(Box<Promises>, Kind),
     /// Either value of an `i1`, as `llvm.is.constant` gives.
     EitherBit,
 
