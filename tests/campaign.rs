@@ -121,7 +121,7 @@ fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
     let folder = tempfile::tempdir().unwrap();
     let (out, again) = (folder.path().join("first"), folder.path().join("again"));
     let arguments =
-        [seeds[0].to_str().unwrap(), seeds[1].to_str().unwrap(), "--passes=instcombine", "--strategy=exact"];
+        [seeds[0].to_str().unwrap(), seeds[1].to_str().unwrap(), "--passes=default<O2>", "--strategy=exact"];
     let has = |out: &Path, kind: &str, operation: &str| {
         files(&out.join("findings")).iter().any(|finding| {
             json(&finding.join("finding.json"))["kind"] == kind

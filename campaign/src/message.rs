@@ -33,8 +33,8 @@ pub enum Message<'a> {
 pub struct Input<'a> {
     /// The [label](crate::plan::Lane::label) of the pipeline that it is good for.
     pub label: u32,
-    /// The features that it was the first to reach.
-    pub gain: u32,
+    /// See [`Run::promise`](crate::runner::Run::promise).
+    pub promise: f32,
     pub bitcode: &'a [u8],
 }
 

@@ -73,7 +73,7 @@ impl Origin {
 pub struct Entry {
     pub pipeline: usize,
     pub origin: Origin,
-    pub gain: u32,
+    pub promise: f32,
     pub bitcode: Arc<[u8]>,
 }
 
@@ -83,12 +83,12 @@ impl Entry {
         lanes: &[Lane],
         label: Option<u32>,
         origin: Origin,
-        gain: u32,
+        promise: f32,
         bitcode: Arc<[u8]>,
     ) -> impl Iterator<Item = Self> + use<> {
         let own = lanes.iter().position(|lane| Some(lane.label) == label);
         let (pipelines, origin) = own.map_or((0..lanes.len(), Origin::Foreign), |own| (own..own + 1, origin));
-        pipelines.map(move |pipeline| Self { pipeline, origin, gain, bitcode: bitcode.clone() })
+        pipelines.map(move |pipeline| Self { pipeline, origin, promise, bitcode: bitcode.clone() })
     }
 }
 
@@ -130,11 +130,16 @@ pub fn first_entries(lanes: &[Lane], seeds: &Seeds, stored: &[Stored]) -> Vec<En
     let built_in = built_in.map(|module| (Origin::BuiltInSeed, module.to_bitcode().into()));
     let seeds = seeds.modules.iter().map(|bitcode| (Origin::UserSeed, bitcode.clone())).chain(built_in);
     let seeds = seeds.flat_map(|(origin, bitcode): (_, Arc<[u8]>)| {
-        (0..lanes.len()).map(move |pipeline| Entry { pipeline, origin, gain: 0, bitcode: bitcode.clone() })
+        (0..lanes.len()).map(move |pipeline| Entry {
+            pipeline,
+            origin,
+            promise: 1.0,
+            bitcode: bitcode.clone(),
+        })
     });
     let stored = stored
         .iter()
-        .flat_map(|input| Entry::labelled(lanes, input.label, Origin::Imported, 0, input.bitcode.clone()));
+        .flat_map(|input| Entry::labelled(lanes, input.label, Origin::Imported, 1.0, input.bitcode.clone()));
     let mut seen = HashSet::new();
     seeds.chain(stored).filter(|entry| seen.insert((entry.pipeline, xxh3_64(&entry.bitcode)))).collect()
 }

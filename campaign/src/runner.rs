@@ -12,14 +12,32 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::board::{Field, JobBoard, Phase};
 use crate::plan::Lane;
 
+/// About what a breakpoint costs when it fires.
+const TRAP_TIME: Duration = Duration::from_micros(8);
+
 /// What became of one run.
 pub enum Fate {
-    /// With the number of features that it was the first to reach.
-    Ran(usize),
-    Alarm {
-        symptom: u64,
-    },
+    Ran(Run),
+    Alarm { symptom: u64 },
     Unusable,
+}
+
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// The features that it was the first to reach.
+    pub gain: usize,
+    pub is_inconclusive: bool,
+    /// Its time, as a multiple of the pipeline's usual.
+    slowness: f32,
+}
+
+impl Run {
+    /// How good a parent its input will be; 1 is ordinary. Mutants take after their parent, and one
+    /// that the oracle cannot judge can hide a miscompile.
+    pub fn promise(self) -> f32 {
+        let novelty = (self.gain as f32 + 3.0).log2() / 2.0;
+        novelty * if self.is_inconclusive { 0.1 } else { 1.0 } / self.slowness.clamp(0.5, 8.0)
+    }
 }
 
 pub struct Runner<'a> {
@@ -61,18 +79,22 @@ impl<'a> Runner<'a> {
         let verdict = lane.harness.run_module(copy, self).map(Verdict::from);
         self.job.enter(Phase::Mutating);
         // Creeps towards the median, which the odd slow run does not move.
-        let step = lane.run_time / 32;
-        lane.run_time =
-            if start.elapsed() > lane.run_time { lane.run_time + step } else { lane.run_time - step };
+        let (time, step) = (start.elapsed(), lane.run_time / 32);
+        lane.run_time = if time > lane.run_time { lane.run_time + step } else { lane.run_time - step };
         let Ok(verdict) = verdict else { return Fate::Unusable };
-        self.job.add(Field::Inconclusive, matches!(verdict, Verdict::Inconclusive { .. }).into());
+        let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
+        self.job.add(Field::Inconclusive, is_inconclusive.into());
         match verdict.into_finding() {
             // In the corpus it would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
                 Fate::Alarm { symptom: xxh3_64(finding.signature().to_string().as_bytes()) }
             }
-            None => Fate::Ran(self.coverage.claim(self.ledger)),
+            None => {
+                let gain = self.coverage.claim(self.ledger);
+                let slowness = time.saturating_sub(TRAP_TIME * gain as u32).div_duration_f32(lane.run_time);
+                Fate::Ran(Run { gain, is_inconclusive, slowness })
+            }
         }
     }
 }

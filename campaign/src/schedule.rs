@@ -66,16 +66,17 @@ impl HasRand for State<'_> {
     }
 }
 
-/// Fresh, small entries that opened up much code come first. One whose mutants keep meeting a bug
+/// Fresh, small, promising entries come first. One whose mutants keep meeting a bug
 /// falls behind fast, so that a shallow bug cannot starve the search.
 fn merit(entry: &Entry, luck: Luck) -> f64 {
     if entry.origin == Origin::Foreign {
         return 0.0;
     }
-    let novelty = f64::from(entry.gain.saturating_add(4)).log2();
+    // The figure may be a peer's, and NaN would derail the sampler.
+    let promise = if entry.promise.is_finite() { f64::from(entry.promise).clamp(0.0, 100.0) } else { 1.0 };
     let smallness =
         (COMFORTABLE_BYTES / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64).min(1.0).powi(3);
-    novelty * smallness / (1.0 + f64::from(luck.picks)) / (1.0 + f64::from(luck.setbacks)).powi(3)
+    promise * smallness / (1.0 + f64::from(luck.picks)) / (1.0 + f64::from(luck.setbacks)).powi(3)
 }
 
 struct ShareOfPipeline;
@@ -149,7 +150,7 @@ mod tests {
         prepare(&board);
         let mut schedule = Schedule::new(&board, 2, 1);
         for &(pipeline, origin) in entries {
-            schedule.add(Entry { pipeline, origin, gain: 0, bitcode: [0; 99].into() }).unwrap();
+            schedule.add(Entry { pipeline, origin, promise: 1.0, bitcode: [0; 99].into() }).unwrap();
         }
         let mut picks = vec![0; entries.len()];
         (0..10_000).for_each(|_| picks[schedule.next().unwrap()] += 1);

@@ -109,7 +109,7 @@ pub fn run(
 
 impl Stored {
     fn input(&self) -> Option<Input<'_>> {
-        Some(Input { label: self.label?, gain: 0, bitcode: &self.bitcode })
+        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode })
     }
 }
 

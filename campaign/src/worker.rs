@@ -17,7 +17,7 @@ use crate::exchange::Link;
 use crate::message::{Input, Message};
 use crate::nursery::Outfit;
 use crate::plan::{Entry, Lane, Origin};
-use crate::runner::{Fate, Runner};
+use crate::runner::{Fate, Run, Runner};
 use crate::schedule::Schedule;
 use crate::{Campaign, process};
 
@@ -104,9 +104,9 @@ impl<'a> Worker<'a> {
     }
 
     fn receive(&mut self) -> Result<(), Error> {
-        self.link.receive(|Input { label, gain, bitcode }, is_from_peer| {
+        self.link.receive(|Input { label, promise, bitcode }, is_from_peer| {
             let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
-            Entry::labelled(&self.lanes, Some(label), origin, gain, bitcode.into())
+            Entry::labelled(&self.lanes, Some(label), origin, promise, bitcode.into())
                 .try_for_each(|entry| self.schedule.add(entry))
         })
     }
@@ -128,8 +128,12 @@ impl<'a> Worker<'a> {
             return self.note_setback(lineage);
         };
         match self.runner.run(&mut self.lanes[pipeline], &module) {
-            Fate::Ran(0) => Ok(()),
-            Fate::Ran(gain) => self.keep(pipeline, gain, &bitcode, origin == Origin::Foreign),
+            Fate::Ran(run) => {
+                if run.gain > 0 {
+                    self.keep(pipeline, run, &bitcode, origin == Origin::Foreign)?;
+                }
+                if run.is_inconclusive { self.note_setback(lineage) } else { Ok(()) }
+            }
             Fate::Alarm { symptom } => self.raise_alarm(lineage, &module, symptom),
             Fate::Unusable => self.note_setback(lineage),
         }
@@ -189,18 +193,22 @@ impl<'a> Worker<'a> {
             };
             self.job.set_steps(&mutant.steps);
             self.lanes[lineage.pipeline].harness.set_oracle_seed(seed);
-            let gain = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module) {
-                Fate::Ran(gain) => gain,
+            let run = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module) {
+                Fate::Ran(run) => run,
                 Fate::Alarm { symptom } => {
                     return self.raise_alarm(lineage, &mutant.module, symptom).map(Break);
                 }
                 Fate::Unusable => return self.note_setback(lineage).map(Break),
             };
             if is_guided {
-                self.mutator.feedback(&mutant.steps[taken..], gain > 0);
+                self.mutator.feedback(&mutant.steps[taken..], run.gain > 0);
             }
-            if gain > 0 {
-                self.keep(lineage.pipeline, gain, &mutant.module.to_bitcode(), is_guided)?;
+            if run.gain > 0 {
+                self.keep(lineage.pipeline, run, &mutant.module.to_bitcode(), is_guided)?;
+            }
+            // What cannot be judged seldom recovers, but one step says little about a parent.
+            if run.is_inconclusive && taken > 0 {
+                break;
             }
             (taken, so_far) = (mutant.steps.len(), Ok(mutant));
         }
@@ -271,14 +279,8 @@ impl<'a> Worker<'a> {
         self.mutator.extend(mutant, parent, donor.as_deref(), seed, stride)
     }
 
-    fn keep(
-        &mut self,
-        pipeline: usize,
-        gain: usize,
-        bitcode: &[u8],
-        is_new_parent: bool,
-    ) -> Result<(), Error> {
-        let input = Input { label: self.lanes[pipeline].label, gain: gain as u32, bitcode };
+    fn keep(&mut self, pipeline: usize, run: Run, bitcode: &[u8], is_new_parent: bool) -> Result<(), Error> {
+        let input = Input { label: self.lanes[pipeline].label, promise: run.promise(), bitcode };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 
