@@ -28,7 +28,7 @@ impl Known {
         let mut known = Self::default();
         for dir in dirs {
             for reproducer in Reproducer::find(dir)? {
-                if let Some(cause) = cause_of(&reproducer)? {
+                if let Some(cause) = cause_shown_by(&reproducer)? {
                     known.names.entry(cause).or_insert_with(|| reproducer.name().display().to_string());
                 }
             }
@@ -80,7 +80,7 @@ fn reducer() -> Reducer {
     Reducer { timeout: TIMEOUT, ..Reducer::default() }
 }
 
-fn cause_of(reproducer: &Reproducer) -> Result<Option<Cause>, StoreError> {
+fn cause_shown_by(reproducer: &Reproducer) -> Result<Option<Cause>, StoreError> {
     if let Some(record) = reproducer.record.as_ref().filter(|record| record.llvm == llvm_version()) {
         return Ok(Some(record.cause.clone()));
     }

@@ -136,6 +136,20 @@ fn a_suspicious_finding_is_printed_once_and_stored_and_ends_the_run_only_on_requ
 }
 
 #[test]
+fn a_known_bug_does_not_end_the_run_and_another_does() {
+    for passes in ["trigger-crash-function", "function(trigger-verifier-error)"] {
+        let folder = folder_with(&[("bug.ll", format!("; passes: {passes}\n{ADD}").as_bytes())]);
+        let run = |passes| {
+            let settings = [("IRMUT_PASSES", passes), ("IRMUT_KNOWN", "in"), ("IRMUT_COVERAGE", "passes")];
+            fuzz(folder.path(), &settings, &["-runs=0", "in"])
+        };
+        let (status, log) = run(passes);
+        assert!(status == Some(0) && log.contains("past the known bug in/bug.ll"), "{log}");
+        assert_ne!(run("trigger-crash-module").0, Some(0));
+    }
+}
+
+#[test]
 fn bad_settings_end_it_with_status_2() {
     let cases = [
         ("IRMUT_PASSES", "nope", "unknown pass name 'nope'"),
@@ -143,6 +157,7 @@ fn bad_settings_end_it_with_status_2() {
         ("IRMUT_STRATEGIES", "nope", "unknown strategy"),
         ("IRMUT_WEIGHTS", "exact", "bad weight"),
         ("IRMUT_COVERAGE", "some", "IRMUT_COVERAGE"),
+        ("IRMUT_KNOWN", "nowhere", "cannot read nowhere"),
         ("IRMUT_SUSPICIOUS", "panic", "neither print nor abort"),
     ];
     for (variable, value, message) in cases {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Unavailable};
-use irmut_findings::{Finding, Kind, Signature, describe, write_atomically};
+use irmut_findings::{Finding, Kind, Known, Signature, describe, write_atomically};
 use irmut_harness::{Harness, Probe};
 use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_setting};
@@ -53,6 +53,7 @@ struct Session {
     skipped: u32,
     /// The suspicious findings printed so far; `None` if one is to end the run.
     suspicions: Option<HashSet<Signature>>,
+    known: Known,
 }
 
 thread_local! {
@@ -135,6 +136,10 @@ fn keep_suspicion(finding: &Finding, input: &[u8]) {
     );
 }
 
+fn is_known(bug: Option<&str>) -> bool {
+    bug.inspect(|name| eprintln!("irmut: going on past the known bug {name}")).is_some()
+}
+
 /// Takes most of a second, so it comes before libFuzzer's clock starts: the first jobs of `-fork` get only that long.
 fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) -> Coverage {
     if arguments.is_supervisor() || arguments.files().next().is_some() {
@@ -172,6 +177,9 @@ impl Session {
         let harness = irmut_harness::Settings::from_env()?;
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         let harness = Harness::new(&setup.harness)?;
+        let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
+        let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());
+        let known = Known::load(&known.collect::<Vec<_>>())?;
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
@@ -187,6 +195,7 @@ impl Session {
             stats_file: settings.stats_file,
             skipped: 0,
             suspicions,
+            known,
         })
     }
 
@@ -202,11 +211,12 @@ impl Session {
             crash::install(SETUP.wait().arguments.timeout().map(Duration::from_secs), report);
         }
         input.clone_into(&mut crash::run().input);
-        let outcome = match self.mutator.mutator().reader().vet(input) {
-            Ok(clean) => {
-                self.harness.run(clean.as_deref().unwrap_or(input), &mut Watcher(&mut self.coverage))
-            }
-            Err(error) => Err(error.into()),
+        let clean = self.mutator.mutator().reader().vet(input);
+        let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
+        let outcome = match &clean {
+            Ok(_) if is_known(self.known.foresee(&mut self.harness, vetted)) => return SKIP,
+            Ok(_) => self.harness.run(vetted, &mut Watcher(&mut self.coverage)),
+            Err(error) => Err(error.clone().into()),
         };
         let features = self.coverage.take_features();
         self.reached += features.len();
@@ -216,6 +226,7 @@ impl Session {
         }
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,
+            Ok(Some(_)) if is_known(self.known.recognise(self.harness.settings(), vetted)) => SKIP,
             Ok(Some(finding)) if finding.kind == Kind::Suspicious && self.suspicions.is_some() => {
                 if self.suspicions.as_mut().is_some_and(|printed| printed.insert(finding.signature())) {
                     keep_suspicion(&finding, input);
