@@ -1,13 +1,15 @@
 //! What reduced findings with one bug behind them have in common.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
-use irmut_ir::{Instruction, Module, Opcode};
+use irmut_ir::{Module, Opcode};
+use irmut_oracle::Miscompile;
 use serde::{Deserialize, Serialize};
 
+use crate::change::{Change, computing, families, family};
 use crate::message::gist;
-use crate::{Finding, Kind};
+use crate::{Finding, Kind, signature};
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -41,7 +43,7 @@ impl fmt::Display for Cause {
 }
 
 /// What a crash said, without names, numbers and types; else its signal.
-fn crash_message(finding: &Finding) -> String {
+pub(crate) fn crash_message(finding: &Finding) -> String {
     let mut lines = finding.detail.lines();
     let signal = lines.next().unwrap_or_default();
     lines.next().map(gist).filter(|gist| !gist.is_empty()).unwrap_or_else(|| signal.to_owned())
@@ -69,103 +71,63 @@ pub(crate) fn crash_site(finding: &Finding) -> String {
     )
 }
 
-/// How often each operation occurs in a module.
-pub(crate) type Operations = BTreeMap<String, usize>;
-
-pub(crate) fn operations(module: &Module) -> Operations {
-    let mut counts = Operations::new();
-    for instruction in module.instructions().filter(|instruction| instruction.opcode() != Opcode::Ret) {
-        *counts.entry(operation(instruction)).or_default() += 1;
-    }
-    counts
+/// Whether a pass rewrites a whole loop or tree of operations, whichever they are.
+fn rewrites_regions(pass: &str) -> bool {
+    let others =
+        ["indvars", "licm", "irce", "inline", "always-inline", "jump-threading", "tailcallelim", "sroa"];
+    pass.contains("loop-") || pass.contains("vectorizer") || others.contains(&pass)
 }
 
-fn operation(instruction: Instruction<'_>) -> String {
-    match (instruction.intrinsic(), instruction.callee().filter(|callee| callee.is_library_function())) {
-        (Some(name), _) => name.trim_start_matches("llvm.").to_owned(),
-        (_, Some(callee)) => callee.name(),
-        _ => instruction.opcode().name().to_owned(),
-    }
-}
-
-/// The name that an operation shares with its near twins, which one fold tends to handle together.
-fn family(operation: &str) -> &str {
-    const FAMILIES: [&[&str]; 18] = [
-        &["add", "sub"],
-        &["fadd", "fsub"],
-        &["and", "or", "xor"],
-        &["shl", "lshr", "ashr"],
-        &["udiv", "sdiv", "urem", "srem"],
-        &["zext", "sext"],
-        &["sitofp", "uitofp"],
-        &["fptosi", "fptoui"],
-        &["smax", "smin", "umax", "umin"],
-        &["maxnum", "minnum", "maximum", "minimum", "maximumnum", "minimumnum"],
-        &["uadd.sat", "sadd.sat", "usub.sat", "ssub.sat"],
-        &["uadd.with.overflow", "sadd.with.overflow", "usub.with.overflow", "ssub.with.overflow"],
-        &["umul.with.overflow", "smul.with.overflow"],
-        &["fshl", "fshr"],
-        &["ctlz", "cttz"],
-        &["scmp", "ucmp"],
-        &["fma", "fmuladd"],
-        &["floor", "ceil", "round", "roundeven", "rint", "nearbyint"],
-    ];
-    FAMILIES.iter().find(|family| family.contains(&operation)).map_or(operation, |family| family[0])
-}
-
-fn families(operations: &Operations) -> BTreeMap<&str, usize> {
-    let mut counts = BTreeMap::new();
-    for (operation, count) in operations {
-        *counts.entry(family(operation)).or_default() += count;
-    }
-    counts
-}
-
-fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    names.into_iter().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(", ")
-}
-
-fn change(before: &Operations, after: &Operations) -> String {
-    let (before, after) = (families(before), families(after));
-    let more = |these: &BTreeMap<&str, usize>, than: &BTreeMap<&str, usize>| {
-        listed(
-            these.iter().filter(|(name, count)| than.get(*name).unwrap_or(&0) < count).map(|(name, _)| *name),
-        )
+/// What tells one miscompile by such a pass from another: where the fault began, and the kinds of
+/// operation that are not in every loop or tree.
+fn of_region(witness: &Miscompile, change: &Change) -> String {
+    let kind = |name: &String| match Opcode::from_name(name) {
+        Some(opcode) if opcode.is_float_binary() || opcode == Opcode::FNeg => {
+            Some("float arithmetic".to_owned())
+        }
+        Some(_) => None,
+        // These also come from working out a trip count.
+        None => (name != "smax").then(|| name.clone()),
     };
-    match (more(&before, &after), more(&after, &before)) {
-        (removed, added) if removed.is_empty() && added.is_empty() => {
-            format!("changes {}", listed(before.into_keys()))
-        }
-        (removed, added) => format!("[{removed}] to [{added}]"),
+    let kinds: BTreeSet<_> = change.removed.union(&change.added).filter_map(kind).collect();
+    let origin =
+        witness.origin.as_deref().map(|origin| format!(" from {}", family(signature::operation(origin))));
+    format!("{}{}: [{}]", witness.fault.name(), origin.unwrap_or_default(), listed(&kinds))
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    Vec::from_iter(names.into_iter().map(String::as_str)).join(", ")
+}
+
+/// What tells one fold from another.
+fn of_fold(symptom: &str, Change { removed, added, context, rests_on_float_bits }: &Change) -> String {
+    let changed = format!("{symptom}: [{}] to [{}]", listed(removed), listed(added));
+    match removed.len() + added.len() {
+        // Any integer fold can trust a wrong idea of a float's sign, and fail in any way.
+        _ if *rests_on_float_bits => format!("the bits of [{}]", listed(context)),
+        // So small a change says little, and is mostly the work of an analysis of its operands.
+        1 if !context.is_empty() => format!("{changed} given [{}]", listed(context)),
+        _ => changed,
     }
 }
 
-/// The cause of a reduced finding, and a title for it.
-pub(crate) fn explain(
-    finding: &Finding,
-    place: &str,
-    before: &Operations,
-    after: Option<&Operations>,
-) -> (Cause, String) {
-    let involved = listed(before.keys().map(String::as_str).take(6));
-    let change = after.map_or_else(|| listed(families(before).into_keys()), |after| change(before, after));
-    let named = finding.backtrace.iter().find(|frame| frame.is_named());
-    let within =
-        named.map(|frame| format!(" in {}", frame.function.trim_start_matches("llvm::"))).unwrap_or_default();
-    let (what, title) = match (&finding.witness, finding.kind) {
-        (Some(witness), kind) => {
-            let noun = if kind == Kind::Suspicious { "Suspicious fold" } else { "Miscompile" };
-            (
-                format!("{}: {change}", witness.fault.name()),
-                format!("{noun} of {involved}: {}", witness.fault.name()),
-            )
+/// The cause of a reduced finding. `change` is `None` if the passes did not finish.
+pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: Option<&Change>) -> Cause {
+    let operations = listed(&families(&computing(module).collect::<Vec<_>>()));
+    let complaint = || gist(finding.detail.lines().next().unwrap_or_default());
+    let what = match (&finding.witness, change) {
+        _ if is_runaway(finding) && rewrites_regions(place) => "runs away".to_owned(),
+        _ if is_runaway(finding) => format!("runs away on [{operations}]"),
+        // A jump to a wild address leaves no frames.
+        _ if finding.kind == Kind::Crash && finding.backtrace.is_empty() => {
+            format!("{} on [{operations}]", crash_message(finding))
         }
-        _ if is_runaway(finding) => (change, format!("Hang{within} on {involved}")),
-        (_, Kind::Crash) => (crash_site(finding), format!("Crash{within}: {}", crash_message(finding))),
-        _ => {
-            let complaint = gist(finding.detail.lines().next().unwrap_or_default());
-            (format!("{complaint}: {change}"), format!("Invalid IR from {involved}: {complaint}"))
-        }
+        _ if finding.kind == Kind::Crash => crash_site(finding),
+        (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change),
+        (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
+        (None, Some(change)) if !rewrites_regions(place) => of_fold(&complaint(), change),
+        (None, Some(_)) => complaint(),
+        (_, None) => format!("{} on [{operations}]", complaint()),
     };
-    (Cause { kind: finding.kind, place: place.to_owned(), what }, format!("[{place}] {title}"))
+    Cause { kind: finding.kind, place: place.to_owned(), what }
 }

@@ -5,8 +5,10 @@
 
 mod backtrace;
 mod cause;
+mod change;
 mod describe;
 mod files;
+mod html;
 mod isolated;
 mod known;
 mod markdown;
@@ -18,6 +20,7 @@ mod signature;
 mod stats;
 mod store;
 mod survey;
+mod title;
 mod verdict;
 
 use irmut_oracle::{Evidence, Miscompile};
@@ -27,6 +30,7 @@ pub use backtrace::Frame;
 pub use cause::Cause;
 pub use describe::{describe, opt_command};
 pub use files::{StoreError, write_atomically};
+pub use html::html_report;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
 pub use record::Record;

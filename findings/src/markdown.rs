@@ -28,9 +28,11 @@ fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
 }
 
-/// The output without the lines that it shares with the input.
+/// A module without its opening comments, triple and data layout.
 pub(crate) fn without_target(text: &str) -> String {
-    let lines = text.lines().skip_while(|line| line.is_empty() || line.starts_with("target "));
+    let lines = text
+        .lines()
+        .skip_while(|line| line.is_empty() || line.starts_with("target ") || line.starts_with(';'));
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 

@@ -62,7 +62,8 @@ impl Header {
         Ok(())
     }
 
-    pub(crate) fn new(passes: &str, codegen: Option<&Codegen>) -> Self {
+    /// That of a file to be run through `passes`, or else through `codegen`.
+    pub fn new(passes: &str, codegen: Option<&Codegen>) -> Self {
         Self {
             passes: (passes != CODEGEN).then(|| passes.to_owned()),
             codegen: codegen.cloned(),

@@ -43,7 +43,7 @@ impl Finding {
 }
 
 /// The opcode or intrinsic in an instruction's text. For other origins, the word that tells them apart.
-fn operation(origin: &str) -> &str {
+pub(crate) fn operation(origin: &str) -> &str {
     if let Some((_, name)) = origin.split_once("@llvm.") {
         let mut name = name.split('(').next().unwrap_or_default();
         while let Some((stem, _)) =

@@ -96,6 +96,10 @@ impl Store {
         if let Some(stored) = stored {
             (record.id, record.hits) = (stored.id.clone(), stored.hits + 1);
         }
+        // Two causes can have one hash, and the user may have put something there.
+        while stored.is_none() && self.findings.join(&record.id).exists() {
+            record.id.push('x');
+        }
         let folder = self.findings.join(&record.id);
         let written = match stored {
             None => self

@@ -45,7 +45,7 @@ pub use opcode::{Flags, Opcode, Predicate};
 pub use pipeline::{PassEvent, Pipeline, PipelineError};
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
 pub use seal::is_sealed;
-pub use shrink::{Cut, Retyping, expand_pipeline};
+pub use shrink::{Cut, Retyping, expand_pipeline, with_instcombine_visits};
 pub use source::SourcePosition;
 pub use target::{Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version};
 pub use template::Template;

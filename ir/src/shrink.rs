@@ -24,6 +24,7 @@ unsafe extern "C" {
         first_lane: u32,
     );
     fn irmut_write_text_with_use_order(module: LLVMModuleRef, out: &mut Vec<u8>);
+    fn irmut_limit_visits(visits: u32) -> i64;
     fn irmut_expand_pipeline(triple: Bytes, pipeline: Bytes, out: &mut Vec<u8>) -> bool;
 }
 
@@ -117,6 +118,15 @@ pub fn expand_pipeline(pipeline: &str, triple: &str) -> Option<String> {
     crate::target::initialize_targets();
     let mut text = Vec::new();
     llvm!(irmut_expand_pipeline(Bytes::new(triple), Bytes::new(pipeline), &mut text)).then(|| lossy(&text))
+}
+
+/// Runs `work` with instcombine stopping after `visits` instructions, and returns whether it would
+/// have visited more. `None` if this LLVM cannot stop it. The limit holds for the whole process,
+/// so this is for a [child](crate::isolate).
+pub fn with_instcombine_visits(visits: u32, work: impl FnOnce()) -> Option<bool> {
+    u64::try_from(llvm!(irmut_limit_visits(visits))).ok()?;
+    work();
+    Some(llvm!(irmut_limit_visits(u32::MAX)) > visits.into())
 }
 
 #[cfg(test)]

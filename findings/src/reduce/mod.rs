@@ -1,6 +1,7 @@
 //! From an input that shows a bug to the least IR and the one pass that show it.
 
 mod edits;
+mod effect;
 mod narrow;
 mod pipeline;
 mod search;
@@ -9,17 +10,22 @@ mod trial;
 use std::time::{Duration, Instant};
 
 use irmut_harness::{Harness, Settings};
-use irmut_ir::isolate::{self, Limits};
-use irmut_ir::{Codegen, Module, Pipeline};
+use irmut_ir::isolate::Limits;
+use irmut_ir::{Codegen, Module};
 use serde::{Deserialize, Serialize};
 
-use crate::cause::{Operations, explain, is_runaway, operations};
-use crate::isolated::{MEMORY_BYTES, received, run_within, send, stretched};
+use crate::cause::{cause_of, is_runaway};
+use crate::isolated::{MEMORY_BYTES, run_within};
+use crate::title::title;
 use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, RunError};
 use trial::Trial;
 
 /// Steps back through the accepted edits, when the last does not stand up in a fresh process.
 const MAX_RETREATS: usize = 4;
+/// The cases at the start of a history that are the input itself.
+const UNREDUCED: usize = 3;
+/// A search with the full limit on a hang is only worth starting with time for this many edits.
+const PATIENT_EDITS: u32 = 20;
 
 /// A module and what to run it through.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,7 +48,7 @@ pub struct Reducer {
 
 impl Default for Reducer {
     fn default() -> Self {
-        Self { timeout: DEFAULT_TIMEOUT, memory_bytes: MEMORY_BYTES, budget: Duration::from_secs(20) }
+        Self { timeout: DEFAULT_TIMEOUT, memory_bytes: MEMORY_BYTES, budget: Duration::from_secs(10) }
     }
 }
 
@@ -106,20 +112,30 @@ impl Reducer {
         let module = harness.load(input).map_err(unusable)?;
         let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };
         let mut trial = Trial::new(settings, &first, &module, self.limits())?;
-        let start = narrow::start(&mut trial, &first, &original, input)?;
-        let (mut history, is_complete) = match start {
-            Some(start) => search::search(&mut trial, start, deadline)?,
-            None => (Vec::new(), true),
-        };
         // Uses can be in another order after reading bitcode than after reading text.
         let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
-        history.splice(..0, [exact, original.clone()]);
-        let Some((case, finding)) = self.last_that_stands(settings, &first, history)? else {
-            return Ok(None);
+        let mut start = narrow::start(&mut trial, &first, &original, input)?;
+        let (case, finding, is_complete) = loop {
+            let (history, is_complete) = match start {
+                Some(start) => search::search(&mut trial, start, deadline)?,
+                None => (Vec::new(), true),
+            };
+            let smallest = history.last().map(|case| case.text.clone());
+            let history = [&[exact.clone(), exact.clone(), original.clone()], &history[..]].concat();
+            let Some((case, finding)) = self.last_that_stands(settings, &first, history)? else {
+                return Ok(None);
+            };
+            // What is only very slow gets fast under edits that a short limit lets through.
+            let can_wait = self.budget / PATIENT_EDITS > self.timeout && !trial.is_patient;
+            if !(trial.is_runaway() && can_wait) || smallest.as_ref() == Some(&case.text) {
+                break (case, finding, is_complete);
+            }
+            (trial.is_patient, start) = (true, Some(case));
         };
 
         let reduced = Module::parse(&case.text).map_err(unusable)?;
-        let (optimized, after) = self.optimize(settings, &case, &finding)?.unzip();
+        let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang);
+        let (optimized, change) = if finishes { effect::effect(&mut trial, &case)? } else { None }.unzip();
         let triple = reduced.triple();
         let place = match (&settings.codegen, &finding.pass) {
             (Some(_), _) => triple.split('-').next().unwrap_or_default(),
@@ -128,7 +144,8 @@ impl Reducer {
                 first.pass.as_deref().unwrap_or(pipeline::only_pass(&case.passes).unwrap_or("opt"))
             }
         };
-        let (cause, title) = explain(&finding, place, &operations(&reduced), after.as_ref());
+        let (cause, title) =
+            (cause_of(&finding, place, &reduced, change.as_ref()), title(&finding, place, &reduced));
         Ok(Some(Reduced {
             instructions: reduced.instructions().count(),
             original_instructions: module.instructions().count(),
@@ -176,42 +193,29 @@ impl Reducer {
     ) -> Result<Option<(Case, Finding)>, RunError> {
         let mut retreats = 0;
         while let Some(mut case) = history.pop() {
-            let mut harness = Harness::new(&thorough(settings, &case.passes)).map_err(unusable)?;
+            // The last resort is the oracle's settings under which it was found.
+            let settings =
+                if history.is_empty() { settings.clone() } else { thorough(settings, &case.passes) };
+            let mut harness = Harness::new(&settings).map_err(unusable)?;
             harness.passes().clone_into(&mut case.passes);
             let finding = match run_within(&mut harness, case.text.as_bytes(), self.limits()) {
                 Err(RunError::Unusable(_)) => None,
                 verdict => verdict?.into_finding(),
             };
-            if let Some(finding) = finding.filter(|finding| history.len() < 2 || is_alike(first, finding)) {
+            if let Some(finding) =
+                finding.filter(|finding| history.len() < UNREDUCED || is_alike(first, finding))
+            {
                 return Ok(Some((case, finding)));
             }
             retreats += 1;
-            let keep =
-                if retreats < MAX_RETREATS { history.len() - history.len().saturating_sub(2) / 2 } else { 2 };
+            let keep = if retreats < MAX_RETREATS {
+                history.len() - history.len().saturating_sub(UNREDUCED) / 2
+            } else {
+                UNREDUCED
+            };
             history.truncate(keep);
         }
         Ok(None)
-    }
-
-    fn optimize(
-        &self,
-        settings: &Settings,
-        case: &Case,
-        finding: &Finding,
-    ) -> Result<Option<(String, Operations)>, RunError> {
-        if matches!(finding.kind, Kind::Crash | Kind::Hang) {
-            return Ok(None);
-        }
-        let target = settings.target().map_err(unusable)?;
-        let report = isolate::run(stretched(self.limits(), case.text.as_bytes()), |out| {
-            if let (Ok(mut module), Ok(mut pipeline)) =
-                (Module::parse(&case.text), Pipeline::new(&case.passes, &target))
-                && pipeline.run(&mut module, |_, _, _| ()).is_ok()
-            {
-                send(out, &(edits::without_boilerplate(&module.to_text()), operations(&module)));
-            }
-        })?;
-        Ok(received(&report).next())
     }
 }
 

@@ -12,7 +12,7 @@ use irmut_ir::isolate::Ending;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
-use super::edits::{EDITS, Editor, Proposal};
+use super::edits::{EDITS, Proposal};
 use super::trial::{Line, Shown, Trial};
 use crate::RunError;
 use crate::isolated::{received, send};
@@ -31,6 +31,13 @@ struct Cursor {
     fruitless: usize,
     /// Whether this kind has had a success.
     is_fruitful: bool,
+}
+
+impl Cursor {
+    fn next_edit(self) -> Self {
+        let fruitless = if self.is_fruitful { 0 } else { self.fruitless + 1 };
+        Self { edit: (self.edit + 1) % EDITS.len(), fruitless, ..Self::default() }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,13 +102,17 @@ impl Search {
             }
             match report.ending {
                 Ending::Finished => break,
-                Ending::Panicked => return Err(RunError::Ours(report.stderr)),
                 _ if !has_moved => {
                     return Err(RunError::Ours(format!("the reducer died: {}", report.stderr)));
                 }
+                // An edit that fails in our own code must not cost the finding, so it is only skipped.
                 _ => self.is_owed = trial.died_of_it(&report),
             }
-            self.cursor.place += usize::from(!self.is_owed);
+            match self.is_owed {
+                true => {}
+                false if EDITS[self.cursor.edit].is_cumulative => self.cursor = self.cursor.next_edit(),
+                false => self.cursor.place += 1,
+            }
         }
         Ok(false)
     }
@@ -113,7 +124,7 @@ impl Search {
 
     /// The child's part.
     fn go_on(&mut self, trial: &mut Trial, out: &mut File) {
-        let mut editor = Editor::new(self.best().clone(), trial);
+        let mut editor = trial.editor(self.best().clone());
         while self.cursor.fruitless < EDITS.len() {
             if Instant::now() >= self.deadline && !self.is_owed {
                 return;
@@ -124,10 +135,7 @@ impl Search {
                 Proposal::Case(case) => Some(case),
                 Proposal::Unfit => None,
                 Proposal::NoMore => {
-                    let fruitless = if self.cursor.is_fruitful { 0 } else { self.cursor.fruitless + 1 };
-                    self.cursor =
-                        Cursor { edit: (self.cursor.edit + 1) % EDITS.len(), fruitless, ..Cursor::default() };
-                    self.is_owed = false;
+                    (self.cursor, self.is_owed) = (self.cursor.next_edit(), false);
                     continue;
                 }
             };
@@ -143,7 +151,7 @@ impl Search {
                 // The next place has moved up into this one.
                 Some((case, shown)) => {
                     send(out, &Line::Own(Step::Kept(case.clone(), shown)));
-                    editor = Editor::new(case.clone(), trial);
+                    editor = trial.editor(case.clone());
                     self.keep(trial, case, shown);
                 }
                 None => (self.cursor.place, self.is_owed) = (self.cursor.place + 1, false),

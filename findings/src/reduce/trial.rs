@@ -9,14 +9,16 @@ use irmut_ir::{CodeGenerator, Codegen, Module, Pipeline, Target, backtrace};
 use irmut_oracle::{Baseline, Fault, Reason, Verdict};
 use serde::{Deserialize, Serialize};
 
+use super::edits::Editor;
 use super::{Case, unusable};
 use crate::cause::{crash_site, is_runaway};
-use crate::isolated::{death, received, send};
+use crate::isolated::{death, received, send, stretched};
 use crate::message::gist;
-use crate::{Finding, Kind, RunError};
+use crate::{DEFAULT_TIMEOUT, Finding, Kind, RunError};
 
-/// The oracle's inputs and fuel. The search takes the least that shows the bug.
-const EFFORTS: [(usize, u64); 4] = [(128, 10_000), (1024, 50_000), (8192, 100_000), (8192, 1_000_000)];
+/// The oracle's inputs and fuel. The search takes the least that shows the bug, since a rejected
+/// edit spends it all.
+const EFFORTS: [(usize, u64); 4] = [(128, 2500), (1024, 5000), (8192, 50_000), (8192, 1_000_000)];
 
 /// Each accepted edit of a hang costs this much, so it is short. The result is checked with the full limit.
 const HANG_TIME: Duration = Duration::from_millis(24);
@@ -44,6 +46,8 @@ enum Symptom {
 pub(super) struct Shown {
     fault: Option<Fault>,
     effort: usize,
+    /// Whether `irmut check` sees it too. It may not, when long loops use up its steps.
+    is_checkable: bool,
 }
 
 /// A line from a child.
@@ -59,10 +63,12 @@ pub(super) struct Trial {
     symptom: Symptom,
     pub shown: Shown,
     /// The pass at fault, which stays in the pipeline.
-    pub pass: Option<String>,
+    pass: Option<String>,
     pub target: Target,
     pub limits: Limits,
     codegen: Option<Codegen>,
+    /// Whether a hang must last for the full limit.
+    pub is_patient: bool,
     seed: u64,
     /// Whether the input could be run without undefined behaviour, as every reduction then must.
     is_defined: Option<bool>,
@@ -103,12 +109,13 @@ impl Trial {
         let own = settings.target().map_err(unusable)?;
         Ok(Self {
             symptom,
-            shown: Shown { fault: finding.witness.as_ref().map(|witness| witness.fault), effort: 0 },
+            shown: Shown { fault: finding.witness.as_ref().map(|witness| witness.fault), ..Shown::default() },
             pass: finding.pass.clone(),
             target: Target::forced(&module.triple()).unwrap_or(own),
             limits,
             codegen: settings.codegen.clone(),
             seed: settings.oracle.as_ref().map_or(0, |oracle| oracle.seed),
+            is_patient: false,
             is_defined: None,
             pipeline: None,
             generator: None,
@@ -117,6 +124,10 @@ impl Trial {
 
     pub fn is_codegen(&self) -> bool {
         self.codegen.is_some()
+    }
+
+    pub fn editor(&self, case: Case) -> Editor {
+        Editor::new(case, self.pass.clone(), (!self.is_codegen()).then(|| self.target.clone()))
     }
 
     pub fn is_runaway(&self) -> bool {
@@ -138,7 +149,7 @@ impl Trial {
     ) -> Result<Report, RunError> {
         // Made here, once, since a crash takes a new child for each accepted edit.
         self.prepare(&case.passes);
-        Ok(isolate::run(self.limits, |out| {
+        Ok(isolate::run(self.own_limits(case), |out| {
             backtrace::record(out, None);
             work(self, out);
         })?)
@@ -164,7 +175,7 @@ impl Trial {
             }
             let efforts = if trial.shown.fault.is_some() { EFFORTS.len() } else { 1 };
             let shown = (0..efforts).find_map(|effort| {
-                trial.shown.effort = effort;
+                (trial.shown.effort, trial.shown.is_checkable) = (effort, false);
                 trial.shows(case, true, out)
             });
             shown.inspect(|shown| send(out, &Line::Own((false, Some(*shown)))));
@@ -195,14 +206,21 @@ impl Trial {
         }
     }
 
+    /// For editing and judging, which a short limit on the passes is not meant for.
+    fn own_limits(&self, case: &Case) -> Limits {
+        stretched(Limits { time: self.limits.time.max(DEFAULT_TIMEOUT), ..self.limits }, case.text.as_bytes())
+    }
+
     fn time_for(&self, case: &Case) -> Duration {
+        let full = stretched(self.limits, case.text.as_bytes()).time;
         let unit = match self.is_runaway() {
+            true if self.is_patient => return full,
             true if self.is_codegen() => CODEGEN_HANG_TIME,
             true => HANG_TIME,
             false => USUAL_TIME,
         };
         let passes = 1 + case.passes.matches(',').count() / 16;
-        unit.saturating_mul(((1 + case.text.len() / BYTES_IN_TIME) * passes) as u32)
+        unit.saturating_mul(((1 + case.text.len() / BYTES_IN_TIME) * passes) as u32).min(full)
     }
 
     /// Inside a child, runs a case. One that shows a crash or hang never returns. With
@@ -223,18 +241,31 @@ impl Trial {
             }
             _ => None,
         };
-        isolate::restart_clock(self.limits.time.max(crate::DEFAULT_TIMEOUT));
+        isolate::restart_clock(self.own_limits(case).time);
         send(out, &Line::<()>::Ran);
         if let Err(complaint) = verified? {
             return (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown);
         }
         let (source, _) = source.filter(|(_, fingerprint)| *fingerprint != module.fingerprint())?;
-        let verdict = source.check(&module, &oracle_settings(self.shown.effort, self.seed)).verdict;
-        let fault = match (verdict, &self.symptom) {
-            (Verdict::Miscompile(witness), Symptom::Miscompile) => witness.fault,
-            (Verdict::Suspicious(suspicion), Symptom::Suspicious) => suspicion.difference.fault,
-            _ => return None,
+        let fault_at = |effort| {
+            let fault =
+                match (source.check(&module, &oracle_settings(effort, self.seed)).verdict, &self.symptom) {
+                    (Verdict::Miscompile(witness), Symptom::Miscompile) => witness.fault,
+                    (Verdict::Suspicious(suspicion), Symptom::Suspicious) => suspicion.difference.fault,
+                    _ => return None,
+                };
+            (any_fault || Some(fault) == self.shown.fault).then_some(fault)
         };
-        (any_fault || Some(fault) == self.shown.fault).then_some(Shown { fault: Some(fault), ..self.shown })
+        let fault = Some(fault_at(self.shown.effort)?);
+        // That takes long for each function that is innocent.
+        let is_alone = module.functions().iter().filter(|function| !function.is_declaration()).count() == 1;
+        let is_wanted = self.symptom == Symptom::Miscompile && (is_alone || self.shown.is_checkable);
+        let thorough = irmut_oracle::Settings::thorough();
+        let is_checkable =
+            is_wanted && matches!(source.check(&module, &thorough).verdict, Verdict::Miscompile(_));
+        // A witness gets easier to find as the module shrinks.
+        let is_easier = self.shown.effort > 1 && fault_at(self.shown.effort - 1) == fault;
+        let effort = self.shown.effort - usize::from(is_easier);
+        (is_checkable || !self.shown.is_checkable).then_some(Shown { fault, effort, is_checkable })
     }
 }

@@ -13,6 +13,7 @@ mod mutate;
 mod progress;
 mod reduce;
 mod replay;
+mod report;
 mod run;
 mod status;
 mod strategies;
@@ -60,6 +61,8 @@ enum Command {
     Reduce(reduce::Args),
     /// Run files through LLVM's passes, and report those that show a bug
     Replay(replay::Args),
+    /// Write a campaign's coverage, strategies and findings as one HTML page
+    Report(report::Args),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
         Command::Apply(args) => apply::run(&args, &mut inputs),
         Command::Reduce(args) => reduce::run(&args, &mut inputs),
         Command::Replay(args) => replay::run(&args, &mut inputs),
+        Command::Report(args) => report::run(&args),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
     };
     let status = result.unwrap_or_else(|failure| {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use irmut::ir::Module;
-use irmut_findings::{DEFAULT_TIMEOUT, Survey, Verdict};
+use irmut_findings::{DEFAULT_TIMEOUT, Header, Survey, Verdict};
 use irmut_harness::{DEFAULT_PASSES, Harness, Settings};
 use irmut_mutation::{FuzzMutator, Rng};
 
@@ -101,7 +101,7 @@ fn save(folder: &Path, number: u64, input: &[u8], harness: &Harness) -> Result<(
     std::fs::create_dir_all(folder).map_err(|error| failure_in(folder, error))?;
     write_module(
         &harness.load(input)?,
-        &format!("; passes: {}\n", harness.passes()),
+        &Header::new(harness.passes(), harness.settings().codegen.as_ref()).to_string(),
         Some(&folder.join(format!("{number}.ll"))),
     )
 }

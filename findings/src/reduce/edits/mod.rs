@@ -13,7 +13,6 @@ use std::ops::Range;
 use irmut_ir::{Cut, Module, Target};
 
 use super::Case;
-use super::trial::Trial;
 pub(super) use names::without_boilerplate;
 
 /// The changes that an edit could make. Only the wanted one is kept, to be made once all are listed.
@@ -49,10 +48,12 @@ pub(super) struct Edit {
     /// It changes where a value is observed and not how it is computed. So a bug that showed as
     /// undefined behaviour further on may now show as the poison that led there.
     pub may_change_fault: bool,
+    /// Each place does all that the one before did, so after one that crashes the rest would too.
+    pub is_cumulative: bool,
 }
 
 const fn edit(how: How) -> Edit {
-    Edit { how, must_shrink: false, may_change_fault: false }
+    Edit { how, must_shrink: false, may_change_fault: false, is_cumulative: false }
 }
 
 /// Those that remove most come first.
@@ -73,6 +74,7 @@ pub(super) const EDITS: &[Edit] = &[
     Edit { must_shrink: true, may_change_fault: true, ..edit(How::InPlace(code::return_another)) },
     edit(How::InPlace(code::cut_operands)),
     edit(How::InPlace(code::inline)),
+    Edit { is_cumulative: true, ..edit(How::Rewrite(passes::run_first_folds)) },
     edit(How::InPlace(sweep::unused_singly)),
     edit(How::Cut(Cut::Alias)),
     edit(How::InPlace(annotations::flags)),
@@ -123,12 +125,12 @@ fn doubtful_values(text: &str) -> usize {
 }
 
 impl Editor {
-    pub fn new(case: Case, trial: &Trial) -> Self {
+    pub fn new(case: Case, pass: Option<String>, target: Option<Target>) -> Self {
         let parse = || Module::parse(&case.text).ok();
         let finds_nothing = |sweep: &sweep::Sweep| parse().is_some_and(|mut module| !sweep(&mut module));
         Self {
-            pass: trial.pass.clone(),
-            target: (!trial.is_codegen()).then(|| trial.target.clone()),
+            pass,
+            target,
             instructions: parse().map_or(0, |module| module.instructions().count()),
             doubtful_values: doubtful_values(&case.text),
             sweeps: sweep::SWEEPS.into_iter().filter(finds_nothing).collect(),
@@ -185,6 +187,29 @@ impl Editor {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_edit_of_an_awkward_module_is_valid_and_no_larger() {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/awkward");
+        let mut proposals = 0;
+        for file in crate::files::entries(&folder).unwrap() {
+            // Some are for a newer LLVM.
+            let Ok(module) = Module::parse(std::fs::read(&file).unwrap()) else { continue };
+            let editor = Editor::new(Case { passes: "gvn".to_owned(), text: module.to_text() }, None, None);
+            for (index, edit) in EDITS.iter().enumerate() {
+                let all = (0..).map(|place| editor.propose(edit, place));
+                for proposal in all.take_while(|proposal| !matches!(proposal, Proposal::NoMore)) {
+                    let Proposal::Case(Case { text, .. }) = proposal else { continue };
+                    let context = format!("edit {index} of {}:\n{text}", file.display());
+                    let edited =
+                        Module::parse(&text).unwrap_or_else(|error| panic!("{error} after {context}"));
+                    assert!(edited.instructions().count() <= editor.instructions, "{context}");
+                    proposals += 1;
+                }
+            }
+        }
+        assert!(proposals > 1000, "{proposals}");
+    }
 
     #[test]
     fn runs_get_shorter() {

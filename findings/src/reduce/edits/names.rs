@@ -11,7 +11,9 @@ fn nth_name(stems: &[&str], index: usize) -> String {
 
 fn stem(instruction: Instruction<'_>) -> &'static str {
     match (instruction.intrinsic(), instruction.opcode()) {
-        (Some(name), _) => name.rsplit('.').next().unwrap_or(name),
+        (Some(name), _) => {
+            name.rsplit('.').find(|part| part.starts_with(char::is_alphabetic)).unwrap_or(name)
+        }
         (_, Opcode::ICmp | Opcode::FCmp) => "cmp",
         (_, Opcode::GetElementPtr) => "gep",
         (_, Opcode::Select) => "sel",

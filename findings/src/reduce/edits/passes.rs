@@ -4,7 +4,10 @@ use irmut_ir::Pipeline;
 
 use super::{Editor, Proposal, runs};
 use crate::reduce::Case;
-use crate::reduce::pipeline::Passes;
+use crate::reduce::effect::after_visits;
+use crate::reduce::pipeline::{Passes, only_pass};
+
+const MAX_FIRST_FOLDS: usize = 32;
 
 impl Editor {
     fn passes(&self) -> Passes {
@@ -39,6 +42,25 @@ pub(super) fn run_first_pass(editor: &Editor, place: usize) -> Proposal {
         module.verify().is_ok().then(|| editor.text_of(&module))
     };
     run().map_or(Proposal::Unfit, |text| editor.with_passes(&passes.without(0..1), text))
+}
+
+/// Lets instcombine make, once and for all, the folds that only prepare for the faulty one.
+pub(super) fn run_first_folds(editor: &Editor, place: usize) -> Proposal {
+    let is_wanted = only_pass(&editor.case.passes) == Some("instcombine") && place < MAX_FIRST_FOLDS;
+    let run = || {
+        let mut pipeline =
+            Pipeline::new(&editor.case.passes, editor.target.as_ref().filter(|_| is_wanted)?).ok()?;
+        after_visits(&mut pipeline, &editor.case, place as u32)
+    };
+    match run() {
+        Some((module, true))
+            if module.verify().is_ok() && module.instructions().count() < editor.instructions =>
+        {
+            editor.with_text(editor.text_of(&module))
+        }
+        Some((module, true)) if module.verify().is_ok() => Proposal::Unfit,
+        _ => Proposal::NoMore,
+    }
 }
 
 pub(super) fn drop_options(editor: &Editor, place: usize) -> Proposal {

@@ -79,7 +79,7 @@ pub(super) fn unused_singly<'m>(module: &'m Module, places: &mut Places<'m>) {
     for function in module.functions().into_iter().filter(|function| !function.is_used()) {
         let returns: Vec<_> = function.instructions().filter(|it| it.opcode() == Opcode::Ret).collect();
         if returns.iter().any(|it| it.operand_count() == 1)
-            && returns.iter().all(|it| it.operands().all(Value::is_constant))
+            && returns.iter().all(|it| it.operands().all(|value| value.as_instruction().is_none()))
         {
             places.offer(move || super::code::set_result(module, function, |_| None));
         }

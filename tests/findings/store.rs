@@ -1,31 +1,16 @@
-//! Reducing, grouping, storing, replaying and reporting, on bugs that LLVM has or can be made to have.
-
-mod common;
+//! The folder of findings, known bugs, and `irmut replay` on both.
 
 use std::fs;
 use std::path::Path;
+use std::time::Duration;
 
-use common::{ADD, irmut, project, run};
-use irmut::ir::Module;
+use irmut::ir::isolate::{self, Limits};
 use irmut_findings::{CampaignStats, Kind, Known, Record, Store, StoreError, Triaged};
-use irmut_harness::Settings;
 
-fn settings(passes: &str) -> Settings {
-    let mut settings = Settings::default();
-    settings.passes = passes.to_owned();
-    settings
-}
+use crate::common::{ADD, irmut, run};
+use crate::{new_record, triage};
 
-fn triage(store: &mut Store, passes: &str, text: &str) -> Triaged {
-    store.triage(&settings(passes), &Module::parse(text).unwrap().to_bitcode()).unwrap()
-}
-
-fn new_record(store: &mut Store, passes: &str, text: &str) -> Record {
-    match triage(store, passes, text) {
-        Triaged::New(record) => record,
-        other => panic!("{other:?}"),
-    }
-}
+const FILES: [&str; 5] = ["finding.json", "optimized.ll", "original.ll", "reduced.ll", "report.md"];
 
 fn names(folder: &Path) -> Vec<String> {
     let entries =
@@ -33,10 +18,6 @@ fn names(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> = entries.collect();
     names.sort();
     names
-}
-
-fn bug(name: &str) -> String {
-    fs::read_to_string(project("tests/data/bugs").join(name).join("before.ll")).unwrap()
 }
 
 #[test]
@@ -49,7 +30,7 @@ fn a_cause_is_stored_once_and_counted_across_restarts() {
         (Kind::Crash, "trigger-crash-function", 1)
     );
     let stored = folder.path().join("findings").join(&record.id);
-    assert_eq!(names(&stored), ["finding.json", "optimized.ll", "original.ll", "reduced.ll", "report.md"]);
+    assert_eq!(names(&stored), FILES);
 
     // As a killed process would leave it.
     fs::create_dir(folder.path().join(".finding")).unwrap();
@@ -73,6 +54,58 @@ fn a_cause_is_stored_once_and_counted_across_restarts() {
 }
 
 #[test]
+fn a_smaller_reproducer_takes_over_unless_the_user_has_added_a_file() {
+    for has_notes in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Store::open(folder.path(), Known::default()).unwrap();
+        let stored =
+            folder.path().join("findings").join(new_record(&mut open(), "trigger-crash-function", ADD).id);
+        let json = fs::read_to_string(stored.join("finding.json")).unwrap();
+        fs::write(stored.join("finding.json"), json.replace("\"instructions\": 1", "\"instructions\": 2"))
+            .unwrap();
+        fs::write(stored.join("reduced.ll"), ADD).unwrap();
+        if has_notes {
+            fs::write(stored.join("notes.txt"), "filed").unwrap();
+        }
+        let Triaged::Again(record) = triage(&mut open(), "trigger-crash-function", ADD) else { panic!() };
+        assert_eq!((record.hits, record.instructions), (2, if has_notes { 2 } else { 1 }));
+        assert_eq!(fs::read_to_string(stored.join("reduced.ll")).unwrap() == ADD, has_notes);
+        assert_eq!(names(&stored).len(), FILES.len() + usize::from(has_notes));
+    }
+}
+
+#[test]
+fn a_store_that_is_killed_again_and_again_holds_only_whole_findings() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut hits = 0;
+    for round in 1.. {
+        let limits = Limits { time: Duration::from_micros(1700 * round), memory_bytes: 8 << 30 };
+        let killed = isolate::run(limits, |_| {
+            let mut store = Store::open(folder.path(), Known::default()).unwrap();
+            loop {
+                triage(&mut store, "function(trigger-verifier-error)", ADD);
+            }
+        });
+        assert_eq!(killed.unwrap().ending, isolate::Ending::TimedOut);
+        for record in Store::records(folder.path()).unwrap() {
+            assert_eq!(names(&folder.path().join("findings").join(&record.id)), FILES);
+            assert!(record.hits >= std::mem::replace(&mut hits, record.hits));
+        }
+        if hits >= 15 {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_full_disk_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("/dev/full", folder.path().join("stats.json")).unwrap();
+    let error = CampaignStats::default().save(folder.path()).unwrap_err().to_string();
+    assert!(error.contains("stats.json: the disk is full"), "{error}");
+}
+
+#[test]
 fn a_newer_format_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(CampaignStats::load(folder.path()).unwrap(), CampaignStats::default());
@@ -92,15 +125,17 @@ fn a_newer_format_is_refused_by_name() {
 #[test]
 fn a_known_bug_is_set_aside_whichever_way_it_is_given() {
     let [first, second] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    let (passes, text) = ("vector-combine", bug("vector-combine-nuw-leak"));
-    let record = new_record(&mut Store::open(first.path(), Known::default()).unwrap(), passes, &text);
+    let (passes, text) = ("trigger-crash-function", ADD);
+    let record = new_record(&mut Store::open(first.path(), Known::default()).unwrap(), passes, text);
     let stored = first.path().join("findings").join(&record.id);
     for path in [first.path(), &first.path().join("findings"), &stored, &stored.join("original.ll")] {
         let mut store = Store::open(second.path(), Known::load(&[path.to_owned()]).unwrap()).unwrap();
-        let triaged = triage(&mut store, passes, &text);
+        let triaged = triage(&mut store, passes, text);
         assert!(matches!(&triaged, Triaged::Known(name) if name.contains(&record.id)), "{triaged:?}");
     }
     assert_eq!(Store::records(second.path()).unwrap(), []);
+    let mut store = Store::open(second.path(), Known::load(&[stored]).unwrap()).unwrap();
+    new_record(&mut store, "trigger-crash-module", text);
 }
 
 #[test]

@@ -1,0 +1,214 @@
+//! A campaign as one HTML page, with no script and nothing to fetch.
+
+mod chart;
+
+use std::collections::HashSet;
+use std::fmt::{self, Display, Write};
+use std::path::Path;
+
+use crate::describe::{backtrace_text, tool_command};
+use crate::markdown::without_target;
+use crate::record::{OPTIMIZED, REDUCED};
+use crate::store::FINDINGS;
+use crate::{CampaignStats, Kind, Record, Store, StoreError};
+
+const STYLE: &str = include_str!("style.css");
+
+/// Text that stays text, in an element or a quoted attribute.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character {
+            '<' | '>' | '&' | '"' | '\'' => write!(out, "&#{};", u32::from(character)),
+            _ => out.write_char(character),
+        })
+    }
+}
+
+/// With commas between the thousands.
+fn count(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    let whole = seconds.round() as u64;
+    let parts = [(whole / 3600, "h"), (whole / 60 % 60, "min"), (whole % 60, "s")];
+    let shown = parts.iter().skip_while(|(number, _)| *number == 0).take(2).filter(|(number, _)| *number > 0);
+    let text = shown.map(|(number, unit)| format!("{number} {unit}")).collect::<Vec<_>>().join(" ");
+    if text.is_empty() { "0 s".to_owned() } else { text }
+}
+
+/// A stored finding with its IR.
+struct Entry {
+    record: Record,
+    before: String,
+    /// `None` for a crash or hang.
+    after: Option<String>,
+}
+
+impl Entry {
+    fn load(campaign_dir: &Path, record: Record) -> Result<Self, StoreError> {
+        let read = |name| {
+            let path = campaign_dir.join(FINDINGS).join(&record.id).join(name);
+            let bytes = std::fs::read(&path).map_err(|error| StoreError::reading(&path, error))?;
+            Ok::<_, StoreError>(without_target(&String::from_utf8_lossy(&bytes)))
+        };
+        let (before, after) = (read(REDUCED)?, read(OPTIMIZED)?);
+        Ok(Self { record, before, after: (!after.is_empty()).then_some(after) })
+    }
+}
+
+/// The page for the campaign in a folder. It may still be running.
+pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
+    let stats = CampaignStats::load(campaign_dir)?;
+    let records = Store::records(campaign_dir)?.into_iter();
+    let mut entries =
+        records.map(|record| Entry::load(campaign_dir, record)).collect::<Result<Vec<_>, _>>()?;
+    entries
+        .sort_by_key(|entry| (entry.record.kind == Kind::Suspicious, std::cmp::Reverse(entry.record.hits)));
+    let mut page = String::new();
+    write_page(&mut page, &stats, &entries).expect("a string takes any text");
+    Ok(page)
+}
+
+fn write_page(out: &mut String, stats: &CampaignStats, entries: &[Entry]) -> fmt::Result {
+    let llvm =
+        entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
+    let llvm = Text(llvm);
+    writeln!(
+        out,
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <title>irmut on LLVM {llvm}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>irmut on LLVM {llvm}</h1>"
+    )?;
+    let pipelines: Vec<_> =
+        stats.pipelines.iter().map(|passes| format!("<code>{}</code>", Text(passes))).collect();
+    writeln!(out, "<p class=\"quiet\">{}</p>", pipelines.join(" "))?;
+    write_figures(out, stats, entries.len())?;
+    write_index(out, entries)?;
+    writeln!(out, "<h2>Coverage over time</h2>")?;
+    chart::write(out, &stats.history)?;
+    if !entries.is_empty() {
+        writeln!(out, "<h2>Before and after</h2>")?;
+    }
+    entries.iter().try_for_each(|entry| write_finding(out, entry))?;
+    write_strategies(out, stats)?;
+    writeln!(out, "</main>\n</html>")
+}
+
+fn write_figures(out: &mut String, stats: &CampaignStats, findings: usize) -> fmt::Result {
+    let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let figures = [
+        ("distinct findings", Some(count(findings as u64))),
+        ("blocks of LLVM", Some(count(stats.blocks))),
+        ("fuzzed for", Some(duration(stats.seconds))),
+        ("runs", Some(count(stats.execs))),
+        ("runs a second", ratio(stats.execs as f64, stats.seconds).map(|rate| count(rate as u64))),
+        ("inputs kept", Some(count(stats.corpus))),
+        ("inconclusive", ratio(stats.inconclusive as f64, stats.judged as f64).map(percent)),
+        ("time in LLVM", ratio(stats.seconds_in_passes, stats.seconds_running).map(percent)),
+    ];
+    writeln!(out, "<dl class=\"figures\">")?;
+    for (label, value) in figures {
+        value.iter().try_for_each(|value| writeln!(out, "<div><dt>{label}</dt><dd>{value}</dd></div>"))?;
+    }
+    writeln!(out, "</dl>")
+}
+
+fn write_index(out: &mut String, entries: &[Entry]) -> fmt::Result {
+    writeln!(out, "<h2>Findings</h2>")?;
+    if entries.is_empty() {
+        return writeln!(out, "<p class=\"quiet\">Nothing has been found.</p>");
+    }
+    writeln!(
+        out,
+        "<table>\n<tr><th>Kind<th>Finding<th class=\"number\">Instructions<th class=\"number\">Hits"
+    )?;
+    for Entry { record, .. } in entries {
+        let (kind, id, title) = (record.kind.name(), Text(&record.id), Text(&record.title));
+        writeln!(
+            out,
+            "<tr><td><span class=\"kind {kind}\">{kind}</span><td><a href=\"#{id}\">{title}</a>\
+             <td class=\"number\">{}<td class=\"number\">{}",
+            record.instructions,
+            count(record.hits)
+        )?;
+    }
+    writeln!(out, "</table>")
+}
+
+/// Marks the lines that `other` lacks.
+fn write_listing(out: &mut String, caption: &str, text: &str, other: Option<&str>, tag: &str) -> fmt::Result {
+    let shared: Option<HashSet<_>> = other.map(|other| other.lines().collect());
+    write!(out, "<figure><figcaption>{caption}</figcaption><pre>")?;
+    for line in text.lines() {
+        match shared.as_ref().is_some_and(|shared| !shared.contains(line)) {
+            true => writeln!(out, "<{tag}>{}</{tag}>", Text(line))?,
+            false => writeln!(out, "{}", Text(line))?,
+        }
+    }
+    writeln!(out, "</pre></figure>")
+}
+
+fn write_finding(out: &mut String, Entry { record, before, after }: &Entry) -> fmt::Result {
+    let file = Path::new(FINDINGS).join(&record.id).join(REDUCED);
+    let command = tool_command(&record.passes, record.codegen.as_ref(), &[], record.kind, &file);
+    writeln!(out, "<section id=\"{}\">\n<h3>{}</h3>", Text(&record.id), Text(&record.title))?;
+    writeln!(out, "<pre class=\"command\">{}</pre>\n<div class=\"sides\">", Text(&command))?;
+    write_listing(out, &format!("Before, for {}", Text(&record.target)), before, after.as_deref(), "del")?;
+    let evidence = format!("{}\n{}", record.finding.detail, backtrace_text(&record.finding.backtrace));
+    if let Some(after) = after {
+        write_listing(out, "After", after, Some(before), "ins")?;
+        writeln!(out, "</div>\n<div>")?;
+    }
+    let caption = if record.finding.witness.is_some() { "Witness" } else { "What LLVM did" };
+    write_listing(out, caption, &evidence, None, "")?;
+    writeln!(out, "</div>\n</section>")
+}
+
+fn write_strategies(out: &mut String, stats: &CampaignStats) -> fmt::Result {
+    writeln!(out, "<h2>Yield by strategy</h2>")?;
+    let per_thousand =
+        |counts: &irmut_mutation::Counts| 1e3 * counts.rewarded as f64 / counts.applied.max(1) as f64;
+    let mut rows: Vec<_> =
+        stats.strategies.iter().map(|(name, counts)| (name, counts, per_thousand(counts))).collect();
+    rows.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let Some(&(_, _, best)) = rows.first() else {
+        return writeln!(out, "<p class=\"quiet\">No strategy has been counted.</p>");
+    };
+    writeln!(
+        out,
+        "<p class=\"quiet\">Yield is how many of 1,000 applications were a step of a mutant that reached new code.</p>\n\
+         <table>\n<tr><th>Strategy<th class=\"number\">Tried<th class=\"number\">Applied\
+         <th class=\"number\">Rewarded<th class=\"number\">Yield<th class=\"bars\">"
+    )?;
+    for (name, counts, rate) in rows {
+        write!(out, "<tr><td><code>{}</code>", Text(name))?;
+        for number in [counts.tried, counts.applied, counts.rewarded] {
+            write!(out, "<td class=\"number\">{}", count(number))?;
+        }
+        let width = if best > 0.0 { 100.0 * rate / best } else { 0.0 };
+        writeln!(
+            out,
+            "<td class=\"number\">{rate:.1}<td class=\"bars\"><div style=\"width:{width:.1}%\"></div>"
+        )?;
+    }
+    writeln!(out, "</table>")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_for_people() {
+        assert_eq!([0, 999, 1000, 12_034_005].map(count), ["0", "999", "1,000", "12,034,005"]);
+        assert_eq!([0.2, 59.0, 600.0, 3725.0].map(duration), ["0 s", "59 s", "10 min", "1 h 2 min"]);
+    }
+}

@@ -1,0 +1,33 @@
+//! Reducing, grouping, storing, replaying and reporting, on bugs that LLVM has or can be made to have.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod reduce;
+mod report;
+mod store;
+
+use irmut::ir::{Module, llvm_version};
+use irmut_findings::{Record, Store, Triaged};
+use irmut_harness::Settings;
+
+fn settings(passes: &str) -> Settings {
+    let mut settings = Settings::default();
+    settings.passes = passes.to_owned();
+    settings
+}
+
+fn triage(store: &mut Store, passes: &str, text: &str) -> Triaged {
+    store.triage(&settings(passes), &Module::parse(text).unwrap().to_bitcode()).unwrap()
+}
+
+fn new_record(store: &mut Store, passes: &str, text: &str) -> Record {
+    match triage(store, passes, text) {
+        Triaged::New(record) => record,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// Tests of real bugs only run on the LLVM in which those were found.
+fn has_the_real_bugs() -> bool {
+    llvm_version() == "22.1.8"
+}
