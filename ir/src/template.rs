@@ -108,7 +108,7 @@ mod tests {
         let donor = "%s = type { i8 }\n define void @g(ptr %p) { store %s zeroinitializer, ptr %p, !custom !{}\n ret void }";
         let donor = Module::parse(donor).unwrap().to_bitcode();
         let mut template = Template::new(b"define void @f() { ret void }"[..].into(), None);
-        let mut copy = |imports| {
+        let mut copy = |imports: bool| {
             let module = template.copy().unwrap();
             assert!(!imports || module.import_function(&donor, 0).is_some());
             module.to_bitcode()
