@@ -25,6 +25,7 @@ mod reader;
 mod seal;
 mod shrink;
 mod source;
+mod strip;
 mod sys;
 mod target;
 mod template;
@@ -47,7 +48,9 @@ pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
 pub use seal::is_sealed;
 pub use shrink::{Cut, Retyping, expand_pipeline, with_instcombine_visits};
 pub use source::SourcePosition;
-pub use target::{Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version};
+pub use target::{
+    Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version, triple_has_scalable_vectors,
+};
 pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};

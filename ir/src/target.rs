@@ -61,6 +61,11 @@ impl Target {
     }
 }
 
+/// Whether the architecture of `triple` has scalable vectors. The cost models of the others abort on one.
+pub fn triple_has_scalable_vectors(triple: &str) -> bool {
+    ["aarch64", "arm64", "riscv"].iter().any(|architecture| triple.starts_with(architecture))
+}
+
 /// The version of the LLVM in use, such as `22.1.8`.
 pub fn llvm_version() -> String {
     let (mut major, mut minor, mut patch) = (0, 0, 0);

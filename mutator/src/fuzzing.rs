@@ -2,9 +2,9 @@
 
 use irmut_ir::Module;
 
-use crate::{Mutant, Mutator, Rng, Step};
+use crate::{Mutant, Mutator, Rng, Step, shrink};
 
-/// How often to try again when a mutant is too large or nothing applies.
+/// How often to try again when a mutant cannot be made to fit, or nothing applies.
 const ATTEMPTS: usize = 6;
 
 /// libFuzzer asks for a crossover as often as for a mutation, which is more than they earn.
@@ -27,6 +27,17 @@ impl FuzzMutator {
         Self { mutator, seeds, seeds_given: 0, latest: Vec::new() }
     }
 
+    /// Never hands out a seed as it is, so that without feedback the same arguments give the same bytes.
+    pub fn without_opening_seeds(mut self) -> Self {
+        self.seeds_given = self.seeds.len();
+        self
+    }
+
+    /// The strategies behind the latest input, until its [feedback](Self::feedback).
+    pub fn latest_steps(&self) -> Vec<&'static str> {
+        self.mutator.names(&self.latest)
+    }
+
     /// The mutator inside.
     pub fn mutator(&mut self) -> &mut Mutator {
         &mut self.mutator
@@ -37,8 +48,8 @@ impl FuzzMutator {
         self.mutator.counts.iter().any(|counts| counts.applied > 0)
     }
 
-    /// Bitcode of at most `max_size` bytes, mostly a mutant of `parent`. Junk gives way to a seed.
-    /// `None` if nothing fits.
+    /// Bitcode of at most `max_size` bytes, mostly a mutant of `parent`, cut down if it is too large.
+    /// Junk gives way to a seed. `None` if nothing fits.
     pub fn next(&mut self, parent: &[u8], seed: u64, max_size: usize) -> Option<Vec<u8>> {
         while let Some(next) = self.seeds.get(self.seeds_given) {
             self.seeds_given += 1;
@@ -57,7 +68,7 @@ impl FuzzMutator {
             };
             let steps = rng.weighted(&[(2, 1), (3, 2), (3, 3), (2, 5)]);
             let mutant = self.mutator.mutate(parent, rng.bits(), steps).ok()?;
-            self.hand_out(mutant, max_size)
+            self.hand_out(mutant, max_size, &rng)
         })
     }
 
@@ -68,13 +79,19 @@ impl FuzzMutator {
             rng.chance(PERCENT_CROSSOVERS).then(|| self.mutator.cross_over(parent, donor, rng.bits()).ok());
         child
             .flatten()
-            .and_then(|child| self.hand_out(child, max_size))
+            .and_then(|child| self.hand_out(child, max_size, &rng))
             .or_else(|| self.next(parent, rng.bits(), max_size))
     }
 
-    fn hand_out(&mut self, mutant: Mutant, max_size: usize) -> Option<Vec<u8>> {
+    /// Bitcode that is smaller than `input` by a random cut. `None` if it is junk, or cannot be cut.
+    pub fn trim(&mut self, input: &[u8], seed: u64) -> Option<Vec<u8>> {
+        let module = self.mutator.reader().read(input, None).ok()?;
+        shrink::to_fit(module, input.len().checked_sub(1)?, &Rng::new(seed))
+    }
+
+    fn hand_out(&mut self, mutant: Mutant, max_size: usize, rng: &Rng) -> Option<Vec<u8>> {
         self.latest = mutant.steps;
-        Some(mutant.module.to_bitcode()).filter(|bytes| bytes.len() <= max_size)
+        shrink::to_fit(mutant.module, max_size, rng)
     }
 
     /// Says whether the latest input reached new code; see [`Mutator::feedback`].

@@ -14,6 +14,7 @@ mod registry;
 mod rng;
 mod role;
 mod settings;
+mod shrink;
 mod sink;
 mod site;
 mod stats;

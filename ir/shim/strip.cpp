@@ -1,0 +1,43 @@
+// Removing from a module, in one go, all that its code does not need. src/strip.rs declares these.
+#include "shim.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+using namespace llvm;
+
+extern "C" {
+
+void irmut_strip(Module *M) {
+  StripDebugInfo(*M);
+  M->setSourceFileName("");
+  M->setModuleInlineAsm("");
+  for (NamedMDNode &Node : make_early_inc_range(M->named_metadata())) M->eraseNamedMetadata(&Node);
+  // These tie definitions down: llvm.used, llvm.global_ctors, aliases and comdats.
+  for (GlobalVariable &G : make_early_inc_range(M->globals()))
+    if (G.hasAppendingLinkage() && G.use_empty()) G.eraseFromParent();
+  for (GlobalAlias &A : make_early_inc_range(M->aliases())) A.replaceAllUsesWith(A.getAliasee()), A.eraseFromParent();
+  for (GlobalObject &G : M->global_objects()) G.setComdat(nullptr);
+  for (Function &F : *M) {
+    for (Argument &A : F.args()) A.setName("");
+    for (BasicBlock &B : F) B.setName("");
+    for (Instruction &I : instructions(F)) I.setName("");
+  }
+}
+
+void irmut_sweep(Module *M) {
+  for (Function &F : *M) {
+    if (F.isDeclaration()) continue;
+    for (BasicBlock &B : F) ConstantFoldTerminator(&B);
+    EliminateUnreachableBlocks(F);
+    for (BasicBlock &B : make_early_inc_range(F)) MergeBlockIntoPredecessor(&B);
+  }
+  auto isUnused = [](GlobalValue &G) { return G.removeDeadConstantUsers(), G.use_empty(); };
+  for (GlobalVariable &G : make_early_inc_range(M->globals()))
+    if (isUnused(G)) G.eraseFromParent();
+  for (Function &F : make_early_inc_range(*M))
+    if (F.isDeclaration() && isUnused(F)) F.eraseFromParent();
+}
+}
