@@ -35,7 +35,7 @@ impl FuzzMutator {
 
     /// The strategies behind the latest input, until its [feedback](Self::feedback).
     pub fn latest_steps(&self) -> Vec<&'static str> {
-        self.mutator.names(&self.latest)
+        self.latest.iter().map(|&step| self.mutator.name(step)).collect()
     }
 
     /// The mutator inside.

@@ -187,7 +187,7 @@ impl Mutator {
         })
     }
 
-    fn name(&self, step: Step) -> &'static str {
+    pub(crate) fn name(&self, step: Step) -> &'static str {
         self.registry.entries()[step.entry].strategy.name()
     }
 
