@@ -1,14 +1,27 @@
 # Options for `irmut fuzz`. `make fuzz FUZZ_FLAGS=` runs until Ctrl-C.
 FUZZ_FLAGS ?= --time 60
 
+# The major version of LLVM: 22 or 19.
+LLVM ?= 22
+ifneq ($(LLVM),22)
+FEATURES := --no-default-features --features llvm$(LLVM),campaign
+endif
+
 .PHONY: fuzz test
 
 fuzz:
-	@scripts/install-deps build
-	cargo build --release --locked --bin irmut
+	@scripts/install-deps build $(LLVM)
+	cargo build --release --locked $(FEATURES) --bin irmut
 	@# Status 1 is a finding, which is what we came for.
-	cargo run --release --quiet --bin irmut -- fuzz $(FUZZ_FLAGS) || [ $$? = 1 ]
+	cargo run --release --quiet $(FEATURES) --bin irmut -- fuzz $(FUZZ_FLAGS) || [ $$? = 1 ]
 
+ifeq ($(LLVM),22)
 test:
 	@scripts/install-deps test
 	cargo test --workspace --locked
+else
+# The core tests. Many of the others compare with text as LLVM 22 prints it.
+test:
+	@scripts/install-deps build $(LLVM)
+	cargo test --workspace --locked $(FEATURES) --test llvm_in_use --test validity --test refinement
+endif

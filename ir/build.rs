@@ -1,16 +1,13 @@
-//! Compiles the C++ shim against the LLVM that `llvm-sys` found.
+//! Compiles the C++ shim against the chosen LLVM.
 
-use std::process::Command;
+use irmut_llvm_config::{ask, header_folders};
 
 fn main() {
-    let config = std::env::var("DEP_LLVM_22_CONFIG_PATH")
-        .expect("LLVM 22 was not found: install llvm-22-dev (`make test` does), or set LLVM_SYS_221_PREFIX");
-    let ask = |option: &str| {
-        let output = Command::new(&config).arg(option).output().expect("llvm-config should run");
-        String::from_utf8_lossy(&output.stdout).trim().to_owned()
-    };
-    println!("cargo:rustc-env=IRMUT_LLVM_BINDIR={}", ask("--bindir"));
-    println!("cargo:rerun-if-changed=shim");
+    println!("cargo::rustc-env=IRMUT_LLVM_BINDIR={}", ask("--bindir"));
+    println!("cargo::rustc-env=IRMUT_LLVM_ASSERTIONS={}", ask("--assertion-mode"));
+    println!("cargo::rerun-if-changed=shim");
+    // The shim has LLVM's inline functions in it, and someone's own LLVM changes.
+    header_folders().iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
 
     let mut build = cc::Build::new();
     build.cpp(true).warnings(false).debug(false).opt_level(1);

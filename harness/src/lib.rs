@@ -111,9 +111,7 @@ impl Harness {
             .split([',', '(', ')'])
             .filter_map(|pass| pass.split('<').next())
             .filter(|name| !name.is_empty());
-        ["aarch64", "arm64", "riscv"]
-            .iter()
-            .any(|architecture| self.target.triple().starts_with(architecture))
+        irmut_ir::triple_has_scalable_vectors(self.target.triple())
             || passes.all(|name| TARGET_BLIND.contains(&name))
     }
 

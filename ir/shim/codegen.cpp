@@ -1,5 +1,6 @@
 // Generates code as `llc -verify-machineinstrs` does, and throws it away.
 #include "shim.h"
+#include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -28,7 +29,7 @@ extern "C" {
 TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsigned Level, bool GlobalISel, Sink *Message) {
   // The verifier has no switch but this one, which only code generation reads.
   static bool Verifies = !cl::getRegisteredOptions()["verify-machineinstrs"]->addOccurrence(0, "verify-machineinstrs", "true");
-  Triple T(Name.ref());
+  auto T = version::argument(Triple(Name.ref()));
   std::string Problem = Verifies ? "" : "the machine verifier cannot be switched on";
   const Target *Found = Verifies ? TargetRegistry::lookupTarget(T, Problem) : nullptr;
   if (Found)

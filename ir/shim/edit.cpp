@@ -1,6 +1,7 @@
 // Questions and edits that the C API lacks. A function that builds something returns null for
 // operands that do not fit, since LLVM without assertions would build it anyway.
 #include "shim.h"
+#include "version.h"
 #include "llvm-c/Core.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
@@ -126,16 +127,16 @@ Instruction *irmut_build_copy(BasicBlock *Block, Instruction *Before, Instructio
 }
 
 Instruction *irmut_build_assume(BasicBlock *Block, Instruction *Before, Bytes Tag, Value **Operands, size_t Count) {
-  Function *Assume = Intrinsic::getOrInsertDeclaration(Block->getModule(), Intrinsic::assume);
+  Function *Assume = version::declare(Block->getModule(), Intrinsic::assume, {});
   OperandBundleDef Bundle(Tag.ref().str(), ArrayRef<Value *>(Operands, Count));
   return place(CallInst::Create(Assume, {ConstantInt::getTrue(Block->getContext())}, {Bundle}), Block, Before);
 }
 
 Function *irmut_intrinsic(Module *M, Bytes Name, FunctionType *Signature) {
-  Intrinsic::ID Id = Intrinsic::lookupIntrinsicID(Name.ref());
+  Intrinsic::ID Id = version::intrinsicNamed(Name.ref());
   SmallVector<Type *> Overloads;
   if (!Id || !Intrinsic::getIntrinsicSignature(Id, Signature, Overloads)) return nullptr;
-  return Intrinsic::getOrInsertDeclaration(M, Id, Overloads);
+  return version::declare(M, Id, Overloads);
 }
 
 void irmut_intrinsic_name(unsigned Id, Bytes *Out) { *Out = Intrinsic::getBaseName(Id); }
@@ -145,7 +146,7 @@ unsigned irmut_allowed_flags(Value *V) {
   if (isa<PossiblyExactOperator>(V)) return Exact;
   if (isa<PossiblyDisjointInst>(V)) return Disjoint;
   if (isa<PossiblyNonNegInst>(V)) return NNeg;
-  if (isa<ICmpInst>(V)) return SameSign;
+  if (isa<ICmpInst>(V)) return version::HasSameSign * SameSign;
   if (isa<GEPOperator>(V)) return InBounds | Nusw | Nuw;
   return isa<FPMathOperator>(V) ? Fast : 0;
 }
@@ -156,7 +157,7 @@ unsigned irmut_flags(Value *V) {
   if (auto *X = dyn_cast<PossiblyExactOperator>(V)) return X->isExact() * Exact;
   if (auto *X = dyn_cast<PossiblyDisjointInst>(V)) return X->isDisjoint() * Disjoint;
   if (auto *X = dyn_cast<PossiblyNonNegInst>(V)) return X->hasNonNeg() * NNeg;
-  if (auto *X = dyn_cast<ICmpInst>(V)) return X->hasSameSign() * SameSign;
+  if (auto *X = dyn_cast<ICmpInst>(V)) return version::sameSign(X) * SameSign;
   if (auto *X = dyn_cast<GEPOperator>(V))
     return X->isInBounds() * InBounds | X->hasNoUnsignedSignedWrap() * Nusw | X->hasNoUnsignedWrap() * Nuw;
   auto *X = dyn_cast<FPMathOperator>(V);
@@ -171,7 +172,7 @@ void irmut_set_flags(Instruction *I, unsigned F) {
   case Exact: return I->setIsExact(F & Exact);
   case Disjoint: return cast<PossiblyDisjointInst>(I)->setIsDisjoint(F & Disjoint);
   case NNeg: return I->setNonNeg(F & NNeg);
-  case SameSign: return cast<ICmpInst>(I)->setSameSign(F & SameSign);
+  case SameSign: return version::setSameSign(cast<ICmpInst>(I), F & SameSign);
   case InBounds | Nusw | Nuw: {
     GEPNoWrapFlags Wrap;
     if (F & InBounds) Wrap |= GEPNoWrapFlags::inBounds();
@@ -228,7 +229,7 @@ Instruction *irmut_block_tail(BasicBlock *B) {
 bool irmut_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
 bool irmut_may_erase(GlobalObject *G) { return !G->isUsedByMetadata() && !G->hasComdat(); }
 bool irmut_is_swift_error(Value *V) { return isSwiftError(V); }
-void irmut_move_before(Instruction *I, Instruction *Before) { I->moveBefore(Before->getIterator()); }
+void irmut_move_before(Instruction *I, Instruction *Before) { I->moveBefore(*Before->getParent(), Before->getIterator()); }
 void irmut_remove_incoming(PHINode *Phi, unsigned Index) { Phi->removeIncomingValue(Index, false); }
 void irmut_set_incoming_block(PHINode *Phi, unsigned Index, BasicBlock *B) { Phi->setIncomingBlock(Index, B); }
 BasicBlock *irmut_split_before(Instruction *I) { return I->getParent()->splitBasicBlock(I); }

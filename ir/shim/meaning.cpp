@@ -1,5 +1,6 @@
 // What an interpreter needs to know and the C API does not tell. src/meaning.rs declares these.
 #include "shim.h"
+#include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Module.h"
@@ -33,12 +34,12 @@ uint64_t irmut_known_alignment(GlobalObject *G) { return G->getPointerAlignment(
 
 bool irmut_is_library_function(Function *F) {
   // Building the table takes longer than checking a small function.
-  thread_local Triple CachedFor;
+  thread_local std::string CachedFor;
   thread_local std::optional<TargetLibraryInfoImpl> Library;
-  const Triple &Wanted = F->getParent()->getTargetTriple();
-  if (!Library || CachedFor.str() != Wanted.str()) {
+  const std::string &Wanted = version::tripleName(*F->getParent());
+  if (!Library || CachedFor != Wanted) {
     CachedFor = Wanted;
-    Library.emplace(Wanted);
+    Library.emplace(Triple(Wanted));
   }
   LibFunc Which;
   return Library->getLibFunc(*F, Which);

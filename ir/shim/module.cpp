@@ -1,6 +1,6 @@
 // Whole modules: reading, writing, verifying, and telling whether one changed.
 #include "shim.h"
-#include "llvm/AsmParser/LLParser.h"
+#include "version_parser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/AutoUpgrade.h"
@@ -15,13 +15,13 @@
 using namespace llvm;
 
 static std::string layoutOf(const Triple &T) {
-  return T.getArch() == Triple::UnknownArch ? "" : T.computeDataLayout();
+  return T.getArch() == Triple::UnknownArch ? "" : version::layoutOf(T);
 }
 
 // `Text` must be followed by a NUL. The layout is settled before the body is read, as in opt,
 // because it decides the alignments that the text leaves out.
 static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, StringRef Fallback, bool Force,
-                                         SMDiagnostic &Error, AsmParserContext *Places) {
+                                         SMDiagnostic &Error, version::Places *Places) {
   auto M = std::make_unique<Module>("", C);
   SourceMgr Sources;
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Text, ""), SMLoc());
@@ -32,7 +32,7 @@ static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, StringR
     return layoutOf(Triple(Name));
   };
   // Upgrading debug info aborts on an invalid module, so it waits until after the verifier.
-  LLParser Parser(Text, Sources, Error, M.get(), nullptr, C, nullptr, Places);
+  LLParser Parser = version::parser(Text, Sources, Error, *M, Places);
   return Parser.Run(/*UpgradeDebugInfo=*/false, Layout) ? nullptr : std::move(M);
 }
 
@@ -40,7 +40,7 @@ static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, StringR
 static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, StringRef Complaint) {
   LLVMContext C;
   SMDiagnostic Error;
-  AsmParserContext Places;
+  version::Places Places;
   auto M = parseText(Text, C, Fallback, Force, Error, &Places);
   if (!M) return 0;
   StringRef Quoted = Complaint.split('\n').second.split('\n').first;
@@ -52,9 +52,9 @@ static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, 
       raw_string_ostream Out(Printed);
       I.print(Out, Slots);
       if (StringRef(Printed).split('\n').first != Quoted) continue;
-      if (auto Place = Places.getInstructionLocation(&I)) return Place->Start.Line + 1;
+      if (unsigned Line = version::lineOf(I, Quoted, Text, Places)) return Line;
     }
-    if (auto Place = Places.getFunctionLocation(&F)) return Place->Start.Line + 1;
+    if (unsigned Line = version::lineOf(F, Text, Places)) return Line;
   }
   return 0;
 }
@@ -62,8 +62,8 @@ static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, 
 extern "C" {
 
 void irmut_set_target(Module *M, Bytes Name, bool Force) {
-  if (Force || M->getTargetTriple().empty()) M->setTargetTriple(Triple(Name.ref()));
-  if (Force || M->getDataLayoutStr().empty()) M->setDataLayout(layoutOf(M->getTargetTriple()));
+  if (Force || M->getTargetTriple().empty()) M->setTargetTriple(version::argument(Triple(Name.ref())));
+  if (Force || M->getDataLayoutStr().empty()) M->setDataLayout(layoutOf(version::tripleOf(*M)));
 }
 
 Module *irmut_parse_text(LLVMContext *C, Bytes Text, Bytes Fallback, bool Force, Sink *Message,
@@ -106,7 +106,7 @@ Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool 
   *HasStructs = !Donor.getIdentifiedStructTypes().empty();
   bool SameTarget = Donor.getTargetTriple() == M->getTargetTriple() && Donor.getDataLayout() == M->getDataLayout();
   bool Neutral = Donor.getTargetTriple().empty() && Donor.getDataLayoutStr().empty() &&
-                 !M->getDataLayout().getAllocaAddrSpace() && !M->getDataLayout().getProgramAddressSpace() && !M->getTargetTriple().isGPU();
+                 !M->getDataLayout().getAllocaAddrSpace() && !M->getDataLayout().getProgramAddressSpace() && !version::isGPU(version::tripleOf(*M));
   if ((!SameTarget && !Neutral) || !Donor.alias_empty() || !Donor.ifunc_empty()) return nullptr;
   SmallVector<Function *> Definitions;
   for (Function &F : Donor) {
@@ -142,6 +142,8 @@ void irmut_write_bitcode(Module *M, bool KeepUseOrder, Sink *Out) {
   }
   put(Out, {Buffer.data(), Buffer.size()});
 }
+
+Function *irmut_named_function(Module *M, Bytes Name) { return M->getFunction(Name.ref()); }
 
 void irmut_write_text(Module *M, Sink *Out) {
   std::string Text;

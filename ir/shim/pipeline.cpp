@@ -1,5 +1,6 @@
 // Runs a pass pipeline as opt does, and tells Rust about each pass.
 #include "shim.h"
+#include "version.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -69,8 +70,8 @@ void irmut_initialize_targets() {
 Optimiser *irmut_optimiser_new(Bytes Name) {
   Triple T(Name.ref());
   std::string Ignored;
-  const Target *Found = TargetRegistry::lookupTarget(T, Ignored);
-  return new Optimiser(Found ? Found->createTargetMachine(T, "", "", {}, std::nullopt) : nullptr);
+  const Target *Found = TargetRegistry::lookupTarget(version::argument(T), Ignored);
+  return new Optimiser(Found ? Found->createTargetMachine(version::argument(T), "", "", {}, std::nullopt) : nullptr);
 }
 
 void irmut_optimiser_free(Optimiser *O) { delete O; }

@@ -4,7 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use crate::sys::{self, Bytes, llvm};
-use crate::{Function, Instruction, Type, Value};
+use crate::{Function, Instruction, Type, Value, version};
 
 /// The part of a function or call that an attribute is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +30,14 @@ impl<'m> Attribute<'m> {
         let mut name = Bytes::new("");
         llvm!(sys::irmut_attribute_name(self.raw, &mut name));
         // SAFETY: attributes live as long as their context.
-        std::str::from_utf8(unsafe { name.get() }).unwrap_or_default()
+        version::attribute_name(std::str::from_utf8(unsafe { name.get() }).unwrap_or_default())
     }
 
-    /// The number in `align`, `dereferenceable`, `nofpclass`, `memory` and their like, as LLVM packs it.
+    /// The number in `align`, `dereferenceable`, `nofpclass`, `memory` and their like, as the newest LLVM packs it.
     pub fn number(self) -> Option<u64> {
         let mut number = 0;
-        llvm!(sys::irmut_attribute_int(self.raw, &mut number)).then_some(number)
+        let own = llvm!(sys::irmut_attribute_int(self.raw, &mut number)).then_some(number);
+        version::attribute_number(|| self.name(), own)
     }
 
     /// The value of a string attribute.
@@ -96,6 +97,9 @@ impl<'m> Attributes<'m> {
             self.pick::<unsafe extern "C" fn(_, _, _)>(LLVMGetAttributesAtIndex, LLVMGetCallSiteAttributes);
         let mut raw = vec![std::ptr::null_mut(); llvm!(count(self.holder.0, self.index)) as usize];
         llvm!(fill(self.holder.0, self.index, raw.as_mut_ptr()));
+        if let (Some(call), Some(argument)) = (self.holder.as_instruction(), self.index.checked_sub(1)) {
+            raw.extend(call.implied_attribute(argument as usize));
+        }
         raw.into_iter().map(|raw| Attribute { raw, holder: self.holder }).collect()
     }
 
@@ -117,6 +121,7 @@ impl<'m> Attributes<'m> {
 
     /// Adds a keyword attribute, with its [number](Attribute::number) if it takes one.
     pub fn add(self, name: &str, number: u64) {
+        let (name, number) = version::own_attribute(name, number);
         let raw = llvm!(sys::irmut_plain_attribute(self.holder.ty().context(), Bytes::new(name), number));
         assert!(!raw.is_null(), "LLVM has no attribute {name} that takes a number or nothing");
         self.insert(raw);

@@ -148,7 +148,7 @@ impl<'m> Builder<'m> {
 
     /// A monotonic `atomicrmw`.
     pub fn atomic_rmw(self, op: AtomicOp, pointer: Value<'m>, value: Value<'m>) -> Instruction<'m> {
-        self.build(Opcode::AtomicRMW, &[pointer, value], None, &[op as i32])
+        self.build(Opcode::AtomicRMW, &[pointer, value], None, &[op.number()])
     }
 
     /// A monotonic `cmpxchg`.
@@ -176,8 +176,9 @@ impl<'m> Builder<'m> {
         self.build(Opcode::Call, &[&[*callee], arguments].concat(), None, &[])
     }
 
-    /// A call of an intrinsic, named without its types: `llvm.smax`.
+    /// A call of an intrinsic, named without its types (`llvm.smax`), with the arguments that the newest LLVM takes.
     pub fn intrinsic(self, name: &str, result: Type<'m>, arguments: &[Value<'m>]) -> Instruction<'m> {
+        let arguments = &crate::version::own_arguments(self.module, name, arguments);
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let signature = result.function(&parameters, false);
         assert!(signature.context() == self.module.context());

@@ -82,7 +82,7 @@ impl<'m> Function<'m> {
         let mut name = Bytes::new("");
         llvm!(sys::irmut_intrinsic_name(id, &mut name));
         // SAFETY: the name is in one of LLVM's static tables.
-        std::str::from_utf8(unsafe { name.get() }).ok()
+        std::str::from_utf8(unsafe { name.get() }).ok().map(crate::version::intrinsic_name)
     }
 
     /// Its parameters in order.

@@ -7,6 +7,11 @@
 //! Misuse, such as adding an integer to a float or asking an erased instruction for its block,
 //! panics. Input from users never does: it goes through a [`Reader`].
 
+#[cfg(feature = "llvm19")]
+extern crate llvm_sys_191 as llvm_sys;
+#[cfg(feature = "llvm22")]
+extern crate llvm_sys_221 as llvm_sys;
+
 mod attributes;
 pub mod backtrace;
 mod builder;
@@ -31,6 +36,7 @@ mod target;
 mod template;
 mod types;
 mod value;
+mod version;
 
 pub use attributes::{Attribute, Attributes, Slot};
 pub use builder::Builder;
@@ -49,8 +55,10 @@ pub use seal::is_sealed;
 pub use shrink::{Cut, Retyping, expand_pipeline, with_instcombine_visits};
 pub use source::SourcePosition;
 pub use target::{
-    Target, UnknownTriple, llvm_code_address, llvm_tool, llvm_version, triple_has_scalable_vectors,
+    Target, UnknownTriple, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
+    triple_has_scalable_vectors,
 };
 pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};
+pub use version::{EMPTY_LANE_MASK_IS_POISON, LLVM_MAJOR, llvm_lacks};

@@ -51,7 +51,7 @@ pub enum AtomicOp {
 impl AtomicOp {
     /// All of them, in the order of the C API.
     #[rustfmt::skip]
-    pub const ALL: [Self; 21] = {
+    pub(crate) const ALL: [Self; 21] = {
         use AtomicOp::*;
         [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap,
          USubCond, USubSat, FMaximum, FMinimum]

@@ -227,7 +227,7 @@ impl Module {
 
     /// The function with this name.
     pub fn function(&self, name: &str) -> Option<Function<'_>> {
-        Function::maybe(llvm!(LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len())))
+        Function::maybe(llvm!(sys::irmut_named_function(self.raw, Bytes::new(name))))
     }
 
     /// The instructions of every function.

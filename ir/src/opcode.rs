@@ -3,7 +3,7 @@
 use llvm_sys::LLVMOpcode;
 
 macro_rules! opcodes {
-    ($($name:ident $raw:ident $text:literal,)*) => {
+    ($($name:ident $(#[$exists:meta])? $raw:ident $text:literal,)*) => {
         /// The operation of an instruction.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
@@ -23,11 +23,15 @@ macro_rules! opcodes {
             }
 
             pub(crate) fn from_raw(raw: LLVMOpcode) -> Self {
-                match raw { $(LLVMOpcode::$raw => Self::$name,)* }
+                match raw { $($(#[$exists])? LLVMOpcode::$raw => Self::$name,)* }
             }
 
             pub(crate) fn raw(self) -> LLVMOpcode {
-                match self { $(Self::$name => LLVMOpcode::$raw,)* }
+                match self {
+                    $($(#[$exists])? Self::$name => LLVMOpcode::$raw,)*
+                    #[allow(unreachable_patterns, reason = "the newest LLVM has them all")]
+                    _ => panic!("LLVM {} has no {}", crate::LLVM_MAJOR, self.name()),
+                }
             }
         }
     };
@@ -45,7 +49,8 @@ opcodes! {
     Trunc LLVMTrunc "trunc", ZExt LLVMZExt "zext", SExt LLVMSExt "sext", FPToUI LLVMFPToUI "fptoui",
     FPToSI LLVMFPToSI "fptosi", UIToFP LLVMUIToFP "uitofp", SIToFP LLVMSIToFP "sitofp",
     FPTrunc LLVMFPTrunc "fptrunc", FPExt LLVMFPExt "fpext", PtrToInt LLVMPtrToInt "ptrtoint",
-    PtrToAddr LLVMPtrToAddr "ptrtoaddr", IntToPtr LLVMIntToPtr "inttoptr", BitCast LLVMBitCast "bitcast",
+    PtrToAddr #[cfg(not(feature = "llvm19"))] LLVMPtrToAddr "ptrtoaddr",
+    IntToPtr LLVMIntToPtr "inttoptr", BitCast LLVMBitCast "bitcast",
     AddrSpaceCast LLVMAddrSpaceCast "addrspacecast",
     FNeg LLVMFNeg "fneg", ICmp LLVMICmp "icmp", FCmp LLVMFCmp "fcmp", Phi LLVMPHI "phi", Call LLVMCall "call",
     Select LLVMSelect "select", Freeze LLVMFreeze "freeze", VAArg LLVMVAArg "va_arg",

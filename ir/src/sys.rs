@@ -142,6 +142,7 @@ unsafe extern "C" {
         name: Bytes,
         has_structs: &mut bool,
     ) -> V;
+    pub fn irmut_named_function(module: LLVMModuleRef, name: Bytes) -> V;
     pub fn irmut_write_text(module: LLVMModuleRef, out: Sink);
     pub fn irmut_verify(module: LLVMModuleRef, message: Sink) -> bool;
     pub fn irmut_fingerprint(module: LLVMModuleRef) -> u64;

@@ -1,7 +1,8 @@
 //! The LLVM that is linked in, and the choice of target triple.
 
-use std::ffi::CString;
-use std::path::Path;
+use std::ffi::{CStr, CString, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 use std::sync::Once;
 
@@ -33,6 +34,9 @@ pub(crate) fn initialize_targets() {
 impl Target {
     /// A module's own triple and layout, with the host's where it has none.
     pub fn host() -> Self {
+        // In LLVM 19 only a target machine knows its layout.
+        #[cfg(feature = "llvm19")]
+        initialize_targets();
         Self { triple: llvm!(take_message(LLVMGetDefaultTargetTriple())), forced: false }
     }
 
@@ -73,10 +77,25 @@ pub fn llvm_version() -> String {
     format!("{major}.{minor}.{patch}")
 }
 
+/// Whether the LLVM in use was built with assertions, which turn many miscompiles into crashes.
+pub fn llvm_has_assertions() -> bool {
+    env!("IRMUT_LLVM_ASSERTIONS") == "ON"
+}
+
+/// The file that LLVM was loaded from: `libLLVM.so`, or the program itself.
+pub fn llvm_file() -> Option<PathBuf> {
+    // SAFETY: `Dl_info` is plain pointers, `dladdr` takes any address, and on success the name is a C string.
+    let name = unsafe {
+        let mut info = std::mem::zeroed();
+        (libc::dladdr(llvm_code_address() as _, &mut info) != 0).then(|| CStr::from_ptr(info.dli_fname))?
+    };
+    Some(OsStr::from_bytes(name.to_bytes()).into())
+}
+
 /// How to call a tool of the LLVM in use: `opt-22` where the `PATH` has that for it, else its full path.
 pub fn llvm_tool(name: &str) -> String {
     let tool = Path::new(env!("IRMUT_LLVM_BINDIR")).join(name);
-    let versioned = format!("{name}-{}", llvm_version().split('.').next().unwrap_or_default());
+    let versioned = format!("{name}-{}", crate::LLVM_MAJOR);
     let path = std::env::var_os("PATH").unwrap_or_default();
     let found = std::env::split_paths(&path).find_map(|folder| folder.join(&versioned).canonicalize().ok());
     if found.is_some() && found == tool.canonicalize().ok() { versioned } else { tool.display().to_string() }

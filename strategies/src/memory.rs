@@ -90,7 +90,7 @@ fn lookup<'m>(site: &Site<'_, 'm>, ty: Type<'m>) {
 fn atomic(site: &Site<'_, '_>) {
     use Ordering::*;
     let (rng, builder, module) = (site.rng(), site.builder(), site.module());
-    let op = rng.choose(&AtomicOp::ALL);
+    let op = rng.choose(AtomicOp::available());
     let int = module.int_type(rng.choose(&[8, 16, 32, 64]));
     let float = module.float_type(rng.choose(&[irmut_ir::FloatKind::Float, irmut_ir::FloatKind::Double]));
     let place = site.place(8);

@@ -118,7 +118,7 @@ impl<'m> Body<'_, 'm> {
         let op = match name {
             "assume" => Op::Assume,
             "trap" | "ubsantrap" => Op::Trap,
-            "lifetime.start" | "lifetime.end" => Op::Lifetime { starts: name == "lifetime.start" },
+            "lifetime.start" | "lifetime.end" => return self.lifetime(name == "lifetime.start", site),
             "memcpy" | "memcpy.inline" => block(Library::Copy)?,
             "memmove" => block(Library::Move)?,
             "memset" | "memset.inline" => block(Library::Set)?,
@@ -142,6 +142,18 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
+    fn lifetime(&mut self, starts: bool, site: &Site<'m>) -> Lowering {
+        let index = site.instruction.argument_index(0);
+        let object = site.argument(index);
+        // An older LLVM takes any pointer, with a meaning that depends on what stack colouring can work out.
+        let is_alloca = object.as_instruction().is_some_and(|slot| slot.opcode() == irmut_ir::Opcode::Alloca);
+        if !is_alloca && object.kind() != irmut_ir::ValueKind::Poison {
+            return Err(Reason::unsupported("a lifetime marker on what is not an alloca"));
+        }
+        self.emit(Op::Lifetime { starts }, site.out, &[site.args[index]]);
+        Ok(())
+    }
+
     fn masked(&mut self, name: &str, site: &Site<'m>) -> Lowering {
         let (store, addressing) = match name.trim_start_matches("masked.") {
             "load" => (false, Addressing::Consecutive),
@@ -152,7 +164,8 @@ impl<'m> Body<'_, 'm> {
             "compressstore" => (true, Addressing::Compressed),
             _ => return Err(Reason::unsupported(format!("llvm.{name}"))),
         };
-        let [pointer, mask, values] = if store { [1, 2, 0] } else { [0, 1, 2] };
+        let positions = if store { [1, 2, 0] } else { [0, 1, 2] };
+        let [pointer, mask, values] = positions.map(|position| site.instruction.argument_index(position));
         let lane = site.argument(values).ty().scalar();
         if !self.unit.kind(lane)?.width().is_multiple_of(8) {
             return Err(Reason::unsupported("a masked access to lanes that do not fill bytes"));
@@ -233,7 +246,17 @@ impl<'m> Body<'_, 'm> {
                 let indices =
                     self.computed(LaneOp::int(IntOp::Wrapping(Basic::Add), wide), &[args[0], numbers])?;
                 let below = IntOp::Compare(Predicate { sign: Unsigned, orders: Orders::LESS });
-                self.emit(Op::Lanewise(LaneOp::int(below, wide)), out, &[indices, args[1]]);
+                let mut count = args[1];
+                if irmut_ir::EMPTY_LANE_MASK_IS_POISON {
+                    let (one, flags) = (self.number(1), IntFlags::NO_UNSIGNED_WRAP);
+                    for basic in [Basic::Sub, Basic::Add] {
+                        count = self.computed(
+                            LaneOp::Int { op: IntOp::Wrapping(basic), width, flags },
+                            &[count, one],
+                        )?;
+                    }
+                }
+                self.emit(Op::Lanewise(LaneOp::int(below, wide)), out, &[indices, count]);
             }
             _ => return Ok(false),
         }

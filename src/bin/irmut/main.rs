@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod about;
 mod apply;
 mod bench;
 mod check;
@@ -24,13 +25,13 @@ mod vprec;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::files::Inputs;
 
 /// Finds crashes and miscompiles in LLVM by mutating its IR
 #[derive(Parser)]
-#[command(version, after_help = status::HELP)]
+#[command(name = "irmut", version = about::version(), after_help = status::HELP)]
 struct Cli {
     /// Refuse input larger than this
     #[arg(long, global = true, value_name = "MIB", default_value_t = (irmut::ir::DEFAULT_SIZE_LIMIT >> 20) as u32)]
@@ -66,6 +67,8 @@ enum Command {
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// LLVM's tools spell these with one dash.
@@ -105,6 +108,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args, &mut inputs),
         Command::Report(args) => report::run(&args),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
+        Command::Completions { shell } => about::completions(shell, Cli::command()),
     };
     let status = result.unwrap_or_else(|failure| {
         files::note(&failure.message);

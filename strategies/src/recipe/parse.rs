@@ -39,7 +39,15 @@ pub fn table(groups: Word, file: Word) -> Vec<Recipe> {
         let steps = rest.split(';').map(step).collect::<Option<_>>()?;
         Some(Recipe { text, weight: weight.parse().ok()?, class: Class::named(class)?, steps })
     };
-    rows(file).map(|row| recipe(row).unwrap_or_else(|| panic!("bad vocabulary row: {row}"))).collect()
+    let recipes = rows(file).map(|row| recipe(row).unwrap_or_else(|| panic!("bad vocabulary row: {row}")));
+    recipes.filter(|recipe| recipe.steps.iter().all(|(_, step)| step.can_be_built())).collect()
+}
+
+impl Expression {
+    /// False if the LLVM in use has none of an operation's alternatives.
+    fn can_be_built(&self) -> bool {
+        !self.names.is_empty() && self.arguments.iter().flatten().all(Self::can_be_built)
+    }
 }
 
 struct Parser<'a> {
@@ -63,6 +71,7 @@ impl Parser<'_> {
         for name in list.trim().split('|') {
             match name.starts_with('$') {
                 true => self.alternatives(self.groups.iter().find(|group| group.0 == name)?.1, names)?,
+                false if irmut_ir::llvm_lacks(name) => {}
                 false => names.push(name),
             }
         }

@@ -1,0 +1,66 @@
+//! What must hold on each supported version of LLVM.
+
+mod common;
+
+use common::{irmut, project, run};
+use irmut::ir::{llvm_tool, llvm_version};
+
+#[test]
+fn check_flags_each_known_bug_exactly_where_it_is_live() {
+    let mut live = 0;
+    for case in std::fs::read_dir(project("tests/data/bugs")).unwrap() {
+        let before = case.unwrap().path().join("before.ll");
+        let text = std::fs::read_to_string(&before).unwrap();
+        let header =
+            |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default().trim();
+        let verdict = |file: &std::path::Path| {
+            let options = ["--json", "--timeout", "2", "--passes", header("; passes:")];
+            let ran = irmut(&[&["check", file.to_str().unwrap()], &options[..]].concat(), "");
+            let json: serde_json::Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+            (ran.status, json["verdict"].as_str().unwrap().to_owned())
+        };
+        if header("; live:").contains(&llvm_version()) {
+            // The one result that is only less precise than its source.
+            let kind = if before.ends_with("powi-exponent-wrap/before.ll") {
+                "suspicious"
+            } else {
+                header("; kind:")
+            };
+            assert_eq!(verdict(&before), (Some(1), kind.to_owned()), "{}", before.display());
+            assert_ne!(verdict(&before.with_file_name("near.ll")).0, Some(1), "near {}", before.display());
+            live += 1;
+        } else if header("; fixed:").contains(&llvm_version()) {
+            assert_ne!(verdict(&before).0, Some(1), "{}", before.display());
+        }
+    }
+    // The cases record these two releases, and no other.
+    match llvm_version().as_str() {
+        "19.1.7" => assert_eq!(live, 21),
+        "22.1.8" => assert_eq!(live, 7),
+        _ => {}
+    }
+}
+
+#[test]
+fn version_names_the_llvm_and_its_assertions() {
+    let ask = |option| run(&llvm_tool("llvm-config"), &[option], b"").stdout.trim().to_owned();
+    let (version, assertions) = (llvm_version(), ask("--assertion-mode").to_lowercase());
+    let said = irmut(&["--version"], "").stdout;
+    assert!(ask("--version").starts_with(&version));
+    assert!(said.contains(&format!(" (LLVM {version}, assertions {assertions}, from ")), "{said}");
+}
+
+#[test]
+fn bash_completes_commands_and_options() {
+    let script = irmut(&["completions", "bash"], "").stdout;
+    let completed = |words: &str, index: usize| {
+        let call = format!(
+            "COMP_WORDS=({words}) COMP_CWORD={index}
+             _irmut irmut \"${{COMP_WORDS[-1]}}\" \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
+        );
+        run("bash", &["-s"], format!("{script}\n{call}").as_bytes()).stdout
+    };
+    assert_eq!(completed("irmut mut", 1), "mutate\n");
+    assert_eq!(completed("irmut mutate --stra", 2), "--strategy\n");
+    assert_eq!(irmut(&["completions", "dos"], "").status, Some(2));
+}
