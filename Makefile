@@ -7,7 +7,7 @@ ifneq ($(LLVM),22)
 FEATURES := --no-default-features --features llvm$(LLVM),campaign
 endif
 
-.PHONY: fuzz test
+.PHONY: fuzz test oss-fuzz
 
 fuzz:
 	@scripts/install-deps build $(LLVM)
@@ -23,5 +23,12 @@ else
 # The core tests. Many of the others compare with text as LLVM 22 prints it.
 test:
 	@scripts/install-deps build $(LLVM)
-	cargo test --workspace --locked $(FEATURES) --test llvm_in_use --test validity --test refinement
+	cargo test --workspace --locked --no-default-features --features llvm$(LLVM) \
+	  --test llvm_in_use --test validity --test refinement
 endif
+
+# OSS-Fuzz sets OUT itself.
+OUT ?= target/oss-fuzz
+
+oss-fuzz:
+	LLVM=$(LLVM) scripts/oss-fuzz "$(OUT)"

@@ -13,10 +13,15 @@ use irmut::{MutateError, Mutator, Settings};
 const CHAIN_LENGTH: usize = 50;
 
 fn inputs(folder: &Path) -> Vec<Vec<u8>> {
-    ll_files(folder)
-        .iter()
-        .map(|file| Module::parse(std::fs::read(file).unwrap()).unwrap().to_bitcode())
-        .collect()
+    let files = ll_files(folder);
+    let read = files.iter().map(|file| Module::parse(std::fs::read(file).unwrap()));
+    // Some of the data is written in LLVM 22's IR.
+    let inputs: Vec<_> = read
+        .filter(|module| module.is_ok() || irmut::ir::LLVM_MAJOR >= 22 || folder.ends_with("corpus/seeds"))
+        .map(|module| module.unwrap().to_bitcode())
+        .collect();
+    assert!(inputs.len() * 10 >= files.len() * 9, "{} of {} files were read", inputs.len(), files.len());
+    inputs
 }
 
 /// Checks one step, and returns its mutant.

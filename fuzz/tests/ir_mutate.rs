@@ -165,3 +165,84 @@ fn bad_settings_end_it_with_status_2() {
         assert!(status == Some(2) && log.contains(message), "{log}");
     }
 }
+
+#[test]
+fn it_takes_the_command_line_of_llvm_opt_fuzzer() {
+    let folder = folder_with(&[("a", ADD.as_bytes())]);
+    let with = |options: &[&str]| {
+        let flags = ["-runs=0", "in", "-ignore_remaining_args=1", "-mtriple=aarch64"];
+        fuzz(folder.path(), &[("IRMUT_COVERAGE", "passes")], &[&flags, options].concat())
+    };
+    let (status, log) = with(&["-passes=trigger-crash-function", "-unroll-threshold=9"]);
+    assert!(status != Some(0) && log.contains("target triple = \"aarch64\""), "{log}");
+    assert!(log.contains("LLVM's options were: -unroll-threshold=9"), "{log}");
+    let (status, log) = with(&["-passes=instcombine", "-instcombine-code-sinking=false"]);
+    assert!(status == Some(0) && log.contains("fuzzing instcombine"), "{log}");
+    for (option, cause) in
+        [("-nope", "LLVM has no option -nope"), ("-unroll-threshold=x", "refuses the value")]
+    {
+        let (status, log) = with(&[option]);
+        assert!(status == Some(2) && log.contains(cause), "{log}");
+    }
+}
+
+#[test]
+fn ir_codegen_reports_a_fatal_error_with_an_llc_command_and_stores_the_input() {
+    let foreign = "define i32 @f() { %r = call i32 @llvm.amdgcn.workitem.id.x()\n ret i32 %r }";
+    let folder = folder_with(&[("fine", ADD.as_bytes()), ("foreign", foreign.as_bytes())]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ir_codegen"));
+    command.args(["-runs=0", "in", "-ignore_remaining_args=1", "-mtriple=x86_64", "-O1"]);
+    let output = command.env("IRMUT_COVERAGE", "passes").current_dir(&folder).output().unwrap();
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && log.contains("irmut: crash: "), "{log}");
+    assert_eq!(std::fs::read_to_string(&files(folder.path())[0]).unwrap(), foreign);
+
+    let command = log.lines().skip_while(|line| !line.starts_with("To see it")).nth(1).unwrap();
+    let llc = Command::new("sh").args(["-c", command]).current_dir(&folder).output().unwrap();
+    assert!(
+        command.contains("-O1") && String::from_utf8_lossy(&llc.stderr).contains("Cannot select"),
+        "{command}"
+    );
+}
+
+#[test]
+fn the_oss_fuzz_folder_runs_from_elsewhere_with_its_own_libraries() {
+    const NAMES: [&str; 2] = ["llvm-opt-fuzzer--x86_64-earlycse", "llvm-isel-fuzzer--aarch64-O1"];
+    let folder = folder_with(&[]);
+    let run = |program: &Path, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        command.env("IRMUT_BUILT_TARGETS", Path::new(env!("CARGO_BIN_EXE_ir_mutate")).parent().unwrap());
+        command.env("LLVM", irmut_ir::LLVM_MAJOR.to_string()).env_remove("LD_LIBRARY_PATH");
+        let output = command.args(arguments).current_dir(&folder).output().unwrap();
+        (
+            output.status.success(),
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
+        )
+    };
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scripts/oss-fuzz");
+    let (succeeded, log) = run(&script, &["out", NAMES[0], NAMES[1], "llvm-opt-fuzzer--typo"]);
+    assert!(!succeeded && log.contains("\"typo\" is neither"), "{log}");
+    let moved = folder.path().join("moved");
+    std::fs::rename(folder.path().join("out"), &moved).unwrap();
+
+    let (_, libraries) = run(Path::new("ldd"), &[moved.join(NAMES[0]).to_str().unwrap()]);
+    let outside = libraries.lines().filter(|line| line.contains("=>") && !line.contains("/moved/"));
+    assert!(
+        outside.map(str::trim).all(|line| line.starts_with("libc.") || line.starts_with("libm.")),
+        "{libraries}"
+    );
+    assert!(libraries.contains("moved/lib/libLLVM"), "{libraries}");
+
+    for (name, stage) in NAMES.into_iter().zip(["early-cse", "llc -O1"]) {
+        assert!(
+            std::fs::read_to_string(moved.join(format!("{name}.options")))
+                .unwrap()
+                .starts_with("[libfuzzer]")
+        );
+        assert!(run(Path::new("unzip"), &["-o", &format!("moved/{name}_seed_corpus.zip"), "-d", "in"]).0);
+        assert!(files(&folder.path().join("in")).len() > 100);
+        let (succeeded, log) = run(&moved.join(name), &["-runs=0", "in"]);
+        assert!(succeeded && log.contains(&format!("fuzzing {stage}")) && !log.contains("skipped"), "{log}");
+        assert!(log.contains("coverage from breakpoints") || cfg!(not(target_arch = "x86_64")), "{log}");
+    }
+}

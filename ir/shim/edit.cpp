@@ -199,6 +199,8 @@ bool irmut_operand_is_free(Instruction *I, unsigned Index) {
   Type *T = V->getType();
   if (T->isLabelTy() || T->isMetadataTy() || T->isTokenTy() || T->isX86_AMXTy() || isSwiftError(V)) return false;
   if (I->isEHPad() || isa<AllocaInst>(I)) return false;
+  // In LLVM 19 the values of the cases are operands too.
+  if (isa<SwitchInst>(I)) return Index == 0;
   if ((isa<ReturnInst>(I) || isa<BitCastInst>(I)) &&
       (endingMustTailCall(I->getParent()) || I->getParent()->getTerminatingDeoptimizeCall()))
     return false;

@@ -125,12 +125,6 @@ fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
         // SAFETY: skips the exit handlers inherited from the parent, such as libFuzzer's.
         unsafe { libc::_exit(EXITED) }
     }
-    extern "C" fn fatal(reason: *const c_char) {
-        // SAFETY: LLVM passes a C string, and descriptor 2 stays open until the abort.
-        let (reason, mut stderr) = unsafe { (CStr::from_ptr(reason), File::from_raw_fd(2)) };
-        let _ = writeln!(stderr, "LLVM ERROR: {}", reason.to_string_lossy());
-        std::process::abort();
-    }
     // SAFETY: plain system calls on this process, with pointers to live values.
     unsafe {
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
@@ -145,6 +139,20 @@ fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
             libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
         }
         libc::atexit(leave);
+    }
+    abort_on_fatal_error();
+}
+
+/// Has LLVM's fatal errors print their message and abort. Left alone, some of them call `exit`.
+pub fn abort_on_fatal_error() {
+    extern "C" fn fatal(reason: *const c_char) {
+        // SAFETY: LLVM passes a C string, and descriptor 2 stays open until the abort.
+        let (reason, mut stderr) = unsafe { (CStr::from_ptr(reason), File::from_raw_fd(2)) };
+        let _ = writeln!(stderr, "LLVM ERROR: {}", reason.to_string_lossy());
+        std::process::abort();
+    }
+    // SAFETY: the handler is a plain function.
+    unsafe {
         llvm_sys::error_handling::LLVMResetFatalErrorHandler();
         llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(fatal));
     }

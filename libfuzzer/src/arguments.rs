@@ -14,6 +14,10 @@ const DEFAULTS: [&CStr; 4] = [
     c"-reduce_inputs=0",
 ];
 
+/// What follows this is not for libFuzzer.
+const END_OF_FLAGS: &[u8] = b"-ignore_remaining_args=1";
+
+/// The program, and then its arguments.
 pub struct Arguments(Vec<CString>);
 
 impl Arguments {
@@ -26,7 +30,7 @@ impl Arguments {
         unsafe {
             let mut list = std::slice::from_raw_parts(*argv, *argc as usize).to_vec();
             list.splice(1..1, DEFAULTS.map(|flag| flag.as_ptr().cast_mut()));
-            let words = list[1..].iter().map(|&word| CStr::from_ptr(word).to_owned()).collect();
+            let words = list.iter().map(|&word| CStr::from_ptr(word).to_owned()).collect();
             *argc = list.len() as c_int;
             list.push(std::ptr::null_mut());
             *argv = list.leak().as_mut_ptr();
@@ -35,7 +39,18 @@ impl Arguments {
     }
 
     fn words(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.iter().map(|word| word.to_bytes()).take_while(|word| *word != b"-ignore_remaining_args=1")
+        self.0[1..].iter().map(|word| word.to_bytes()).take_while(|word| *word != END_OF_FLAGS)
+    }
+
+    /// The name that the program was started by, without its folder.
+    pub fn program_name(&self) -> String {
+        self.0[0].to_string_lossy().rsplit('/').next().unwrap_or_default().to_owned()
+    }
+
+    /// Those after `-ignore_remaining_args=1`.
+    pub fn tool_options(&self) -> Vec<String> {
+        let rest = self.0.iter().skip_while(|word| word.to_bytes() != END_OF_FLAGS).skip(1);
+        rest.map(|word| word.to_string_lossy().into_owned()).collect()
     }
 
     fn flag(&self, prefix: &str) -> Option<&OsStr> {
@@ -59,7 +74,7 @@ impl Arguments {
             .words()
             .filter(|word| !word.starts_with(b"-"))
             .map(|word| PathBuf::from(OsStr::from_bytes(word)));
-        paths.filter(|path| path.is_file())
+        paths.filter(|path| path.exists() && !path.is_dir())
     }
 
     /// Where `input` is stored, or where libFuzzer is about to store it as a `crash` or `timeout`.

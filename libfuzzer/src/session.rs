@@ -15,6 +15,7 @@ use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_setting};
 
 use crate::arguments::Arguments;
+use crate::tool::{Request, Tool};
 use crate::{counters, crash};
 
 const KEEP: i32 = 0;
@@ -28,6 +29,7 @@ const MAX_SKIP_NOTES: u32 = 10;
 struct Setup {
     arguments: Arguments,
     harness: irmut_harness::Settings,
+    llvm_options: Vec<String>,
 }
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
@@ -70,13 +72,13 @@ fn with_session<R>(work: impl FnOnce(&mut Session) -> R) -> Option<R> {
 ///
 /// # Safety
 /// The pointers must be those that `LLVMFuzzerInitialize` was given.
-pub unsafe fn initialize(registry: Registry, argc: *mut c_int, argv: *mut *mut *mut c_char) {
+pub unsafe fn initialize(registry: Registry, tool: Tool, argc: *mut c_int, argv: *mut *mut *mut c_char) {
     extern "C" fn at_exit() {
         with_session(Session::finish);
     }
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::extend(argc, argv) };
-    let session = Session::new(registry, arguments).unwrap_or_else(|error| {
+    let session = Session::new(registry, tool, arguments).unwrap_or_else(|error| {
         eprintln!("irmut: {error}");
         std::process::exit(BAD_USAGE);
     });
@@ -118,6 +120,9 @@ fn report(finding: &Finding, input: &[u8]) {
     let Ok(harness) = Harness::new(&setup.harness) else { return };
     let file = setup.arguments.file_of(input, if finding.kind == Kind::Hang { "timeout" } else { "crash" });
     eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
+    if !setup.llvm_options.is_empty() {
+        eprintln!("irmut: LLVM's options were: {}", setup.llvm_options.join(" "));
+    }
 }
 
 /// libFuzzer stores only what ends the run, so this stores the input that the report names.
@@ -149,12 +154,18 @@ fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) 
         Guidance::Passes => Coverage::of_passes(Unavailable::SwitchedOff),
         Guidance::Blocks | Guidance::Blind => Coverage::start(llvm_code_address()),
     };
-    eprintln!("irmut: fuzzing {} of LLVM {}; {coverage}", harness.passes(), llvm_version());
+    let codegen = SETUP.wait().harness.codegen.as_ref();
+    let stage = codegen.map_or_else(|| harness.passes().to_owned(), ToString::to_string);
+    eprintln!(
+        "irmut: fuzzing {stage} of LLVM {} for {}; {coverage}",
+        llvm_version(),
+        harness.target().triple()
+    );
     coverage
 }
 
 impl Session {
-    fn new(registry: Registry, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
+    fn new(registry: Registry, tool: Tool, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
         let mut mutator = Mutator::new(registry.configured(&settings)?)?;
         let guidance = match env_setting("IRMUT_COVERAGE")?.as_deref() {
@@ -175,7 +186,11 @@ impl Session {
             }
         };
         let harness = irmut_harness::Settings::from_env()?;
-        let setup = SETUP.get_or_init(|| Setup { arguments, harness });
+        let Request { settings: harness, llvm_options } =
+            Request::new(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
+        llvm_options.iter().try_for_each(|option| irmut_ir::set_llvm_option(option))?;
+        irmut_ir::isolate::abort_on_fatal_error();
+        let setup = SETUP.get_or_init(|| Setup { arguments, harness, llvm_options });
         let harness = Harness::new(&setup.harness)?;
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
         let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());

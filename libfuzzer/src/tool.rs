@@ -1,0 +1,208 @@
+//! The executable names and command lines of `llvm-opt-fuzzer` and `llvm-isel-fuzzer`.
+
+use irmut_harness::Settings;
+use irmut_ir::{Codegen, Target};
+
+/// The passes that a name such as `llvm-opt-fuzzer--x86_64-licm` can ask for. Each is written at
+/// the level of a function, so that several can follow one another.
+const PASSES: [(&str, &str); 21] = [
+    ("dse", "dse"),
+    ("earlycse", "early-cse"),
+    ("guard_widening", "guard-widening"),
+    ("gvn", "gvn"),
+    ("indvars", "loop(indvars)"),
+    ("instcombine", "instcombine"),
+    ("irce", "irce"),
+    ("licm", "loop-mssa(licm)"),
+    ("loop_idiom", "loop(loop-idiom)"),
+    ("loop_predication", "loop(loop-predication)"),
+    ("loop_rotate", "loop(loop-rotate)"),
+    ("loop_unroll", "loop-unroll"),
+    ("loop_unswitch", "loop(simple-loop-unswitch)"),
+    ("loop_vectorize", "loop-vectorize"),
+    ("lower_matrix_intrinsics", "lower-matrix-intrinsics"),
+    ("memcpyopt", "memcpyopt"),
+    ("reassociate", "reassociate"),
+    ("sccp", "sccp"),
+    ("simplifycfg", "simplifycfg"),
+    ("sroa", "sroa"),
+    ("strength_reduce", "loop(loop-reduce)"),
+];
+
+/// The part of LLVM that a target fuzzes, unless it is installed under the other tool's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// A pipeline of passes, as `llvm-opt-fuzzer`.
+    Passes,
+    /// Code generation, as `llvm-isel-fuzzer`.
+    Codegen,
+}
+
+/// What a name and a command line ask for.
+#[derive(Debug)]
+pub struct Request {
+    pub settings: Settings,
+    /// The options that are LLVM's own, such as `-unroll-threshold=9`.
+    pub llvm_options: Vec<String>,
+}
+
+impl Request {
+    /// The name overrides `settings`, and `options`, those after `-ignore_remaining_args=1`, override both.
+    pub fn new(tool: Tool, mut settings: Settings, name: &str, options: &[String]) -> Result<Self, String> {
+        let (stem, tokens) = name.split_once("--").unwrap_or((name, ""));
+        let generates_code =
+            stem == "llvm-isel-fuzzer" || (tool == Tool::Codegen && stem != "llvm-opt-fuzzer");
+        settings.codegen = generates_code.then(Codegen::default);
+        let mut request = Self { settings, llvm_options: Vec::new() };
+        request.read_name(tokens).map_err(|cause| format!("in the program's name, {cause}"))?;
+        request.read_options(options)?;
+        Ok(request)
+    }
+
+    fn read_name(&mut self, tokens: &str) -> Result<(), String> {
+        let (mut passes, mut has_level) = (Vec::new(), false);
+        for token in tokens.split('-').filter(|token| !token.is_empty()) {
+            match (&mut self.settings.codegen, token, PASSES.iter().find(|pass| pass.0 == token)) {
+                (None, _, Some(pass)) => passes.push(pass.1),
+                (Some(codegen), "gisel", _) => {
+                    codegen.global_isel = true;
+                    codegen.level = if has_level { codegen.level } else { 0 };
+                }
+                (Some(codegen), "O0" | "O1" | "O2" | "O3", _) => {
+                    (codegen.level, has_level) = (level(&token[1..])?, true);
+                }
+                _ if Target::forced(token).is_ok() => self.settings.triple = Some(token.to_owned()),
+                (codegen, ..) => {
+                    let passes = PASSES.map(|pass| pass.0).join(" ");
+                    let known = if codegen.is_some() { "O0 O1 O2 O3 gisel" } else { &passes };
+                    return Err(format!(
+                        "{token:?} is neither an architecture of this LLVM nor one of: {known}"
+                    ));
+                }
+            }
+        }
+        if !passes.is_empty() {
+            self.settings.passes = passes.join(",");
+        }
+        Ok(())
+    }
+
+    fn read_options(&mut self, options: &[String]) -> Result<(), String> {
+        let mut options = options.iter();
+        while let Some(option) = options.next() {
+            let bare = option.strip_prefix("--").or(option.strip_prefix('-'));
+            let bare = bare.ok_or_else(|| format!("{option:?} must come before -ignore_remaining_args=1"))?;
+            let (name, attached) = match (bare.split_once('='), bare.strip_prefix('O')) {
+                (Some((name, value)), _) => (name, Some(value)),
+                (None, Some(level)) if level.len() == 1 => ("O", Some(level)),
+                (None, _) => (bare, None),
+            };
+            let mut value = || {
+                let value = attached.or_else(|| options.next().map(String::as_str));
+                value.map(str::to_owned).ok_or_else(|| format!("{option} needs a value"))
+            };
+            match (name, &mut self.settings.codegen) {
+                ("mtriple", _) => self.settings.triple = Some(value()?),
+                ("passes", None) => self.settings.passes = value()?,
+                ("O", Some(codegen)) => codegen.level = level(&value()?)?,
+                ("mcpu", Some(codegen)) => codegen.cpu = value()?,
+                ("mattr", Some(codegen)) if codegen.features.is_empty() => codegen.features = value()?,
+                ("mattr", Some(codegen)) => codegen.features += &format!(",{}", value()?),
+                ("global-isel", Some(codegen)) => {
+                    codegen.global_isel = match attached {
+                        None | Some("1" | "true") => true,
+                        Some("0" | "false") => false,
+                        Some(_) => return Err(format!("{option}: the value is true or false")),
+                    }
+                }
+                // It is always on, and LLVM's option is already set.
+                ("verify-machineinstrs", Some(_)) if attached.is_none() => {}
+                ("passes", Some(_)) => {
+                    return Err(format!("{option} is for ir_mutate: this target generates code"));
+                }
+                ("O" | "mcpu" | "mattr" | "global-isel", None) => {
+                    return Err(format!("{option} is for ir_codegen: this target runs passes"));
+                }
+                _ => self.llvm_options.push(format!("-{bare}")),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn level(text: &str) -> Result<u8, String> {
+    text.parse().ok().filter(|&level| level <= 3).ok_or_else(|| format!("-O{text}: the levels are 0 to 3"))
+}
+
+#[cfg(test)]
+mod tests {
+    use irmut_harness::Harness;
+
+    use super::*;
+
+    /// The triple, what runs, and LLVM's own options.
+    fn understood(tool: Tool, command: &str) -> Result<String, String> {
+        let words: Vec<_> = command.split(' ').map(str::to_owned).collect();
+        let Request { settings, llvm_options } =
+            Request::new(tool, Settings::default(), &words[0], &words[1..])?;
+        Harness::new(&settings).map_err(|error| error.to_string())?;
+        let stage = settings.codegen.map_or(settings.passes, |codegen| codegen.llc_flags().join(" "));
+        let stage = stage.replace(" -verify-machineinstrs", "").replace(" -global-isel-abort=0", "");
+        Ok([vec![settings.triple.unwrap_or("host".into()), stage], llvm_options].concat().join(" "))
+    }
+
+    #[test]
+    fn names_and_options_mean_what_they_do_to_llvms_tools() {
+        use Tool::*;
+        for (tool, command, meaning) in [
+            (Passes, "ir_mutate", "host default<O2>"),
+            (Passes, "llvm-opt-fuzzer--x86_64-earlycse", "x86_64 early-cse"),
+            (Passes, "x--licm-aarch64-gvn", "aarch64 loop-mssa(licm),gvn"),
+            (Passes, "x--x86_64-gvn --passes sroa -mtriple=riscv64", "riscv64 sroa"),
+            (
+                Passes,
+                "x -passes=loop-unroll<O3> --unroll-threshold=9",
+                "host loop-unroll<O3> -unroll-threshold=9",
+            ),
+            (Codegen, "llvm-opt-fuzzer--dse", "host dse"),
+            (Codegen, "ir_codegen", "host -O2"),
+            (Passes, "llvm-isel-fuzzer--aarch64-gisel", "aarch64 -O0 -global-isel"),
+            (Codegen, "x--aarch64-O1-gisel", "aarch64 -O1 -global-isel"),
+            (Codegen, "x--aarch64-gisel -O3 -global-isel=0 -verify-machineinstrs", "aarch64 -O3"),
+            (
+                Codegen,
+                "x--x86_64 -O=1 -mcpu haswell -mattr=+fma -mattr=-bmi",
+                "x86_64 -O1 -mcpu=haswell -mattr=+fma,-bmi",
+            ),
+        ] {
+            assert_eq!(understood(tool, command).as_deref(), Ok(meaning));
+        }
+    }
+
+    #[test]
+    fn llvm_takes_each_pass_of_a_name_alone_and_after_another() {
+        for (token, _) in PASSES {
+            for name in [format!("x--{token}"), format!("x--{token}-sroa-{token}")] {
+                assert_eq!(understood(Tool::Passes, &name).err(), None);
+            }
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        use Tool::*;
+        for (tool, command, cause) in [
+            (Passes, "x--x86_64-gisel", "\"gisel\" is neither an architecture of this LLVM nor one of: dse"),
+            (Codegen, "x--gvn", "one of: O0"),
+            (Passes, "x -passes", "needs a value"),
+            (Passes, "x corpus", "must come before"),
+            (Passes, "x -O2", "is for ir_codegen"),
+            (Codegen, "x -passes=gvn", "is for ir_mutate"),
+            (Codegen, "x -O4", "0 to 3"),
+            (Codegen, "x -global-isel=maybe", "true or false"),
+        ] {
+            let error = understood(tool, command).unwrap_err();
+            assert!(error.contains(cause), "{command}: {error}");
+        }
+    }
+}
