@@ -74,7 +74,7 @@ impl Arguments {
             .words()
             .filter(|word| !word.starts_with(b"-"))
             .map(|word| PathBuf::from(OsStr::from_bytes(word)));
-        paths.filter(|path| path.exists() && !path.is_dir())
+        paths.filter(|path| path.is_file())
     }
 
     /// Where `input` is stored, or where libFuzzer is about to store it as a `crash` or `timeout`.
