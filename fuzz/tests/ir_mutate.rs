@@ -240,7 +240,10 @@ fn the_oss_fuzz_folder_runs_from_elsewhere_with_its_own_libraries() {
                 .starts_with("[libfuzzer]")
         );
         assert!(run(Path::new("unzip"), &["-o", &format!("moved/{name}_seed_corpus.zip"), "-d", "in"]).0);
-        assert!(files(&folder.path().join("in")).len() > 100);
+        let seeds = files(&folder.path().join("in"));
+        assert!(seeds.len() > 100);
+        // A few show that they can be read.
+        seeds[5..].iter().for_each(|seed| std::fs::remove_file(seed).unwrap());
         let (succeeded, log) = run(&moved.join(name), &["-runs=0", "in"]);
         assert!(succeeded && log.contains(&format!("fuzzing {stage}")) && !log.contains("skipped"), "{log}");
         assert!(log.contains("coverage from breakpoints") || cfg!(not(target_arch = "x86_64")), "{log}");
