@@ -61,8 +61,12 @@ impl Machine<'_> {
             value = self.allocate(Storage::Stack, size, align, Byte::UNDEF)?;
             self.write(&value, &bytes)?;
         }
-        if value.provenance.is_wild() && rules != PointerRules::NONE {
-            self.doubt_source(Reason::unsupported("attributes on a pointer made from an integer"));
+        let reaches_any_object =
+            value.provenance.is_wild() || self.null_is_valid && value.provenance == Provenance::NONE;
+        if reaches_any_object && rules != PointerRules::NONE {
+            self.doubt_source(Reason::unsupported(
+                "attributes on a pointer made from an integer or a valid null",
+            ));
         }
         let Some(object) = value.provenance.object() else {
             self.null_limits_capture |= rules.limits_capture;
