@@ -1,0 +1,14 @@
+; passes: slp-vectorizer
+; kind: miscompile
+; live: 22.1.8
+; witness: x=6 -> 5 in lane 0 vs poison
+; note: Subtracting 1 becomes adding -1, and keeps nuw.
+target triple = "x86_64-unknown-linux-gnu"
+
+define <2 x i8> @f(i8 %x, i8 %y) {
+  %less = sub nuw i8 %x, 1
+  %same = add nuw i8 %y, 0
+  %half = insertelement <2 x i8> poison, i8 %less, i64 0
+  %r = insertelement <2 x i8> %half, i8 %same, i64 1
+  ret <2 x i8> %r
+}
