@@ -41,6 +41,11 @@ impl<'m> Mutation<'m> {
         self.module
     }
 
+    /// Whether new code may have scalable vectors, or ask for `vscale`.
+    pub fn allows_scalable_vectors(&self) -> bool {
+        self.scalable_vectors
+    }
+
     /// The source of every choice.
     pub fn rng(&self) -> &Rng {
         &self.rng

@@ -13,7 +13,7 @@ use crate::program::{FloatOp, Function, Instruction, LaneOp, Op};
 use crate::verdict::Settings;
 
 /// All runs of one function get at most this many times the fuel of one.
-pub(crate) const RUNS_OF_FUEL: u64 = 8;
+const RUNS_OF_FUEL: u64 = 8;
 /// Stands for what the estimate cannot see, such as attributes and rewired operands.
 const UNSEEN_CHANGES: u64 = 2;
 
@@ -26,6 +26,45 @@ pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> 
     };
     let changes = new.iter().filter(is_new).count() as u64 + UNSEEN_CHANGES;
     settings.steps_per_change.saturating_mul(changes).min(settings.fuel.saturating_mul(RUNS_OF_FUEL))
+}
+
+/// The fuel for each run. Inputs that make a long loop must leave steps for those that make a
+/// short one, so it falls with each long run. But some loops are long on every input.
+pub(crate) struct Ration {
+    pub fuel: u64,
+    least: u64,
+    most: u64,
+    /// The longest run that came to an end.
+    longest: Option<u64>,
+    /// How many runs in a row did not.
+    starved: u32,
+}
+
+impl Ration {
+    pub fn new(steps: u64, settings: &Settings) -> Self {
+        let least = (settings.fuel / 64).min(1024);
+        Self { fuel: steps / RUNS_OF_FUEL, least, most: settings.fuel, longest: None, starved: 0 }
+    }
+
+    pub fn note_finished(&mut self, used: u64) {
+        (self.longest, self.starved) = (self.longest.max(Some(used)), 0);
+        if used > 8 * self.least {
+            self.halve();
+        }
+    }
+
+    pub fn note_starved(&mut self) {
+        self.starved += 1;
+        match self.longest {
+            None if self.starved == 6 => self.fuel = self.most,
+            Some(longest) if self.starved.is_multiple_of(12) => self.fuel = (2 * longest).min(self.most),
+            _ => self.halve(),
+        }
+    }
+
+    fn halve(&mut self) {
+        self.fuel = (self.fuel / 2).max(self.least);
+    }
 }
 
 /// One for each instruction that the subject can run, sorted.

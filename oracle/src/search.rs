@@ -4,7 +4,7 @@
 //! does not are all of the source's choices covered.
 
 use crate::choice::{Chooser, Odometer, Policy};
-use crate::effort::{self, RUNS_OF_FUEL};
+use crate::effort::{self, Ration};
 use crate::inputs::Input;
 use crate::machine::{Machine, Run, Stop, Subject};
 use crate::precision::{Assay, Evidence};
@@ -19,8 +19,6 @@ const TARGET_TRIES: u64 = 3;
 const REPLAY_LIMIT: usize = 128;
 /// Inputs drawn for each one wanted, when most leave the source undefined.
 const DRAWS_PER_INPUT: usize = 4;
-/// After this many runs out of fuel and none to the end, one gets all that a run may have.
-const LONG_RUN_AFTER: usize = 5;
 /// The steps that take as long as starting and judging a run.
 const STEPS_TO_START: u64 = 16;
 
@@ -49,35 +47,31 @@ struct Search<'a> {
     source: &'a Subject<'a>,
     target: &'a Subject<'a>,
     result: Vec<Kind>,
-    fuel_per_run: u64,
+    ration: Ration,
     fuel_used: u64,
 }
 
 pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, tally: &mut Tally) -> Finding {
     let function = &source.program.functions[source.function];
     let steps = effort::steps(source, target, settings);
-    let fuel = steps / RUNS_OF_FUEL;
-    let mut search =
-        Search { source, target, result: function.result.kinds(), fuel_per_run: fuel, fuel_used: 0 };
+    let ration = Ration::new(steps, settings);
+    let mut search = Search { source, target, result: function.result.kinds(), ration, fuel_used: 0 };
     let affordable = steps / (2 * (function.code.len() as u64 + STEPS_TO_START));
     let (wanted, inputs) =
         source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable as usize);
     let (mut compared, mut undecided) = (0, Vec::new());
     let (mut assay, mut suspect) = (Assay::new(source, target, steps), None);
     for input in inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)) {
-        match search.try_input(&input) {
+        let (before, outcome) = (search.fuel_used, search.try_input(&input));
+        match outcome {
+            Outcome::Undecided(Reason::Fuel) => search.ration.note_starved(),
+            Outcome::Compared => search.ration.note_finished(search.fuel_used - before),
+            _ => {}
+        }
+        match outcome {
             Outcome::Compared => compared += 1,
             Outcome::SourceUndefined => tally.undefined += 1,
             Outcome::Undecided(reason) => {
-                if reason == Reason::Fuel {
-                    // An input that made a long loop must leave fuel for those that make a short one.
-                    // But some loops are long on every input.
-                    search.fuel_per_run = if compared == 0 && undecided.len() == LONG_RUN_AFTER {
-                        settings.fuel
-                    } else {
-                        (search.fuel_per_run.min(fuel) / 2).max(settings.fuel / 64)
-                    };
-                }
                 if reason == Reason::Loose && suspect.is_none() {
                     suspect = assay.examine(&input);
                 }
@@ -110,7 +104,7 @@ pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, ta
 
 impl Search<'_> {
     fn run_source(&mut self, input: &Input, chooser: &mut Chooser) -> Result<Run, Outcome> {
-        let run = Machine::new(self.source, input, chooser, self.fuel_per_run).run();
+        let run = Machine::new(self.source, input, chooser, self.ration.fuel).run();
         self.fuel_used += run.notes.fuel_used
             + STEPS_TO_START
             + input
@@ -135,7 +129,7 @@ impl Search<'_> {
             Policy::Random(Random::new(mix(input.seed, attempt)))
         });
         // Unrolled and vectorised code takes more steps than its source.
-        let fuel = self.fuel_per_run.saturating_add(4 * source.notes.fuel_used);
+        let fuel = self.ration.fuel.saturating_add(4 * source.notes.fuel_used);
         let run = Machine::new(self.target, input, &mut chooser, fuel).against(source).run();
         self.fuel_used += run.notes.fuel_used + STEPS_TO_START;
         let judgement = refine::judge(source, &run, &self.result, self.source.program.target);

@@ -65,3 +65,39 @@ fn fuel_counts_steps() {
     assert_eq!(interpreter.run("f", "100").unwrap().ending, Ending::Returned("100".into()));
     assert_eq!(interpreter.run("f", "104").unwrap().ending, Ending::Inconclusive(Reason::Fuel));
 }
+
+/// `@src` adds `%step` as many times as `trips` says, and `@tgt` multiplies.
+fn check_sum(trips: &str, product: &str) -> irmut_oracle::Report {
+    let text = format!(
+        "define i16 @src(i16 %step, i16 %n) {{
+         entry:
+           br label %loop
+         loop:
+           %sum = phi i16 [ 0, %entry ], [ %added, %loop ]
+           %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+           %added = add i16 %sum, %step
+           %next = add i16 %i, 1
+           %more = icmp ult i16 %i, {trips}
+           br i1 %more, label %loop, label %done
+         done:
+           ret i16 %sum
+         }}
+         define i16 @tgt(i16 %step, i16 %n) {{
+           %r = mul i16 %step, {product}
+           ret i16 %r
+         }}"
+    );
+    irmut_oracle::check_functions(&Module::parse(text).unwrap(), "src", "tgt", &Settings::thorough())
+}
+
+#[test]
+fn long_loops_leave_steps_for_a_rare_short_one() {
+    let Verdict::Miscompile(found) = check_sum("%n", "%n").verdict else { panic!("0 * poison is poison") };
+    assert_eq!((&*found.arguments[0].1, &*found.arguments[1].1), ("poison", "0"));
+}
+
+#[test]
+fn a_loop_that_is_always_long_is_still_run_on_many_inputs() {
+    let report = check_sum("20000", "20000");
+    assert!(report.verdict == Verdict::Ok && report.inputs.compared > 20, "{report:?}");
+}

@@ -72,7 +72,12 @@ impl Table {
         let fitting = Class::ALL.map(fits);
         let weights =
             self.0.iter().map(|recipe| if fitting[recipe.class as usize] { recipe.weight } else { 0 });
-        site.rng().weighted_index(weights).map(|index| &self.0[index])
+        // A back end without scalable vectors cannot select `llvm.vscale` either.
+        let is_allowed =
+            |recipe: &&Recipe| site.mutation().allows_scalable_vectors() || !recipe.text.contains("vscale:");
+        std::iter::from_fn(|| site.rng().weighted_index(weights.clone()))
+            .map(|index| &self.0[index])
+            .find(is_allowed)
     }
 }
 
@@ -98,6 +103,21 @@ mod tests {
     use irmut_mutation::Mutation;
 
     use super::*;
+
+    #[test]
+    fn vscale_comes_only_with_scalable_vectors() {
+        let has_vscale = |allowed| {
+            let mut registry = irmut_mutation::Registry::default();
+            registry.register(crate::inject::VECTOR_IDIOM, 1).unwrap();
+            let mut mutator = irmut_mutation::Mutator::new(registry).unwrap();
+            mutator.set_scalable_vectors(allowed);
+            (0..600).any(|seed| {
+                let bytes = mutator.mutate_bytes(b"", seed, 2).unwrap();
+                Module::parse(bytes).unwrap().to_text().contains("@llvm.vscale")
+            })
+        };
+        assert_eq!([true, false].map(has_vscale), [true, false]);
+    }
 
     #[test]
     fn every_row_builds_valid_ir() {
