@@ -79,3 +79,15 @@ fn the_manual_lists_each_with_its_kind() {
     }
     assert_eq!(page.matches("](../corpus/regressions/").count(), all.len());
 }
+
+#[test]
+fn a_scalable_type_that_the_target_lacks_is_no_bug() {
+    let flags = ["-mtriple=riscv64", "-mattr=+v"];
+    let code = "define <vscale x 2 x float> @f(<vscale x 2 x i128> %x) {
+                  %r = sitofp <vscale x 2 x i128> %x to <vscale x 2 x float>
+                  ret <vscale x 2 x float> %r
+                }";
+    assert_ne!(run(&llvm_tool("llc"), &flags, code.as_bytes()).status, Some(0));
+    let ran = irmut(&["replay", "-"], format!("; codegen: {}\n{code}", flags.join(" ")));
+    assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
+}

@@ -25,6 +25,10 @@ pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 /// How often the stack is looked at before the time is up.
 const STACK_SAMPLES: u32 = 64;
 
+/// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
+const REFUSALS: [&str; 2] =
+    ["how to legalize this scalable vector type", "Scalarization of scalable vectors is not supported"];
+
 /// Why there is no answer about LLVM.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -138,6 +142,13 @@ pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) ->
     }
     let death = death(&report, limits.time)?;
     match last {
+        Some(Progress::InPasses(_)) if REFUSALS.iter().any(|refusal| report.stderr.contains(refusal)) => {
+            Ok(Verdict::Inconclusive {
+                reason: "unsupported".to_owned(),
+                detail: "the target does not have this scalable vector type".to_owned(),
+                inputs: crate::Inputs::default(),
+            })
+        }
         Some(Progress::InPasses(pass)) => Ok(Verdict::Found(Finding { pass, ..death })),
         // Only broken IR brings the verifier down.
         Some(Progress::PassesDone) if death.kind == Kind::Crash => Ok(Verdict::Found(Finding {

@@ -1,0 +1,8 @@
+; codegen: -mtriple=x86_64-unknown-linux-gnu -O2
+; kind: crash
+; live: 22.1.8
+; witness: any x, y -> the lesser vs "Cannot select" a setcc of i128
+define fp128 @f(fp128 %x, fp128 %y) {
+  %r = call fp128 @llvm.minimum.f128(fp128 %x, fp128 %y)
+  ret fp128 %r
+}
