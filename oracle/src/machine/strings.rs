@@ -42,6 +42,8 @@ pub(crate) enum StringFunction {
     },
 }
 
+/// In bytes, as far as an expanded `memcmp` goes.
+const WIDEST_COMPARISON: usize = 256;
 const BAD_ARGUMENT: &str = "a string function given poison or undef";
 
 impl Machine<'_> {
@@ -66,6 +68,9 @@ impl Machine<'_> {
         let found = |machine: &Self, index: Option<usize>| {
             index.map_or_else(Scalar::null, |index| machine.advance(first, index as u64))
         };
+        if matches!(function, Compare { .. } | FindString) {
+            [first, second].into_iter().for_each(|text| self.doubt_poison_behind(text));
+        }
         Ok(match function {
             Length { .. } => Scalar::new(self.string(first, limit)?.len() as u64),
             Compare { .. } => {
@@ -167,6 +172,22 @@ impl Machine<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Passes compare strings as integers, past their end, which spreads any poison that lies there.
+    fn doubt_poison_behind(&mut self, text: &Scalar) {
+        let bytes =
+            self.memory.object_of(text).map(|object| self.memory.objects[object].bytes_from(text.address()));
+        if bytes
+            .unwrap_or_default()
+            .iter()
+            .take(WIDEST_COMPARISON)
+            .any(|byte| byte.marks.contains(Marks::POISON))
+        {
+            self.doubt_source(crate::verdict::Reason::unsupported(
+                "a comparison of a string with poison behind it",
+            ));
+        }
     }
 
     fn character_at(&mut self, pointer: &Scalar, index: u64) -> Step<u8> {
