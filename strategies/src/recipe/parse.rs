@@ -5,7 +5,6 @@ use super::class::Class;
 type Word = &'static str;
 
 pub struct Recipe {
-    #[cfg_attr(not(test), expect(dead_code, reason = "it names a faulty row in a test"))]
     pub text: Word,
     pub weight: u64,
     pub class: Class,
