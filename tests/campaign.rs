@@ -55,7 +55,7 @@ fn signal(name: &str, process: u32) {
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_so() {
-        assert!(start.elapsed() < Duration::from_secs(180), "never happened: {what}");
+        assert!(start.elapsed() < Duration::from_secs(120), "never happened: {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
 }

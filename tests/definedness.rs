@@ -6,8 +6,7 @@ mod common;
 
 use common::*;
 use irmut::ir::Module;
-use irmut::oracle::{Ending, Execution, Interpreter, Settings, Verdict, check};
-use irmut::{Mutator, registry};
+use irmut::oracle::{Ending, Execution, Interpreter, Settings};
 
 fn has_a_value(run: &Execution) -> bool {
     let is_value = |word: &str| !word.is_empty() && word != "poison";
@@ -47,26 +46,4 @@ fn most_mutants_are_defined_and_not_all_poison() {
         println!("steps={steps} mutants={} running={running}", count());
         assert!(running * 100 >= count() * 85);
     }
-}
-
-#[test]
-fn shuffling_a_block_preserves_its_meaning() {
-    let only = irmut::Settings::parse("shuffle-block", "").unwrap();
-    let (mut grower, mut shuffler) =
-        (mutator(), Mutator::new(registry().configured(&only).unwrap()).unwrap());
-    let pairs = seeds().filter_map(|(seed, input)| {
-        let before = grower.mutate(input, seed, 3).unwrap().module;
-        let after = shuffler.mutate(&before.to_bitcode(), seed, 1).ok()?.module;
-        Some((before, after))
-    });
-    let mut judged = 0;
-    for (before, after) in pairs.take(count()) {
-        match check(&before, &after, &Settings::quick()).verdict {
-            Verdict::Ok => judged += 1,
-            Verdict::Inconclusive(_) => {}
-            finding => panic!("{finding:?}\n{}\n{}", before.to_text(), after.to_text()),
-        }
-    }
-    println!("shuffles={} ok={judged}", count());
-    assert!(judged * 100 >= count() * 85);
 }

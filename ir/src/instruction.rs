@@ -101,6 +101,11 @@ impl<'m> Instruction<'m> {
         if self.opcode().is_call() { llvm!(LLVMGetNumArgOperands(self.0)) as usize } else { 0 }
     }
 
+    /// The number of operands that it computes with: for a call, without the callee and any bundle.
+    pub fn input_count(self) -> usize {
+        if self.opcode().is_call() { self.argument_count() } else { self.operand_count() }
+    }
+
     /// A `musttail` call.
     pub fn is_musttail(self) -> bool {
         self.opcode() == Opcode::Call

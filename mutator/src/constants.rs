@@ -1,6 +1,6 @@
 //! Choosing constants that matter: boundaries, masks, and relatives of the module's own.
 
-use irmut_ir::{Extreme, Type, TypeKind, Value};
+use irmut_ir::{Extreme, Predicate, Type, TypeKind, Value};
 
 use crate::{Mutation, Role};
 
@@ -53,6 +53,11 @@ impl<'m> Mutation<'m> {
             lanes[self.rng().below(count as usize)] = first.ty().poison();
         }
         ty.const_aggregate(&lanes)
+    }
+
+    /// A comparison for values of `ty` whose answer depends on them.
+    pub fn predicate_for(&self, ty: Type<'m>) -> Predicate {
+        self.rng().choose(if ty.is_float() { &Predicate::FLOAT[1..15] } else { &Predicate::INT })
     }
 
     /// An integer with the bits from `low` up to but not including `high` set.

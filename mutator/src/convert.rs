@@ -1,6 +1,6 @@
 //! Turning a value of one type into one of another.
 
-use irmut_ir::{Opcode, Predicate, Type, Value};
+use irmut_ir::{Opcode, Type, Value};
 
 use crate::{Role, Site};
 
@@ -49,8 +49,8 @@ impl<'m> Site<'_, 'm> {
         let (have, want) = (from.lane_bits(), to.lane_bits());
         let opcode = match (from.is_int(), to.is_int()) {
             _ if from == to => return value,
-            (from_int, true) if want == Some(1) && rng.chance(90) => {
-                let predicate = rng.choose(if from_int { &Predicate::INT } else { &Predicate::FLOAT[1..15] });
+            (_, true) if want == Some(1) && rng.chance(90) => {
+                let predicate = self.mutation.predicate_for(from);
                 return *builder.compare(predicate, value, self.mutation.constant_for(from, Role::Plain));
             }
             (true, true) if have > want => Opcode::Trunc,

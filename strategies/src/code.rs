@@ -1,6 +1,6 @@
 //! What the strategies that add control flow share.
 
-use irmut_ir::{Block, Instruction, Opcode, Predicate, Type, Value};
+use irmut_ir::{Block, Instruction, Opcode, Type, Value};
 use irmut_mutation::{Mutation, Role, Site};
 
 use crate::recipe::computed;
@@ -44,8 +44,7 @@ pub fn condition<'m>(site: &Site<'_, 'm>) -> Value<'m> {
     let (rng, boolean) = (site.rng(), site.module().int_type(1));
     match site.existing(|value| value.ty().is_number() && !value.ty().is_vector() && value.ty() != boolean) {
         Some(value) if rng.chance(75) => {
-            let predicate =
-                rng.choose(if value.ty().is_int() { &Predicate::INT } else { &Predicate::FLOAT[1..15] });
+            let predicate = site.mutation().predicate_for(value.ty());
             *site.builder().compare(predicate, value, site.operand(value.ty(), Role::Plain))
         }
         _ => site.live(boolean),

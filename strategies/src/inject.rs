@@ -8,49 +8,53 @@ pub struct Inject {
     name: &'static str,
     summary: &'static str,
     table: &'static Table,
+    /// Whether it builds only on parameters.
+    is_on_inputs: bool,
 }
 
-pub const INSERT: Inject =
-    Inject { name: "insert", summary: "Adds an instruction", table: &recipe::INSTRUCTIONS };
-pub const INTRINSIC: Inject = Inject {
-    name: "intrinsic",
-    summary: "Adds a call of a target-independent intrinsic",
-    table: &recipe::INTRINSICS,
-};
-pub const INTEGER_IDIOM: Inject = Inject {
-    name: "integer-idiom",
-    summary: "Adds a clamp, rotate, saturation or other integer pattern, with random holes",
-    table: &recipe::INTEGER_IDIOMS,
-};
-pub const COMPARE_IDIOM: Inject = Inject {
-    name: "compare-idiom",
-    summary: "Adds a range check, bit test or other pattern of comparisons",
-    table: &recipe::COMPARE_IDIOMS,
-};
-pub const FLOAT_IDIOM: Inject = Inject {
-    name: "float-idiom",
-    summary: "Adds a floating-point pattern: signs, classes, minima, powers",
-    table: &recipe::FLOAT_IDIOMS,
-};
-pub const VECTOR_IDIOM: Inject = Inject {
-    name: "vector-idiom",
-    summary: "Adds a pattern of shuffles, lanes, reductions or masked accesses",
-    table: &recipe::VECTOR_IDIOMS,
-};
-pub const POINTER_IDIOM: Inject = Inject {
-    name: "pointer-idiom",
-    summary: "Adds address arithmetic or a small group of memory accesses",
-    table: &recipe::POINTER_IDIOMS,
-};
-pub const LIBRARY_CALL: Inject = Inject {
-    name: "library-call",
-    summary: "Adds a call of a C library function that LLVM folds",
-    table: &recipe::LIBRARY_CALLS,
-};
+impl Inject {
+    const fn new(name: &'static str, table: &'static Table, summary: &'static str) -> Self {
+        Self { name, summary, table, is_on_inputs: false }
+    }
+}
+
+pub const INSERT: Inject = Inject::new("insert", &recipe::INSTRUCTIONS, "Adds an instruction");
+pub const INTRINSIC: Inject =
+    Inject::new("intrinsic", &recipe::INTRINSICS, "Adds a call of a target-independent intrinsic");
+pub const INTEGER_IDIOM: Inject = Inject::new(
+    "integer-idiom",
+    &recipe::INTEGER_IDIOMS,
+    "Adds a clamp, rotate, saturation or other integer pattern, with random holes",
+);
+pub const COMPARE_IDIOM: Inject = Inject::new(
+    "compare-idiom",
+    &recipe::COMPARE_IDIOMS,
+    "Adds a range check, bit test or other pattern of comparisons",
+);
+pub const FLOAT_IDIOM: Inject = Inject::new(
+    "float-idiom",
+    &recipe::FLOAT_IDIOMS,
+    "Adds a floating-point pattern: signs, classes, minima, powers",
+);
+pub const VECTOR_IDIOM: Inject = Inject::new(
+    "vector-idiom",
+    &recipe::VECTOR_IDIOMS,
+    "Adds a pattern of shuffles, lanes, reductions or masked accesses",
+);
+pub const POINTER_IDIOM: Inject = Inject::new(
+    "pointer-idiom",
+    &recipe::POINTER_IDIOMS,
+    "Adds address arithmetic or a small group of memory accesses",
+);
+pub const LIBRARY_CALL: Inject = Inject::new(
+    "library-call",
+    &recipe::LIBRARY_CALLS,
+    "Adds a call of a C library function that LLVM folds",
+);
 pub const ASSUME: Inject = Inject {
-    name: "assume",
-    summary: "Adds an llvm.assume, and code that could profit from it",
-    table: &recipe::ASSUMPTIONS,
+    // What is assumed of a computed value may never hold.
+    is_on_inputs: true,
+    ..Inject::new("assume", &recipe::ASSUMPTIONS, "Adds an llvm.assume, and code that could profit from it")
 };
 
 impl Strategy for Inject {
@@ -68,9 +72,7 @@ impl Strategy for Inject {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let site = mutation.site();
-        // What is assumed of a computed value may never hold.
-        let is_assumption = std::ptr::eq(self.table, &recipe::ASSUMPTIONS);
-        site.sink(if is_assumption { self.table.build_on_input(&site) } else { self.table.build(&site) });
+        site.sink(if self.is_on_inputs { self.table.build_on_input(&site) } else { self.table.build(&site) });
         Ok(())
     }
 }

@@ -20,8 +20,7 @@ impl Strategy for ChangeOpcode {
         })?;
         let name = mutation.rng().pick(alternatives(old))?;
         let builder = mutation.module().before(old);
-        let count = if old.opcode() == Opcode::Call { old.argument_count() } else { old.operand_count() };
-        let operands: Vec<_> = old.operands().take(count).collect();
+        let operands: Vec<_> = old.operands().take(old.input_count()).collect();
         let new = match Opcode::from_name(name) {
             Some(Opcode::FNeg) => builder.fneg(operands[0]),
             Some(opcode) if opcode.is_cast() => builder.cast(opcode, operands[0], old.ty()),

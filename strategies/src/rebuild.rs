@@ -53,8 +53,7 @@ impl<'a, 'm> Rebuilder<'a, 'm> {
 
     fn rebuild(&mut self, old: Instruction<'m>) -> Value<'m> {
         let site = self.mutation.site_before(old);
-        let count = if old.opcode() == Opcode::Call { old.argument_count() } else { old.operand_count() };
-        let v: Vec<_> = (0..count).map(|index| self.operand(&site, old, index)).collect();
+        let v: Vec<_> = (0..old.input_count()).map(|index| self.operand(&site, old, index)).collect();
         let (builder, ty, opcode) = (site.builder(), (self.map)(old.ty()), old.opcode());
         let new = match (opcode, old.predicate()) {
             (_, Some(predicate)) => *builder.compare(predicate, v[0], v[1]),

@@ -1,6 +1,6 @@
 //! `row`
 
-use irmut_ir::{Flags, Opcode, Predicate, Type, Value};
+use irmut_ir::{Flags, Opcode, Type, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site, Strategy};
 
 use crate::flags::Mood;
@@ -102,7 +102,7 @@ fn step<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) -> Vec<Value<'m>> {
         2 => vec![site.operand(ty, role); row.len()],
         _ => row.iter().map(|_| site.mutation().constant_for(ty, role)).collect(),
     };
-    let predicate = rng.choose(if ty.is_int() { &Predicate::INT } else { &Predicate::FLOAT[1..15] });
+    let predicate = site.mutation().predicate_for(ty);
     let intrinsic = rng.choose(if ty.is_int() {
         &["llvm.smin", "llvm.umax", "llvm.uadd.sat"]
     } else {

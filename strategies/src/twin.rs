@@ -1,6 +1,6 @@
 //! `twin`
 
-use irmut_ir::{Opcode, Predicate};
+use irmut_ir::Opcode;
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 
 use crate::code::{is_pure, point_after, variation};
@@ -30,21 +30,13 @@ impl Strategy for Twin {
             (mutation.site_before(point_after(original).unwrap_or(original)), mutation.rng(), original.ty());
         let twin = variation(&site, original, 50);
         if twin.predicate().is_some_and(|_| rng.chance(60)) {
-            twin.set_predicate(rng.choose(if twin.opcode() == ICmp {
-                &Predicate::INT
-            } else {
-                &Predicate::FLOAT
-            }));
+            twin.set_predicate(mutation.predicate_for(twin.operand(0).ty()));
         }
         let (left, right, builder) = (*original, *twin, site.builder());
         let combined = match rng.between(0, 9) {
             0..=2 if ty.int_width() == Some(1) => builder.select(left, right, ty.zero()),
             3..=4 if ty.int_width() == Some(1) => builder.select(left, ty.const_int(1), right),
-            0 | 1 => builder.compare(
-                rng.choose(if ty.is_int() { &Predicate::INT } else { &Predicate::FLOAT }),
-                left,
-                right,
-            ),
+            0 | 1 => builder.compare(mutation.predicate_for(ty), left, right),
             2 => builder.select(site.live(ty.with_int_width(1)), left, right),
             3 if ty.is_int() => builder.intrinsic(
                 rng.choose(&["llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax"]),

@@ -133,7 +133,8 @@ mod tests {
             &ASSUMPTIONS,
         ];
         let fault = |recipe: &Recipe, seed| {
-            let mut module = Module::parse("").unwrap();
+            let layout = ["", "target datalayout = \"p:32:32\""][seed as usize % 2];
+            let mut module = Module::parse(layout).unwrap();
             let built = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 let mutation = Mutation::new(&module, seed);
                 let site = mutation.site();

@@ -111,6 +111,15 @@ impl<'m> Build<'_, '_, 'm> {
                 let first = builder.insert_element(ty.poison(), v[0], self.site.module().int_type(64).zero());
                 builder.shuffle(*first, ty.poison(), &vec![Some(0); ty.lanes().unwrap_or(1) as usize])
             }
+            (_, "ptrmask") => {
+                let bits =
+                    self.site.module().size_of(v[0].ty().scalar()).map_or(64, |bytes| 8 * bytes as u32);
+                builder.intrinsic(
+                    "llvm.ptrmask",
+                    result,
+                    &[v[0], self.site.convert(v[1], v[1].ty().with_int_width(bits))],
+                )
+            }
             (_, "shuffle") => self.shuffle(v, result),
             (_, "abs" | "ctlz" | "cttz") if v.len() == 1 => builder.intrinsic(
                 &format!("llvm.{name}"),
