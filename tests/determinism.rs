@@ -22,6 +22,23 @@ fn on_another_thread_and_with_a_used_mutator() {
 }
 
 #[test]
+fn whatever_was_made_of_the_same_input_before() {
+    let mut used = mutator();
+    for file in
+        ll_files(&project("tests/data/awkward")).iter().chain(ll_files(&project("corpus")).iter().step_by(8))
+    {
+        let Ok(input) = Module::parse(std::fs::read(file).unwrap()).map(|module| module.to_bitcode()) else {
+            continue;
+        };
+        for seed in 0..20 {
+            let [after_others, alone] =
+                [&mut used, &mut mutator()].map(|mutator| mutator.mutate_bytes(&input, seed, 5).ok());
+            assert!(after_others == alone, "{} with seed {seed}", file.display());
+        }
+    }
+}
+
+#[test]
 fn in_another_process() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("mutant.bc");

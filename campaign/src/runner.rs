@@ -73,7 +73,8 @@ impl<'a> Runner<'a> {
 
     /// The passes get a copy.
     pub fn run(&mut self, lane: &mut Lane, module: &Module) -> Fate {
-        let (copy, start) = (module.copy(), Instant::now());
+        let Ok(copy) = module.copy() else { return Fate::Unusable };
+        let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
         let verdict = lane.harness.run_module(copy, self).map(Verdict::from);

@@ -33,6 +33,7 @@ struct Extractor final : ValueMaterializer {
     if (!isa<Function, GlobalVariable>(G) || G.isDeclaration()) return false;
     auto *F = dyn_cast<Function>(&G);
     if (!F && Piece.getDataLayout().getTypeAllocSize(G.getValueType()) > InitializerBytes) return false;
+    if (F && any_of(*F, [](BasicBlock &B) { return B.hasAddressTaken(); })) return false;
     unsigned Cost = F ? F->getInstructionCount() : 1;
     if (Cost > Budget) return false;
     Budget -= Cost;
@@ -51,7 +52,12 @@ struct Extractor final : ValueMaterializer {
 
 extern "C" {
 
-Module *irmut_copy(Module *M) { return CloneModule(*M).release(); }
+// Null if a block's address is taken, since the clone would go on using the original's.
+Module *irmut_copy(Module *M) {
+  for (Function &F : *M)
+    if (any_of(F, [](BasicBlock &B) { return B.hasAddressTaken(); })) return nullptr;
+  return CloneModule(*M).release();
+}
 
 // Bitcode lists every name in these tables of the context, used or not.
 size_t irmut_context_names(LLVMContext *C) {

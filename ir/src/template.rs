@@ -75,14 +75,15 @@ impl Template {
         };
         let original = self.original.insert(original);
         original.bytes_copied += self.source.len().max(1 << 10);
-        Ok(original.module.copy())
+        original.module.copy()
     }
 }
 
 impl Module {
-    /// A copy in the same context. The module must be [settled](Self::settle), and not one on loan.
-    pub fn copy(&self) -> Self {
-        self.sibling(llvm!(irmut_copy(self.raw())))
+    /// A copy of a valid, [settled](Self::settle) module, in the same context where that can be.
+    pub fn copy(&self) -> Result<Self, ReadError> {
+        let clone = self.own_context().map(|_| llvm!(irmut_copy(self.raw()))).filter(|raw| !raw.is_null());
+        clone.map_or_else(|| Self::parse(self.to_bitcode()), |raw| Ok(self.sibling(raw)))
     }
 
     /// One module for each function with a body, without debug info. Small callees and variables
@@ -121,6 +122,17 @@ mod tests {
     fn a_copy_outlives_its_template() {
         let copy = Template::new(b"declare void @f()"[..].into(), None).copy().unwrap();
         assert_eq!(copy.to_text(), "declare void @f()\n");
+    }
+
+    #[test]
+    fn a_copy_has_block_addresses_of_its_own() {
+        let text =
+            "@table = constant ptr blockaddress(@f, %b)\n define void @f() { br label %b\n b: ret void }";
+        let original = Module::parse(text).unwrap();
+        let copy = original.copy().unwrap();
+        let expected = original.to_text();
+        drop(original);
+        assert_eq!(copy.to_text(), expected);
     }
 
     #[test]
