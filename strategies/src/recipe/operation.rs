@@ -76,6 +76,7 @@ impl<'m> Build<'_, '_, 'm> {
                 builder.binary(opcode, v[1], v[0])
             }
             (Some(opcode), _) if opcode.is_binary() => builder.binary(opcode, v[0], v[1]),
+            (Some(opcode), "ptrtoaddr") => builder.cast(opcode, v[0], self.address_type(v[0])),
             (Some(opcode), _) if opcode.is_cast() => builder.cast(opcode, v[0], stated.unwrap_or(self.main)),
             (Some(FNeg), _) => builder.fneg(v[0]),
             (Some(Freeze), _) => builder.freeze(v[0]),
@@ -111,15 +112,11 @@ impl<'m> Build<'_, '_, 'm> {
                 let first = builder.insert_element(ty.poison(), v[0], self.site.module().int_type(64).zero());
                 builder.shuffle(*first, ty.poison(), &vec![Some(0); ty.lanes().unwrap_or(1) as usize])
             }
-            (_, "ptrmask") => {
-                let bits =
-                    self.site.module().size_of(v[0].ty().scalar()).map_or(64, |bytes| 8 * bytes as u32);
-                builder.intrinsic(
-                    "llvm.ptrmask",
-                    result,
-                    &[v[0], self.site.convert(v[1], v[1].ty().with_int_width(bits))],
-                )
-            }
+            (_, "ptrmask") => builder.intrinsic(
+                "llvm.ptrmask",
+                result,
+                &[v[0], self.site.convert(v[1], self.address_type(v[0]))],
+            ),
             (_, "shuffle") => self.shuffle(v, result),
             (_, "abs" | "ctlz" | "cttz") if v.len() == 1 => builder.intrinsic(
                 &format!("llvm.{name}"),
@@ -131,6 +128,12 @@ impl<'m> Build<'_, '_, 'm> {
                 None => builder.intrinsic(&format!("llvm.{name}"), result, v),
             },
         }
+    }
+
+    /// The integer that is as wide as `pointer`, which some operations insist on.
+    fn address_type(&self, pointer: Value<'m>) -> Type<'m> {
+        let bytes = self.site.module().size_of(pointer.ty().scalar()).unwrap_or(8);
+        pointer.ty().with_int_width(8 * bytes as u32)
     }
 
     fn shuffle(&self, v: &[Value<'m>], result: Type<'m>) -> Instruction<'m> {
