@@ -40,6 +40,7 @@ mod segments;
 mod signals;
 mod supervisor;
 mod tally;
+mod taste;
 mod triager;
 mod worker;
 

@@ -28,7 +28,7 @@ pub struct Outfit<'a> {
 pub fn run(outfit: Outfit<'_>, addresses: &[Address]) {
     let coverage = outfit.campaign.guidance.start(llvm_code_address());
     let names: Vec<_> = outfit.lanes.iter().map(|lane| lane.name.as_str()).collect();
-    let greeting = format!("fuzzing LLVM {} with {}; {coverage}", llvm_version(), names.join(" and "));
+    let greeting = format!("fuzzing LLVM {}; {coverage}\n  {}", llvm_version(), names.join("\n  "));
     // Each child takes its own copy.
     let mut inheritance = Some((outfit, coverage));
     for (job, &address) in addresses.iter().enumerate() {

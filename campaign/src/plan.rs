@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;
 use crate::seeds::{Seeds, Skipped, read_vetted};
+use crate::taste::Taste;
 use crate::{Campaign, CampaignError, Event};
 
 /// One pipeline of the campaign.
@@ -21,6 +22,7 @@ pub struct Lane {
     pub label: u32,
     /// Asked for each mutant.
     pub takes_scalable_vectors: bool,
+    pub taste: Taste,
     /// What a run typically takes.
     pub run_time: Duration,
 }
@@ -36,6 +38,7 @@ impl Lane {
             }
             if lanes.iter().all(|lane| lane.name != name) {
                 lanes.push(Self {
+                    taste: Taste::of(&harness),
                     run_time: Duration::from_millis(1),
                     takes_scalable_vectors: harness.takes_scalable_vectors(),
                     harness,

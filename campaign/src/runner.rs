@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::board::{Field, JobBoard, Phase};
 use crate::plan::Lane;
+use crate::taste::Taste;
 
 /// About what a breakpoint costs when it fires.
 const TRAP_TIME: Duration = Duration::from_micros(8);
@@ -28,15 +29,16 @@ pub struct Run {
     pub gain: usize,
     pub is_inconclusive: bool,
     /// Its time, as a multiple of the pipeline's usual.
-    slowness: f32,
+    pub slowness: f32,
 }
 
 impl Run {
     /// How good a parent its input will be; 1 is ordinary. Mutants take after their parent, and one
     /// that the oracle cannot judge can hide a miscompile.
-    pub fn promise(self) -> f32 {
+    pub fn promise(self, taste: Taste) -> f32 {
         let novelty = (self.gain as f32 + 3.0).log2() / 2.0;
-        novelty * if self.is_inconclusive { 0.1 } else { 1.0 } / self.slowness.clamp(0.5, 8.0)
+        novelty * if self.is_inconclusive { 0.1 } else { 1.0 }
+            / self.slowness.clamp(0.5, 8.0).powi(taste.slowness_power)
     }
 }
 

@@ -12,9 +12,8 @@ use libafl_bolts::serdeany::SerdeAnyMap;
 
 use crate::board::{Board, Luck};
 use crate::plan::{Entry, Origin};
+use crate::taste::Taste;
 
-/// What a function of about twenty instructions adds to the bitcode of an empty module.
-const COMFORTABLE_BYTES: f64 = 450.0;
 static EMPTY_BYTES: LazyLock<usize> =
     LazyLock::new(|| Module::parse("").map_or(0, |empty| empty.to_bitcode().len()));
 
@@ -25,6 +24,8 @@ const MIN_CHANGES: usize = 32;
 struct State<'a> {
     board: &'a Board,
     entries: Vec<Entry>,
+    /// For each pipeline.
+    tastes: Vec<Taste>,
     /// The merit of each pipeline's entries in all, when it was last summed.
     pipeline_merits: Vec<f64>,
     corpus: InMemoryCorpus<usize>,
@@ -68,14 +69,13 @@ impl HasRand for State<'_> {
 
 /// Fresh, small, promising entries come first. One whose mutants keep meeting a bug
 /// falls behind fast, so that a shallow bug cannot starve the search.
-fn merit(entry: &Entry, luck: Luck) -> f64 {
+fn merit(entry: &Entry, taste: Taste, luck: Luck) -> f64 {
     if entry.origin == Origin::Foreign {
         return 0.0;
     }
     // The figure may be a peer's, and NaN would derail the sampler.
     let promise = if entry.promise.is_finite() { f64::from(entry.promise).clamp(0.0, 100.0) } else { 1.0 };
-    let smallness =
-        (COMFORTABLE_BYTES / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64).min(1.0).powi(3);
+    let smallness = (taste.bytes / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64).min(1.0).powi(3);
     promise * smallness / (1.0 + f64::from(luck.picks)) / (1.0 + f64::from(luck.setbacks)).powi(3)
 }
 
@@ -85,7 +85,7 @@ impl TestcaseScore<usize, State<'_>> for ShareOfPipeline {
     fn compute(state: &State<'_>, testcase: &mut Testcase<usize>) -> Result<f64, Error> {
         let number = testcase.input().ok_or_else(|| Error::empty("a test case without an entry"))?;
         let entry = &state.entries[number];
-        let merit = merit(entry, state.board.luck(number));
+        let merit = merit(entry, state.tastes[entry.pipeline], state.board.luck(number));
         Ok(merit / state.pipeline_merits[entry.pipeline].max(merit).max(f64::MIN_POSITIVE))
     }
 }
@@ -97,11 +97,12 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(board: &'a Board, pipelines: usize, seed: u64) -> Self {
+    pub fn new(board: &'a Board, tastes: Vec<Taste>, seed: u64) -> Self {
         let state = State {
             board,
             entries: Vec::new(),
-            pipeline_merits: vec![1.0; pipelines],
+            pipeline_merits: vec![1.0; tastes.len()],
+            tastes,
             corpus: InMemoryCorpus::new(),
             metadata: SerdeAnyMap::new(),
             rand: StdRand::with_seed(seed),
@@ -122,10 +123,10 @@ impl<'a> Schedule<'a> {
 
     pub fn next(&mut self) -> Result<usize, Error> {
         if self.changes_until_rescoring == 0 {
-            let State { board, entries, pipeline_merits, .. } = &mut self.state;
+            let State { board, entries, tastes, pipeline_merits, .. } = &mut self.state;
             pipeline_merits.fill(0.0);
             for (number, entry) in entries.iter().enumerate() {
-                pipeline_merits[entry.pipeline] += merit(entry, board.luck(number));
+                pipeline_merits[entry.pipeline] += merit(entry, tastes[entry.pipeline], board.luck(number));
             }
             let count = entries.len();
             (0..count).try_for_each(|number| self.rescore(number))?;
@@ -148,7 +149,7 @@ mod tests {
     fn shares(entries: &[(usize, Origin)], prepare: impl FnOnce(&Board)) -> Vec<u32> {
         let board = Board::new(1, 1).unwrap();
         prepare(&board);
-        let mut schedule = Schedule::new(&board, 2, 1);
+        let mut schedule = Schedule::new(&board, vec![Taste::LEAN; 2], 1);
         for &(pipeline, origin) in entries {
             schedule.add(Entry { pipeline, origin, promise: 1.0, bitcode: [0; 99].into() }).unwrap();
         }

@@ -19,6 +19,7 @@ use crate::nursery::Outfit;
 use crate::plan::{Entry, Lane, Origin};
 use crate::runner::{Fate, Run, Runner};
 use crate::schedule::Schedule;
+use crate::taste::Taste;
 use crate::{Campaign, process};
 
 /// The processor time that a parent gets when picked, so a fast one gets more mutants. It grows
@@ -47,6 +48,9 @@ const LONGEST_WALK: u32 = 8;
 
 const PERCENT_FROM_NOTHING: u32 = 3;
 const PERCENT_CROSSOVERS: u32 = 8;
+
+/// Even for a lone pass, since loops and vectorisable rows need room.
+const PERCENT_ROOMY_TURNS: u32 = 12;
 
 pub struct Worker<'a> {
     campaign: &'a Campaign,
@@ -79,7 +83,7 @@ impl<'a> Worker<'a> {
         );
         mutator.resume(&job.counts());
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
-        let mut schedule = Schedule::new(board, lanes.len(), rng.bits());
+        let mut schedule = Schedule::new(board, lanes.iter().map(|lane| lane.taste).collect(), rng.bits());
         entries.into_iter().try_for_each(|entry| schedule.add(entry))?;
         Ok(Self { campaign, board, number, job, link, lanes, schedule, user_seeds, mutator, runner, rng })
     }
@@ -151,6 +155,9 @@ impl<'a> Worker<'a> {
         }
         let mut lineage = Lineage { pipeline, parent, donor: None };
         let Some(mut template) = self.open(lineage) else { return self.note_setback(lineage) };
+        let is_roomy = near.is_some() || self.rng.chance(PERCENT_ROOMY_TURNS);
+        let taste = if is_roomy { Taste::ROOMY } else { self.lanes[pipeline].taste };
+        self.mutator.set_comfortable_size(taste.instructions);
         let end = self.runner.clock()
             + TURN.max(self.lanes[pipeline].run_time * RUNS_PER_TURN)
             + TURN_PER_ENTRY * self.schedule.entries().len() as u32;
@@ -165,7 +172,9 @@ impl<'a> Worker<'a> {
                 }
                 None => self.rng.between(2, LONGEST_WALK),
             };
-            if self.walk(lineage, &mut template, length as usize)?.is_break() || self.runner.clock() >= end {
+            if self.walk(lineage, &mut template, length as usize, taste)?.is_break()
+                || self.runner.clock() >= end
+            {
                 return Ok(());
             }
         }
@@ -177,6 +186,7 @@ impl<'a> Worker<'a> {
         lineage: Lineage,
         parent: &mut Template,
         length: usize,
+        taste: Taste,
     ) -> Result<ControlFlow<()>, Error> {
         self.job.set_lineage(lineage);
         let is_guided = self.campaign.guidance != Guidance::Blind;
@@ -206,8 +216,8 @@ impl<'a> Worker<'a> {
             if run.gain > 0 {
                 self.keep(lineage.pipeline, run, &mutant.module.to_bitcode(), is_guided)?;
             }
-            // What cannot be judged seldom recovers, but one step says little about a parent.
-            if run.is_inconclusive && taken > 0 {
+            // What is slow or cannot be judged seldom recovers, but one step says little about a parent.
+            if (run.is_inconclusive || run.slowness > taste.max_slowness) && taken > 0 {
                 break;
             }
             (taken, so_far) = (mutant.steps.len(), Ok(mutant));
@@ -280,7 +290,8 @@ impl<'a> Worker<'a> {
     }
 
     fn keep(&mut self, pipeline: usize, run: Run, bitcode: &[u8], is_new_parent: bool) -> Result<(), Error> {
-        let input = Input { label: self.lanes[pipeline].label, promise: run.promise(), bitcode };
+        let lane = &self.lanes[pipeline];
+        let input = Input { label: lane.label, promise: run.promise(lane.taste), bitcode };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 

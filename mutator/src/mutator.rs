@@ -11,7 +11,6 @@ use irmut_ir::{Module, ReadError, Reader, Template, inkwell};
 
 use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats};
 
-/// The number of instructions at which growing and shrinking strategies have their listed weights.
 const COMFORTABLE_SIZE: u64 = 20;
 
 /// How often each strategy is asked before a step gives up, since one may refuse by chance.
@@ -78,6 +77,7 @@ pub struct Mutator {
     last_rejection: Option<String>,
     reader: Reader,
     scalable_vectors: bool,
+    comfortable_size: u64,
     /// By their source.
     templates: HashMap<Arc<[u8]>, Template>,
     template_bytes: usize,
@@ -99,6 +99,7 @@ impl Mutator {
             template_bytes: 0,
             runs: 0,
             scalable_vectors: true,
+            comfortable_size: COMFORTABLE_SIZE,
             registry,
             counts,
             last_rejection: None,
@@ -115,6 +116,12 @@ impl Mutator {
     /// targets without them abort on one, and LLVM does not promise otherwise.
     pub fn set_scalable_vectors(&mut self, allowed: bool) {
         self.scalable_vectors = allowed;
+    }
+
+    /// The number of instructions at which growing and shrinking strategies have their listed
+    /// weights; 20 by default. Mutants tend towards a little more than this.
+    pub fn set_comfortable_size(&mut self, instructions: u16) {
+        self.comfortable_size = instructions.max(2).into();
     }
 
     /// The counts so far.
@@ -252,13 +259,13 @@ impl Mutator {
     }
 
     fn weights(&self, module: &Module, has_donor: bool) -> Vec<u64> {
+        let comfortable = self.comfortable_size;
         // Bounded, so that a user's large module still gets every kind of edit.
-        let size = (module.instructions().take(4 * COMFORTABLE_SIZE as usize).count() as u64)
-            .max(COMFORTABLE_SIZE / 2);
+        let size = (module.instructions().take(4 * comfortable as usize).count() as u64).max(comfortable / 2);
         let factor = |growth| match growth {
-            Growth::Grows => 64 * COMFORTABLE_SIZE / size,
+            Growth::Grows => 64 * comfortable / size,
             Growth::Neutral => 64,
-            Growth::Shrinks => 64 * size * size / (COMFORTABLE_SIZE * COMFORTABLE_SIZE),
+            Growth::Shrinks => 64 * size * size / (comfortable * comfortable),
         };
         let weight = |(entry, boost): (&Entry, &u64)| match !has_donor || entry.strategy.crosses_over() {
             true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
