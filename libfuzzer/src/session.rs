@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use irmut_coverage::{Coverage, Unavailable};
+use irmut_coverage::{Coverage, Guidance, Unavailable};
 use irmut_findings::{Finding, Kind, Known, Signature, describe, write_atomically};
 use irmut_harness::{Harness, Probe};
 use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
-use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_setting};
+use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_choice, env_setting};
 
 use crate::arguments::Arguments;
 use crate::tool::{Request, Tool};
@@ -33,15 +33,6 @@ struct Setup {
 }
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
-
-/// What `IRMUT_COVERAGE` asks for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Guidance {
-    Blocks,
-    Passes,
-    /// Blocks are counted, but only those of seeds are shown to libFuzzer: the control for a benchmark.
-    Blind,
-}
 
 struct Session {
     mutator: FuzzMutator,
@@ -150,10 +141,7 @@ fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) 
     if arguments.is_supervisor() || arguments.files().next().is_some() {
         return Coverage::of_passes(Unavailable::SwitchedOff);
     }
-    let coverage = match guidance {
-        Guidance::Passes => Coverage::of_passes(Unavailable::SwitchedOff),
-        Guidance::Blocks | Guidance::Blind => Coverage::start(llvm_code_address()),
-    };
+    let coverage = guidance.start(llvm_code_address());
     let codegen = SETUP.wait().harness.codegen.as_ref();
     let stage = codegen.map_or_else(|| harness.passes().to_owned(), ToString::to_string);
     eprintln!(
@@ -168,15 +156,7 @@ impl Session {
     fn new(registry: Registry, tool: Tool, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
         let mut mutator = Mutator::new(registry.configured(&settings)?)?;
-        let guidance = match env_setting("IRMUT_COVERAGE")?.as_deref() {
-            None | Some("blocks") => Guidance::Blocks,
-            Some("passes") => Guidance::Passes,
-            Some("blind") => Guidance::Blind,
-            Some(other) => {
-                let cause = format!("{other:?} is not blocks, passes or blind");
-                return Err(SettingsError::Environment { variable: "IRMUT_COVERAGE", cause }.into());
-            }
-        };
+        let guidance = env_choice("IRMUT_COVERAGE")?;
         let suspicions = match env_setting("IRMUT_SUSPICIOUS")?.as_deref() {
             None | Some("print") => Some(HashSet::new()),
             Some("abort") => None,
