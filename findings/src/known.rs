@@ -4,15 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_harness::{Harness, Probe, Settings};
-use irmut_ir::isolate::{self, Ending, Limits};
+use irmut_harness::Settings;
 use irmut_ir::{Reader, llvm_version};
 
-use crate::isolated::MEMORY_BYTES;
-use crate::{Cause, Kind, Reducer, Reproducer, StoreError};
+use crate::{Cause, Kind, Reducer, Reproducer, Scout, StoreError};
 
 /// A known hang need not be waited for as long as one that is to be reported.
-const TIMEOUT: Duration = Duration::from_secs(2);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A set of causes, each with the name of the file or folder that shows it.
 #[derive(Clone, Debug, Default)]
@@ -59,20 +57,12 @@ impl Known {
         self.name_of(&reducer().reduce(settings, input).ok()??.cause)
     }
 
-    /// The known crash or hang that a [vetted](Reader::vet) input would run into. Nothing can go on
-    /// soundly after a crash, so if any is known, this runs the passes in a child first.
-    pub fn foresee(&self, harness: &mut Harness, input: &[u8]) -> Option<&str> {
-        struct PassesOnly;
-        impl Probe for PassesOnly {
-            fn judging(&mut self) {
-                std::process::exit(0);
-            }
-        }
-        self.names.keys().find(|cause| matches!(cause.kind, Kind::Crash | Kind::Hang))?;
-        let limits = Limits { time: TIMEOUT, memory_bytes: MEMORY_BYTES };
-        let child = isolate::run(limits, |_| _ = harness.run(input, &mut PassesOnly)).ok()?;
-        let died = matches!(child.ending, Ending::Signal(_) | Ending::TimedOut);
-        died.then(|| self.recognise(harness.settings(), input))?
+    /// What a process that runs the passes itself needs to get past these, if one is a crash or hang.
+    pub fn scout(&self, settings: &Settings) -> Option<Scout> {
+        self.names
+            .keys()
+            .any(|cause| matches!(cause.kind, Kind::Crash | Kind::Hang))
+            .then(|| Scout::new(settings))
     }
 }
 

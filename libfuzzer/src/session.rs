@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
-use irmut_findings::{Finding, Kind, Known, Signature, describe, write_atomically};
+use irmut_findings::{Finding, Kind, Known, Scout, Signature, describe, write_atomically};
 use irmut_harness::{Harness, Probe};
 use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_choice, env_setting};
@@ -47,6 +47,7 @@ struct Session {
     /// The suspicious findings printed so far; `None` if one is to end the run.
     suspicions: Option<HashSet<Signature>>,
     known: Known,
+    scout: Option<Scout>,
 }
 
 thread_local! {
@@ -132,7 +133,7 @@ fn keep_suspicion(finding: &Finding, input: &[u8]) {
     );
 }
 
-fn is_known(bug: Option<&str>) -> bool {
+fn names_a_bug(bug: Option<&str>) -> bool {
     bug.inspect(|name| eprintln!("irmut: going on past the known bug {name}")).is_some()
 }
 
@@ -175,6 +176,7 @@ impl Session {
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
         let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());
         let known = Known::load(&known.collect::<Vec<_>>())?;
+        let scout = known.scout(&setup.harness);
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
@@ -190,6 +192,7 @@ impl Session {
             stats_file: settings.stats_file,
             skipped: 0,
             suspicions,
+            scout,
             known,
         })
     }
@@ -208,8 +211,11 @@ impl Session {
         input.clone_into(&mut crash::run().input);
         let clean = self.mutator.mutator().reader().vet(input);
         let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
+        let is_known = || names_a_bug(self.known.recognise(&SETUP.wait().harness, vetted));
         let outcome = match &clean {
-            Ok(_) if is_known(self.known.foresee(&mut self.harness, vetted)) => return SKIP,
+            Ok(_) if self.scout.as_mut().is_some_and(|scout| scout.dies_of(vetted)) && is_known() => {
+                return SKIP;
+            }
             Ok(_) => self.harness.run(vetted, &mut Watcher(&mut self.coverage)),
             Err(error) => Err(error.clone().into()),
         };
@@ -221,7 +227,7 @@ impl Session {
         }
         match outcome.map(Finding::from_outcome) {
             Ok(None) => KEEP,
-            Ok(Some(_)) if is_known(self.known.recognise(self.harness.settings(), vetted)) => SKIP,
+            Ok(Some(_)) if is_known() => SKIP,
             Ok(Some(finding)) if finding.kind == Kind::Suspicious && self.suspicions.is_some() => {
                 if self.suspicions.as_mut().is_some_and(|printed| printed.insert(finding.signature())) {
                     keep_suspicion(&finding, input);
