@@ -59,10 +59,14 @@ pub(crate) fn is_runaway(finding: &Finding) -> bool {
 
 /// What two crashes share if they are the same.
 pub(crate) fn crash_site(finding: &Finding) -> String {
+    site(finding, TELLING_FRAMES)
+}
+
+fn site(finding: &Finding, frames: usize) -> String {
     if let Some(banner) = finding.detail.lines().find(|line| line.starts_with("# After ")) {
         return format!("{} {}", crash_message(finding), gist(banner));
     }
-    let frames = finding.backtrace.iter().take(TELLING_FRAMES).map(|frame| &*frame.function);
+    let frames = finding.backtrace.iter().take(frames).map(|frame| &*frame.function);
     let message = crash_message(finding);
     format!(
         "{} at {}",
@@ -122,6 +126,12 @@ pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: 
         _ if finding.kind == Kind::Crash && finding.backtrace.is_empty() => {
             format!("{} on [{operations}]", crash_message(finding))
         }
+        // Only a build with assertions says which one the legaliser means.
+        _ if finding.kind == Kind::Crash && finding.detail.contains("this operator") => {
+            format!("{} on [{operations}]", crash_message(finding))
+        }
+        // A fatal error has its own words, so who called the function that raised it matters less.
+        _ if finding.kind == Kind::Crash && finding.detail.contains("LLVM ERROR") => site(finding, 1),
         _ if finding.kind == Kind::Crash => crash_site(finding),
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change),
         (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),

@@ -51,7 +51,9 @@ pub(crate) fn computing(module: &Module) -> impl Iterator<Item = Instruction<'_>
 
 /// All of an instruction but which variables it uses, so that a user of a changed value is no change.
 fn shape(instruction: Instruction<'_>) -> String {
-    let operand = |value: Value<'_>| match value.is_constant() && value.as_function().is_none() {
+    // Nor is it one that a value which is only observed has become a constant.
+    let observes = instruction.opcode() == Opcode::Store || operation(instruction) == "call";
+    let operand = |value: Value<'_>| match value.is_constant() && value.as_function().is_none() && !observes {
         true => value.to_string(),
         false => value.ty().to_string(),
     };

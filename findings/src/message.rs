@@ -32,7 +32,11 @@ fn is_incidental(word: &str) -> bool {
     let is_type = ["x", "ptr", "half", "bfloat", "float", "double", "vscale", "ch", "glue"].contains(&word);
     // An opcode such as X86ISD::FOO has digits too, but starts with a capital.
     let is_numbered = word.contains(|c: char| c.is_ascii_digit()) && !word.starts_with(char::is_uppercase);
-    !word.contains(char::is_alphabetic) || is_type || is_numbered || word.contains(['%', '@', '$', '\'', '"'])
+    !word.contains(char::is_alphabetic)
+        || is_type
+        || is_numbered
+        || word.contains(['%', '@', '$', '"'])
+        || word.starts_with('\'')
 }
 
 /// One line of a message without what differs between inputs that show one bug.
@@ -43,7 +47,8 @@ pub(crate) fn gist(line: &str) -> String {
     let (sentence, operation) = line.split_once(" = ").unwrap_or((line, ""));
     let is_flag = |word: &&str| ["nuw", "nsw", "exact", "disjoint", "nnan", "ninf", "nsz"].contains(word);
     let operation = operation.split([' ', '<']).find(|word| !is_flag(word));
-    let words = sentence.split_whitespace().chain(operation).filter(|word| !is_incidental(word));
+    let operation = operation.filter(|word| *word == "vscale" || !is_incidental(word));
+    let words = sentence.split_whitespace().filter(|word| !is_incidental(word)).chain(operation);
     words.take(GIST_WORDS).collect::<Vec<_>>().join(" ").trim_end_matches([':', '!', '.']).to_owned()
 }
 
@@ -70,6 +75,8 @@ mod tests {
                 "*** Bad machine code: Illegal virtual register ***",
                 "Bad machine code: Illegal virtual register",
             ),
+            ("LLVM ERROR: Cannot select: t2: i32 = vscale Constant:i32<1>", "Cannot select: vscale"),
+            ("LLVM ERROR: Don't know how to split 'f' of i128", "Don't know how to split of"),
             ("Instruction does not dominate all uses!", "Instruction does not dominate all uses"),
         ] {
             assert_eq!(gist(line), expected);

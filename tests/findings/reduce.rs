@@ -165,6 +165,23 @@ fn one_bug_has_one_cause_whatever_its_types_constants_and_surroundings() {
 }
 
 #[test]
+fn a_suspicion_that_hides_a_miscompile_is_reduced_to_the_miscompile() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let reduced = reduce(
+        "instcombine",
+        "define double @f(double %x, i1 %y) {
+           %n = sitofp i1 %y to double
+           %bits = bitcast double %n to i64
+           %c = icmp sle i64 %bits, 0
+           %r = select reassoc i1 %c, double 0.0, double %x
+           ret double %r }",
+    );
+    assert_eq!((reduced.finding.kind, reduced.instructions), (Kind::Miscompile, 4));
+}
+
+#[test]
 fn a_crash_in_code_generation_is_reduced_and_shown_by_llc() {
     let text = ADD.replace(
         "ret i8 %y",

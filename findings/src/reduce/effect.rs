@@ -53,14 +53,14 @@ fn faulty_fold(trial: &mut Trial, case: &Case, out: &mut File) -> Option<Change>
     let (mut before, _) = after_visits(&mut pipeline, case, 0)?;
     for visits in 1..MAX_VISITS {
         let (after, has_more) = after_visits(&mut pipeline, case, visits)?;
-        let mut shown = None;
-        if after.to_text() != before.to_text() {
-            with_instcombine_visits(visits, || shown = trial.shows(case, true, out))?;
+        let mut is_broken = after.verify().is_err();
+        if !is_broken && after.to_text() != before.to_text() {
+            with_instcombine_visits(visits, || is_broken = trial.shows(case, true, out).is_some())?;
         }
-        match shown {
-            Some(_) => return Some(Change::between(&before, &after)),
-            None if has_more => before = after,
-            None => break,
+        match is_broken {
+            true => return Some(Change::between(&before, &after)),
+            false if has_more => before = after,
+            false => break,
         }
     }
     None

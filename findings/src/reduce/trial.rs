@@ -37,14 +37,16 @@ enum Symptom {
     Runaway,
     /// The verifier's complaint.
     Invalid(String),
-    Miscompile,
-    Suspicious,
+    /// The oracle's, as [`Shown`] has it.
+    Difference,
 }
 
 /// What a case showed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Shown {
     fault: Option<Fault>,
+    /// A miscompile, and not just a suspicion.
+    is_certain: bool,
     effort: usize,
     /// Whether `irmut check` sees it too. It may not, when long loops use up its steps.
     is_checkable: bool,
@@ -101,15 +103,18 @@ impl Trial {
     ) -> Result<Self, RunError> {
         let symptom = match finding.kind {
             _ if is_runaway(finding) => Symptom::Runaway,
-            Kind::Miscompile => Symptom::Miscompile,
-            Kind::Suspicious => Symptom::Suspicious,
+            Kind::Miscompile | Kind::Suspicious => Symptom::Difference,
             Kind::InvalidIr if finding.backtrace.is_empty() => Symptom::Invalid(first_line(&finding.detail)),
             _ => Symptom::Crash(crash_site(finding)),
         };
         let own = settings.target().map_err(unusable)?;
         Ok(Self {
             symptom,
-            shown: Shown { fault: finding.witness.as_ref().map(|witness| witness.fault), ..Shown::default() },
+            shown: Shown {
+                fault: finding.witness.as_ref().map(|witness| witness.fault),
+                is_certain: finding.kind == Kind::Miscompile,
+                ..Shown::default()
+            },
             pass: finding.pass.clone(),
             target: Target::forced(&module.triple()).unwrap_or(own),
             limits,
@@ -136,7 +141,7 @@ impl Trial {
 
     /// Has the oracle look harder from now on. False if it already looks as hard as is worth while.
     pub fn look_harder(&mut self) -> bool {
-        let can = self.symptom == Symptom::Miscompile && self.shown.effort == 0;
+        let can = self.shown.is_certain && self.shown.effort == 0;
         self.shown.effort += usize::from(can);
         can
     }
@@ -247,25 +252,34 @@ impl Trial {
             return (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown);
         }
         let (source, _) = source.filter(|(_, fingerprint)| *fingerprint != module.fingerprint())?;
-        let fault_at = |effort| {
-            let fault =
-                match (source.check(&module, &oracle_settings(effort, self.seed)).verdict, &self.symptom) {
-                    (Verdict::Miscompile(witness), Symptom::Miscompile) => witness.fault,
-                    (Verdict::Suspicious(suspicion), Symptom::Suspicious) => suspicion.difference.fault,
-                    _ => return None,
-                };
-            (any_fault || Some(fault) == self.shown.fault).then_some(fault)
+        self.judge(&source, &module, any_fault)
+    }
+
+    fn judge(&self, source: &Baseline, module: &Module, any_fault: bool) -> Option<Shown> {
+        let shown_at = |effort| {
+            let (fault, is_certain) = match source.check(module, &oracle_settings(effort, self.seed)).verdict
+            {
+                Verdict::Miscompile(witness) => (Some(witness.fault), true),
+                Verdict::Suspicious(suspicion) => (Some(suspicion.difference.fault), false),
+                _ => return None,
+            };
+            // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
+            let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
+            let shown = Shown { fault, is_certain, effort, is_checkable: false };
+            (is_same || any_fault && is_certain >= self.shown.is_certain).then_some(shown)
         };
-        let fault = Some(fault_at(self.shown.effort)?);
-        // That takes long for each function that is innocent.
-        let is_alone = module.functions().iter().filter(|function| !function.is_declaration()).count() == 1;
-        let is_wanted = self.symptom == Symptom::Miscompile && (is_alone || self.shown.is_checkable);
-        let thorough = irmut_oracle::Settings::thorough();
-        let is_checkable =
-            is_wanted && matches!(source.check(&module, &thorough).verdict, Verdict::Miscompile(_));
+        let shown = shown_at(self.shown.effort)?;
         // A witness gets easier to find as the module shrinks.
-        let is_easier = self.shown.effort > 1 && fault_at(self.shown.effort - 1) == fault;
-        let effort = self.shown.effort - usize::from(is_easier);
-        (is_checkable || !self.shown.is_checkable).then_some(Shown { fault, effort, is_checkable })
+        let easier = (shown.effort > 1).then(|| shown_at(shown.effort - 1)).flatten();
+        // A thorough look takes long for each function that is innocent.
+        let is_alone = module.functions().iter().filter(|function| !function.is_declaration()).count() == 1;
+        let is_checkable = shown.is_certain
+            && (is_alone || self.shown.is_checkable)
+            && matches!(
+                source.check(module, &irmut_oracle::Settings::thorough()).verdict,
+                Verdict::Miscompile(_)
+            );
+        (is_checkable || !self.shown.is_checkable)
+            .then_some(Shown { is_checkable, ..easier.unwrap_or(shown) })
     }
 }
