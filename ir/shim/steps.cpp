@@ -10,8 +10,9 @@ extern "C" int64_t irmut_limit_visits(uint32_t Visits) {
   auto *Counter = DebugCounter::instance().getCounterInfo("instcombine-visit");
   if (!Counter) return -1;
   int64_t Asked = DebugCounter::getCounterState(*Counter).Count;
-  // A range cannot be empty, so for no visits it lies out of reach.
-  DebugCounter::instance().push_back("instcombine-visit=" + (Visits ? "0-" + std::to_string(Visits - 1) : "8000000000"));
+  // A range must have two ends, and cannot be empty: for no visits, one lies out of reach.
+  std::string Allowed = Visits > 1 ? "0-" + std::to_string(Visits - 1) : Visits ? "0" : "8000000000";
+  DebugCounter::instance().push_back("instcombine-visit=" + Allowed);
   DebugCounter::setCounterState(*Counter, {0, 0});
   return Asked;
 #else

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use irmut::ir::{llvm_tool, llvm_version};
-use irmut_findings::{Header, Kind, Reduced, Reducer};
+use irmut::ir::llvm_tool;
+use irmut_findings::{Kind, Reduced, Reducer};
 
-use crate::common::{ADD, irmut, ll_files, opt, project, run};
+use crate::common::{ADD, irmut, opt, project, run};
 use crate::{has_the_real_bugs, settings};
 
 /// A lane of `fshl` that shifts by 0, among much that has nothing to do with it.
@@ -124,22 +124,29 @@ fn a_pass_keeps_the_options_and_the_helpers_that_the_bug_needs() {
 
 #[test]
 fn different_bugs_in_instcombine_have_different_causes_and_gain_no_poison() {
-    let mut files = HashMap::new();
-    for file in ll_files(&project("corpus/regressions")) {
-        let text = std::fs::read_to_string(&file).unwrap();
-        let is_live = text.lines().any(|line| line.starts_with("; live:") && line.contains(&llvm_version()));
-        let passes = Header::parse(text.as_bytes()).unwrap().passes.unwrap_or_default();
-        if !is_live || passes.split('<').next() != Some("instcombine") {
-            continue;
-        }
+    if !has_the_real_bugs() {
+        return;
+    }
+    let mut names = HashMap::new();
+    for name in [
+        "ctlz-xor-odd-width",
+        "fabs-before-fpext-nan-sign",
+        "fabs-nsz-known-sign",
+        "fcmp-of-half-as-bfloat",
+        "fneg-gives-ninf-to-fsub",
+        "frexp-of-splat",
+        "fshl-by-zero-lane",
+        "merged-stores-spread-poison",
+        "narrowed-fmul-keeps-nsz",
+    ] {
+        let text = regression(name);
         let reduced = reduce("instcombine", &text);
         assert_plain_opt_shows(&reduced);
         let code = text.lines().filter(|line| !line.starts_with(';')).collect::<String>();
         let doubts = |text: &str| text.matches(" poison").count() + text.matches(" undef").count();
         assert!(doubts(&reduced.text) <= doubts(&code), "{}", reduced.text);
-        assert_eq!(files.insert(reduced.cause.clone(), file.clone()), None, "{file:?}: {}", reduced.cause);
+        assert_eq!(names.insert(reduced.cause.clone(), name), None, "{name}: {}", reduced.cause);
     }
-    assert!(files.len() >= 8 || !has_the_real_bugs());
 }
 
 #[test]
@@ -162,6 +169,13 @@ fn one_bug_has_one_cause_whatever_its_types_constants_and_surroundings() {
         ))
     };
     assert_eq!(splat("modf", "2 x float", "SAME"), splat("sincos", "4 x double", "SAME"));
+    // Here other folds have to make the shuffle first.
+    let prepared = "define { <2 x float>, <2 x i32> } @f(<2 x float> %v) {
+        %e = extractelement <2 x float> %v, i64 0
+        %i = insertelement <2 x float> poison, float %e, i64 0
+        %r = call { <2 x float>, <2 x i32> } @llvm.frexp(<2 x float> %i)
+        ret { <2 x float>, <2 x i32> } %r }";
+    assert_eq!(cause(prepared), splat("modf", "2 x float", "SAME"));
 }
 
 #[test]
