@@ -3,7 +3,7 @@
 mod common;
 
 use common::{irmut, project, run};
-use irmut::ir::{llvm_tool, llvm_version};
+use irmut::ir::{AtomicOp, LLVM_MAJOR, Module, Slot, llvm_tool, llvm_version};
 
 #[test]
 fn check_flags_each_known_bug_exactly_where_it_is_live() {
@@ -69,4 +69,44 @@ fn bash_completes_commands_and_options() {
     assert_eq!(completed("irmut mut", 1), "mutate\n");
     assert_eq!(completed("irmut mutate --stra", 2), "--strategy\n");
     assert_eq!(irmut(&["completions", "dos"], "").status, Some(2));
+}
+
+/// In the oldest spelling, which a newer LLVM upgrades as it reads.
+const OLD: &str = "
+    declare <2 x i8> @llvm.masked.load.v2i8.p0(ptr, i32, <2 x i1>, <2 x i8>)
+    declare <2 x i8> @llvm.experimental.stepvector.v2i8()
+    define void @f(ptr nocapture %p, <2 x i1> %mask) memory(read, argmem: readwrite) {
+      %v = call <2 x i8> @llvm.masked.load.v2i8.p0(ptr %p, i32 16, <2 x i1> %mask, <2 x i8> poison)
+      %s = call <2 x i8> @llvm.experimental.stepvector.v2i8()
+      ret void
+    }";
+
+#[test]
+fn the_feature_names_the_llvm_that_is_loaded() {
+    assert!(llvm_version().starts_with(&format!("{LLVM_MAJOR}.")));
+}
+
+#[test]
+fn every_version_shows_the_newest_spelling() {
+    let module = Module::parse(OLD).unwrap();
+    let (function, calls) = (module.function("f").unwrap(), module.instructions().collect::<Vec<_>>());
+    let number = |attributes: irmut::ir::Attributes<'_>, name| attributes.get(name).unwrap().number();
+    assert_eq!(number(function.attributes(Slot::Parameter(0)), "captures"), Some(0));
+    assert_eq!(number(function.attributes(Slot::Function), "memory"), Some(0b01_01_01_11));
+    assert_eq!(number(calls[0].attributes(Slot::Parameter(0)), "align"), Some(16));
+    assert_eq!(calls[0].operand(calls[0].argument_index(1)).name(), "mask");
+    assert_eq!(calls[1].intrinsic(), Some("llvm.stepvector"));
+
+    function.attributes(Slot::Function).add("memory", 0b10_10_00_00);
+    assert!(module.to_text().contains("memory(write, argmem: none, inaccessiblemem: none)"));
+}
+
+#[test]
+fn each_available_atomic_operation_is_built_as_itself() {
+    let module = Module::parse(OLD).unwrap();
+    let (first, byte) = (module.instructions().next().unwrap(), module.int_type(8).zero());
+    for &op in AtomicOp::available() {
+        let value = if op.is_float() { module.float_type(irmut::ir::FloatKind::Float).zero() } else { byte };
+        assert_eq!(module.before(first).atomic_rmw(op, first.operand(0), value).atomic_op(), op);
+    }
 }
