@@ -92,13 +92,14 @@ fn every_version_shows_the_newest_spelling() {
     let (function, calls) = (module.function("f").unwrap(), module.instructions().collect::<Vec<_>>());
     let number = |attributes: irmut::ir::Attributes<'_>, name| attributes.get(name).unwrap().number();
     assert_eq!(number(function.attributes(Slot::Parameter(0)), "captures"), Some(0));
-    assert_eq!(number(function.attributes(Slot::Function), "memory"), Some(0b01_01_01_11));
+    // The higher bits are for the target's own state, which LLVM 19 does not have.
+    assert_eq!(number(function.attributes(Slot::Function), "memory").unwrap() & 0xff, 0b01_01_01_11);
     assert_eq!(number(calls[0].attributes(Slot::Parameter(0)), "align"), Some(16));
     assert_eq!(calls[0].operand(calls[0].argument_index(1)).name(), "mask");
     assert_eq!(calls[1].intrinsic(), Some("llvm.stepvector"));
 
     function.attributes(Slot::Function).add("memory", 0b10_10_00_00);
-    assert!(module.to_text().contains("memory(write, argmem: none, inaccessiblemem: none)"));
+    assert!(module.to_text().contains("memory(write, argmem: none, inaccessiblemem: none"));
 }
 
 #[test]
