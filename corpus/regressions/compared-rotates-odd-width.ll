@@ -1,0 +1,11 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: x=2, y=1, n=1, m=0 -> false vs true
+; note: The two amounts are subtracted modulo 8, but an i3 rotates modulo 3.
+define i1 @f(i3 %x, i3 %y, i3 %n, i3 %m) {
+  %a = call i3 @llvm.fshr.i3(i3 %y, i3 %y, i3 %m)
+  %b = call i3 @llvm.fshr.i3(i3 %x, i3 %x, i3 %n)
+  %r = icmp ne i3 %a, %b
+  ret i1 %r
+}
