@@ -276,10 +276,11 @@ impl<'m> Body<'_, 'm> {
             scale: site.immediate(2)? as u32,
             saturates: name.ends_with(".sat"),
         };
-        // Which way it rounds is unspecified, and so a frozen bit.
-        let (open, rounds_up) = (self.temporary(1)?, self.temporary(1)?);
-        self.registers[open.start as usize] = crate::value::Scalar::undef(1);
-        self.emit(Op::Freeze(vec![Kind::Int(1)]), rounds_up, &[open]);
+        // Which way it rounds is unspecified, and so a frozen bit for each lane.
+        let lanes = site.out.len;
+        let (open, rounds_up) = (self.temporary(lanes)?, self.temporary(lanes)?);
+        self.registers[open.range()].fill(crate::value::Scalar::undef(1));
+        self.emit(Op::Freeze(vec![Kind::Int(1); lanes as usize]), rounds_up, &[open]);
         self.emit(
             Op::Lanewise(LaneOp::int(IntOp::Fixed(op), width)),
             site.out,
