@@ -66,6 +66,14 @@ impl Machine<'_> {
 
     #[inline(never)]
     pub(super) fn lane(&mut self, op: LaneOp, values: &[&Scalar]) -> Step<Scalar> {
+        // The direction of a fixed-point result is the target's to fix, and LLVM's folds and back
+        // ends all round down. Only the source is allowed both.
+        if let (LaneOp::Int { op: IntOp::Fixed(_), .. }, [a, b, rounds_up]) = (op, values)
+            && !self.is_source()
+            && !rounds_up.bits.is_zero()
+        {
+            return self.lane(op, &[a, b, &Scalar::new(0)]);
+        }
         let marks = values.iter().fold(Marks::empty(), |marks, value| marks | value.marks);
         if marks.contains(Marks::POISON) {
             return self.poisoned(op, values);
