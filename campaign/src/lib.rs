@@ -1,12 +1,11 @@
 //! A fuzzing campaign that keeps going, and leaves distinct, reduced findings in a folder.
 //!
 //! ```no_run
-//! # fn registry() -> irmut_mutation::Registry { unimplemented!() }
 //! use irmut_campaign::{Campaign, Event};
 //!
 //! let mut campaign = Campaign::new("irmut-out");
 //! campaign.time = Some(std::time::Duration::from_secs(60));
-//! let summary = campaign.run(registry(), |event| {
+//! let summary = campaign.run(irmut_strategies::registry(), |event| {
 //!     if let Event::Finding(record) = event {
 //!         println!("{}", record.title);
 //!     }
