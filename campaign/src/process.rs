@@ -3,11 +3,12 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::AsRawFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU64};
-use std::time::Duration;
+
+use irmut_ir::isolate;
 
 const FAULT_STACK_BYTES: usize = 64 << 10;
 
@@ -99,12 +100,7 @@ impl Drop for Family {
 
 /// Sends this process's output, and its descendants', to a file in memory.
 pub fn capture_output() -> io::Result<File> {
-    // SAFETY: the name is a C string, and the new descriptor has no other owner.
-    let file = match unsafe { libc::memfd_create(c"irmut-worker".as_ptr(), 0) } {
-        -1 => return Err(io::Error::last_os_error()),
-        // SAFETY: as above.
-        descriptor => unsafe { File::from_raw_fd(descriptor) },
-    };
+    let file = isolate::memory_file()?;
     // SAFETY: plain system calls on a live descriptor. Appending makes truncating it safe.
     unsafe {
         libc::fcntl(file.as_raw_fd(), libc::F_SETFL, libc::O_APPEND);
@@ -112,16 +108,6 @@ pub fn capture_output() -> io::Result<File> {
         libc::dup2(file.as_raw_fd(), 2);
     }
     Ok(file)
-}
-
-/// Kills this process once it has used `time` more of the processor.
-pub fn limit_time(time: Duration) {
-    let timer = libc::itimerval {
-        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
-        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
-    };
-    // SAFETY: the pointer is to a live value.
-    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
 }
 
 static FAULT_SITE: AtomicPtr<AtomicU64> = AtomicPtr::new(std::ptr::null_mut());
@@ -149,13 +135,10 @@ pub fn confine(memory_bytes: u64, fault_site: &AtomicU64) {
     FAULT_SITE.store(std::ptr::from_ref(fault_site).cast_mut(), Relaxed);
     let stack = vec![0u8; FAULT_STACK_BYTES].leak();
     let stack = libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
+    isolate::limit_memory(memory_bytes);
     // SAFETY: plain system calls on this process; the stack is leaked, and all zeros is a valid `sigaction`.
     unsafe {
         libc::prctl(libc::PR_SET_DUMPABLE, 0);
-        if let Some(used) = irmut_ir::isolate::address_space_bytes() {
-            let bytes = used.saturating_add(memory_bytes);
-            libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
-        }
         libc::sigaltstack(&stack, std::ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = note_fault as *const () as usize;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use irmut_coverage::{Coverage, Guidance};
+use irmut_ir::isolate::limit_processor_time;
 use irmut_ir::{Module, Template};
 use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
@@ -92,7 +93,7 @@ impl<'a> Worker<'a> {
     pub fn run(mut self, output: &File) -> Result<(), Error> {
         self.receive()?;
         process::confine(self.campaign.memory_bytes, self.job.word(Field::FaultSite));
-        process::limit_time(self.campaign.timeout);
+        limit_processor_time(self.campaign.timeout);
         self.post_mortem(output)?;
         while self.runner.clock() < LIFETIME {
             self.receive()?;
@@ -260,7 +261,7 @@ impl<'a> Worker<'a> {
         self.job.enter(Phase::Mutating);
         let mut template = self.template(lineage);
         let limit = self.campaign.timeout.saturating_mul(1 + (template.source().len() >> 16) as u32);
-        process::limit_time(limit / TIMEOUT_DIVISOR);
+        limit_processor_time(limit / TIMEOUT_DIVISOR);
         let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
         (has_run || self.lanes[lineage.pipeline].harness.takes(&template.copy().ok()?)).then_some(template)
     }

@@ -69,14 +69,13 @@ pub fn signal_name(signal: i32) -> &'static str {
 pub fn run(limits: Limits, work: impl FnOnce(&mut File)) -> io::Result<Report> {
     // Files, not pipes: no child can block on them, or keep another's open.
     let (mut output, mut stderr) = (memory_file()?, memory_file()?);
-    let address_space = address_space_bytes().map(|used| used.saturating_add(limits.memory_bytes));
     // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
     let child = unsafe { libc::fork() };
     if child < 0 {
         return Err(io::Error::last_os_error());
     }
     if child == 0 {
-        confine(limits.time, address_space, &stderr);
+        confine(limits, &stderr);
         let status = if catch_unwind(AssertUnwindSafe(|| work(&mut output))).is_ok() { 0 } else { PANICKED };
         // SAFETY: ends the child without the parent's exit handlers.
         unsafe { libc::_exit(status) }
@@ -90,7 +89,8 @@ pub fn run(limits: Limits, work: impl FnOnce(&mut File)) -> io::Result<Report> {
     Ok(Report { ending, output: written, stderr: crate::sys::lossy(&complaints) })
 }
 
-fn memory_file() -> io::Result<File> {
+/// A file that has no name and takes no disk.
+pub fn memory_file() -> io::Result<File> {
     // SAFETY: the name is a C string, and the new descriptor has no other owner.
     unsafe {
         match libc::memfd_create(c"irmut".as_ptr(), libc::MFD_CLOEXEC) {
@@ -100,27 +100,41 @@ fn memory_file() -> io::Result<File> {
     }
 }
 
-/// The address space that this process has.
-pub fn address_space_bytes() -> Option<u64> {
+fn address_space_bytes() -> Option<u64> {
     let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').next()?.parse().ok()?;
     // SAFETY: only reads a constant.
     Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)
 }
 
-/// Inside the work of [`run`], replaces what is left of [`Limits::time`] with `time`.
-pub fn restart_clock(time: Duration) {
-    let timer = |time: Duration| libc::itimerval {
-        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
-        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
-    };
-    // SAFETY: plain system calls on this process, with pointers to live values.
-    unsafe {
-        libc::setitimer(libc::ITIMER_PROF, &timer(time), std::ptr::null_mut());
-        libc::setitimer(libc::ITIMER_REAL, &timer(time.saturating_mul(10)), std::ptr::null_mut());
+/// Lets this process's address space grow by no more than `bytes`.
+pub fn limit_memory(bytes: u64) {
+    if let Some(total) = address_space_bytes().map(|used| used.saturating_add(bytes)) {
+        // SAFETY: a plain system call on this process, with a pointer to a live value.
+        unsafe { libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: total, rlim_max: total }) };
     }
 }
 
-fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
+/// Sends this process `SIGPROF` once it has used `time` more of the processor.
+pub fn limit_processor_time(time: Duration) {
+    set_timer(libc::ITIMER_PROF, time);
+}
+
+/// Inside the work of [`run`], replaces what is left of [`Limits::time`] with `time`.
+pub fn restart_clock(time: Duration) {
+    limit_processor_time(time);
+    set_timer(libc::ITIMER_REAL, time.saturating_mul(10));
+}
+
+fn set_timer(which: c_int, time: Duration) {
+    let timer = libc::itimerval {
+        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
+        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
+    };
+    // SAFETY: a plain system call on this process, with a pointer to a live value.
+    unsafe { libc::setitimer(which, &timer, std::ptr::null_mut()) };
+}
+
+fn confine(limits: Limits, stderr: &File) {
     extern "C" fn leave() {
         // SAFETY: skips the exit handlers inherited from the parent, such as libFuzzer's.
         unsafe { libc::_exit(EXITED) }
@@ -134,12 +148,10 @@ fn confine(time: Duration, address_space: Option<u64>, stderr: &File) {
         for signal in faults.into_iter().chain([libc::SIGALRM, libc::SIGPROF, libc::SIGINT, libc::SIGTERM]) {
             libc::signal(signal, libc::SIG_DFL);
         }
-        restart_clock(time);
-        if let Some(bytes) = address_space {
-            libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes });
-        }
         libc::atexit(leave);
     }
+    restart_clock(limits.time);
+    limit_memory(limits.memory_bytes);
     abort_on_fatal_error();
 }
 
