@@ -15,6 +15,14 @@ pub(super) type Bytes = SmallVec<[Byte; 16]>;
 /// Bytes handled for one unit of fuel.
 const BYTES_PER_FUEL: u64 = 16;
 
+/// Where a valid access lands.
+struct Location {
+    object: usize,
+    offset: usize,
+    /// The offsets in the object that read as poison.
+    spoiled: Vec<usize>,
+}
+
 impl Machine<'_> {
     pub(super) fn reached_object(&self, pointer: &Scalar) -> Option<usize> {
         if self.null_is_valid && pointer.provenance == Provenance::NONE {
@@ -24,14 +32,14 @@ impl Machine<'_> {
         }
     }
 
-    /// The object and offset of a valid access; `None` for a read that gives poison.
+    /// `None` for a read of a dead object, which gives poison.
     fn locate(
         &mut self,
         pointer: &Scalar,
         size: u64,
         align: u64,
         access: Access,
-    ) -> Step<Option<(usize, usize)>> {
+    ) -> Step<Option<Location>> {
         let address = self.required(pointer, "access through poison or undef")?;
         let Some(index) = self.reached_object(pointer) else {
             return self.undefined("access through a pointer to no object");
@@ -53,7 +61,8 @@ impl Machine<'_> {
         object.bytes.as_ref().map_err(|reason| Stop::Undecided(reason.clone()))?;
         let offset = (address - object.address) as usize;
         self.burn(size / BYTES_PER_FUEL)?;
-        Ok(self.admit(pointer, index, offset..offset + size as usize, access)?.then_some((index, offset)))
+        let spoiled = self.admit(pointer, index, offset..offset + size as usize, access)?;
+        Ok(Some(Location { object: index, offset, spoiled }))
     }
 
     pub(super) fn read(&mut self, pointer: &Scalar, size: u64, align: u64) -> Step<Bytes> {
@@ -61,10 +70,12 @@ impl Machine<'_> {
             return Ok(Bytes::new());
         }
         Ok(match self.locate(pointer, size, align, Access::READ)? {
-            Some((object, _)) => {
+            Some(Location { object, offset, spoiled }) => {
                 let bytes = &self.memory.objects[object].bytes_from(pointer.address())[..size as usize];
                 self.notes.loaded_poison |= bytes.iter().any(|byte| byte.marks.contains(Marks::POISON));
-                Bytes::from_slice(bytes)
+                let mut bytes = Bytes::from_slice(bytes);
+                spoiled.into_iter().for_each(|at| bytes[at - offset] = Byte::poison(self.site));
+                bytes
             }
             None => smallvec![Byte::poison(self.site); size as usize],
         })
@@ -73,7 +84,7 @@ impl Machine<'_> {
     /// The bytes to overwrite.
     pub(super) fn writable(&mut self, pointer: &Scalar, size: u64, align: u64) -> Step<&mut [Byte]> {
         let place = if size == 0 { None } else { self.locate(pointer, size, align, Access::WRITE)? };
-        Ok(match place.map(|(object, offset)| (&mut self.memory.objects[object].bytes, offset)) {
+        Ok(match place.map(|place| (&mut self.memory.objects[place.object].bytes, place.offset)) {
             Some((Ok(bytes), offset)) => &mut Arc::make_mut(bytes)[offset..][..size as usize],
             _ => &mut [],
         })
@@ -88,8 +99,9 @@ impl Machine<'_> {
     pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
         if let Some(kind) =
             self.plain_lanes(transfer).filter(|kind| !kind.is_pointer() && self.notes.tape.is_none())
-            && let Some((object, offset)) =
+            && let Some(Location { object, offset, spoiled }) =
                 self.locate(pointer, transfer.size, transfer.align, Access::READ)?
+            && spoiled.is_empty()
             && let Ok(bytes) = &self.memory.objects[object].bytes
             && bytes[offset..]
                 .chunks(kind.width() as usize / 8)

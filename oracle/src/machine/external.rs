@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
                 && object.is_writable()
                 && self
                     .admit(&pointer, index, start..start + available as usize, Access::READ)
-                    .unwrap_or(false)
+                    .is_ok_and(|spoiled| spoiled.is_empty())
             {
                 event.views.push(View { handle, object, address: pointer.address(), size: available });
             }

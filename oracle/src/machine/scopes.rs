@@ -116,38 +116,39 @@ impl Machine<'_> {
             .map(|scope| &scope.rules)
     }
 
-    /// Checks an access against every promise in force. False if it is a read that gives poison.
+    /// Checks an access against every promise in force. Gives the offsets that read as poison.
     pub(super) fn admit(
         &mut self,
         pointer: &Scalar,
         object: usize,
         bytes: Range<usize>,
         access: Access,
-    ) -> Step<bool> {
-        let is_source = self.is_source();
+    ) -> Step<Vec<usize>> {
+        let (is_source, mut spoiled) = (self.is_source(), Vec::new());
         let is_unrestricted = self.scopes.is_empty()
             && matches!(&self.frames[..], [frame] if frame.behaviour.effects == Effects::ANY);
         if is_unrestricted || pointer.provenance.object().is_none() && !is_source {
-            return Ok(true);
+            return Ok(spoiled);
         }
         let allowed = self.allowed_access(pointer.provenance, object);
-        let mut readable = true;
         if !allowed.contains(access) {
             // Passes may hoist a read whose result goes unused, and may read back what they wrote.
             if access == Access::WRITE || is_source && allowed.is_empty() {
                 return self.undefined("an access that attributes forbid");
             }
-            readable = !is_source && allowed == Access::WRITE;
+            if is_source || allowed != Access::WRITE {
+                spoiled.extend(bytes.clone());
+            }
         }
         for depth in 0..self.frames.len() {
             for index in self.frames[depth].scopes.clone() {
                 if self.scopes[index].tracks_bytes() && self.scopes[index].outer.object() == Some(object) {
                     let through = self.lineage(pointer.provenance).any(|scope| scope == index);
-                    readable &= self.touch(index, through, bytes.clone(), access)?;
+                    spoiled.extend(self.touch(index, through, bytes.clone(), access)?);
                 }
             }
         }
-        Ok(readable)
+        Ok(spoiled)
     }
 
     fn allowed_access(&self, provenance: Provenance, object: usize) -> Access {
@@ -181,7 +182,8 @@ impl Machine<'_> {
             .any(|scope| scope.rules.by_value.is_some() && scope.outer.object() == Some(object))
     }
 
-    fn touch(&mut self, index: usize, through: bool, bytes: Range<usize>, access: Access) -> Step<bool> {
+    /// As [`Self::admit`], for one scope.
+    fn touch(&mut self, index: usize, through: bool, bytes: Range<usize>, access: Access) -> Step<Vec<usize>> {
         let (is_source, writes) = (self.is_source(), access == Access::WRITE);
         self.burn((bytes.len() + bytes.end.saturating_sub(self.scopes[index].touched.len())) as u64 / 16)?;
         let through_flags = (Touched::READ_THROUGH, Touched::WRITTEN_THROUGH);
@@ -189,10 +191,13 @@ impl Machine<'_> {
         let ((read, written), (rival_read, rival_written)) =
             if through { (through_flags, past_flags) } else { (past_flags, through_flags) };
         let scope = &mut self.scopes[index];
-        let (mut before, mut is_owed) = (Touched::empty(), false);
-        for touched in span(&mut scope.touched, bytes) {
+        let (mut before, mut spoiled) = (Touched::empty(), Vec::new());
+        for (offset, touched) in bytes.clone().zip(span(&mut scope.touched, bytes)) {
             before |= *touched;
-            is_owed |= through && touched.contains(Touched::OWED) && !touched.contains(written);
+            let is_owed = through && touched.contains(Touched::OWED) && !touched.contains(written);
+            if !writes && (is_owed || scope.rules.no_alias && touched.contains(rival_written)) {
+                spoiled.push(offset);
+            }
             *touched |= if writes { written } else { read };
         }
         let conflicts = scope.rules.no_alias
@@ -200,7 +205,7 @@ impl Machine<'_> {
         if conflicts && (writes || is_source) {
             return self.undefined("an access that noalias forbids");
         }
-        Ok(writes || !conflicts && !is_owed)
+        Ok(spoiled)
     }
 
     /// A source that looks at a pointer which it promised not to capture may be undefined.
