@@ -120,16 +120,8 @@ pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> R
     run_within(harness, input, Limits { time: timeout, memory_bytes: MEMORY_BYTES })
 }
 
-/// `limits` as they are for an input of this size.
-pub(crate) fn stretched(limits: Limits, input: &[u8]) -> Limits {
-    Limits {
-        time: limits.time.saturating_mul(1 + (input.len() >> 16) as u32),
-        memory_bytes: limits.memory_bytes.saturating_add(256 * input.len() as u64),
-    }
-}
-
 pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
-    let limits = stretched(limits, input);
+    let limits = limits.stretched_for(input);
     let report = isolate::run(limits, |out| {
         backtrace::record(out, Some(limits.time / STACK_SAMPLES));
         let mut reporter = Reporter(out);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use irmut_harness::{Harness, Settings};
 use irmut_ir::isolate::{self, Limits};
 
-use crate::isolated::{MEMORY_BYTES, stretched};
+use crate::isolated::MEMORY_BYTES;
 use crate::known::TIMEOUT;
 
 /// As much as a main thread has, so that the same inputs overflow it.
@@ -68,7 +68,7 @@ fn serve(settings: &Settings, mut parent: &UnixStream) -> io::Result<()> {
         parent.read_exact(&mut size)?;
         let mut input = vec![0; u64::from_le_bytes(size) as usize];
         parent.read_exact(&mut input)?;
-        isolate::restart_clock(stretched(LIMITS, &input).time);
+        isolate::restart_clock(LIMITS.stretched_for(&input).time);
         let _ = harness.run(&input, &mut ());
     }
 }

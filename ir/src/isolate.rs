@@ -17,6 +17,16 @@ pub struct Limits {
     pub memory_bytes: u64,
 }
 
+impl Limits {
+    /// As they are for an input of this size.
+    pub fn stretched_for(self, input: &[u8]) -> Self {
+        Self {
+            time: self.time.saturating_mul(1 + (input.len() >> 16) as u32),
+            memory_bytes: self.memory_bytes.saturating_add(256 * input.len() as u64),
+        }
+    }
+}
+
 /// How a child ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {

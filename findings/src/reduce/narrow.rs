@@ -6,7 +6,7 @@ use irmut_ir::{Module, PassEvent, Pipeline, expand_pipeline};
 use super::Case;
 use super::pipeline::{Passes, only_pass};
 use super::trial::Trial;
-use crate::isolated::{received, send, stretched};
+use crate::isolated::{received, send};
 use crate::{Finding, Kind, RunError};
 
 /// The case to start reducing from: one pass if that shows the bug, else the pipeline spelled out.
@@ -79,7 +79,7 @@ fn module_before(
         })
     };
     // First which run of the pass it was, since the module may be large and the runs many.
-    let mut limits = stretched(trial.limits, input);
+    let mut limits = trial.limits.stretched_for(input);
     if trial.is_runaway() {
         limits.time /= 8;
     }
@@ -89,7 +89,7 @@ fn module_before(
         _ => {}
     })?;
     let Some(at_fault) = received::<usize>(&runs).next_back() else { return Ok(Vec::new()) };
-    let texts = watch(stretched(trial.limits, input), &mut |out, run, _, module| {
+    let texts = watch(trial.limits.stretched_for(input), &mut |out, run, _, module| {
         if run == at_fault {
             send(out, &module.to_text());
             send(out, &module.to_text_with_use_order());

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::edits::Editor;
 use super::{Case, unusable};
 use crate::cause::{crash_site, is_runaway};
-use crate::isolated::{death, received, send, stretched};
+use crate::isolated::{death, received, send};
 use crate::message::gist;
 use crate::{DEFAULT_TIMEOUT, Finding, Kind, RunError};
 
@@ -213,11 +213,12 @@ impl Trial {
 
     /// For editing and judging, which a short limit on the passes is not meant for.
     fn own_limits(&self, case: &Case) -> Limits {
-        stretched(Limits { time: self.limits.time.max(DEFAULT_TIMEOUT), ..self.limits }, case.text.as_bytes())
+        Limits { time: self.limits.time.max(DEFAULT_TIMEOUT), ..self.limits }
+            .stretched_for(case.text.as_bytes())
     }
 
     fn time_for(&self, case: &Case) -> Duration {
-        let full = stretched(self.limits, case.text.as_bytes()).time;
+        let full = self.limits.stretched_for(case.text.as_bytes()).time;
         let unit = match self.is_runaway() {
             true if self.is_patient => return full,
             true if self.is_codegen() => CODEGEN_HANG_TIME,
