@@ -29,18 +29,19 @@ pub(super) struct Body<'u, 'm> {
 
 pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -> Function {
     let first_site = unit.next_site;
-    unit.next_site += function.instructions().count() as u32;
+    let size = function.instructions().count();
+    unit.next_site += size as u32;
     let mut lowered = attributes::outline(function);
     if function.is_declaration() {
         return lowered;
     }
     let mut body = Body {
         unit,
-        registers: Vec::new(),
-        constants: Vec::new(),
-        slots: FxHashMap::default(),
+        registers: Vec::with_capacity(4 * size),
+        constants: Vec::with_capacity(size),
+        slots: FxHashMap::with_capacity_and_hasher(2 * size, Default::default()),
         blocks: function.blocks().zip(0..).collect(),
-        code: Vec::new(),
+        code: Vec::with_capacity(2 * size),
         entry: Vec::new(),
         is_on_entry: false,
         site: Site(first_site),

@@ -33,13 +33,7 @@ impl Machine<'_> {
     }
 
     /// `None` for a read of a dead object, which gives poison.
-    fn locate(
-        &mut self,
-        pointer: &Scalar,
-        size: u64,
-        align: u64,
-        access: Access,
-    ) -> Step<Option<Location>> {
+    fn locate(&mut self, pointer: &Scalar, size: u64, align: u64, access: Access) -> Step<Option<Location>> {
         let address = self.required(pointer, "access through poison or undef")?;
         let Some(index) = self.reached_object(pointer) else {
             return self.undefined("access through a pointer to no object");

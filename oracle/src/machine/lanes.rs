@@ -28,7 +28,10 @@ impl Machine<'_> {
             let values = slots.map(|slot| &registers[slot.lane(lane)]);
             registers[out] = match self.plain_lane(op, values) {
                 Some((word, marks)) => Scalar { marks, ..Scalar::new(word) },
-                None => self.lane(op, &values[..=last])?,
+                None => {
+                    self.lane_number = lane;
+                    self.lane(op, &values[..=last])?
+                }
             };
         }
         Ok(())
@@ -156,17 +159,21 @@ impl Machine<'_> {
     /// poison that this causes is exact only if the source worked on the same operands.
     fn looseness_of_regrouping(&mut self, op: LaneOp, values: &[&Scalar], result: &Scalar) -> Marks {
         let LaneOp::Float { op, format, flags } = op else { return Marks::empty() };
+        const QUOTIENT: u64 = 3;
         // Equal arguments can give a new product the operands of an old quotient.
         let family = match op {
             FloatOp::Exact(Arithmetic::Add | Arithmetic::Sub) => 1,
             FloatOp::Exact(Arithmetic::Mul) => 2,
-            FloatOp::Exact(Arithmetic::Div) => 3,
+            FloatOp::Exact(Arithmetic::Div) => QUOTIENT,
             _ => 0,
         };
-        // A sum, because passes swap operands freely.
+        // An argument may equal a constant, so the lane and the side of a quotient count too.
+        // Otherwise it is a sum, because passes swap operands freely.
+        let lane = self.lane_number as u64;
         let operands = || {
-            values.iter().fold(0u64, |sum, value| {
-                sum.wrapping_add(mix(family, value.bits.low() ^ value.bits.shr(64).low()))
+            (0..).zip(values).fold(0u64, |sum, (side, value)| {
+                let place = lane << 8 | family << 4 | if family == QUOTIENT { side } else { 0 };
+                sum.wrapping_add(mix(place, value.bits.low() ^ value.bits.shr(64).low()))
             })
         };
         match self.source {

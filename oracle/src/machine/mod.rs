@@ -113,6 +113,8 @@ pub(crate) struct Machine<'a> {
     fuel: u64,
     allocated: u64,
     site: Site,
+    /// Of the floating-point operation in hand.
+    lane_number: usize,
     denormals: Denormals,
     null_is_valid: bool,
     /// Whether a null, which has no scope to say so, was passed with a `captures` attribute.
@@ -144,6 +146,7 @@ impl<'a> Machine<'a> {
             fuel,
             allocated: 0,
             site: Site::INPUT,
+            lane_number: 0,
             denormals: Denormals::default(),
             null_is_valid: false,
             null_limits_capture: false,

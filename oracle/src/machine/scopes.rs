@@ -183,7 +183,13 @@ impl Machine<'_> {
     }
 
     /// As [`Self::admit`], for one scope.
-    fn touch(&mut self, index: usize, through: bool, bytes: Range<usize>, access: Access) -> Step<Vec<usize>> {
+    fn touch(
+        &mut self,
+        index: usize,
+        through: bool,
+        bytes: Range<usize>,
+        access: Access,
+    ) -> Step<Vec<usize>> {
         let (is_source, writes) = (self.is_source(), access == Access::WRITE);
         self.burn((bytes.len() + bytes.end.saturating_sub(self.scopes[index].touched.len())) as u64 / 16)?;
         let through_flags = (Touched::READ_THROUGH, Touched::WRITTEN_THROUGH);
