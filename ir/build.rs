@@ -10,7 +10,8 @@ fn main() {
     header_folders().iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
 
     let mut build = cc::Build::new();
-    build.cpp(true).warnings(false).debug(false).opt_level(1);
+    let is_for_speed = std::env::var("OPT_LEVEL").is_ok_and(|level| level == "3");
+    build.cpp(true).warnings(false).debug(false).opt_level(if is_for_speed { 2 } else { 1 });
     for flag in ask("--cxxflags").split_whitespace() {
         build.flag(flag);
     }

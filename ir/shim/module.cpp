@@ -100,9 +100,12 @@ Module *irmut_parse_bitcode(LLVMContext *C, Bytes Code, Sink *Message) {
 // Copies one definition of the donor into `M` under `Name`. All that it brings along becomes
 // internal, so the linker replaces nothing that `M` has.
 Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool *HasStructs) {
-  auto Parsed = parseBitcodeFile(MemoryBufferRef(Code.ref(), ""), M->getContext());
+  auto Parsed = getLazyBitcodeModule(MemoryBufferRef(Code.ref(), ""), M->getContext());
   if (!Parsed) return consumeError(Parsed.takeError()), nullptr;
   Module &Donor = **Parsed;
+  // Before the bodies are read: beside a twin in the context, the reader may complain of it on standard error.
+  StripDebugInfo(Donor);
+  if (errorToBool(Donor.materializeAll())) return nullptr;
   *HasStructs = !Donor.getIdentifiedStructTypes().empty();
   bool SameTarget = Donor.getTargetTriple() == M->getTargetTriple() && Donor.getDataLayout() == M->getDataLayout();
   bool Neutral = Donor.getTargetTriple().empty() && Donor.getDataLayoutStr().empty() &&
@@ -114,7 +117,6 @@ Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool 
     if (!F.isDeclaration() && F.getCallingConv() == CallingConv::C) Definitions.push_back(&F);
   }
   if (Definitions.empty() || any_of(Donor.globals(), [](auto &G) { return G.hasAppendingLinkage(); })) return nullptr;
-  StripDebugInfo(Donor);
   for (NamedMDNode &Node : make_early_inc_range(Donor.named_metadata())) Donor.eraseNamedMetadata(&Node);
   Donor.setModuleInlineAsm("");
   Donor.setTargetTriple(M->getTargetTriple());

@@ -11,6 +11,7 @@ use crate::{Module, ReadError, Target};
 unsafe extern "C" {
     fn irmut_copy(module: LLVMModuleRef) -> LLVMModuleRef;
     fn irmut_context_names(context: LLVMContextRef) -> usize;
+    fn irmut_discard_local_names(module: LLVMModuleRef);
     fn irmut_drop_debug_info(module: LLVMModuleRef);
     fn irmut_extract(function: LLVMValueRef) -> LLVMModuleRef;
 }
@@ -26,6 +27,7 @@ const BYTES_PER_CONTEXT: usize = 1 << 20;
 pub struct Template {
     source: Arc<[u8]>,
     target: Option<Target>,
+    keeps_names: bool,
     original: Option<Original>,
 }
 
@@ -48,7 +50,12 @@ impl Original {
 impl Template {
     /// For input that [`Module::parse_for`] can be given. It is read when first copied.
     pub fn new(source: Arc<[u8]>, target: Option<Target>) -> Self {
-        Self { source, target, original: None }
+        Self { source, target, keeps_names: true, original: None }
+    }
+
+    /// Its copies have no local names, and take none from a strategy or a pass, which saves time.
+    pub fn without_local_names(self) -> Self {
+        Self { keeps_names: false, original: None, ..self }
     }
 
     /// The input.
@@ -58,7 +65,13 @@ impl Template {
 
     /// A module of one's own to edit.
     pub fn copy(&mut self) -> Result<Module, ReadError> {
-        let read = || Module::parse_for(&self.source, self.target.as_ref());
+        let read = || {
+            let module = Module::parse_for(&self.source, self.target.as_ref())?;
+            if !self.keeps_names {
+                llvm!(irmut_discard_local_names(module.raw()));
+            }
+            Ok(module)
+        };
         if self.source.len() > MAX_COPIED_BYTES {
             return read();
         }
