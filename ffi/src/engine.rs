@@ -16,10 +16,6 @@ pub struct Engine {
     has_warned: bool,
 }
 
-// SAFETY: the modules that the mutator keeps share their LLVM contexts only with one another, so
-// they all change threads together, and a context is not tied to a thread.
-unsafe impl Send for Engine {}
-
 /// `eprintln!` would panic on a closed stream.
 fn say(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "irmut: {message}");

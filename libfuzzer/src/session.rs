@@ -180,6 +180,7 @@ impl Session {
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
+        mutator.set_any_processor(setup.harness.codegen.is_none());
         let seeds: Result<Vec<_>, _> =
             irmut_corpus::seeds(scalable).map(|seed| Module::parse(seed.text)).collect();
         Ok(Self {

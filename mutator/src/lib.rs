@@ -20,6 +20,7 @@ mod site;
 mod stats;
 mod steering;
 mod strategy;
+mod templates;
 mod types;
 
 pub use fuzzing::FuzzMutator;

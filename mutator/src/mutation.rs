@@ -16,6 +16,7 @@ pub struct Mutation<'m> {
     /// Whether to spare what steers accesses and loops.
     pub(crate) is_careful: bool,
     pub(crate) scalable_vectors: bool,
+    pub(crate) any_processor: bool,
     steering: OnceCell<HashSet<Instruction<'m>>>,
     instructions: OnceCell<Vec<Instruction<'m>>>,
     pub(crate) constants: OnceCell<Vec<Value<'m>>>,
@@ -30,6 +31,7 @@ impl<'m> Mutation<'m> {
             donor: None,
             is_careful: false,
             scalable_vectors: true,
+            any_processor: false,
             steering: OnceCell::new(),
             instructions: OnceCell::new(),
             constants: OnceCell::new(),
@@ -44,6 +46,11 @@ impl<'m> Mutation<'m> {
     /// Whether new code may have scalable vectors, or ask for `vscale`.
     pub fn allows_scalable_vectors(&self) -> bool {
         self.scalable_vectors
+    }
+
+    /// Whether functions may be given a `target-cpu`.
+    pub fn allows_any_processor(&self) -> bool {
+        self.any_processor
     }
 
     /// The source of every choice.

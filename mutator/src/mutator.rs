@@ -3,13 +3,11 @@
 //! A rejection is rare, so no copy is kept to go back to. The mutator starts from its input again
 //! and repeats the steps that were accepted, each of which is a strategy and a seed.
 
-use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use irmut_ir::{Module, ReadError, Reader, Template, inkwell};
 
-use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats};
+use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats, templates};
 
 const COMFORTABLE_SIZE: u64 = 20;
 
@@ -18,10 +16,6 @@ const ROUNDS: usize = 3;
 
 /// The steps that [spare](Mutation::spares) addresses and loop tests.
 const PERCENT_CAREFUL: u32 = 88;
-
-/// The inputs that are kept read, and their size in all. Each takes some thirty times its size.
-const MAX_TEMPLATES: usize = 512;
-const MAX_TEMPLATE_BYTES: usize = 2 << 20;
 
 /// Why there is no mutant.
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +64,14 @@ pub struct Mutant {
     fingerprint: u64,
 }
 
+impl Mutant {
+    /// One to take other steps from.
+    pub fn copy(&self) -> Result<Self, ReadError> {
+        let (module, strategies, steps) = (self.module.copy()?, self.strategies.clone(), self.steps.clone());
+        Ok(Self { fingerprint: module.fingerprint(), module, strategies, steps })
+    }
+}
+
 /// Mutates modules. The same input, seed and registry give the same mutant.
 pub struct Mutator {
     pub(crate) registry: Registry,
@@ -77,10 +79,8 @@ pub struct Mutator {
     last_rejection: Option<String>,
     reader: Reader,
     scalable_vectors: bool,
+    any_processor: bool,
     comfortable_size: u64,
-    /// By their source.
-    templates: HashMap<Arc<[u8]>, Template>,
-    template_bytes: usize,
     /// In 64ths of each strategy's weight.
     pub(crate) boosts: Vec<u64>,
     pub(crate) runs: u64,
@@ -95,10 +95,9 @@ impl Mutator {
         let counts = vec![Counts::default(); registry.entries().len()];
         Ok(Self {
             boosts: vec![64; counts.len()],
-            templates: HashMap::new(),
-            template_bytes: 0,
             runs: 0,
             scalable_vectors: true,
+            any_processor: false,
             comfortable_size: COMFORTABLE_SIZE,
             registry,
             counts,
@@ -116,6 +115,12 @@ impl Mutator {
     /// targets without them abort on one, and LLVM does not promise otherwise.
     pub fn set_scalable_vectors(&mut self, allowed: bool) {
         self.scalable_vectors = allowed;
+    }
+
+    /// Whether functions may be given a `target-cpu` of their module's triple. That is off by default,
+    /// since it would override the processor that a back end was asked to use.
+    pub fn set_any_processor(&mut self, allowed: bool) {
+        self.any_processor = allowed;
     }
 
     /// The number of instructions at which growing and shrinking strategies have their listed
@@ -149,26 +154,13 @@ impl Mutator {
         self.with_template(input, |mutator, parent| mutator.breed(parent, Some(&donor), seed, 1))
     }
 
-    /// A fuzzer comes back to the same inputs, and copying one is much cheaper than reading it.
     fn with_template(
         &mut self,
         input: &[u8],
         work: impl FnOnce(&mut Self, &mut Template) -> Result<Mutant, MutateError>,
     ) -> Result<Mutant, MutateError> {
         let clean = self.reader.vet(input)?;
-        let input = clean.as_deref().unwrap_or(input);
-        let (source, mut template) = self.templates.remove_entry(input).unwrap_or_else(|| {
-            self.template_bytes += input.len();
-            let source = Arc::<[u8]>::from(input);
-            (source.clone(), Template::new(source, None))
-        });
-        let mutant = work(self, &mut template);
-        self.templates.insert(source, template);
-        if self.templates.len() > MAX_TEMPLATES || self.template_bytes > MAX_TEMPLATE_BYTES {
-            self.templates.clear();
-            self.template_bytes = 0;
-        }
-        mutant
+        templates::with(clean.as_deref().unwrap_or(input), |template| work(self, template))
     }
 
     /// Mutates an `inkwell` module in place, and names the strategy of each step.
@@ -205,17 +197,40 @@ impl Mutator {
     /// there, the first step splices from it.
     pub fn extend(
         &mut self,
-        mut mutant: Mutant,
+        mutant: Mutant,
         parent: &mut Template,
         donor: Option<&[u8]>,
         seed: u64,
         steps: usize,
     ) -> Result<Mutant, MutateError> {
+        self.extend_by(mutant, parent, donor, seed, steps, |_| true)
+    }
+
+    /// As [`Self::extend`] by one step, with a strategy that [shrinks](Growth::Shrinks).
+    pub fn trim(
+        &mut self,
+        mutant: Mutant,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        seed: u64,
+    ) -> Result<Mutant, MutateError> {
+        self.extend_by(mutant, parent, donor, seed, 1, |growth| growth == Growth::Shrinks)
+    }
+
+    fn extend_by(
+        &mut self,
+        mut mutant: Mutant,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        seed: u64,
+        steps: usize,
+        is_wanted: fn(Growth) -> bool,
+    ) -> Result<Mutant, MutateError> {
         let (rng, before) = (Rng::new(seed), mutant.steps.len());
         'steps: while mutant.steps.len() - before < steps {
             let donor_now = donor.filter(|_| mutant.steps.is_empty());
             for round in 0..ROUNDS {
-                let mut weights = self.weights(&mutant.module, donor_now.is_some());
+                let mut weights = self.weights(&mutant.module, donor_now.is_some(), is_wanted);
                 while let Some(entry) = rng.weighted_index(weights.iter().copied()) {
                     weights[entry] = 0;
                     let step = Step {
@@ -258,11 +273,12 @@ impl Mutator {
         self.extend(self.repeat(parent, donor, &[])?, parent, donor, seed, steps)
     }
 
-    fn weights(&self, module: &Module, has_donor: bool) -> Vec<u64> {
+    fn weights(&self, module: &Module, has_donor: bool, is_wanted: fn(Growth) -> bool) -> Vec<u64> {
         let comfortable = self.comfortable_size;
         // Bounded, so that a user's large module still gets every kind of edit.
         let size = (module.instructions().take(4 * comfortable as usize).count() as u64).max(comfortable / 2);
         let factor = |growth| match growth {
+            _ if !is_wanted(growth) => 0,
             Growth::Grows => 64 * comfortable / size,
             Growth::Neutral => 64,
             Growth::Shrinks => 64 * size * size / (comfortable * comfortable),
@@ -278,7 +294,7 @@ impl Mutator {
     fn apply(&self, module: &Module, donor: Option<&[u8]>, step: Step) -> Result<Outcome, String> {
         let strategy = &self.registry.entries()[step.entry].strategy;
         let mut mutation = Mutation::new(module, step.seed);
-        mutation.scalable_vectors = self.scalable_vectors;
+        (mutation.scalable_vectors, mutation.any_processor) = (self.scalable_vectors, self.any_processor);
         (mutation.donor, mutation.is_careful) = (donor, step.is_careful);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =

@@ -1,7 +1,7 @@
 //! `attributes`
 
 use irmut_ir::{Attributes, Opcode, Slot, Type};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Mutation, NotApplicable, Outcome, Strategy};
 
 /// On a function with a body: hints, and modes that are never wrong.
 const OF_FUNCTIONS: [&str; 8] = [
@@ -22,6 +22,14 @@ const DENORMAL_MODES: [&str; 5] = [
     "dynamic,dynamic",
 ];
 
+/// By the start of the triple. Their cost models lead the vectorisers and the unroller different ways.
+const PROCESSORS: [(&str, &[&str]); 3] = [
+    ("x86_64", &["x86-64-v2", "x86-64-v3", "x86-64-v4", "skylake", "znver4"]),
+    ("aarch64", &["cortex-a53", "apple-m1", "neoverse-n1", "neoverse-v2"]),
+    ("riscv64", &["sifive-u74", "sifive-x280", "sifive-p670"]),
+];
+const PERCENT_PROCESSORS: u32 = 30;
+
 pub struct ChangeAttributes;
 
 impl Strategy for ChangeAttributes {
@@ -35,6 +43,12 @@ impl Strategy for ChangeAttributes {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let rng = mutation.rng();
+        if mutation.allows_any_processor()
+            && rng.chance(PERCENT_PROCESSORS)
+            && change_processor(mutation).is_ok()
+        {
+            return Ok(());
+        }
         let mut holders = Vec::new();
         for function in mutation.definitions().into_iter().filter(|function| function.has_plain_convention())
         {
@@ -64,6 +78,19 @@ impl Strategy for ChangeAttributes {
         }
         Ok(())
     }
+}
+
+/// Of every function, so that they can still be inlined into each other.
+fn change_processor(mutation: &Mutation<'_>) -> Outcome {
+    let (triple, functions) = (mutation.module().triple(), mutation.definitions());
+    let old = functions.first().ok_or(NotApplicable)?.attributes(Slot::Function).get("target-cpu");
+    let old = old.and_then(|attribute| attribute.text());
+    let known = PROCESSORS.iter().filter(|(architecture, _)| triple.starts_with(architecture));
+    let new = mutation
+        .rng()
+        .pick(known.flat_map(|(_, names)| *names).filter(|&&name| Some(name) != old.as_deref()))?;
+    functions.iter().for_each(|function| function.attributes(Slot::Function).add_text("target-cpu", new));
+    Ok(())
 }
 
 /// The attributes that suit a value of `ty`, or with `None` a whole function.
@@ -122,6 +149,30 @@ mod tests {
             "vscale_range(1,2)",
         ];
         assert_sweep_sees(&ChangeAttributes, input, 1500, &seen);
+    }
+
+    #[test]
+    fn a_processor_fits_the_triple_and_is_chosen_only_if_allowed() {
+        let mut registry = irmut_mutation::Registry::default();
+        registry.register(ChangeAttributes, 1).unwrap();
+        let mut mutator = irmut_mutation::Mutator::new(registry).unwrap();
+        for (triple, is_allowed, expected) in [
+            ("x86_64", true, [true, false]),
+            ("aarch64", true, [false, true]),
+            ("x86_64", false, [false; 2]),
+            ("mips", true, [false; 2]),
+        ] {
+            mutator.set_any_processor(is_allowed);
+            let input = format!("target triple = \"{triple}\"\n{}", function("", ""));
+            let all: String = (0..100)
+                .map(|seed| mutator.mutate(input.as_bytes(), seed, 1).unwrap().module.to_text())
+                .collect();
+            assert_eq!(
+                ["\"x86-64-v4\"", "\"neoverse-v2\""].map(|name| all.contains(name)),
+                expected,
+                "{triple}"
+            );
+        }
     }
 
     #[test]
