@@ -31,11 +31,48 @@ fn whatever_was_made_of_the_same_input_before() {
             continue;
         };
         for seed in 0..20 {
-            let [after_others, alone] =
-                [&mut used, &mut mutator()].map(|mutator| mutator.mutate_bytes(&input, seed, 5).ok());
+            let after_others = used.mutate_bytes(&input, seed, 5).ok();
+            // A new thread has read nothing yet.
+            let (mut new, input) = (mutator(), input.clone());
+            let alone = std::thread::spawn(move || new.mutate_bytes(&input, seed, 5).ok()).join().unwrap();
             assert!(after_others == alone, "{} with seed {seed}", file.display());
         }
     }
+}
+
+#[test]
+fn a_copy_is_the_same_module_and_outlives_its_original() {
+    let mut mutator = mutator();
+    for file in ll_files(&project("tests/data/awkward")).iter().chain(&ll_files(&project("corpus"))) {
+        let Ok(module) = Module::parse(std::fs::read(file).unwrap()) else { continue };
+        let mutant = mutator.mutate(&module.to_bitcode(), 1, STEPS).map(|mutant| mutant.module);
+        for original in [module].into_iter().chain(mutant) {
+            let (copy, expected) = (original.copy().unwrap(), without_use_order(&original));
+            drop(original);
+            assert_eq!((copy.verify(), without_use_order(&copy)), (Ok(()), expected), "{}", file.display());
+        }
+    }
+}
+
+/// The comment that lists a block's predecessors follows the order of its uses.
+fn without_use_order(module: &Module) -> Vec<String> {
+    module.to_text().lines().filter_map(|line| Some(line.split("; preds").next()?.to_owned())).collect()
+}
+
+#[test]
+fn trimming_takes_only_steps_that_shrink_and_can_be_repeated() {
+    let mut mutator = mutator();
+    let mut parent = irmut::ir::Template::new(ADD.as_bytes().into(), None).without_local_names();
+    for seed in 0..100 {
+        let start = mutator.repeat(&mut parent, None, &[]).unwrap();
+        let grown = mutator.extend(start, &mut parent, None, seed, 8).unwrap();
+        let Ok(trimmed) = mutator.trim(grown.copy().unwrap(), &mut parent, None, seed) else { continue };
+        assert!(["delete", "excerpt", "fold-branch", "prune"].contains(&trimmed.strategies[8]));
+        let again = mutator.repeat(&mut parent, None, &trimmed.steps).unwrap().module;
+        assert_eq!(without_use_order(&again), without_use_order(&trimmed.module));
+        assert!(!again.to_text().contains("%x"));
+    }
+    assert!(mutator.stats().total().applied > 8 * 100 + 80);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use irmut_coverage::{Ledger, Shared};
 use irmut_mutation::{Counts, Step};
 
 /// The most steps in one mutant.
-pub const MAX_STEPS: usize = 16;
+pub const MAX_STEPS: usize = 48;
 
 /// Entries beyond this share their [`Luck`] with earlier ones.
 const LUCK_SLOTS: usize = 1 << 22;

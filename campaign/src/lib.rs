@@ -41,6 +41,7 @@ mod supervisor;
 mod tally;
 mod taste;
 mod triager;
+mod trim;
 mod worker;
 
 use std::num::NonZeroUsize;

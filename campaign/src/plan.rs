@@ -9,6 +9,7 @@ use irmut_ir::{Module, Reader, is_sealed};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;
+use crate::message::Input;
 use crate::seeds::{Seeds, Skipped, read_vetted};
 use crate::taste::Taste;
 use crate::{Campaign, CampaignError, Event};
@@ -99,6 +100,12 @@ impl Entry {
 pub struct Stored {
     pub label: Option<u32>,
     pub bitcode: Arc<[u8]>,
+}
+
+impl Stored {
+    pub fn input(&self) -> Option<Input<'_>> {
+        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode })
+    }
 }
 
 pub fn read_stored(

@@ -3,18 +3,21 @@
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use irmut_coverage::{Coverage, Ledger};
+use irmut_coverage::{Claim, Coverage, Ledger};
 use irmut_findings::Verdict;
 use irmut_harness::Probe;
 use irmut_ir::{Module, PassEvent};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::board::{Field, JobBoard, Phase};
+use crate::board::{Board, Field, JobBoard, Phase};
 use crate::plan::Lane;
 use crate::taste::Taste;
 
 /// About what a breakpoint costs when it fires.
 const TRAP_TIME: Duration = Duration::from_micros(8);
+
+/// A find is as promising as a seed once the campaign has made about this many runs.
+const RUNS_TO_MATCH_A_SEED: f32 = 5000.0;
 
 /// What became of one run.
 pub enum Fate {
@@ -23,21 +26,24 @@ pub enum Fate {
     Unusable,
 }
 
-#[derive(Clone, Copy)]
 pub struct Run {
     /// The features that it was the first to reach.
-    pub gain: usize,
+    pub new: Vec<u32>,
+    /// How many of the sought features it did not reach.
+    pub missed: usize,
     pub is_inconclusive: bool,
     /// Its time, as a multiple of the pipeline's usual.
     pub slowness: f32,
 }
 
 impl Run {
-    /// How good a parent its input will be; 1 is ordinary. Mutants take after their parent, and one
-    /// that the oracle cannot judge can hide a miscompile.
-    pub fn promise(self, taste: Taste) -> f32 {
-        let novelty = (self.gain as f32 + 3.0).log2() / 2.0;
-        novelty * if self.is_inconclusive { 0.1 } else { 1.0 }
+    /// How good a parent its input will be; a seed has 1. What took many runs to find is rare, so
+    /// its neighbourhood is the least explored. Mutants take after their parent, and one that the
+    /// oracle cannot judge can hide a miscompile.
+    pub fn promise(&self, board: &Board, taste: Taste) -> f32 {
+        let rarity = board.total(Field::Execs) as f32 / RUNS_TO_MATCH_A_SEED + 0.25;
+        let openings = board.ledger.frontier(&self.new).min(64) as f32 / 8.0 + 0.5;
+        (rarity * openings).powf(0.8) * if self.is_inconclusive { 0.1 } else { 1.0 }
             / self.slowness.clamp(0.5, 8.0).powi(taste.slowness_power)
     }
 }
@@ -46,6 +52,7 @@ pub struct Runner<'a> {
     coverage: Coverage,
     ledger: &'a Ledger,
     job: JobBoard<'a>,
+    sought: Vec<u32>,
     /// When the first pass of this run began; building the pipeline comes before that.
     passes_began: Option<Instant>,
     /// Since the clock was last read.
@@ -57,7 +64,15 @@ impl<'a> Runner<'a> {
     pub fn new(mut coverage: Coverage, ledger: &'a Ledger, job: JobBoard<'a>) -> Self {
         coverage.catch_up(ledger);
         let last_reading = (Instant::now(), Duration::ZERO);
-        Self { coverage, ledger, job, passes_began: None, in_passes: Duration::ZERO, last_reading }
+        Self {
+            coverage,
+            ledger,
+            job,
+            sought: Vec::new(),
+            passes_began: None,
+            in_passes: Duration::ZERO,
+            last_reading,
+        }
     }
 
     /// This worker's processor time, which a busy machine does not stretch. Reading it takes a
@@ -73,8 +88,9 @@ impl<'a> Runner<'a> {
         now.1
     }
 
-    /// The passes get a copy.
-    pub fn run(&mut self, lane: &mut Lane, module: &Module) -> Fate {
+    /// The passes get a copy. `sought` are features that an earlier run has claimed.
+    pub fn run(&mut self, lane: &mut Lane, module: &Module, sought: &[u32]) -> Fate {
+        sought.clone_into(&mut self.sought);
         let Ok(copy) = module.copy() else { return Fate::Unusable };
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
@@ -94,9 +110,10 @@ impl<'a> Runner<'a> {
                 Fate::Alarm { symptom: xxh3_64(finding.signature().to_string().as_bytes()) }
             }
             None => {
-                let gain = self.coverage.claim(self.ledger);
-                let slowness = time.saturating_sub(TRAP_TIME * gain as u32).div_duration_f32(lane.run_time);
-                Fate::Ran(Run { gain, is_inconclusive, slowness })
+                let Claim { new, missed, .. } = self.coverage.claim(self.ledger, sought);
+                let traps = (new.len() + sought.len() - missed) as u32;
+                let slowness = time.saturating_sub(TRAP_TIME * traps).div_duration_f32(lane.run_time);
+                Fate::Ran(Run { new, missed, is_inconclusive, slowness })
             }
         }
     }
@@ -105,6 +122,7 @@ impl<'a> Runner<'a> {
 impl Probe for Runner<'_> {
     fn begin(&mut self) {
         self.coverage.begin();
+        self.coverage.renew(&self.sought);
     }
 
     fn pass(&mut self, event: PassEvent, name: &str) {

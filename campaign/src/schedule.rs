@@ -74,9 +74,9 @@ fn merit(entry: &Entry, taste: Taste, luck: Luck) -> f64 {
         return 0.0;
     }
     // The figure may be a peer's, and NaN would derail the sampler.
-    let promise = if entry.promise.is_finite() { f64::from(entry.promise).clamp(0.0, 100.0) } else { 1.0 };
+    let promise = if entry.promise.is_finite() { f64::from(entry.promise).max(0.0) } else { 1.0 };
     let smallness = (taste.bytes / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64).min(1.0).powi(3);
-    promise * smallness / (1.0 + f64::from(luck.picks)) / (1.0 + f64::from(luck.setbacks)).powi(3)
+    promise * smallness / (1.0 + f64::from(luck.picks)).powf(1.5) / (1.0 + f64::from(luck.setbacks)).powi(3)
 }
 
 struct ShareOfPipeline;

@@ -11,7 +11,7 @@ use irmut_mutation::{Mutator, Registry};
 use crate::board::Board;
 use crate::exchange::{Delivery, Hub};
 use crate::folder::Folder;
-use crate::message::{Input, Message};
+use crate::message::Message;
 use crate::nursery::Outfit;
 use crate::plan::{Lane, Stored, first_entries, read_stored};
 use crate::process::Family;
@@ -105,12 +105,6 @@ pub fn run(
     let ended = supervisor.supervise(campaign.time, workers, triager, &offers);
     let saved = supervisor.tally.finish(&folder, &board);
     ended.and(saved).map(|()| supervisor.tally.summary)
-}
-
-impl Stored {
-    fn input(&self) -> Option<Input<'_>> {
-        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode })
-    }
 }
 
 /// Whether there are any, or may be.

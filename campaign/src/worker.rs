@@ -7,25 +7,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use irmut_coverage::{Coverage, Guidance};
-use irmut_ir::isolate::limit_processor_time;
+use irmut_ir::isolate::{Limits, limit_processor_time};
 use irmut_ir::{Module, Template};
 use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::board::{Board, Field, JobBoard, Lineage, Luck, MAX_STEPS, Phase};
+use crate::board::{Board, Field, JobBoard, Lineage, Luck, Phase};
 use crate::exchange::Link;
 use crate::message::{Input, Message};
 use crate::nursery::Outfit;
 use crate::plan::{Entry, Lane, Origin};
 use crate::runner::{Fate, Run, Runner};
 use crate::schedule::Schedule;
-use crate::taste::Taste;
+use crate::trim::Budget;
 use crate::{Campaign, process};
 
 /// The processor time that a parent gets when picked, so a fast one gets more mutants. It grows
 /// with the corpus, as the cost of picking does.
-const TURN: Duration = Duration::from_millis(5);
+const TURN: Duration = Duration::from_millis(7);
 const TURN_PER_ENTRY: Duration = Duration::from_nanos(300);
 
 /// So that reading the parent stays a small part of a slow pipeline's turn.
@@ -43,15 +43,28 @@ const NEAR_PERCENT_AT_LAST: f64 = 10.0;
 const NEAR_HALF_LIFE: Duration = Duration::from_secs(15);
 
 /// Where a run costs far more than a step, it pays to take several steps between runs.
-const RUN_TIME_PER_STEP: Duration = Duration::from_micros(350);
-const MAX_STRIDE: u32 = 5;
-const LONGEST_WALK: u32 = 8;
+const RUN_TIME_PER_STEP: Duration = Duration::from_micros(220);
+const MAX_STRIDE: u32 = 3;
+
+/// With no corpus to build on, long walks are the only way to get far.
+const LONGEST_WALK_WITHOUT_CORPUS: u32 = 16;
 
 const PERCENT_FROM_NOTHING: u32 = 3;
-const PERCENT_CROSSOVERS: u32 = 8;
 
-/// Even for a lone pass, since loops and vectorisable rows need room.
-const PERCENT_ROOMY_TURNS: u32 = 12;
+/// Mutants of a parent up to this size stay about as large as it is. Even a lone pass gets some turns
+/// at this size whatever the parent, since loops and vectorisable rows need room.
+const ROOM: u16 = 20;
+const PERCENT_ROOMY_TURNS: u32 = 6;
+
+/// In steps.
+#[derive(Clone, Copy)]
+struct Walk {
+    length: usize,
+    /// From one run to the next.
+    stride: usize,
+    /// It ends early at a run that takes this many times the usual.
+    max_slowness: f32,
+}
 
 pub struct Worker<'a> {
     campaign: &'a Campaign,
@@ -59,12 +72,13 @@ pub struct Worker<'a> {
     number: usize,
     pub(crate) job: JobBoard<'a>,
     pub(crate) link: &'a mut Link,
-    lanes: Vec<Lane>,
+    pub(crate) lanes: Vec<Lane>,
     schedule: Schedule<'a>,
     user_seeds: usize,
-    mutator: Mutator,
-    runner: Runner<'a>,
-    rng: Rng,
+    pub(crate) mutator: Mutator,
+    pub(crate) runner: Runner<'a>,
+    pub(crate) rng: Rng,
+    pub(crate) trim_budget: Budget,
 }
 
 impl<'a> Worker<'a> {
@@ -86,7 +100,20 @@ impl<'a> Worker<'a> {
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
         let mut schedule = Schedule::new(board, lanes.iter().map(|lane| lane.taste).collect(), rng.bits());
         entries.into_iter().try_for_each(|entry| schedule.add(entry))?;
-        Ok(Self { campaign, board, number, job, link, lanes, schedule, user_seeds, mutator, runner, rng })
+        Ok(Self {
+            campaign,
+            board,
+            number,
+            job,
+            link,
+            lanes,
+            schedule,
+            user_seeds,
+            mutator,
+            runner,
+            rng,
+            trim_budget: Budget::default(),
+        })
     }
 
     /// Returns at the end of its lifetime. `output` has what its predecessor printed.
@@ -129,13 +156,13 @@ impl<'a> Worker<'a> {
     fn first_run(&mut self, number: usize) -> Result<(), Error> {
         let Entry { pipeline, origin, bitcode, .. } = self.schedule.entries()[number].clone();
         let lineage = Lineage { pipeline, parent: Some(number), donor: None };
-        let Some(module) = self.open(lineage).and_then(|mut parent| parent.copy().ok()) else {
+        let Some((_, module)) = self.open(lineage) else {
             return self.note_setback(lineage);
         };
-        match self.runner.run(&mut self.lanes[pipeline], &module) {
+        match self.runner.run(&mut self.lanes[pipeline], &module, &[]) {
             Fate::Ran(run) => {
-                if run.gain > 0 {
-                    self.keep(pipeline, run, &bitcode, origin == Origin::Foreign)?;
+                if !run.new.is_empty() {
+                    self.keep(pipeline, &run, &bitcode, origin == Origin::Foreign)?;
                 }
                 if run.is_inconclusive { self.note_setback(lineage) } else { Ok(()) }
             }
@@ -155,27 +182,31 @@ impl<'a> Worker<'a> {
             self.schedule.rescore(parent)?;
         }
         let mut lineage = Lineage { pipeline, parent, donor: None };
-        let Some(mut template) = self.open(lineage) else { return self.note_setback(lineage) };
-        let is_roomy = near.is_some() || self.rng.chance(PERCENT_ROOMY_TURNS);
-        let taste = if is_roomy { Taste::ROOMY } else { self.lanes[pipeline].taste };
-        self.mutator.set_comfortable_size(taste.instructions);
+        let Some((mut template, module)) = self.open(lineage) else { return self.note_setback(lineage) };
+        let size = module.instructions().take(ROOM.into()).count();
+        // The template is read again while a copy of it lives.
+        drop(module);
+        let Lane { taste, run_time, .. } = self.lanes[pipeline];
+        let is_blind = self.campaign.guidance == Guidance::Blind;
+        let is_roomy = self.rng.chance(PERCENT_ROOMY_TURNS);
+        let room = if is_roomy { ROOM } else { size as u16 };
+        self.mutator.set_comfortable_size(taste.instructions.max(room));
         let end = self.runner.clock()
-            + TURN.max(self.lanes[pipeline].run_time * RUNS_PER_TURN)
+            + TURN.max(run_time * RUNS_PER_TURN)
             + TURN_PER_ENTRY * self.schedule.entries().len() as u32;
+        let longest_stride = (run_time.div_duration_f32(RUN_TIME_PER_STEP) as u32).clamp(1, MAX_STRIDE);
         loop {
-            let crosses_over = near.is_none() && self.rng.chance(PERCENT_CROSSOVERS);
+            let crosses_over = near.is_none() && self.rng.chance(taste.percent_crossovers);
             lineage.donor = crosses_over.then(|| self.donor(pipeline)).flatten();
+            let stride = self.rng.between(longest_stride.div_ceil(2), longest_stride);
             let length = match near {
                 Some(_) => self.rng.between(2, 3),
-                // With no corpus to build on, long walks are the only way to get far.
-                None if parent.is_none() || self.campaign.guidance == Guidance::Blind => {
-                    self.rng.between(1, MAX_STEPS as u32)
-                }
-                None => self.rng.between(2, LONGEST_WALK),
+                None if parent.is_none() || is_blind => self.rng.between(1, LONGEST_WALK_WITHOUT_CORPUS),
+                None => stride * self.rng.between(taste.runs_per_walk.0, taste.runs_per_walk.1),
             };
-            if self.walk(lineage, &mut template, length as usize, taste)?.is_break()
-                || self.runner.clock() >= end
-            {
+            let max_slowness = if is_roomy { f32::INFINITY } else { taste.max_slowness };
+            let walk = Walk { length: length as usize, stride: stride as usize, max_slowness };
+            if self.walk(lineage, &mut template, walk)?.is_break() || self.runner.clock() >= end {
                 return Ok(());
             }
         }
@@ -186,16 +217,14 @@ impl<'a> Worker<'a> {
         &mut self,
         lineage: Lineage,
         parent: &mut Template,
-        length: usize,
-        taste: Taste,
+        walk: Walk,
     ) -> Result<ControlFlow<()>, Error> {
         self.job.set_lineage(lineage);
         let is_guided = self.campaign.guidance != Guidance::Blind;
         let mut so_far = self.repeat(lineage, parent, &[]);
         let mut taken = 0;
-        while taken < length {
-            let longest = self.lanes[lineage.pipeline].run_time.div_duration_f32(RUN_TIME_PER_STEP) as u32;
-            let stride = (self.rng.between(1, longest.clamp(1, MAX_STRIDE)) as usize).min(length - taken);
+        while taken < walk.length {
+            let stride = walk.stride.min(walk.length - taken);
             let seed = self.rng.bits();
             let mutant = match so_far.and_then(|mutant| self.extend(mutant, lineage, parent, seed, stride)) {
                 Ok(mutant) => mutant,
@@ -204,21 +233,25 @@ impl<'a> Worker<'a> {
             };
             self.job.set_steps(&mutant.steps);
             self.lanes[lineage.pipeline].harness.set_oracle_seed(seed);
-            let run = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module) {
+            let run = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module, &[]) {
                 Fate::Ran(run) => run,
                 Fate::Alarm { symptom } => {
                     return self.raise_alarm(lineage, &mutant.module, symptom).map(Break);
                 }
                 Fate::Unusable => return self.note_setback(lineage).map(Break),
             };
-            if is_guided {
-                self.mutator.feedback(&mutant.steps[taken..], run.gain > 0);
-            }
-            if run.gain > 0 {
-                self.keep(lineage.pipeline, run, &mutant.module.to_bitcode(), is_guided)?;
-            }
             // What is slow or cannot be judged seldom recovers, but one step says little about a parent.
-            if (run.is_inconclusive || run.slowness > taste.max_slowness) && taken > 0 {
+            let is_dead_end = (run.is_inconclusive || run.slowness > walk.max_slowness) && taken > 0;
+            self.trim_budget.earn();
+            if is_guided {
+                self.mutator.feedback(&mutant.steps[taken..], !run.new.is_empty());
+            }
+            if is_guided && !run.new.is_empty() && self.trim_budget.has_some() {
+                self.keep_trimmed(lineage, parent, &mutant, run)?;
+            } else if !run.new.is_empty() {
+                self.keep(lineage.pipeline, &run, &mutant.module.to_bitcode(), is_guided)?;
+            }
+            if is_dead_end {
                 break;
             }
             (taken, so_far) = (mutant.steps.len(), Ok(mutant));
@@ -249,21 +282,23 @@ impl<'a> Worker<'a> {
     pub(crate) fn template(&self, lineage: Lineage) -> Template {
         let source = self.bitcode(lineage.parent).unwrap_or_default();
         Template::new(source, Some(self.lanes[lineage.pipeline].harness.target().clone()))
+            .without_local_names()
     }
 
-    fn bitcode(&self, entry: Option<usize>) -> Option<Arc<[u8]>> {
+    pub(crate) fn bitcode(&self, entry: Option<usize>) -> Option<Arc<[u8]>> {
         entry.map(|entry| self.schedule.entries()[entry].bitcode.clone())
     }
 
-    /// Starts on a parent. `None` if its pipeline does not promise to cope with it.
-    fn open(&mut self, lineage: Lineage) -> Option<Template> {
+    /// Starts on a parent, and gives a copy of it too. `None` if its pipeline does not promise to cope with it.
+    fn open(&mut self, lineage: Lineage) -> Option<(Template, Module)> {
         self.job.set_lineage(lineage);
         self.job.enter(Phase::Mutating);
         let mut template = self.template(lineage);
-        let limit = self.campaign.timeout.saturating_mul(1 + (template.source().len() >> 16) as u32);
-        limit_processor_time(limit / TIMEOUT_DIVISOR);
+        let limits = Limits { time: self.campaign.timeout, memory_bytes: self.campaign.memory_bytes };
+        limit_processor_time(limits.stretched_for(template.source()).time / TIMEOUT_DIVISOR);
         let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
-        (has_run || self.lanes[lineage.pipeline].harness.takes(&template.copy().ok()?)).then_some(template)
+        let module = template.copy().ok()?;
+        (has_run || self.lanes[lineage.pipeline].harness.takes(&module)).then_some((template, module))
     }
 
     pub(crate) fn repeat(
@@ -272,7 +307,9 @@ impl<'a> Worker<'a> {
         parent: &mut Template,
         steps: &[Step],
     ) -> Result<Mutant, MutateError> {
-        self.mutator.set_scalable_vectors(self.lanes[lineage.pipeline].takes_scalable_vectors);
+        let lane = &self.lanes[lineage.pipeline];
+        self.mutator.set_scalable_vectors(lane.takes_scalable_vectors);
+        self.mutator.set_any_processor(lane.harness.settings().codegen.is_none());
         self.mutator.repeat(parent, self.bitcode(lineage.donor).as_deref(), steps)
     }
 
@@ -290,9 +327,15 @@ impl<'a> Worker<'a> {
         self.mutator.extend(mutant, parent, donor.as_deref(), seed, stride)
     }
 
-    fn keep(&mut self, pipeline: usize, run: Run, bitcode: &[u8], is_new_parent: bool) -> Result<(), Error> {
+    pub(crate) fn keep(
+        &mut self,
+        pipeline: usize,
+        run: &Run,
+        bitcode: &[u8],
+        is_new_parent: bool,
+    ) -> Result<(), Error> {
         let lane = &self.lanes[pipeline];
-        let input = Input { label: lane.label, promise: run.promise(lane.taste), bitcode };
+        let input = Input { label: lane.label, promise: run.promise(self.board, lane.taste), bitcode };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 

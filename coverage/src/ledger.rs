@@ -1,5 +1,6 @@
 //! What is known of each feature, kept where it outlives the processes that add to it.
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
@@ -8,6 +9,7 @@ use crate::Shared;
 
 /// More than any LLVM has blocks. Pages that are never written cost nothing.
 const FEATURES: usize = 1 << 24;
+const FRONTIER_DEPTH: u32 = 8;
 const REACHED: u8 = u8::MAX;
 
 /// The features that a campaign has reached. All processes forked after it is made share it.
@@ -33,6 +35,14 @@ impl Ledger {
     /// How many features have been reached.
     pub fn reached(&self) -> u64 {
         self.reached[0].load(Relaxed)
+    }
+
+    /// How many features closely follow one of `features` and have not been reached. Blocks are numbered
+    /// by address, so these are mostly the conditions and folds that come next.
+    pub fn frontier(&self, features: &[u32]) -> usize {
+        let following = |&feature: &u32| (1..=FRONTIER_DEPTH).map(move |step| feature.wrapping_add(step));
+        let near: HashSet<_> = features.iter().flat_map(following).collect();
+        near.into_iter().filter(|&feature| self.mark(feature) != Mark::Reached).count()
     }
 
     /// True for the first to claim it.

@@ -54,6 +54,15 @@ enum Source {
     Passes { why: Unavailable, previous: u64, seen: HashSet<u32> },
 }
 
+/// What one run reached.
+#[non_exhaustive]
+pub struct Claim {
+    /// The features that nobody had reached before.
+    pub new: Vec<u32>,
+    /// How many of the sought ones it did not reach.
+    pub missed: usize,
+}
+
 /// Tells what each run of the passes reached for the first time.
 pub struct Coverage {
     source: Source,
@@ -133,20 +142,27 @@ impl Coverage {
         }
     }
 
-    /// In place of [`Self::take_features`]: enters the last run in `ledger`, and returns the number
-    /// of features that nobody had reached before.
-    pub fn claim(&mut self, ledger: &Ledger) -> usize {
+    /// In place of [`Self::take_features`]: enters the last run in `ledger`. `sought` are features that
+    /// were [renewed](Self::renew) for this run.
+    pub fn claim(&mut self, ledger: &Ledger, sought: &[u32]) -> Claim {
         match &mut self.source {
             Source::Blocks(breakpoints) => breakpoints.record_strays(ledger),
             Source::Sanitizer(counters) => self.new_features.extend(counters.saved_hits()),
             Source::Passes { .. } => {}
         }
-        self.new_features.drain(..).filter(|&feature| ledger.claim(feature)).count()
+        let missed = sought.iter().filter(|feature| !self.new_features.contains(feature)).count();
+        Claim { new: self.new_features.drain(..).filter(|&feature| ledger.claim(feature)).collect(), missed }
     }
 
     /// For a run whose input is not kept: lets a later run be the first to reach its features.
     pub fn forget(&mut self) {
-        for feature in self.new_features.drain(..) {
+        let features = std::mem::take(&mut self.new_features);
+        self.renew(&features);
+    }
+
+    /// Has the next run that reaches these features report them again. Call it after [`Self::begin`].
+    pub fn renew(&mut self, features: &[u32]) {
+        for &feature in features {
             match &mut self.source {
                 Source::Blocks(breakpoints) => breakpoints.set_again(feature),
                 Source::Sanitizer(_) => {}

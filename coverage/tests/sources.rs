@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_int};
 use std::process::Command;
 
-use irmut_coverage::{Coverage, Unavailable};
+use irmut_coverage::{Coverage, Ledger, Unavailable};
 
 const SOURCE: &str = "int classify(int x) { if (x < 0) return 1; if (x > 9) return 2; return 3; }
     static char *first, *end;
@@ -56,6 +56,25 @@ fn a_block_counts_once_and_only_inside_a_run() {
     assert_eq!(classify(10), 2);
     assert_eq!(features(&mut coverage, |_| assert_eq!(classify(-1), 1)), 0, "credited with outside code");
     assert!(features(&mut coverage, |_| assert_eq!(classify(10), 2)) > 0, "outside code was lost for good");
+    // Breakpoints can be set only once in a process.
+    finds_sought_features_again(&mut coverage, classify);
+}
+
+/// `classify` must not yet have been given a digit.
+fn finds_sought_features_again(coverage: &mut Coverage, classify: Entry) {
+    let ledger = Ledger::new().unwrap();
+    let mut claim = |argument, sought: &[u32]| {
+        coverage.begin();
+        coverage.renew(sought);
+        classify(argument);
+        coverage.end();
+        coverage.claim(&ledger, sought)
+    };
+    claim(10, &[]);
+    let of_digits = claim(5, &[]).new;
+    assert!(!of_digits.is_empty() && ledger.frontier(&of_digits) > 0);
+    let (again, other) = (claim(6, &of_digits), claim(11, &of_digits));
+    assert_eq!((again.new.len(), again.missed, other.missed), (0, 0, of_digits.len()));
 }
 
 #[test]
@@ -71,6 +90,7 @@ fn sanitizer_counters_are_preferred_and_hold_only_the_run() {
     classify(-1);
     coverage.take_features();
     assert!(of_one_call > 0 && hits(0) == of_one_call);
+    finds_sought_features_again(&mut coverage, classify);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod constant;
 mod delete;
 mod denan;
 mod exact;
+mod excerpt;
 mod fast_math;
 mod flags;
 mod float2int_demote;
@@ -106,5 +107,6 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(function::NewFunction, 6)?;
     table.register(fold_branch::FoldBranch, 12)?;
     table.register(prune::Prune, 25)?;
+    table.register(excerpt::Excerpt, 30)?;
     Ok(table)
 }
