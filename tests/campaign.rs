@@ -113,7 +113,7 @@ fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
 
 #[test]
 fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
-    let seeds = ["vector-frexp-crash", "ctlz-xor-odd-width"]
+    let seeds = ["frexp-of-address", "ctlz-xor-odd-width"]
         .map(|name| project(&format!("corpus/regressions/{name}.ll")));
     if !std::fs::read_to_string(&seeds[0]).unwrap().contains(&llvm_version()) {
         return eprintln!("skipped: the seeds' bugs are those of another LLVM");

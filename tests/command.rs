@@ -210,6 +210,17 @@ fn bitcode_of_older_versions_works() {
 }
 
 #[test]
+fn mutating_a_module_with_debug_info_is_silent() {
+    let (folder, input) = (tempfile::tempdir().unwrap(), project("tests/data/people/llvm19.bc"));
+    let options = ["--steps=30", "--seed=1", "--count=300", "--out-dir"];
+    let ran = irmut(
+        &[&["mutate", input.to_str().unwrap()], &options[..], &[folder.path().to_str().unwrap()]].concat(),
+        "",
+    );
+    assert_eq!((ran.status, ran.stderr.as_str()), (Some(0), ""));
+}
+
+#[test]
 fn compiler_output_with_debug_info_works() {
     let c = std::fs::read(project("tests/data/people/sample.c")).unwrap();
     for level in ["-O0", "-O2"] {

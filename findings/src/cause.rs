@@ -135,6 +135,10 @@ pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: 
         _ if finding.kind == Kind::Crash => crash_site(finding),
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change),
         (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
+        // Whichever instruction uses a value of the wrong type has a complaint of its own.
+        (None, Some(change)) if complaint().contains("type") && change.removed.contains("load") => {
+            "a loaded value of the wrong type".to_owned()
+        }
         (None, Some(change)) if !rewrites_regions(place) => of_fold(&complaint(), change),
         (None, Some(_)) => complaint(),
         (_, None) => format!("{} on [{operations}]", complaint()),

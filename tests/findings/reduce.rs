@@ -108,18 +108,47 @@ fn a_bug_deep_in_a_pipeline_ends_as_one_pass_and_one_operation() {
 }
 
 #[test]
-fn a_pass_keeps_the_options_and_the_helpers_that_the_bug_needs() {
+fn a_pass_keeps_the_options_that_the_bug_needs() {
     if !has_the_real_bugs() {
         return;
     }
-    for (name, passes) in [
-        ("switch-table-one-short", "simplifycfg<switch-to-lookup>"),
-        ("vector-frexp-crash", "instcombine<no-verify-fixpoint>,vector-combine"),
-    ] {
-        let reduced = reduce("default<O2>", &regression(name));
-        assert_eq!(reduced.passes, passes);
-        assert_plain_opt_shows(&reduced);
+    let reduced = reduce("default<O2>", &regression("switch-table-one-short"));
+    assert_eq!(reduced.passes, "simplifycfg<switch-to-lookup>");
+    assert_plain_opt_shows(&reduced);
+}
+
+#[test]
+fn a_crash_on_invalid_ir_is_the_fault_of_the_pass_that_made_it() {
+    if !has_the_real_bugs() {
+        return;
     }
+    let input = "define <2 x i32> @f(<2 x double> %v) {
+        %swapped = shufflevector <2 x double> %v, <2 x double> poison, <2 x i32> <i32 1, i32 0>
+        %parts = call { <2 x double>, <2 x i32> } @llvm.frexp.v2f64.v2i32(<2 x double> %swapped)
+        %exponents = extractvalue { <2 x double>, <2 x i32> } %parts, 1
+        ret <2 x i32> %exponents
+    }";
+    assert!(irmut(&["replay", "-"], input).stdout.contains(": crash: "));
+    let reduced = reduce("default<O2>", input);
+    assert_eq!(
+        (reduced.finding.kind, &*reduced.passes),
+        (Kind::InvalidIr, "instcombine<no-verify-fixpoint>")
+    );
+    assert_plain_opt_shows(&reduced);
+}
+
+#[test]
+fn a_loaded_value_of_the_wrong_type_has_one_cause_whatever_uses_it() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let [returned, subtracted] =
+        ["ret <3 x i8> %v", "%r = sub <3 x i8> %v, %x\n ret <3 x i8> %r"].map(|end| {
+            let body = format!("store <2 x i12> splat (i12 1), ptr %p\n %v = load <3 x i8>, ptr %p\n {end}");
+            reduce("instcombine", &format!("define <3 x i8> @f(ptr %p, <3 x i8> %x) {{ {body} }}"))
+        });
+    assert_ne!(returned.finding.detail.lines().next(), subtracted.finding.detail.lines().next());
+    assert_eq!(returned.cause, subtracted.cause);
 }
 
 #[test]

@@ -108,6 +108,7 @@ impl Reducer {
     pub fn reduce(&self, settings: &Settings, input: &[u8]) -> Result<Option<Reduced>, RunError> {
         let mut harness = Harness::new(settings).map_err(unusable)?;
         let Some(first) = self.confirm(&mut harness, input)? else { return Ok(None) };
+        let first = narrow::earlier_damage(&harness, &first, input, self.limits())?.unwrap_or(first);
         let deadline = Instant::now() + self.budget;
         let module = harness.load(input).map_err(unusable)?;
         let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };

@@ -1,6 +1,7 @@
 //! From a pipeline to the pass at fault, and the module as that pass got it.
 
-use irmut_ir::isolate;
+use irmut_harness::{Harness, Outcome};
+use irmut_ir::isolate::{self, Limits};
 use irmut_ir::{Module, PassEvent, Pipeline, expand_pipeline};
 
 use super::Case;
@@ -8,6 +9,40 @@ use super::pipeline::{Passes, only_pass};
 use super::trial::Trial;
 use crate::isolated::{received, send};
 use crate::{Finding, Kind, RunError};
+
+/// The invalid IR that a pass left before a later one crashed, if any did. That is the bug: it
+/// would else be reported once for each pass that trips over it.
+pub(super) fn earlier_damage(
+    harness: &Harness,
+    finding: &Finding,
+    input: &[u8],
+    limits: Limits,
+) -> Result<Option<Finding>, RunError> {
+    let is_alone =
+        harness.settings().codegen.is_some() || only_pass(harness.passes()) == finding.pass.as_deref();
+    if finding.kind != Kind::Crash || is_alone {
+        return Ok(None);
+    }
+    let report = isolate::run(limits.stretched_for(input), |out| {
+        let (Ok(mut module), Ok(mut pipeline)) =
+            (harness.load(input), Pipeline::new(harness.passes(), harness.target()))
+        else {
+            return;
+        };
+        let _ = pipeline.run(&mut module, |event, pass, module| {
+            if event == PassEvent::Changed
+                && let Err(complaint) = module.verify()
+            {
+                send(out, &(pass, complaint));
+                std::process::exit(0);
+            }
+        });
+    })?;
+    let damage = received::<(String, String)>(&report).next();
+    Ok(damage.and_then(|(pass, complaint)| {
+        Finding::from_outcome(Outcome::InvalidIr { pass: Some(pass), complaint })
+    }))
+}
 
 /// The case to start reducing from: one pass if that shows the bug, else the pipeline spelled out.
 /// `None` if no trial shows it.

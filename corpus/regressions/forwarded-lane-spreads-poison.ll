@@ -1,0 +1,13 @@
+; passes: gvn
+; kind: miscompile
+; live: 22.1.8
+; witness: <-1, poison> -> -1 vs poison
+target triple = "x86_64-pc-linux-gnu"
+
+@g = global <8 x i8> zeroinitializer
+
+define i8 @f(<2 x i8> %x) {
+  store <2 x i8> %x, ptr @g, align 8
+  %load = load i8, ptr @g, align 4
+  ret i8 %load
+}

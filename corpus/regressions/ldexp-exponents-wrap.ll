@@ -1,0 +1,11 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: 3.0 -> inf vs 0.0
+target triple = "x86_64-pc-linux-gnu"
+
+define float @f(float %x) {
+  %ldexp = call float @llvm.ldexp.f32.i32(float %x, i32 1073741824)
+  %ldexp2 = call float @llvm.ldexp.f32.i32(float %ldexp, i32 1073741824)
+  ret float %ldexp2
+}

@@ -1,0 +1,12 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: 1e-45 -> inf vs poison
+target triple = "x86_64-pc-linux-gnu"
+
+define float @f(float %x) {
+  %fpext = fpext float %x to double
+  %fdiv = fdiv ninf double 1.000000e+00, %fpext
+  %fptrunc = fptrunc double %fdiv to float
+  ret float %fptrunc
+}

@@ -1,0 +1,11 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: <true> -> -1 vs 1
+target triple = "x86_64-pc-linux-gnu"
+
+define i8 @f(<1 x i1> %x) {
+  %sext = sext <1 x i1> %x to <1 x i8>
+  %mul = call i8 @llvm.vector.reduce.mul.v1i8(<1 x i8> %sext)
+  ret i8 %mul
+}
