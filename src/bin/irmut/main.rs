@@ -29,6 +29,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::files::Inputs;
 
+/// For our own data only. LLVM keeps the C library's allocator, so that a use after free does here
+/// what it does in `opt`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds crashes and miscompiles in LLVM by mutating its IR
 #[derive(Parser)]
 #[command(name = "irmut", version = about::version(), after_help = status::HELP)]
