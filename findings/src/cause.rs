@@ -90,8 +90,9 @@ fn of_region(witness: &Miscompile, change: &Change) -> String {
             Some("float arithmetic".to_owned())
         }
         Some(_) => None,
-        // These also come from working out a trip count.
-        None => (name != "smax").then(|| name.clone()),
+        // These also come from working out a trip count, or are how any loop is vectorised.
+        None if name == "smax" || ["masked.", "vector."].iter().any(|start| name.starts_with(start)) => None,
+        None => Some(name.clone()),
     };
     let kinds: BTreeSet<_> = change.removed.union(&change.added).filter_map(kind).collect();
     let origin =

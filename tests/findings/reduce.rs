@@ -152,6 +152,19 @@ fn a_loaded_value_of_the_wrong_type_has_one_cause_whatever_uses_it() {
 }
 
 #[test]
+fn a_bug_of_the_vectoriser_has_one_cause_with_or_without_masked_stores() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let plain = regression("overlap-check-of-unused-pointer");
+    let masked =
+        plain.replace("i64 %n) {", "i64 %n) \"target-cpu\"=\"x86-64-v4\" {").replace(", !llvm.loop !0", "");
+    let [plain, masked] = [plain, masked].map(|input| reduce("loop-vectorize", &input));
+    assert!(masked.optimized.unwrap().contains("llvm.masked."));
+    assert_eq!(plain.cause, masked.cause);
+}
+
+#[test]
 fn different_bugs_in_instcombine_have_different_causes_and_gain_no_poison() {
     if !has_the_real_bugs() {
         return;

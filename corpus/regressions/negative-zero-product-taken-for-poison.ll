@@ -1,0 +1,10 @@
+; passes: instcombine
+; kind: miscompile
+; live: 22.1.8
+; witness: -1.0 -> -0.0 vs poison
+target triple = "x86_64-pc-linux-gnu"
+
+define nofpclass(nan pinf pzero psub) float @f(float %x) {
+  %fmul = fmul float %x, 0.000000e+00
+  ret float %fmul
+}
