@@ -146,12 +146,6 @@ impl<'m> Attributes<'m> {
         self.insert(llvm!(sys::irmut_range_attribute(low.ty().context(), low.0, high.0)));
     }
 
-    /// Adds an attribute read from elsewhere in the module.
-    pub fn add_copy(self, attribute: Attribute<'m>) {
-        assert!(attribute.holder.ty().context() == self.holder.ty().context());
-        self.insert(attribute.raw);
-    }
-
     /// Removes the one with this name, if there is one.
     pub fn remove(self, name: &str) {
         let Some(attribute) = self.get(name) else { return };

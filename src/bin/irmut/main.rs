@@ -31,6 +31,7 @@ use crate::files::Inputs;
 
 /// For our own data only. LLVM keeps the C library's allocator, so that a use after free does here
 /// what it does in `opt`.
+#[cfg(feature = "campaign")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
