@@ -285,3 +285,17 @@ fn a_module_without_a_bug_is_left_alone() {
     assert!(ran.status == Some(0) && ran.stdout.is_empty() && ran.stderr.contains("no bug under gvn"));
     assert_eq!(irmut(&["reduce", "-", "--passes", "gnv"], ADD).status, Some(2));
 }
+
+#[test]
+fn a_miscompile_that_a_quick_look_blames_on_a_later_pass_is_still_reduced() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let input = std::fs::read(project("tests/data/rare-witness.ll")).unwrap();
+    let (mut settings, mut quick) = (settings("default<O2>"), irmut::oracle::Settings::quick());
+    // The inputs of this seed show nothing until instcombine has run again.
+    quick.seed = 35;
+    settings.oracle = Some(quick);
+    let reduced = Reducer::default().reduce(&settings, &input).unwrap().unwrap();
+    assert!(reduced.passes == "indvars" && reduced.instructions < 12, "{}", reduced.file());
+}

@@ -108,6 +108,15 @@ impl Reducer {
     pub fn reduce(&self, settings: &Settings, input: &[u8]) -> Result<Option<Reduced>, RunError> {
         let mut harness = Harness::new(settings).map_err(unusable)?;
         let Some(first) = self.confirm(&mut harness, input)? else { return Ok(None) };
+        // With few inputs the damage may only be seen after a later pass, which would then be blamed.
+        let closer = thorough(settings, harness.passes());
+        if first.kind == Kind::Miscompile
+            && closer.oracle != settings.oracle
+            && pipeline::only_pass(harness.passes()) != first.pass.as_deref()
+            && let Some(reduced) = self.reduce(&closer, input)?
+        {
+            return Ok(Some(reduced));
+        }
         let first = narrow::earlier_damage(&harness, &first, input, self.limits())?.unwrap_or(first);
         let deadline = Instant::now() + self.budget;
         let module = harness.load(input).map_err(unusable)?;
