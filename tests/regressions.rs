@@ -91,3 +91,11 @@ fn a_scalable_type_that_the_target_lacks_is_no_bug() {
     let ran = irmut(&["replay", "-"], format!("; codegen: {}\n{code}", flags.join(" ")));
     assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
 }
+
+#[test]
+fn a_vscale_that_the_processor_lacks_is_no_bug() {
+    let code = "define void @f() vscale_range(1,2) { ret void }";
+    assert_ne!(run(&llvm_tool("llc"), &["-mtriple=riscv64", "-mattr=+v"], code.as_bytes()).status, Some(0));
+    let ran = irmut(&["replay", "-"], format!("; codegen: -mtriple=riscv64 -mattr=+v\n{code}"));
+    assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
+}

@@ -26,8 +26,12 @@ pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 const STACK_SAMPLES: u32 = 64;
 
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
-const REFUSALS: [&str; 2] =
-    ["how to legalize this scalable vector type", "Scalarization of scalable vectors is not supported"];
+/// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
+const REFUSALS: [&str; 3] = [
+    "how to legalize this scalable vector type",
+    "Scalarization of scalable vectors is not supported",
+    "is lower than the Zvl*b limitation",
+];
 
 /// Why there is no answer about LLVM.
 #[derive(Debug, thiserror::Error)]
@@ -137,7 +141,7 @@ pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) ->
         Some(Progress::InPasses(_)) if REFUSALS.iter().any(|refusal| report.stderr.contains(refusal)) => {
             Ok(Verdict::Inconclusive {
                 reason: "unsupported".to_owned(),
-                detail: "the target does not have this scalable vector type".to_owned(),
+                detail: "the target does not have scalable vectors of this type or length".to_owned(),
                 inputs: crate::Inputs::default(),
             })
         }

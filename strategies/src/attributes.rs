@@ -71,7 +71,10 @@ impl Strategy for ChangeAttributes {
         }
         let (attributes, ty) =
             rng.pick(holders.into_iter().filter(|holder| !names(holder.0, holder.1).is_empty()))?;
-        let name = rng.choose(names(attributes, ty));
+        // There each processor has a least `vscale` of its own, and LLVM refuses a lower one.
+        let is_riscv = mutation.module().triple().starts_with("riscv");
+        let name =
+            *rng.pick(names(attributes, ty).iter().filter(|&&name| !is_riscv || name != "vscale_range"))?;
         match attributes.has(name) {
             true => attributes.remove(name),
             false => add(mutation, attributes, name, ty),
@@ -173,6 +176,13 @@ mod tests {
                 "{triple}"
             );
         }
+    }
+
+    #[test]
+    fn leaves_vscale_to_the_processor_on_riscv() {
+        let made =
+            mutants(&ChangeAttributes, &format!("target triple = \"riscv64\"\n{}", function("", "")), 100);
+        assert!(!made.iter().any(|mutant| mutant.contains("vscale_range")));
     }
 
     #[test]
