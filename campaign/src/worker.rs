@@ -232,6 +232,8 @@ impl<'a> Worker<'a> {
                 Err(_) => return self.note_setback(lineage).map(Break),
             };
             self.job.set_steps(&mutant.steps);
+            // The worker may not live to the end of its turn.
+            self.job.set_counts(self.mutator.counts());
             self.lanes[lineage.pipeline].harness.set_oracle_seed(seed);
             let run = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module, &[]) {
                 Fate::Ran(run) => run,
