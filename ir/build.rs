@@ -1,5 +1,7 @@
 //! Compiles the C++ shim against the chosen LLVM.
 
+use std::path::Path;
+
 use irmut_llvm_config::{ask, header_folders};
 
 fn main() {
@@ -19,5 +21,9 @@ fn main() {
     let mut sources: Vec<_> = sources.flatten().map(|entry| entry.path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
-    build.files(sources).compile("irmut_shim");
+    // Nearly all the time goes into LLVM's headers, so they are read once.
+    let includes: String = sources.iter().map(|path| format!("#include \"{}\"\n", path.display())).collect();
+    let whole = Path::new(&std::env::var_os("OUT_DIR").expect("cargo sets it")).join("shim.cpp");
+    std::fs::write(&whole, includes).expect("cargo's folder can be written");
+    build.include(".").file(whole).compile("irmut_shim");
 }
