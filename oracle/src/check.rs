@@ -81,7 +81,8 @@ fn check_pair(
             Err(reason) => return Verdict::Inconclusive(reason),
         };
         let palette = Palette::new(&sides);
-        let [source, target] = sides.map(|(program, function)| Subject::new(program, function, &palette));
+        let [source, target] =
+            sides.map(|(program, function)| Subject::new(program, function, &palette).under(settings));
         let show = |witness: &search::Witness| {
             let mut miscompile =
                 show::miscompile(&source, witness, &|site| lower::text_of(target_module, site));

@@ -114,14 +114,14 @@ impl<'m> Interpreter<'m> {
         let parameters = &side.0.functions[side.1].parameters;
         let input =
             parse::input(arguments, parameters, &palette, self.settings.seed).map_err(RunError::Arguments)?;
-        self.execute(&Subject::new(side.0, side.1, &palette), &input, session)
+        self.execute(&Subject::new(side.0, side.1, &palette).under(&self.settings), &input, session)
     }
 
     /// Runs a function on inputs like those that a check would try.
     pub fn sample(&self, function: &str) -> Result<Vec<Execution>, RunError> {
         let side = self.find(function)?;
         let palette = Palette::new(&[side]);
-        let subject = Subject::new(side.0, side.1, &palette);
+        let subject = Subject::new(side.0, side.1, &palette).under(&self.settings);
         let (wanted, inputs) = palette.inputs(
             &side.0.functions[side.1].parameters,
             self.settings.seed,

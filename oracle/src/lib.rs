@@ -24,6 +24,7 @@ mod bits;
 mod check;
 mod choice;
 mod compute;
+mod edition;
 mod effort;
 mod inputs;
 mod interpreter;

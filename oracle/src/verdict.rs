@@ -19,17 +19,19 @@ pub struct Settings {
     /// Steps that all runs of one function get for each instruction that the passes changed.
     /// When they are spent, fewer than `inputs` have been tried.
     pub steps_per_change: u64,
+    /// The major version of the LLVM whose LangRef applies. By default it is the built-in one's.
+    pub llvm_major: u32,
 }
 
 impl Settings {
     /// For a fuzzer's inner loop.
     pub fn quick() -> Self {
-        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000 }
+        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000, llvm_major: irmut_ir::LLVM_MAJOR }
     }
 
     /// For one pair at a time.
     pub fn thorough() -> Self {
-        Self { seed: 0, inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX }
+        Self { inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX, ..Self::quick() }
     }
 }
 

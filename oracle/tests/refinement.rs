@@ -35,11 +35,34 @@ fn each_case_gets_its_verdict() {
     assert!(cases > 50 && failures.is_empty(), "{}", failures.join("\n"));
 }
 
+fn is_ok_under(llvm_major: u32, text: &str) -> bool {
+    let mut settings = Settings::thorough();
+    settings.llvm_major = llvm_major;
+    match check_functions(&Module::parse(text).unwrap(), "src", "tgt", &settings).verdict {
+        Verdict::Ok => true,
+        Verdict::Miscompile(_) => false,
+        other => panic!("{other:?}"),
+    }
+}
+
 #[test]
-fn a_lane_mask_for_no_trips_follows_the_langref_in_use() {
+fn a_lane_mask_for_no_trips_is_poison_before_22() {
     let text = "define <2 x i1> @src() { %m = call <2 x i1> @llvm.get.active.lane.mask.v2i1.i32(i32 0, i32 0)
                                          ret <2 x i1> %m }
                 define <2 x i1> @tgt() { ret <2 x i1> <i1 true, i1 true> }";
-    let verdict = check_functions(&Module::parse(text).unwrap(), "src", "tgt", &Settings::quick()).verdict;
-    assert_eq!(verdict == Verdict::Ok, irmut_ir::LLVM_MAJOR == 19, "{verdict:?}");
+    assert_eq!([19, 21, 22, 23].map(|major| is_ok_under(major, text)), [true, true, false, false]);
+}
+
+#[test]
+fn nsz_frees_the_sign_of_a_result_before_23() {
+    let absolute = |source: &str, target: &str| {
+        format!(
+            "define half @src(half %x) {{ %r = call {source} half @llvm.fabs.f16(half %x)\n ret half %r }}
+             define half @tgt(half %x) {{ %r = call {target} half @llvm.fabs.f16(half %x)\n ret half %r }}"
+        )
+    };
+    assert_eq!([22, 23].map(|major| is_ok_under(major, &absolute("", "nsz"))), [false, true]);
+    let negative = "define half @src() { %r = call nsz half @llvm.fabs.f16(half 0.0)\n ret half %r }
+                    define half @tgt() { ret half -0.0 }";
+    assert_eq!([22, 23].map(|major| is_ok_under(major, negative)), [true, false]);
 }

@@ -8,6 +8,7 @@ use super::soft::Exact;
 use super::{arithmetic, integer};
 use crate::bits::Bits;
 use crate::choice::Chooser;
+use crate::edition::Edition;
 use crate::program::{Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Sign};
 use crate::value::Kind;
 
@@ -17,6 +18,7 @@ pub(crate) struct Environment<'a> {
     pub denormals: Denormals,
     /// Whether to allow what any version of LLVM allows, rather than what all do.
     pub every_reading: bool,
+    pub edition: Edition,
 }
 
 /// No format's exponents span more than this, so larger powers of two all act alike.
@@ -26,6 +28,10 @@ impl Environment<'_> {
     pub fn compute(&mut self, op: FloatOp, format: Format, flags: FastMath, operands: &[&Bits]) -> Computed {
         // The sign of a zero cannot show in a comparison, so there is nothing to choose.
         let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
+        let frees_result = self.edition.frees_sign_of_zero_result();
+        // Where only operands may flip, the least or greatest of two like zeros keeps their sign.
+        let keeps_sign = matches!((op, operands), (FloatOp::Extremum { .. }, [a, b]) if a == b);
+        let any_zero = any_zero && (frees_result || self.every_reading || !keeps_sign);
         let mut inputs = SmallVec::<[Bits; 3]>::new();
         for (index, &bits) in operands.iter().enumerate() {
             let mut bits = bits.clone();
@@ -53,7 +59,7 @@ impl Environment<'_> {
             Class::Nan => self.choose_nan(op, format, to, &inputs),
             _ => self.flush_result(to, bits.clone()),
         };
-        Value(self.vary_zero(any_zero, to, bits))
+        Value(self.vary_zero(any_zero && frees_result, to, bits))
     }
 
     fn apply(&mut self, op: FloatOp, format: Format, inputs: &[Bits]) -> Computed {

@@ -151,7 +151,12 @@ mod tests {
             let mut denormals = Denormals::default();
             (denormals.float.results, denormals.others.inputs) = (Flush::PositiveZero, Flush::PreserveSign);
             let mut chooser = Chooser::new(Policy::First);
-            let mut environment = Environment { chooser: &mut chooser, denormals, every_reading: true };
+            let mut environment = Environment {
+                chooser: &mut chooser,
+                denormals,
+                every_reading: true,
+                edition: crate::edition::Edition::BUILT_IN,
+            };
             let expected = environment.compute(op, format, flags, &values.each_ref()[..arity]);
             assert_eq!(Computed::Value(word.into()), expected, "{op:?} {flags:?} {format:?} {values:?}");
             assert!(!chooser.consulted, "{op:?} {flags:?} {format:?} {values:?}");

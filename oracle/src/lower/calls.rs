@@ -35,6 +35,12 @@ impl<'m> Body<'_, 'm> {
         if intrinsic.is_some_and(super::intrinsics::does_nothing) {
             return Ok(());
         }
+        // A newer LLVM's intrinsic looks like any declared function.
+        if let Some(name) = callee.filter(|_| intrinsic.is_none()).map(|callee| callee.name())
+            && name.starts_with("llvm.")
+        {
+            return Err(Reason::unsupported(name));
+        }
         if callee.is_some_and(|callee| callee.signature() != instruction.called_signature()) {
             return Err(Reason::unsupported("a call that does not match its callee's type"));
         }

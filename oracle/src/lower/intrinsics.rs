@@ -202,6 +202,7 @@ impl<'m> Body<'_, 'm> {
             | "threadlocal.address"
             | "launder.invariant.group"
             | "strip.invariant.group" => self.copy(out, args[0].range()),
+            "experimental.vector.compress" => drop(self.emit(Op::Compress, out, args)),
             "vector.reverse" => self.copy(out, args[0].range().rev()),
             "vector.splice.left" | "vector.splice.right" => {
                 let shift = (site.immediate(2)? as usize).min(lanes);
@@ -246,16 +247,8 @@ impl<'m> Body<'_, 'm> {
                 let indices =
                     self.computed(LaneOp::int(IntOp::Wrapping(Basic::Add), wide), &[args[0], numbers])?;
                 let below = IntOp::Compare(Predicate { sign: Unsigned, orders: Orders::LESS });
-                let mut count = args[1];
-                if irmut_ir::EMPTY_LANE_MASK_IS_POISON {
-                    let (one, flags) = (self.number(1), IntFlags::NO_UNSIGNED_WRAP);
-                    for basic in [Basic::Sub, Basic::Add] {
-                        count = self.computed(
-                            LaneOp::Int { op: IntOp::Wrapping(basic), width, flags },
-                            &[count, one],
-                        )?;
-                    }
-                }
+                let count = self.temporary(1)?;
+                self.emit(Op::TripCount, count, &args[1..]);
                 self.emit(Op::Lanewise(LaneOp::int(below, wide)), out, &[indices, count]);
             }
             _ => return Ok(false),

@@ -116,8 +116,12 @@ impl Machine<'_> {
             LaneOp::Int { op, width, flags } => integer::compute(op, width, flags, all),
             LaneOp::Float { op, format, flags } => {
                 let every_reading = self.is_source();
-                let mut environment =
-                    Environment { chooser: self.chooser, denormals: self.denormals, every_reading };
+                let mut environment = Environment {
+                    chooser: self.chooser,
+                    denormals: self.denormals,
+                    every_reading,
+                    edition: self.subject.edition,
+                };
                 environment.compute(op, format, flags, &all[..operands.len()])
             }
         }

@@ -28,13 +28,14 @@ use smallvec::SmallVec;
 pub(crate) use events::{Action, Event};
 
 use crate::choice::Chooser;
+use crate::edition::Edition;
 use crate::inputs::{Input, Palette};
 use crate::memory::{self, Memory, Storage};
 use crate::precision::tape::Tape;
 use crate::program::{Contents, Denormals, Instruction, Op, Program};
 use crate::refine::Difference;
 use crate::value::{Scalar, Site};
-use crate::verdict::Reason;
+use crate::verdict::{Reason, Settings};
 
 /// Why a run ended without returning.
 #[derive(Clone, Debug)]
@@ -57,6 +58,7 @@ pub(crate) struct Subject<'a> {
     pub program: &'a Program,
     pub function: usize,
     pub palette: &'a Palette,
+    edition: Edition,
     shared_globals: Vec<Option<usize>>,
 }
 
@@ -125,7 +127,12 @@ impl<'a> Subject<'a> {
     pub fn new(program: &'a Program, function: usize, palette: &'a Palette) -> Self {
         let shared_globals =
             program.globals.iter().map(|global| palette.object_of_global(&global.name)).collect();
-        Self { program, function, palette, shared_globals }
+        Self { program, function, palette, edition: Edition::BUILT_IN, shared_globals }
+    }
+
+    /// Applies the rules of the LLVM that `settings` name.
+    pub fn under(self, settings: &Settings) -> Self {
+        Self { edition: Edition(settings.llvm_major), ..self }
     }
 }
 
@@ -229,6 +236,12 @@ impl<'a> Machine<'a> {
             }
             Op::ExtractElement => self.extract_element(instruction, registers),
             Op::InsertElement => self.insert_element(instruction, registers),
+            Op::Compress => self.compress(instruction, registers),
+            Op::TripCount => {
+                let count = &registers[first()];
+                let is_poison = count.bits.is_zero() && self.subject.edition.empty_lane_mask_is_poison();
+                registers[out.start as usize] = if is_poison { self.poison() } else { count.clone() };
+            }
             Op::Select => self.select(instruction, registers),
             Op::Freeze(kinds) => {
                 return self.map_lanes(instruction, registers, |machine, lane, values| {

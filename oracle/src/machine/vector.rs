@@ -87,6 +87,22 @@ impl Machine<'_> {
         }
     }
 
+    pub(super) fn compress(&mut self, Instruction { out, args, .. }: &Instruction, registers: &mut [Scalar]) {
+        let mut packed = Vec::new();
+        for (value, enabled) in registers[args[0].range()].iter().zip(&registers[args[1].range()]) {
+            self.steer_by(enabled);
+            if enabled.is_poison() && self.is_source() {
+                packed = vec![enabled.clone(); out.len as usize];
+                break;
+            }
+            if !self.choose_bits(enabled).is_zero() {
+                packed.push(value.clone());
+            }
+        }
+        packed.extend_from_slice(&registers[args[2].range()][packed.len()..]);
+        registers[out.range()].clone_from_slice(&packed);
+    }
+
     pub(super) fn select(&mut self, Instruction { out, args, .. }: &Instruction, registers: &mut [Scalar]) {
         let mut taken = None;
         for (lane, out) in out.range().enumerate() {

@@ -210,6 +210,10 @@ pub(crate) enum Op {
     },
     ExtractElement,
     InsertElement,
+    /// Packs the enabled lanes of a vector in front of the remaining lanes of another.
+    Compress,
+    /// Copies the trip count of a lane mask, which some versions forbid to be zero.
+    TripCount,
     Select,
     Freeze(Vec<Kind>),
     /// Copies its argument, holding it to attributes or metadata.

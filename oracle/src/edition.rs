@@ -1,0 +1,19 @@
+//! The rules that differ between versions of the LangRef.
+
+/// The LangRef of one major version of LLVM.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edition(pub u32);
+
+impl Edition {
+    pub const BUILT_IN: Self = Self(irmut_ir::LLVM_MAJOR);
+
+    /// Whether `nsz` frees the sign of a zero result, and not only of a zero operand.
+    pub fn frees_sign_of_zero_result(self) -> bool {
+        self.0 < 23
+    }
+
+    /// Whether `llvm.get.active.lane.mask` gives poison for a trip count of zero.
+    pub fn empty_lane_mask_is_poison(self) -> bool {
+        self.0 < 22
+    }
+}
