@@ -119,8 +119,13 @@ fn address_space_bytes() -> Option<u64> {
 /// Lets this process's address space grow by no more than `bytes`.
 pub fn limit_memory(bytes: u64) {
     if let Some(total) = address_space_bytes().map(|used| used.saturating_add(bytes)) {
-        // SAFETY: a plain system call on this process, with a pointer to a live value.
-        unsafe { libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: total, rlim_max: total }) };
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: plain system calls on this process, with pointers to live values.
+        unsafe {
+            libc::getrlimit(libc::RLIMIT_AS, &mut limit);
+            // The hard limit stays, since an emulator that this process starts needs more.
+            libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: total.min(limit.rlim_cur), ..limit });
+        }
     }
 }
 

@@ -27,6 +27,7 @@ mod module;
 mod opcode;
 mod options;
 mod pipeline;
+pub mod processor;
 mod reader;
 mod seal;
 mod shrink;

@@ -42,15 +42,29 @@ pub(crate) enum Policy {
     Cover(Odometer),
 }
 
+/// Choices beyond the LangRef's, which a processor or its libraries take and LLVM accepts.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hardware {
+    /// A computed NaN may have any payload, as GCC's soft floats give one of all ones.
+    pub any_nan: bool,
+    /// A subnormal may count as zero.
+    pub may_flush: bool,
+}
+
 pub(crate) struct Chooser {
     pub policy: Policy,
+    pub hardware: Hardware,
     /// Whether another policy could have made the run differ.
     pub consulted: bool,
 }
 
 impl Chooser {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, consulted: false }
+        Self { policy, hardware: Hardware::default(), consulted: false }
+    }
+
+    pub fn on(self, hardware: Hardware) -> Self {
+        Self { hardware, ..self }
     }
 
     #[inline]

@@ -31,6 +31,7 @@ mod interpreter;
 mod lower;
 mod machine;
 mod memory;
+pub mod observed;
 mod parse;
 mod precision;
 mod program;

@@ -148,6 +148,7 @@ impl Environment<'_> {
             }
         }
         fractions.push(to.quiet_bit());
+        fractions.extend(self.chooser.hardware.any_nan.then(|| Bits::ones(to.fraction_bits)));
         fractions.dedup();
         let choice = self.chooser.pick(fractions.len() * 2);
         to.with_sign(&to.infinity().or(&fractions[choice / 2]), choice % 2 == 1)
@@ -165,11 +166,18 @@ impl Environment<'_> {
         if format == Format::FLOAT { self.denormals.float } else { self.denormals.others }
     }
 
-    fn flush_input(&self, format: Format, bits: Bits) -> Bits {
+    fn flush_as_hardware(&mut self, format: Format, bits: Bits) -> Bits {
+        let flush = if self.chooser.hardware.may_flush { Flush::PreserveSign } else { Flush::Keep };
+        flushed(flush, format, &bits).filter(|_| self.chooser.flip()).unwrap_or(bits)
+    }
+
+    fn flush_input(&mut self, format: Format, bits: Bits) -> Bits {
+        let bits = self.flush_as_hardware(format, bits);
         flushed(self.mode(format).inputs, format, &bits).unwrap_or(bits)
     }
 
     fn flush_result(&mut self, format: Format, bits: Bits) -> Bits {
+        let bits = self.flush_as_hardware(format, bits);
         flushed(self.mode(format).results, format, &bits).filter(|_| self.chooser.flip()).unwrap_or(bits)
     }
 }

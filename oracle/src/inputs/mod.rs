@@ -117,6 +117,12 @@ impl Palette {
         self.globals.iter().position(|global| *global.name == *name)
     }
 
+    pub fn move_global(&mut self, name: &str, address: u64) {
+        self.object_of_global(name)
+            .into_iter()
+            .for_each(|global| self.globals[global].object.address = address);
+    }
+
     /// `@name` for a global, `m0`, `m1`, ... for the caller's memory.
     pub fn object_name(&self, object: usize) -> String {
         self.globals

@@ -161,6 +161,8 @@ impl Machine<'_> {
 
     fn decode(&mut self, bytes: &[Byte], kind: Kind, ragged: u8) -> Scalar {
         let mut value = memory::decode(bytes, kind, self.target());
+        self.notes.loaded_padding |= bytes.iter().any(|byte| ragged != 0 && byte.ragged != ragged)
+            && (!value.is_concrete() || value.bits.length() > kind.width());
         if value.is_poison() {
             return value;
         }

@@ -86,6 +86,8 @@ pub(crate) struct Notes {
     pub saw_loose: bool,
     pub stored_undef: bool,
     pub loaded_poison: bool,
+    /// Whether a type that does not fill its bytes was loaded from bytes whose other bits may be set.
+    pub loaded_padding: bool,
     /// A hash of the operands of each operation that was given a NaN or an infinity.
     pub special_operands: FxHashSet<u64>,
     pub fuel_used: u64,

@@ -1,0 +1,127 @@
+; The child: it makes the calls that src/child.rs lists in a shared mailbox. `iWORD` is as wide as a pointer.
+
+%mailbox = type { i64, i64, i64, i64, i64, i64, [2 x i64], [0 x %call] }
+%call = type { i64, [6 x i64], i64 }
+%stack_t = type { ptr, i32, iWORD }
+%sigaction = type { ptr, [128 x i8], i32, ptr }
+%siginfo = type { [3 x i32], ptr }
+
+@mailbox = internal global ptr null
+@signal_stack = internal global [65536 x i8] zeroinitializer, align 16
+@stack = internal global %stack_t { ptr @signal_stack, i32 0, iWORD 65536 }
+; SA_ONSTACK and SA_SIGINFO.
+@action = internal global %sigaction { ptr @on_signal, [128 x i8] zeroinitializer, i32 134217732, ptr null }
+
+declare iWORD @read(i32, ptr, iWORD)
+declare iWORD @write(i32, ptr, iWORD)
+declare ptr @mmap(ptr, iWORD, i32, i32, i32, iWORD)
+declare i32 @sigaltstack(ptr, ptr)
+declare i32 @sigaction(i32, ptr, ptr)
+declare ptr @dlsym(ptr, ptr)
+declare void @_exit(i32)
+
+; Only the code's own signals get here, so a death without this note is the emulator's.
+define internal void @on_signal(i32 %signal, ptr %info, ptr %context) nounwind {
+  %box = load ptr, ptr @mailbox
+  %signal.at = getelementptr %mailbox, ptr %box, i32 0, i32 4
+  %signal.wide = zext i32 %signal to i64
+  store volatile i64 %signal.wide, ptr %signal.at
+  %fault.in = getelementptr %siginfo, ptr %info, i32 0, i32 1
+  %fault = load ptr, ptr %fault.in
+  %fault.wide = ptrtoint ptr %fault to i64
+  %fault.at = getelementptr %mailbox, ptr %box, i32 0, i32 5
+  store volatile i64 %fault.wide, ptr %fault.at
+  call void @_exit(i32 0)
+  unreachable
+}
+
+define internal void @catch_signals() nounwind {
+  call i32 @sigaltstack(ptr @stack, ptr null)
+  ; SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGPROF.
+  call i32 @sigaction(i32 4, ptr @action, ptr null)
+  call i32 @sigaction(i32 5, ptr @action, ptr null)
+  call i32 @sigaction(i32 6, ptr @action, ptr null)
+  call i32 @sigaction(i32 7, ptr @action, ptr null)
+  call i32 @sigaction(i32 8, ptr @action, ptr null)
+  call i32 @sigaction(i32 11, ptr @action, ptr null)
+  call i32 @sigaction(i32 27, ptr @action, ptr null)
+  ret void
+}
+
+define internal iWORD @argument(ptr %call, i32 %index) nounwind {
+  %at = getelementptr %call, ptr %call, i32 0, i32 1, i32 %index
+  %value = load iWORD, ptr %at
+  ret iWORD %value
+}
+
+define internal void @make_calls(ptr %box) nounwind {
+entry:
+  %count.at = getelementptr %mailbox, ptr %box, i32 0, i32 2
+  %current.at = getelementptr %mailbox, ptr %box, i32 0, i32 3
+  br label %next
+
+; The count lives in the mailbox, where wrong code that spoils a register cannot reach it.
+next:
+  %current = load volatile i32, ptr %current.at
+  %count = load volatile i32, ptr %count.at
+  %more = icmp ult i32 %current, %count
+  br i1 %more, label %make, label %done
+
+make:
+  %call = getelementptr %mailbox, ptr %box, i32 0, i32 7, i32 %current
+  %callee = load ptr, ptr %call
+  %a = call iWORD @argument(ptr %call, i32 0)
+  %b = call iWORD @argument(ptr %call, i32 1)
+  %c = call iWORD @argument(ptr %call, i32 2)
+  %d = call iWORD @argument(ptr %call, i32 3)
+  %e = call iWORD @argument(ptr %call, i32 4)
+  %f = call iWORD @argument(ptr %call, i32 5)
+  %result = call iWORD %callee(iWORD %a, iWORD %b, iWORD %c, iWORD %d, iWORD %e, iWORD %f)
+  %result.at = getelementptr %call, ptr %call, i32 0, i32 2
+  store volatile iWORD %result, ptr %result.at
+  %following = add i32 %current, 1
+  store volatile i32 %following, ptr %current.at
+  br label %next
+
+done:
+  ret void
+}
+
+define internal ptr @find(ptr %library, ptr %name) nounwind {
+  %address = call ptr @dlsym(ptr %library, ptr %name)
+  ret ptr %address
+}
+
+; Standard input is a socket. The first message has the mailbox's descriptor and size.
+define void @_start() nounwind "stackrealign" {
+entry:
+  %message = alloca [2 x i32], align 16
+  call iWORD @read(i32 0, ptr %message, iWORD 8)
+  %descriptor = load i32, ptr %message
+  %size.at = getelementptr i32, ptr %message, i32 1
+  %size = load i32, ptr %size.at
+  %size.pointer = inttoptr i32 %size to ptr
+  %size.word = ptrtoint ptr %size.pointer to iWORD
+  ; PROT_READ and PROT_WRITE; MAP_SHARED.
+  %box = call ptr @mmap(ptr null, iWORD %size.word, i32 3, i32 1, i32 %descriptor, iWORD 0)
+  store ptr %box, ptr @mailbox
+  store volatile ptr %box, ptr %box
+  %find.at = getelementptr %mailbox, ptr %box, i32 0, i32 1
+  store volatile ptr @find, ptr %find.at
+  call void @catch_signals()
+  br label %answer
+
+answer:
+  call iWORD @write(i32 0, ptr %message, iWORD 1)
+  %received = call iWORD @read(i32 0, ptr %message, iWORD 1)
+  %is_asked = icmp eq iWORD %received, 1
+  br i1 %is_asked, label %work, label %leave
+
+work:
+  call void @make_calls(ptr %box)
+  br label %answer
+
+leave:
+  call void @_exit(i32 0)
+  unreachable
+}

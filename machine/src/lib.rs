@@ -1,0 +1,51 @@
+//! Runs a function from an object file on many inputs, in a long-lived child: natively on x86-64,
+//! and under `qemu-user` for AArch64, RISC-V 64 and 32-bit Arm.
+//!
+//! It needs no compiler and no linker on the machine. The child is a few functions of IR, which the
+//! caller compiles, and this crate relocates objects and writes the child's executable itself.
+
+mod call;
+mod child;
+mod emulator;
+mod executable;
+mod library;
+mod link;
+mod machine;
+mod processor;
+mod relocate;
+mod self_test;
+
+pub use call::{Call, Ending, Region};
+pub use machine::{Compile, Declaration, Machine, Program};
+pub use processor::Processor;
+
+pub use library::conversions;
+
+/// Why code cannot be run. None of these says anything about the code.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Obstacle {
+    #[error("irmut cannot run code for {0}")]
+    Target(String),
+    #[error("{what} is missing: install what Debian calls {packages}")]
+    Missing { what: String, packages: String },
+    #[error("the object file has {0}")]
+    Object(String),
+    #[error("the target's libraries have no suitable {0}")]
+    Library(String),
+    #[error("{0} lacks an instruction of this code")]
+    Instruction(String),
+    #[error("{emulator} is known to get {what} wrong")]
+    Untrusted { emulator: String, what: &'static str },
+    #[error("the input's memory cannot be had at its address")]
+    Memory,
+    #[error("the process that runs the code failed: {0}")]
+    Child(String),
+}
+
+impl From<std::io::Error> for Obstacle {
+    fn from(error: std::io::Error) -> Self {
+        Self::Child(error.to_string())
+    }
+}

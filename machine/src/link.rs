@@ -1,0 +1,176 @@
+//! Lays an object file out at an address, and relocates it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use object::{
+    FileFlags, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionFlags,
+    SymbolSection, elf,
+};
+
+use crate::Obstacle;
+use crate::processor::Architecture;
+use crate::relocate::{self, ENTRY_BYTES, Patcher, Relocation};
+
+/// Thumb's calls reach no further.
+pub(crate) const IMAGE_LIMIT: usize = 4 << 20;
+
+/// qemu translates a page anew after each write to it, so data keeps away from code.
+const PAGE: usize = 4096;
+
+/// Nothing unwinds, and these have relocations of their own kinds.
+const UNWINDING: [&str; 4] = [".eh_frame", ".ARM.ex", ".gcc_except_table", ".sframe"];
+
+/// An object file as it lies in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Image {
+    pub base: u64,
+    pub bytes: Vec<u8>,
+    /// The parts of `bytes` that are instructions.
+    pub code: Vec<Range<usize>>,
+    /// Where the writable part of `bytes` starts.
+    pub data_start: usize,
+    /// The addresses of the symbols that other objects could name.
+    pub symbols: HashMap<String, u64>,
+    /// The symbols that a library must supply, and where in `bytes` each one's address goes.
+    pub imports: Vec<(String, usize)>,
+    pub elf_flags: elf::FileFlags,
+}
+
+fn unreadable(error: object::Error) -> Obstacle {
+    Obstacle::Object(format!("a fault in its format ({error})"))
+}
+
+fn has_flag(section: &object::Section<'_, '_>, flag: elf::SectionFlags) -> bool {
+    matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.0 & flag.0 != 0)
+}
+
+impl Image {
+    /// `declared` gives the address of an undefined symbol that is no library's.
+    pub fn link(
+        architecture: Architecture,
+        object: &[u8],
+        base: u64,
+        declared: &HashMap<String, u64>,
+    ) -> Result<Self, Obstacle> {
+        let file = object::File::parse(object).map_err(unreadable)?;
+        let machine = object.get(18..20).map(|bytes| u16::from_le_bytes([bytes[0], bytes[1]]));
+        let facts = architecture.facts();
+        let elf_flags = match file.flags() {
+            FileFlags::Elf { e_flags, .. }
+                if machine == Some(facts.elf_machine.0) && file.is_64() == (facts.word_bytes == 8) =>
+            {
+                e_flags
+            }
+            _ => return Err(Obstacle::Object("code for another machine".to_owned())),
+        };
+        let entries = file.symbols().map(|symbol| symbol.index().0 + 1).max().unwrap_or(0);
+        let mut image = Self {
+            base,
+            bytes: vec![0; entries * ENTRY_BYTES],
+            code: Vec::new(),
+            data_start: 0,
+            symbols: declared.clone(),
+            imports: Vec::new(),
+            elf_flags,
+        };
+        let mut places = HashMap::new();
+        image.place_sections(&file, false, &mut places)?;
+        image.data_start = image.bytes.len().next_multiple_of(PAGE);
+        image.place_sections(&file, true, &mut places)?;
+        image.data_start = image.data_start.min(image.bytes.len());
+
+        let mut addresses = vec![None; entries];
+        for symbol in file.symbols() {
+            let (index, name) = (symbol.index().0, symbol.name().map_err(unreadable)?);
+            addresses[index] = match symbol.section() {
+                SymbolSection::Section(section) => {
+                    places.get(&section.0).map(|place| base + place.start as u64 + symbol.address())
+                }
+                SymbolSection::Common => {
+                    Some(base + image.append(&[], symbol.size(), symbol.size().min(4096))?.start as u64)
+                }
+                SymbolSection::Undefined if declared.contains_key(name) => Some(declared[name]),
+                // The unwinder's personality is named, and never called.
+                SymbolSection::Undefined if !name.is_empty() && !name.starts_with("__aeabi_unwind") => {
+                    image.imports.push((name.to_owned(), index * ENTRY_BYTES));
+                    None
+                }
+                _ => None,
+            };
+            let entry = relocate::entry(architecture, addresses[index].unwrap_or(0));
+            image.bytes[index * ENTRY_BYTES..][..ENTRY_BYTES].copy_from_slice(&entry);
+            image
+                .symbols
+                .extend(addresses[index].filter(|_| symbol.is_global()).map(|at| (name.to_owned(), at)));
+        }
+
+        for section in file.sections() {
+            let Some(place) = places.get(&section.index().0) else { continue };
+            let address = base + place.start as u64;
+            let mut patcher = Patcher::new(architecture, &mut image.bytes[place.clone()], address);
+            for (offset, relocation) in section.relocations() {
+                let RelocationFlags::Elf { r_type } = relocation.flags() else { continue };
+                let index = match relocation.target() {
+                    RelocationTarget::Symbol(index) => index.0,
+                    _ => 0,
+                };
+                patcher.apply(&Relocation {
+                    kind: r_type,
+                    place: address.wrapping_add(offset),
+                    symbol: addresses.get(index).copied().flatten(),
+                    entry: base + (index * ENTRY_BYTES) as u64,
+                    addend: relocation.addend(),
+                })?;
+            }
+        }
+        Ok(image)
+    }
+
+    fn place_sections(
+        &mut self,
+        file: &object::File<'_>,
+        are_writable: bool,
+        places: &mut HashMap<usize, Range<usize>>,
+    ) -> Result<(), Obstacle> {
+        for section in file.sections() {
+            let name = section.name().map_err(unreadable)?;
+            if !has_flag(&section, elf::SHF_ALLOC)
+                || has_flag(&section, elf::SHF_WRITE) != are_writable
+                || UNWINDING.iter().any(|start| name.starts_with(start))
+            {
+                continue;
+            }
+            if has_flag(&section, elf::SHF_TLS) {
+                return Err(Obstacle::Object("thread-local variables".to_owned()));
+            }
+            let place = self.append(section.data().map_err(unreadable)?, section.size(), section.align())?;
+            self.code.extend(has_flag(&section, elf::SHF_EXECINSTR).then(|| place.clone()));
+            places.insert(section.index().0, place);
+        }
+        Ok(())
+    }
+
+    /// What `bytes` leave of `size` is zeros.
+    fn append(&mut self, bytes: &[u8], size: u64, align: u64) -> Result<Range<usize>, Obstacle> {
+        let limit = IMAGE_LIMIT as u64;
+        let end = self.bytes.len().max(self.data_start) as u64;
+        let start = end.next_multiple_of(align.clamp(1, 2 * limit).next_power_of_two());
+        if start.saturating_add(size) > limit {
+            return Err(Obstacle::Object(format!("over {} MiB of code and data", limit >> 20)));
+        }
+        self.bytes.resize(start as usize, 0);
+        self.bytes.extend_from_slice(bytes);
+        self.bytes.resize((start + size) as usize, 0);
+        Ok(start as usize..self.bytes.len())
+    }
+
+    pub fn address_of(&self, symbol: &str) -> Result<u64, Obstacle> {
+        self.symbols.get(symbol).copied().ok_or_else(|| Obstacle::Object(format!("no symbol {symbol}")))
+    }
+
+    /// The bytes from `address` on, if it lies in here.
+    pub fn bytes_from(&self, address: u64) -> Option<&[u8]> {
+        self.bytes.get(usize::try_from(address.checked_sub(self.base)?).ok()?..)
+    }
+}

@@ -1,0 +1,370 @@
+//! Judges what machine code was seen to do by what its source allows.
+//!
+//! The interpreter goes first, and only inputs on which it returns are run. What the machine leaves
+//! is then held to the source like a run of any other target.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use irmut_ir::Module;
+use irmut_machine::{Call, Ending, Obstacle, Processor, Region};
+use num_bigint::BigUint;
+
+use crate::bits::Bits;
+use crate::choice::{Chooser, Hardware, Odometer, Policy};
+use crate::effort::Ration;
+use crate::inputs::{Input, Palette};
+use crate::lower::Lowered;
+use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
+use crate::memory::{Byte, Life, Memory, Storage};
+use crate::program::{Contents, Denormals, Program};
+use crate::refine::{self, Difference, Judgement};
+use crate::search::Witness;
+use crate::show;
+use crate::value::{Kind, Scalar, Site};
+use crate::verdict::{Reason, Report, Settings, Tally, Verdict};
+
+/// Inputs that go to the machine together.
+const BATCH: usize = 256;
+/// Inputs drawn for each one wanted, when most cannot be run.
+const DRAWS_PER_INPUT: usize = 4;
+/// Runs of the source to cover its choices on one input.
+const REPLAY_LIMIT: usize = 128;
+/// The steps that take as long as starting and judging a run.
+const STEPS_TO_START: u64 = 32;
+
+/// One function's machine code, ready to run.
+pub trait MachineCode {
+    /// What it runs on.
+    fn processor(&self) -> Processor;
+
+    /// Where a visible global lies while it runs.
+    fn address_of(&self, global: &str) -> Option<u64>;
+
+    /// As [`irmut_machine::Machine::run`]. A buffer has the lanes of the arguments, or of the result,
+    /// one after the other, each in [`lane_bytes`].
+    fn run(&mut self, calls: &[Call]) -> Result<Vec<Ending>, Obstacle>;
+}
+
+/// The room for a lane of this many bits in a call's buffer. No padding bit is ever in question.
+pub fn lane_bytes(bits: u32) -> usize {
+    bits.div_ceil(8).next_power_of_two() as usize
+}
+
+/// The report on code that was not run.
+pub fn not_run(reason: Reason) -> Report {
+    Report { verdict: Verdict::Inconclusive(reason), inputs: Tally::default() }
+}
+
+/// What a module allows its machine code to do. It outlives the module, which a back end changes.
+pub struct Allowed(Lowered);
+
+impl Allowed {
+    /// Takes down a module that has passed the verifier, and has its target's data layout.
+    pub fn new(source: &Module) -> Self {
+        Self(Lowered::new(source))
+    }
+
+    /// Checks the code of one function. A miscompile comes with the call that shows it.
+    pub fn check(
+        &self,
+        name: &str,
+        code: &mut dyn MachineCode,
+        settings: &Settings,
+    ) -> (Report, Option<Call>) {
+        let (mut inputs, mut witness) = (Tally::default(), None);
+        // A fuzzer calls this from C, and a fault of ours must not pass for one of LLVM's.
+        let verdict = catch_unwind(AssertUnwindSafe(|| {
+            let (program, function) = self.find(name, code.processor())?;
+            let palette = palette(program, function, code)?;
+            let hardware = Hardware { any_nan: true, may_flush: code.processor().flushes_subnormals() };
+            let subject = Subject::new(program, function, &palette);
+            let size: usize = program.reached_from(function).map(|function| function.code.len()).sum();
+            let steps = settings.steps_per_change.saturating_mul(size as u64 + 2);
+            let steps = steps.min(settings.fuel.saturating_mul(8));
+            let mut search = Search {
+                subject,
+                hardware,
+                result: program.functions[function].result.kinds(),
+                ration: Ration::new(steps, settings),
+                steps_left: steps,
+                tally: &mut inputs,
+            };
+            search.run(code, settings, &mut witness)
+        }));
+        let verdict = verdict.unwrap_or(Err(Reason::Failed)).unwrap_or_else(Verdict::Inconclusive);
+        (Report { verdict, inputs }, witness)
+    }
+
+    fn find(&self, name: &str, processor: Processor) -> Result<(&Program, usize), Reason> {
+        let vscale = processor.vscale().unwrap_or(1);
+        let program = self.0.at(vscale);
+        let function = program.definition(name).ok_or(Reason::NothingToCompare)?;
+        let is_lowered = Lowered::vscales_for((&self.0, name), &self.0).contains(&vscale);
+        for reached in program.reached_from(function).filter(|reached| !reached.code.is_empty()) {
+            let (least, greatest) = reached.vscale_range;
+            if !(least..=greatest).contains(&vscale) || program.uses_vscale && !is_lowered {
+                return Err(Reason::unsupported("a vscale_range other than the processor's"));
+            }
+            // The attribute describes the processor's mode, and does not set it.
+            if reached.denormals != Denormals::default() {
+                return Err(Reason::unsupported("machine code under a denormal mode"));
+            }
+        }
+        program.functions[function].obstacle.clone().map_or(Ok((program, function)), Err)
+    }
+}
+
+/// The interpreter's globals get the machine's addresses, so that pointers to them can be compared.
+fn palette(program: &Program, function: usize, code: &dyn MachineCode) -> Result<Palette, Reason> {
+    let mut palette = Palette::new(&[(program, function)]);
+    for global in program.globals.iter().filter(|global| global.shared) {
+        let unplaced = || match global.contents {
+            Contents::Function(_) => Reason::unsupported("the address of a library function"),
+            _ => Reason::unsupported("a global without a symbol"),
+        };
+        palette.move_global(&global.name, code.address_of(&global.name).ok_or_else(unplaced)?);
+    }
+    Ok(palette)
+}
+
+/// An input on which the source returns.
+struct Trial {
+    input: Input,
+    source: Run,
+    has_choices: bool,
+    /// The object behind each region of the call.
+    objects: Vec<usize>,
+}
+
+enum Outcome {
+    Allowed,
+    SourceUndefined,
+    Undecided(Reason),
+    Differs(Box<(Run, Run, Box<Difference>)>),
+}
+
+struct Search<'a> {
+    subject: Subject<'a>,
+    hardware: Hardware,
+    result: Vec<Kind>,
+    ration: Ration,
+    steps_left: u64,
+    tally: &'a mut Tally,
+}
+
+impl Search<'_> {
+    fn run(
+        &mut self,
+        code: &mut dyn MachineCode,
+        settings: &Settings,
+        witness: &mut Option<Call>,
+    ) -> Result<Verdict, Reason> {
+        let function = &self.subject.program.functions[self.subject.function];
+        let affordable = self.steps_left / (function.code.len() as u64 + STEPS_TO_START);
+        let (mut wanted, inputs) = self.subject.palette.inputs(
+            &function.parameters,
+            settings.seed,
+            settings.inputs,
+            affordable as usize,
+        );
+        let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
+        let mut was_excused = None;
+        loop {
+            let (mut trials, mut calls) = (Vec::new(), Vec::new());
+            while trials.len() < wanted.min(BATCH)
+                && self.steps_left > 0
+                && let Some(input) = inputs.next()
+            {
+                match self.prepare(input, &function.parameters) {
+                    Ok((trial, call)) => _ = (trials.push(trial), calls.push(call)),
+                    Err(outcome) => self.count(outcome),
+                }
+            }
+            if trials.is_empty() {
+                break;
+            }
+            wanted -= trials.len();
+            let endings = code.run(&calls).map_err(|obstacle| Reason::unsupported(obstacle.to_string()))?;
+            for ((trial, call), ending) in trials.into_iter().zip(calls).zip(endings) {
+                // A new child takes long to start, and would most likely die too.
+                wanted *= usize::from(matches!(ending, Ending::Returned { .. }));
+                let input = trial.input.clone();
+                match self.judge(trial, &ending) {
+                    Outcome::Differs(runs) => {
+                        *witness = Some(call);
+                        return Ok(self.miscompile(input, *runs, &ending));
+                    }
+                    outcome => {
+                        if let Outcome::Undecided(reason) = &outcome {
+                            was_excused.get_or_insert_with(|| reason.clone());
+                        }
+                        self.count(outcome);
+                    }
+                }
+            }
+        }
+        match (was_excused, self.tally.compared) {
+            (Some(reason), _) => Err(reason),
+            (None, 0) => Err(self.tally.undecided.keys().next().cloned().unwrap_or(Reason::AlwaysUndefined)),
+            _ => Ok(Verdict::Ok),
+        }
+    }
+
+    fn count(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Allowed => self.tally.compared += 1,
+            Outcome::Undecided(reason) => *self.tally.undecided.entry(reason).or_default() += 1,
+            _ => self.tally.undefined += 1,
+        }
+    }
+
+    /// A run of the source that the machine could repeat.
+    fn run_source(&mut self, input: &Input, chooser: &mut Chooser) -> Result<Run, Outcome> {
+        let run = Machine::new(&self.subject, input, chooser, self.ration.fuel).run();
+        self.steps_left = self.steps_left.saturating_sub(run.notes.fuel_used + STEPS_TO_START);
+        let unsupported = |what| Err(Outcome::Undecided(Reason::unsupported(what)));
+        let is_access = |action: &Action| {
+            matches!(action, Action::VolatileLoad(_) | Action::VolatileStore(_) | Action::VolatileBlock(_))
+        };
+        match &run.end {
+            Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
+            Err(Stop::Undefined { .. }) => Err(Outcome::SourceUndefined),
+            Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
+            Ok(_) if run.notes.loaded_padding => Err(Outcome::SourceUndefined),
+            Ok(_)
+                if run.memory.objects[..run.memory.shared].iter().any(|object| object.life != Life::Live) =>
+            {
+                unsupported("machine code that frees its caller's memory")
+            }
+            Ok(_)
+                if run.notes.pure_callees.is_empty()
+                    && run.notes.events.iter().all(|event| is_access(&event.action)) =>
+            {
+                run.notes.doubt.clone().map_or(Ok(run), |doubt| Err(Outcome::Undecided(doubt)))
+            }
+            _ => unsupported("machine code that prints, traps or calls a declared function"),
+        }
+    }
+
+    fn prepare(
+        &mut self,
+        input: Input,
+        parameters: &[crate::program::Parameter],
+    ) -> Result<(Trial, Call), Outcome> {
+        let mut chooser = Chooser::new(Policy::First).on(self.hardware);
+        let source = self.run_source(&input, &mut chooser);
+        match &source {
+            Ok(run) => self.ration.note_finished(run.notes.fuel_used),
+            Err(Outcome::Undecided(Reason::Fuel)) => self.ration.note_starved(),
+            Err(_) => {}
+        }
+        let source = source?;
+        let mut call = Call { steps: source.notes.fuel_used, ..Call::default() };
+        let kinds = parameters.iter().flat_map(|parameter| parameter.ty.kinds());
+        for (kind, lane) in kinds.zip(&input.arguments) {
+            let bytes = (0..lane_bytes(kind.width()) as u32).map(|byte| lane.bits.shr(8 * byte).low() as u8);
+            call.buffer.extend(bytes);
+        }
+        let mut objects = Vec::new();
+        for (index, object) in input.objects.iter().enumerate() {
+            let is_initialised = self.subject.palette.is_initialised(index, &input);
+            let Ok(bytes) = &object.bytes else { continue };
+            if bytes.is_empty() || is_initialised && !object.is_writable() {
+                continue;
+            }
+            call.memory.push(Region {
+                address: object.address,
+                size: bytes.len(),
+                bytes: (!is_initialised).then(|| bytes.iter().map(|byte| byte.value).collect()),
+            });
+            objects.push(index);
+        }
+        Ok((Trial { input, source, has_choices: chooser.consulted, objects }, call))
+    }
+
+    /// What the machine did, as a run that repeats the effects of `source`.
+    fn as_run(&self, ending: &Ending, source: &Run, objects: &[usize]) -> Run {
+        let mut memory = Memory::new(source.memory.objects[..source.memory.shared].to_vec());
+        let end = match ending {
+            Ending::Returned { buffer, memory: regions } => {
+                for (&object, bytes) in objects.iter().zip(regions) {
+                    let object = &mut memory.objects[object];
+                    let is_same =
+                        |(expected, &found): (&Byte, &u8)| expected.is_concrete() && expected.value == found;
+                    if !object.bytes_from(object.address).iter().zip(bytes).all(is_same) {
+                        object.bytes = Ok(Arc::new(bytes.iter().map(|&byte| Byte::new(byte)).collect()));
+                    }
+                }
+                let mut rest = &buffer[..];
+                let lane = |kind: &Kind| {
+                    let bytes = rest.split_off(..lane_bytes(kind.width())).unwrap_or_default();
+                    Scalar::new(bits_of(bytes).truncate(kind.width()))
+                };
+                Ok(self.result.iter().map(lane).collect())
+            }
+            Ending::Unknown(obstacle) => Err(Stop::Undecided(Reason::unsupported(obstacle.to_string()))),
+            _ => Err(Stop::Undefined { site: Site::INPUT, why: "it does not return" }),
+        };
+        Run { end, memory, notes: Notes { repeated: source.notes.events.len(), ..Notes::default() } }
+    }
+
+    fn judge(&mut self, Trial { input, source, has_choices, objects }: Trial, ending: &Ending) -> Outcome {
+        let judged = |search: &Self, source: Run| {
+            let target = search.as_run(ending, &source, &objects);
+            match refine::judge(&source, &target, &search.result, search.subject.program.target) {
+                Judgement::Allowed if source.notes.approximated => Outcome::Undecided(Reason::Choices),
+                Judgement::Allowed => Outcome::Allowed,
+                Judgement::Undecided(reason) => Outcome::Undecided(reason),
+                Judgement::Differs(difference) => Outcome::Differs(Box::new((source, target, difference))),
+            }
+        };
+        let plain = judged(self, source);
+        if !has_choices || matches!(plain, Outcome::Allowed) || matches!(ending, Ending::Unknown(_)) {
+            return plain;
+        }
+        let mut chooser = Chooser::new(Policy::Cover(Odometer::default())).on(self.hardware);
+        let mut so_far = None;
+        for _ in 0..REPLAY_LIMIT {
+            match self.run_source(&input, &mut chooser).map(|source| judged(self, source)) {
+                Ok(outcome @ Outcome::Differs(_)) => so_far = so_far.or(Some(outcome)),
+                Ok(Outcome::Allowed) => return Outcome::Allowed,
+                Ok(outcome) => so_far = Some(outcome),
+                Err(outcome) => return outcome,
+            }
+            if !chooser.advance() {
+                return so_far.unwrap_or(plain);
+            }
+        }
+        Outcome::Undecided(Reason::Choices)
+    }
+
+    fn miscompile(&self, input: Input, runs: (Run, Run, Box<Difference>), ending: &Ending) -> Verdict {
+        let (source, target, difference) = runs;
+        let mut found =
+            show::miscompile(&self.subject, &Witness { input, source, target, difference }, &|_| None);
+        match ending {
+            Ending::Signal(signal) => found.target = irmut_ir::isolate::signal_name(*signal).to_owned(),
+            Ending::Endless => found.target = "does not return".to_owned(),
+            _ => {}
+        }
+        Verdict::Miscompile(Box::new(found))
+    }
+}
+
+/// A machine has no poison to give, and any bits in its place make another input that allows less.
+fn can_be_given(input: &Input) -> bool {
+    input.arguments.iter().all(Scalar::is_concrete)
+        && input.objects.iter().all(|object| {
+            let is_placed = !matches!(object.storage, Storage::Caller { .. })
+                || irmut_machine::Machine::has_room_at(object.address, object.size);
+            is_placed && object.bytes_from(object.address).iter().all(|byte| byte.is_concrete())
+        })
+}
+
+fn bits_of(bytes: &[u8]) -> Bits {
+    match bytes.len() {
+        ..=8 => Bits::from(bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))),
+        _ => Bits::from(BigUint::from_bytes_le(bytes)),
+    }
+}
