@@ -116,7 +116,7 @@ impl<'m> Attributes<'m> {
     fn insert(self, raw: LLVMAttributeRef) {
         let add =
             self.pick::<unsafe extern "C" fn(_, _, _)>(LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute);
-        llvm!(add(self.holder.0, self.index, raw));
+        llvm!(add(self.holder.edit(), self.index, raw));
     }
 
     /// Adds a keyword attribute, with its [number](Attribute::number) if it takes one.
@@ -143,6 +143,7 @@ impl<'m> Attributes<'m> {
     /// Adds `range(low, high)`. Equal bounds would make text that LLVM cannot read back.
     pub fn add_range(self, low: Value<'m>, high: Value<'m>) {
         assert!(low != high && low.ty() == high.ty() && low.as_int().is_some() && high.as_int().is_some());
+        self.holder.edit_with(&[low, high]);
         self.insert(llvm!(sys::irmut_range_attribute(low.ty().context(), low.0, high.0)));
     }
 
@@ -154,13 +155,13 @@ impl<'m> Attributes<'m> {
                 LLVMRemoveStringAttributeAtIndex,
                 LLVMRemoveCallSiteStringAttribute,
             );
-            llvm!(remove(self.holder.0, self.index, name.as_ptr().cast(), name.len() as u32));
+            llvm!(remove(self.holder.edit(), self.index, name.as_ptr().cast(), name.len() as u32));
         } else {
             let remove = self.pick::<unsafe extern "C" fn(_, _, _)>(
                 LLVMRemoveEnumAttributeAtIndex,
                 LLVMRemoveCallSiteEnumAttribute,
             );
-            llvm!(remove(self.holder.0, self.index, LLVMGetEnumAttributeKind(attribute.raw)));
+            llvm!(remove(self.holder.edit(), self.index, LLVMGetEnumAttributeKind(attribute.raw)));
         }
     }
 }
@@ -194,6 +195,7 @@ impl<'m> Instruction<'m> {
     /// Attaches a node of constants, or with `None` removes the attachment.
     pub fn set_metadata(self, name: &str, constants: Option<&[Value<'m>]>) {
         assert!(name != "dbg", "a debug location is no list of constants");
+        let raw = constants.map_or_else(|| self.edit(), |constants| self.edit_with(constants));
         let context = self.ty().context();
         let node = constants.map_or(std::ptr::null_mut(), |constants| {
             assert!(constants.iter().all(|member| member.is_constant()));
@@ -204,6 +206,6 @@ impl<'m> Instruction<'m> {
                 LLVMMDNodeInContext2(context, members.as_mut_ptr(), members.len())
             ))
         });
-        llvm!(LLVMSetMetadata(self.0, self.metadata_kind(name), node));
+        llvm!(LLVMSetMetadata(raw, self.metadata_kind(name), node));
     }
 }

@@ -32,10 +32,13 @@ impl<'m> Builder<'m> {
         self.module
     }
 
-    fn position(self) -> (LLVMBasicBlockRef, LLVMValueRef) {
+    /// Where an instruction made of `parts` goes.
+    #[track_caller]
+    fn position(self, parts: &[Value<'m>]) -> (LLVMBasicBlockRef, LLVMValueRef) {
         // The instruction's block may have been split since.
         let block = self.before.map_or(self.block, Instruction::block);
-        assert!(self.module.holds(*block.function()), "the place is not in this module");
+        self.module.edit_with(&[*block]);
+        self.module.edit_with(parts);
         (block.0, self.before.map_or(std::ptr::null_mut(), |before| before.0))
     }
 
@@ -47,10 +50,8 @@ impl<'m> Builder<'m> {
         ty: Option<Type<'m>>,
         extra: &[i32],
     ) -> Instruction<'m> {
-        let (block, before) = self.position();
+        let (block, before) = self.position(operands);
         let ty = ty.unwrap_or_else(|| self.module.void_type());
-        let context = self.module.context();
-        assert!(ty.context() == context && operands.iter().all(|operand| operand.ty().context() == context));
         let list = raw_values(operands);
         let raw = llvm!(sys::irmut_build(
             block,
@@ -58,7 +59,7 @@ impl<'m> Builder<'m> {
             opcode.raw(),
             list,
             operands.len(),
-            ty.0,
+            self.module.own_type(ty),
             extra.as_ptr(),
             extra.len()
         ));
@@ -181,15 +182,14 @@ impl<'m> Builder<'m> {
         let arguments = &crate::version::own_arguments(self.module, name, arguments);
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
         let signature = result.function(&parameters, false);
-        assert!(signature.context() == self.module.context());
-        let callee =
-            Function::maybe(llvm!(sys::irmut_intrinsic(self.module.raw(), Bytes::new(name), signature.0)));
+        let (module, ty) = (self.module.edit_with(arguments), self.module.own_type(signature));
+        let callee = Function::maybe(llvm!(sys::irmut_intrinsic(module, Bytes::new(name), ty)));
         self.call(callee.unwrap_or_else(|| panic!("no {name} of type {signature}")), arguments)
     }
 
     /// `llvm.assume(true)` with one operand bundle, such as `"align"(pointer, 16)`.
     pub fn assume_bundle(self, tag: &str, operands: &[Value<'m>]) -> Instruction<'m> {
-        let (block, before) = self.position();
+        let (block, before) = self.position(operands);
         Instruction::wrap(llvm!(sys::irmut_build_assume(
             block,
             before,
@@ -201,8 +201,7 @@ impl<'m> Builder<'m> {
 
     /// A copy of an instruction of this module, with the same operands.
     pub fn copy(self, original: Instruction<'m>) -> Instruction<'m> {
-        assert!(self.module.holds(*original.function()));
-        let (block, before) = self.position();
+        let (block, before) = self.position(&[*original]);
         Instruction::wrap(llvm!(sys::irmut_build_copy(block, before, original.0)))
     }
 

@@ -2,6 +2,7 @@
 
 use llvm_sys::core::*;
 
+use crate::ownership::assert_one_owner;
 use crate::sys::{self, llvm};
 use crate::value::raw_values;
 use crate::{Module, Type, TypeKind, Value, ValueKind};
@@ -81,6 +82,7 @@ impl<'m> Type<'m> {
     /// `lane` in every lane; on a scalar type, `lane` itself.
     pub fn splat(self, lane: Value<'m>) -> Value<'m> {
         assert!(lane.is_constant() && lane.ty() == self.scalar(), "{lane} is no lane of {self}");
+        assert_one_owner(&[lane], self.context());
         if self.is_vector() { Value::wrap(llvm!(sys::irmut_splat(self.0, lane.0))) } else { lane }
     }
 
@@ -88,6 +90,7 @@ impl<'m> Type<'m> {
     pub fn const_aggregate(self, members: &[Value<'m>]) -> Value<'m> {
         assert_eq!(members.len() as u64, self.member_count(), "members of {self}");
         assert!((0..).zip(members).all(|(i, member)| member.is_constant() && member.ty() == self.member(i)));
+        assert_one_owner(members, self.context());
         let (list, count) = (raw_values(members), members.len());
         Value::wrap(match self.kind() {
             TypeKind::Vector { scalable: false, .. } => llvm!(LLVMConstVector(list, count as u32)),

@@ -60,7 +60,7 @@ impl<'m> Function<'m> {
     pub fn set_internal(self, internal: bool) {
         let linkage =
             if internal { LLVMLinkage::LLVMInternalLinkage } else { LLVMLinkage::LLVMExternalLinkage };
-        llvm!(LLVMSetLinkage(self.0, linkage));
+        llvm!(LLVMSetLinkage(self.edit(), linkage));
     }
 
     /// Whether its calling convention is `ccc` or `fastcc`, which put no rules on signatures or calls.
@@ -105,8 +105,8 @@ impl<'m> Function<'m> {
 
     /// Adds an empty block behind `after`, or else at the end.
     pub fn add_block(self, after: Option<Block<'m>>) -> Block<'m> {
-        let block =
-            Block::wrap(llvm!(LLVMAppendBasicBlockInContext(self.ty().context(), self.0, c"".as_ptr())));
+        let raw = self.edit_with(after.map(|after| *after).as_slice());
+        let block = Block::wrap(llvm!(LLVMAppendBasicBlockInContext(self.ty().context(), raw, c"".as_ptr())));
         if let Some(after) = after {
             assert!(after.function() == self);
             llvm!(LLVMMoveBasicBlockAfter(block.0, after.0));

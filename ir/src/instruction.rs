@@ -49,7 +49,7 @@ impl<'m> Instruction<'m> {
     /// Replaces an operand with a value of the same type.
     pub fn set_operand(self, index: usize, value: Value<'m>) {
         assert_eq!(self.operand(index).ty(), value.ty(), "operand {index} of {self:?}");
-        llvm!(LLVMSetOperand(self.0, index as u32, value.0));
+        llvm!(LLVMSetOperand(self.edit_with(&[value]), index as u32, value.0));
     }
 
     /// Whether the verifier lets this operand be any other value of its type. It does not for a
@@ -66,7 +66,7 @@ impl<'m> Instruction<'m> {
 
     /// Sets the flags to those of `flags` that it can carry, and clears the rest.
     pub fn set_flags(self, flags: Flags) {
-        llvm!(sys::irmut_set_flags(self.0, flags.bits()));
+        llvm!(sys::irmut_set_flags(self.edit(), flags.bits()));
     }
 
     /// The predicate of a comparison.
@@ -76,8 +76,8 @@ impl<'m> Instruction<'m> {
 
     /// Changes the predicate of a comparison.
     pub fn set_predicate(self, predicate: Predicate) {
-        let raw = self.expect(&[if predicate.is_float() { Opcode::FCmp } else { Opcode::ICmp }]);
-        llvm!(sys::irmut_set_predicate(raw, predicate as i32));
+        self.expect(&[if predicate.is_float() { Opcode::FCmp } else { Opcode::ICmp }]);
+        llvm!(sys::irmut_set_predicate(self.edit(), predicate as i32));
     }
 
     /// Whether it may write memory, unwind or not return.
@@ -135,19 +135,22 @@ impl<'m> Instruction<'m> {
     /// Changes the block from which a phi takes its operand `index`.
     pub fn set_incoming_block(self, index: usize, block: Block<'m>) {
         self.operand(index);
-        llvm!(sys::irmut_set_incoming_block(self.expect(&[Opcode::Phi]), index as u32, block.0));
+        self.expect(&[Opcode::Phi]);
+        llvm!(sys::irmut_set_incoming_block(self.edit_with(&[*block]), index as u32, block.0));
     }
 
     /// Gives a phi one more operand.
     pub fn add_incoming(self, value: Value<'m>, from: Block<'m>) {
         assert_eq!(self.ty(), value.ty());
-        llvm!(LLVMAddIncoming(self.expect(&[Opcode::Phi]), &mut { value.0 }, &mut { from.0 }, 1));
+        self.expect(&[Opcode::Phi]);
+        llvm!(LLVMAddIncoming(self.edit_with(&[value, *from]), &mut { value.0 }, &mut { from.0 }, 1));
     }
 
     /// Removes one operand of a phi. The others may change places.
     pub fn remove_incoming(self, index: usize) {
         self.operand(index);
-        llvm!(sys::irmut_remove_incoming(self.expect(&[Opcode::Phi]), index as u32));
+        self.expect(&[Opcode::Phi]);
+        llvm!(sys::irmut_remove_incoming(self.edit(), index as u32));
     }
 
     /// Where a terminator can go: for `br` true then false, for `switch` the default then each case.
@@ -159,7 +162,7 @@ impl<'m> Instruction<'m> {
     /// Redirects one edge. Phis are the caller's business.
     pub fn set_successor(self, index: usize, block: Block<'m>) {
         assert!(index < self.successors().len());
-        llvm!(LLVMSetSuccessor(self.0, index as u32, block.0));
+        llvm!(LLVMSetSuccessor(self.edit_with(&[*block]), index as u32, block.0));
     }
 
     /// The value and destination of each case of a `switch`.
@@ -172,18 +175,20 @@ impl<'m> Instruction<'m> {
     /// Adds a case to a `switch`.
     pub fn add_case(self, value: Value<'m>, block: Block<'m>) {
         assert!(value.as_int().is_some() && value.ty() == self.operand(0).ty());
-        llvm!(LLVMAddCase(self.expect(&[Opcode::Switch]), value.0, block.0));
+        self.expect(&[Opcode::Switch]);
+        llvm!(LLVMAddCase(self.edit_with(&[value, *block]), value.0, block.0));
     }
 
     /// Moves it in front of another instruction.
     pub fn move_before(self, other: Self) {
+        let raw = self.edit_with(&[*other]);
         assert!(self != other && self.function() == other.function());
-        llvm!(sys::irmut_move_before(self.0, other.0));
+        llvm!(sys::irmut_move_before(raw, other.0));
     }
 
     /// Moves it and the rest of its block to a new block, to which the old one then branches.
     pub fn split_block(self) -> Block<'m> {
         assert!(self.opcode() != Opcode::Phi && self.block().terminator().is_some());
-        Block::wrap(llvm!(sys::irmut_split_before(self.0)))
+        Block::wrap(llvm!(sys::irmut_split_before(self.edit())))
     }
 }

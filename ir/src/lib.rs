@@ -4,8 +4,9 @@
 //! are `Copy`, borrow the module and edit it through that shared borrow. What an edit removes stays
 //! allocated until [`Module::settle`], which needs `&mut`, so a handle never dangles.
 //!
-//! Misuse, such as adding an integer to a float or asking an erased instruction for its block,
-//! panics. Input from users never does: it goes through a [`Reader`].
+//! Misuse panics: adding an integer to a float, using what was erased or what belongs to another
+//! module, or editing a module that passes are running on. Input from users never does: it goes
+//! through a [`Reader`].
 
 #[cfg(feature = "llvm19")]
 extern crate llvm_sys_191 as llvm_sys;
@@ -26,6 +27,7 @@ mod memory;
 mod module;
 mod opcode;
 mod options;
+mod ownership;
 mod pipeline;
 pub mod processor;
 mod reader;

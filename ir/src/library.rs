@@ -45,8 +45,12 @@ impl Module {
     /// Adds a private constant with these bytes and a closing NUL, as a C compiler does for a literal.
     pub fn add_c_string(&self, text: &[u8], address_space: u32) -> Global<'_> {
         let (initializer, name) = (self.const_string(text), self.free_name("str"));
-        let raw =
-            llvm!(LLVMAddGlobalInAddressSpace(self.raw(), initializer.ty().0, name.as_ptr(), address_space));
+        let raw = llvm!(LLVMAddGlobalInAddressSpace(
+            self.edit_with(&[]),
+            initializer.ty().0,
+            name.as_ptr(),
+            address_space
+        ));
         llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMPrivateLinkage));
         llvm!(LLVMSetUnnamedAddress(raw, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr));
         let global = Global::wrap(raw);
@@ -68,10 +72,8 @@ impl Module {
         call: Instruction<'m>,
         arguments: &[Value<'m>],
     ) -> Instruction<'m> {
-        assert!(
-            self.holds(*call.function()) && call.has_free_arguments(),
-            "the arguments of {call:?} are fixed"
-        );
+        self.edit_with(&[&[*call], arguments].concat());
+        assert!(call.has_free_arguments(), "the arguments of {call:?} are fixed");
         let new =
             Instruction::wrap(llvm!(sys::irmut_copy_call(call.0, raw_values(arguments), arguments.len())));
         assert!(new.has_free_arguments(), "{new:?} does not fit its callee");

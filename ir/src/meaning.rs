@@ -61,13 +61,13 @@ fn symbol(global: LLVMValueRef) -> Symbol {
 impl Module {
     /// The size of a type; `None` if it has none.
     pub fn footprint(&self, ty: Type<'_>) -> Option<Footprint> {
-        ty.is_sized().then(|| llvm!(irmut_footprint(self.raw(), ty.0)))
+        ty.is_sized().then(|| llvm!(irmut_footprint(self.raw(), self.own_type(ty))))
     }
 
     /// Where a member of a sized struct starts; times `vscale` if the struct is scalable.
     pub fn member_offset(&self, ty: Type<'_>, index: u32) -> u64 {
         assert!(ty.kind() == TypeKind::Struct && ty.is_sized() && u64::from(index) < ty.member_count());
-        llvm!(irmut_member_offset(self.raw(), ty.0, index))
+        llvm!(irmut_member_offset(self.raw(), self.own_type(ty), index))
     }
 
     /// Whether the most significant byte comes first.

@@ -72,7 +72,8 @@ impl<'m> Instruction<'m> {
     /// Sets the alignment, a power of two.
     pub fn set_alignment(self, bytes: u32) {
         assert!(bytes.is_power_of_two());
-        llvm!(LLVMSetAlignment(self.expect(&[Alloca, Load, Store, AtomicRMW, CmpXchg]), bytes));
+        self.expect(&[Alloca, Load, Store, AtomicRMW, CmpXchg]);
+        llvm!(LLVMSetAlignment(self.edit(), bytes));
     }
 
     /// Whether an access is volatile.
@@ -82,7 +83,8 @@ impl<'m> Instruction<'m> {
 
     /// Makes an access volatile or not.
     pub fn set_volatile(self, volatile: bool) {
-        llvm!(LLVMSetVolatile(self.expect(&[Load, Store, AtomicRMW, CmpXchg]), volatile.into()));
+        self.expect(&[Load, Store, AtomicRMW, CmpXchg]);
+        llvm!(LLVMSetVolatile(self.edit(), volatile.into()));
     }
 
     /// The ordering of an access or fence; of a `cmpxchg`, on success.
@@ -95,7 +97,8 @@ impl<'m> Instruction<'m> {
     /// Sets what [`Self::ordering`] returns.
     pub fn set_ordering(self, ordering: Ordering) {
         let set = if self.opcode() == CmpXchg { LLVMSetCmpXchgSuccessOrdering } else { LLVMSetOrdering };
-        llvm!(set(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence]), ORDERINGS[ordering as usize].1));
+        self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence]);
+        llvm!(set(self.edit(), ORDERINGS[ordering as usize].1));
     }
 
     /// The operation of an `atomicrmw`.
@@ -124,7 +127,7 @@ impl<'m> Global<'m> {
     /// Sets its first value.
     pub fn set_initializer(self, value: Value<'m>) {
         assert!(value.is_constant() && value.ty() == self.value_type());
-        llvm!(LLVMSetInitializer(self.0, value.0));
+        llvm!(LLVMSetInitializer(self.edit_with(&[value]), value.0));
     }
 
     /// Whether it is marked `constant`.
@@ -134,7 +137,7 @@ impl<'m> Global<'m> {
 
     /// Marks it `constant` or not.
     pub fn set_read_only(self, read_only: bool) {
-        llvm!(LLVMSetGlobalConstant(self.0, read_only.into()));
+        llvm!(LLVMSetGlobalConstant(self.edit(), read_only.into()));
     }
 
     /// Whether only this module can see it.
@@ -156,7 +159,7 @@ impl<'m> Global<'m> {
 
     /// Gives it internal linkage.
     pub fn make_internal(self) {
-        llvm!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
+        llvm!(LLVMSetLinkage(self.edit(), LLVMLinkage::LLVMInternalLinkage));
     }
 }
 
@@ -174,7 +177,7 @@ impl Module {
     pub fn add_global<'m>(&'m self, stem: &str, initializer: Value<'m>) -> Global<'m> {
         let name = self.free_name(stem);
         let global = Global::wrap(llvm!(LLVMAddGlobalInAddressSpace(
-            self.raw(),
+            self.edit_with(&[initializer]),
             initializer.ty().0,
             name.as_ptr(),
             0

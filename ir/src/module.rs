@@ -8,6 +8,7 @@ use std::rc::Rc;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
+use crate::ownership::with_ledger;
 use crate::sys::{self, Bytes, llvm, lossy};
 use crate::{Function, Instruction, Target, Type, Value, ValueKind};
 
@@ -64,6 +65,7 @@ pub struct Module {
     /// `None` for a module that someone else owns.
     context: Option<Rc<Context>>,
     pending: RefCell<Pending>,
+    is_view: bool,
 }
 
 pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
@@ -80,7 +82,7 @@ fn new_context() -> LLVMContextRef {
 
 impl Module {
     fn adopt(raw: LLVMModuleRef, context: Option<Rc<Context>>) -> Self {
-        Self { raw, context, pending: RefCell::default() }
+        Self { raw, context, pending: RefCell::default(), is_view: false }
     }
 
     /// Takes over another module of this one's context.
@@ -155,9 +157,10 @@ impl Module {
         work(Borrowed(&mut Self::adopt(module.as_mut_ptr(), None)))
     }
 
-    /// A view of a module that someone else owns.
+    /// A view of a module that passes are running on. While it lasts, any edit of the module panics.
     pub(crate) fn view(raw: LLVMModuleRef) -> Self {
-        Self::adopt(raw, None)
+        with_ledger(|ledger| ledger.watched.push(raw));
+        Self { raw, context: None, pending: RefCell::default(), is_view: true }
     }
 
     pub(crate) fn raw(&self) -> LLVMModuleRef {
@@ -166,10 +169,6 @@ impl Module {
 
     pub(crate) fn context(&self) -> LLVMContextRef {
         llvm!(LLVMGetModuleContext(self.raw))
-    }
-
-    pub(crate) fn holds(&self, global: Value<'_>) -> bool {
-        llvm!(LLVMGetGlobalParent(global.0)) == self.raw
     }
 
     /// The module as bitcode, with a checksum that spares a [`Reader`](crate::Reader) its child process.
@@ -255,8 +254,9 @@ impl Module {
 
     /// Declares a function, named `stem` or the nearest name that is free.
     pub fn add_function<'m>(&'m self, stem: &str, signature: Type<'m>) -> Function<'m> {
-        assert!(signature.kind() == crate::TypeKind::Function && signature.context() == self.context());
-        Function::wrap(llvm!(LLVMAddFunction(self.raw, self.free_name(stem).as_ptr(), signature.0)))
+        assert!(signature.kind() == crate::TypeKind::Function);
+        let (raw, name) = (self.edit_with(&[]), self.free_name(stem));
+        Function::wrap(llvm!(LLVMAddFunction(raw, name.as_ptr(), self.own_type(signature))))
     }
 
     /// Copies in one function of another module, given as [trusted](Self::parse) bitcode, with all
@@ -265,7 +265,7 @@ impl Module {
         let mut has_structs = false;
         let name = self.free_name("f");
         let imported = Function::maybe(llvm!(sys::irmut_import(
-            self.raw,
+            self.edit_with(&[]),
             Bytes::new(donor),
             choice,
             Bytes::new(name.as_bytes()),
@@ -280,13 +280,12 @@ impl Module {
 
     /// Removes an instruction, whose remaining uses become poison, or an unused block, function or variable.
     pub fn erase(&self, value: Value<'_>) {
-        let owner = match value.kind() {
-            ValueKind::Instruction => *Instruction::wrap(value.0).function(),
-            ValueKind::Block => *crate::Block::wrap(value.0.cast()).function(),
-            ValueKind::Function | ValueKind::GlobalVariable => value,
-            _ => panic!("{value} cannot be erased"),
-        };
-        assert!(self.holds(owner), "it is not in this module");
+        use ValueKind as K;
+        self.edit_with(&[value]);
+        assert!(
+            matches!(value.kind(), K::Instruction | K::Block | K::Function | K::GlobalVariable),
+            "{value} cannot be erased"
+        );
         assert!(value.kind() == ValueKind::Instruction || !value.is_used(), "{value} is still used");
         llvm!(sys::irmut_retire(value.0));
         let mut pending = self.pending.borrow_mut();
@@ -295,10 +294,8 @@ impl Module {
     }
 
     fn reshape(&self, function: Function<'_>, edit: impl FnOnce(&mut Vec<LLVMValueRef>)) {
-        assert!(
-            self.holds(*function) && !function.is_used(),
-            "only an unused function can change its signature"
-        );
+        self.edit_with(&[*function]);
+        assert!(!function.is_used(), "only an unused function can change its signature");
         let reshaped = &mut self.pending.borrow_mut().reshaped;
         let index = reshaped.iter().position(|entry| entry.0 == function.0).unwrap_or_else(|| {
             reshaped.push((function.0, function.parameters().map(|parameter| parameter.0).collect()));
@@ -310,7 +307,9 @@ impl Module {
     /// A value to use at once, which [`Self::settle`] makes the last parameter of `function`.
     /// Nothing may refer to the function.
     pub fn add_parameter<'m>(&'m self, function: Function<'m>, ty: Type<'m>) -> Value<'m> {
-        let argument = llvm!(sys::irmut_new_argument(ty.0));
+        let raw = self.edit_with(&[*function]);
+        let argument = llvm!(sys::irmut_new_argument(self.own_type(ty)));
+        with_ledger(|ledger| ledger.future_parameters.push((argument, raw)));
         self.pending.borrow_mut().retired.push(argument);
         self.reshape(function, |parameters| parameters.push(argument));
         Value::wrap(argument)
@@ -318,6 +317,7 @@ impl Module {
 
     /// Has [`Self::settle`] remove a parameter. Nothing may refer to the function.
     pub fn remove_parameter(&self, function: Function<'_>, parameter: Value<'_>) {
+        self.edit_with(&[parameter]);
         self.reshape(function, |parameters| parameters.retain(|&other| other != parameter.0));
     }
 
@@ -329,7 +329,8 @@ impl Module {
     /// Has [`Self::settle`] replace a direct call with the callee's body, if LLVM can, and remove
     /// an internal callee that this leaves unused.
     pub fn inline(&self, call: Instruction<'_>) {
-        assert!(self.holds(*call.function()) && call.callee().is_some_and(|callee| !callee.is_declaration()));
+        self.edit_with(&[*call]);
+        assert!(call.callee().is_some_and(|callee| !callee.is_declaration()));
         // A second call might be inside the callee that the first removes.
         assert!(self.pending.borrow_mut().inlined.replace(call.0).is_none(), "one call at a time");
     }
@@ -352,6 +353,7 @@ impl Module {
 
     fn free_retired(&mut self) {
         for value in std::mem::take(&mut self.pending.get_mut().retired) {
+            with_ledger(|ledger| ledger.future_parameters.retain(|entry| entry.0 != value));
             llvm!(sys::irmut_delete(value));
         }
     }
@@ -360,6 +362,9 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         self.free_retired();
+        if self.is_view {
+            with_ledger(|ledger| ledger.watched.retain(|&watched| watched != self.raw));
+        }
         if self.context.is_some() {
             llvm!(LLVMDisposeModule(self.raw));
         }

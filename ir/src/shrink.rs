@@ -109,7 +109,7 @@ impl Value<'_> {
     /// Names a value that is not void. LLVM adds a number to a name that is taken.
     pub fn set_name(self, name: &str) {
         assert!(!self.ty().is_void(), "{self} cannot have a name");
-        llvm!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
+        llvm!(LLVMSetValueName2(self.edit(), name.as_ptr().cast(), name.len()));
     }
 }
 

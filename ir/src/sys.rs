@@ -61,8 +61,13 @@ unsafe extern "C" fn irmut_sink_append(sink: &mut Vec<u8>, bytes: Bytes) {
     sink.extend_from_slice(unsafe { bytes.get() });
 }
 
-/// Calls LLVM on handles. Sound because a handle's lifetime keeps its object allocated, and the
-/// caller has checked that the object is of the class that the function expects.
+/// Calls LLVM on handles. Each use must see to three things:
+/// - The objects are allocated. A handle's lifetime ensures that.
+/// - They are of the class that the function expects. The handle's type or an assertion ensures that.
+/// - A call that edits first passes the checks of [`crate::ownership`], unless it has `&mut Module`.
+///   So no module refers into another, and none changes under a running pass.
+///
+/// It cannot answer for LLVM's own bugs, or for what LLVM does with IR that its verifier rejects.
 macro_rules! llvm {
     ($call:expr) => {{
         // SAFETY: see the macro's documentation.

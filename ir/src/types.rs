@@ -240,7 +240,7 @@ impl<'m> Type<'m> {
 
     /// The type of a function that returns this type.
     pub fn function(self, parameters: &[Self], variadic: bool) -> Self {
-        let (list, count) = raw_list(parameters);
+        let (list, count) = raw_list(parameters, self.context());
         Self::wrap(llvm!(LLVMFunctionType(self.0, list, count, variadic.into())))
     }
 
@@ -249,7 +249,9 @@ impl<'m> Type<'m> {
     }
 }
 
-fn raw_list(types: &[Type<'_>]) -> (*mut LLVMTypeRef, u32) {
+#[track_caller]
+fn raw_list(types: &[Type<'_>], context: LLVMContextRef) -> (*mut LLVMTypeRef, u32) {
+    crate::ownership::assert_in_context(types, context);
     (types.as_ptr().cast_mut().cast(), types.len() as u32)
 }
 
@@ -302,7 +304,7 @@ impl Module {
 
     /// A literal struct.
     pub fn struct_type<'m>(&'m self, members: &[Type<'m>]) -> Type<'m> {
-        let (list, count) = raw_list(members);
+        let (list, count) = raw_list(members, self.context());
         Type::wrap(llvm!(LLVMStructTypeInContext(self.context(), list, count, 0)))
     }
 
@@ -313,13 +315,13 @@ impl Module {
     /// The bytes between array elements of this type; `None` if it has no fixed size.
     pub fn size_of(&self, ty: Type<'_>) -> Option<u64> {
         let mut size = 0;
-        llvm!(crate::sys::irmut_fixed_size(self.raw(), ty.0, &mut size)).then_some(size)
+        llvm!(crate::sys::irmut_fixed_size(self.raw(), self.own_type(ty), &mut size)).then_some(size)
     }
 
     /// The ABI alignment of a sized type, in bytes.
     pub fn align_of(&self, ty: Type<'_>) -> u64 {
         assert!(ty.is_sized(), "{ty} has no alignment");
-        llvm!(LLVMABIAlignmentOfType(self.layout(), ty.0)).into()
+        llvm!(LLVMABIAlignmentOfType(self.layout(), self.own_type(ty))).into()
     }
 
     /// The width of a pointer in address space 0.

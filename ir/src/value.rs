@@ -6,6 +6,7 @@ use llvm_sys::LLVMValueKind as K;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
+use crate::ownership::Owner;
 use crate::sys::{self, handle, llvm, take_message};
 use crate::{Flags, Function, Global, Instruction, Type};
 
@@ -130,6 +131,10 @@ impl<'m> Value<'m> {
     ///
     /// Their order depends on the module's history, so no random choice may depend on it.
     pub fn users(self) -> Vec<Value<'m>> {
+        // The users of a shared constant may be in any module.
+        if self.owner() == Owner::Context {
+            return Vec::new();
+        }
         let present = |link: LLVMUseRef| (!link.is_null()).then_some(link);
         std::iter::successors(present(llvm!(LLVMGetFirstUse(self.0))), |&link| {
             present(llvm!(LLVMGetNextUse(link)))
@@ -142,7 +147,10 @@ impl<'m> Value<'m> {
     pub fn replace_uses_with(self, other: Value<'m>) {
         assert!(matches!(self.kind(), ValueKind::Instruction | ValueKind::Argument), "{self} is not local");
         assert!(self != other && self.ty() == other.ty(), "{other} cannot replace {self}");
-        llvm!(LLVMReplaceAllUsesWith(self.0, other.0));
+        // What was erased has no users.
+        if self.owner() != Owner::Nobody {
+            llvm!(LLVMReplaceAllUsesWith(self.edit_with(&[other]), other.0));
+        }
     }
 
     /// For an unused function or variable: false if metadata or a comdat still needs it.
