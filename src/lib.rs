@@ -23,8 +23,8 @@ pub use irmut_campaign as campaign;
 pub use irmut_ir as ir;
 pub use irmut_ir::inkwell;
 pub use irmut_mutation::{
-    Counts, Entry, Growth, Mutant, MutateError, Mutation, Mutator, NotApplicable, Outcome, Place, Registry,
-    Rng, Role, Settings, SettingsError, Site, Stats, Strategy,
+    Counts, Entry, Exclusions, Growth, Mutant, MutateError, Mutation, Mutator, NotApplicable, Outcome, Place,
+    Registry, Rng, Role, Settings, SettingsError, Site, Stats, Strategy,
 };
 pub use irmut_oracle as oracle;
 pub use irmut_strategies::{Transform, float2int_within, registry};

@@ -4,7 +4,8 @@
 fn the_strategy_table_is_the_registry() {
     let row = |entry: &irmut::Entry| {
         let note = if entry.strategy.preserves_semantics() { " (preserves semantics)" } else { "" };
-        format!("| `{}` | {} | {}{note} |", entry.strategy.name(), entry.weight, entry.strategy.summary())
+        let (name, summary) = (entry.strategy.name(), entry.strategy.summary());
+        format!("| `{name}` | {} | {} | {summary}{note} |", entry.weight, entry.back_end_weight)
     };
     let lines = include_str!("../docs/strategies.md").lines();
     let table: Vec<_> =

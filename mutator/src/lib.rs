@@ -5,6 +5,7 @@
 
 mod constants;
 mod convert;
+mod exclusions;
 mod feedback;
 mod fuzzing;
 mod mutation;
@@ -23,6 +24,7 @@ mod strategy;
 mod templates;
 mod types;
 
+pub use exclusions::Exclusions;
 pub use fuzzing::FuzzMutator;
 pub use mutation::Mutation;
 pub use mutator::{Mutant, MutateError, Mutator, Step};

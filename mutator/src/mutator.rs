@@ -4,10 +4,13 @@
 //! and repeats the steps that were accepted, each of which is a strategy and a seed.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use irmut_ir::{Module, ReadError, Reader, Template, inkwell};
 
-use crate::{Counts, Entry, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats, templates};
+use crate::{
+    Counts, Entry, Exclusions, Growth, Mutation, Outcome, Registry, Rng, SettingsError, Stats, templates,
+};
 
 const COMFORTABLE_SIZE: u64 = 20;
 
@@ -80,6 +83,8 @@ pub struct Mutator {
     reader: Reader,
     scalable_vectors: bool,
     any_processor: bool,
+    is_for_back_end: bool,
+    refused: Arc<Exclusions>,
     comfortable_size: u64,
     /// In 64ths of each strategy's weight.
     pub(crate) boosts: Vec<u64>,
@@ -98,6 +103,8 @@ impl Mutator {
             runs: 0,
             scalable_vectors: true,
             any_processor: false,
+            is_for_back_end: false,
+            refused: Arc::default(),
             comfortable_size: COMFORTABLE_SIZE,
             registry,
             counts,
@@ -121,6 +128,22 @@ impl Mutator {
     /// since it would override the processor that a back end was asked to use.
     pub fn set_any_processor(&mut self, allowed: bool) {
         self.any_processor = allowed;
+    }
+
+    /// Whether mutants are for a back end. They then have odd types more often, and the strategies
+    /// have their [other weights](Entry::back_end_weight).
+    pub fn set_for_back_end(&mut self, is_for_back_end: bool) {
+        self.is_for_back_end = is_for_back_end;
+    }
+
+    /// What the target refuses. Mutants are without it, as they are without the registry's exclusions.
+    pub fn set_refused(&mut self, refused: Arc<Exclusions>) {
+        self.refused = refused;
+    }
+
+    /// The first thing in `module` that mutants must not have. Only a step that removes it applies.
+    pub fn excluded_in(&self, module: &Module) -> Option<&str> {
+        self.registry.exclusions.first_in(module).or_else(|| self.refused.first_in(module))
     }
 
     /// The number of instructions at which growing and shrinking strategies have their listed
@@ -240,6 +263,9 @@ impl Mutator {
                     };
                     self.counts[entry].tried += 1;
                     match self.attempt(&mut mutant, donor_now, step) {
+                        Ok(Ok(())) if self.excluded_in(&mutant.module).is_some() => {
+                            mutant = self.repeat(parent, donor, &mutant.steps)?;
+                        }
                         Ok(Ok(())) => {
                             self.counts[entry].applied += 1;
                             mutant.steps.push(step);
@@ -284,6 +310,9 @@ impl Mutator {
             Growth::Shrinks => 64 * size * size / (comfortable * comfortable),
         };
         let weight = |(entry, boost): (&Entry, &u64)| match !has_donor || entry.strategy.crosses_over() {
+            true if self.is_for_back_end => {
+                u64::from(entry.back_end_weight) * factor(entry.strategy.growth()) * boost
+            }
             true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
             false => 0,
         };
@@ -295,6 +324,7 @@ impl Mutator {
         let strategy = &self.registry.entries()[step.entry].strategy;
         let mut mutation = Mutation::new(module, step.seed);
         (mutation.scalable_vectors, mutation.any_processor) = (self.scalable_vectors, self.any_processor);
+        mutation.is_for_back_end = self.is_for_back_end;
         (mutation.donor, mutation.is_careful) = (donor, step.is_careful);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::Exclusions;
+
 /// Why settings cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub enum SettingsError {
     BadName(String),
     #[error("bad weight {0:?}: write NAME=N, with N a whole number from 0 to 4294967295")]
     BadWeight(String),
+    #[error("cannot exclude {0:?}: it is no type, instruction, intrinsic or @function")]
+    BadExclusion(String),
     #[error("all weights are zero, so no strategy can be chosen")]
     AllWeightsZero,
     #[error("{variable}: {cause}")]
@@ -30,6 +34,8 @@ pub struct Settings {
     pub strategies: Vec<String>,
     /// Weights that replace the registry's.
     pub weights: Vec<(String, u32)>,
+    /// What mutants must not have.
+    pub exclusions: Exclusions,
     /// Where a fuzzer writes its per-strategy counts when it ends.
     pub stats_file: Option<PathBuf>,
 }
@@ -62,15 +68,20 @@ impl Settings {
         Ok(Self {
             strategies: items(strategies).map(str::to_owned).collect(),
             weights: items(weights).map(weight).collect::<Result<_, _>>()?,
-            stats_file: None,
+            ..Self::default()
         })
     }
 
-    /// From `IRMUT_STRATEGIES`, `IRMUT_WEIGHTS` and `IRMUT_STATS`.
+    /// From `IRMUT_STRATEGIES`, `IRMUT_WEIGHTS`, `IRMUT_EXCLUDE` and `IRMUT_STATS`.
     pub fn from_env() -> Result<Self, SettingsError> {
         let list = |variable| env_setting(variable).map(Option::unwrap_or_default);
         let stats_file = std::env::var_os("IRMUT_STATS").filter(|path| !path.is_empty()).map(PathBuf::from);
-        Ok(Self { stats_file, ..Self::parse(&list("IRMUT_STRATEGIES")?, &list("IRMUT_WEIGHTS")?)? })
+        let exclusions = list("IRMUT_EXCLUDE")?.parse()?;
+        Ok(Self {
+            stats_file,
+            exclusions,
+            ..Self::parse(&list("IRMUT_STRATEGIES")?, &list("IRMUT_WEIGHTS")?)?
+        })
     }
 }
 

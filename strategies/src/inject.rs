@@ -51,6 +51,11 @@ pub const LIBRARY_CALL: Inject = Inject::new(
     &recipe::LIBRARY_CALLS,
     "Adds a call of a C library function that LLVM folds",
 );
+pub const MACHINE_IDIOM: Inject = Inject::new(
+    "machine-idiom",
+    &recipe::MACHINE_IDIOMS,
+    "Adds an average, widening, packing or other pattern that back ends match or expand",
+);
 pub const ASSUME: Inject = Inject {
     // What is assumed of a computed value may never hold.
     is_on_inputs: true,

@@ -34,6 +34,7 @@ mod predicate;
 mod printf;
 mod prune;
 mod rebuild;
+mod recast;
 mod recipe;
 mod resize;
 mod retype;
@@ -108,5 +109,19 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(fold_branch::FoldBranch, 12)?;
     table.register(prune::Prune, 25)?;
     table.register(excerpt::Excerpt, 30)?;
+    table.register(recast::Recast, 0)?;
+    table.register(inject::MACHINE_IDIOM, 0)?;
+    for (name, weight) in BACK_END_WEIGHTS {
+        table.weigh_for_back_ends(name, weight)?;
+    }
     Ok(table)
 }
+
+/// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
+#[rustfmt::skip]
+const BACK_END_WEIGHTS: [(&str, u32); 22] = [
+    ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
+    ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
+    ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
+    ("loop", 8), ("row", 5), ("function", 1),
+];

@@ -20,11 +20,16 @@ pub struct Selection {
     /// Replace these strategies' weights
     #[arg(long, value_name = "A=5,B=0")]
     weights: Vec<String>,
+
+    /// Types, instructions and intrinsics that mutants must not have, such as fp128,frem,llvm.sin
+    #[arg(long, value_name = "A,B")]
+    exclude: Vec<String>,
 }
 
 impl Selection {
     pub fn registry(&self) -> Result<Registry, Failure> {
-        let settings = Settings::parse(&self.strategy.join(","), &self.weights.join(","))?;
+        let mut settings = Settings::parse(&self.strategy.join(","), &self.weights.join(","))?;
+        settings.exclusions = self.exclude.join(",").parse()?;
         Ok(irmut::registry().configured(&settings)?)
     }
 
@@ -74,7 +79,13 @@ pub fn failure_of(error: MutateError) -> Failure {
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let mut mutator = args.selection.mutator()?;
     let input = match &args.file {
-        Some(file) => inputs.module(file)?.to_bitcode(),
+        Some(file) => {
+            let module = inputs.module(file)?;
+            if let Some(name) = mutator.excluded_in(&module) {
+                return Err(failure_in(file, format!("it has {name}, which --exclude rules out")));
+            }
+            module.to_bitcode()
+        }
         None => Vec::new(),
     };
     let first_seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);

@@ -16,10 +16,11 @@ pub fn run(args: &Args) -> CommandResult {
     let registry = irmut::registry();
     let entries = registry.entries().iter();
     if args.json {
-        let describe = |Entry { strategy, weight, .. }: &Entry| {
+        let describe = |Entry { strategy, weight, back_end_weight, .. }: &Entry| {
             serde_json::json!({
                 "name": strategy.name(),
                 "weight": weight,
+                "back_end_weight": back_end_weight,
                 "preserves_semantics": strategy.preserves_semantics(),
                 "summary": strategy.summary(),
             })

@@ -9,9 +9,10 @@ use super::parse::{Expression, Recipe};
 use crate::flags::Mood;
 
 /// How the names of operations begin whose operands have different types.
-const MIXED_OPERANDS: [&str; 14] = [
+const MIXED_OPERANDS: [&str; 15] = [
     "@",
     "assume.",
+    "experimental.",
     "gep",
     "insert",
     "ldexp",

@@ -38,6 +38,7 @@ pub static FLOAT_IDIOMS: Table = table!("float-idioms.txt");
 pub static VECTOR_IDIOMS: Table = table!("vector-idioms.txt");
 pub static POINTER_IDIOMS: Table = table!("pointer-idioms.txt");
 pub static LIBRARY_CALLS: Table = table!("library-calls.txt");
+pub static MACHINE_IDIOMS: Table = table!("machine-idioms.txt");
 pub static ASSUMPTIONS: Table = table!("assumptions.txt");
 
 impl Table {
@@ -130,6 +131,7 @@ mod tests {
             &VECTOR_IDIOMS,
             &POINTER_IDIOMS,
             &LIBRARY_CALLS,
+            &MACHINE_IDIOMS,
             &ASSUMPTIONS,
         ];
         let fault = |recipe: &Recipe, seed| {

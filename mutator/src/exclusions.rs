@@ -1,0 +1,179 @@
+//! What mutants must not have.
+
+use std::fmt;
+use std::str::FromStr;
+
+use irmut_ir::inkwell::intrinsics::Intrinsic;
+use irmut_ir::{FloatKind, Instruction, Module, Opcode, Type, TypeKind};
+
+use crate::SettingsError;
+
+const FLOATS: [(&str, FloatKind); 7] = [
+    ("half", FloatKind::Half),
+    ("bfloat", FloatKind::BFloat),
+    ("float", FloatKind::Float),
+    ("double", FloatKind::Double),
+    ("x86_fp80", FloatKind::X86Fp80),
+    ("fp128", FloatKind::Fp128),
+    ("ppc_fp128", FloatKind::PpcFp128),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Term {
+    Instruction(Opcode),
+    /// With `llvm.`. One that ends in `*` stands for all that start so.
+    Intrinsic(String),
+    /// Likewise, for a function that is only declared.
+    Callee(String),
+    Type(TypeTerm),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum TypeTerm {
+    Int(u32),
+    Float(FloatKind),
+    Pointer,
+    Vector,
+    Scalable,
+}
+
+impl TypeTerm {
+    fn named(name: &str) -> Option<Self> {
+        match name {
+            "ptr" => Some(Self::Pointer),
+            "vector" => Some(Self::Vector),
+            "vscale" => Some(Self::Scalable),
+            _ => (FLOATS.iter().find(|float| float.0 == name).map(|float| Self::Float(float.1)))
+                .or_else(|| name.strip_prefix('i')?.parse().ok().map(Self::Int)),
+        }
+    }
+
+    fn is_in(self, ty: Type<'_>) -> bool {
+        match ty.kind() {
+            TypeKind::Int(width) => self == Self::Int(width),
+            TypeKind::Float(kind) => self == Self::Float(kind),
+            TypeKind::Pointer { .. } => self == Self::Pointer,
+            TypeKind::Vector { element, scalable, .. } => {
+                self == Self::Vector || self == Self::Scalable && scalable || self.is_in(element)
+            }
+            TypeKind::Array { element, .. } => self.is_in(element),
+            TypeKind::Struct => (0..ty.member_count()).any(|index| self.is_in(ty.member(index))),
+            _ => false,
+        }
+    }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start))
+}
+
+impl Term {
+    fn named(name: &str) -> Option<Self> {
+        let intrinsic = format!("llvm.{}", name.strip_prefix("llvm.").unwrap_or(name));
+        (TypeTerm::named(name).map(Self::Type))
+            .or_else(|| Opcode::from_name(name).map(Self::Instruction))
+            .or_else(|| name.strip_prefix('@').map(|callee| Self::Callee(callee.to_owned())))
+            .or_else(|| {
+                let is_known =
+                    name.ends_with('*') || !name.contains('\0') && Intrinsic::find(&intrinsic).is_some();
+                is_known.then_some(Self::Intrinsic(intrinsic))
+            })
+    }
+
+    fn is_in(&self, instruction: Instruction<'_>) -> bool {
+        let opcode = instruction.opcode();
+        match self {
+            Self::Instruction(excluded) => opcode == *excluded,
+            Self::Intrinsic(pattern) => instruction.intrinsic().is_some_and(|name| matches(pattern, name)),
+            Self::Callee(pattern) => instruction.callee().is_some_and(|callee| {
+                callee.is_declaration() && callee.intrinsic().is_none() && matches(pattern, &callee.name())
+            }),
+            Self::Type(term) => {
+                let is_typed = matches!(opcode, Opcode::Alloca | Opcode::GetElementPtr);
+                let inputs =
+                    if opcode.is_call() { instruction.argument_count() } else { instruction.operand_count() };
+                term.is_in(instruction.ty())
+                    || instruction.operands().take(inputs).any(|operand| term.is_in(operand.ty()))
+                    || is_typed && term.is_in(instruction.element_type())
+            }
+        }
+    }
+}
+
+/// Types, instructions and intrinsics, written as for `--exclude`: `fp128,frem,llvm.vector.reduce.*,load+vscale`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Exclusions {
+    /// Each as it was written, and the terms that one instruction must not have together.
+    rules: Vec<(String, Vec<Term>)>,
+}
+
+impl FromStr for Exclusions {
+    type Err = SettingsError;
+
+    fn from_str(list: &str) -> Result<Self, SettingsError> {
+        let term =
+            |name: &str| Term::named(name.trim()).ok_or_else(|| SettingsError::BadExclusion(name.to_owned()));
+        let rule = |text: &str| Ok((text.to_owned(), text.split('+').map(term).collect::<Result<_, _>>()?));
+        let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
+        Ok(Self { rules: items.map(rule).collect::<Result<_, _>>()? })
+    }
+}
+
+impl fmt::Display for Exclusions {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.rules.iter().map(|rule| rule.0.as_str()).collect::<Vec<_>>().join(","))
+    }
+}
+
+impl Exclusions {
+    /// Adds those of `other`.
+    pub fn extend(&mut self, other: &Self) {
+        self.rules.extend_from_slice(&other.rules);
+    }
+
+    /// The first that `module` has, as it was written.
+    pub fn first_in(&self, module: &Module) -> Option<&str> {
+        let is_declared = |term: TypeTerm| {
+            let mut functions =
+                module.functions().into_iter().filter(|function| function.intrinsic().is_none());
+            module.globals().into_iter().any(|global| term.is_in(global.value_type()))
+                || functions.any(|function| {
+                    term.is_in(function.return_type())
+                        || function.parameters().any(|input| term.is_in(input.ty()))
+                })
+        };
+        let is_broken = |terms: &[Term]| {
+            module.instructions().any(|instruction| terms.iter().all(|term| term.is_in(instruction)))
+                || matches!(terms, [Term::Type(term)] if is_declared(*term))
+        };
+        self.rules.iter().find(|rule| is_broken(&rule.1)).map(|rule| rule.0.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_name_finds_its_own_and_no_other() {
+        let text = "@g = global { [2 x fp128] } zeroinitializer\n declare float @sinf(float)
+            declare i8 @llvm.vector.reduce.add.v2i8(<2 x i8>)
+            define i8 @f(<2 x i8> %v, float %x, half %unused) {
+              %s = call float @sinf(float %x)\n %r = frem float %s, %x
+              %sum = call i8 @llvm.vector.reduce.add.v2i8(<2 x i8> %v)\n ret i8 %sum }";
+        let module = Module::parse(text).unwrap();
+        let has = |name: &str| name.parse::<Exclusions>().unwrap().first_in(&module).is_some();
+        for name in "fp128 half i8 vector frem frem+float vector.reduce.add llvm.vector.* @sinf @*".split(' ')
+        {
+            assert!(has(name), "{name}");
+        }
+        for name in "bfloat i16 vscale fdiv frem+half sin vector.reduce.mul @sin call+ptr".split(' ') {
+            assert!(!has(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_unknown_name_is_quoted() {
+        assert_eq!("frem,fp129".parse::<Exclusions>(), Err(SettingsError::BadExclusion("fp129".to_owned())));
+    }
+}
