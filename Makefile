@@ -24,7 +24,7 @@ else
 test:
 	@scripts/install-deps build $(LLVM)
 	cargo test --workspace --locked --no-default-features --features llvm$(LLVM) \
-	  --test llvm_in_use --test validity --test refinement
+	  --test llvm_in_use --test planted --test validity --test refinement
 endif
 
 # OSS-Fuzz sets OUT itself.

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use common::{ADD, irmut, project, run};
-use irmut::ir::{Module, llvm_version};
+use common::{ADD, irmut, planted_plugin, project, run};
+use irmut::ir::Module;
 use serde_json::Value;
 
 /// A campaign in the background, killed if the test fails.
@@ -85,7 +85,8 @@ fn processes(out: &Path) -> Vec<u32> {
 #[test]
 fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
     let folder = tempfile::tempdir().unwrap();
-    let (out, arguments) = (folder.path(), ["--passes=instcombine", "--no-oracle", "--jobs", "2"]);
+    let (out, arguments) =
+        (folder.path(), ["--passes=instcombine", "--no-oracle", "--jobs", "2", "--seed=1"]);
     let first = Running::start(out, &arguments);
     wait_until("mutants are kept", || stat(out, "corpus") > 300);
     let second = irmut(&["fuzz", "--out", out.to_str().unwrap()], "");
@@ -113,15 +114,17 @@ fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
 
 #[test]
 fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
-    let seeds = ["frexp-of-address", "ctlz-xor-odd-width"]
-        .map(|name| project(&format!("corpus/regressions/{name}.ll")));
-    if !std::fs::read_to_string(&seeds[0]).unwrap().contains(&llvm_version()) {
-        return eprintln!("skipped: the seeds' bugs are those of another LLVM");
-    }
     let folder = tempfile::tempdir().unwrap();
     let (out, again) = (folder.path().join("first"), folder.path().join("again"));
-    let arguments =
-        [seeds[0].to_str().unwrap(), seeds[1].to_str().unwrap(), "--passes=default<O2>", "--strategy=exact"];
+    let seeds = project("tests/data/planted");
+    let arguments = [
+        seeds.to_str().unwrap(),
+        "--plugin",
+        planted_plugin(),
+        "--passes=sroa,planted",
+        "--strategy=exact",
+        "--seed=1",
+    ];
     let has = |out: &Path, kind: &str, operation: &str| {
         files(&out.join("findings")).iter().any(|finding| {
             json(&finding.join("finding.json"))["kind"] == kind
@@ -129,7 +132,7 @@ fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
         })
     };
     let mut campaign = Running::start(&out, &arguments);
-    wait_until("both are found", || has(&out, "crash", "frexp") && has(&out, "miscompile", "ctlz"));
+    wait_until("both are found", || has(&out, "crash", "frem") && has(&out, "miscompile", "sdiv"));
     wait_until("the search goes on", || stat(&out, "execs") > 1000);
     let (status, summary) = campaign.interrupt();
     assert!(status == 1 && summary.contains("report.md"), "{status} {summary}");
@@ -140,7 +143,7 @@ fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
         stat(&again, "execs") > 200 && files(&again.join("pending")).is_empty()
     });
     assert!(campaign.interrupt().1.contains("known bugs"));
-    assert!(!has(&again, "crash", "frexp") && !has(&again, "miscompile", "ctlz"));
+    assert!(!has(&again, "crash", "frem") && !has(&again, "miscompile", "sdiv"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{irmut, ll_files, project, run};
+use common::{irmut, ll_files, project, run, say_skipped};
 use irmut::ir::{llvm_tool, llvm_version};
 
 struct Regression {
@@ -22,7 +22,12 @@ impl Regression {
     }
 
     fn live() -> impl Iterator<Item = Self> {
-        Self::all().into_iter().filter(|bug| bug.header("live").unwrap().contains(&llvm_version()))
+        let mut live = Self::all();
+        live.retain(|bug| bug.header("live").unwrap().contains(&llvm_version()));
+        if live.is_empty() {
+            say_skipped(&format!("no regression is known to be live in LLVM {}", llvm_version()));
+        }
+        live.into_iter()
     }
 
     fn header(&self, key: &str) -> Option<&str> {

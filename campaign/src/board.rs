@@ -10,8 +10,8 @@ use irmut_mutation::{Counts, Step};
 /// The most steps in one mutant.
 pub const MAX_STEPS: usize = 48;
 
-/// Entries beyond this share their [`Luck`] with earlier ones.
-const LUCK_SLOTS: usize = 1 << 22;
+/// Entries beyond this share their [`ParentStats`] with earlier ones.
+const PARENT_SLOTS: usize = 1 << 22;
 
 const NONE: u64 = u64::MAX;
 
@@ -32,11 +32,12 @@ pub enum Field {
     Phase,
     /// A hash of the name of the pass that is running.
     Pass,
+    /// The address of the instruction at which the worker crashed.
     FaultSite,
     Pipeline,
     Parent,
     Donor,
-    /// Of the steps in the making.
+    /// The seed and the number of the steps that the mutator is taking now.
     Seed,
     Stride,
     StepCount,
@@ -67,7 +68,7 @@ pub struct Lineage {
 
 /// How an entry has fared as a parent, over all jobs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Luck {
+pub struct ParentStats {
     pub picks: u32,
     /// The picks that ended in an alarm or were of no use.
     pub setbacks: u32,
@@ -76,7 +77,7 @@ pub struct Luck {
 pub struct Board {
     pub ledger: Ledger,
     jobs: Vec<Shared<AtomicU64>>,
-    luck: Shared<AtomicU64>,
+    parent_stats: Shared<AtomicU64>,
     is_finishing: Shared<AtomicU64>,
 }
 
@@ -89,7 +90,7 @@ impl Board {
         Ok(Self {
             ledger: Ledger::new()?,
             jobs: (0..jobs).map(job).collect::<io::Result<_>>()?,
-            luck: Shared::new(LUCK_SLOTS)?,
+            parent_stats: Shared::new(PARENT_SLOTS)?,
             is_finishing: Shared::new(1)?,
         })
     }
@@ -106,13 +107,13 @@ impl Board {
         self.jobs().map(|job| job.get(field)).sum()
     }
 
-    pub fn luck(&self, entry: usize) -> Luck {
-        let word = self.luck[entry % LUCK_SLOTS].load(Relaxed);
-        Luck { picks: word as u32, setbacks: (word >> 32) as u32 }
+    pub fn parent_stats(&self, entry: usize) -> ParentStats {
+        let word = self.parent_stats[entry % PARENT_SLOTS].load(Relaxed);
+        ParentStats { picks: word as u32, setbacks: (word >> 32) as u32 }
     }
 
-    pub fn add_luck(&self, entry: usize, more: Luck) {
-        self.luck[entry % LUCK_SLOTS]
+    pub fn add_parent_stats(&self, entry: usize, more: ParentStats) {
+        self.parent_stats[entry % PARENT_SLOTS]
             .fetch_add(u64::from(more.setbacks) << 32 | u64::from(more.picks), Relaxed);
     }
 

@@ -16,6 +16,8 @@ pub enum CampaignError {
     Store(#[from] irmut_findings::StoreError),
     #[error("there is no pipeline to fuzz")]
     NoPipeline,
+    #[error("the pipelines of one campaign must all test the same LLVM")]
+    SeveralSubjects,
     #[error("another campaign is using {}", .0.display())]
     FolderInUse(PathBuf),
     #[error("cannot {verb} {}: {cause}", path.display())]

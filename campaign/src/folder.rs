@@ -24,13 +24,15 @@ const DRAFT: &str = ".irmut-draft";
 
 /// The first line of a pending alarm; the bitcode follows.
 #[derive(Serialize, Deserialize)]
-struct Header {
+struct PendingSettings {
     format: u32,
     passes: String,
     triple: Option<String>,
     codegen: Option<Codegen>,
     /// `None` with the oracle off.
     oracle_seed: Option<u64>,
+    #[serde(default)]
+    options: Vec<String>,
 }
 
 /// An alarm on disk.
@@ -45,9 +47,11 @@ impl Pending {
     pub fn read(&self) -> Option<(Pipeline, Vec<u8>)> {
         let bytes = fs::read(&self.path).ok()?;
         let (line, bitcode) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-        let header = serde_json::from_slice::<Header>(line).ok().filter(|header| header.format == 1)?;
+        let header =
+            serde_json::from_slice::<PendingSettings>(line).ok().filter(|header| header.format == 1)?;
         let mut pipeline = Pipeline::default();
         (pipeline.passes, pipeline.triple, pipeline.codegen) = (header.passes, header.triple, header.codegen);
+        pipeline.options = header.options;
         pipeline.oracle = pipeline.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
             oracle.seed = seed;
             oracle
@@ -114,9 +118,15 @@ impl Folder {
         symptom: u64,
         bitcode: &[u8],
     ) -> Result<(), CampaignError> {
-        let Pipeline { passes, triple, codegen, oracle, .. } = pipeline.clone();
-        let header =
-            Header { format: 1, passes, triple, codegen, oracle_seed: oracle.map(|oracle| oracle.seed) };
+        let Pipeline { passes, triple, codegen, oracle, options, .. } = pipeline.clone();
+        let header = PendingSettings {
+            format: 1,
+            passes,
+            triple,
+            codegen,
+            options,
+            oracle_seed: oracle.map(|oracle| oracle.seed),
+        };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
         let path = self.root.join(PENDING).join(format!("{symptom:016x}-{:016x}", xxh3_64(bitcode)));
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat())

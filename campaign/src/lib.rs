@@ -39,9 +39,10 @@ mod segments;
 mod signals;
 mod supervisor;
 mod tally;
-mod taste;
+
 mod triager;
 mod trim;
+mod tuning;
 mod worker;
 
 use std::num::NonZeroUsize;
@@ -52,6 +53,7 @@ pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
 pub use irmut_findings::{CampaignStats, Record};
 pub use irmut_harness::Settings as Pipeline;
+use irmut_harness::Subject;
 use irmut_mutation::Registry;
 
 /// What to fuzz, and with what means.
@@ -60,7 +62,7 @@ use irmut_mutation::Registry;
 pub struct Campaign {
     /// Where the corpus and the findings go. A campaign resumes from what is there.
     pub folder: PathBuf,
-    /// They get equal time.
+    /// The pipelines and back ends to fuzz, which get equal time. All must have the same subject.
     pub pipelines: Vec<Pipeline>,
     /// Files, and folders of `.ll` and `.bc` files, to explore besides the built-in seeds.
     pub seeds: Vec<PathBuf>,
@@ -136,6 +138,11 @@ impl Campaign {
             listen: None,
             connect: Vec::new(),
         }
+    }
+
+    /// The LLVM under test, which all the pipelines share.
+    pub(crate) fn subject(&self) -> Subject {
+        self.pipelines.first().map(|pipeline| pipeline.subject.clone()).unwrap_or_default()
     }
 
     /// Fuzzes with the strategies of `registry` until the time is up or a signal asks it to stop.

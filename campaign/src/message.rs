@@ -31,7 +31,7 @@ pub enum Message<'a> {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Input<'a> {
-    /// The [label](crate::plan::Lane::label) of the pipeline that it is good for.
+    /// The [label](crate::plan::PipelineState::label) of the pipeline that it is good for.
     pub label: u32,
     /// See [`Run::promise`](crate::runner::Run::promise).
     pub promise: f32,

@@ -11,35 +11,39 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::folder::Folder;
 use crate::message::Input;
 use crate::seeds::{Seeds, Skipped, read_vetted};
-use crate::taste::Taste;
+use crate::tuning::SizePolicy;
 use crate::{Campaign, CampaignError, Event};
 
 /// One pipeline of the campaign.
-pub struct Lane {
+pub struct PipelineState {
     pub harness: Harness,
-    /// As a user would write it.
+    /// The pipeline as a user would write it.
     pub name: String,
     /// Marks its inputs on disk and between campaigns.
     pub label: u32,
-    /// Asked for each mutant.
+    /// Kept here because each mutant needs it, and the harness would parse the pipeline again.
     pub takes_scalable_vectors: bool,
-    pub taste: Taste,
+    pub size_policy: SizePolicy,
     /// What a run typically takes.
     pub run_time: Duration,
 }
 
-impl Lane {
+impl PipelineState {
     pub fn all(campaign: &Campaign) -> Result<Vec<Self>, CampaignError> {
-        let mut lanes: Vec<Self> = Vec::new();
+        let mut pipelines: Vec<Self> = Vec::new();
         for pipeline in &campaign.pipelines {
+            if pipeline.subject != campaign.subject() {
+                return Err(CampaignError::SeveralSubjects);
+            }
             let harness = Harness::new(pipeline)?;
             let mut name = pipeline.codegen.as_ref().map_or(harness.passes().to_owned(), ToString::to_string);
             if harness.target().is_forced() {
                 name += &format!(" -mtriple={}", harness.target().triple());
             }
-            if lanes.iter().all(|lane| lane.name != name) {
-                lanes.push(Self {
-                    taste: Taste::of(&harness),
+            name.extend(pipeline.options.iter().map(|option| format!(" {option}")));
+            if pipelines.iter().all(|state| state.name != name) {
+                pipelines.push(Self {
+                    size_policy: SizePolicy::of(&harness),
                     run_time: Duration::from_millis(1),
                     takes_scalable_vectors: harness.takes_scalable_vectors(),
                     harness,
@@ -48,7 +52,7 @@ impl Lane {
                 });
             }
         }
-        if lanes.is_empty() { Err(CampaignError::NoPipeline) } else { Ok(lanes) }
+        if pipelines.is_empty() { Err(CampaignError::NoPipeline) } else { Ok(pipelines) }
     }
 }
 
@@ -66,7 +70,7 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// In this pipeline, in some campaign.
+    /// Whether some campaign has run the entry in this pipeline.
     pub fn has_run(self) -> bool {
         matches!(self, Self::Imported | Self::Found)
     }
@@ -74,24 +78,25 @@ impl Origin {
 
 /// An input for one pipeline. Every worker numbers them alike.
 #[derive(Clone)]
-pub struct Entry {
+pub struct CorpusEntry {
     pub pipeline: usize,
     pub origin: Origin,
     pub promise: f32,
     pub bitcode: Arc<[u8]>,
 }
 
-impl Entry {
-    /// For the pipeline with this label, or else for each one.
+impl CorpusEntry {
+    /// An entry for the pipeline with this label, or else one for each pipeline.
     pub fn labelled(
-        lanes: &[Lane],
+        pipelines: &[PipelineState],
         label: Option<u32>,
         origin: Origin,
         promise: f32,
         bitcode: Arc<[u8]>,
     ) -> impl Iterator<Item = Self> + use<> {
-        let own = lanes.iter().position(|lane| Some(lane.label) == label);
-        let (pipelines, origin) = own.map_or((0..lanes.len(), Origin::Foreign), |own| (own..own + 1, origin));
+        let own = pipelines.iter().position(|state| Some(state.label) == label);
+        let (pipelines, origin) =
+            own.map_or((0..pipelines.len(), Origin::Foreign), |own| (own..own + 1, origin));
         pipelines.map(move |pipeline| Self { pipeline, origin, promise, bitcode: bitcode.clone() })
     }
 }
@@ -134,22 +139,22 @@ pub fn read_stored(
 }
 
 /// The user's seeds first, since entries get their first run in this order.
-pub fn first_entries(lanes: &[Lane], seeds: &Seeds, stored: &[Stored]) -> Vec<Entry> {
+pub fn first_entries(pipelines: &[PipelineState], seeds: &Seeds, stored: &[Stored]) -> Vec<CorpusEntry> {
     // An older LLVM does not know all of them.
     let built_in = irmut_corpus::SEEDS.iter().filter_map(|seed| Module::parse(seed.text).ok());
     let built_in = built_in.map(|module| (Origin::BuiltInSeed, module.to_bitcode().into()));
     let seeds = seeds.modules.iter().map(|bitcode| (Origin::UserSeed, bitcode.clone())).chain(built_in);
     let seeds = seeds.flat_map(|(origin, bitcode): (_, Arc<[u8]>)| {
-        (0..lanes.len()).map(move |pipeline| Entry {
+        (0..pipelines.len()).map(move |pipeline| CorpusEntry {
             pipeline,
             origin,
             promise: 1.0,
             bitcode: bitcode.clone(),
         })
     });
-    let stored = stored
-        .iter()
-        .flat_map(|input| Entry::labelled(lanes, input.label, Origin::Imported, 1.0, input.bitcode.clone()));
+    let stored = stored.iter().flat_map(|input| {
+        CorpusEntry::labelled(pipelines, input.label, Origin::Imported, 1.0, input.bitcode.clone())
+    });
     let mut seen = HashSet::new();
     seeds.chain(stored).filter(|entry| seen.insert((entry.pipeline, xxh3_64(&entry.bitcode)))).collect()
 }

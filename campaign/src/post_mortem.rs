@@ -4,15 +4,16 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
+use irmut_findings::Finding;
+use irmut_subject::Death;
 use libafl::Error;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::board::{Field, Phase};
 use crate::message::Message;
+use crate::runner::symptom_of;
 use crate::worker::Worker;
 
 const LAST_WORDS_BYTES: u64 = 16 << 10;
-const SYMPTOM_WORDS: usize = 8;
 const MAX_IDLE_DEATHS: u64 = 5;
 
 /// Empties the file.
@@ -22,16 +23,6 @@ fn take_last_words(output: &File) -> String {
     let _ = output.read_exact_at(&mut bytes, size.saturating_sub(LAST_WORDS_BYTES));
     let _ = output.set_len(0);
     String::from_utf8_lossy(&bytes).trim().to_owned()
-}
-
-/// The start of the message that says most, without what varies from one input to the next.
-fn gist(last_words: &str) -> String {
-    let marked = |mark| last_words.lines().find(|line| line.contains(mark));
-    let line =
-        ["*** Bad machine code", "LLVM ERROR", "Assertion", "UNREACHABLE"].into_iter().find_map(marked);
-    let words = line.or(last_words.lines().last()).unwrap_or_default().split_whitespace();
-    let is_stable = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || "%@$".contains(c));
-    words.filter(is_stable).take(SYMPTOM_WORDS).collect::<Vec<_>>().join(" ")
 }
 
 impl Worker<'_> {
@@ -50,9 +41,13 @@ impl Worker<'_> {
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
                 job.enter(Phase::MutatingAgain);
-                let symptom = xxh3_64_with_seed(gist(&last_words).as_bytes(), site);
+                let Some(finding) = Finding::from_death(Death::crash("", &last_words, Vec::new()), None)
+                else {
+                    job.enter(Phase::Idle);
+                    return self.note_setback(lineage);
+                };
                 if let Ok(mutant) = self.repeat(lineage, &mut self.template(lineage), &job.steps()) {
-                    self.raise_alarm(lineage, &mutant.module, symptom)?;
+                    self.raise_alarm(lineage, &mutant.module, symptom_of(&finding) ^ site)?;
                 }
             }
             // A pass may have corrupted the heap earlier, so it takes a second death to blame the mutator.
@@ -76,22 +71,5 @@ impl Worker<'_> {
         }
         job.enter(Phase::Idle);
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::gist;
-
-    #[test]
-    fn the_gist_is_blind_to_names_and_numbers() {
-        assert_eq!(
-            gist("warning: x\nLLVM ERROR: Cannot select: t5: i8 = fshl %a\n  t1: i8"),
-            "LLVM ERROR: Cannot select: = fshl"
-        );
-        assert_eq!(
-            gist("*** Bad machine code: Use not live ***\nLLVM ERROR: Found 1"),
-            "*** Bad machine code: Use not live ***"
-        );
     }
 }

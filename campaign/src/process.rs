@@ -57,7 +57,7 @@ impl Family {
     pub fn start(work: impl FnOnce()) -> io::Result<Self> {
         // SAFETY: sets a flag of this process, so that orphans are ours to wait for.
         unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
-        let head = fork(|| {
+        let leader = fork(|| {
             // SAFETY: plain system calls on this process.
             unsafe {
                 libc::setpgid(0, 0);
@@ -68,17 +68,17 @@ impl Family {
             }
             work();
         })?;
-        // SAFETY: `head` is our child. Both sides do this, as either may run first.
-        unsafe { libc::setpgid(head, head) };
-        Ok(Self(head))
+        // SAFETY: `leader` is our child. Both sides do this, as either may run first.
+        unsafe { libc::setpgid(leader, leader) };
+        Ok(Self(leader))
     }
 
     pub fn signal(&self, signal: c_int) {
-        // SAFETY: the group is ours until its head has been waited for.
+        // SAFETY: the group is ours until its leader has been waited for.
         unsafe { libc::kill(-self.0, signal) };
     }
 
-    pub fn has_lost_its_head(&self) -> bool {
+    pub fn leader_exited(&self) -> bool {
         // SAFETY: all zeros is a valid `siginfo_t`. WNOWAIT leaves the child for `drop` to wait for.
         unsafe {
             let mut info: libc::siginfo_t = std::mem::zeroed();

@@ -4,23 +4,22 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use irmut_coverage::{Claim, Coverage, Ledger};
-use irmut_findings::Verdict;
+use irmut_findings::{Finding, Verdict};
 use irmut_harness::Probe;
 use irmut_ir::{Module, PassEvent};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::board::{Board, Field, JobBoard, Phase};
-use crate::plan::Lane;
-use crate::taste::Taste;
+use crate::plan::PipelineState;
+use crate::tuning::{SizePolicy, promise};
 
-/// About what a breakpoint costs when it fires.
-const TRAP_TIME: Duration = Duration::from_micros(8);
-
-/// A find is as promising as a seed once the campaign has made about this many runs.
-const RUNS_TO_MATCH_A_SEED: f32 = 5000.0;
+/// A finding's [signature](Finding::signature), as a number that fits a file's name.
+pub fn symptom_of(finding: &Finding) -> u64 {
+    xxh3_64(finding.signature().to_string().as_bytes())
+}
 
 /// What became of one run.
-pub enum Fate {
+pub enum RunEnd {
     Ran(Run),
     Alarm { symptom: u64 },
     Unusable,
@@ -37,14 +36,15 @@ pub struct Run {
 }
 
 impl Run {
-    /// How good a parent its input will be; a seed has 1. What took many runs to find is rare, so
-    /// its neighbourhood is the least explored. Mutants take after their parent, and one that the
-    /// oracle cannot judge can hide a miscompile.
-    pub fn promise(&self, board: &Board, taste: Taste) -> f32 {
-        let rarity = board.total(Field::Execs) as f32 / RUNS_TO_MATCH_A_SEED + 0.25;
-        let openings = board.ledger.frontier(&self.new).min(64) as f32 / 8.0 + 0.5;
-        (rarity * openings).powf(0.8) * if self.is_inconclusive { 0.1 } else { 1.0 }
-            / self.slowness.clamp(0.5, 8.0).powi(taste.slowness_power)
+    /// How good a parent its input will be; a seed has 1.
+    pub fn promise(&self, board: &Board, size_policy: SizePolicy) -> f32 {
+        let rarity = board.total(Field::Execs) as f32 / promise::RUNS_TO_MATCH_A_SEED + promise::LEAST_RARITY;
+        let open_blocks = board.ledger.frontier(&self.new).min(promise::MAX_OPEN_BLOCKS);
+        let openings = open_blocks as f32 / promise::BLOCKS_PER_OPENING + promise::LEAST_OPENINGS;
+        let (fastest, slowest) = promise::SLOWNESS_RANGE;
+        (rarity * openings).powf(promise::POWER)
+            * if self.is_inconclusive { promise::IF_INCONCLUSIVE } else { 1.0 }
+            / self.slowness.clamp(fastest, slowest).powi(size_policy.slowness_power)
     }
 }
 
@@ -55,7 +55,7 @@ pub struct Runner<'a> {
     sought: Vec<u32>,
     /// When the first pass of this run began; building the pipeline comes before that.
     passes_began: Option<Instant>,
-    /// Since the clock was last read.
+    /// The time in passes since the clock was last read.
     in_passes: Duration,
     last_reading: (Instant, Duration),
 }
@@ -89,31 +89,32 @@ impl<'a> Runner<'a> {
     }
 
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
-    pub fn run(&mut self, lane: &mut Lane, module: &Module, sought: &[u32]) -> Fate {
+    pub fn run(&mut self, state: &mut PipelineState, module: &Module, sought: &[u32]) -> RunEnd {
         sought.clone_into(&mut self.sought);
-        let Ok(copy) = module.copy() else { return Fate::Unusable };
+        let Ok(copy) = module.copy() else { return RunEnd::Unusable };
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
-        let verdict = lane.harness.run_module(copy, self).map(Verdict::from);
+        let verdict = state.harness.run_module(copy, self).map(Verdict::from);
         self.job.enter(Phase::Mutating);
         // Creeps towards the median, which the odd slow run does not move.
-        let (time, step) = (start.elapsed(), lane.run_time / 32);
-        lane.run_time = if time > lane.run_time { lane.run_time + step } else { lane.run_time - step };
-        let Ok(verdict) = verdict else { return Fate::Unusable };
+        let (time, step) = (start.elapsed(), state.run_time / 32);
+        state.run_time = if time > state.run_time { state.run_time + step } else { state.run_time - step };
+        let Ok(verdict) = verdict else { return RunEnd::Unusable };
         let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
         self.job.add(Field::Inconclusive, is_inconclusive.into());
         match verdict.into_finding() {
             // In the corpus it would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
-                Fate::Alarm { symptom: xxh3_64(finding.signature().to_string().as_bytes()) }
+                RunEnd::Alarm { symptom: symptom_of(&finding) }
             }
             None => {
                 let Claim { new, missed, .. } = self.coverage.claim(self.ledger, sought);
                 let traps = (new.len() + sought.len() - missed) as u32;
-                let slowness = time.saturating_sub(TRAP_TIME * traps).div_duration_f32(lane.run_time);
-                Fate::Ran(Run { new, missed, is_inconclusive, slowness })
+                let slowness =
+                    time.saturating_sub(promise::TRAP_TIME * traps).div_duration_f32(state.run_time);
+                RunEnd::Ran(Run { new, missed, is_inconclusive, slowness })
             }
         }
     }

@@ -1,12 +1,12 @@
 //! Reading the user's seeds: one function to a module, and a word on each file that cannot be used.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use irmut_ir::isolate::{self, Limits};
+use irmut_ir::child::{self, ByteBuf};
+use irmut_ir::isolate::Limits;
 use irmut_ir::{Module, Reader};
 use walkdir::WalkDir;
 
@@ -124,20 +124,16 @@ fn functions(input: &[u8]) -> Result<Vec<Arc<[u8]>>, String> {
 /// In a child, since LLVM's cloner does not expect all that a module may hold, such as a block's address.
 fn split(module: Module, size: u64) -> Result<Vec<Arc<[u8]>>, String> {
     let limits = Limits { time: Duration::from_secs(5 + (size >> 17)), memory_bytes: (1 << 30) + size * 256 };
-    let report = isolate::run(limits, |out| {
+    let child = child::run(limits, |parent| {
         module.split(|piece| {
             let bitcode = piece.to_bitcode();
             if Module::parse(&bitcode).is_ok() {
-                let _ = out.write_all(&postcard::to_allocvec(&bitcode).unwrap_or_default());
+                parent.send(&ByteBuf::from(bitcode));
             }
         });
     });
-    let output = report.map_err(|error| format!("cannot start a process to split it: {error}"))?.output;
-    let (mut rest, mut pieces) = (&output[..], Vec::new());
-    while let Ok((piece, after)) = postcard::take_from_bytes::<&[u8]>(rest) {
-        pieces.push(piece.into());
-        rest = after;
-    }
+    let child = child.map_err(|error| format!("cannot start a process to split it: {error}"))?;
+    let pieces: Vec<_> = child.messages.into_iter().map(|piece| piece.into_vec().into()).collect();
     if pieces.is_empty() { Err("none of its functions can stand alone".to_owned()) } else { Ok(pieces) }
 }
 

@@ -1,24 +1,25 @@
 //! Starts the other processes, stores what they send, and ends them.
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader, PipeReader};
+use std::io::{BufReader, PipeReader};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Known, Store};
+use irmut_findings::{Known, Store, Triaged};
+use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
 
 use crate::board::Board;
 use crate::exchange::{Delivery, Hub};
 use crate::folder::Folder;
 use crate::message::Message;
-use crate::nursery::Outfit;
-use crate::plan::{Lane, Stored, first_entries, read_stored};
+use crate::nursery::WorkerSetup;
+use crate::plan::{PipelineState, Stored, first_entries, read_stored};
 use crate::process::Family;
 use crate::seeds::Seeds;
 use crate::signals::Signals;
 use crate::tally::Tally;
-use crate::triager::Outcome;
+use crate::triager::Triage;
 use crate::{Campaign, CampaignError, Event, Pipeline, Summary, nursery, triager};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -41,7 +42,7 @@ struct Supervisor<'a> {
     board: &'a Board,
     pipelines: Vec<Pipeline>,
     hub: Hub,
-    outcomes: Receiver<Outcome>,
+    outcomes: Receiver<Triage>,
     tally: Tally,
     complaints: HashSet<String>,
     signals: &'a Signals,
@@ -56,9 +57,10 @@ pub fn run(
 ) -> Result<Summary, CampaignError> {
     let signals = Signals::watch()?;
     let should_stop = || signals.asks_to_stop();
+    let subject = campaign.subject();
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
-    let (lanes, mutator, known) =
-        (Lane::all(campaign)?, Mutator::new(registry)?, Known::load(&campaign.known)?);
+    let (pipelines, mutator, known) =
+        (PipelineState::all(campaign)?, Mutator::new(registry)?, Known::load_on(&subject, &campaign.known)?);
     let seeds = Seeds::load(&campaign.seeds, campaign.size_limit, &should_stop)?;
     seeds.notes().for_each(|note| tell(Event::Note(note)));
     if seeds.modules.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
@@ -68,7 +70,7 @@ pub fn run(
     let stored = read_stored(&folder, campaign.size_limit, &should_stop, tell)?;
     let mut store = Store::open(folder.root(), known)?;
     store.set_limits(campaign.timeout, campaign.memory_bytes);
-    let tally = Tally::resume(folder.root(), &lanes, strategies, stored.len())?;
+    let tally = Tally::resume(folder.root(), &pipelines, strategies, stored.len())?;
     if should_stop() {
         return Ok(tally.earlier());
     }
@@ -77,13 +79,13 @@ pub fn run(
     let jobs = campaign.jobs.get();
     let board = Board::new(jobs, mutator.counts().len())?;
     let (outcomes, to_supervisor) = std::io::pipe()?;
-    let triager = Family::start(|| triager::run(store, &folder, &board, jobs, to_supervisor))?;
+    let triager = Family::start(|| triager::run(store, &folder, &board, &subject, jobs, to_supervisor))?;
     let (mut hub, addresses) = Hub::new(jobs).map_err(CampaignError::engine)?;
-    let pipelines = lanes.iter().map(|lane| lane.harness.settings().clone()).collect();
+    let settings = pipelines.iter().map(|state| state.harness.settings().clone()).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
     let workers = Family::start(|| {
-        let entries = first_entries(&lanes, &seeds, &stored);
-        nursery::run(Outfit { campaign, board: &board, lanes, entries, mutator, seed }, &addresses);
+        let entries = first_entries(&pipelines, &seeds, &stored);
+        nursery::run(WorkerSetup { campaign, board: &board, pipelines, entries, mutator, seed }, &addresses);
     })?;
     drop(seeds);
 
@@ -92,7 +94,7 @@ pub fn run(
     let mut supervisor = Supervisor {
         folder: &folder,
         board: &board,
-        pipelines,
+        pipelines: settings,
         hub,
         outcomes: read_outcomes(outcomes),
         tally,
@@ -107,7 +109,7 @@ pub fn run(
     ended.and(saved).map(|()| supervisor.tally.summary)
 }
 
-/// Whether there are any, or may be.
+/// Returns whether there are any peers, or may be.
 fn join_peers(
     campaign: &Campaign,
     hub: &mut Hub,
@@ -125,11 +127,11 @@ fn join_peers(
     Ok(campaign.listen.is_some() || !campaign.connect.is_empty())
 }
 
-fn read_outcomes(pipe: PipeReader) -> Receiver<Outcome> {
+fn read_outcomes(pipe: PipeReader) -> Receiver<Triage> {
     let (sender, receiver) = channel();
-    let lines = BufReader::new(pipe).lines().map_while(Result::ok);
+    let mut pipe = BufReader::new(pipe);
     std::thread::spawn(move || {
-        lines.filter_map(|line| serde_json::from_str(&line).ok()).try_for_each(|outcome| sender.send(outcome))
+        std::iter::from_fn(|| child::receive(&mut pipe)).try_for_each(|outcome| sender.send(outcome))
     });
     receiver
 }
@@ -145,7 +147,7 @@ impl Supervisor<'_> {
         let mut offers = offers.iter().filter_map(Stored::input);
         while !self.signals.asks_to_stop() && time.is_none_or(|time| self.tally.elapsed() < time) {
             let lost = [(&workers, "a job"), (&triager, "the triager")]
-                .map(|(family, name)| family.has_lost_its_head().then_some(name));
+                .map(|(family, name)| family.leader_exited().then_some(name));
             let offered =
                 offers.by_ref().take(OFFERS_PER_TICK).try_for_each(|input| self.hub.offer_to_peers(input));
             offered.map_err(CampaignError::engine)?;
@@ -160,7 +162,7 @@ impl Supervisor<'_> {
         self.take_deliveries()?;
         self.board.finish();
         let deadline = Instant::now() + GRACE + time.unwrap_or_default() / 20;
-        while !self.signals.asks_to_stop() && Instant::now() < deadline && !triager.has_lost_its_head() {
+        while !self.signals.asks_to_stop() && Instant::now() < deadline && !triager.leader_exited() {
             self.tick(&[&triager])?;
         }
         drop(triager);
@@ -204,7 +206,7 @@ impl Supervisor<'_> {
                         self.folder.add_pending(pipeline, symptom, bitcode)?;
                     }
                 }
-                Some(Message::Fault { complaint, parent }) => self.own_up(complaint, parent)?,
+                Some(Message::Fault { complaint, parent }) => self.record_fault(complaint, parent)?,
                 Some(Message::Note(note)) => (self.tell)(Event::Note(note.to_owned())),
                 Some(Message::Failure(cause)) => return Err(CampaignError::Stopped(cause.to_owned())),
                 None => {}
@@ -213,24 +215,23 @@ impl Supervisor<'_> {
         Ok(())
     }
 
-    fn take_outcome(&mut self, outcome: Outcome) -> Result<(), CampaignError> {
+    fn take_outcome(&mut self, outcome: Triage) -> Result<(), CampaignError> {
         let summary = &mut self.tally.summary;
-        match outcome {
-            Outcome::New { id } => {
+        let (triaged, bitcode) = outcome.map_err(CampaignError::Stopped)?;
+        match triaged {
+            Triaged::New(record) => {
                 summary.findings = Store::records(self.folder.root())?;
-                let new = summary.findings.iter().find(|record| record.id == id);
-                new.into_iter().for_each(|record| (self.tell)(Event::Finding(record)));
+                (self.tell)(Event::Finding(&record));
             }
-            Outcome::Again => {}
-            Outcome::Known => summary.known += 1,
-            Outcome::Unconfirmed => summary.unconfirmed += 1,
-            Outcome::Ours { complaint, bitcode } => self.own_up(&complaint, &bitcode)?,
-            Outcome::Failure(cause) => return Err(CampaignError::Stopped(cause)),
+            Triaged::Again(_) => {}
+            Triaged::Known(_) => summary.known += 1,
+            Triaged::Unconfirmed => summary.unconfirmed += 1,
+            Triaged::Ours(complaint) => self.record_fault(&complaint, &bitcode)?,
         }
         Ok(())
     }
 
-    fn own_up(&mut self, complaint: &str, bitcode: &[u8]) -> Result<(), CampaignError> {
+    fn record_fault(&mut self, complaint: &str, bitcode: &[u8]) -> Result<(), CampaignError> {
         self.tally.summary.faults += 1;
         if self.complaints.len() < MAX_FAULTS_SHOWN && self.complaints.insert(complaint.to_owned()) {
             let path = self.folder.add_fault(bitcode)?;

@@ -4,11 +4,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use irmut_findings::{CampaignStats, Sample, Store};
-use irmut_ir::llvm_version;
 
 use crate::board::{Board, Field};
 use crate::folder::Folder;
-use crate::plan::Lane;
+use crate::plan::PipelineState;
 use crate::{CampaignError, Summary};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -28,14 +27,16 @@ pub struct Tally {
 impl Tally {
     pub fn resume(
         root: &Path,
-        lanes: &[Lane],
+        pipelines: &[PipelineState],
         strategies: Vec<&'static str>,
         corpus: usize,
     ) -> Result<Self, CampaignError> {
         let earlier = CampaignStats::load(root)?;
         let mut stats = earlier.clone();
-        (stats.llvm, stats.corpus) = (llvm_version(), corpus as u64);
-        stats.pipelines = lanes.iter().map(|lane| lane.name.clone()).collect();
+        stats.llvm =
+            pipelines.first().map(|state| state.harness.settings().subject.version()).unwrap_or_default();
+        stats.corpus = corpus as u64;
+        stats.pipelines = pipelines.iter().map(|state| state.name.clone()).collect();
         let (summary, start) =
             (Summary { stats, findings: Store::records(root)?, ..Summary::default() }, Instant::now());
         Ok(Self { summary, earlier, strategies, start, stopped_after: None, saved: start })

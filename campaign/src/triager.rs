@@ -1,34 +1,32 @@
 //! Takes the pending alarms to the store, the most promising first, without starving the search.
 
 use std::collections::HashMap;
-use std::io::{PipeWriter, Write};
+use std::io::PipeWriter;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use irmut_findings::{Store, Triaged};
-use serde::{Deserialize, Serialize};
+use irmut_harness::Subject;
+use irmut_ir::child::{self, ByteBuf};
 
 use crate::board::Board;
 use crate::folder::{Folder, Pending};
-
-/// The share of the workers' time that may go to symptoms which last turned out to be nothing new.
-const SHARE_FOR_REPEATS: f64 = 0.15;
+use crate::tuning::TRIAGE_SHARE_FOR_REPEATS;
 
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// One line to the supervisor.
-#[derive(Serialize, Deserialize)]
-pub enum Outcome {
-    New { id: String },
-    Again,
-    Known,
-    Unconfirmed,
-    Ours { complaint: String, bitcode: Vec<u8> },
-    Failure(String),
-}
+/// What became of an alarm, with its bitcode; or why the store cannot go on.
+pub type Triage = Result<(Triaged, ByteBuf), String>;
 
 /// Returns when the store fails, or when the workers are gone and nothing is left.
-pub fn run(mut store: Store, folder: &Folder, board: &Board, jobs: usize, mut supervisor: PipeWriter) {
+pub fn run(
+    mut store: Store,
+    folder: &Folder,
+    board: &Board,
+    subject: &Subject,
+    jobs: usize,
+    supervisor: PipeWriter,
+) {
     let (start, mut spent_on_repeats) = (Instant::now(), Duration::ZERO);
     // The time that each symptom has taken since it last led to a new finding.
     let mut wasted = HashMap::<u64, Duration>::new();
@@ -41,38 +39,32 @@ pub fn run(mut store: Store, folder: &Folder, board: &Board, jobs: usize, mut su
         if is_finishing && next.is_none() {
             return;
         }
-        let has_time =
-            is_finishing || spent_on_repeats < start.elapsed().mul_f64(SHARE_FOR_REPEATS * jobs as f64);
+        let has_time = is_finishing
+            || spent_on_repeats < start.elapsed().mul_f64(TRIAGE_SHARE_FOR_REPEATS * jobs as f64);
         let Some(alarm) = next.filter(|alarm| has_time || waste(alarm).is_zero()) else {
             std::thread::sleep(PAUSE);
             continue;
         };
-        let Some((pipeline, bitcode)) = alarm.read() else {
+        let Some((mut pipeline, bitcode)) = alarm.read() else {
             unreadable.push(alarm.path);
             continue;
         };
         let began = Instant::now();
-        let outcome = match store.triage(&pipeline, &bitcode) {
-            Ok(Triaged::New(record)) => Outcome::New { id: record.id },
-            Ok(Triaged::Again(_)) => Outcome::Again,
-            Ok(Triaged::Known(_)) => Outcome::Known,
-            Ok(Triaged::Ours(complaint)) => Outcome::Ours { complaint, bitcode },
-            Ok(_) => Outcome::Unconfirmed,
-            Err(error) => Outcome::Failure(error.to_string()),
-        };
-        if matches!(outcome, Outcome::New { .. }) {
+        pipeline.subject = subject.clone();
+        let triaged = store.triage(&pipeline, &bitcode).map_err(|error| error.to_string());
+        if matches!(triaged, Ok(Triaged::New(_))) {
             wasted.remove(&alarm.symptom);
         } else {
             *wasted.entry(alarm.symptom).or_default() += began.elapsed();
             spent_on_repeats += began.elapsed();
         }
-        let is_failure = matches!(outcome, Outcome::Failure(_));
+        let is_failure = triaged.is_err();
         // Only now, so that an alarm survives a kill in the middle of its triage.
         if !is_failure && std::fs::remove_file(&alarm.path).is_err() {
             unreadable.push(alarm.path);
         }
-        let line = serde_json::to_string(&outcome).unwrap_or_default() + "\n";
-        if supervisor.write_all(line.as_bytes()).is_err() || is_failure {
+        let triage: Triage = triaged.map(|triaged| (triaged, bitcode.into()));
+        if child::send(&supervisor, &triage).is_err() || is_failure {
             return;
         }
     }

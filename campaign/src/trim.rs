@@ -1,34 +1,23 @@
 //! Cutting a find down to what reaches its new blocks, before it becomes a parent. Nearly every
 //! step from there changes something that matters, and the runs are quick.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use irmut_ir::Template;
 use irmut_mutation::Mutant;
 use libafl::Error;
 
 use crate::board::{Field, Lineage, MAX_STEPS};
-use crate::runner::{Fate, Run};
+use crate::runner::{Run, RunEnd};
+use crate::tuning::trim::{MAX_FEATURES, MAX_TIME, PATIENCE, TRIALS_PER_RUN};
 use crate::worker::Worker;
-
-/// At first nearly every run finds something, and there is no time to trim it all.
-const TRIALS_PER_RUN: f32 = 0.35;
-
-/// The trials in a row that may fail.
-const PATIENCE: u32 = 10;
-
-/// So that many slow trials do not pass for one hang.
-const MAX_TIME: Duration = Duration::from_millis(200);
-
-/// A find with more new features needs most of its code for one or another.
-const MAX_FEATURES: usize = 64;
 
 /// The runs that may still be spent on trimming.
 #[derive(Default)]
 pub struct Budget(f32);
 
 impl Budget {
-    /// For each run that is no trial.
+    /// Adds the share of one run that was no trial.
     pub fn earn(&mut self) {
         self.0 += TRIALS_PER_RUN;
     }
@@ -59,16 +48,16 @@ impl Worker<'_> {
             self.job.set_steps(&smaller.steps);
             self.trim_budget.0 -= 1.0;
             failures += 1;
-            match self.runner.run(&mut self.lanes[lineage.pipeline], &smaller.module, &run.new) {
-                Fate::Ran(mut again) if again.missed == 0 => {
+            match self.runner.run(&mut self.pipelines[lineage.pipeline], &smaller.module, &run.new) {
+                RunEnd::Ran(mut again) if again.missed == 0 => {
                     again.new.append(&mut run.new);
                     (trimmed, run, failures) = (Some(smaller), again, 0);
                 }
-                Fate::Ran(other) if !other.new.is_empty() => {
+                RunEnd::Ran(other) if !other.new.is_empty() => {
                     self.keep(lineage.pipeline, &other, &smaller.module.to_bitcode(), true)?;
                 }
-                Fate::Alarm { symptom } => self.raise_alarm(lineage, &smaller.module, symptom)?,
-                Fate::Ran(_) | Fate::Unusable => {}
+                RunEnd::Alarm { symptom } => self.raise_alarm(lineage, &smaller.module, symptom)?,
+                RunEnd::Ran(_) | RunEnd::Unusable => {}
             }
         }
         self.job.set_steps(&found.steps);

@@ -13,54 +13,22 @@ use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::board::{Board, Field, JobBoard, Lineage, Luck, Phase};
+use crate::board::{Board, Field, JobBoard, Lineage, ParentStats, Phase};
 use crate::exchange::Link;
 use crate::message::{Input, Message};
-use crate::nursery::Outfit;
-use crate::plan::{Entry, Lane, Origin};
-use crate::runner::{Fate, Run, Runner};
+use crate::nursery::WorkerSetup;
+use crate::plan::{CorpusEntry, Origin, PipelineState};
+use crate::runner::{Run, RunEnd, Runner};
 use crate::schedule::Schedule;
 use crate::trim::Budget;
+use crate::tuning::{TIMEOUT_DIVISOR, WORKER_LIFETIME, turn, user_seeds, walk};
 use crate::{Campaign, process};
 
-/// The processor time that a parent gets when picked, so a fast one gets more mutants. It grows
-/// with the corpus, as the cost of picking does.
-const TURN: Duration = Duration::from_millis(7);
-const TURN_PER_ENTRY: Duration = Duration::from_nanos(300);
-
-/// So that reading the parent stays a small part of a slow pipeline's turn.
-const RUNS_PER_TURN: u32 = 10;
-
-/// A worker then makes way for a new one, and whatever LLVM has leaked goes with it.
-const LIFETIME: Duration = Duration::from_secs(120);
-
-/// Suspicion is cheap, since the triager waits the whole timeout before it calls anything a hang.
-const TIMEOUT_DIVISOR: u32 = 4;
-
-/// The user's seeds get most turns at first, and a few for ever.
-const NEAR_PERCENT_AT_FIRST: f64 = 80.0;
-const NEAR_PERCENT_AT_LAST: f64 = 10.0;
-const NEAR_HALF_LIFE: Duration = Duration::from_secs(15);
-
-/// Where a run costs far more than a step, it pays to take several steps between runs.
-const RUN_TIME_PER_STEP: Duration = Duration::from_micros(220);
-const MAX_STRIDE: u32 = 3;
-
-/// With no corpus to build on, long walks are the only way to get far.
-const LONGEST_WALK_WITHOUT_CORPUS: u32 = 16;
-
-const PERCENT_FROM_NOTHING: u32 = 3;
-
-/// Mutants of a parent up to this size stay about as large as it is. Even a lone pass gets some turns
-/// at this size whatever the parent, since loops and vectorisable rows need room.
-const ROOM: u16 = 20;
-const PERCENT_ROOMY_TURNS: u32 = 6;
-
-/// In steps.
+/// The shape of one walk, measured in steps.
 #[derive(Clone, Copy)]
 struct Walk {
     length: usize,
-    /// From one run to the next.
+    /// The steps from one run to the next.
     stride: usize,
     /// It ends early at a run that takes this many times the usual.
     max_slowness: f32,
@@ -72,7 +40,7 @@ pub struct Worker<'a> {
     number: usize,
     pub(crate) job: JobBoard<'a>,
     pub(crate) link: &'a mut Link,
-    pub(crate) lanes: Vec<Lane>,
+    pub(crate) pipelines: Vec<PipelineState>,
     schedule: Schedule<'a>,
     user_seeds: usize,
     pub(crate) mutator: Mutator,
@@ -83,12 +51,12 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(
-        outfit: Outfit<'a>,
+        setup: WorkerSetup<'a>,
         number: usize,
         coverage: Coverage,
         link: &'a mut Link,
     ) -> Result<Self, Error> {
-        let Outfit { campaign, board, lanes, entries, mut mutator, seed } = outfit;
+        let WorkerSetup { campaign, board, pipelines, entries, mut mutator, seed } = setup;
         let job = board.job(number);
         job.add(Field::Generation, 1);
         let life = [number as u64, job.get(Field::Generation)].map(u64::to_le_bytes);
@@ -98,7 +66,8 @@ impl<'a> Worker<'a> {
         );
         mutator.resume(&job.counts());
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
-        let mut schedule = Schedule::new(board, lanes.iter().map(|lane| lane.taste).collect(), rng.bits());
+        let mut schedule =
+            Schedule::new(board, pipelines.iter().map(|state| state.size_policy).collect(), rng.bits());
         entries.into_iter().try_for_each(|entry| schedule.add(entry))?;
         Ok(Self {
             campaign,
@@ -106,7 +75,7 @@ impl<'a> Worker<'a> {
             number,
             job,
             link,
-            lanes,
+            pipelines,
             schedule,
             user_seeds,
             mutator,
@@ -122,7 +91,7 @@ impl<'a> Worker<'a> {
         process::confine(self.campaign.memory_bytes, self.job.word(Field::FaultSite));
         limit_processor_time(self.campaign.timeout);
         self.post_mortem(output)?;
-        while self.runner.clock() < LIFETIME {
+        while self.runner.clock() < WORKER_LIFETIME {
             self.receive()?;
             match self.next_unrun() {
                 Some(entry) => self.first_run(entry)?,
@@ -138,7 +107,7 @@ impl<'a> Worker<'a> {
     fn receive(&mut self) -> Result<(), Error> {
         self.link.receive(|Input { label, promise, bitcode }, is_from_peer| {
             let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
-            Entry::labelled(&self.lanes, Some(label), origin, promise, bitcode.into())
+            CorpusEntry::labelled(&self.pipelines, Some(label), origin, promise, bitcode.into())
                 .try_for_each(|entry| self.schedule.add(entry))
         })
     }
@@ -154,20 +123,20 @@ impl<'a> Worker<'a> {
     }
 
     fn first_run(&mut self, number: usize) -> Result<(), Error> {
-        let Entry { pipeline, origin, bitcode, .. } = self.schedule.entries()[number].clone();
+        let CorpusEntry { pipeline, origin, bitcode, .. } = self.schedule.entries()[number].clone();
         let lineage = Lineage { pipeline, parent: Some(number), donor: None };
         let Some((_, module)) = self.open(lineage) else {
             return self.note_setback(lineage);
         };
-        match self.runner.run(&mut self.lanes[pipeline], &module, &[]) {
-            Fate::Ran(run) => {
+        match self.runner.run(&mut self.pipelines[pipeline], &module, &[]) {
+            RunEnd::Ran(run) => {
                 if !run.new.is_empty() {
                     self.keep(pipeline, &run, &bitcode, origin == Origin::Foreign)?;
                 }
                 if run.is_inconclusive { self.note_setback(lineage) } else { Ok(()) }
             }
-            Fate::Alarm { symptom } => self.raise_alarm(lineage, &module, symptom),
-            Fate::Unusable => self.note_setback(lineage),
+            RunEnd::Alarm { symptom } => self.raise_alarm(lineage, &module, symptom),
+            RunEnd::Unusable => self.note_setback(lineage),
         }
     }
 
@@ -176,35 +145,36 @@ impl<'a> Worker<'a> {
         let near = self.user_seed_to_explore();
         let picked = near.map_or_else(|| self.schedule.next(), Ok)?;
         let pipeline = self.schedule.entries()[picked].pipeline;
-        let parent = (near.is_some() || !self.rng.chance(PERCENT_FROM_NOTHING)).then_some(picked);
+        let parent = (near.is_some() || !self.rng.chance(turn::PERCENT_FROM_NOTHING)).then_some(picked);
         if let Some(parent) = parent {
-            self.board.add_luck(parent, Luck { picks: 1, setbacks: 0 });
+            self.board.add_parent_stats(parent, ParentStats { picks: 1, setbacks: 0 });
             self.schedule.rescore(parent)?;
         }
         let mut lineage = Lineage { pipeline, parent, donor: None };
         let Some((mut template, module)) = self.open(lineage) else { return self.note_setback(lineage) };
-        let size = module.instructions().take(ROOM.into()).count();
+        let size = module.instructions().take(turn::ROOM.into()).count();
         // The template is read again while a copy of it lives.
         drop(module);
-        let Lane { taste, run_time, .. } = self.lanes[pipeline];
+        let PipelineState { size_policy, run_time, .. } = self.pipelines[pipeline];
         let is_blind = self.campaign.guidance == Guidance::Blind;
-        let is_roomy = self.rng.chance(PERCENT_ROOMY_TURNS);
-        let room = if is_roomy { ROOM } else { size as u16 };
-        self.mutator.set_comfortable_size(taste.instructions.max(room));
+        let is_roomy = self.rng.chance(turn::PERCENT_ROOMY);
+        let room = if is_roomy { turn::ROOM } else { size as u16 };
+        self.mutator.set_comfortable_size(size_policy.instructions.max(room));
         let end = self.runner.clock()
-            + TURN.max(run_time * RUNS_PER_TURN)
-            + TURN_PER_ENTRY * self.schedule.entries().len() as u32;
-        let longest_stride = (run_time.div_duration_f32(RUN_TIME_PER_STEP) as u32).clamp(1, MAX_STRIDE);
+            + turn::TIME.max(run_time * turn::LEAST_RUNS)
+            + turn::TIME_PER_ENTRY * self.schedule.entries().len() as u32;
+        let longest_stride =
+            (run_time.div_duration_f32(walk::RUN_TIME_PER_STEP) as u32).clamp(1, walk::MAX_STRIDE);
         loop {
-            let crosses_over = near.is_none() && self.rng.chance(taste.percent_crossovers);
+            let crosses_over = near.is_none() && self.rng.chance(size_policy.percent_crossovers);
             lineage.donor = crosses_over.then(|| self.donor(pipeline)).flatten();
             let stride = self.rng.between(longest_stride.div_ceil(2), longest_stride);
             let length = match near {
                 Some(_) => self.rng.between(2, 3),
-                None if parent.is_none() || is_blind => self.rng.between(1, LONGEST_WALK_WITHOUT_CORPUS),
-                None => stride * self.rng.between(taste.runs_per_walk.0, taste.runs_per_walk.1),
+                None if parent.is_none() || is_blind => self.rng.between(1, walk::LONGEST_WITHOUT_CORPUS),
+                None => stride * self.rng.between(size_policy.runs_per_walk.0, size_policy.runs_per_walk.1),
             };
-            let max_slowness = if is_roomy { f32::INFINITY } else { taste.max_slowness };
+            let max_slowness = if is_roomy { f32::INFINITY } else { size_policy.max_slowness };
             let walk = Walk { length: length as usize, stride: stride as usize, max_slowness };
             if self.walk(lineage, &mut template, walk)?.is_break() || self.runner.clock() >= end {
                 return Ok(());
@@ -234,13 +204,13 @@ impl<'a> Worker<'a> {
             self.job.set_steps(&mutant.steps);
             // The worker may not live to the end of its turn.
             self.job.set_counts(self.mutator.counts());
-            self.lanes[lineage.pipeline].harness.set_oracle_seed(seed);
-            let run = match self.runner.run(&mut self.lanes[lineage.pipeline], &mutant.module, &[]) {
-                Fate::Ran(run) => run,
-                Fate::Alarm { symptom } => {
+            self.pipelines[lineage.pipeline].harness.set_oracle_seed(seed);
+            let run = match self.runner.run(&mut self.pipelines[lineage.pipeline], &mutant.module, &[]) {
+                RunEnd::Ran(run) => run,
+                RunEnd::Alarm { symptom } => {
                     return self.raise_alarm(lineage, &mutant.module, symptom).map(Break);
                 }
-                Fate::Unusable => return self.note_setback(lineage).map(Break),
+                RunEnd::Unusable => return self.note_setback(lineage).map(Break),
             };
             // What is slow or cannot be judged seldom recovers, but one step says little about a parent.
             let is_dead_end = (run.is_inconclusive || run.slowness > walk.max_slowness) && taken > 0;
@@ -262,28 +232,29 @@ impl<'a> Worker<'a> {
     }
 
     fn user_seed_to_explore(&self) -> Option<usize> {
-        let age = Duration::from_nanos(self.job.get(Field::NanosRunning)).div_duration_f64(NEAR_HALF_LIFE);
-        let percent =
-            NEAR_PERCENT_AT_LAST + (NEAR_PERCENT_AT_FIRST - NEAR_PERCENT_AT_LAST) * 0.5f64.powf(age);
+        let age =
+            Duration::from_nanos(self.job.get(Field::NanosRunning)).div_duration_f64(user_seeds::HALF_LIFE);
+        let percent = user_seeds::PERCENT_AT_LAST
+            + (user_seeds::PERCENT_AT_FIRST - user_seeds::PERCENT_AT_LAST) * 0.5f64.powf(age);
         let seed = (self.user_seeds > 0 && self.rng.chance(percent as u32))
             .then(|| self.rng.below(self.user_seeds))?;
         // A seed that shows a bug itself passes it on to nearly every mutant.
-        let Luck { picks, setbacks } = self.board.luck(seed);
+        let ParentStats { picks, setbacks } = self.board.parent_stats(seed);
         (self.rng.below(picks as usize + 2) >= setbacks as usize).then_some(seed)
     }
 
     /// An entry that is known to suit the pipeline.
     fn donor(&self, pipeline: usize) -> Option<usize> {
         let entries = self.schedule.entries();
-        let fits = |entry: &Entry| entry.pipeline == pipeline && entry.origin.has_run();
-        (0..4 * self.lanes.len())
+        let fits = |entry: &CorpusEntry| entry.pipeline == pipeline && entry.origin.has_run();
+        (0..4 * self.pipelines.len())
             .map(|_| self.rng.below(entries.len()))
             .find(|&number| fits(&entries[number]))
     }
 
     pub(crate) fn template(&self, lineage: Lineage) -> Template {
         let source = self.bitcode(lineage.parent).unwrap_or_default();
-        Template::new(source, Some(self.lanes[lineage.pipeline].harness.target().clone()))
+        Template::new(source, Some(self.pipelines[lineage.pipeline].harness.target().clone()))
             .without_local_names()
     }
 
@@ -300,7 +271,7 @@ impl<'a> Worker<'a> {
         limit_processor_time(limits.stretched_for(template.source()).time / TIMEOUT_DIVISOR);
         let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
         let module = template.copy().ok()?;
-        (has_run || self.lanes[lineage.pipeline].harness.takes(&module)).then_some((template, module))
+        (has_run || self.pipelines[lineage.pipeline].harness.takes(&module)).then_some((template, module))
     }
 
     pub(crate) fn repeat(
@@ -309,9 +280,9 @@ impl<'a> Worker<'a> {
         parent: &mut Template,
         steps: &[Step],
     ) -> Result<Mutant, MutateError> {
-        let lane = &self.lanes[lineage.pipeline];
-        self.mutator.set_scalable_vectors(lane.takes_scalable_vectors);
-        self.mutator.set_any_processor(lane.harness.settings().codegen.is_none());
+        let state = &self.pipelines[lineage.pipeline];
+        self.mutator.set_scalable_vectors(state.takes_scalable_vectors);
+        self.mutator.set_any_processor(state.harness.settings().codegen.is_none());
         self.mutator.repeat(parent, self.bitcode(lineage.donor).as_deref(), steps)
     }
 
@@ -336,8 +307,9 @@ impl<'a> Worker<'a> {
         bitcode: &[u8],
         is_new_parent: bool,
     ) -> Result<(), Error> {
-        let lane = &self.lanes[pipeline];
-        let input = Input { label: lane.label, promise: run.promise(self.board, lane.taste), bitcode };
+        let state = &self.pipelines[pipeline];
+        let input =
+            Input { label: state.label, promise: run.promise(self.board, state.size_policy), bitcode };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 
@@ -348,9 +320,9 @@ impl<'a> Worker<'a> {
         symptom: u64,
     ) -> Result<(), Error> {
         self.note_setback(lineage)?;
-        let lane = &self.lanes[lineage.pipeline];
-        let symptom = symptom ^ u64::from(lane.label);
-        let oracle_seed = lane.harness.settings().oracle.as_ref().map_or(0, |oracle| oracle.seed);
+        let state = &self.pipelines[lineage.pipeline];
+        let symptom = symptom ^ u64::from(state.label);
+        let oracle_seed = state.harness.settings().oracle.as_ref().map_or(0, |oracle| oracle.seed);
         self.link.send(&Message::Alarm {
             pipeline: lineage.pipeline,
             symptom,
@@ -361,7 +333,7 @@ impl<'a> Worker<'a> {
 
     pub(crate) fn note_setback(&mut self, lineage: Lineage) -> Result<(), Error> {
         let Some(parent) = lineage.parent else { return Ok(()) };
-        self.board.add_luck(parent, Luck { picks: 0, setbacks: 1 });
+        self.board.add_parent_stats(parent, ParentStats { picks: 0, setbacks: 1 });
         self.schedule.rescore(parent)
     }
 }

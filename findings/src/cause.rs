@@ -5,11 +5,16 @@ use std::fmt;
 
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::Miscompile;
+use irmut_subject::facts::rewrites_regions;
+use irmut_subject::message::gist;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, computing, families, family};
-use crate::message::gist;
 use crate::{Finding, Kind, signature};
+
+/// The version of the rules in this file, and of the reductions that they see. It is stored with each
+/// cause, and goes up with any change that can give an old finding another one.
+pub(crate) const GROUPING: u32 = 2;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -75,14 +80,7 @@ fn site(finding: &Finding, frames: usize) -> String {
     )
 }
 
-/// Whether a pass rewrites a whole loop or tree of operations, whichever they are.
-fn rewrites_regions(pass: &str) -> bool {
-    let others =
-        ["indvars", "licm", "irce", "inline", "always-inline", "jump-threading", "tailcallelim", "sroa"];
-    pass.contains("loop-") || pass.contains("vectorizer") || others.contains(&pass)
-}
-
-/// What tells one miscompile by such a pass from another: where the fault began, and the kinds of
+/// What tells one miscompile by a pass that [rewrites regions](rewrites_regions) from another: where the fault began, and the kinds of
 /// operation that are not in every loop or tree.
 fn of_region(witness: &Miscompile, change: &Change) -> String {
     let kind = |name: &String| match Opcode::from_name(name) {

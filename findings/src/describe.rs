@@ -2,52 +2,24 @@
 
 use std::path::Path;
 
-use irmut_harness::Harness;
-use irmut_ir::{Codegen, Module, llvm_tool, llvm_version};
+use irmut_harness::{Harness, Settings};
+use irmut_ir::Module;
 
 use crate::{Finding, Frame, Kind};
 
 /// The shell command with which LLVM's own `opt` or `llc` does to `file` what the harness did to
 /// `module`, which is that file as [loaded](Harness::load).
 pub fn opt_command(harness: &Harness, module: &Module, kind: Kind, file: &Path) -> String {
-    let codegen = harness.settings().codegen.as_ref();
     let mut target = vec![format!("-mtriple={}", module.triple())];
-    if harness.target().is_forced() && codegen.is_none() {
+    if harness.target().is_forced() && harness.settings().codegen.is_none() {
         target.push(format!("-data-layout={}", module.data_layout()));
     }
-    tool_command(harness.passes(), codegen, &target, kind, file)
+    tool_command(&harness.settings().with_passes(harness.passes()), &target, kind, file)
 }
 
 /// `target` holds the flags for what `file` does not state itself.
-pub(crate) fn tool_command(
-    passes: &str,
-    codegen: Option<&Codegen>,
-    target: &[String],
-    kind: Kind,
-    file: &Path,
-) -> String {
-    let (tool, flags, output) = match (codegen, kind) {
-        (Some(codegen), _) => ("llc", codegen.llc_flags(), "-o=/dev/null"),
-        (None, Kind::Miscompile | Kind::Suspicious) => ("opt", vec![format!("-passes={passes}")], "-S"),
-        (None, _) => ("opt", vec![format!("-passes={passes}")], "-disable-output"),
-    };
-    let file = file.to_string_lossy();
-    let file = if file.starts_with('-') && file != "-" { format!("./{file}") } else { file.into_owned() };
-    let words = [&[llvm_tool(tool)], &flags[..], target, &[output.to_owned(), file]].concat();
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// A word for the shell. Of `-flag=value` only the value is quoted, and only if it has to be.
-fn quoted(word: &str) -> String {
-    let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_+,./".contains(c));
-    let quote = |text: &str| match is_plain(text) {
-        true => text.to_owned(),
-        false => shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into_owned(),
-    };
-    match word.split_once('=').filter(|(flag, _)| flag.starts_with('-') && is_plain(flag)) {
-        Some((flag, value)) => format!("{flag}={}", quote(value)),
-        None => quote(word),
-    }
+pub(crate) fn tool_command(settings: &Settings, target: &[String], kind: Kind, file: &Path) -> String {
+    settings.tool_command(target, matches!(kind, Kind::Miscompile | Kind::Suspicious), file)
 }
 
 pub(crate) fn backtrace_text(frames: &[Frame]) -> String {
@@ -65,7 +37,7 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
     };
     let pass = finding.pass.as_ref().map(|pass| format!(" in the pass {pass}")).unwrap_or_default();
     let headline =
-        format!("{}: LLVM {} {what}{pass}: {}", finding.kind.name(), llvm_version(), finding.detail);
+        format!("{}: {} {what}{pass}: {}", finding.kind.name(), harness.settings().subject, finding.detail);
     let change = finding
         .change
         .as_ref()

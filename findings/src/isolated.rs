@@ -1,17 +1,13 @@
 //! Running the harness in a child process.
 
-use std::fs::File;
-use std::io::Write;
 use std::time::Duration;
 
 use irmut_harness::{Harness, Probe};
-use irmut_ir::PassEvent;
-use irmut_ir::backtrace;
-use irmut_ir::isolate::{self, Ending, Limits, Report, signal_name};
-use serde::de::DeserializeOwned;
+use irmut_ir::child::{self, Sender};
+use irmut_ir::isolate::{self, Limits};
+use irmut_ir::{PassEvent, backtrace};
 use serde::{Deserialize, Serialize};
 
-use crate::message::condense;
 use crate::{Finding, Kind, Verdict};
 
 /// The processor time after which the passes count as hung.
@@ -24,14 +20,6 @@ pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 
 /// How often the stack is looked at before the time is up.
 const STACK_SAMPLES: u32 = 64;
-
-/// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
-/// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
-const REFUSALS: [&str; 3] = [
-    "how to legalize this scalable vector type",
-    "Scalarization of scalable vectors is not supported",
-    "is lower than the Zvl*b limitation",
-];
 
 /// Why there is no answer about LLVM.
 #[derive(Debug, thiserror::Error)]
@@ -48,73 +36,44 @@ pub enum RunError {
     Ours(String),
 }
 
-/// One line from the child. The last one says how far it got.
+/// A message from the child. The last one says how far it got.
 #[derive(Serialize, Deserialize)]
 enum Progress {
-    InPasses(Option<String>),
+    PassesBegin,
+    PassStarts(String),
     PassesDone,
     Judging,
-    Done(Result<Verdict, String>),
+    Done(Result<Box<Verdict>, String>),
 }
 
-/// Writes one line for [`received`] to read.
-pub(crate) fn send(out: &mut File, line: &impl Serialize) {
-    // A lost line shows in the parent as a child that failed.
-    let _ = out.write_all((serde_json::to_string(line).unwrap_or_default() + "\n").as_bytes());
-}
-
-/// What a child [sent](send), in order.
-pub(crate) fn received<T: DeserializeOwned>(report: &Report) -> impl DoubleEndedIterator<Item = T> {
-    report.output.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
-}
-
-/// How a child that [recorded](backtrace::record) its stacks came to an early end.
-pub(crate) fn death(report: &Report, time: Duration) -> Result<Finding, RunError> {
-    let lines = report.output.split(|&byte| byte == b'\n');
-    let stacks: Vec<_> = lines.filter_map(backtrace::addresses).collect();
-    let (kind, what, backtrace) = match report.ending {
-        Ending::TimedOut => {
-            let what = format!("still running after {} s", time.as_secs_f32());
-            (Kind::Hang, what, crate::backtrace::of_hang(&stacks))
-        }
-        Ending::Signal(signal) => {
-            let frames = stacks.last().map(|stack| crate::backtrace::of_crash(stack));
-            (Kind::Crash, signal_name(signal).to_owned(), frames.unwrap_or_default())
-        }
-        Ending::Panicked => return Err(RunError::Ours(report.stderr.clone())),
-        Ending::Exited | Ending::Finished => (Kind::Crash, "exit was called".to_owned(), Vec::new()),
-    };
-    let detail = format!("{what}\n{}", condense(&report.stderr)).trim_end().to_owned();
-    Ok(Finding { backtrace, ..Finding::new(kind, None, detail) })
-}
-
-struct Reporter<'a>(&'a mut File);
-
-impl Reporter<'_> {
-    fn send(&mut self, progress: &Progress) {
-        send(self.0, progress);
-    }
+struct Reporter<'a> {
+    parent: &'a Sender<'a, Progress>,
+    blamed: Option<usize>,
 }
 
 impl Probe for Reporter<'_> {
     fn begin(&mut self) {
-        self.send(&Progress::InPasses(None));
+        self.parent.send(&Progress::PassesBegin);
     }
 
     fn pass(&mut self, event: PassEvent, name: &str) {
         if event == PassEvent::Starting {
-            self.send(&Progress::InPasses(Some(name.to_owned())));
+            self.parent.send(&Progress::PassStarts(name.to_owned()));
         }
     }
 
     fn end(&mut self) {
         backtrace::sample_every(None);
-        self.send(&Progress::PassesDone);
+        self.parent.send(&Progress::PassesDone);
     }
 
     fn judging(&mut self) {
-        self.send(&Progress::Judging);
+        self.parent.send(&Progress::Judging);
         isolate::restart_clock(ORACLE_TIME);
+    }
+
+    fn blamed(&mut self, position: usize) {
+        self.blamed = Some(position);
     }
 }
 
@@ -126,37 +85,42 @@ pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> R
 
 pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
     let limits = limits.stretched_for(input);
-    let report = isolate::run(limits, |out| {
-        backtrace::record(out, Some(limits.time / STACK_SAMPLES));
-        let mut reporter = Reporter(out);
-        let result = harness.run(input, &mut reporter).map(Verdict::from).map_err(|error| error.to_string());
-        reporter.send(&Progress::Done(result));
-    })?;
-    let last = received(&report).next_back();
-    if let Some(Progress::Done(result)) = last {
-        return result.map_err(RunError::Unusable);
-    }
-    let death = death(&report, limits.time)?;
-    match last {
-        Some(Progress::InPasses(_)) if REFUSALS.iter().any(|refusal| report.stderr.contains(refusal)) => {
-            Ok(Verdict::Inconclusive {
-                reason: "unsupported".to_owned(),
-                detail: "the target does not have scalable vectors of this type or length".to_owned(),
-                inputs: crate::Inputs::default(),
-            })
+    let mut child = child::run(limits, |parent| {
+        parent.record_stacks(Some(limits.time / STACK_SAMPLES));
+        let mut reporter = Reporter { parent, blamed: None };
+        let mut result = harness.run(input, &mut reporter).map(Verdict::from);
+        if let Ok(Verdict::Found(finding)) = &mut result {
+            finding.position = reporter.blamed;
         }
-        Some(Progress::InPasses(pass)) => Ok(Verdict::Found(Finding { pass, ..death })),
+        parent.send(&Progress::Done(result.map(Box::new).map_err(|error| error.to_string())));
+    })?;
+    let last = child.messages.pop();
+    if let Some(Progress::Done(result)) = last {
+        return result.map(|verdict| *verdict).map_err(RunError::Unusable);
+    }
+    let death = harness.settings().subject.death(&child, limits.time);
+    let Some(death) = Finding::from_death(death.ok_or_else(|| RunError::Ours(child.stderr.clone()))?, None)
+    else {
+        let detail = "the target does not have scalable vectors of this type or length";
+        return Ok(Verdict::inconclusive("unsupported", detail));
+    };
+    match last {
+        Some(Progress::PassesBegin) => Ok(Verdict::Found(death)),
+        Some(Progress::PassStarts(pass)) => {
+            let earlier =
+                child.messages.iter().rev().take_while(|sent| matches!(sent, Progress::PassStarts(_)));
+            Ok(Verdict::Found(Finding { pass: Some(pass), position: Some(earlier.count()), ..death }))
+        }
         // Only broken IR brings the verifier down.
         Some(Progress::PassesDone) if death.kind == Kind::Crash => Ok(Verdict::Found(Finding {
             kind: Kind::InvalidIr,
             detail: format!("the result cannot be verified: {}", death.detail),
             ..death
         })),
-        Some(Progress::Judging) if death.kind == Kind::Hang => Ok(Verdict::Inconclusive {
-            reason: "time".to_owned(),
-            detail: format!("the oracle was still running after {} s", ORACLE_TIME.as_secs()),
-            inputs: crate::Inputs::default(),
-        }),
+        Some(Progress::Judging) if death.kind == Kind::Hang => {
+            let detail = format!("the oracle was still running after {} s", ORACLE_TIME.as_secs());
+            Ok(Verdict::inconclusive("time", &detail))
+        }
         _ => Err(RunError::Ours(death.detail)),
     }
 }

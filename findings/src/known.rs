@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_harness::Settings;
-use irmut_ir::{Reader, llvm_version};
+use irmut_harness::{Settings, Subject};
+use irmut_ir::Reader;
 
-use crate::{Cause, Kind, Reducer, Reproducer, Scout, StoreError};
+use crate::{Cause, CrashProbe, Kind, Reducer, Reproducer, StoreError};
 
 /// A known hang need not be waited for as long as one that is to be reported.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
@@ -20,13 +20,18 @@ pub struct Known {
 
 impl Known {
     /// The bugs in campaigns' folders, findings' folders, and `.ll` files with a
-    /// [`Header`](crate::Header). Files, and findings from another LLVM, are run to learn their
-    /// cause; one that no longer shows a bug adds nothing.
+    /// [`Header`](crate::Header). Files, and findings from another build of LLVM or an older
+    /// grouping, are run to learn their cause; one that no longer shows a bug adds nothing.
     pub fn load(dirs: &[PathBuf]) -> Result<Self, StoreError> {
+        Self::load_on(&Subject::default(), dirs)
+    }
+
+    /// As [`Self::load`], for another LLVM than the built-in one.
+    pub fn load_on(subject: &Subject, dirs: &[PathBuf]) -> Result<Self, StoreError> {
         let mut known = Self::default();
         for dir in dirs {
             for reproducer in Reproducer::find(dir)? {
-                if let Some(cause) = cause_shown_by(&reproducer)? {
+                if let Some(cause) = cause_shown_by(&reproducer, subject, reducer())? {
                     known.names.entry(cause).or_insert_with(|| reproducer.name().display().to_string());
                 }
             }
@@ -58,11 +63,17 @@ impl Known {
     }
 
     /// What a process that runs the passes itself needs to get past these, if one is a crash or hang.
-    pub fn scout(&self, settings: &Settings) -> Option<Scout> {
+    pub fn crash_probe(&self, settings: &Settings) -> Option<CrashProbe> {
         self.names
             .keys()
             .any(|cause| matches!(cause.kind, Kind::Crash | Kind::Hang))
-            .then(|| Scout::new(settings))
+            .then(|| CrashProbe::new(settings))
+    }
+
+    /// The former name of [`Self::crash_probe`].
+    #[deprecated(note = "it is now called `crash_probe`")]
+    pub fn scout(&self, settings: &Settings) -> Option<CrashProbe> {
+        self.crash_probe(settings)
     }
 }
 
@@ -70,15 +81,20 @@ fn reducer() -> Reducer {
     Reducer { timeout: TIMEOUT, ..Reducer::default() }
 }
 
-fn cause_shown_by(reproducer: &Reproducer) -> Result<Option<Cause>, StoreError> {
-    if let Some(record) = reproducer.record.as_ref().filter(|record| record.llvm == llvm_version()) {
+/// The cause that a reproducer has on `subject`, by today's grouping; `None` if it shows no bug there.
+pub(crate) fn cause_shown_by(
+    reproducer: &Reproducer,
+    subject: &Subject,
+    reducer: Reducer,
+) -> Result<Option<Cause>, StoreError> {
+    if let Some(record) = reproducer.record.as_ref().filter(|record| record.has_current_cause(subject)) {
         return Ok(Some(record.cause.clone()));
     }
     let unreadable = |cause: &dyn std::fmt::Display| StoreError::reading(&reproducer.file, cause);
     let bytes = std::fs::read(&reproducer.file).map_err(|error| unreadable(&error))?;
     let clean = Reader::default().vet(&bytes).map_err(|error| unreadable(&error))?;
     let input = clean.as_deref().unwrap_or(&bytes);
-    let settings = reproducer.header(input).map_err(|error| unreadable(&error))?.settings(input);
-    let reduced = reducer().reduce(&settings, input).map_err(|error| unreadable(&error))?;
+    let settings = reproducer.header(input).map_err(|error| unreadable(&error))?.settings_on(subject, input);
+    let reduced = reducer.reduce(&settings, input).map_err(|error| unreadable(&error))?;
     Ok(reduced.map(|reduced| reduced.cause))
 }

@@ -3,20 +3,18 @@
 
 #![forbid(unsafe_code)]
 
-mod backtrace;
 mod cause;
 mod change;
+mod crash_probe;
 mod describe;
 mod files;
 mod html;
 mod isolated;
 mod known;
 mod markdown;
-mod message;
 mod record;
 mod reduce;
 mod reproducer;
-mod scout;
 mod signature;
 mod stats;
 mod store;
@@ -25,24 +23,29 @@ mod title;
 mod verdict;
 
 use irmut_oracle::{Evidence, Miscompile};
+use irmut_subject::Death;
 use serde::{Deserialize, Serialize};
 
-pub use backtrace::Frame;
 pub use cause::Cause;
+pub use crash_probe::CrashProbe;
 pub use describe::{describe, opt_command};
 pub use files::{StoreError, write_atomically};
 pub use html::html_report;
+pub use irmut_subject::Frame;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
 pub use record::Record;
 pub use reduce::{Reduced, Reducer};
 pub use reproducer::{Header, Reproducer};
-pub use scout::Scout;
 pub use signature::Signature;
 pub use stats::{CampaignStats, Sample};
 pub use store::{Store, Triaged};
 pub use survey::{Group, Survey};
 pub use verdict::{Inputs, Verdict};
+
+/// The former name of [`CrashProbe`].
+#[deprecated(note = "it is now called `CrashProbe`")]
+pub type Scout = CrashProbe;
 
 /// The kind of a fault in LLVM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -96,12 +99,35 @@ pub struct Finding {
     /// LLVM's frames at a crash, innermost first. For a hang, those that it never left.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub backtrace: Vec<Frame>,
+    /// How many passes had started before the one at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    position: Option<usize>,
 }
 
 impl Finding {
     /// A finding with these parts.
     pub fn new(kind: Kind, pass: Option<String>, detail: String) -> Self {
-        Self { kind, pass, detail, witness: None, evidence: None, change: None, backtrace: Vec::new() }
+        Self {
+            kind,
+            pass,
+            detail,
+            witness: None,
+            evidence: None,
+            change: None,
+            backtrace: Vec::new(),
+            position: None,
+        }
+    }
+
+    /// The finding in a death inside `pass`; a refusal is none.
+    #[doc(hidden)]
+    pub fn from_death(death: Death, pass: Option<String>) -> Option<Self> {
+        let (kind, detail, backtrace) = match death {
+            Death::Crash { detail, backtrace } => (Kind::Crash, detail, backtrace),
+            Death::Hang { detail, backtrace } => (Kind::Hang, detail, backtrace),
+            Death::Refusal => return None,
+        };
+        Some(Self { backtrace, ..Self::new(kind, pass, detail) })
     }
 
     /// The finding in an outcome, if there is one.

@@ -1,11 +1,8 @@
 //! A finding's `report.md`, to be pasted into an issue for LLVM.
 
 use std::fmt::Write;
-use std::path::Path;
 
-use irmut_ir::llvm_version;
-
-use crate::describe::{backtrace_text, tool_command};
+use crate::describe::backtrace_text;
 use crate::record::REDUCED;
 use crate::{Kind, Reduced};
 
@@ -48,14 +45,12 @@ pub(crate) fn report(reduced: &Reduced) -> String {
             "An input on which the two differ:",
         ),
     };
-    let command =
-        tool_command(&reduced.passes, reduced.codegen.as_ref(), &[], finding.kind, Path::new(REDUCED));
     let mut text = format!(
-        "# {}\n\nLLVM {} {outcome}, `{REDUCED}`:\n\n{}\n{}\n",
+        "# {}\n\n{} {outcome}, `{REDUCED}`:\n\n{}\n{}\n",
         escaped(&reduced.title),
-        llvm_version(),
+        reduced.settings.subject,
         fenced("llvm", &reduced.text),
-        fenced("sh", &command)
+        fenced("sh", &reduced.command())
     );
     if let Some(optimized) = &reduced.optimized {
         let _ = writeln!(text, "The result:\n\n{}", fenced("llvm", &without_target(optimized)));

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use irmut_ir::{Codegen, llvm_version};
+use irmut_harness::{Settings, Subject};
+use irmut_ir::Codegen;
 use serde::{Deserialize, Serialize};
 
+use crate::cause::GROUPING;
+use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
-use crate::{Cause, Finding, Kind, Reduced, StoreError};
+use crate::{Cause, Finding, Header, Kind, Reduced, StoreError};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
@@ -43,6 +46,25 @@ pub struct Record {
     pub original_passes: String,
     /// What `reduced.ll` shows.
     pub finding: Finding,
+    /// The options of LLVM's that it needs.
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// The version of the irmut that stored it; empty if that did not say.
+    #[serde(default)]
+    pub irmut: String,
+    /// The [build](Subject::build_id) on which `cause` was worked out, whose offsets may be in it.
+    #[serde(default)]
+    pub build_id: String,
+    /// The version of the rules that gave `cause`.
+    #[serde(default = "first_grouping")]
+    pub grouping: u32,
+    /// What shows it without irmut, inside its folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    command: Option<String>,
+}
+
+fn first_grouping() -> u32 {
+    1
 }
 
 impl Record {
@@ -56,12 +78,37 @@ impl Record {
             hits,
             instructions: reduced.instructions,
             cause: reduced.cause.clone(),
-            llvm: llvm_version(),
+            llvm: reduced.settings.subject.version(),
             target: reduced.triple.clone(),
             codegen: reduced.codegen.clone(),
             original_passes: reduced.original_passes.clone(),
-            finding: Finding { change: None, ..reduced.finding.clone() },
+            finding: Finding { change: None, position: None, ..reduced.finding.clone() },
+            options: reduced.settings.options.clone(),
+            irmut: env!("CARGO_PKG_VERSION").to_owned(),
+            build_id: reduced.settings.subject.build_id(),
+            grouping: GROUPING,
+            command: Some(reduced.command()),
         }
+    }
+
+    /// Whether its cause can be compared with those that are worked out now, on `subject`.
+    pub(crate) fn has_current_cause(&self, subject: &Subject) -> bool {
+        self.grouping == GROUPING && self.build_id == subject.build_id()
+    }
+
+    /// How `reduced.ll` is to be run.
+    pub(crate) fn header(&self) -> Header {
+        Header { options: self.options.clone(), ..Header::new(&self.passes, self.codegen.as_ref()) }
+    }
+
+    /// The shell command that shows it, inside its folder.
+    pub(crate) fn command(&self) -> String {
+        // A record without one is from an irmut that could test only its built-in LLVM.
+        self.command.clone().unwrap_or_else(|| {
+            let mut settings = Settings::default().with_passes(&self.passes);
+            settings.codegen.clone_from(&self.codegen);
+            tool_command(&settings, &[], self.kind, Path::new(REDUCED))
+        })
     }
 
     /// The one in a finding's folder. The folder's name wins over the stored one, so it can be renamed.

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use irmut_harness::{CODEGEN, Settings};
+use irmut_harness::{CODEGEN, Settings, Subject};
 use irmut_ir::{Codegen, Module, Target};
+use irmut_subject::{ToolFlags, quoted};
 
 use crate::files::entries;
 use crate::record::{RECORD, REDUCED};
@@ -14,7 +15,8 @@ use crate::{Record, StoreError};
 /// Files that live beside IR in a folder.
 const NOT_IR: [&str; 4] = ["md", "json", "txt", "html"];
 
-/// What a file's opening comments say about running it: `; passes: P`, or `; codegen: LLC-FLAGS`.
+/// What a file's opening comments say about running it: `; passes: P` or `; codegen: LLC-FLAGS`,
+/// and `; options: LLVM-OPTIONS`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
@@ -22,8 +24,10 @@ pub struct Header {
     pub passes: Option<String>,
     /// Code generation, which takes the pipeline's place.
     pub codegen: Option<Codegen>,
-    /// The `-mtriple` among the flags of `codegen`.
+    /// The `-mtriple` among the flags of `codegen`, or among the options.
     pub triple: Option<String>,
+    /// LLVM's own options.
+    pub options: Vec<String>,
 }
 
 impl Header {
@@ -35,31 +39,32 @@ impl Header {
         let value = |key| comments.clone().find_map(|comment| comment.trim_start().strip_prefix(key));
         let mut header =
             Self { passes: value("passes:").map(|text| text.trim().to_owned()), ..Self::default() };
-        if let Some(flags) = value("codegen:") {
-            header.read_llc_flags(flags)?;
+        let flags_of = |key, line: &str| {
+            let words = shlex::split(line).ok_or_else(|| "a quotation mark is not closed".to_owned());
+            let flags = words.and_then(|words| ToolFlags::parse(words.iter().map(String::as_str)));
+            flags.map_err(|cause| format!("in the {key} comment, {cause}"))
+        };
+        if let Some(line) = value("codegen:") {
+            let flags = flags_of("codegen", line)?;
+            if let Some(other) = flags.options.first().or(flags.passes.as_ref()) {
+                return Err(format!(
+                    "the codegen comment has {other}, which is not -O0 to -O3, -mtriple, -mcpu, -mattr or \
+                     -global-isel; LLVM's other options go in an options comment"
+                ));
+            }
+            flags.apply_to(header.codegen.insert(Codegen::default()));
+            header.triple = flags.mtriple;
+        }
+        if let Some(line) = value("options:") {
+            let flags = flags_of("options", line)?;
+            if let Some(flag) = flags.codegen_flag().or(flags.passes.as_ref().map(|_| "-passes")) {
+                return Err(format!(
+                    "the options comment has {flag}, which goes in a passes or codegen comment"
+                ));
+            }
+            (header.triple, header.options) = (header.triple.or(flags.mtriple), flags.options);
         }
         Ok(header)
-    }
-
-    fn read_llc_flags(&mut self, flags: &str) -> Result<(), String> {
-        let codegen = self.codegen.insert(Codegen::default());
-        for flag in flags.split_whitespace() {
-            let name = flag.trim_start_matches('-');
-            match name.split_once('=').unwrap_or((name, "")) {
-                (level @ ("O0" | "O1" | "O2" | "O3"), "") => codegen.level = level.as_bytes()[1] - b'0',
-                ("mtriple", triple) => self.triple = Some(triple.to_owned()),
-                ("mcpu", cpu) => cpu.clone_into(&mut codegen.cpu),
-                ("mattr", features) => features.clone_into(&mut codegen.features),
-                ("global-isel", "") => codegen.global_isel = true,
-                ("global-isel-abort", "0") | ("verify-machineinstrs", "") => {}
-                _ => {
-                    return Err(format!(
-                        "the codegen comment has {flag}, which is not -O0 to -O3, -mtriple, -mcpu, -mattr or -global-isel"
-                    ));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// That of a file to be run through `passes`, or else through `codegen`.
@@ -67,13 +72,24 @@ impl Header {
         Self {
             passes: (passes != CODEGEN).then(|| passes.to_owned()),
             codegen: codegen.cloned(),
-            triple: None,
+            ..Self::default()
         }
+    }
+
+    /// That of a file to be run with these settings, and that has its own triple.
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self { options: settings.options.clone(), ..Self::new(&settings.passes, settings.codegen.as_ref()) }
     }
 
     /// How to run a [vetted](irmut_ir::Reader::vet) input that has this header.
     pub fn settings(&self, input: &[u8]) -> Settings {
+        self.settings_on(&Subject::default(), input)
+    }
+
+    /// As [`Self::settings`], for another LLVM than the built-in one.
+    pub fn settings_on(&self, subject: &Subject, input: &[u8]) -> Settings {
         let mut settings = Settings::default();
+        (settings.subject, settings.options) = (subject.clone(), self.options.clone());
         settings.passes = self.passes.clone().unwrap_or(settings.passes);
         (settings.codegen, settings.triple) = (self.codegen.clone(), self.triple.clone());
         // A CPU, or a pass of one target's own, is only accepted together with its triple.
@@ -86,7 +102,7 @@ impl Header {
 }
 
 impl fmt::Display for Header {
-    /// The comment line.
+    /// The comment lines.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match (&self.codegen, &self.passes) {
             (Some(codegen), _) => {
@@ -99,6 +115,15 @@ impl fmt::Display for Header {
             }
             (None, Some(passes)) => writeln!(out, "; passes: {}", passes.replace(['\n', '\r'], " ")),
             (None, None) => Ok(()),
+        }?;
+        let triple = self.triple.iter().filter(|_| self.codegen.is_none());
+        let options: Vec<_> =
+            triple.map(|triple| format!("-mtriple={triple}")).chain(self.options.clone()).collect();
+        let options = options.iter().map(|option| quoted(option)).collect::<Vec<_>>().join(" ");
+        if options.is_empty() {
+            Ok(())
+        } else {
+            writeln!(out, "; options: {}", options.replace(['\n', '\r'], " "))
         }
     }
 }
@@ -148,7 +173,7 @@ impl Reproducer {
     /// How it is to be run, given what the file holds.
     pub fn header(&self, input: &[u8]) -> Result<Header, String> {
         match &self.record {
-            Some(record) => Ok(Header::new(&record.passes, record.codegen.as_ref())),
+            Some(record) => Ok(record.header()),
             None => Header::parse(input),
         }
     }
@@ -165,6 +190,9 @@ mod tests {
         let codegen = header.codegen.clone().unwrap();
         assert_eq!((codegen.level, &*codegen.cpu, &*codegen.features), (0, "cortex-a53", "+sve,-neon"));
         assert!(codegen.global_isel && header.triple.as_deref() == Some("aarch64"));
+        assert_eq!(Header::parse(header.to_string().as_bytes()), Ok(header));
+        let header = Header::parse(b"; passes: gvn\n; options: -mtriple=arm --a -b='c d'").unwrap();
+        assert_eq!(header.options, ["-a", "-b=c d"]);
         assert_eq!(Header::parse(header.to_string().as_bytes()), Ok(header));
         assert!(Header::parse(b"; codegen: -fast-isel").unwrap_err().contains("-fast-isel"));
         assert_eq!(Header::parse(b"@g = global i8 0\n; passes: gvn"), Ok(Header::default()));

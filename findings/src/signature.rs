@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use irmut_subject::message::stable_words;
 use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Kind};
@@ -31,8 +32,7 @@ impl Finding {
             (_, Kind::Crash) => self.detail.lines().take(2).collect::<Vec<_>>().join(" "),
             _ => self.detail.lines().next().unwrap_or_default().to_owned(),
         };
-        let is_stable = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || "%@/'\"".contains(c));
-        let words = symptom.split_whitespace().filter(is_stable).take(SYMPTOM_WORDS);
+        let words = stable_words(&symptom).take(SYMPTOM_WORDS);
         let parts =
             [self.kind.name(), self.pass.as_deref().unwrap_or("unknown-pass")].into_iter().chain(words);
         let plain = parts

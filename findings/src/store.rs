@@ -7,19 +7,21 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use irmut_harness::Settings;
-use irmut_ir::llvm_version;
+use irmut_harness::{Settings, Subject};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
+use serde::{Deserialize, Serialize};
 
+use crate::cause::GROUPING;
 use crate::files::{entries, to_json};
+use crate::known::cause_shown_by;
 use crate::record::{OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
-use crate::{Cause, Known, Record, Reduced, Reducer, RunError, StoreError, markdown};
+use crate::{Cause, Known, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown};
 
 pub(crate) const FINDINGS: &str = "findings";
 const STAGING: &str = ".finding";
 
 /// What became of a candidate.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Triaged {
     /// The first of its cause.
     New(Record),
@@ -40,18 +42,22 @@ pub struct Store {
     known: Known,
     reducer: Reducer,
     records: HashMap<Cause, Record>,
+    /// The subject on which the causes in `records` hold.
+    grouped_on: Option<Subject>,
 }
 
 impl Store {
     /// Opens or starts the store in a campaign's folder, and removes what a killed process left.
     pub fn open(campaign_dir: &Path, known: Known) -> Result<Self, StoreError> {
-        let records = Self::records(campaign_dir)?;
+        // A folder that cannot be read is refused now, and not at the first alarm.
+        Self::records(campaign_dir)?;
         let store = Self {
             findings: campaign_dir.join(FINDINGS),
             staging: campaign_dir.join(STAGING),
             known,
             reducer: Reducer::default(),
-            records: records.into_iter().map(|record| (record.cause.clone(), record)).collect(),
+            records: HashMap::new(),
+            grouped_on: None,
         };
         fs::create_dir_all(&store.findings).map_err(|error| StoreError::writing(&store.findings, error))?;
         store.clear_staging().map_err(|error| StoreError::writing(&store.staging, error))?;
@@ -60,8 +66,11 @@ impl Store {
 
     /// The findings in a campaign's folder, in the order of their names. This writes nothing.
     pub fn records(campaign_dir: &Path) -> Result<Vec<Record>, StoreError> {
-        let findings = campaign_dir.join(FINDINGS);
-        let folders = if findings.exists() { entries(&findings)? } else { Vec::new() };
+        Self::records_in(&campaign_dir.join(FINDINGS))
+    }
+
+    fn records_in(findings: &Path) -> Result<Vec<Record>, StoreError> {
+        let folders = if findings.exists() { entries(findings)? } else { Vec::new() };
         folders
             .iter()
             .filter(|folder| folder.join(RECORD).exists())
@@ -89,7 +98,30 @@ impl Store {
         }
     }
 
+    /// Makes the stored causes comparable with new ones. Each that is from another grouping or build is
+    /// worked out again, and stored; a finding that no longer fires keeps the cause that it had.
+    fn regroup(&mut self, subject: &Subject) -> Result<(), StoreError> {
+        self.records.clear();
+        for mut record in Self::records_in(&self.findings)? {
+            let folder = self.findings.join(&record.id);
+            let reproducer = Reproducer { file: folder.join(REDUCED), record: Some(record.clone()) };
+            if !record.has_current_cause(subject)
+                && let Ok(Some(cause)) = cause_shown_by(&reproducer, subject, self.reducer)
+            {
+                (record.cause, record.grouping, record.build_id) = (cause, GROUPING, subject.build_id());
+                self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
+            }
+            // Two findings may now have one cause. Both stay, and the first gets the hits.
+            self.records.entry(record.cause.clone()).or_insert(record);
+        }
+        self.grouped_on = Some(subject.clone());
+        Ok(())
+    }
+
     fn add(&mut self, reduced: &Reduced) -> Result<Triaged, StoreError> {
+        if self.grouped_on.as_ref() != Some(&reduced.settings.subject) {
+            self.regroup(&reduced.settings.subject)?;
+        }
         // The user may have removed a folder since.
         let stored = self.records.get(&reduced.cause).filter(|old| self.findings.join(&old.id).exists());
         let mut record = Record::new(reduced, 1);
@@ -116,7 +148,7 @@ impl Store {
     }
 
     fn update(&self, folder: &Path, stored: &Record, new: Record, reduced: &Reduced) -> io::Result<Record> {
-        let is_better = new.instructions < stored.instructions || stored.llvm != llvm_version();
+        let is_better = new.instructions < stored.instructions || stored.llvm != new.llvm;
         // Anything else in the folder is the user's, and would be lost.
         let is_untouched = || {
             let is_ours = |name: &std::ffi::OsStr| {
@@ -133,9 +165,13 @@ impl Store {
         }
         let mut counted = stored.clone();
         counted.hits = new.hits;
-        self.stage_files(&[(RECORD, &to_json(&counted))])?;
+        self.replace_record(folder, &counted).map(|()| counted)
+    }
+
+    fn replace_record(&self, folder: &Path, record: &Record) -> io::Result<()> {
+        self.stage_files(&[(RECORD, &to_json(record))])?;
         fs::rename(self.staging.join(RECORD), folder.join(RECORD))?;
-        Ok(counted)
+        self.clear_staging()
     }
 
     fn stage(&self, record: &Record, reduced: &Reduced) -> io::Result<()> {

@@ -1,11 +1,11 @@
 //! Keeps going after a finding, and groups findings by their signature.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::time::Duration;
 
 use irmut_harness::Harness;
-use irmut_ir::isolate::{self, Limits};
+use irmut_ir::child;
+use irmut_ir::isolate::Limits;
 
 use crate::isolated::MEMORY_BYTES;
 use crate::{Finding, RunError, Signature, Verdict, run_isolated};
@@ -48,22 +48,11 @@ impl Survey {
         let mut verdicts = Vec::new();
         while verdicts.len() < inputs.len() {
             let rest = &inputs[verdicts.len()..];
-            let child = isolate::run(Limits { time: timeout, memory_bytes: MEMORY_BYTES }, |out| {
-                for input in rest {
-                    let line = harness
-                        .run(input, &mut ())
-                        .ok()
-                        .and_then(|outcome| serde_json::to_string(&Verdict::from(outcome)).ok());
-                    if line.is_none_or(|line| out.write_all((line + "\n").as_bytes()).is_err()) {
-                        return;
-                    }
-                }
+            let child = child::run(Limits { time: timeout, memory_bytes: MEMORY_BYTES }, |parent| {
+                let outcomes = rest.iter().map_while(|input| harness.run(input, &mut ()).ok());
+                outcomes.for_each(|outcome| parent.send(&Verdict::from(outcome)));
             })?;
-            verdicts.extend(
-                serde_json::Deserializer::from_slice(&child.output)
-                    .into_iter::<Verdict>()
-                    .map_while(Result::ok),
-            );
+            verdicts.extend(child.messages);
             if let Some(input) = inputs.get(verdicts.len()) {
                 verdicts.push(run_isolated(harness, input, timeout)?);
             }

@@ -55,6 +55,10 @@ impl Verdict {
         if let Self::Found(finding) = self { Some(finding) } else { None }
     }
 
+    pub(crate) fn inconclusive(reason: &str, detail: &str) -> Self {
+        Self::Inconclusive { reason: reason.to_owned(), detail: detail.to_owned(), inputs: Inputs::default() }
+    }
+
     fn judged(Report { verdict, inputs, .. }: Report, culprit: Option<Culprit>) -> Self {
         let (pass, change) = culprit.map(|culprit| (culprit.pass, (culprit.before, culprit.after))).unzip();
         match verdict {
@@ -73,7 +77,9 @@ impl Verdict {
                 detail: reason.to_string(),
                 inputs: inputs.into(),
             },
-            _ => Self::Ok(inputs.into()),
+            irmut_oracle::Verdict::Ok => Self::Ok(inputs.into()),
+            // The oracle's list may grow, and nothing new may pass for `ok`.
+            other => Self::inconclusive("failed", &format!("irmut does not know the verdict {other:?}")),
         }
     }
 }

@@ -1,10 +1,9 @@
-//! Finding the first pass that did the damage. Looking after each pass is too slow for every input,
-//! so it waits for a second run.
+//! Naming the pass at fault in a finding.
 
-use irmut_ir::{Module, PassEvent};
+use irmut_ir::Module;
 use irmut_oracle::{Baseline, Report, Verdict};
 
-use crate::{Harness, Outcome, Unusable};
+use crate::{Harness, Outcome, Probe, Unusable};
 
 /// A miscompile that took a lucky input to find must not slip past the pass that made it, yet a
 /// full search after each pass would take minutes. So the search is a few times as long as was needed.
@@ -30,54 +29,48 @@ impl Harness {
     pub(crate) fn blame_miscompile(
         &mut self,
         input: &[u8],
-        source: &Baseline,
         function: &str,
         Report { verdict, inputs, .. }: &Report,
-        mut settings: irmut_oracle::Settings,
+        probe: &mut dyn Probe,
     ) -> Result<Option<Culprit>, Unusable> {
+        let mut settings = self.oracle_settings();
         let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
         settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
         let text = |module: &Module| {
             module.function(function).map(|function| function.to_string()).unwrap_or_default()
         };
-        let (mut module, mut culprit) = (self.load(input)?, None);
-        let (mut before, is_small) = (text(&module), module.instructions().nth(SMALL_MODULE).is_none());
-        let mut fingerprint = module.fingerprint();
-        self.stage.run(&mut module, |event, pass, module| {
-            if event == PassEvent::Starting || culprit.is_some() {
-                return;
-            }
-            // Some passes, such as loop-idiom, change a function and say that they did not.
-            let is_same =
-                is_small && std::mem::replace(&mut fingerprint, module.fingerprint()) == fingerprint;
-            if event == PassEvent::Unchanged && (is_same || !is_small) {
-                return;
-            }
+        let (module, mut culprit) = (self.load(input)?, None);
+        let (source, mut before) = (Baseline::new(&module), text(&module));
+        let is_small = module.instructions().nth(SMALL_MODULE).is_none();
+        let damage = |module: &Module| {
             let after = text(module);
-            let is_broken = || {
-                module.verify().is_ok()
-                    && match source.check_function(module, function, &settings) {
-                        Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
-                        other => matches!(other, Verdict::Miscompile(_)),
-                    }
-            };
-            if (is_small || after != before) && is_broken() {
-                culprit = Some(Culprit { pass: pass.to_owned(), before: std::mem::take(&mut before), after });
-            } else {
-                before = after;
-            }
+            let is_broken = (is_small || after != before)
+                && module.verify().is_ok()
+                && match source.check_function(module, function, &settings) {
+                    Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
+                    other => matches!(other, Verdict::Miscompile(_)),
+                };
+            let before = std::mem::replace(&mut before, after.clone());
+            is_broken.then_some((before, after))
+        };
+        self.stage.blame(module, damage, |blame, (before, after)| {
+            probe.blamed(blame.position);
+            culprit = Some(Culprit { pass: blame.pass, before, after });
         })?;
         Ok(culprit)
     }
 
-    pub(crate) fn blame_invalid(&mut self, input: &[u8], complaint: String) -> Result<Outcome, Unusable> {
-        let (mut module, mut first) = (self.load(input)?, None);
-        self.stage.run(&mut module, |event, pass, module| {
-            if event != PassEvent::Starting && first.is_none() {
-                first = module.verify().err().map(|complaint| (Some(pass.to_owned()), complaint));
-            }
+    pub(crate) fn blame_invalid(
+        &mut self,
+        input: &[u8],
+        complaint: String,
+        probe: &mut dyn Probe,
+    ) -> Result<Outcome, Unusable> {
+        let (module, mut outcome) = (self.load(input)?, Outcome::InvalidIr { pass: None, complaint });
+        self.stage.blame_invalid(module, |blame, complaint| {
+            probe.blamed(blame.position);
+            outcome = Outcome::InvalidIr { pass: Some(blame.pass), complaint };
         })?;
-        let (pass, complaint) = first.unwrap_or((None, complaint));
-        Ok(Outcome::InvalidIr { pass, complaint })
+        Ok(outcome)
     }
 }

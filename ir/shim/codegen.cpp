@@ -1,4 +1,4 @@
-// Generates code as `llc -verify-machineinstrs` does, and throws it away.
+// Generates code as `llc -verify-machineinstrs` does.
 #include "shim.h"
 #include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -47,13 +47,16 @@ TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsign
 
 void irmut_generator_free(TargetMachine *Machine) { delete Machine; }
 
-bool irmut_generator_run(TargetMachine *Machine, Module *M) {
+bool irmut_generator_run(TargetMachine *Machine, Module *M, bool IsObject, Sink *Out) {
   M->setDataLayout(Machine->createDataLayout());
-  raw_null_ostream Nowhere;
+  SmallString<0> Code;
+  raw_svector_ostream Stream(Code);
   legacy::PassManager Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(Machine->getTargetTriple()));
-  if (Machine->addPassesToEmitFile(Passes, Nowhere, nullptr, CodeGenFileType::AssemblyFile, /*DisableVerify=*/false)) return false;
+  auto Kind = IsObject ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
+  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, Kind, /*DisableVerify=*/false)) return false;
   Passes.run(*M);
+  put(Out, Code);
   return true;
 }
 }

@@ -13,3 +13,7 @@ extern "C" int irmut_set_option(Bytes Name, Bytes Value) {
     if (Option->addOccurrence(0, Name.ref(), One)) return 2;
   return 0;
 }
+
+extern "C" void irmut_reset_option(Bytes Name) {
+  if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name.ref())) Option->reset();
+}

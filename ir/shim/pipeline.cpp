@@ -27,7 +27,9 @@ struct Optimiser {
   Listener Listen = nullptr;
   void *User = nullptr;
 
-  explicit Optimiser(TargetMachine *M) : Machine(M), Builder(M, PipelineTuningOptions(), std::nullopt, &Callbacks) {
+  Optimiser(TargetMachine *M, ArrayRef<PassPlugin *> Plugins)
+      : Machine(M), Builder(M, PipelineTuningOptions(), std::nullopt, &Callbacks) {
+    for (PassPlugin *Plugin : Plugins) Plugin->registerPassBuilderCallbacks(Builder);
     OptNone.registerCallbacks(Callbacks);
     Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef Class, Any) { tell(Starting, Class); });
     Callbacks.registerAfterPassCallback([this](StringRef Class, Any, const PreservedAnalyses &Kept) {
@@ -67,11 +69,37 @@ void irmut_initialize_targets() {
 }
 
 // Like opt, goes without a target machine when LLVM has none for the triple.
-Optimiser *irmut_optimiser_new(Bytes Name) {
+Optimiser *irmut_optimiser_new(Bytes Name, PassPlugin **Plugins, size_t Count) {
   Triple T(Name.ref());
   std::string Ignored;
   const Target *Found = TargetRegistry::lookupTarget(version::argument(T), Ignored);
-  return new Optimiser(Found ? Found->createTargetMachine(version::argument(T), "", "", {}, std::nullopt) : nullptr);
+  return new Optimiser(Found ? Found->createTargetMachine(version::argument(T), "", "", {}, std::nullopt) : nullptr,
+                       {Plugins, Count});
+}
+
+PassPlugin *irmut_plugin_load(Bytes File, Sink *Message) {
+  Expected<PassPlugin> Loaded = PassPlugin::Load(File.ref().str());
+  return Loaded ? new PassPlugin(*Loaded) : (put(Message, toString(Loaded.takeError())), nullptr);
+}
+
+// What a pipeline calls the pass that LLVM's logs call `Class`. Empty for what only runs other passes.
+void irmut_pass_of_class(Bytes Class, Sink *Out) {
+  static Optimiser *Any = new Optimiser(nullptr, {});
+  put(Out, Any->nameOf(Class.ref()));
+}
+
+// Every pass of a pipeline with its options and nesting, as `opt -print-pipeline-passes` has it.
+bool irmut_optimiser_expand(Optimiser *O, Bytes Pipeline, Sink *Out) {
+  ModulePassManager Passes;
+  if (errorToBool(O->Builder.parsePassPipeline(Passes, Pipeline.ref()))) return false;
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  Passes.printPipeline(Stream, [&](StringRef Class) {
+    StringRef Pass = O->Callbacks.getPassNameForClassName(Class);
+    return Pass.empty() ? Class : Pass;
+  });
+  put(Out, Text);
+  return true;
 }
 
 void irmut_optimiser_free(Optimiser *O) { delete O; }

@@ -2,10 +2,12 @@
 //!
 //! The child only writes addresses. Its parent has the same libraries at the same places, and names them.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
@@ -111,22 +113,41 @@ fn look_up(address: usize) -> Option<libc::Dl_info> {
     }
 }
 
+/// A C++ symbol as its source spells it; any other as it is.
+#[doc(hidden)]
+pub fn demangle(symbol: &CStr) -> String {
+    // SAFETY: the name is a C string, and the demangler's result is null or ours to free.
+    unsafe {
+        let plain = __cxa_demangle(symbol.as_ptr(), null_mut(), null_mut(), &mut 0);
+        let name =
+            if plain.is_null() { symbol } else { CStr::from_ptr(plain) }.to_string_lossy().into_owned();
+        libc::free(plain.cast());
+        name
+    }
+}
+
+/// The file that holds an address, and where that file's address 0 is in memory.
+#[doc(hidden)]
+pub fn file_holding(address: usize) -> Option<(PathBuf, usize)> {
+    let info = look_up(address)?;
+    let is_program = look_up(look_up as *const () as usize)?.dli_fbase == info.dli_fbase;
+    // SAFETY: the loader's names are C strings that outlive this.
+    let name = OsStr::from_bytes(unsafe { CStr::from_ptr(info.dli_fname) }.to_bytes());
+    // The program's own name is only what it was called by.
+    Some((if is_program { std::env::current_exe().ok()? } else { name.into() }, info.dli_fbase.addr()))
+}
+
 /// What is at an address of a stack; `None` outside the file that holds LLVM.
+#[deprecated(note = "it knows only the built-in LLVM; a finding's `backtrace` names the frames of any")]
 pub fn place(address: usize) -> Option<Place> {
     static LLVM_BASE: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new();
     let llvm = *LLVM_BASE.get_or_init(|| Some(look_up(crate::llvm_code_address())?.dli_fbase.addr()));
     // A return address may lie just past the end of a function that ends in a call.
     let info = look_up(address.checked_sub(1)?).filter(|info| Some(info.dli_fbase.addr()) == llvm)?;
     let base = info.dli_fbase.addr();
-    // SAFETY: the loader's names are C strings that outlive this, and the demangler's result is ours to free.
+    // SAFETY: the loader's names are C strings that outlive this.
     unsafe {
-        let symbol = (!info.dli_sname.is_null()).then(|| {
-            let plain = __cxa_demangle(info.dli_sname, null_mut(), null_mut(), &mut 0);
-            let name = CStr::from_ptr(if plain.is_null() { info.dli_sname } else { plain });
-            let name = name.to_string_lossy().into_owned();
-            libc::free(plain.cast());
-            name
-        });
+        let symbol = (!info.dli_sname.is_null()).then(|| demangle(CStr::from_ptr(info.dli_sname)));
         let path = CStr::from_ptr(info.dli_fname).to_string_lossy();
         let start = _Unwind_FindEnclosingFunction(address as *mut c_void).addr();
         Some(Place {

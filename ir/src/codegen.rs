@@ -22,7 +22,12 @@ unsafe extern "C" {
         message: &mut Vec<u8>,
     ) -> *mut c_void;
     fn irmut_generator_free(machine: *mut c_void);
-    fn irmut_generator_run(machine: *mut c_void, module: LLVMModuleRef) -> bool;
+    fn irmut_generator_run(
+        machine: *mut c_void,
+        module: LLVMModuleRef,
+        is_object: bool,
+        out: &mut Vec<u8>,
+    ) -> bool;
 }
 
 /// A machine for which this LLVM cannot generate code.
@@ -31,6 +36,23 @@ unsafe extern "C" {
 pub struct CodegenError {
     triple: String,
     cause: String,
+}
+
+impl CodegenError {
+    /// The complaint of another LLVM than the built-in one.
+    #[doc(hidden)]
+    pub fn new(triple: &str, cause: &str) -> Self {
+        Self { triple: triple.to_owned(), cause: cause.to_owned() }
+    }
+}
+
+/// The form in which code is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// As `llc` writes by default.
+    Assembly,
+    /// As with `llc -filetype=obj`.
+    Object,
 }
 
 /// How to generate code.
@@ -105,12 +127,22 @@ impl CodeGenerator {
 
     /// Compiles a valid module for its own triple, and leaves it as the back end's IR passes do.
     pub fn run(&mut self, module: &mut Module) -> Result<(), CodegenError> {
+        self.emit(module, Code::Assembly).map(drop)
+    }
+
+    /// As [`Self::run`], and returns the code.
+    #[doc(hidden)]
+    pub fn emit(&mut self, module: &mut Module, form: Code) -> Result<Vec<u8>, CodegenError> {
         module.settle();
         let triple = module.triple();
         let machine = self.machine(&triple)?;
-        match llvm!(irmut_generator_run(machine.0.as_ptr(), module.raw())) {
-            true => Ok(()),
-            false => Err(CodegenError { triple, cause: "it cannot write assembly".to_owned() }),
+        let mut code = Vec::new();
+        match llvm!(irmut_generator_run(machine.0.as_ptr(), module.raw(), form == Code::Object, &mut code)) {
+            true => Ok(code),
+            false if form == Code::Object => {
+                Err(CodegenError::new(&triple, "it cannot write an object file"))
+            }
+            false => Err(CodegenError::new(&triple, "it cannot write assembly")),
         }
     }
 

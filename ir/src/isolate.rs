@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// What a child may use.
@@ -170,12 +171,21 @@ fn confine(limits: Limits, stderr: &File) {
     abort_on_fatal_error();
 }
 
+static FATAL_ERROR: OnceLock<String> = OnceLock::new();
+
+/// For a signal handler: what LLVM said, if this process is dying of a fatal error.
+#[doc(hidden)]
+pub fn fatal_error() -> Option<&'static str> {
+    FATAL_ERROR.get().map(String::as_str)
+}
+
 /// Has LLVM's fatal errors print their message and abort. Left alone, some of them call `exit`.
 pub fn abort_on_fatal_error() {
     extern "C" fn fatal(reason: *const c_char) {
         // SAFETY: LLVM passes a C string, and descriptor 2 stays open until the abort.
         let (reason, mut stderr) = unsafe { (CStr::from_ptr(reason), File::from_raw_fd(2)) };
-        let _ = writeln!(stderr, "LLVM ERROR: {}", reason.to_string_lossy());
+        let message = FATAL_ERROR.get_or_init(|| format!("LLVM ERROR: {}", reason.to_string_lossy()));
+        let _ = writeln!(stderr, "{message}");
         std::process::abort();
     }
     // SAFETY: the handler is a plain function.

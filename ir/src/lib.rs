@@ -16,6 +16,8 @@ extern crate llvm_sys_221 as llvm_sys;
 mod attributes;
 pub mod backtrace;
 mod builder;
+#[doc(hidden)]
+pub mod child;
 mod codegen;
 mod constant;
 mod function;
@@ -28,7 +30,9 @@ mod module;
 mod opcode;
 mod options;
 mod ownership;
+mod passes;
 mod pipeline;
+mod plugin;
 pub mod processor;
 mod reader;
 mod seal;
@@ -54,10 +58,10 @@ pub use memory::{AtomicOp, Global, Ordering};
 pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};
 pub use options::{OptionError, set_llvm_option};
-pub use pipeline::{PassEvent, Pipeline, PipelineError};
+pub use pipeline::{PassEvent, Pipeline, PipelineError, expand_pipeline};
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader};
 pub use seal::is_sealed;
-pub use shrink::{Cut, Retyping, expand_pipeline, with_instcombine_visits};
+pub use shrink::{Cut, Retyping, with_instcombine_visits};
 pub use source::SourcePosition;
 pub use target::{
     Target, UnknownTriple, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
@@ -67,3 +71,14 @@ pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};
 pub use version::{EMPTY_LANE_MASK_IS_POISON, LLVM_MAJOR, llvm_lacks};
+
+/// What irmut's other crates need of this one. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::codegen::Code;
+    pub use crate::options::switch_options;
+    pub use crate::passes::Passes;
+    pub use crate::pipeline::{expand_with_plugins, pass_of_class, without_fixpoint_check};
+    pub use crate::plugin::Plugin;
+    pub use crate::shrink::limit_instcombine_visits;
+}

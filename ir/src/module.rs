@@ -13,7 +13,7 @@ use crate::sys::{self, Bytes, llvm, lossy};
 use crate::{Function, Instruction, Target, Type, Value, ValueKind};
 
 /// Why input is not a module. `line` and `column` count from 1.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("{}{cause}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct ReadError {

@@ -6,6 +6,8 @@ use std::ffi::{c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 
+use crate::passes::Passes;
+use crate::plugin::Plugin;
 use crate::sys::{self, Bytes, llvm, lossy};
 use crate::{Module, Target};
 
@@ -15,6 +17,14 @@ use crate::{Module, Target};
 pub struct PipelineError {
     pipeline: String,
     cause: String,
+}
+
+impl PipelineError {
+    /// The complaint of another LLVM than the built-in one.
+    #[doc(hidden)]
+    pub fn new(pipeline: &str, cause: String) -> Self {
+        Self { pipeline: pipeline.to_owned(), cause }
+    }
 }
 
 /// What a pass is doing. Pass managers and adaptors do not report.
@@ -31,6 +41,7 @@ pub enum PassEvent {
 /// A pipeline in the syntax of `opt -passes=`, ready to run many times.
 pub struct Pipeline {
     text: String,
+    plugins: Vec<Plugin>,
     /// The shim's `Optimiser` for each triple met so far.
     optimisers: HashMap<String, *mut c_void>,
 }
@@ -57,8 +68,15 @@ unsafe extern "C" fn listen(user: *mut c_void, event: c_int, pass: Bytes) {
 impl Pipeline {
     /// Checks `text` for the target's triple.
     pub fn new(text: &str, target: &Target) -> Result<Self, PipelineError> {
+        Self::with_plugins(text, target, &[])
+    }
+
+    /// As [`Self::new`], with the plugins' passes too.
+    #[doc(hidden)]
+    pub fn with_plugins(text: &str, target: &Target, plugins: &[Plugin]) -> Result<Self, PipelineError> {
         crate::target::initialize_targets();
-        let mut pipeline = Self { text: without_fixpoint_check(text.trim()), optimisers: HashMap::new() };
+        let text = without_fixpoint_check(text.trim());
+        let mut pipeline = Self { text, plugins: plugins.to_vec(), optimisers: HashMap::new() };
         pipeline.call(target.triple().to_owned(), None)?;
         Ok(pipeline)
     }
@@ -85,7 +103,10 @@ impl Pipeline {
         if self.optimisers.len() >= MAX_TRIPLES {
             self.free_optimisers();
         }
-        let new = |triple: &String| llvm!(sys::irmut_optimiser_new(Bytes::new(triple)));
+        let plugins = Plugin::hooks(&self.plugins);
+        let new = |triple: &String| {
+            llvm!(sys::irmut_optimiser_new(Bytes::new(triple), plugins.as_ptr(), plugins.len()))
+        };
         let optimiser = *self.optimisers.entry(triple).or_insert_with_key(new);
         let (module, user) = watch
             .map_or((null_mut(), null_mut()), |watch| (watch.module.raw(), std::ptr::from_mut(watch).cast()));
@@ -117,20 +138,43 @@ impl Drop for Pipeline {
     }
 }
 
+/// Every pass of a pipeline with its options and nesting, as `opt -print-pipeline-passes` has it.
+pub fn expand_pipeline(pipeline: &str, triple: &str) -> Option<String> {
+    expand_with_plugins(pipeline, triple, &[])
+}
+
+/// As [`expand_pipeline`], with the plugins' passes too.
+pub fn expand_with_plugins(pipeline: &str, triple: &str, plugins: &[Plugin]) -> Option<String> {
+    crate::target::initialize_targets();
+    let (plugins, mut text) = (Plugin::hooks(plugins), Vec::new());
+    let optimiser = llvm!(sys::irmut_optimiser_new(Bytes::new(triple), plugins.as_ptr(), plugins.len()));
+    let is_known = llvm!(sys::irmut_optimiser_expand(optimiser, Bytes::new(pipeline), &mut text));
+    llvm!(sys::irmut_optimiser_free(optimiser));
+    is_known.then(|| lossy(&text))
+}
+
+/// What a pipeline calls the pass that LLVM's logs call `class`, or `class` itself if this LLVM has
+/// no such pass. `None` for a manager or an adaptor.
+pub fn pass_of_class(class: &str) -> Option<String> {
+    let mut name = Vec::new();
+    llvm!(sys::irmut_pass_of_class(Bytes::new(class), &mut name));
+    (!name.is_empty()).then(|| lossy(&name))
+}
+
 /// Named on its own, instcombine aborts on harmless input when one round is not enough, and LLVM's
 /// maintainers do not count that as a bug. So the check is off unless the pipeline mentions it.
-fn without_fixpoint_check(pipeline: &str) -> String {
-    let fix = |piece: &str| {
-        let (pass, delimiter) = piece.split_at(piece.trim_end_matches([',', '(', ')']).len());
-        match pass.strip_prefix("instcombine") {
-            Some("" | "<>") => format!("instcombine<no-verify-fixpoint>{delimiter}"),
-            Some(options) if options.starts_with('<') && !options.contains("verify-fixpoint") => {
-                format!("instcombine<no-verify-fixpoint;{}{delimiter}", &options[1..])
-            }
-            _ => piece.to_owned(),
+pub fn without_fixpoint_check(pipeline: &str) -> String {
+    let passes = Passes::parse(pipeline);
+    // Text that is no tree goes to LLVM as it is, to be refused there.
+    if passes.to_string() != pipeline {
+        return pipeline.to_owned();
+    }
+    let mut switch_off = |pass: &str, options: &mut Vec<&str>| {
+        if pass == "instcombine" && !options.iter().any(|option| option.ends_with("verify-fixpoint")) {
+            options.insert(0, "no-verify-fixpoint");
         }
     };
-    pipeline.split_inclusive([',', '(', ')']).map(fix).collect()
+    passes.with_options(&mut switch_off).to_string()
 }
 
 #[cfg(test)]
@@ -146,6 +190,13 @@ mod tests {
             "function(instcombine<no-verify-fixpoint>,aggressive-instcombine,instcombine<no-verify-fixpoint;max-iterations=2>)"
         );
         assert_eq!(without_fixpoint_check("instcombine<verify-fixpoint>"), "instcombine<verify-fixpoint>");
+    }
+
+    #[test]
+    fn a_pipeline_is_spelled_out_with_its_nesting() {
+        let expanded = |pipeline| expand_pipeline(pipeline, "x86_64-pc-linux-gnu");
+        assert!(expanded("default<O2>").unwrap().contains("loop-mssa(licm<allowspeculation>)"));
+        assert_eq!(expanded("no-such-pass"), None);
     }
 
     #[test]

@@ -3,11 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use crate::isolate::{self, Ending, Limits, signal_name};
+use crate::child::{self, ByteBuf};
+use crate::isolate::{Ending, Limits, signal_name};
 use crate::module::is_bitcode;
 use crate::{Module, ReadError, Target};
 
@@ -140,28 +140,15 @@ fn read_in_child(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
     });
     let size = bytes.len() as u64;
     let limits = Limits { time: Duration::from_secs(2 + (size >> 18)), memory_bytes: (1 << 30) + size * 256 };
-    let report = isolate::run(limits, |out| {
-        let _ = match round_trip(bytes) {
-            Ok(clean) => out.write_all(&clean),
-            Err(error) => {
-                write!(out, "{} {} {}", error.line.unwrap_or(0), error.column.unwrap_or(0), error.cause)
-            }
-        };
-    });
-    let report =
-        report.map_err(|error| ReadError::new(format!("cannot start a process to read it: {error}")))?;
+    let mut report = child::run(limits, |parent| parent.send(&round_trip(bytes).map(ByteBuf::from)))
+        .map_err(|error| ReadError::new(format!("cannot start a process to read it: {error}")))?;
+    if let Some(result) = report.messages.pop() {
+        return result.map(ByteBuf::into_vec);
+    }
     let fate = match report.ending {
-        Ending::Finished if is_bitcode(&report.output) => return Ok(report.output),
-        Ending::Finished => {
-            let answer = String::from_utf8_lossy(&report.output);
-            let mut fields = answer.splitn(3, ' ');
-            let mut position = || fields.next()?.parse().ok().filter(|&number| number > 0);
-            let (line, column) = (position(), position());
-            return Err(ReadError { line, column, cause: fields.next().unwrap_or_default().to_owned() });
-        }
         Ending::TimedOut => "hung on it".to_owned(),
         Ending::Signal(signal) => format!("crashed on it with {}", signal_name(signal)),
-        Ending::Exited | Ending::Panicked => "gave up on it".to_owned(),
+        Ending::Finished | Ending::Exited | Ending::Panicked => "gave up on it".to_owned(),
     };
     let guess = if is_bitcode(bytes) {
         "the bitcode is corrupt or invalid"

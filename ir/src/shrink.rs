@@ -1,4 +1,4 @@
-//! What a reducer needs: edits that make a module smaller or plainer, and a pipeline spelled out.
+//! What a reducer needs: edits that make a module smaller or plainer.
 //!
 //! The edits may leave the module invalid.
 
@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use llvm_sys::core::LLVMSetValueName2;
 use llvm_sys::prelude::*;
 
-use crate::sys::{Bytes, llvm, lossy};
+use crate::sys::llvm;
 use crate::{FloatKind, Module, Value};
 
 #[allow(improper_ctypes, reason = "the shim only hands a sink back to Rust")]
@@ -25,7 +25,6 @@ unsafe extern "C" {
     );
     fn irmut_write_text_with_use_order(module: LLVMModuleRef, out: &mut Vec<u8>);
     fn irmut_limit_visits(visits: u32) -> i64;
-    fn irmut_expand_pipeline(triple: Bytes, pipeline: Bytes, out: &mut Vec<u8>) -> bool;
 }
 
 /// Something that [`Module::cut`] removes.
@@ -113,20 +112,19 @@ impl Value<'_> {
     }
 }
 
-/// Every pass of a pipeline with its options and nesting, as `opt -print-pipeline-passes` has it.
-pub fn expand_pipeline(pipeline: &str, triple: &str) -> Option<String> {
-    crate::target::initialize_targets();
-    let mut text = Vec::new();
-    llvm!(irmut_expand_pipeline(Bytes::new(triple), Bytes::new(pipeline), &mut text)).then(|| lossy(&text))
-}
-
 /// Runs `work` with instcombine stopping after `visits` instructions, and returns whether it would
 /// have visited more. `None` if this LLVM cannot stop it. The limit holds for the whole process,
 /// so this is for a [child](crate::isolate).
 pub fn with_instcombine_visits(visits: u32, work: impl FnOnce()) -> Option<bool> {
-    u64::try_from(llvm!(irmut_limit_visits(visits))).ok()?;
+    limit_instcombine_visits(visits)?;
     work();
-    Some(llvm!(irmut_limit_visits(u32::MAX)) > visits.into())
+    Some(limit_instcombine_visits(u32::MAX)? > visits.into())
+}
+
+/// Has instcombine stop after `visits` instructions from now on, and returns how many it wanted to
+/// visit since the last call. `None` if this LLVM cannot stop it.
+pub fn limit_instcombine_visits(visits: u32) -> Option<u64> {
+    u64::try_from(llvm!(irmut_limit_visits(visits))).ok()
 }
 
 #[cfg(test)]
@@ -153,12 +151,5 @@ mod tests {
         assert!(half.contains("<i8 3, i8 4>") && half.contains("<2 x i8> %a, i64 1"), "{half}");
         let scalar = retyped(text, Retyping::Lanes { from: 4, to: 0, first: 3 });
         assert!(scalar.contains("add i8 %x, 4") && scalar.contains("ret i8 %a"), "{scalar}");
-    }
-
-    #[test]
-    fn a_pipeline_is_spelled_out_with_its_nesting() {
-        let expanded = |pipeline| expand_pipeline(pipeline, "x86_64-pc-linux-gnu");
-        assert!(expanded("default<O2>").unwrap().contains("loop-mssa(licm<allowspeculation>)"));
-        assert_eq!(expanded("no-such-pass"), None);
     }
 }

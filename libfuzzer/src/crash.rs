@@ -4,8 +4,9 @@ use std::ffi::{c_int, c_void};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Finding, Kind};
-use irmut_ir::isolate::signal_name;
+use irmut_findings::Finding;
+use irmut_ir::isolate::{fatal_error, signal_name};
+use irmut_subject::Death;
 
 const SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGALRM];
@@ -77,16 +78,24 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
             // Keeps libFuzzer, whose clock started earlier, from ending the run unreported.
             return;
         }
-        in_a_copy(|| {
-            let (kind, detail) = match is_timer {
-                true => (Kind::Hang, format!("still running after {} s", since.elapsed().as_secs())),
-                false => (Kind::Crash, signal_name(signal).to_owned()),
+        let is_refusal = !in_a_copy(|| {
+            let death = match is_timer {
+                true => Death::hang(Duration::from_secs(since.elapsed().as_secs()), "", Vec::new()),
+                false => Death::crash(signal_name(signal), fatal_error().unwrap_or_default(), Vec::new()),
             };
-            (handlers.report)(
-                &Finding::new(kind, (!run.pass.is_empty()).then(|| run.pass.clone()), detail),
-                &run.input,
-            );
+            let finding = Finding::from_death(death, (!run.pass.is_empty()).then(|| run.pass.clone()));
+            match &finding {
+                Some(finding) => (handlers.report)(finding, &run.input),
+                None => eprintln!(
+                    "irmut: LLVM does not support this input, and can only say so by stopping. That is no bug"
+                ),
+            }
+            finding.is_some()
         });
+        if is_refusal {
+            // SAFETY: ending the process is always sound, and leaves no artifact.
+            unsafe { libc::_exit(0) }
+        }
     }
     // SAFETY: `install` only goes in front of handlers of this type.
     let theirs: extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void) =
@@ -95,7 +104,10 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
 }
 
 /// The heap may be corrupt or locked. If that kills or blocks the report, the artifact must not go with it.
-fn in_a_copy(work: impl FnOnce()) {
+/// False only if `work` returned that.
+fn in_a_copy(work: impl FnOnce() -> bool) -> bool {
+    const SAID_NO: c_int = 3;
+    let mut status = 0;
     // SAFETY: the bare system call takes none of the locks that `fork` does. The child leaves by `_exit`.
     unsafe {
         let child = libc::syscall(libc::SYS_clone, libc::SIGCHLD, 0, 0, 0, 0) as libc::pid_t;
@@ -105,12 +117,12 @@ fn in_a_copy(work: impl FnOnce()) {
             SIGNALS.into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
             libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
             libc::alarm(REPORT_SECONDS);
-            work();
-            libc::_exit(0);
+            libc::_exit(if work() { 0 } else { SAID_NO });
         }
         while child > 0
-            && libc::waitpid(child, std::ptr::null_mut(), 0) < 0
+            && libc::waitpid(child, &mut status, 0) < 0
             && *libc::__errno_location() == libc::EINTR
         {}
     }
+    !libc::WIFEXITED(status) || libc::WEXITSTATUS(status) != SAID_NO
 }

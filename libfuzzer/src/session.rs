@@ -9,13 +9,13 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
-use irmut_findings::{Finding, Kind, Known, Scout, Signature, describe, write_atomically};
+use irmut_findings::{CrashProbe, Finding, Kind, Known, Signature, describe, write_atomically};
 use irmut_harness::{Harness, Probe};
-use irmut_ir::{Module, PassEvent, Reader, llvm_code_address, llvm_version};
+use irmut_ir::{Module, PassEvent, Reader};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_choice, env_setting};
 
 use crate::arguments::Arguments;
-use crate::tool::{Request, Tool};
+use crate::tool::{Tool, requested};
 use crate::{counters, crash};
 
 const KEEP: i32 = 0;
@@ -29,7 +29,6 @@ const MAX_SKIP_NOTES: u32 = 10;
 struct Setup {
     arguments: Arguments,
     harness: irmut_harness::Settings,
-    llvm_options: Vec<String>,
 }
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
@@ -47,7 +46,7 @@ struct Session {
     /// The suspicious findings printed so far; `None` if one is to end the run.
     suspicions: Option<HashSet<Signature>>,
     known: Known,
-    scout: Option<Scout>,
+    crash_probe: Option<CrashProbe>,
 }
 
 thread_local! {
@@ -112,9 +111,6 @@ fn report(finding: &Finding, input: &[u8]) {
     let Ok(harness) = Harness::new(&setup.harness) else { return };
     let file = setup.arguments.file_of(input, if finding.kind == Kind::Hang { "timeout" } else { "crash" });
     eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
-    if !setup.llvm_options.is_empty() {
-        eprintln!("irmut: LLVM's options were: {}", setup.llvm_options.join(" "));
-    }
 }
 
 /// libFuzzer stores only what ends the run, so this stores the input that the report names.
@@ -142,14 +138,11 @@ fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) 
     if arguments.is_supervisor() || arguments.files().next().is_some() {
         return Coverage::of_passes(Unavailable::SwitchedOff);
     }
-    let coverage = guidance.start(llvm_code_address());
-    let codegen = SETUP.wait().harness.codegen.as_ref();
+    let subject = &harness.settings().subject;
+    let coverage = subject.start_coverage(guidance);
+    let codegen = harness.settings().codegen.as_ref();
     let stage = codegen.map_or_else(|| harness.passes().to_owned(), ToString::to_string);
-    eprintln!(
-        "irmut: fuzzing {stage} of LLVM {} for {}; {coverage}",
-        llvm_version(),
-        harness.target().triple()
-    );
+    eprintln!("irmut: fuzzing {stage} of {subject} for {}; {coverage}", harness.target().triple());
     coverage
 }
 
@@ -167,16 +160,14 @@ impl Session {
             }
         };
         let harness = irmut_harness::Settings::from_env()?;
-        let Request { settings: harness, llvm_options } =
-            Request::new(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
-        llvm_options.iter().try_for_each(|option| irmut_ir::set_llvm_option(option))?;
+        let harness = requested(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
         irmut_ir::isolate::abort_on_fatal_error();
-        let setup = SETUP.get_or_init(|| Setup { arguments, harness, llvm_options });
+        let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         let harness = Harness::new(&setup.harness)?;
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
         let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());
-        let known = Known::load(&known.collect::<Vec<_>>())?;
-        let scout = known.scout(&setup.harness);
+        let known = Known::load_on(&setup.harness.subject, &known.collect::<Vec<_>>())?;
+        let crash_probe = known.crash_probe(&setup.harness);
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
@@ -193,7 +184,7 @@ impl Session {
             stats_file: settings.stats_file,
             skipped: 0,
             suspicions,
-            scout,
+            crash_probe,
             known,
         })
     }
@@ -214,7 +205,10 @@ impl Session {
         let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
         let is_known = || names_a_bug(self.known.recognise(&SETUP.wait().harness, vetted));
         let outcome = match &clean {
-            Ok(_) if self.scout.as_mut().is_some_and(|scout| scout.dies_of(vetted)) && is_known() => {
+            Ok(_)
+                if self.crash_probe.as_mut().is_some_and(|crash_probe| crash_probe.dies_of(vetted))
+                    && is_known() =>
+            {
                 return SKIP;
             }
             Ok(_) => self.harness.run(vetted, &mut Watcher(&mut self.coverage)),

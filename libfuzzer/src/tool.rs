@@ -2,6 +2,7 @@
 
 use irmut_harness::Settings;
 use irmut_ir::{Codegen, Target};
+use irmut_subject::ToolFlags;
 
 /// The passes that a name such as `llvm-opt-fuzzer--x86_64-licm` can ask for. Each is written at
 /// the level of a function, so that several can follow one another.
@@ -38,100 +39,62 @@ pub enum Tool {
     Codegen,
 }
 
-/// What a name and a command line ask for.
-#[derive(Debug)]
-pub struct Request {
-    pub settings: Settings,
-    /// The options that are LLVM's own, such as `-unroll-threshold=9`.
-    pub llvm_options: Vec<String>,
+/// The name overrides `settings`, and `options`, those after `-ignore_remaining_args=1`, override both.
+pub fn requested(
+    tool: Tool,
+    mut settings: Settings,
+    name: &str,
+    options: &[String],
+) -> Result<Settings, String> {
+    let (stem, tokens) = name.split_once("--").unwrap_or((name, ""));
+    let generates_code = stem == "llvm-isel-fuzzer" || (tool == Tool::Codegen && stem != "llvm-opt-fuzzer");
+    settings.codegen = generates_code.then(Codegen::default);
+    read_name(&mut settings, tokens).map_err(|cause| format!("in the program's name, {cause}"))?;
+    read_options(&mut settings, options)?;
+    Ok(settings)
 }
 
-impl Request {
-    /// The name overrides `settings`, and `options`, those after `-ignore_remaining_args=1`, override both.
-    pub fn new(tool: Tool, mut settings: Settings, name: &str, options: &[String]) -> Result<Self, String> {
-        let (stem, tokens) = name.split_once("--").unwrap_or((name, ""));
-        let generates_code =
-            stem == "llvm-isel-fuzzer" || (tool == Tool::Codegen && stem != "llvm-opt-fuzzer");
-        settings.codegen = generates_code.then(Codegen::default);
-        let mut request = Self { settings, llvm_options: Vec::new() };
-        request.read_name(tokens).map_err(|cause| format!("in the program's name, {cause}"))?;
-        request.read_options(options)?;
-        Ok(request)
-    }
-
-    fn read_name(&mut self, tokens: &str) -> Result<(), String> {
-        let (mut passes, mut has_level) = (Vec::new(), false);
-        for token in tokens.split('-').filter(|token| !token.is_empty()) {
-            match (&mut self.settings.codegen, token, PASSES.iter().find(|pass| pass.0 == token)) {
-                (None, _, Some(pass)) => passes.push(pass.1),
-                (Some(codegen), "gisel", _) => {
-                    codegen.global_isel = true;
-                    codegen.level = if has_level { codegen.level } else { 0 };
-                }
-                (Some(codegen), "O0" | "O1" | "O2" | "O3", _) => {
-                    (codegen.level, has_level) = (level(&token[1..])?, true);
-                }
-                _ if Target::forced(token).is_ok() => self.settings.triple = Some(token.to_owned()),
-                (codegen, ..) => {
-                    let passes = PASSES.map(|pass| pass.0).join(" ");
-                    let known = if codegen.is_some() { "O0 O1 O2 O3 gisel" } else { &passes };
-                    return Err(format!(
-                        "{token:?} is neither an architecture of this LLVM nor one of: {known}"
-                    ));
-                }
+fn read_name(settings: &mut Settings, tokens: &str) -> Result<(), String> {
+    let (mut passes, mut has_level) = (Vec::new(), false);
+    for token in tokens.split('-').filter(|token| !token.is_empty()) {
+        match (&mut settings.codegen, token, PASSES.iter().find(|pass| pass.0 == token)) {
+            (None, _, Some(pass)) => passes.push(pass.1),
+            (Some(codegen), "gisel", _) => {
+                codegen.global_isel = true;
+                codegen.level = if has_level { codegen.level } else { 0 };
+            }
+            (Some(codegen), "O0" | "O1" | "O2" | "O3", _) => {
+                (codegen.level, has_level) = (token.as_bytes()[1] - b'0', true);
+            }
+            _ if Target::forced(token).is_ok() => settings.triple = Some(token.to_owned()),
+            (codegen, ..) => {
+                let passes = PASSES.map(|pass| pass.0).join(" ");
+                let known = if codegen.is_some() { "O0 O1 O2 O3 gisel" } else { &passes };
+                return Err(format!("{token:?} is neither an architecture of this LLVM nor one of: {known}"));
             }
         }
-        if !passes.is_empty() {
-            self.settings.passes = passes.join(",");
-        }
-        Ok(())
     }
-
-    fn read_options(&mut self, options: &[String]) -> Result<(), String> {
-        let mut options = options.iter();
-        while let Some(option) = options.next() {
-            let bare = option.strip_prefix("--").or(option.strip_prefix('-'));
-            let bare = bare.ok_or_else(|| format!("{option:?} must come before -ignore_remaining_args=1"))?;
-            let (name, attached) = match (bare.split_once('='), bare.strip_prefix('O')) {
-                (Some((name, value)), _) => (name, Some(value)),
-                (None, Some(level)) if level.len() == 1 => ("O", Some(level)),
-                (None, _) => (bare, None),
-            };
-            let mut value = || {
-                let value = attached.or_else(|| options.next().map(String::as_str));
-                value.map(str::to_owned).ok_or_else(|| format!("{option} needs a value"))
-            };
-            match (name, &mut self.settings.codegen) {
-                ("mtriple", _) => self.settings.triple = Some(value()?),
-                ("passes", None) => self.settings.passes = value()?,
-                ("O", Some(codegen)) => codegen.level = level(&value()?)?,
-                ("mcpu", Some(codegen)) => codegen.cpu = value()?,
-                ("mattr", Some(codegen)) if codegen.features.is_empty() => codegen.features = value()?,
-                ("mattr", Some(codegen)) => codegen.features += &format!(",{}", value()?),
-                ("global-isel", Some(codegen)) => {
-                    codegen.global_isel = match attached {
-                        None | Some("1" | "true") => true,
-                        Some("0" | "false") => false,
-                        Some(_) => return Err(format!("{option}: the value is true or false")),
-                    }
-                }
-                // It is always on, and LLVM's option is already set.
-                ("verify-machineinstrs", Some(_)) if attached.is_none() => {}
-                ("passes", Some(_)) => {
-                    return Err(format!("{option} is for ir_mutate: this target generates code"));
-                }
-                ("O" | "mcpu" | "mattr" | "global-isel", None) => {
-                    return Err(format!("{option} is for ir_codegen: this target runs passes"));
-                }
-                _ => self.llvm_options.push(format!("-{bare}")),
-            }
-        }
-        Ok(())
+    if !passes.is_empty() {
+        settings.passes = passes.join(",");
     }
+    Ok(())
 }
 
-fn level(text: &str) -> Result<u8, String> {
-    text.parse().ok().filter(|&level| level <= 3).ok_or_else(|| format!("-O{text}: the levels are 0 to 3"))
+fn read_options(settings: &mut Settings, options: &[String]) -> Result<(), String> {
+    let flags = ToolFlags::parse(options.iter().map(String::as_str)).map_err(|cause| {
+        format!("{cause}; what is for libFuzzer must come before -ignore_remaining_args=1")
+    })?;
+    match (&mut settings.codegen, flags.codegen_flag()) {
+        (Some(_), _) if flags.passes.is_some() => {
+            return Err("-passes is for ir_mutate: this target generates code".to_owned());
+        }
+        (Some(codegen), _) => flags.apply_to(codegen),
+        (None, Some(flag)) => return Err(format!("{flag} is for ir_codegen: this target runs passes")),
+        (None, None) => flags.passes.iter().for_each(|passes| settings.passes.clone_from(passes)),
+    }
+    settings.triple = flags.mtriple.or(settings.triple.take());
+    settings.options = flags.options;
+    Ok(())
 }
 
 #[cfg(test)]
@@ -143,8 +106,9 @@ mod tests {
     /// The triple, what runs, and LLVM's own options.
     fn understood(tool: Tool, command: &str) -> Result<String, String> {
         let words: Vec<_> = command.split(' ').map(str::to_owned).collect();
-        let Request { settings, llvm_options } =
-            Request::new(tool, Settings::default(), &words[0], &words[1..])?;
+        let mut settings = requested(tool, Settings::default(), &words[0], &words[1..])?;
+        // They would hold for the other tests in this process too.
+        let llvm_options = std::mem::take(&mut settings.options);
         Harness::new(&settings).map_err(|error| error.to_string())?;
         let stage = settings.codegen.map_or(settings.passes, |codegen| codegen.llc_flags().join(" "));
         let stage = stage.replace(" -verify-machineinstrs", "").replace(" -global-isel-abort=0", "");

@@ -3,9 +3,11 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use std::ffi::OsStr;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 pub const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 1\n  ret i8 %y\n}\n";
 
@@ -47,12 +49,46 @@ pub fn ll_files(folder: &Path) -> Vec<PathBuf> {
     entries.into_iter().flat_map(below).filter(|path| path.extension().is_some_and(|e| e == "ll")).collect()
 }
 
+/// Straight to the terminal, since the test runner hides a passing test's output.
+pub fn say_skipped(why: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {why}");
+}
+
+/// Tests of real bugs only run on the LLVM in which those were found.
+pub fn has_the_real_bugs() -> bool {
+    let has = irmut::ir::llvm_version() == "22.1.8";
+    if !has {
+        say_skipped("its bug is one of LLVM 22.1.8");
+    }
+    has
+}
+
+/// The plugin with planted bugs, compiled against the built-in LLVM.
+pub fn planted_plugin() -> &'static str {
+    static BUILT: LazyLock<String> = LazyLock::new(|| {
+        let source = project("tests/data/planted.cpp");
+        let flags = run(&irmut::ir::llvm_tool("llvm-config"), &["--cxxflags"], b"").stdout;
+        let key = (std::fs::read(&source).unwrap(), &flags, irmut::ir::llvm_version());
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(key);
+        let plugin = format!("{}/planted-{key:x}.so", env!("CARGO_TARGET_TMPDIR"));
+        if !Path::new(&plugin).exists() {
+            let draft = format!("{plugin}.{}", std::process::id());
+            let own = ["-shared", "-fPIC", "-w", source.to_str().unwrap(), "-o", &draft];
+            let ran = run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"");
+            assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+            std::fs::rename(draft, &plugin).unwrap();
+        }
+        plugin
+    });
+    &BUILT
+}
+
 /// A folder of data that the project may not copy.
 pub fn shared(path: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("IRMUT_SHARED").map(|root| Path::new(&root).join(path));
     if folder.is_none() {
-        // Straight to the terminal, since the test runner hides a passing test's output.
-        let _ = writeln!(std::io::stderr(), "skipped: set IRMUT_SHARED to test with {path}");
+        say_skipped(&format!("set IRMUT_SHARED to test with {path}"));
     }
     folder
 }

@@ -3,10 +3,11 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod reduce;
+mod released;
 mod report;
 mod store;
 
-use irmut::ir::{Module, llvm_version};
+use irmut::ir::Module;
 use irmut_findings::{Record, Store, Triaged};
 use irmut_harness::Settings;
 
@@ -25,9 +26,4 @@ fn new_record(store: &mut Store, passes: &str, text: &str) -> Record {
         Triaged::New(record) => record,
         other => panic!("{other:?}"),
     }
-}
-
-/// Tests of real bugs only run on the LLVM in which those were found.
-fn has_the_real_bugs() -> bool {
-    llvm_version() == "22.1.8"
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use irmut::ir::llvm_tool;
 use irmut_findings::{Kind, Reduced, Reducer};
 
-use crate::common::{ADD, irmut, opt, project, run};
-use crate::{has_the_real_bugs, settings};
+use crate::common::{ADD, has_the_real_bugs, irmut, opt, project, run};
+use crate::settings;
 
 /// A lane of `fshl` that shifts by 0, among much that has nothing to do with it.
 const NOISY: &str = r#"

@@ -104,9 +104,9 @@ enum Setting {
 }
 
 /// A long name, a short one, and what it sets.
-type Entry = (&'static str, Option<char>, Setting);
+type OptionRow = (&'static str, Option<char>, Setting);
 
-const OPTIONS: &[Entry] = &[
+const OPTIONS: &[OptionRow] = &[
     ("precision-binary32", None, Setting::Precision(Width::Binary32)),
     ("precision-binary64", None, Setting::Precision(Width::Binary64)),
     ("range-binary32", None, Setting::Range(Width::Binary32)),
@@ -171,7 +171,7 @@ impl Setting {
 }
 
 fn help() -> String {
-    let line = |&(long, short, setting): &Entry| {
+    let line = |&(long, short, setting): &OptionRow| {
         let short = short.map_or(String::new(), |short| format!("-{short},"));
         let usage = format!("--{long}{}", if setting.takes_value() { "=VALUE" } else { "" });
         format!("\n  {short:3} {usage:31} {}", setting.help())
@@ -179,8 +179,8 @@ fn help() -> String {
     format!("VPREC options:{}", OPTIONS.iter().map(line).collect::<String>())
 }
 
-fn find(argument: Arg<'_>) -> Result<Entry, OptionError> {
-    let named = |(long, short, _): &&Entry| match argument {
+fn find(argument: Arg<'_>) -> Result<OptionRow, OptionError> {
+    let named = |(long, short, _): &&OptionRow| match argument {
         Arg::Long(prefix) => long.starts_with(prefix),
         Arg::Short(letter) => *short == Some(letter),
         Arg::Value(_) => false,
@@ -259,7 +259,7 @@ impl fmt::Display for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let arithmetic = &self.arithmetic;
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| format!("={}", path.display()));
-        let word = |&(long, _, setting): &Entry| {
+        let word = |&(long, _, setting): &OptionRow| {
             let value = match setting {
                 Setting::Precision(width) => format!("={}", arithmetic.formats.of(width).precision),
                 Setting::Range(width) => format!("={}", arithmetic.formats.of(width).range),

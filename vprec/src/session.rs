@@ -35,7 +35,7 @@ fn failed(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Sessio
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SiteId(usize);
 
-struct Site {
+struct SiteState {
     /// The site as the program describes it.
     shape: Record,
     record: usize,
@@ -84,7 +84,7 @@ pub struct Session {
     options: Options,
     profile: Profile,
     records: HashMap<String, usize>,
-    sites: Vec<Site>,
+    sites: Vec<SiteState>,
     log: Option<(File, PathBuf)>,
 }
 
@@ -151,7 +151,7 @@ impl Session {
                 }
             })
         });
-        self.sites.push(Site { places: [inputs?, outputs?], shape, record, fresh });
+        self.sites.push(SiteState { places: [inputs?, outputs?], shape, record, fresh });
         Ok(SiteId(self.sites.len() - 1))
     }
 

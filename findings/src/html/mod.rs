@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display, Write};
 use std::path::Path;
 
-use crate::describe::{backtrace_text, tool_command};
+use crate::describe::backtrace_text;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::FINDINGS;
@@ -43,14 +43,14 @@ fn duration(seconds: f64) -> String {
 }
 
 /// A stored finding with its IR.
-struct Entry {
+struct ShownFinding {
     record: Record,
     before: String,
     /// `None` for a crash or hang.
     after: Option<String>,
 }
 
-impl Entry {
+impl ShownFinding {
     fn load(campaign_dir: &Path, record: Record) -> Result<Self, StoreError> {
         let read = |name| {
             let path = campaign_dir.join(FINDINGS).join(&record.id).join(name);
@@ -67,7 +67,7 @@ pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
     let stats = CampaignStats::load(campaign_dir)?;
     let records = Store::records(campaign_dir)?.into_iter();
     let mut entries =
-        records.map(|record| Entry::load(campaign_dir, record)).collect::<Result<Vec<_>, _>>()?;
+        records.map(|record| ShownFinding::load(campaign_dir, record)).collect::<Result<Vec<_>, _>>()?;
     entries
         .sort_by_key(|entry| (entry.record.kind == Kind::Suspicious, std::cmp::Reverse(entry.record.hits)));
     let mut page = String::new();
@@ -75,7 +75,7 @@ pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
     Ok(page)
 }
 
-fn write_page(out: &mut String, stats: &CampaignStats, entries: &[Entry]) -> fmt::Result {
+fn write_page(out: &mut String, stats: &CampaignStats, entries: &[ShownFinding]) -> fmt::Result {
     let llvm =
         entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
     let llvm = Text(llvm);
@@ -121,7 +121,7 @@ fn write_figures(out: &mut String, stats: &CampaignStats, findings: usize) -> fm
     writeln!(out, "</dl>")
 }
 
-fn write_index(out: &mut String, entries: &[Entry]) -> fmt::Result {
+fn write_index(out: &mut String, entries: &[ShownFinding]) -> fmt::Result {
     writeln!(out, "<h2>Findings</h2>")?;
     if entries.is_empty() {
         return writeln!(out, "<p class=\"quiet\">Nothing has been found.</p>");
@@ -130,7 +130,7 @@ fn write_index(out: &mut String, entries: &[Entry]) -> fmt::Result {
         out,
         "<table>\n<tr><th>Kind<th>Finding<th class=\"number\">Instructions<th class=\"number\">Hits"
     )?;
-    for Entry { record, .. } in entries {
+    for ShownFinding { record, .. } in entries {
         let (kind, id, title) = (record.kind.name(), Text(&record.id), Text(&record.title));
         writeln!(
             out,
@@ -156,9 +156,9 @@ fn write_listing(out: &mut String, caption: &str, text: &str, other: Option<&str
     writeln!(out, "</pre></figure>")
 }
 
-fn write_finding(out: &mut String, Entry { record, before, after }: &Entry) -> fmt::Result {
-    let file = Path::new(FINDINGS).join(&record.id).join(REDUCED);
-    let command = tool_command(&record.passes, record.codegen.as_ref(), &[], record.kind, &file);
+fn write_finding(out: &mut String, ShownFinding { record, before, after }: &ShownFinding) -> fmt::Result {
+    let folder = Path::new(FINDINGS).join(&record.id);
+    let command = format!("cd {} && {}", irmut_subject::quoted(&folder.to_string_lossy()), record.command());
     writeln!(out, "<section id=\"{}\">\n<h3>{}</h3>", Text(&record.id), Text(&record.title))?;
     writeln!(out, "<pre class=\"command\">{}</pre>\n<div class=\"sides\">", Text(&command))?;
     write_listing(out, &format!("Before, for {}", Text(&record.target)), before, after.as_deref(), "del")?;

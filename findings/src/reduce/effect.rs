@@ -1,65 +1,71 @@
 //! What the pass at fault does to a reduced module.
 
-use std::fs::File;
-
-use irmut_ir::{Module, Pipeline, with_instcombine_visits};
+use irmut_ir::Module;
+use irmut_ir::child::Sender;
+use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
+use irmut_subject::{Optimized, Stage};
 
 use super::Case;
 use super::edits::without_boilerplate;
-use super::pipeline::only_pass;
 use super::trial::{Line, Trial};
 use crate::RunError;
 use crate::change::Change;
-use crate::isolated::{received, send};
 
-/// A reduced module takes a few dozen.
+/// The result of the passes as text, and what they changed if that can be told.
+type Effect = (String, Option<Change>);
+
+/// A reduced module takes a few dozen of instcombine's visits.
 const MAX_VISITS: u32 = 256;
 
-/// The result of the passes as text, and what they changed. `None` if they do not finish.
+/// `None` if the passes do not finish.
 ///
 /// instcombine is a thousand folds in one pass, so there the change is that of the one fold that
 /// does the damage, without those that prepare for it or tidy up after it.
-pub(super) fn effect(trial: &mut Trial, case: &Case) -> Result<Option<(String, Change)>, RunError> {
-    let report = trial.in_child(case, |trial, out| {
-        let (Ok(before), Some(after)) = (Module::parse(&case.text), optimized(trial, case)) else { return };
-        let text = without_boilerplate(&after.to_text());
-        send(out, &Line::Own((&text, Change::between(&before, &after))));
-        if only_pass(&case.passes) == Some("instcombine")
-            && let Some(change) = faulty_fold(trial, case, out)
+pub(super) fn effect(trial: &mut Trial, case: &Case) -> Result<Option<Effect>, RunError> {
+    let child = trial.in_child(case, |trial, parent| {
+        let after = trial.stage(case).and_then(|stage| optimized(stage, case));
+        let (Ok(before), Some(after)) = (Module::parse(&case.text), after) else { return };
+        let text = without_boilerplate(&after.text);
+        parent.send(&Line::Own((text.clone(), after.module.map(|after| Change::between(&before, &after)))));
+        if facts::is_only(&case.passes, Some(FOLD_COUNTED_PASS))
+            && let Some(change) = faulty_fold(trial, case, &after.text, parent)
         {
-            send(out, &Line::Own((&text, change)));
+            parent.send(&Line::Own((text, Some(change))));
         }
     })?;
-    Ok(received(&report)
-        .rev()
-        .find_map(|line| if let Line::Own(effect) = line { Some(effect) } else { None }))
+    Ok(child.messages.into_iter().rev().find_map(Line::own))
 }
 
-fn optimized(trial: &Trial, case: &Case) -> Option<Module> {
-    let mut module = Module::parse(&case.text).ok()?;
-    Pipeline::new(&case.passes, &trial.target).ok()?.run(&mut module, |_, _, _| ()).ok()?;
-    Some(module)
+pub(super) fn optimized(stage: &mut Stage, case: &Case) -> Option<Optimized> {
+    stage.optimize(Module::parse(&case.text).ok()?).ok()
 }
 
-/// The module after this many visits of instcombine, and whether there would be more.
-pub(super) fn after_visits(pipeline: &mut Pipeline, case: &Case, visits: u32) -> Option<(Module, bool)> {
-    let mut module = Module::parse(&case.text).ok()?;
-    let has_more = with_instcombine_visits(visits, || _ = pipeline.run(&mut module, |_, _, _| ()))?;
-    Some((module, has_more))
+/// The result of only this many visits of instcombine.
+pub(super) fn after_visits(stage: &mut Stage, case: &Case, visits: u32) -> Option<Optimized> {
+    stage.limit_visits(Some(visits)).then_some(())?;
+    let result = optimized(stage, case);
+    stage.limit_visits(None);
+    result
 }
 
-fn faulty_fold(trial: &mut Trial, case: &Case, out: &mut File) -> Option<Change> {
-    let mut pipeline = Pipeline::new(&case.passes, &trial.target).ok()?;
-    let (mut before, _) = after_visits(&mut pipeline, case, 0)?;
+/// `whole` is the result of all the visits.
+fn faulty_fold(
+    trial: &mut Trial,
+    case: &Case,
+    whole: &str,
+    parent: &Sender<'_, Line<Effect>>,
+) -> Option<Change> {
+    let mut before = after_visits(trial.stage(case)?, case, 0)?;
     for visits in 1..MAX_VISITS {
-        let (after, has_more) = after_visits(&mut pipeline, case, visits)?;
-        let mut is_broken = after.verify().is_err();
-        if !is_broken && after.to_text() != before.to_text() {
-            with_instcombine_visits(visits, || is_broken = trial.shows(case, true, out).is_some())?;
+        let after = after_visits(trial.stage(case)?, case, visits)?;
+        let mut is_broken = after.module.as_ref()?.verify().is_err();
+        if !is_broken && after.text != before.text {
+            trial.stage(case)?.limit_visits(Some(visits));
+            is_broken = trial.shows(case, true, parent).is_some();
         }
         match is_broken {
-            true => return Some(Change::between(&before, &after)),
-            false if has_more => before = after,
+            true => return Some(Change::between(&before.module?, &after.module?)),
+            false if after.text != whole => before = after,
             false => break,
         }
     }

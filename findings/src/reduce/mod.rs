@@ -3,19 +3,22 @@
 mod edits;
 mod effect;
 mod narrow;
-mod pipeline;
 mod search;
 mod trial;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use irmut_harness::{Harness, Settings};
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Codegen, Module};
+use irmut_subject::{Passes, facts};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::{cause_of, is_runaway};
+use crate::describe::tool_command;
 use crate::isolated::{MEMORY_BYTES, run_within};
+use crate::record::REDUCED;
 use crate::title::title;
 use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, RunError};
 use trial::Trial;
@@ -80,13 +83,14 @@ pub struct Reduced {
     pub is_complete: bool,
     original: String,
     pub(crate) original_passes: String,
+    /// Those that show the bug on `text`.
+    pub(crate) settings: Settings,
 }
 
 impl Reduced {
     /// The module behind the [`Header`] with which `irmut replay` runs it.
     pub fn file(&self) -> String {
-        let header = Header::new(&self.passes, self.codegen.as_ref());
-        format!("{header}; kind: {}\n{}", self.finding.kind.name(), self.text)
+        format!("{}; kind: {}\n{}", Header::of(&self.settings), self.finding.kind.name(), self.text)
     }
 
     /// The text of a `report.md`.
@@ -95,7 +99,12 @@ impl Reduced {
     }
 
     pub(crate) fn original_file(&self) -> String {
-        Header::new(&self.original_passes, self.codegen.as_ref()).to_string() + &self.original
+        Header::of(&self.settings.with_passes(&self.original_passes)).to_string() + &self.original
+    }
+
+    /// The shell command that shows the bug, beside a `reduced.ll`.
+    pub(crate) fn command(&self) -> String {
+        tool_command(&self.settings, &[], self.finding.kind, Path::new(REDUCED))
     }
 }
 
@@ -112,19 +121,19 @@ impl Reducer {
         let closer = thorough(settings, harness.passes());
         if first.kind == Kind::Miscompile
             && closer.oracle != settings.oracle
-            && pipeline::only_pass(harness.passes()) != first.pass.as_deref()
+            && !facts::is_only(harness.passes(), first.pass.as_deref())
             && let Some(reduced) = self.reduce(&closer, input)?
         {
             return Ok(Some(reduced));
         }
-        let first = narrow::earlier_damage(&harness, &first, input, self.limits())?.unwrap_or(first);
+        let first = narrow::earlier_damage(&mut harness, &first, input, self.limits())?.unwrap_or(first);
         let deadline = Instant::now() + self.budget;
         let module = harness.load(input).map_err(unusable)?;
         let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };
-        let mut trial = Trial::new(settings, &first, &module, self.limits())?;
+        let mut trial = Trial::new(settings, &first, &module, self.limits());
         // Uses can be in another order after reading bitcode than after reading text.
         let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
-        let mut start = narrow::start(&mut trial, &first, &original, input)?;
+        let mut start = narrow::start(&mut trial, &mut harness, &first, &original, input)?;
         let (case, finding, is_complete) = loop {
             let (history, is_complete) = match start {
                 Some(start) => search::search(&mut trial, start, deadline)?,
@@ -146,20 +155,21 @@ impl Reducer {
         let reduced = Module::parse(&case.text).map_err(unusable)?;
         let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang);
         let (optimized, change) = if finishes { effect::effect(&mut trial, &case)? } else { None }.unzip();
-        let triple = reduced.triple();
+        let (triple, passes) = (reduced.triple(), Passes::parse(&case.passes));
         let place = match (&settings.codegen, &finding.pass) {
             (Some(_), _) => triple.split('-').next().unwrap_or_default(),
             (None, Some(pass)) => pass,
-            (None, None) => {
-                first.pass.as_deref().unwrap_or(pipeline::only_pass(&case.passes).unwrap_or("opt"))
-            }
+            (None, None) => first.pass.as_deref().unwrap_or(passes.only_pass().unwrap_or("opt")),
         };
-        let (cause, title) =
-            (cause_of(&finding, place, &reduced, change.as_ref()), title(&finding, place, &reduced));
+        let (cause, title) = (
+            cause_of(&finding, place, &reduced, change.flatten().as_ref()),
+            title(&finding, place, &reduced),
+        );
         Ok(Some(Reduced {
             instructions: reduced.instructions().count(),
             original_instructions: module.instructions().count(),
             codegen: settings.codegen.clone(),
+            settings: settings.with_passes(&case.passes),
             text: case.text,
             passes: case.passes,
             original: original.text,
@@ -231,8 +241,7 @@ impl Reducer {
 
 /// The settings of `irmut check`.
 fn thorough(settings: &Settings, passes: &str) -> Settings {
-    let mut settings = settings.clone();
-    passes.clone_into(&mut settings.passes);
+    let mut settings = settings.with_passes(passes);
     settings.oracle = settings.oracle.map(|own| {
         let thorough = irmut_oracle::Settings::thorough();
         if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough }

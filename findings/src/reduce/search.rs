@@ -4,10 +4,10 @@
 //! parent decides whether that was the bug, and the next child goes on from there.
 
 use std::collections::HashSet;
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
+use irmut_ir::child::Sender;
 use irmut_ir::isolate::Ending;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,6 @@ use super::Case;
 use super::edits::{EDITS, Proposal};
 use super::trial::{Line, Shown, Trial};
 use crate::RunError;
-use crate::isolated::{received, send};
 
 /// In a larger module, a round with more inputs would take too long.
 const MAX_BYTES_FOR_A_HARDER_LOOK: usize = 2 << 10;
@@ -89,9 +88,10 @@ impl Search {
     fn run(&mut self, trial: &mut Trial) -> Result<bool, RunError> {
         while Instant::now() < self.deadline || self.is_owed {
             let best = self.best().clone();
-            let report = trial.in_child(&best, |trial, out| self.go_on(trial, out))?;
+            let child = trial.in_child(&best, |trial, parent| self.go_on(trial, parent))?;
+            let died_of_it = child.ending != Ending::Finished && trial.died_of_it(&child);
             let mut has_moved = false;
-            for line in received(&report) {
+            for line in child.messages {
                 match line {
                     Line::Own(Step::Editing(cursor)) => (self.cursor, has_moved) = (cursor, true),
                     Line::Own(Step::Trying(hash)) => _ = self.tried.insert(hash),
@@ -100,13 +100,13 @@ impl Search {
                     Line::Running | Line::Ran => {}
                 }
             }
-            match report.ending {
+            match child.ending {
                 Ending::Finished => break,
                 _ if !has_moved => {
-                    return Err(RunError::Ours(format!("the reducer died: {}", report.stderr)));
+                    return Err(RunError::Ours(format!("the reducer died: {}", child.stderr)));
                 }
                 // An edit that fails in our own code must not cost the finding, so it is only skipped.
-                _ => self.is_owed = trial.died_of_it(&report),
+                _ => self.is_owed = died_of_it,
             }
             match self.is_owed {
                 true => {}
@@ -123,13 +123,13 @@ impl Search {
     }
 
     /// The child's part.
-    fn go_on(&mut self, trial: &mut Trial, out: &mut File) {
+    fn go_on(&mut self, trial: &mut Trial, parent: &Sender<'_, Line<Step>>) {
         let mut editor = trial.editor(self.best().clone());
         while self.cursor.fruitless < EDITS.len() {
             if Instant::now() >= self.deadline && !self.is_owed {
                 return;
             }
-            send(out, &Line::Own(Step::Editing(self.cursor)));
+            parent.send(&Line::Own(Step::Editing(self.cursor)));
             let edit = &EDITS[self.cursor.edit];
             let case = match editor.propose(edit, self.cursor.place) {
                 Proposal::Case(case) => Some(case),
@@ -142,21 +142,21 @@ impl Search {
             let shown = match &case {
                 Some(_) if self.is_owed => Some(trial.shown),
                 Some(case) if self.tried.insert(hash(case)) => {
-                    send(out, &Line::Own(Step::Trying(hash(case))));
-                    trial.shows(case, edit.may_change_fault, out)
+                    parent.send(&Line::Own(Step::Trying(hash(case))));
+                    trial.shows(case, edit.may_change_fault, parent)
                 }
                 _ => None,
             };
             match case.zip(shown) {
                 // The next place has moved up into this one.
                 Some((case, shown)) => {
-                    send(out, &Line::Own(Step::Kept(case.clone(), shown)));
+                    parent.send(&Line::Own(Step::Kept(case.clone(), shown)));
                     editor = trial.editor(case.clone());
                     self.keep(trial, case, shown);
                 }
                 None => (self.cursor.place, self.is_owed) = (self.cursor.place + 1, false),
             }
         }
-        send(out, &Line::Own(Step::Finished));
+        parent.send(&Line::Own(Step::Finished));
     }
 }

@@ -1,19 +1,20 @@
 //! Whether a case still shows the same bug. It runs in a child, without looking for the pass at fault.
 
-use std::fs::File;
 use std::time::Duration;
 
-use irmut_harness::Settings;
-use irmut_ir::isolate::{self, Ending, Limits, Report};
-use irmut_ir::{CodeGenerator, Codegen, Module, Pipeline, Target, backtrace};
+use irmut_harness::{Probe, Settings};
+use irmut_ir::child::{self, Answer, Sender};
+use irmut_ir::isolate::{self, Ending, Limits};
+use irmut_ir::{Module, Target};
 use irmut_oracle::{Baseline, Fault, Reason, Verdict};
+use irmut_subject::message::gist;
+use irmut_subject::{Output, Stage};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Case;
 use super::edits::Editor;
-use super::{Case, unusable};
 use crate::cause::{crash_site, is_runaway};
-use crate::isolated::{death, received, send};
-use crate::message::gist;
 use crate::{DEFAULT_TIMEOUT, Finding, Kind, RunError};
 
 /// The oracle's inputs and fuel. The search takes the least that shows the bug, since a rejected
@@ -52,13 +53,33 @@ pub(super) struct Shown {
     is_checkable: bool,
 }
 
-/// A line from a child.
+/// A message from a child.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Line<T> {
     /// What kills the child from here on is the passes' doing.
     Running,
+    /// The passes are done, and their result has been verified.
     Ran,
     Own(T),
+}
+
+impl<T> Line<T> {
+    pub fn own(self) -> Option<T> {
+        if let Self::Own(message) = self { Some(message) } else { None }
+    }
+}
+
+/// Gives the passes their own short limit, from the moment that they start.
+struct Stopwatch<'a, T> {
+    parent: &'a Sender<'a, Line<T>>,
+    time: Duration,
+}
+
+impl<T: Serialize> Probe for Stopwatch<'_, T> {
+    fn begin(&mut self) {
+        self.parent.send(&Line::Running);
+        isolate::restart_clock(self.time);
+    }
 }
 
 pub(super) struct Trial {
@@ -66,16 +87,16 @@ pub(super) struct Trial {
     pub shown: Shown,
     /// The pass at fault, which stays in the pipeline.
     pass: Option<String>,
-    pub target: Target,
+    /// All that is needed to run a case, but for its pipeline.
+    settings: Settings,
     pub limits: Limits,
-    codegen: Option<Codegen>,
     /// Whether a hang must last for the full limit.
     pub is_patient: bool,
     seed: u64,
     /// Whether the input could be run without undefined behaviour, as every reduction then must.
     is_defined: Option<bool>,
-    pipeline: Option<(String, Pipeline)>,
-    generator: Option<CodeGenerator>,
+    /// That of the last case.
+    stage: Option<Stage>,
 }
 
 fn first_line(text: &str) -> String {
@@ -95,20 +116,20 @@ fn is_always_undefined(module: &Module) -> bool {
 }
 
 impl Trial {
-    pub fn new(
-        settings: &Settings,
-        finding: &Finding,
-        module: &Module,
-        limits: Limits,
-    ) -> Result<Self, RunError> {
+    pub fn new(settings: &Settings, finding: &Finding, module: &Module, limits: Limits) -> Self {
         let symptom = match finding.kind {
             _ if is_runaway(finding) => Symptom::Runaway,
             Kind::Miscompile | Kind::Suspicious => Symptom::Difference,
             Kind::InvalidIr if finding.backtrace.is_empty() => Symptom::Invalid(first_line(&finding.detail)),
             _ => Symptom::Crash(crash_site(finding)),
         };
-        let own = settings.target().map_err(unusable)?;
-        Ok(Self {
+        let seed = settings.oracle.as_ref().map_or(0, |oracle| oracle.seed);
+        let mut settings = settings.clone();
+        settings.judges_unchanged = false;
+        settings.oracle.take_if(|_| finding.witness.is_none());
+        // A CPU, or a pass of one target's own, is only accepted together with its triple.
+        settings.triple = Some(module.triple()).filter(|own| Target::forced(own).is_ok()).or(settings.triple);
+        Self {
             symptom,
             shown: Shown {
                 fault: finding.witness.as_ref().map(|witness| witness.fault),
@@ -116,23 +137,21 @@ impl Trial {
                 ..Shown::default()
             },
             pass: finding.pass.clone(),
-            target: Target::forced(&module.triple()).unwrap_or(own),
+            settings,
             limits,
-            codegen: settings.codegen.clone(),
-            seed: settings.oracle.as_ref().map_or(0, |oracle| oracle.seed),
+            seed,
             is_patient: false,
             is_defined: None,
-            pipeline: None,
-            generator: None,
-        })
+            stage: None,
+        }
     }
 
     pub fn is_codegen(&self) -> bool {
-        self.codegen.is_some()
+        self.settings.codegen.is_some()
     }
 
     pub fn editor(&self, case: Case) -> Editor {
-        Editor::new(case, self.pass.clone(), (!self.is_codegen()).then(|| self.target.clone()))
+        Editor::new(case, self.pass.clone(), (!self.is_codegen()).then(|| self.settings.clone()))
     }
 
     pub fn is_runaway(&self) -> bool {
@@ -147,51 +166,51 @@ impl Trial {
     }
 
     /// Runs `work` in a child, which has this trial to itself.
-    pub fn in_child(
+    pub fn in_child<T: Serialize + DeserializeOwned>(
         &mut self,
         case: &Case,
-        work: impl FnOnce(&mut Self, &mut File),
-    ) -> Result<Report, RunError> {
+        work: impl FnOnce(&mut Self, &Sender<'_, Line<T>>),
+    ) -> Result<Answer<Line<T>>, RunError> {
         // Made here, once, since a crash takes a new child for each accepted edit.
-        self.prepare(&case.passes);
-        Ok(isolate::run(self.own_limits(case), |out| {
-            backtrace::record(out, None);
-            work(self, out);
+        self.stage(case);
+        Ok(child::run(self.own_limits(case), |parent| {
+            parent.record_stacks(None);
+            work(self, parent);
         })?)
     }
 
     /// Whether a child that did not finish died of the bug.
-    pub fn died_of_it(&self, report: &Report) -> bool {
-        let last = received::<Line<serde::de::IgnoredAny>>(report).next_back();
-        matches!(last, Some(Line::Running))
-            && death(report, Duration::ZERO).is_ok_and(|death| match &self.symptom {
+    pub fn died_of_it<T>(&self, child: &Answer<Line<T>>) -> bool {
+        let death = || Finding::from_death(self.settings.subject.death(child, Duration::ZERO)?, None);
+        matches!(child.messages.last(), Some(Line::Running))
+            && death().is_some_and(|death| match &self.symptom {
                 Symptom::Runaway => is_runaway(&death),
                 Symptom::Crash(site) => death.kind == Kind::Crash && crash_site(&death) == *site,
-                _ => false,
+                Symptom::Invalid(_) | Symptom::Difference => false,
             })
     }
 
     /// Tries a case to start from, in a child of its own, and learns how hard the oracle must look at it.
     pub fn calibrate(&mut self, case: &Case) -> Result<bool, RunError> {
-        let report = self.in_child(case, |trial, out| {
+        let child = self.in_child(case, |trial, parent| {
             if trial.shown.fault.is_none() {
                 let is_defined = Module::parse(&case.text).is_ok_and(|module| !is_always_undefined(&module));
-                send(out, &Line::Own((is_defined, None::<Shown>)));
+                parent.send(&Line::Own((is_defined, None)));
             }
             let efforts = if trial.shown.fault.is_some() { EFFORTS.len() } else { 1 };
             let shown = (0..efforts).find_map(|effort| {
                 (trial.shown.effort, trial.shown.is_checkable) = (effort, false);
-                trial.shows(case, true, out)
+                trial.shows(case, true, parent)
             });
-            shown.inspect(|shown| send(out, &Line::Own((false, Some(*shown)))));
+            shown.inspect(|shown| parent.send(&Line::Own((false, Some(*shown)))));
         })?;
         let (mut is_defined, mut shown) = (false, None);
-        for line in received::<Line<(bool, Option<Shown>)>>(&report) {
-            if let Line::Own((defined, seen)) = line {
+        for line in &child.messages {
+            if let &Line::Own((defined, seen)) = line {
                 (is_defined, shown) = (is_defined || defined, seen);
             }
         }
-        if report.ending != Ending::Finished && self.died_of_it(&report) {
+        if child.ending != Ending::Finished && self.died_of_it(&child) {
             shown = Some(self.shown);
         }
         if let Some(shown) = shown {
@@ -200,15 +219,12 @@ impl Trial {
         Ok(shown.is_some())
     }
 
-    fn prepare(&mut self, passes: &str) {
-        match &self.codegen {
-            Some(_) if self.generator.is_some() => {}
-            Some(codegen) => self.generator = CodeGenerator::new(codegen, &self.target).ok(),
-            None if self.pipeline.as_ref().is_some_and(|(text, _)| text == passes) => {}
-            None => {
-                self.pipeline = Pipeline::new(passes, &self.target).ok().map(|new| (passes.to_owned(), new))
-            }
+    /// What runs a case; `None` if the subject does not take its pipeline.
+    pub fn stage(&mut self, case: &Case) -> Option<&mut Stage> {
+        if self.stage.as_ref().is_none_or(|stage| stage.settings().passes != case.passes) {
+            self.stage = Stage::new(&self.settings.with_passes(&case.passes)).ok();
         }
+        self.stage.as_mut()
     }
 
     /// For editing and judging, which a short limit on the passes is not meant for.
@@ -231,29 +247,27 @@ impl Trial {
 
     /// Inside a child, runs a case. One that shows a crash or hang never returns. With
     /// `any_fault`, a miscompile may show in another way than so far.
-    pub fn shows(&mut self, case: &Case, any_fault: bool, out: &mut File) -> Option<Shown> {
-        let mut module = Module::parse(&case.text).ok()?;
+    pub fn shows<T: Serialize>(
+        &mut self,
+        case: &Case,
+        any_fault: bool,
+        parent: &Sender<'_, Line<T>>,
+    ) -> Option<Shown> {
+        let module = Module::parse(&case.text).ok()?;
         if self.is_defined == Some(true) && is_always_undefined(&module) {
             return None;
         }
-        self.prepare(&case.passes);
-        let source = self.shown.fault.map(|_| (Baseline::new(&module), module.fingerprint()));
-        send(out, &Line::<()>::Running);
-        isolate::restart_clock(self.time_for(case));
-        let verified = match (&mut self.generator, &mut self.pipeline) {
-            (Some(generator), _) => generator.run(&mut module).ok().map(Ok),
-            (_, Some((_, pipeline))) => {
-                pipeline.run(&mut module, |_, _, _| ()).ok().map(|()| module.verify())
-            }
-            _ => None,
-        };
+        let mut stopwatch = Stopwatch { parent, time: self.time_for(case) };
+        let output = self.stage(case)?.run(module, &mut stopwatch);
         isolate::restart_clock(self.own_limits(case).time);
-        send(out, &Line::<()>::Ran);
-        if let Err(complaint) = verified? {
-            return (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown);
+        parent.send(&Line::Ran);
+        match output.ok()? {
+            Output::Invalid(complaint) => {
+                (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown)
+            }
+            Output::Comparable(source, result) => self.judge(&source, &result, any_fault),
+            Output::Clean => None,
         }
-        let (source, _) = source.filter(|(_, fingerprint)| *fingerprint != module.fingerprint())?;
-        self.judge(&source, &module, any_fault)
     }
 
     fn judge(&self, source: &Baseline, module: &Module, any_fault: bool) -> Option<Shown> {

@@ -1,4 +1,4 @@
-//! `irmut apply`
+//! `irmut apply`, which transforms a whole module.
 
 use std::path::PathBuf;
 

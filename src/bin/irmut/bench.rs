@@ -1,4 +1,4 @@
-//! `irmut bench`
+//! `irmut bench`, which measures speed.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

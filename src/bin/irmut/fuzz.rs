@@ -1,4 +1,4 @@
-//! `irmut fuzz`
+//! `irmut fuzz`, which runs a campaign.
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use irmut::campaign::{Campaign, Pipeline};
 use irmut_findings::DEFAULT_TIMEOUT;
-use irmut_harness::DEFAULT_PASSES;
+use irmut_harness::{DEFAULT_PASSES, Subject};
 use irmut_mutation::env_choice;
 
 use crate::files::print;
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
 use crate::status::{CommandResult, Status};
+use crate::subject::SubjectArguments;
 use crate::target::CodegenArguments;
 
 /// One pass that is quick and rich in bugs, and the pipeline that most people use.
@@ -34,6 +35,9 @@ pub struct Args {
 
     #[command(flatten)]
     codegen: CodegenArguments,
+
+    #[command(flatten)]
+    subject: SubjectArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -84,8 +88,9 @@ pub struct Args {
 }
 
 impl Args {
-    fn pipelines(&self) -> Vec<Pipeline> {
+    fn pipelines(&self, subject: Subject) -> Vec<Pipeline> {
         let mut common = Pipeline::default();
+        (common.subject, common.options) = (subject, self.subject.llvm_option.clone());
         common.triple.clone_from(&self.mtriple);
         common.oracle.take_if(|_| self.no_oracle);
         let codegen = self.codegen.settings();
@@ -103,7 +108,7 @@ impl Args {
 pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut campaign = Campaign::new(&args.out);
-    campaign.pipelines = args.pipelines();
+    campaign.pipelines = args.pipelines(args.subject.subject()?);
     (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);

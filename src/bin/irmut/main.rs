@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod status;
 mod strategies;
+mod subject;
 mod survey;
 mod target;
 mod vprec;
@@ -87,7 +88,14 @@ fn with_llvm_spellings(arguments: impl Iterator<Item = OsString>) -> Vec<OsStrin
                 if in_options
                     && matches!(
                         text.split('=').next(),
-                        Some("-passes" | "-mtriple" | "-mcpu" | "-mattr" | "-global-isel")
+                        Some(
+                            "-passes"
+                                | "-mtriple"
+                                | "-mcpu"
+                                | "-mattr"
+                                | "-global-isel"
+                                | "-load-pass-plugin"
+                        )
                     ) =>
             {
                 format!("-{text}").into()

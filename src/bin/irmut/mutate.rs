@@ -1,4 +1,4 @@
-//! `irmut mutate`
+//! `irmut mutate`, which writes mutants of one module.
 
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;

@@ -1,4 +1,4 @@
-//! `irmut reduce`
+//! `irmut reduce`, which cuts one file down to its bug.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let input = inputs.vetted(&args.file)?;
     let header = Header::parse(&input).map_err(|error| failure_in(&args.file, error))?;
-    let settings = args.how.settings(header, &input)?;
+    let settings = args.how.settings(&args.how.subject.subject()?, header, &input)?;
     let passes = Harness::new(&settings)?.passes().to_owned();
     let mut reducer = Reducer::default();
     (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));

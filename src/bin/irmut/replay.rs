@@ -1,13 +1,14 @@
-//! `irmut replay`
+//! `irmut replay`, which runs stored files and findings again.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use irmut_findings::{DEFAULT_TIMEOUT, Header, Reproducer, Verdict, describe, run_isolated};
-use irmut_harness::{Harness, Settings};
+use irmut_harness::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::status::{CommandResult, Failure, Status};
+use crate::subject::SubjectArguments;
 use crate::target::CodegenArguments;
 
 #[derive(clap::Args)]
@@ -30,6 +31,9 @@ pub struct HowToRun {
     #[command(flatten)]
     codegen: CodegenArguments,
 
+    #[command(flatten)]
+    pub subject: SubjectArguments,
+
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
     mtriple: Option<String>,
@@ -40,12 +44,13 @@ pub struct HowToRun {
 }
 
 impl HowToRun {
-    pub fn settings(&self, mut header: Header, input: &[u8]) -> Result<Settings, Failure> {
+    pub fn settings(&self, subject: &Subject, mut header: Header, input: &[u8]) -> Result<Settings, Failure> {
         if self.passes.is_some() || self.codegen.settings().is_some() {
             (header.passes, header.codegen) = (self.passes.clone(), self.codegen.settings());
         }
         header.triple = self.mtriple.clone().or(header.triple);
-        let mut settings = header.settings(input);
+        header.options.extend_from_slice(&self.subject.llvm_option);
+        let mut settings = header.settings_on(subject, input);
         settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
         Ok(settings)
     }
@@ -56,8 +61,9 @@ impl HowToRun {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let subject = args.how.subject.subject()?;
     // A CPU is left to each file, whose triple it may depend on.
-    let mut given = args.how.settings(Header::default(), b"")?;
+    let mut given = args.how.settings(&subject, Header::default(), b"")?;
     given.codegen = None;
     Harness::new(&given)?;
     let mut reproducers = Vec::new();
@@ -70,7 +76,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     let (mut findings, mut unusable) = (0, 0);
     for reproducer in &reproducers {
-        match replay(reproducer, &args.how, inputs) {
+        match replay(reproducer, &subject, &args.how, inputs) {
             Ok((fires, report)) => {
                 findings += u32::from(fires);
                 report
@@ -94,6 +100,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
 /// Whether it shows a bug, and what there is to say. A stored finding has its report, and gets one line.
 fn replay(
     reproducer: &Reproducer,
+    subject: &Subject,
     how: &HowToRun,
     inputs: &mut Inputs,
 ) -> Result<(bool, Option<String>), Failure> {
@@ -101,7 +108,7 @@ fn replay(
     let input = inputs.vetted(file)?;
     let header = reproducer.header(&input).map_err(|error| failure_in(file, error))?;
     let mut harness =
-        Harness::new(&how.settings(header, &input)?).map_err(|error| failure_in(file, error))?;
+        Harness::new(&how.settings(subject, header, &input)?).map_err(|error| failure_in(file, error))?;
     let verdict =
         run_isolated(&mut harness, &input, how.timeout()).map_err(|error| failure_in(file, error))?;
     let report = match (&reproducer.record, &verdict) {

@@ -1,4 +1,4 @@
-//! `irmut report`
+//! `irmut report`, which writes a campaign's HTML page.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `irmut strategies`
+//! `irmut strategies`, which lists the strategies and their weights.
 
 use irmut::Entry;
 

@@ -1,4 +1,4 @@
-//! `irmut survey`
+//! `irmut survey`, which runs mutants without coverage, and counts their verdicts.
 
 use std::path::{Path, PathBuf};
 

@@ -1,17 +1,22 @@
 //! Edits to the pipeline.
 
-use irmut_ir::Pipeline;
+use irmut_ir::Module;
+use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
+use irmut_subject::{Passes, Stage};
 
 use super::{Editor, Proposal, runs};
 use crate::reduce::Case;
-use crate::reduce::effect::after_visits;
-use crate::reduce::pipeline::{Passes, only_pass};
+use crate::reduce::effect::{after_visits, optimized};
 
 const MAX_FIRST_FOLDS: usize = 32;
 
 impl Editor {
     fn passes(&self) -> Passes {
-        if self.target.is_some() { Passes::parse(&self.case.passes) } else { Passes::default() }
+        if self.settings.is_some() { Passes::parse(&self.case.passes) } else { Passes::default() }
+    }
+
+    fn stage(&self, passes: &str) -> Option<Stage> {
+        Stage::new(&self.settings.as_ref()?.with_passes(passes)).ok()
     }
 
     fn with_passes(&self, passes: &Passes, text: String) -> Proposal {
@@ -33,12 +38,11 @@ pub(super) fn drop_passes(editor: &Editor, place: usize) -> Proposal {
 /// Runs the first of several passes once and for all.
 pub(super) fn run_first_pass(editor: &Editor, place: usize) -> Proposal {
     let passes = editor.passes();
-    let Some(target) = editor.target.as_ref().filter(|_| place == 0 && passes.names().len() > 1) else {
+    if place > 0 || passes.names().len() < 2 {
         return Proposal::NoMore;
-    };
+    }
     let run = || {
-        let mut module = editor.module()?;
-        Pipeline::new(&passes.only(0..1).to_string(), target).ok()?.run(&mut module, |_, _, _| ()).ok()?;
+        let module = optimized(&mut editor.stage(&passes.only(0..1).to_string())?, &editor.case)?.module?;
         module.verify().is_ok().then(|| editor.text_of(&module))
     };
     run().map_or(Proposal::Unfit, |text| editor.with_passes(&passes.without(0..1), text))
@@ -46,28 +50,31 @@ pub(super) fn run_first_pass(editor: &Editor, place: usize) -> Proposal {
 
 /// Lets instcombine make, once and for all, the folds that only prepare for the faulty one.
 pub(super) fn run_first_folds(editor: &Editor, place: usize) -> Proposal {
-    let is_wanted = only_pass(&editor.case.passes) == Some("instcombine") && place < MAX_FIRST_FOLDS;
-    let run = || {
-        let mut pipeline =
-            Pipeline::new(&editor.case.passes, editor.target.as_ref().filter(|_| is_wanted)?).ok()?;
-        after_visits(&mut pipeline, &editor.case, place as u32)
+    let is_wanted = facts::is_only(&editor.case.passes, Some(FOLD_COUNTED_PASS)) && place < MAX_FIRST_FOLDS;
+    let part_of_the_way = || -> Option<Module> {
+        let mut stage = is_wanted.then(|| editor.stage(&editor.case.passes))??;
+        let part = after_visits(&mut stage, &editor.case, place as u32)?;
+        let whole = optimized(&mut stage, &editor.case)?;
+        part.module.filter(|module| part.text != whole.text && module.verify().is_ok())
     };
-    match run() {
-        Some((module, true))
-            if module.verify().is_ok() && module.instructions().count() < editor.instructions =>
-        {
+    match part_of_the_way() {
+        Some(module) if module.instructions().count() < editor.instructions => {
             editor.with_text(editor.text_of(&module))
         }
-        Some((module, true)) if module.verify().is_ok() => Proposal::Unfit,
-        _ => Proposal::NoMore,
+        Some(_) => Proposal::Unfit,
+        None => Proposal::NoMore,
     }
 }
 
 pub(super) fn drop_options(editor: &Editor, place: usize) -> Proposal {
-    // The harness would only put this option back.
-    if editor.case.passes == "instcombine<no-verify-fixpoint>" {
-        return Proposal::NoMore;
-    }
+    // The subject may put an option back, which would then be dropped for ever.
+    let is_another = |passes: &Passes| {
+        editor.stage(&passes.to_string()).is_some_and(|stage| stage.passes() != editor.case.passes)
+    };
     let plainer = editor.passes().plainer();
-    plainer.get(place).map_or(Proposal::NoMore, |passes| editor.with_passes(passes, editor.case.text.clone()))
+    match plainer.get(place) {
+        Some(passes) if is_another(passes) => editor.with_passes(passes, editor.case.text.clone()),
+        Some(_) => Proposal::Unfit,
+        None => Proposal::NoMore,
+    }
 }

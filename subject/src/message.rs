@@ -6,8 +6,21 @@ const KEPT_LINES: usize = 24;
 const KEPT_LINE_CHARACTERS: usize = 400;
 const GIST_WORDS: usize = 14;
 
+/// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
+/// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
+const REFUSALS: [&str; 3] = [
+    "how to legalize this scalable vector type",
+    "Scalarization of scalable vectors is not supported",
+    "is lower than the Zvl*b limitation",
+];
+
+/// Whether LLVM died to say that it does not support the input, which is no bug.
+pub(crate) fn is_refusal(stderr: &str) -> bool {
+    REFUSALS.iter().any(|refusal| stderr.contains(refusal))
+}
+
 /// The lines of a dead child's standard error that are worth showing, the telling one first.
-pub(crate) fn condense(stderr: &str) -> String {
+pub fn condense(stderr: &str) -> String {
     let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
     let starting = |prefix: &str| lines.iter().position(|line| line.starts_with(prefix));
     let shown: Vec<&str> = match starting(BAD_MACHINE_CODE) {
@@ -39,16 +52,21 @@ fn is_incidental(word: &str) -> bool {
         || word.starts_with('\'')
 }
 
+/// The words of a message that are the same for all inputs that show one bug.
+pub fn stable_words(message: &str) -> impl Iterator<Item = &str> {
+    message.split_whitespace().filter(|word| !is_incidental(word))
+}
+
 /// One line of a message without what differs between inputs that show one bug.
-pub(crate) fn gist(line: &str) -> String {
+pub fn gist(line: &str) -> String {
     let line = line.trim_start_matches(FATAL);
-    let line = line.split("(in function").next().unwrap_or(line);
+    let line = line.split("in function").next().unwrap_or(line);
     // Of a quoted instruction, only the operation is stable.
     let (sentence, operation) = line.split_once(" = ").unwrap_or((line, ""));
     let is_flag = |word: &&str| ["nuw", "nsw", "exact", "disjoint", "nnan", "ninf", "nsz"].contains(word);
     let operation = operation.split([' ', '<']).find(|word| !is_flag(word));
     let operation = operation.filter(|word| *word == "vscale" || !is_incidental(word));
-    let words = sentence.split_whitespace().filter(|word| !is_incidental(word)).chain(operation);
+    let words = stable_words(sentence).chain(operation);
     words.take(GIST_WORDS).collect::<Vec<_>>().join(" ").trim_end_matches([':', '!', '.']).to_owned()
 }
 

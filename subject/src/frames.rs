@@ -1,11 +1,11 @@
 //! From a child's raw stacks to the frames that say where a bug is.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
 
-use irmut_ir::backtrace::{self, MAX_FRAMES};
+use irmut_ir::backtrace::MAX_FRAMES;
 use serde::{Deserialize, Serialize};
+
+use crate::elf::Image;
 
 /// Frames that only report a failure, and so are the same for every bug.
 const MESSENGERS: [&str; 7] = [
@@ -26,31 +26,29 @@ const KEPT_FRAMES: usize = 40;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Frame {
-    /// The function without its parameters. One that LLVM does not export is `LIBRARY+0xSTART`.
+    /// The function without its parameters. One that the library does not name is `LIBRARY+0xSTART`.
     pub function: String,
     /// `LIBRARY+0xOFFSET`, which `llvm-symbolizer` can resolve given debug info.
     pub address: String,
 }
 
 impl Frame {
-    /// Whether LLVM exports the function's name.
+    /// Whether the library has the function's name.
     pub fn is_named(&self) -> bool {
         !self.function.contains("+0x")
     }
 
-    fn at(address: usize) -> Option<Self> {
-        // The loader searches all of LLVM's symbols for each address.
-        static KNOWN: Mutex<Option<HashMap<usize, Option<Frame>>>> = Mutex::new(None);
-        let look_up = || {
-            let place = backtrace::place(address)?;
-            let unnamed = || format!("{}+{:#x}", place.library, place.function_offset);
-            Some(Self {
-                function: place.symbol.as_deref().map_or_else(unnamed, bare_name),
-                address: format!("{}+{:#x}", place.library, place.offset),
-            })
-        };
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        known.get_or_insert_default().entry(address).or_insert_with(look_up).clone()
+    /// `None` outside LLVM's code.
+    fn at(code: &[Image], address: usize) -> Option<Self> {
+        // A return address may lie just past the end of a function that ends in a call.
+        let call = address.checked_sub(1)?;
+        let image = code.iter().find(|image| image.holds(call))?;
+        let (library, offset) = (image.path.file_name()?.display(), (call - image.base) as u64);
+        let unnamed = || format!("{library}+{:#x}", image.function_start(offset).unwrap_or(offset + 1));
+        Some(Self {
+            function: image.function_name(offset).as_deref().map_or_else(unnamed, bare_name),
+            address: format!("{library}+{:#x}", offset + 1),
+        })
     }
 }
 
@@ -64,7 +62,7 @@ impl fmt::Display for Frame {
 }
 
 /// A demangled name without its result, template arguments and parameters.
-fn bare_name(symbol: &str) -> String {
+pub(crate) fn bare_name(symbol: &str) -> String {
     let (mut name, mut depth) = (String::new(), 0usize);
     for character in symbol.replace("(anonymous namespace)::", "").chars() {
         match character {
@@ -80,17 +78,17 @@ fn bare_name(symbol: &str) -> String {
     name
 }
 
-fn frames(stack: &[usize]) -> Vec<Frame> {
+fn frames(code: &[Image], stack: &[usize]) -> Vec<Frame> {
     let is_messenger = |frame: &Frame| MESSENGERS.iter().any(|name| frame.function.contains(name));
-    let mut frames: Vec<_> = stack.iter().copied().filter_map(Frame::at).collect();
+    let mut frames: Vec<_> = stack.iter().filter_map(|&address| Frame::at(code, address)).collect();
     frames.drain(..frames.iter().rposition(is_messenger).map_or(0, |last| last + 1));
     frames
 }
 
 /// The frames of a crash, innermost first. A stack overflow ends anywhere, so it gives the
 /// functions of its recursion, in the order of their names.
-pub(crate) fn of_crash(stack: &[usize]) -> Vec<Frame> {
-    let mut frames = frames(stack);
+pub(crate) fn of_crash(code: &[Image], stack: &[usize]) -> Vec<Frame> {
+    let mut frames = frames(code, stack);
     if stack.len() == MAX_FRAMES {
         let repeats = |frame: &Frame| frames.iter().filter(|other| other.function == frame.function).count();
         let mut cycle: Vec<_> =
@@ -106,9 +104,9 @@ pub(crate) fn of_crash(stack: &[usize]) -> Vec<Frame> {
 }
 
 /// The frames that a hang never left, from samples of its stack: the innermost holds the loop.
-pub(crate) fn of_hang(samples: &[Vec<usize>]) -> Vec<Frame> {
+pub(crate) fn of_hang(code: &[Image], samples: &[Vec<usize>]) -> Vec<Frame> {
     // Early samples may be from before the loop.
-    let late: Vec<_> = samples[samples.len() / 4..].iter().map(|stack| frames(stack)).collect();
+    let late: Vec<_> = samples[samples.len() / 4..].iter().map(|stack| frames(code, stack)).collect();
     let is_in_all =
         |frame: &Frame| late.iter().all(|sample| sample.iter().any(|other| other.function == frame.function));
     let last = late.last().into_iter().flatten();

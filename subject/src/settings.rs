@@ -1,7 +1,9 @@
 //! What to run an input through.
 
-use irmut_ir::{Codegen, CodegenError, PipelineError, Target, UnknownTriple};
+use irmut_ir::{Codegen, CodegenError, OptionError, PipelineError, Target, UnknownTriple};
 use irmut_mutation::{SettingsError, env_setting};
+
+use crate::Subject;
 
 /// The pipeline when none is given.
 pub const DEFAULT_PASSES: &str = "default<O2>";
@@ -19,16 +21,22 @@ pub enum SetupError {
     Triple(#[from] UnknownTriple),
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Option(#[from] OptionError),
 }
 
-/// The same from a command line, the environment or code.
+/// The one description of what to run, whether it comes from a command line, the environment, a file or code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Settings {
+    /// The LLVM under test.
+    pub subject: Subject,
     /// As in `opt -passes=`.
     pub passes: String,
     /// Generates code instead of running `passes`. The oracle has no say on that.
     pub codegen: Option<Codegen>,
+    /// LLVM's own options, each as `-name` or `-name=value`.
+    pub options: Vec<String>,
     /// Overrides each module's own triple and data layout.
     pub triple: Option<String>,
     /// How hard the oracle looks; `None` turns it off.
@@ -40,7 +48,9 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            subject: Subject::default(),
             passes: DEFAULT_PASSES.to_owned(),
+            options: Vec::new(),
             codegen: None,
             triple: None,
             oracle: Some(irmut_oracle::Settings::quick()),
@@ -67,6 +77,12 @@ impl Settings {
                 cause: format!("{other:?} is neither 0 nor 1"),
             }),
         }
+    }
+
+    /// The same with another pipeline.
+    #[doc(hidden)]
+    pub fn with_passes(&self, passes: &str) -> Self {
+        Self { passes: passes.to_owned(), ..self.clone() }
     }
 
     /// The target that these call for.

@@ -1,11 +1,12 @@
 //! Meets a crash first, on behalf of a process that could not soundly go on after one.
 
-use std::io::{self, Read, Write};
+use std::io;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use irmut_harness::{Harness, Settings};
+use irmut_ir::child::{ByteBuf, receive, send};
 use irmut_ir::isolate::{self, Limits};
 
 use crate::isolated::MEMORY_BYTES;
@@ -17,57 +18,52 @@ const LIMITS: Limits = Limits { time: TIMEOUT, memory_bytes: MEMORY_BYTES };
 
 /// A child that runs the passes on input after input, and is replaced when one kills it. A fork for
 /// each input would cost far more than the passes do.
-pub struct Scout {
+pub struct CrashProbe {
     settings: Settings,
     child: Option<UnixStream>,
 }
 
-impl Scout {
+impl CrashProbe {
     pub(crate) fn new(settings: &Settings) -> Self {
         let mut settings = settings.clone();
         settings.oracle = None;
         // A child from before any coverage breakpoints are set need not trip them all.
-        let mut scout = Self { settings, child: None };
-        scout.child = scout.start().ok();
-        scout
+        let mut crash_probe = Self { settings, child: None };
+        crash_probe.child = crash_probe.start().ok();
+        crash_probe
     }
 
     /// Whether the passes crash or hang on a [vetted](irmut_ir::Reader::vet) input.
     pub fn dies_of(&mut self, input: &[u8]) -> bool {
-        let Some(mut child) = self.child.take().or_else(|| self.start().ok()) else { return false };
-        let request = [&(input.len() as u64).to_le_bytes()[..], input].concat();
-        let has_answered = child.write_all(&request).and_then(|()| child.read_exact(&mut [0])).is_ok();
+        let Some(child) = self.child.take().or_else(|| self.start().ok()) else { return false };
+        let has_answered = send(&child, &ByteBuf::from(input)).is_ok() && receive::<()>(&child).is_some();
         self.child = has_answered.then_some(child);
         !has_answered
     }
 
     fn start(&self) -> io::Result<UnixStream> {
-        let ((mut ours, theirs), settings) = (UnixStream::pair()?, self.settings.clone());
+        let ((ours, theirs), settings) = (UnixStream::pair()?, self.settings.clone());
         // The thread waits for the child, and then closes the last copy of its end.
         let wait = move || isolate::run(LIMITS, |_| _ = serve(&settings, &theirs));
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(wait)?;
         // Waiting here keeps this thread out of LLVM while the other forks.
-        ours.read_exact(&mut [0])?;
-        Ok(ours)
+        receive(&ours).map(|()| ours).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
     }
 }
 
-impl Drop for Scout {
+impl Drop for CrashProbe {
     fn drop(&mut self) {
         // Closing would not reach the child, which has a copy of this end too.
         self.child.iter().for_each(|child| _ = child.shutdown(Shutdown::Both));
     }
 }
 
-fn serve(settings: &Settings, mut parent: &UnixStream) -> io::Result<()> {
+fn serve(settings: &Settings, parent: &UnixStream) -> io::Result<()> {
     let mut harness = Harness::new(settings).map_err(io::Error::other)?;
     loop {
         isolate::restart_clock(Duration::ZERO);
-        parent.write_all(&[0])?;
-        let mut size = [0; 8];
-        parent.read_exact(&mut size)?;
-        let mut input = vec![0; u64::from_le_bytes(size) as usize];
-        parent.read_exact(&mut input)?;
+        send(parent, &())?;
+        let Some(input) = receive::<ByteBuf>(parent) else { return Ok(()) };
         isolate::restart_clock(LIMITS.stretched_for(&input).time);
         let _ = harness.run(&input, &mut ());
     }

@@ -13,19 +13,21 @@ struct Node {
 
 /// A list of passes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Passes(Vec<Node>);
+pub struct Passes(Vec<Node>);
 
 fn without_options(name: &str) -> &str {
     name.split('<').next().unwrap_or_default()
 }
 
-/// The name of the pass, if the pipeline has just one.
-pub(super) fn only_pass(pipeline: &str) -> Option<&str> {
-    let innermost = pipeline.rsplit('(').next()?.trim_end_matches(')');
-    (!pipeline.contains(',')).then(|| without_options(innermost))
+impl Node {
+    fn options(&self) -> Vec<&str> {
+        let listed = self.name.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
+        listed.unwrap_or_default().split(';').filter(|option| !option.is_empty()).collect()
+    }
 }
 
 impl Passes {
+    /// Any text has a tree. Whether it is a pipeline is for LLVM to say.
     pub fn parse(text: &str) -> Self {
         Self::parse_list(&mut { text })
     }
@@ -53,6 +55,26 @@ impl Passes {
             if inner.0.is_empty() { vec![without_options(name)] } else { inner.names() }
         });
         names.collect()
+    }
+
+    /// The name of the pass, if there is just one.
+    pub fn only_pass(&self) -> Option<&str> {
+        <[_; 1]>::try_from(self.names()).ok().map(|[name]| name)
+    }
+
+    /// With each pass's options as `edit` leaves them, given the pass's name.
+    pub fn with_options(&self, edit: &mut dyn FnMut(&str, &mut Vec<&str>)) -> Self {
+        let edited = |node: &Node| {
+            let (bare, mut options) = (without_options(&node.name), node.options());
+            edit(bare, &mut options);
+            let name = match &options[..] {
+                same if same == node.options() => node.name.clone(),
+                [] => bare.to_owned(),
+                _ => format!("{bare}<{}>", options.join(";")),
+            };
+            Node { name, inner: node.inner.with_options(edit) }
+        };
+        Self(self.0.iter().map(edited).collect())
     }
 
     /// Only the passes at these positions of [`Self::names`], inside their adaptors.
@@ -88,10 +110,9 @@ impl Passes {
             if !node.inner.0.is_empty() {
                 offer(&node.inner.0);
             }
-            let options = node.name[bare.len()..].strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-            if let Some(options) = options {
+            let options = node.options();
+            if bare != node.name {
                 offer(&[renamed(bare.to_owned())]);
-                let options: Vec<_> = options.split(';').filter(|option| !option.is_empty()).collect();
                 for dropped in (0..options.len()).filter(|_| options.len() > 1) {
                     let rest = [&options[..dropped], &options[dropped + 1..]].concat();
                     offer(&[renamed(format!("{bare}<{}>", rest.join(";")))]);
@@ -130,7 +151,10 @@ mod tests {
         assert_eq!(passes.names(), ["ipsccp", "inline", "sroa", "licm", "verify"]);
         assert_eq!(passes.only(3..4).to_string(), "cgscc(devirt<4>(function(loop-mssa(licm<c>))))");
         assert_eq!(passes.without(1..4).to_string(), "ipsccp,verify");
-        assert_eq!((only_pass("function(sroa<a;b>)"), only_pass(PIPELINE)), (Some("sroa"), None));
+        assert_eq!(
+            (Passes::parse("function(sroa<a;b>)").only_pass(), passes.only_pass()),
+            (Some("sroa"), None)
+        );
     }
 
     #[test]

@@ -1,0 +1,152 @@
+//! The numbers that steer the search, with the reason for each. They decide how fast bugs are
+//! found, never what counts as one; `benches/peer` measures a change.
+
+use std::time::Duration;
+
+use irmut_harness::Harness;
+use irmut_subject::facts::has_standard_pipeline;
+
+/// A turn is the time that a worker spends on one parent.
+pub mod turn {
+    use super::Duration;
+
+    /// The processor time of a turn. It is fixed so that a fast parent gets more mutants.
+    pub const TIME: Duration = Duration::from_millis(7);
+    /// Turns get longer as the corpus grows, because picking a parent gets dearer.
+    pub const TIME_PER_ENTRY: Duration = Duration::from_nanos(300);
+    /// The least runs in a turn, so that reading the parent stays a small part of a slow pipeline's time.
+    pub const LEAST_RUNS: u32 = 10;
+    /// A few turns start from the empty module, for shapes that no parent has.
+    pub const PERCENT_FROM_NOTHING: u32 = 3;
+    /// Mutants of a parent of up to this many instructions stay about as large as it is.
+    pub const ROOM: u16 = 20;
+    /// Even a lone pass gets some turns at the size of [`ROOM`], since loops and vectorisable rows need it.
+    pub const PERCENT_ROOMY: u32 = 6;
+}
+
+/// A walk is a chain of mutants, each made from the last. A stride is the steps between two of its runs.
+pub mod walk {
+    use super::Duration;
+
+    /// A stride gets one step for each this much that a run takes, so that mutating stays a fair share.
+    pub const RUN_TIME_PER_STEP: Duration = Duration::from_micros(220);
+    /// Longer strides pass over mutants that would have found something.
+    pub const MAX_STRIDE: u32 = 3;
+    /// With no corpus to build on, long walks are the only way to get far.
+    pub const LONGEST_WITHOUT_CORPUS: u32 = 16;
+}
+
+/// The user's seeds get most turns at first, since that is where the user expects bugs, and a few for ever.
+pub mod user_seeds {
+    use super::Duration;
+
+    pub const PERCENT_AT_FIRST: f64 = 80.0;
+    pub const PERCENT_AT_LAST: f64 = 10.0;
+    pub const HALF_LIFE: Duration = Duration::from_secs(15);
+}
+
+/// How good a parent a new find is expected to be. A seed has 1.
+pub mod promise {
+    use super::Duration;
+
+    /// What took many runs to find is rare. A find matches a seed after about this many.
+    pub const RUNS_TO_MATCH_A_SEED: f32 = 5000.0;
+    /// The rarity of the very first finds, which must still get turns.
+    pub const LEAST_RARITY: f32 = 0.25;
+    /// Unreached blocks just after a find's own are its openings. This many count as one.
+    pub const BLOCKS_PER_OPENING: f32 = 8.0;
+    /// More than this many mostly means a large function that is new, not a better parent.
+    pub const MAX_OPEN_BLOCKS: usize = 64;
+    /// The openings of a find that has no unreached block next to it.
+    pub const LEAST_OPENINGS: f32 = 0.5;
+    /// Below 1, so that no one find takes all the turns.
+    pub const POWER: f32 = 0.8;
+    /// Mutants take after their parent, and one that the oracle cannot judge can hide a miscompile.
+    pub const IF_INCONCLUSIVE: f32 = 0.1;
+    /// One run's time is noisy, so only this much of its ratio to the usual time is believed.
+    pub const SLOWNESS_RANGE: (f32, f32) = (0.5, 8.0);
+    /// About what a breakpoint costs when it fires, which is not the input's slowness.
+    pub const TRAP_TIME: Duration = Duration::from_micros(8);
+}
+
+/// How fast a parent's chance of a turn falls.
+pub mod merit {
+    /// With its size, since a step on a large parent mostly changes something that does not matter.
+    pub const SIZE_POWER: i32 = 3;
+    /// With its turns so far, since the first mutants of a parent find most.
+    pub const TURNS_POWER: f64 = 1.5;
+    /// With the alarms of its mutants, so that a shallow bug cannot starve the search.
+    pub const SETBACKS_POWER: i32 = 3;
+    /// Working out all scores again is dear, so it waits for at least this many changes.
+    pub const CHANGES_BEFORE_RESCORING: usize = 32;
+}
+
+/// Trimming shrinks a find for as long as it still reaches its new blocks.
+pub mod trim {
+    use super::Duration;
+
+    /// At first nearly every run finds something, and there is no time to trim it all.
+    pub const TRIALS_PER_RUN: f32 = 0.35;
+    /// After this many failed trials in a row, little is left to remove.
+    pub const PATIENCE: u32 = 10;
+    /// For one find, so that many slow trials do not pass for one hang.
+    pub const MAX_TIME: Duration = Duration::from_millis(200);
+    /// A find with more new features needs most of its code for one or another.
+    pub const MAX_FEATURES: usize = 64;
+}
+
+/// After this long a worker makes way for a new one, and whatever LLVM has leaked goes with it.
+pub const WORKER_LIFETIME: Duration = Duration::from_secs(120);
+
+/// A worker suspects a hang after this part of the timeout. That is cheap, since the triager waits for all of it.
+pub const TIMEOUT_DIVISOR: u32 = 4;
+
+/// The share of the workers' time that the triager may spend on symptoms which last turned out to be nothing new.
+pub const TRIAGE_SHARE_FOR_REPEATS: f64 = 0.15;
+
+/// How small a pipeline's mutants are kept, and how far they stray from their parent.
+#[derive(Clone, Copy)]
+pub struct SizePolicy {
+    /// See [`irmut_mutation::Mutator::set_comfortable_size`].
+    pub instructions: u16,
+    /// What a parent may add to the bitcode of an empty module before it is picked less.
+    pub bytes: f64,
+    /// How hard a parent's run time counts against it.
+    pub slowness_power: i32,
+    /// A walk ends at a run that takes this many times the usual.
+    pub max_slowness: f32,
+    /// The least and the most runs of a walk. Its first ones find most.
+    pub runs_per_walk: (u32, u32),
+    /// The share of walks that may splice in code of another entry.
+    pub percent_crossovers: u32,
+}
+
+impl SizePolicy {
+    /// A lone pass costs what its input's size costs, and small functions reach just as much of it.
+    pub const LEAN: Self = Self {
+        instructions: 7,
+        bytes: 250.0,
+        slowness_power: 2,
+        max_slowness: 1.5,
+        runs_per_walk: (2, 4),
+        percent_crossovers: 5,
+    };
+
+    /// A whole pipeline or back end has a high fixed cost, which a larger function spreads.
+    pub const ROOMY: Self = Self {
+        instructions: 40,
+        bytes: 350.0,
+        slowness_power: 1,
+        max_slowness: f32::INFINITY,
+        runs_per_walk: (1, 2),
+        percent_crossovers: 15,
+    };
+
+    pub fn of(harness: &Harness) -> Self {
+        if has_standard_pipeline(harness.passes()) || harness.settings().codegen.is_some() {
+            Self::ROOMY
+        } else {
+            Self::LEAN
+        }
+    }
+}

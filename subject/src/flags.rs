@@ -1,0 +1,79 @@
+//! The flags of `opt` and `llc`, wherever they are written: in a file's comment, or after libFuzzer's own.
+
+use irmut_ir::Codegen;
+
+/// What a list of flags says. Each part is `None` or empty if it says nothing of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each has the name of its flag")]
+pub struct ToolFlags {
+    pub mtriple: Option<String>,
+    pub passes: Option<String>,
+    /// `-O`.
+    pub level: Option<u8>,
+    pub mcpu: Option<String>,
+    pub mattr: Vec<String>,
+    pub global_isel: Option<bool>,
+    /// The rest, which are the options of LLVM itself, as `-name` or `-name=value`.
+    pub options: Vec<String>,
+}
+
+impl ToolFlags {
+    /// The error names the word that is wrong.
+    pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
+        let (mut flags, mut words) = (Self::default(), words.into_iter());
+        while let Some(word) = words.next() {
+            let bare = word.strip_prefix("--").or(word.strip_prefix('-'));
+            let bare = bare.ok_or_else(|| format!("{word:?} is not a flag"))?;
+            let (name, attached) = match (bare.split_once('='), bare.strip_prefix('O')) {
+                (Some((name, value)), _) => (name, Some(value)),
+                (None, Some(level)) if level.len() == 1 => ("O", Some(level)),
+                (None, _) => (bare, None),
+            };
+            let mut value = || {
+                attached
+                    .or_else(|| words.next())
+                    .map(str::to_owned)
+                    .ok_or_else(|| format!("{word} needs a value"))
+            };
+            match (name, attached) {
+                ("mtriple", _) => flags.mtriple = Some(value()?),
+                ("passes", _) => flags.passes = Some(value()?),
+                ("mcpu", _) => flags.mcpu = Some(value()?),
+                ("mattr", _) => flags.mattr.push(value()?),
+                ("O", _) => {
+                    let level = value()?.parse().ok().filter(|&level| level <= 3);
+                    flags.level = Some(level.ok_or_else(|| format!("{word}: the levels are 0 to 3"))?);
+                }
+                ("global-isel", None | Some("1" | "true")) => flags.global_isel = Some(true),
+                ("global-isel", Some("0" | "false")) => flags.global_isel = Some(false),
+                ("global-isel", _) => return Err(format!("{word}: the value is true or false")),
+                // Code is always generated so.
+                ("verify-machineinstrs", None) | ("global-isel-abort", Some("0")) => {}
+                _ => flags.options.push(format!("-{bare}")),
+            }
+        }
+        Ok(flags)
+    }
+
+    /// The first of the flags that only code generation takes.
+    pub fn codegen_flag(&self) -> Option<&'static str> {
+        let given = [
+            (self.level.is_some(), "-O"),
+            (self.mcpu.is_some(), "-mcpu"),
+            (!self.mattr.is_empty(), "-mattr"),
+            (self.global_isel.is_some(), "-global-isel"),
+        ];
+        given.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+    }
+
+    /// Overrides what these flags say of code generation.
+    pub fn apply_to(&self, codegen: &mut Codegen) {
+        codegen.level = self.level.unwrap_or(codegen.level);
+        codegen.global_isel = self.global_isel.unwrap_or(codegen.global_isel);
+        self.mcpu.iter().for_each(|cpu| codegen.cpu.clone_from(cpu));
+        if !self.mattr.is_empty() {
+            codegen.features = self.mattr.join(",");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! A pipeline or a back end of the subject, ready to run many modules.
+
+use irmut_ir::internal::Code;
+use irmut_ir::{CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
+use irmut_oracle::Baseline;
+
+use crate::built_in::BuiltIn;
+use crate::{Probe, Settings, SetupError};
+
+/// What code generation is called where a pass would be named, since its own passes do not report.
+pub const CODEGEN: &str = "codegen";
+
+/// Why an input was not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unusable {
+    /// It is no valid module for the target.
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    /// Its own target lacks a pass of the pipeline.
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    /// Its own target lacks the CPU or a code generator.
+    #[error(transparent)]
+    Codegen(#[from] CodegenError),
+    /// LLVM does not take one of the options.
+    #[error(transparent)]
+    Option(#[from] OptionError),
+}
+
+/// What a run left.
+pub enum Output {
+    /// Nothing for the oracle: it is off, the passes changed nothing, or code was generated.
+    Clean,
+    /// What the module meant as the subject read it, and the valid result.
+    Comparable(Box<Baseline>, Module),
+    /// The result fails the verifier, with this complaint.
+    Invalid(String),
+}
+
+/// The result of a pipeline, valid or not.
+pub struct Optimized {
+    /// As the subject prints it.
+    pub text: String,
+    /// The same, if the built-in LLVM can hold it.
+    pub module: Option<Module>,
+}
+
+/// A pass at its start or end, in a run that looks at the module between the passes.
+pub(crate) struct Step<'a> {
+    pub event: PassEvent,
+    pub pass: &'a str,
+    /// How many passes had started before it.
+    pub position: usize,
+    /// The module at that moment, or the verifier's complaint if it is too broken to be had.
+    pub module: &'a dyn Fn(&mut dyn FnMut(Result<&Module, &str>)),
+}
+
+/// One way to reach an LLVM.
+pub(crate) trait Engine {
+    /// The pipeline as it runs, or [`CODEGEN`].
+    fn passes(&self) -> &str;
+    fn run(&mut self, settings: &Settings, module: Module, probe: &mut dyn Probe)
+    -> Result<Output, Unusable>;
+    fn optimize(&mut self, settings: &Settings, module: Module) -> Result<Optimized, Unusable>;
+    fn emit(
+        &mut self,
+        settings: &Settings,
+        module: Module,
+        form: Code,
+        probe: &mut dyn Probe,
+    ) -> Result<Vec<u8>, Unusable>;
+    fn trace(
+        &mut self,
+        settings: &Settings,
+        module: Module,
+        visit: &mut dyn FnMut(Step<'_>),
+    ) -> Result<(), Unusable>;
+    /// False if this LLVM cannot stop instcombine.
+    fn limit_visits(&mut self, visits: Option<u32>) -> bool;
+}
+
+/// The passes or the back end that some [`Settings`] call for.
+///
+/// Each method takes a valid module that already has its [target](Self::target). A crash in LLVM
+/// ends the calling process.
+pub struct Stage {
+    pub(crate) settings: Settings,
+    target: Target,
+    pub(crate) engine: Box<dyn Engine>,
+}
+
+impl Stage {
+    /// Checks the settings against their subject.
+    pub fn new(settings: &Settings) -> Result<Self, SetupError> {
+        let target = settings.target()?;
+        let engine = Box::new(BuiltIn::new(settings, &target)?);
+        Ok(Self { settings: settings.clone(), target, engine })
+    }
+
+    /// The pipeline as it runs, or [`CODEGEN`].
+    pub fn passes(&self) -> &str {
+        self.engine.passes()
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The oracle's part of the settings, which alone may change from run to run.
+    pub fn oracle_mut(&mut self) -> &mut Option<irmut_oracle::Settings> {
+        &mut self.settings.oracle
+    }
+
+    /// The target that fills in, or is forced.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Runs a module, and verifies the result.
+    pub fn run(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+        match self.settings.codegen {
+            // The back end has its own verifiers.
+            Some(_) => self.emit(module, Code::Assembly, probe).map(|_| Output::Clean),
+            None => self.engine.run(&self.settings, module, probe),
+        }
+    }
+
+    /// What a pipeline makes of a module.
+    pub fn optimize(&mut self, module: Module) -> Result<Optimized, Unusable> {
+        self.engine.optimize(&self.settings, module)
+    }
+
+    /// What a back end makes of a module.
+    pub fn emit(&mut self, module: Module, form: Code, probe: &mut dyn Probe) -> Result<Vec<u8>, Unusable> {
+        self.engine.emit(&self.settings, module, form, probe)
+    }
+
+    /// Has instcombine stop after this many instructions from now on. False if the subject cannot
+    /// stop it. The limit may hold for the whole process, so this is for a child.
+    pub fn limit_visits(&mut self, visits: Option<u32>) -> bool {
+        self.engine.limit_visits(visits)
+    }
+}
