@@ -26,6 +26,8 @@ pub enum Field {
     /// The workers started so far, and those in a row that died outside any run.
     Generation,
     IdleDeaths,
+    /// The [page](crate::segments::Page) to which the job's messages go.
+    Outbox,
     /// The entries below this have had their first run, if that falls to this job.
     Replayed,
     IsExploring,

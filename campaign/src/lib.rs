@@ -14,13 +14,13 @@
 //! # Ok::<(), irmut_campaign::CampaignError>(())
 //! ```
 //!
-//! LibAFL restarts the workers, samples their parents and carries their messages. The processes:
+//! LibAFL samples the workers' parents and carries their messages. The processes:
 //!
 //! ```text
-//! supervisor    the caller: LLMP's broker, the corpus on disk, progress
+//! supervisor    the caller: LLMP's broker, the corpus on disk, other campaigns, progress
 //! ├─ triager    confirms, reduces and stores what the workers suspect
 //! └─ nursery    sets the breakpoints, once
-//!    └─ for each job, LibAFL's respawner ── a worker
+//!    └─ a worker for each job, replaced when it dies
 //! ```
 
 mod board;
@@ -29,6 +29,7 @@ mod exchange;
 mod folder;
 mod message;
 mod nursery;
+mod peers;
 mod plan;
 mod post_mortem;
 mod process;
@@ -39,7 +40,6 @@ mod segments;
 mod signals;
 mod supervisor;
 mod tally;
-
 mod triager;
 mod trim;
 mod tuning;

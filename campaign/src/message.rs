@@ -1,10 +1,6 @@
-//! What travels over LLMP.
+//! What the workers, the supervisor and other campaigns send each other.
 
-use libafl_bolts::llmp::Tag;
 use serde::{Deserialize, Serialize};
-
-/// Changes with the layout of [`Message`], so that a peer of another version is not misread.
-pub const TAG: Tag = Tag(0x1B_0001);
 
 #[derive(Serialize, Deserialize)]
 pub enum Message<'a> {
@@ -12,6 +8,8 @@ pub enum Message<'a> {
     Kept(#[serde(borrow)] Input<'a>),
     /// One that the local workers need not hear of. It is stored, and goes to peers.
     Archived(#[serde(borrow)] Input<'a>),
+    /// One that another campaign kept. Peers send nothing else.
+    Imported(#[serde(borrow)] Input<'a>),
     /// An input that may show a bug. Those with one cause tend to have one `symptom`.
     Alarm {
         pipeline: usize,
@@ -43,7 +41,7 @@ impl<'a> Message<'a> {
         postcard::to_allocvec(self).expect("bytes and numbers always serialise")
     }
 
-    pub fn decode(tag: Tag, bytes: &'a [u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok().filter(|_| tag == TAG)
+    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
     }
 }

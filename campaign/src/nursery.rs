@@ -1,16 +1,20 @@
-//! Sets the breakpoints, and starts LibAFL's respawner for each job. Every worker is a fork of this
+//! Sets the breakpoints, and keeps a worker running for each job. Every worker is a fork of this
 //! process, which never runs a pass, so a restart neither decodes LLVM again nor inherits a crash.
 
+use irmut_ir::isolate::memory_file;
 use irmut_mutation::Mutator;
-use libafl::events::RestartingMgr;
 
-use crate::board::Board;
-use crate::exchange::{Address, Link};
+use crate::board::{Board, Field, Phase};
+use crate::exchange::Link;
 use crate::message::Message;
 use crate::plan::{CorpusEntry, PipelineState};
-use crate::segments::Segments;
+use crate::post_mortem::take_last_words;
+use crate::segments::Page;
 use crate::worker::Worker;
 use crate::{Campaign, process};
+
+/// A job ends when this many of its workers in a row have died outside any run.
+const MAX_IDLE_DEATHS: u64 = 5;
 
 /// What each worker starts from.
 pub struct WorkerSetup<'a> {
@@ -23,39 +27,36 @@ pub struct WorkerSetup<'a> {
     pub seed: u64,
 }
 
-/// Returns when a job has ended, which none should.
-pub fn run(setup: WorkerSetup<'_>, addresses: &[Address]) {
-    let subject = setup.campaign.subject();
+/// Returns when a job cannot go on, which it has told the supervisor if it could.
+pub fn run(setup: WorkerSetup<'_>, broadcasts: Page) -> Result<(), libafl::Error> {
+    let (subject, board) = (setup.campaign.subject(), setup.board);
     let coverage = subject.start_coverage(setup.campaign.guidance);
     let names: Vec<_> = setup.pipelines.iter().map(|state| state.name.as_str()).collect();
     let greeting = format!("fuzzing {subject}; {coverage}\n  {}", names.join("\n  "));
+    Link::open(broadcasts, board.job(0))?.send(&Message::Note(&greeting))?;
+
+    let outputs = board.jobs().map(|_| memory_file()).collect::<Result<Vec<_>, _>>()?;
     // Each child takes its own copy.
     let mut inheritance = Some((setup, coverage));
-    for (job, &address) in addresses.iter().enumerate() {
-        let respawn = || {
-            let (Some((setup, coverage)), Ok(output)) = (inheritance.take(), process::capture_output())
-            else {
-                return;
-            };
-            let respawner = std::process::id();
-            let _ = RestartingMgr::new(Segments::default()).launch(|restorer, _, _| {
-                process::die_with(respawner);
-                let is_first = !restorer.has_content();
-                let mut link = Link::open(address, restorer)?;
-                if is_first && job == 0 {
-                    link.send(&Message::Note(&greeting))?;
-                }
-                let work =
-                    Worker::new(setup, job, coverage, &mut link).and_then(|worker| worker.run(&output));
-                if let Err(error) = work {
-                    link.give_up(&format!("job {job} cannot go on: {error}"));
-                }
-                Ok(())
-            });
-        };
-        if process::fork(respawn).is_err() {
-            return;
+    let mut start_worker = |job: usize| {
+        process::fork(|| {
+            let Some((setup, coverage)) = inheritance.take() else { return };
+            process::send_output_to(&outputs[job]);
+            let work = Link::open(broadcasts, board.job(job))
+                .and_then(|link| Worker::new(setup, job, coverage, link)?.run(&outputs[job]));
+            work.unwrap_or_else(|error| eprintln!("{error}"));
+        })
+    };
+    let mut workers = (0..outputs.len()).map(&mut start_worker).collect::<Result<Vec<_>, _>>()?;
+    loop {
+        let ended = process::wait_for_a_child()?;
+        let Some(number) = workers.iter().position(|&worker| worker == ended) else { continue };
+        let job = board.job(number);
+        job.add(Field::IdleDeaths, (job.phase() == Phase::Idle).into());
+        if job.get(Field::IdleDeaths) > MAX_IDLE_DEATHS {
+            let cause = format!("the workers keep dying outside LLVM: {}", take_last_words(&outputs[number]));
+            return Link::open(broadcasts, job)?.send(&Message::Failure(&cause));
         }
+        workers[number] = start_worker(number)?;
     }
-    process::wait_for_a_child();
 }

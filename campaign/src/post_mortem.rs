@@ -14,10 +14,9 @@ use crate::runner::symptom_of;
 use crate::worker::Worker;
 
 const LAST_WORDS_BYTES: u64 = 16 << 10;
-const MAX_IDLE_DEATHS: u64 = 5;
 
 /// Empties the file.
-fn take_last_words(output: &File) -> String {
+pub fn take_last_words(output: &File) -> String {
     let size = output.metadata().map_or(0, |data| data.len());
     let mut bytes = vec![0; size.min(LAST_WORDS_BYTES) as usize];
     let _ = output.read_exact_at(&mut bytes, size.saturating_sub(LAST_WORDS_BYTES));
@@ -32,12 +31,7 @@ impl Worker<'_> {
         let site = job.get(Field::FaultSite) ^ job.get(Field::Pass);
         job.set(Field::FaultSite, 0);
         match phase {
-            Phase::Idle => {
-                job.add(Field::IdleDeaths, 1);
-                if job.get(Field::IdleDeaths) > MAX_IDLE_DEATHS {
-                    return Err(Error::unknown(format!("its workers keep dying outside LLVM: {last_words}")));
-                }
-            }
+            Phase::Idle => {}
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
                 job.enter(Phase::MutatingAgain);

@@ -27,7 +27,7 @@ pub fn fork(work: impl FnOnce()) -> io::Result<libc::pid_t> {
 }
 
 /// For a new child of `parent`, which may be gone already.
-pub fn die_with(parent: u32) {
+fn die_with(parent: u32) {
     // SAFETY: sets a flag of this process.
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
     if std::os::unix::process::parent_id() != parent {
@@ -36,17 +36,21 @@ pub fn die_with(parent: u32) {
 }
 
 /// Ends a child without the exit handlers and buffers that it inherited.
-pub fn leave(status: c_int) -> ! {
+fn leave(status: c_int) -> ! {
     // SAFETY: ending the process is always sound.
     unsafe { libc::_exit(status) }
 }
 
-/// Returns when any child has ended.
-pub fn wait_for_a_child() {
-    // SAFETY: a null status is allowed.
-    while unsafe { libc::wait(std::ptr::null_mut()) } < 0
-        && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
-    {}
+/// The next child that ends.
+pub fn wait_for_a_child() -> io::Result<libc::pid_t> {
+    loop {
+        // SAFETY: a null status is allowed.
+        match (unsafe { libc::wait(std::ptr::null_mut()) }, io::Error::last_os_error()) {
+            (..0, error) if error.kind() == io::ErrorKind::Interrupted => {}
+            (..0, error) => return Err(error),
+            (child, _) => return Ok(child),
+        }
+    }
 }
 
 /// A child and all its descendants, in a process group that the terminal's Ctrl-C does not reach.
@@ -98,16 +102,14 @@ impl Drop for Family {
     }
 }
 
-/// Sends this process's output, and its descendants', to a file in memory.
-pub fn capture_output() -> io::Result<File> {
-    let file = isolate::memory_file()?;
+/// Sends this process's output, and its descendants', to a file.
+pub fn send_output_to(file: &File) {
     // SAFETY: plain system calls on a live descriptor. Appending makes truncating it safe.
     unsafe {
         libc::fcntl(file.as_raw_fd(), libc::F_SETFL, libc::O_APPEND);
         libc::dup2(file.as_raw_fd(), 1);
         libc::dup2(file.as_raw_fd(), 2);
     }
-    Ok(file)
 }
 
 static FAULT_SITE: AtomicPtr<AtomicU64> = AtomicPtr::new(std::ptr::null_mut());
@@ -146,10 +148,7 @@ pub fn confine(memory_bytes: u64, fault_site: &AtomicU64) {
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
-        // LibAFL would take these as the end of the job, which only the supervisor decides.
-        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT, libc::SIGPROF] {
-            libc::signal(signal, libc::SIG_DFL);
-        }
+        libc::signal(libc::SIGPROF, libc::SIG_DFL);
     }
 }
 

@@ -8,12 +8,14 @@ use std::time::{Duration, Instant};
 use irmut_findings::{Known, Store, Triaged};
 use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::board::Board;
-use crate::exchange::{Delivery, Hub};
+use crate::exchange::Hub;
 use crate::folder::Folder;
-use crate::message::Message;
+use crate::message::{Input, Message};
 use crate::nursery::WorkerSetup;
+use crate::peers::{LinkId, News, Peers};
 use crate::plan::{PipelineState, Stored, first_entries, read_stored};
 use crate::process::Family;
 use crate::seeds::Seeds;
@@ -24,9 +26,6 @@ use crate::{Campaign, CampaignError, Event, Pipeline, Summary, nursery, triager}
 
 const TICK: Duration = Duration::from_millis(20);
 const TICKS_PER_PROGRESS: u64 = 10;
-
-/// LLMP does not read from a peer while it writes to it, so two bursts at once would block both.
-const OFFERS_PER_TICK: usize = 20;
 
 /// Further alarms with a symptom are only counted while this many wait.
 const MAX_PENDING_PER_SYMPTOM: usize = 16;
@@ -42,6 +41,9 @@ struct Supervisor<'a> {
     board: &'a Board,
     pipelines: Vec<Pipeline>,
     hub: Hub,
+    peers: Option<Peers>,
+    /// An input passes once, which also ends its trip round a ring of campaigns.
+    inputs_seen: HashSet<u64>,
     outcomes: Receiver<Triage>,
     tally: Tally,
     complaints: HashSet<String>,
@@ -80,22 +82,24 @@ pub fn run(
     let board = Board::new(jobs, mutator.counts().len())?;
     let (outcomes, to_supervisor) = std::io::pipe()?;
     let triager = Family::start(|| triager::run(store, &folder, &board, &subject, jobs, to_supervisor))?;
-    let (mut hub, addresses) = Hub::new(jobs).map_err(CampaignError::engine)?;
+    let hub = Hub::new(&board).map_err(CampaignError::engine)?;
     let settings = pipelines.iter().map(|state| state.harness.settings().clone()).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
     let workers = Family::start(|| {
         let entries = first_entries(&pipelines, &seeds, &stored);
-        nursery::run(WorkerSetup { campaign, board: &board, pipelines, entries, mutator, seed }, &addresses);
+        let setup = WorkerSetup { campaign, board: &board, pipelines, entries, mutator, seed };
+        nursery::run(setup, hub.broadcasts).unwrap_or_else(|error| eprintln!("irmut: {error}"));
     })?;
     drop(seeds);
 
-    stored.iter().filter_map(Stored::input).for_each(|input| hub.note_stored(input));
-    let has_peers = join_peers(campaign, &mut hub, &should_stop, tell)?;
+    let peers = join_peers(campaign, &should_stop, tell)?;
     let mut supervisor = Supervisor {
         folder: &folder,
         board: &board,
         pipelines: settings,
         hub,
+        peers,
+        inputs_seen: HashSet::new(),
         outcomes: read_outcomes(outcomes),
         tally,
         complaints: HashSet::new(),
@@ -103,28 +107,26 @@ pub fn run(
         tell,
         ticks: 0,
     };
-    let offers = if has_peers { stored } else { Vec::new() };
-    let ended = supervisor.supervise(campaign.time, workers, triager, &offers);
+    stored.iter().filter_map(Stored::input).for_each(|input| _ = supervisor.share(input, None));
+    drop(stored);
+    let ended = supervisor.supervise(campaign.time, workers, triager);
     let saved = supervisor.tally.finish(&folder, &board);
     ended.and(saved).map(|()| supervisor.tally.summary)
 }
 
-/// Returns whether there are any peers, or may be.
+/// `None` for a campaign that is on its own.
 fn join_peers(
     campaign: &Campaign,
-    hub: &mut Hub,
     should_stop: &dyn Fn() -> bool,
     tell: &mut dyn FnMut(Event<'_>),
-) -> Result<bool, CampaignError> {
-    let listener = campaign.listen.map(Hub::bind).transpose()?;
-    for address in &campaign.connect {
-        hub.connect(address, should_stop)?;
+) -> Result<Option<Peers>, CampaignError> {
+    let peers = Peers::new();
+    if let Some(port) = campaign.listen {
+        let port = peers.listen(port).map_err(|cause| CampaignError::Listen { port, cause })?;
+        tell(Event::Note(format!("listening on 127.0.0.1:{port}")));
     }
-    if let Some(listener) = listener {
-        tell(Event::Note(format!("listening on {}", listener.local_addr()?)));
-        hub.listen(listener).map_err(CampaignError::engine)?;
-    }
-    Ok(campaign.listen.is_some() || !campaign.connect.is_empty())
+    campaign.connect.iter().try_for_each(|address| peers.connect(address, should_stop))?;
+    Ok((campaign.listen.is_some() || !campaign.connect.is_empty()).then_some(peers))
 }
 
 fn read_outcomes(pipe: PipeReader) -> Receiver<Triage> {
@@ -142,15 +144,10 @@ impl Supervisor<'_> {
         time: Option<Duration>,
         workers: Family,
         triager: Family,
-        offers: &[Stored],
     ) -> Result<(), CampaignError> {
-        let mut offers = offers.iter().filter_map(Stored::input);
         while !self.signals.asks_to_stop() && time.is_none_or(|time| self.tally.elapsed() < time) {
             let lost = [(&workers, "a job"), (&triager, "the triager")]
                 .map(|(family, name)| family.leader_exited().then_some(name));
-            let offered =
-                offers.by_ref().take(OFFERS_PER_TICK).try_for_each(|input| self.hub.offer_to_peers(input));
-            offered.map_err(CampaignError::engine)?;
             // This brings the last words of a process that gave up.
             self.tick(&[&workers, &triager])?;
             if let Some(name) = lost.into_iter().flatten().next() {
@@ -176,6 +173,7 @@ impl Supervisor<'_> {
         std::thread::sleep(TICK);
         self.signals.suspend_if_asked(families);
         self.take_deliveries()?;
+        self.hear_peers()?;
         while let Ok(outcome) = self.outcomes.try_recv() {
             self.take_outcome(outcome)?;
         }
@@ -187,15 +185,52 @@ impl Supervisor<'_> {
         Ok(())
     }
 
-    fn take_deliveries(&mut self) -> Result<(), CampaignError> {
-        for Delivery { bytes, is_from_peer } in self.hub.poll().map_err(CampaignError::engine)? {
-            let summary = &mut self.tally.summary;
-            match Message::decode(crate::message::TAG, &bytes) {
-                Some(Message::Kept(input) | Message::Archived(input)) => {
-                    self.folder.add_to_corpus(input.label, input.bitcode)?;
-                    summary.stats.corpus += 1;
-                    summary.imported += u64::from(is_from_peer);
+    /// Offers an input to the peers. False if it has been here before.
+    fn share(&mut self, input: Input<'_>, came_by: Option<LinkId>) -> bool {
+        let is_new = self.inputs_seen.insert(xxh3_64_with_seed(input.bitcode, input.label.into()));
+        if let Some(peers) = self.peers.as_ref().filter(|_| is_new) {
+            peers.offer(&Message::Imported(input).encode(), came_by);
+        }
+        is_new
+    }
+
+    /// Stores and shares an input. False if it has been here before.
+    fn keep(&mut self, input: Input<'_>, came_by: Option<LinkId>) -> Result<bool, CampaignError> {
+        let is_new = irmut_ir::is_sealed(input.bitcode) && self.share(input, came_by);
+        if is_new {
+            self.folder.add_to_corpus(input.label, input.bitcode)?;
+            self.tally.summary.stats.corpus += 1;
+        }
+        Ok(is_new)
+    }
+
+    fn hear_peers(&mut self) -> Result<(), CampaignError> {
+        for news in self.peers.as_ref().map(Peers::news).unwrap_or_default() {
+            match news {
+                News::Note(note) => (self.tell)(Event::Note(note)),
+                News::Input(bytes, link) => {
+                    if let Some(message @ Message::Imported(input)) = Message::decode(&bytes)
+                        && self.keep(input, Some(link))?
+                    {
+                        self.tally.summary.imported += 1;
+                        self.hub.broadcast(&message).map_err(CampaignError::engine)?;
+                    }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_deliveries(&mut self) -> Result<(), CampaignError> {
+        for bytes in self.hub.poll().map_err(CampaignError::engine)? {
+            let summary = &mut self.tally.summary;
+            match Message::decode(&bytes) {
+                Some(message @ Message::Kept(input)) => {
+                    if self.keep(input, None)? {
+                        self.hub.broadcast(&message).map_err(CampaignError::engine)?;
+                    }
+                }
+                Some(Message::Archived(input)) => _ = self.keep(input, None)?,
                 Some(Message::Alarm { pipeline, symptom, oracle_seed, bitcode }) => {
                     summary.stats.alarms += 1;
                     let waiting =
@@ -209,7 +244,7 @@ impl Supervisor<'_> {
                 Some(Message::Fault { complaint, parent }) => self.record_fault(complaint, parent)?,
                 Some(Message::Note(note)) => (self.tell)(Event::Note(note.to_owned())),
                 Some(Message::Failure(cause)) => return Err(CampaignError::Stopped(cause.to_owned())),
-                None => {}
+                Some(Message::Imported(_)) | None => {}
             }
         }
         Ok(())

@@ -39,7 +39,7 @@ pub struct Worker<'a> {
     board: &'a Board,
     number: usize,
     pub(crate) job: JobBoard<'a>,
-    pub(crate) link: &'a mut Link,
+    pub(crate) link: Link<'a>,
     pub(crate) pipelines: Vec<PipelineState>,
     schedule: Schedule<'a>,
     user_seeds: usize,
@@ -54,7 +54,7 @@ impl<'a> Worker<'a> {
         setup: WorkerSetup<'a>,
         number: usize,
         coverage: Coverage,
-        link: &'a mut Link,
+        link: Link<'a>,
     ) -> Result<Self, Error> {
         let WorkerSetup { campaign, board, pipelines, entries, mut mutator, seed } = setup;
         let job = board.job(number);
