@@ -45,15 +45,15 @@ mod trim;
 mod tuning;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
-pub use irmut_findings::{CampaignStats, Record};
-pub use irmut_harness::Settings as Pipeline;
-use irmut_harness::Subject;
+pub use irmut_findings::{CampaignStats, Novelty, Record};
+pub use irmut_harness::{Settings as Pipeline, Subject};
 use irmut_mutation::Registry;
 
 /// What to fuzz, and with what means.
@@ -68,6 +68,8 @@ pub struct Campaign {
     pub seeds: Vec<PathBuf>,
     /// Folders of findings to set aside.
     pub known: Vec<PathBuf>,
+    /// A second LLVM, on which each finding is run to label it new or old.
+    pub baseline: Option<Subject>,
     /// When to stop; without it, only at Ctrl-C.
     pub time: Option<Duration>,
     /// The number of workers.
@@ -118,6 +120,8 @@ pub struct Summary {
     pub pending: u64,
     /// Inputs that came from other campaigns.
     pub imported: u64,
+    /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
+    pub not_carried: BTreeMap<String, u64>,
 }
 
 impl Campaign {
@@ -128,6 +132,7 @@ impl Campaign {
             pipelines: vec![Pipeline::default()],
             seeds: Vec::new(),
             known: Vec::new(),
+            baseline: None,
             time: None,
             jobs: NonZeroUsize::MIN,
             seed: 0,

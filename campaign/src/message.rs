@@ -25,6 +25,11 @@ pub enum Message<'a> {
     Note(&'a str),
     /// The job cannot go on.
     Failure(&'a str),
+    /// This many more runs did not get to the subject or back.
+    NotCarried {
+        cause: &'a str,
+        runs: u64,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use irmut_harness::Harness;
+use irmut_harness::{Harness, Subject};
 use irmut_ir::{Module, Reader, is_sealed};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -36,6 +36,11 @@ impl PipelineState {
                 return Err(CampaignError::SeveralSubjects);
             }
             let harness = Harness::new(pipeline)?;
+            if let Some(baseline) = &campaign.baseline {
+                let mut compared = pipeline.clone();
+                compared.subject = baseline.clone();
+                Harness::new(&compared).map_err(CampaignError::Baseline)?;
+            }
             let mut name = pipeline.codegen.as_ref().map_or(harness.passes().to_owned(), ToString::to_string);
             if harness.target().is_forced() {
                 name += &format!(" -mtriple={}", harness.target().triple());
@@ -128,7 +133,7 @@ pub fn read_stored(
                 .map(|module| module.to_bitcode().into())
                 .map_err(|error| error.to_string()),
         };
-        match read_vetted(&path, &mut reader, size_limit).and_then(as_bitcode) {
+        match read_vetted(&Subject::default(), &path, &mut reader, size_limit).and_then(as_bitcode) {
             Ok(bitcode) => stored.push(Stored { label, bitcode }),
             Err(cause) => skipped.add(&path, &cause),
         }

@@ -1,5 +1,6 @@
 //! Running one mutant: the harness, the coverage, the counts and the trail on the board.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
@@ -7,11 +8,15 @@ use irmut_coverage::{Claim, Coverage, Ledger};
 use irmut_findings::{Finding, Verdict};
 use irmut_harness::Probe;
 use irmut_ir::{Module, PassEvent};
+use irmut_oracle::Reason;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::board::{Board, Field, JobBoard, Phase};
 use crate::plan::PipelineState;
 use crate::tuning::{SizePolicy, promise};
+
+/// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
+const TELLING_FRAMES: usize = 4;
 
 /// A finding's [signature](Finding::signature), as a number that fits a file's name.
 pub fn symptom_of(finding: &Finding) -> u64 {
@@ -53,11 +58,15 @@ pub struct Runner<'a> {
     ledger: &'a Ledger,
     job: JobBoard<'a>,
     sought: Vec<u32>,
+    /// The runs that did not get to the subject or back, by cause, since the worker last told of them.
+    pub not_carried: BTreeMap<String, u64>,
     /// When the first pass of this run began; building the pipeline comes before that.
     passes_began: Option<Instant>,
     /// The time in passes since the clock was last read.
     in_passes: Duration,
     last_reading: (Instant, Duration),
+    /// The processor time that the subject's helper has spent for this worker.
+    helper_time: Duration,
 }
 
 impl<'a> Runner<'a> {
@@ -69,16 +78,18 @@ impl<'a> Runner<'a> {
             ledger,
             job,
             sought: Vec::new(),
+            not_carried: BTreeMap::new(),
             passes_began: None,
             in_passes: Duration::ZERO,
             last_reading,
+            helper_time: Duration::ZERO,
         }
     }
 
     /// This worker's processor time, which a busy machine does not stretch. Reading it takes a
     /// system call, so the passes are timed by the wall clock and get their share of it here.
     pub fn clock(&mut self) -> Duration {
-        let now = (Instant::now(), ThreadTime::now().as_duration());
+        let now = (Instant::now(), ThreadTime::now().as_duration() + self.helper_time);
         let (wall, used) = (now.0 - self.last_reading.0, now.1 - self.last_reading.1);
         let share =
             std::mem::take(&mut self.in_passes).as_secs_f64() / wall.as_secs_f64().max(f64::MIN_POSITIVE);
@@ -103,6 +114,11 @@ impl<'a> Runner<'a> {
         let Ok(verdict) = verdict else { return RunEnd::Unusable };
         let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
         self.job.add(Field::Inconclusive, is_inconclusive.into());
+        if let Verdict::Inconclusive { reason, detail, .. } = &verdict
+            && reason == Reason::NotCarried("".into()).name()
+        {
+            *self.not_carried.entry(detail.clone()).or_default() += 1;
+        }
         match verdict.into_finding() {
             // In the corpus it would only breed more of its kind.
             Some(finding) => {
@@ -145,5 +161,24 @@ impl Probe for Runner<'_> {
 
     fn judging(&mut self) {
         self.job.add(Field::Judged, 1);
+    }
+
+    fn wants_passes(&mut self) -> bool {
+        self.coverage.mailbox().is_none()
+    }
+
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        Some(&mut self.coverage)
+    }
+
+    fn helper_worked(&mut self, in_all: Duration, in_passes: Duration) {
+        self.helper_time += in_all;
+        self.in_passes += in_passes;
+    }
+
+    fn helper_died(&mut self, stacks: &str) {
+        // The worker's own fault will be the same for every crash, so the innermost frames stand in for the pass.
+        let frames = stacks.lines().last().unwrap_or_default().split(' ').take(TELLING_FRAMES);
+        self.job.set(Field::Pass, xxh3_64(frames.collect::<String>().as_bytes()));
     }
 }

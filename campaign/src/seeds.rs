@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use irmut_harness::Subject;
 use irmut_ir::child::{self, ByteBuf};
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Module, Reader};
@@ -29,7 +30,14 @@ pub struct Skipped(Vec<(PathBuf, String)>);
 
 impl Skipped {
     pub fn add(&mut self, path: &Path, cause: &str) {
-        self.0.push((path.to_owned(), cause.lines().next().unwrap_or_default().to_owned()));
+        self.0.push((
+            path.to_owned(),
+            cause
+                .lines()
+                .filter(|line| line.contains("--llvm") || cause.starts_with(line))
+                .collect::<Vec<_>>()
+                .join(". "),
+        ));
     }
 
     /// `None` if there are none.
@@ -43,7 +51,12 @@ impl Skipped {
 }
 
 /// Input that [`Module::parse`] can be given, or the reason why not.
-pub fn read_vetted(path: &Path, reader: &mut Reader, size_limit: usize) -> Result<Arc<[u8]>, String> {
+pub fn read_vetted(
+    subject: &Subject,
+    path: &Path,
+    reader: &mut Reader,
+    size_limit: usize,
+) -> Result<Arc<[u8]>, String> {
     if path.metadata().is_ok_and(|data| data.len() > size_limit as u64) {
         return Err(format!("it is larger than the limit of {size_limit} bytes"));
     }
@@ -52,12 +65,17 @@ pub fn read_vetted(path: &Path, reader: &mut Reader, size_limit: usize) -> Resul
         false => std::fs::read(path),
     };
     let bytes = bytes.map_err(|error| error.to_string())?;
-    Ok(reader.vet(&bytes).map_err(|error| error.to_string())?.unwrap_or_else(|| bytes.into()))
+    Ok(subject
+        .vet_seed(reader, &bytes)
+        .map_err(|error| error.to_string())?
+        .replacement
+        .unwrap_or_else(|| bytes.into()))
 }
 
 impl Seeds {
     /// A path that does not exist is an error, since it is most likely mistyped.
     pub fn load(
+        subject: &Subject,
         paths: &[PathBuf],
         size_limit: usize,
         should_stop: &dyn Fn() -> bool,
@@ -81,7 +99,7 @@ impl Seeds {
         }
         let mut reader = Reader::with_size_limit(size_limit);
         for file in files.iter().take_while(|_| !should_stop()) {
-            match read_vetted(file, &mut reader, size_limit).and_then(|input| functions(&input)) {
+            match read_vetted(subject, file, &mut reader, size_limit).and_then(|input| functions(&input)) {
                 Ok(pieces) => {
                     seeds.files += 1;
                     seeds.modules.extend(pieces.into_iter().filter(|piece| seen.insert(piece.clone())));
@@ -157,7 +175,8 @@ mod tests {
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let seeds = Seeds::load(&[folder.path().to_owned()], 1 << 20, &|| false).unwrap();
+        let seeds =
+            Seeds::load(&Subject::default(), &[folder.path().to_owned()], 1 << 20, &|| false).unwrap();
         let notes = seeds.notes().collect::<Vec<_>>().join("\n");
         for part in
             ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]

@@ -54,16 +54,17 @@ struct Supervisor<'a> {
 
 pub fn run(
     campaign: &Campaign,
-    registry: Registry,
+    mut registry: Registry,
     tell: &mut dyn FnMut(Event<'_>),
 ) -> Result<Summary, CampaignError> {
     let signals = Signals::watch()?;
     let should_stop = || signals.asks_to_stop();
     let subject = campaign.subject();
+    registry.exclude(&subject.lacks());
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
     let (pipelines, mutator, known) =
         (PipelineState::all(campaign)?, Mutator::new(registry)?, Known::load_on(&subject, &campaign.known)?);
-    let seeds = Seeds::load(&campaign.seeds, campaign.size_limit, &should_stop)?;
+    let seeds = Seeds::load(&subject, &campaign.seeds, campaign.size_limit, &should_stop)?;
     seeds.notes().for_each(|note| tell(Event::Note(note)));
     if seeds.modules.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
         return Err(CampaignError::NoSeeds);
@@ -72,6 +73,7 @@ pub fn run(
     let stored = read_stored(&folder, campaign.size_limit, &should_stop, tell)?;
     let mut store = Store::open(folder.root(), known)?;
     store.set_limits(campaign.timeout, campaign.memory_bytes);
+    campaign.baseline.iter().try_for_each(|baseline| store.set_baseline(&subject, baseline))?;
     let tally = Tally::resume(folder.root(), &pipelines, strategies, stored.len())?;
     if should_stop() {
         return Ok(tally.earlier());
@@ -242,6 +244,9 @@ impl Supervisor<'_> {
                     }
                 }
                 Some(Message::Fault { complaint, parent }) => self.record_fault(complaint, parent)?,
+                Some(Message::NotCarried { cause, runs }) => {
+                    *summary.not_carried.entry(cause.to_owned()).or_default() += runs;
+                }
                 Some(Message::Note(note)) => (self.tell)(Event::Note(note.to_owned())),
                 Some(Message::Failure(cause)) => return Err(CampaignError::Stopped(cause.to_owned())),
                 Some(Message::Imported(_)) | None => {}

@@ -99,6 +99,9 @@ impl<'a> Worker<'a> {
             }
             self.job.enter(Phase::Idle);
             self.job.set(Field::IdleDeaths, 0);
+            for (cause, runs) in std::mem::take(&mut self.runner.not_carried) {
+                self.link.send(&Message::NotCarried { cause: &cause, runs })?;
+            }
             self.job.set_counts(self.mutator.counts());
         }
         Ok(())

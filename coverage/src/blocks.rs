@@ -5,39 +5,39 @@ use std::ops::Range;
 
 use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic};
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 
+use crate::Unavailable;
 use crate::library::unreadable;
-use crate::{Library, Unavailable};
 
 /// LLVM blocks every signal inside this function, and a trap that is blocked kills the process.
 const BLOCKS_SIGNALS: &str = "SafelyCloseFileDescriptor";
 
 /// The offset of each block from the library's base, ascending.
-pub fn find(library: &Library) -> Result<Vec<u32>, Unavailable> {
-    let elf = library.elf()?;
-    let text = elf.section_by_name(".text").ok_or_else(|| unreadable("it has no .text"))?;
-    let (code, start) = (text.data().map_err(unreadable)?, text.address());
-    if u32::try_from(start + text.size()).is_err() {
-        return Err(unreadable("its code lies beyond 4 GiB"));
-    }
+pub fn find(elf: &object::File<'_>) -> Result<Vec<u32>, Unavailable> {
+    // BOLT moves functions to sections of its own, and a function's cold part has only a local symbol.
+    let sections = elf.sections().filter(|section| section.kind() == SectionKind::Text);
+    let code: Vec<_> =
+        sections.filter_map(|section| Some((section.address(), section.data().ok()?))).collect();
+    let symbols = elf.dynamic_symbols().chain(elf.symbols());
     let unsafe_to_trap =
-        elf.dynamic_symbols().filter(|symbol| symbol.name().is_ok_and(|name| name.contains(BLOCKS_SIGNALS)));
+        symbols.filter(|symbol| symbol.name().is_ok_and(|name| name.contains(BLOCKS_SIGNALS)));
     let skipped: Vec<u64> = unsafe_to_trap.map(|symbol| symbol.address()).collect();
 
-    let mut blocks = Vec::new();
-    let mut done_to = start;
-    for function in functions(&elf)? {
-        if function.start >= done_to
-            && function.end <= start + text.size()
-            && !skipped.contains(&function.start)
-        {
-            let body = &code[(function.start - start) as usize..(function.end - start) as usize];
+    let (mut blocks, mut done_to) = (Vec::new(), 0);
+    for function in functions(elf)? {
+        if u32::try_from(function.end).is_err() {
+            return Err(unreadable("its code lies beyond 4 GiB"));
+        }
+        let body = code.iter().find_map(|(start, bytes)| {
+            bytes.get(function.start.checked_sub(*start)? as usize..(function.end - start) as usize)
+        });
+        if let Some(body) = body.filter(|_| function.start >= done_to && !skipped.contains(&function.start)) {
             add_blocks(body, function.start, &mut blocks);
             done_to = function.end;
         }
     }
-    if blocks.is_empty() { Err(unreadable("its unwind tables list no function")) } else { Ok(blocks) }
+    Ok(blocks)
 }
 
 fn functions(elf: &object::File<'_>) -> Result<Vec<Range<u64>>, Unavailable> {

@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use crate::ledger::Mark;
-use crate::{Ledger, Library, Unavailable};
+use crate::library::unreadable;
+use crate::{Ledger, Library, Mailbox, Unavailable};
 
 const INT3: u8 = 0xCC;
 const PAGE_BYTES: usize = 4096;
@@ -62,13 +63,35 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_vo
     }
 }
 
+/// Where the breakpoints are.
+enum Process {
+    This(&'static Traps),
+    Another(Mailbox),
+}
+
+impl Process {
+    fn set(&mut self, block: u32) {
+        match self {
+            Self::This(traps) => traps.write(block as usize, INT3),
+            Self::Another(mailbox) => mailbox.to_set.push(block),
+        }
+    }
+
+    fn clear(&mut self, block: u32) {
+        match self {
+            Self::This(traps) => traps.write(block as usize, traps.original_bytes[block as usize]),
+            Self::Another(mailbox) => mailbox.spent.push(block),
+        }
+    }
+}
+
 /// Sorts traps into those of the passes and the rest.
 ///
 /// The mutator, reader and verifier run LLVM's code too. A block that they trip gets its
 /// breakpoint back just before a later run, so that the passes can still be credited with it. The
 /// wait grows each time, because the reader trips thousands of blocks on every input.
 pub struct Breakpoints {
-    traps: &'static Traps,
+    process: Process,
     runs: u64,
     stray_trips: Vec<u8>,
     /// The blocks that were tripped outside the passes just before this run.
@@ -90,7 +113,10 @@ impl Breakpoints {
         if is_traced() {
             return Err(Unavailable::Traced);
         }
-        let offsets = crate::blocks::find(library)?;
+        let offsets = crate::blocks::find(&library.elf()?)?;
+        if offsets.is_empty() {
+            return Err(unreadable("its unwind tables list no function"));
+        }
         let first = (library.base + offsets[0] as usize) & !(PAGE_BYTES - 1);
         let end = library.base + offsets[offsets.len() - 1] as usize + 1;
         // SAFETY: the range is the library's code, which stays readable and executable.
@@ -117,36 +143,52 @@ impl Breakpoints {
         let traps = TRAPS.wait();
         set_handler(Some(on_trap as *const () as usize));
         (0..count).for_each(|block| traps.write(block, INT3));
-        Ok(Self {
-            traps,
-            runs: 0,
-            stray_trips: vec![0; count],
-            strays: Vec::new(),
-            waiting: BinaryHeap::new(),
-        })
+        Ok(Self::new(Process::This(traps), count))
+    }
+
+    pub fn of_another_process(count: usize) -> Result<Self, Unavailable> {
+        match count {
+            0 => Err(unreadable("its unwind tables list no function")),
+            _ => Ok(Self::new(Process::Another(Mailbox::default()), count)),
+        }
+    }
+
+    fn new(process: Process, count: usize) -> Self {
+        Self { process, runs: 0, stray_trips: vec![0; count], strays: Vec::new(), waiting: BinaryHeap::new() }
+    }
+
+    pub fn mailbox(&mut self) -> Option<&mut Mailbox> {
+        if let Process::Another(mailbox) = &mut self.process { Some(mailbox) } else { None }
     }
 
     pub fn count(&self) -> usize {
-        self.traps.offsets.len()
+        self.stray_trips.len()
     }
 
     pub fn begin(&mut self) {
         self.runs += 1;
         self.strays.clear();
-        for block in self.traps.drain() {
-            self.strays.push(block);
+        match &mut self.process {
+            Process::This(traps) => self.strays.extend(traps.drain()),
+            Process::Another(mailbox) => self.strays.append(&mut mailbox.strays),
+        }
+        for index in 0..self.strays.len() {
+            let block = self.strays[index];
             self.set_later(block, (self.stray_trips[block as usize] + 1).min(WAITS.len() as u8));
         }
         while let Some(&Reverse((due, block))) = self.waiting.peek()
             && due <= self.runs
         {
-            self.traps.write(block as usize, INT3);
+            self.process.set(block);
             self.waiting.pop();
         }
     }
 
     pub fn end(&mut self, reached: &mut Vec<u32>) {
-        reached.extend(self.traps.drain());
+        match &mut self.process {
+            Process::This(traps) => reached.extend(traps.drain()),
+            Process::Another(mailbox) => reached.append(&mut mailbox.reached),
+        }
     }
 
     fn set_later(&mut self, block: u32, stray_trips: u8) {
@@ -155,7 +197,7 @@ impl Breakpoints {
     }
 
     pub fn set_again(&mut self, block: u32) {
-        self.traps.write(block as usize, INT3);
+        self.process.set(block);
     }
 
     pub fn record_strays(&mut self, ledger: &Ledger) {
@@ -171,7 +213,7 @@ impl Breakpoints {
                 Mark::StrayTrips(trips) => self.set_later(block, trips),
                 Mark::Reached => {}
             }
-            self.traps.write(block as usize, self.traps.original_bytes[block as usize]);
+            self.process.clear(block);
         }
     }
 }

@@ -18,6 +18,7 @@ mod shared;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::path::Path;
 
 use breakpoints::Breakpoints;
 pub use guidance::Guidance;
@@ -46,6 +47,31 @@ pub enum Unavailable {
     AlreadyArmed,
     #[error("it was switched off")]
     SwitchedOff,
+}
+
+/// What passes between a [`Coverage`] and the process that holds its breakpoints. Each list has the
+/// numbers of blocks.
+#[doc(hidden)]
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Mailbox {
+    /// Those that need no breakpoint in a new process.
+    pub spent: Vec<u32>,
+    /// Those whose breakpoint is to be set just before the next passes.
+    pub to_set: Vec<u32>,
+    /// Those that were tripped outside the passes.
+    pub strays: Vec<u32>,
+    /// Those that the passes tripped.
+    pub reached: Vec<u32>,
+}
+
+/// The offsets of the blocks in a library, ascending.
+#[doc(hidden)]
+pub fn blocks_in(file: &Path) -> Result<Vec<u32>, Unavailable> {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    return blocks::find(&Library::at(file, 0, false)?.elf()?);
+    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+    return (file, Err(Unavailable::OtherPlatform)).1;
 }
 
 enum Source {
@@ -79,6 +105,18 @@ impl Coverage {
             None => Breakpoints::arm(&library).map(Source::Blocks),
         });
         source.map_or_else(Self::of_passes, Self::with)
+    }
+
+    /// For this many breakpoints in another process, with which the caller exchanges the [mail](Self::mailbox).
+    #[doc(hidden)]
+    pub fn of_another_process(blocks: usize) -> Result<Self, Unavailable> {
+        Breakpoints::of_another_process(blocks).map(Source::Blocks).map(Self::with)
+    }
+
+    /// `None` unless the breakpoints are in another process.
+    #[doc(hidden)]
+    pub fn mailbox(&mut self) -> Option<&mut Mailbox> {
+        if let Source::Blocks(breakpoints) = &mut self.source { breakpoints.mailbox() } else { None }
     }
 
     /// The fallback: each pair of passes that changed a module one after the other is a feature.

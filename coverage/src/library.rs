@@ -3,6 +3,7 @@
 use std::ffi::{CStr, OsStr};
 use std::fmt::Display;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use memmap2::Mmap;
 
@@ -38,10 +39,15 @@ impl Library {
         let is_ourselves = locate(locate as *const () as usize)?.dli_fbase == info.dli_fbase;
         // SAFETY: `dladdr` succeeded, so the name is a C string of the loader's.
         let name = if is_ourselves { c"/proc/self/exe" } else { unsafe { CStr::from_ptr(info.dli_fname) } };
-        let file = std::fs::File::open(OsStr::from_bytes(name.to_bytes())).map_err(unreadable)?;
+        Self::at(Path::new(OsStr::from_bytes(name.to_bytes())), info.dli_fbase as usize, is_ourselves)
+    }
+
+    /// A file that some process has loaded at `base`.
+    pub fn at(path: &Path, base: usize, is_ourselves: bool) -> Result<Self, Unavailable> {
+        let file = std::fs::File::open(path).map_err(unreadable)?;
         // SAFETY: the loader has mapped this file too, so nobody can change it under a working process.
         let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
-        Ok(Self { base: info.dli_fbase as usize, is_ourselves, bytes })
+        Ok(Self { base, is_ourselves, bytes })
     }
 
     pub fn elf(&self) -> Result<object::File<'_>, Unavailable> {

@@ -9,6 +9,14 @@ impl Breakpoints {
         Err(Unavailable::OtherPlatform)
     }
 
+    pub fn of_another_process(_: usize) -> Result<Self, Unavailable> {
+        Err(Unavailable::OtherPlatform)
+    }
+
+    pub fn mailbox(&mut self) -> Option<&mut crate::Mailbox> {
+        None
+    }
+
     pub fn count(&self) -> usize {
         match *self {}
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::Miscompile;
 use irmut_subject::facts::rewrites_regions;
-use irmut_subject::message::gist;
+use irmut_subject::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, computing, families, family};
@@ -121,6 +121,11 @@ pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: 
     let what = match (&finding.witness, change) {
         _ if is_runaway(finding) && rewrites_regions(place) => "runs away".to_owned(),
         _ if is_runaway(finding) => format!("runs away on [{operations}]"),
+        // One in a header, as in `cast`, serves all of LLVM, so its callers say which bug it is.
+        _ if crash_message(finding).starts_with(ASSERTION) => match finding.detail.contains(".h:") {
+            true => crash_site(finding),
+            false => crash_message(finding),
+        },
         // A jump to a wild address leaves no frames.
         _ if finding.kind == Kind::Crash && finding.backtrace.is_empty() => {
             format!("{} on [{operations}]", crash_message(finding))

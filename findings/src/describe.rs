@@ -44,11 +44,16 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
         .map(|(before, after)| format!("\nBefore that pass:\n{before}\n\nAfter it:\n{after}\n"));
     let change = change.unwrap_or_default();
     let frames = backtrace_text(&finding.backtrace);
+    let settings = harness.settings().with_passes(harness.passes());
+    let without_tools = settings.command_without_tools(file);
+    let without_tools =
+        without_tools.map(|command| format!("This LLVM came without that tool, so here:\n  {command}\n"));
     match harness.load(input) {
         Ok(module) => format!(
-            "{headline}\n{frames}\n{}{change}\nTo see it without irmut:\n  {}\n",
-            module.to_text(),
-            opt_command(harness, &module, finding.kind, file)
+            "{headline}\n{frames}\n{}{change}\nTo see it without irmut:\n  {}\n{}",
+            settings.subject.spell(&module),
+            opt_command(harness, &module, finding.kind, file),
+            without_tools.unwrap_or_default()
         ),
         Err(error) => format!("{headline}\nThe input can no longer be read: {error}\n"),
     }

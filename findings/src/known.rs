@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use irmut_harness::{Settings, Subject};
-use irmut_ir::Reader;
 
 use crate::{Cause, CrashProbe, Kind, Reducer, Reproducer, StoreError};
 
@@ -54,7 +53,7 @@ impl Known {
         self.names.get(cause).map(String::as_str)
     }
 
-    /// Reduces a [vetted](Reader::vet) input in child processes, and names the known bug that it shows.
+    /// Reduces a [vetted](irmut_ir::Reader::vet) input in child processes, and names the known bug that it shows.
     pub fn recognise(&self, settings: &Settings, input: &[u8]) -> Option<&str> {
         if self.is_empty() {
             return None;
@@ -90,11 +89,8 @@ pub(crate) fn cause_shown_by(
     if let Some(record) = reproducer.record.as_ref().filter(|record| record.has_current_cause(subject)) {
         return Ok(Some(record.cause.clone()));
     }
-    let unreadable = |cause: &dyn std::fmt::Display| StoreError::reading(&reproducer.file, cause);
-    let bytes = std::fs::read(&reproducer.file).map_err(|error| unreadable(&error))?;
-    let clean = Reader::default().vet(&bytes).map_err(|error| unreadable(&error))?;
-    let input = clean.as_deref().unwrap_or(&bytes);
-    let settings = reproducer.header(input).map_err(|error| unreadable(&error))?.settings_on(subject, input);
-    let reduced = reducer.reduce(&settings, input).map_err(|error| unreadable(&error))?;
+    let (settings, input) = reproducer.load(subject)?;
+    let reduced =
+        reducer.reduce(&settings, &input).map_err(|error| StoreError::reading(&reproducer.file, error))?;
     Ok(reduced.map(|reduced| reduced.cause))
 }

@@ -1,6 +1,7 @@
 //! A finding's `report.md`, to be pasted into an issue for LLVM.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use crate::describe::backtrace_text;
 use crate::record::REDUCED;
@@ -52,6 +53,12 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         fenced("llvm", &reduced.text),
         fenced("sh", &reduced.command())
     );
+    if let Some(command) = reduced.settings.command_without_tools(Path::new(REDUCED)) {
+        let _ = writeln!(text, "Or, with only LLVM's library:\n\n{}", fenced("sh", &command));
+    }
+    if let Some((novelty, baseline)) = &reduced.baseline {
+        let _ = writeln!(text, "{}\n", novelty.explained(baseline));
+    }
     if let Some(optimized) = &reduced.optimized {
         let _ = writeln!(text, "The result:\n\n{}", fenced("llvm", &without_target(optimized)));
     }

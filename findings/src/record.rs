@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::cause::GROUPING;
 use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
-use crate::{Cause, Finding, Header, Kind, Reduced, StoreError};
+use crate::{Cause, Finding, Header, Kind, Novelty, Reduced, StoreError};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
@@ -58,7 +58,13 @@ pub struct Record {
     /// The version of the rules that gave `cause`.
     #[serde(default = "first_grouping")]
     pub grouping: u32,
-    /// What shows it without irmut, inside its folder.
+    /// What a baseline said of it, if it was run on one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Novelty>,
+    /// The version and the build of that baseline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_llvm: Option<(String, String)>,
+    /// What shows it on this machine, inside its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     command: Option<String>,
 }
@@ -87,7 +93,12 @@ impl Record {
             irmut: env!("CARGO_PKG_VERSION").to_owned(),
             build_id: reduced.settings.subject.build_id(),
             grouping: GROUPING,
-            command: Some(reduced.command()),
+            baseline: reduced.baseline.as_ref().map(|(novelty, _)| *novelty),
+            baseline_llvm: reduced.baseline.as_ref().map(|(_, llvm)| (llvm.version(), llvm.build_id())),
+            command: reduced
+                .settings
+                .command_without_tools(Path::new(REDUCED))
+                .or_else(|| Some(reduced.command())),
         }
     }
 

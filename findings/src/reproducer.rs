@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use irmut_harness::{CODEGEN, Settings, Subject};
-use irmut_ir::{Codegen, Module, Target};
+use irmut_ir::{Codegen, Module, Reader, Target};
 use irmut_subject::{ToolFlags, quoted};
 
 use crate::files::entries;
@@ -168,6 +168,15 @@ impl Reproducer {
     /// What to call it: a finding's folder, or else the file.
     pub fn name(&self) -> &Path {
         self.file.parent().filter(|_| self.record.is_some()).unwrap_or(&self.file)
+    }
+
+    /// How to run it on `subject`, and the file, vetted.
+    pub(crate) fn load(&self, subject: &Subject) -> Result<(Settings, Vec<u8>), StoreError> {
+        let unreadable = |cause: &dyn fmt::Display| StoreError::reading(&self.file, cause);
+        let bytes = std::fs::read(&self.file).map_err(|error| unreadable(&error))?;
+        let vetted = subject.vet(&mut Reader::default(), &bytes).map_err(|error| unreadable(&error))?;
+        let input = vetted.replacement.map_or(bytes, |clean| clean.to_vec());
+        Ok((self.header(&input).map_err(|error| unreadable(&error))?.settings_on(subject, &input), input))
     }
 
     /// How it is to be run, given what the file holds.

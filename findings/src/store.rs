@@ -15,7 +15,7 @@ use crate::cause::GROUPING;
 use crate::files::{entries, to_json};
 use crate::known::cause_shown_by;
 use crate::record::{OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
-use crate::{Cause, Known, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown};
+use crate::{Cause, Known, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown};
 
 pub(crate) const FINDINGS: &str = "findings";
 const STAGING: &str = ".finding";
@@ -41,6 +41,7 @@ pub struct Store {
     staging: PathBuf,
     known: Known,
     reducer: Reducer,
+    baseline: Option<Subject>,
     records: HashMap<Cause, Record>,
     /// The subject on which the causes in `records` hold.
     grouped_on: Option<Subject>,
@@ -56,6 +57,7 @@ impl Store {
             staging: campaign_dir.join(STAGING),
             known,
             reducer: Reducer::default(),
+            baseline: None,
             records: HashMap::new(),
             grouped_on: None,
         };
@@ -83,10 +85,31 @@ impl Store {
         (self.reducer.timeout, self.reducer.memory_bytes) = (timeout, memory_bytes);
     }
 
+    /// Has each finding of `subject` labelled new or old by `baseline`, starting with those that are stored.
+    pub fn set_baseline(&mut self, subject: &Subject, baseline: &Subject) -> Result<(), StoreError> {
+        let llvm = Some((baseline.version(), baseline.build_id()));
+        for mut record in
+            Self::records_in(&self.findings)?.into_iter().filter(|old| old.baseline_llvm != llvm)
+        {
+            let folder = self.findings.join(&record.id);
+            let reproducer = Reproducer { file: folder.join(REDUCED), record: Some(record.clone()) };
+            let novelty = match reproducer.load(subject) {
+                Ok((settings, input)) => {
+                    Novelty::of(record.kind, &settings, &input, baseline, self.reducer.timeout)?
+                }
+                Err(_) => Novelty::Unknown,
+            };
+            (record.baseline, record.baseline_llvm) = (Some(novelty), llvm.clone());
+            self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
+        }
+        (self.baseline, self.grouped_on) = (Some(baseline.clone()), None);
+        Ok(())
+    }
+
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
     /// finding under `settings`. The passes only ever run in child processes.
     pub fn triage(&mut self, settings: &Settings, input: &[u8]) -> Result<Triaged, StoreError> {
-        let reduced = match self.reducer.reduce(settings, input) {
+        let mut reduced = match self.reducer.reduce(settings, input) {
             Ok(Some(reduced)) => reduced,
             Ok(None) => return Ok(Triaged::Unconfirmed),
             Err(RunError::Ours(cause) | RunError::Unusable(cause)) => return Ok(Triaged::Ours(cause)),
@@ -94,7 +117,12 @@ impl Store {
         };
         match self.known.name_of(&reduced.cause) {
             Some(name) => Ok(Triaged::Known(name.to_owned())),
-            None => self.add(&reduced),
+            None => {
+                self.baseline
+                    .iter()
+                    .try_for_each(|baseline| reduced.compare_with(baseline, self.reducer.timeout))?;
+                self.add(&reduced)
+            }
         }
     }
 
@@ -148,7 +176,9 @@ impl Store {
     }
 
     fn update(&self, folder: &Path, stored: &Record, new: Record, reduced: &Reduced) -> io::Result<Record> {
-        let is_better = new.instructions < stored.instructions || stored.llvm != new.llvm;
+        // One cause can hold an old bug and a new one, and the new one is what the user is after.
+        let rank = |record: &Record| (record.baseline != Some(Novelty::New), record.instructions);
+        let is_better = rank(&new) < rank(stored) || stored.llvm != new.llvm;
         // Anything else in the folder is the user's, and would be lost.
         let is_untouched = || {
             let is_ours = |name: &std::ffi::OsStr| {

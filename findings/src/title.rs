@@ -2,7 +2,7 @@
 
 use irmut_ir::Module;
 use irmut_oracle::Fault;
-use irmut_subject::message::gist;
+use irmut_subject::message::{ASSERTION, gist};
 
 use crate::cause::{crash_message, is_runaway};
 use crate::change::{computing, operation};
@@ -30,6 +30,7 @@ pub(crate) fn title(finding: &Finding, place: &str, module: &Module) -> String {
     let what = match (finding.kind, finding.witness.as_ref().map(|witness| witness.fault)) {
         (Kind::Hang, _) => format!("Hang{within} on {operations}"),
         (Kind::Crash, _) if is_runaway(finding) => format!("Out of memory{within} on {operations}"),
+        (Kind::Crash, _) if crash_message(finding).starts_with(ASSERTION) => crash_message(finding),
         (Kind::Crash, _) => format!("Crash{within} on {operations}: {}", crash_message(finding)),
         (Kind::InvalidIr, _) => {
             format!(

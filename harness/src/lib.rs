@@ -6,7 +6,7 @@
 mod blame;
 
 use irmut_ir::{Module, ReadError, Target};
-use irmut_oracle::{Report, Verdict};
+use irmut_oracle::{Reason, Report, Verdict};
 use irmut_subject::{Output, Stage, facts};
 
 pub use blame::Culprit;
@@ -84,7 +84,7 @@ impl Harness {
 
     /// The module as the passes get it. `input` must have been [vetted](irmut_ir::Reader::vet).
     pub fn load(&self, input: &[u8]) -> Result<Module, ReadError> {
-        Module::parse_for(input, Some(self.target()))
+        Module::parse_for(input, Some(self.target())).map(|module| self.settings().subject.as_read(module))
     }
 
     /// Runs the passes on a [vetted](irmut_ir::Reader::vet) input, and names the pass at fault.
@@ -109,6 +109,16 @@ impl Harness {
     /// Runs the passes on a valid module that already has its [target](Self::target). It names no
     /// pass, since that takes a second run.
     pub fn run_module(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
+        match self.run_carried(module, probe) {
+            Err(Unusable::NotCarried(cause)) => {
+                probe.judging();
+                Ok(Outcome::Judged { report: Reason::NotCarried(cause.into()).into(), culprit: None })
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn run_carried(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
         Ok(match self.stage.run(module, probe)? {
             Output::Clean => Outcome::Clean,
             Output::Invalid(complaint) => Outcome::InvalidIr { pass: None, complaint },
@@ -126,6 +136,6 @@ impl Harness {
     }
 
     fn oracle_settings(&self) -> irmut_oracle::Settings {
-        self.settings().oracle.clone().unwrap_or_default()
+        self.settings().subject.ruling(self.settings().oracle.clone().unwrap_or_default())
     }
 }

@@ -55,6 +55,14 @@ pub fn record(out: &File, interval: Option<Duration>) {
     sample_every(interval);
 }
 
+/// For a process that is about to die as another did: writes that one's lines to the file of
+/// [`record`], and none of its own from now on.
+#[doc(hidden)]
+pub fn record_instead(lines: &str) {
+    // SAFETY: the pointer and length are a slice's, and writing to no file only fails.
+    unsafe { libc::write(DESCRIPTOR.swap(-1, Ordering::Relaxed), lines.as_ptr().cast(), lines.len()) };
+}
+
 /// Changes the interval of [`record`].
 pub fn sample_every(interval: Option<Duration>) {
     let interval = interval.unwrap_or_default();

@@ -6,7 +6,7 @@ use llvm_sys::LLVMLinkage;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use crate::sys::{self, Bytes, handle, is_a_value, llvm};
+use crate::sys::{self, handle, is_a_value, llvm};
 use crate::{Instruction, Opcode, Type, Value};
 
 handle!(
@@ -76,13 +76,7 @@ impl<'m> Function<'m> {
     /// For an intrinsic, its name without the types: `llvm.smax`.
     pub fn intrinsic(self) -> Option<&'static str> {
         let id = llvm!(LLVMGetIntrinsicID(self.0));
-        if id == 0 {
-            return None;
-        }
-        let mut name = Bytes::new("");
-        llvm!(sys::irmut_intrinsic_name(id, &mut name));
-        // SAFETY: the name is in one of LLVM's static tables.
-        std::str::from_utf8(unsafe { name.get() }).ok().map(crate::version::intrinsic_name)
+        (id != 0).then(|| crate::version::intrinsic_name(crate::words::intrinsic_name(id)))
     }
 
     /// Its parameters in order.

@@ -130,6 +130,16 @@ pub fn limit_memory(bytes: u64) {
     }
 }
 
+/// How much this process's address space may still grow, if it has a limit.
+#[doc(hidden)]
+pub fn memory_left() -> Option<u64> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+    // SAFETY: a plain system call with a pointer to a live value.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    (limit.rlim_cur != libc::RLIM_INFINITY)
+        .then(|| Some(limit.rlim_cur.saturating_sub(address_space_bytes()?)))?
+}
+
 /// Sends this process `SIGPROF` once it has used `time` more of the processor.
 pub fn limit_processor_time(time: Duration) {
     set_timer(libc::ITIMER_PROF, time);
@@ -177,6 +187,12 @@ static FATAL_ERROR: OnceLock<String> = OnceLock::new();
 #[doc(hidden)]
 pub fn fatal_error() -> Option<&'static str> {
     FATAL_ERROR.get().map(String::as_str)
+}
+
+/// Sets [`fatal_error`], for a process that is about to die of what another LLVM said.
+#[doc(hidden)]
+pub fn note_last_words(said: &str) {
+    let _ = FATAL_ERROR.set(said.to_owned());
 }
 
 /// Has LLVM's fatal errors print their message and abort. Left alone, some of them call `exit`.

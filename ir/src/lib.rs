@@ -45,6 +45,7 @@ mod template;
 mod types;
 mod value;
 mod version;
+mod words;
 
 pub use attributes::{Attribute, Attributes, Slot};
 pub use builder::Builder;
@@ -81,4 +82,5 @@ pub mod internal {
     pub use crate::pipeline::{expand_with_plugins, pass_of_class, without_fixpoint_check};
     pub use crate::plugin::Plugin;
     pub use crate::shrink::limit_instcombine_visits;
+    pub use crate::words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic};
 }

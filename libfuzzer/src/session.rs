@@ -149,7 +149,7 @@ fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) 
 impl Session {
     fn new(registry: Registry, tool: Tool, arguments: Arguments) -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
-        let mut mutator = Mutator::new(registry.configured(&settings)?)?;
+        let mut registry = registry.configured(&settings)?;
         let guidance = env_choice("IRMUT_COVERAGE")?;
         let suspicions = match env_setting("IRMUT_SUSPICIOUS")?.as_deref() {
             None | Some("print") => Some(HashSet::new()),
@@ -161,6 +161,8 @@ impl Session {
         };
         let harness = irmut_harness::Settings::from_env()?;
         let harness = requested(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
+        registry.exclude(&harness.subject.lacks());
+        let mut mutator = Mutator::new(registry)?;
         irmut_ir::isolate::abort_on_fatal_error();
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         let harness = Harness::new(&setup.harness)?;
@@ -201,7 +203,8 @@ impl Session {
             crash::install(SETUP.wait().arguments.timeout().map(Duration::from_secs), report);
         }
         input.clone_into(&mut crash::run().input);
-        let clean = self.mutator.mutator().reader().vet(input);
+        let clean = self.harness.settings().subject.vet(self.mutator.mutator().reader(), input);
+        let clean = clean.map(|vetted| vetted.replacement);
         let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
         let is_known = || names_a_bug(self.known.recognise(&SETUP.wait().harness, vetted));
         let outcome = match &clean {
@@ -284,5 +287,9 @@ impl Probe for Watcher<'_> {
     fn end(&mut self) {
         self.0.end();
         crash::run().since = None;
+    }
+
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        Some(self.0)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use irmut_ir::inkwell::intrinsics::Intrinsic;
-use irmut_ir::{FloatKind, Instruction, Module, Opcode, Type, TypeKind};
+use irmut_ir::{AtomicOp, FloatKind, Instruction, Module, Opcode, Type, TypeKind};
 
 use crate::SettingsError;
 
@@ -21,6 +21,8 @@ const FLOATS: [(&str, FloatKind); 7] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Term {
     Instruction(Opcode),
+    /// As in `atomicrmw.usub_sat`.
+    Atomic(AtomicOp),
     /// With `llvm.`. One that ends in `*` stands for all that start so.
     Intrinsic(String),
     /// Likewise, for a function that is only declared.
@@ -72,6 +74,11 @@ impl Term {
         let intrinsic = format!("llvm.{}", name.strip_prefix("llvm.").unwrap_or(name));
         (TypeTerm::named(name).map(Self::Type))
             .or_else(|| Opcode::from_name(name).map(Self::Instruction))
+            .or_else(|| {
+                let wanted = name.strip_prefix("atomicrmw.")?.replace('_', "");
+                let is_named = |op: &&AtomicOp| format!("{op:?}").eq_ignore_ascii_case(&wanted);
+                AtomicOp::available().iter().find(is_named).map(|&op| Self::Atomic(op))
+            })
             .or_else(|| name.strip_prefix('@').map(|callee| Self::Callee(callee.to_owned())))
             .or_else(|| {
                 let is_known =
@@ -84,6 +91,7 @@ impl Term {
         let opcode = instruction.opcode();
         match self {
             Self::Instruction(excluded) => opcode == *excluded,
+            Self::Atomic(op) => opcode == Opcode::AtomicRMW && instruction.atomic_op() == *op,
             Self::Intrinsic(pattern) => instruction.intrinsic().is_some_and(|name| matches(pattern, name)),
             Self::Callee(pattern) => instruction.callee().is_some_and(|callee| {
                 callee.is_declaration() && callee.intrinsic().is_none() && matches(pattern, &callee.name())

@@ -42,6 +42,11 @@ impl Registry {
         self.position(name).map(|index| self.entries[index].back_end_weight = weight)
     }
 
+    /// Adds to what mutants must not have.
+    pub fn exclude(&mut self, more: &Exclusions) {
+        self.exclusions.extend(more);
+    }
+
     /// What mutants must not have.
     pub fn exclusions(&self) -> &Exclusions {
         &self.exclusions

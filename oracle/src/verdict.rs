@@ -51,6 +51,13 @@ pub struct Report {
     pub inputs: Tally,
 }
 
+impl From<Reason> for Report {
+    /// That of a check which could not start.
+    fn from(reason: Reason) -> Self {
+        Self { verdict: Verdict::Inconclusive(reason), inputs: Tally::default() }
+    }
+}
+
 /// Whether the target refines the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -101,6 +108,8 @@ pub enum Reason {
     NothingToCompare,
     /// The oracle itself failed, which is a bug in irmut.
     Failed,
+    /// The module did not get to the LLVM under test, or its result did not get back, for this cause.
+    NotCarried(Arc<str>),
 }
 
 impl Reason {
@@ -121,6 +130,7 @@ impl Reason {
             Self::AlwaysUndefined => "always-undefined",
             Self::NothingToCompare => "nothing-to-compare",
             Self::Failed => "failed",
+            Self::NotCarried(_) => "not-carried",
         }
     }
 }
@@ -138,6 +148,7 @@ impl fmt::Display for Reason {
             Self::AlwaysUndefined => "the source has undefined behaviour on every input tried",
             Self::NothingToCompare => "the sides share no externally visible function of one type",
             Self::Failed => "the oracle failed, which is a bug in irmut",
+            Self::NotCarried(cause) => cause,
         })
     }
 }

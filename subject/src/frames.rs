@@ -64,7 +64,7 @@ impl fmt::Display for Frame {
 /// A demangled name without its result, template arguments and parameters.
 pub(crate) fn bare_name(symbol: &str) -> String {
     let (mut name, mut depth) = (String::new(), 0usize);
-    for character in symbol.replace("(anonymous namespace)::", "").chars() {
+    for character in symbol.replace("(anonymous namespace)::", "").replace("{anonymous}::", "").chars() {
         match character {
             '(' if depth == 0 && !name.ends_with("operator") => break,
             _ if depth == 0 && name.contains("::operator") => name.push(character),
@@ -75,7 +75,7 @@ pub(crate) fn bare_name(symbol: &str) -> String {
             _ => {}
         }
     }
-    name
+    name.trim_start_matches(['*', '&']).to_owned()
 }
 
 fn frames(code: &[Image], stack: &[usize]) -> Vec<Frame> {

@@ -1,17 +1,20 @@
 //! Which LLVM is under test.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use irmut_coverage::{Coverage, Guidance};
 use irmut_ir::internal::{Plugin, expand_with_plugins};
 use irmut_ir::isolate::{Ending, Limits, signal_name};
-use irmut_ir::{backtrace, child};
+use irmut_ir::{LLVM_MAJOR, Module, backtrace, child};
+use irmut_mutation::Exclusions;
 
 use crate::elf::{self, Image};
 use crate::message::condense;
+use crate::outside::{self, Outside};
 
 /// For a plugin's first load, in a child.
 const LOADING: Limits = Limits { time: Duration::from_secs(30), memory_bytes: 8 << 30 };
@@ -23,11 +26,23 @@ const LOADING: Limits = Limits { time: Duration::from_secs(30), memory_bytes: 8 
 pub enum SubjectError {
     #[error("cannot load the plugin {}: {cause}", file.display())]
     Plugin { file: PathBuf, cause: String },
+    #[error("cannot test the LLVM {name}: {cause}")]
+    Llvm { name: String, cause: String },
+}
+
+impl SubjectError {
+    /// The message without the name of what it is about.
+    pub fn cause(&self) -> &str {
+        let (Self::Plugin { cause, .. } | Self::Llvm { cause, .. }) = self;
+        cause
+    }
 }
 
 /// The LLVM under test, with its plugins. The default is the one that irmut was built against.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Subject {
+    /// `None` for the built-in LLVM.
+    pub(crate) outside: Option<Arc<Outside>>,
     pub(crate) plugins: Vec<Plugin>,
 }
 
@@ -37,9 +52,53 @@ static BUILT_IN_CODE: LazyLock<Option<Image>> = LazyLock::new(|| {
 });
 
 impl Subject {
+    /// The LLVM that `--llvm` names: a `libLLVM.so`, an installation or build tree, a major version, or `rustc`.
+    ///
+    /// The built-in LLVM's own major version stands for it. Any other runs in a helper process, which this starts.
+    pub fn named(name: impl AsRef<OsStr>) -> Result<Self, SubjectError> {
+        let name = name.as_ref();
+        let missing = |what: &str| std::io::Error::other(format!("{what}; `irmut llvms` lists what is here"));
+        let opened = match name.to_str().map(|name| (name, name.parse::<u32>())) {
+            Some((_, Ok(LLVM_MAJOR))) => return Ok(Self::default()),
+            Some((_, Ok(major))) => outside::with_major(major).and_then(|found| match found {
+                None if Path::new(name).exists() => Outside::open(name.into()),
+                found => {
+                    found.ok_or_else(|| missing("no library of that version was found, so give its path"))
+                }
+            }),
+            Some(("rustc", _)) => outside::of_rustc()
+                .ok_or_else(|| missing("there is no rustc, or it has no libLLVM of its own"))
+                .and_then(Outside::open),
+            _ => Outside::open(name.into()),
+        };
+        let llvm = opened.map_err(|error| SubjectError::Llvm {
+            name: name.display().to_string(),
+            cause: error.to_string(),
+        })?;
+        Ok(Self { outside: Some(Arc::new(llvm)), plugins: Vec::new() })
+    }
+
+    /// The one that `IRMUT_LLVM` names, else the built-in one.
+    pub fn from_env() -> Result<Self, SubjectError> {
+        std::env::var_os("IRMUT_LLVM")
+            .filter(|name| !name.is_empty())
+            .map_or(Ok(Self::default()), Self::named)
+    }
+
+    /// The libraries of LLVM on this machine, each with whether it is rustc's.
+    #[doc(hidden)]
+    pub fn installed() -> Vec<(PathBuf, bool)> {
+        outside::installed()
+    }
+
     /// With the passes of one more plugin, as for `opt -load-pass-plugin`.
     pub fn with_plugin(mut self, file: &Path) -> Result<Self, SubjectError> {
         let failure = |cause| SubjectError::Plugin { file: file.to_owned(), cause };
+        if self.outside.is_some() {
+            return Err(failure(format!(
+                "plugins need the built-in LLVM {LLVM_MAJOR}, and --llvm names another"
+            )));
+        }
         // Loading runs the plugin's code, which may be as new as its bugs.
         let tried = child::run(LOADING, |parent| {
             let plugin = Plugin::load(file);
@@ -54,9 +113,65 @@ impl Subject {
         Ok(self)
     }
 
+    /// The same LLVM with only its own passes.
+    pub fn without_plugins(&self) -> Self {
+        Self { outside: self.outside.clone(), plugins: Vec::new() }
+    }
+
     /// Its version, such as `22.1.8`.
     pub fn version(&self) -> String {
-        irmut_ir::llvm_version()
+        self.outside.as_ref().map_or_else(irmut_ir::llvm_version, |llvm| llvm.version().to_string())
+    }
+
+    /// Its major version.
+    pub fn major(&self) -> u32 {
+        self.outside.as_ref().map_or(LLVM_MAJOR, |llvm| llvm.version().0[0])
+    }
+
+    /// Whether it is the LLVM that irmut is linked with, which runs in irmut's own processes.
+    pub fn is_built_in(&self) -> bool {
+        self.outside.is_none()
+    }
+
+    /// Whether it was built with assertions.
+    pub fn has_assertions(&self) -> bool {
+        self.outside.as_ref().map_or_else(irmut_ir::llvm_has_assertions, |llvm| llvm.has_assertions())
+    }
+
+    /// Its library, or the folder by which it was named.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.outside.as_ref().map_or_else(irmut_ir::llvm_file, |llvm| Some(llvm.path.clone()))
+    }
+
+    /// `oracle`, judging by the rules of this LLVM's version.
+    pub fn ruling(&self, mut oracle: irmut_oracle::Settings) -> irmut_oracle::Settings {
+        oracle.llvm_major = self.major();
+        oracle
+    }
+
+    /// What the built-in LLVM can put in a mutant, and this one cannot be given.
+    pub fn lacks(&self) -> Exclusions {
+        self.outside.as_ref().map(|llvm| llvm.lacks()).unwrap_or_default()
+    }
+
+    /// A module as text that this LLVM's own tools read as irmut's runs did.
+    pub fn spell(&self, module: &Module) -> String {
+        self.outside.as_ref().and_then(|llvm| llvm.spell(module)).unwrap_or_else(|| module.to_text())
+    }
+
+    /// Whether it takes this text for a valid module.
+    #[doc(hidden)]
+    pub fn reads(&self, text: &str) -> bool {
+        match &self.outside {
+            Some(llvm) => matches!(llvm.read(text.as_bytes()), Ok(Ok(_))),
+            None => Module::parse(text).is_ok(),
+        }
+    }
+
+    /// A module without the flags and attributes that this LLVM is too old for.
+    #[doc(hidden)]
+    pub fn as_read(&self, module: Module) -> Module {
+        self.outside.as_ref().and_then(|llvm| llvm.as_read(&module)).unwrap_or(module)
     }
 
     /// What tells this build, plugins included, from any other of the same version.
@@ -73,23 +188,34 @@ impl Subject {
     /// Starts to watch which of its code the passes reach.
     #[doc(hidden)]
     pub fn start_coverage(&self, guidance: Guidance) -> Coverage {
-        guidance.start(irmut_ir::llvm_code_address())
+        match &self.outside {
+            Some(llvm) if guidance != Guidance::Passes => {
+                llvm.start_coverage().unwrap_or_else(Coverage::of_passes)
+            }
+            _ => guidance.start(irmut_ir::llvm_code_address()),
+        }
     }
 
-    /// Every pass of a pipeline with its options and nesting, where that can be told.
+    /// Every pass of a pipeline with its options and nesting, where that can be told. The C API
+    /// cannot tell, so an outside LLVM gets the built-in one's list, as far as it takes it.
     #[doc(hidden)]
     pub fn expand(&self, pipeline: &str, triple: &str) -> Option<String> {
-        expand_with_plugins(pipeline, triple, &self.plugins)
+        let expanded = expand_with_plugins(pipeline, triple, &self.plugins)?;
+        Some(self.outside.as_ref().map(|llvm| llvm.adapted(&expanded, triple)).unwrap_or(expanded))
     }
 
     /// The files that hold its code.
     pub(crate) fn code(&self) -> &[Image] {
-        BUILT_IN_CODE.as_slice()
+        self.outside.as_ref().map_or_else(|| BUILT_IN_CODE.as_slice(), |llvm| &llvm.code)
     }
 
-    /// How to call one of its tools.
-    pub(crate) fn tool(&self, name: &str) -> String {
-        irmut_ir::llvm_tool(name)
+    /// How to call one of its tools, if it came with that.
+    pub(crate) fn tool(&self, name: &str) -> Option<String> {
+        match &self.outside {
+            Some(llvm) => llvm.tool(name).map(|tool| tool.display().to_string()),
+            None => Some(irmut_ir::llvm_tool(name))
+                .filter(|tool| !tool.starts_with('/') || Path::new(tool).exists()),
+        }
     }
 }
 

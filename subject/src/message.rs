@@ -2,6 +2,9 @@
 
 const BAD_MACHINE_CODE: &str = "*** Bad machine code";
 const FATAL: &str = "LLVM ERROR: ";
+/// How the first line of a [condensed](condense) failed assertion starts.
+pub const ASSERTION: &str = "Assertion `";
+const UNREACHABLE: &str = "UNREACHABLE executed";
 const KEPT_LINES: usize = 24;
 const KEPT_LINE_CHARACTERS: usize = 400;
 const GIST_WORDS: usize = 14;
@@ -19,9 +22,24 @@ pub(crate) fn is_refusal(stderr: &str) -> bool {
     REFUSALS.iter().any(|refusal| stderr.contains(refusal))
 }
 
+/// What a build with assertions says when one fails: the expression and its function, and then the place.
+fn failed_check(lines: &[&str]) -> Option<String> {
+    let (last, before) = lines.split_last()?;
+    if last.starts_with(UNREACHABLE) {
+        return Some(format!("UNREACHABLE: {}\n{last}", before.last().unwrap_or(&"")));
+    }
+    // The C library's words are `PROGRAM: FILE:LINE: FUNCTION: Assertion `EXPRESSION' failed.`
+    let (place, expression) = last.strip_suffix("' failed.")?.split_once(&format!(": {ASSERTION}"))?;
+    let (file, function) = place.split_once(": ")?.1.split_once(": ")?;
+    Some(format!("{ASSERTION}{expression}' failed in {}\nat {file}", crate::frames::bare_name(function)))
+}
+
 /// The lines of a dead child's standard error that are worth showing, the telling one first.
 pub fn condense(stderr: &str) -> String {
     let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+    if let Some(check) = failed_check(&lines) {
+        return check;
+    }
     let starting = |prefix: &str| lines.iter().position(|line| line.starts_with(prefix));
     let shown: Vec<&str> = match starting(BAD_MACHINE_CODE) {
         // The verifier prints a banner and the whole function before its first complaint.
@@ -59,6 +77,10 @@ pub fn stable_words(message: &str) -> impl Iterator<Item = &str> {
 
 /// One line of a message without what differs between inputs that show one bug.
 pub fn gist(line: &str) -> String {
+    // It is LLVM's source, and has nothing of the input in it.
+    if line.starts_with(ASSERTION) {
+        return line.to_owned();
+    }
     let line = line.trim_start_matches(FATAL);
     let line = line.split("in function").next().unwrap_or(line);
     // Of a quoted instruction, only the operation is stable.
@@ -99,6 +121,17 @@ mod tests {
         ] {
             assert_eq!(gist(line), expected);
         }
+    }
+
+    #[test]
+    fn an_assertion_is_its_expression_and_function() {
+        let stderr = "debug output\nopt: /src/lib/IR/Value.cpp:507: void llvm::Value::doRAUW(llvm::Value*, bool): \
+                      Assertion `New->getType() == getType() && \"of type 2!\"' failed.\n";
+        let first = "Assertion `New->getType() == getType() && \"of type 2!\"' failed in llvm::Value::doRAUW";
+        assert_eq!(condense(stderr), format!("{first}\nat /src/lib/IR/Value.cpp:507"));
+        assert_eq!(gist(first), first);
+        let unreachable = condense("dump\nUnknown opcode\nUNREACHABLE executed at a.cpp:1!");
+        assert_eq!(gist(unreachable.lines().next().unwrap()), "UNREACHABLE: Unknown opcode");
     }
 
     #[test]

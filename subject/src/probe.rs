@@ -1,5 +1,8 @@
 //! Following a run as it happens.
 
+use std::time::Duration;
+
+use irmut_coverage::Coverage;
 use irmut_ir::PassEvent;
 
 /// Watches the passes, and only them.
@@ -15,6 +18,26 @@ pub trait Probe {
     /// A second run has found the pass at fault: this many had started before it.
     #[doc(hidden)]
     fn blamed(&mut self, _position: usize) {}
+    /// Whether [`Self::pass`] is to be called even where that takes time, as it does in a helper.
+    #[doc(hidden)]
+    fn wants_passes(&mut self) -> bool {
+        true
+    }
+    /// The coverage that a helper's breakpoints are to feed.
+    #[doc(hidden)]
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        None
+    }
+    /// A helper has spent this processor time for the caller, and this time in the passes.
+    #[doc(hidden)]
+    fn helper_worked(&mut self, _in_all: Duration, _in_passes: Duration) {}
+    /// A helper has died in the passes, with these stacks, and the caller is about to.
+    #[doc(hidden)]
+    fn helper_died(&mut self, _stacks: &str) {}
 }
 
-impl Probe for () {}
+impl Probe for () {
+    fn wants_passes(&mut self) -> bool {
+        false
+    }
+}

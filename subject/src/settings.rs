@@ -23,6 +23,10 @@ pub enum SetupError {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     Option(#[from] OptionError),
+    #[error("LLVM {llvm} was built without a target for {triple}")]
+    NoTarget { llvm: String, triple: String },
+    #[error("irmut's helper failed: {0}")]
+    Helper(#[from] std::io::Error),
 }
 
 /// The one description of what to run, whether it comes from a command line, the environment, a file or code.
@@ -60,11 +64,15 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// From `IRMUT_PASSES`, `IRMUT_MTRIPLE` and `IRMUT_ORACLE`.
+    /// From `IRMUT_LLVM`, `IRMUT_PASSES`, `IRMUT_MTRIPLE` and `IRMUT_ORACLE`.
     pub fn from_env() -> Result<Self, SettingsError> {
         let passes = env_setting("IRMUT_PASSES")?.unwrap_or_else(|| DEFAULT_PASSES.to_owned());
         let oracle = Self::oracle_is_wanted()?.then(irmut_oracle::Settings::quick);
-        Ok(Self { passes, triple: env_setting("IRMUT_MTRIPLE")?, oracle, ..Self::default() })
+        let subject = Subject::from_env().map_err(|error| SettingsError::Environment {
+            variable: "IRMUT_LLVM",
+            cause: error.to_string(),
+        })?;
+        Ok(Self { subject, passes, triple: env_setting("IRMUT_MTRIPLE")?, oracle, ..Self::default() })
     }
 
     /// False if `IRMUT_ORACLE` is 0.

@@ -5,6 +5,7 @@ use irmut_ir::{CodegenError, Module, OptionError, PassEvent, PipelineError, Read
 use irmut_oracle::Baseline;
 
 use crate::built_in::BuiltIn;
+use crate::outside::OutsideEngine;
 use crate::{Probe, Settings, SetupError};
 
 /// What code generation is called where a pass would be named, since its own passes do not report.
@@ -26,6 +27,12 @@ pub enum Unusable {
     /// LLVM does not take one of the options.
     #[error(transparent)]
     Option(#[from] OptionError),
+    /// It did not get to the subject, or its result did not get back. Inputs with one cause have one text.
+    #[error("{0}")]
+    NotCarried(String),
+    /// The process that runs the subject cannot be reached.
+    #[error("irmut's helper failed, which says nothing about LLVM: {0}")]
+    Helper(#[from] std::io::Error),
 }
 
 /// What a run left.
@@ -94,7 +101,10 @@ impl Stage {
     /// Checks the settings against their subject.
     pub fn new(settings: &Settings) -> Result<Self, SetupError> {
         let target = settings.target()?;
-        let engine = Box::new(BuiltIn::new(settings, &target)?);
+        let engine: Box<dyn Engine> = match &settings.subject.outside {
+            Some(llvm) => Box::new(OutsideEngine::new(llvm, settings, &target)?),
+            None => Box::new(BuiltIn::new(settings, &target)?),
+        };
         Ok(Self { settings: settings.clone(), target, engine })
     }
 

@@ -9,7 +9,7 @@ mod trial;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use irmut_harness::{Harness, Settings};
+use irmut_harness::{Harness, Settings, Subject};
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Codegen, Module};
 use irmut_subject::{Passes, facts};
@@ -20,7 +20,7 @@ use crate::describe::tool_command;
 use crate::isolated::{MEMORY_BYTES, run_within};
 use crate::record::REDUCED;
 use crate::title::title;
-use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, RunError};
+use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Novelty, RunError};
 use trial::Trial;
 
 /// Steps back through the accepted edits, when the last does not stand up in a fresh process.
@@ -59,7 +59,7 @@ impl Default for Reducer {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reduced {
-    /// The module, with its triple and data layout.
+    /// The module, with its triple and data layout, in the subject's spelling.
     pub text: String,
     /// The pipeline that shows the bug on it.
     pub passes: String,
@@ -85,12 +85,27 @@ pub struct Reduced {
     pub(crate) original_passes: String,
     /// Those that show the bug on `text`.
     pub(crate) settings: Settings,
+    /// `text` in the built-in LLVM's spelling.
+    built_in_text: String,
+    pub(crate) baseline: Option<(Novelty, Subject)>,
 }
 
 impl Reduced {
     /// The module behind the [`Header`] with which `irmut replay` runs it.
     pub fn file(&self) -> String {
         format!("{}; kind: {}\n{}", Header::of(&self.settings), self.finding.kind.name(), self.text)
+    }
+
+    /// The module as bitcode of the built-in LLVM.
+    pub fn bitcode(&self) -> Vec<u8> {
+        Module::parse(&self.built_in_text).map(|module| module.to_bitcode()).unwrap_or_default()
+    }
+
+    pub(crate) fn compare_with(&mut self, baseline: &Subject, timeout: Duration) -> Result<(), RunError> {
+        let novelty =
+            Novelty::of(self.finding.kind, &self.settings, self.built_in_text.as_bytes(), baseline, timeout)?;
+        self.baseline = Some((novelty, baseline.clone()));
+        Ok(())
     }
 
     /// The text of a `report.md`.
@@ -170,9 +185,15 @@ impl Reducer {
             original_instructions: module.instructions().count(),
             codegen: settings.codegen.clone(),
             settings: settings.with_passes(&case.passes),
-            text: case.text,
+            text: spelt(&settings.subject, &case.text),
+            built_in_text: case.text,
+            baseline: None,
             passes: case.passes,
-            original: original.text,
+            original: if settings.subject.is_built_in() {
+                original.text
+            } else {
+                settings.subject.spell(&module)
+            },
             original_passes: original.passes,
             optimized,
             finding,
@@ -242,11 +263,24 @@ impl Reducer {
 /// The settings of `irmut check`.
 fn thorough(settings: &Settings, passes: &str) -> Settings {
     let mut settings = settings.with_passes(passes);
-    settings.oracle = settings.oracle.map(|own| {
-        let thorough = irmut_oracle::Settings::thorough();
-        if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough }
-    });
+    settings.oracle = settings.oracle.map(thorough_oracle);
     settings
+}
+
+/// The oracle of `irmut check`, or `own` if that looks harder.
+pub(crate) fn thorough_oracle(own: irmut_oracle::Settings) -> irmut_oracle::Settings {
+    let thorough = irmut_oracle::Settings::thorough();
+    if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough }
+}
+
+/// A reduced module as the subject's own tools are to be given it.
+fn spelt(subject: &Subject, text: &str) -> String {
+    let Some(module) = Module::parse(text).ok().filter(|_| !subject.is_built_in()) else {
+        return text.to_owned();
+    };
+    let whole = subject.spell(&module);
+    // An old LLVM wants its intrinsics declared.
+    Some(edits::without_boilerplate(&whole)).filter(|short| subject.reads(short)).unwrap_or(whole)
 }
 
 fn is_alike(first: &Finding, last: &Finding) -> bool {

@@ -80,6 +80,10 @@ impl<T: Serialize> Probe for Stopwatch<'_, T> {
         self.parent.send(&Line::Running);
         isolate::restart_clock(self.time);
     }
+
+    fn wants_passes(&mut self) -> bool {
+        false
+    }
 }
 
 pub(super) struct Trial {
@@ -272,7 +276,9 @@ impl Trial {
 
     fn judge(&self, source: &Baseline, module: &Module, any_fault: bool) -> Option<Shown> {
         let shown_at = |effort| {
-            let (fault, is_certain) = match source.check(module, &oracle_settings(effort, self.seed)).verdict
+            let (fault, is_certain) = match source
+                .check(module, &self.settings.subject.ruling(oracle_settings(effort, self.seed)))
+                .verdict
             {
                 Verdict::Miscompile(witness) => (Some(witness.fault), true),
                 Verdict::Suspicious(suspicion) => (Some(suspicion.difference.fault), false),
@@ -291,7 +297,9 @@ impl Trial {
         let is_checkable = shown.is_certain
             && (is_alone || self.shown.is_checkable)
             && matches!(
-                source.check(module, &irmut_oracle::Settings::thorough()).verdict,
+                source
+                    .check(module, &self.settings.subject.ruling(irmut_oracle::Settings::thorough()))
+                    .verdict,
                 Verdict::Miscompile(_)
             );
         (is_checkable || !self.shown.is_checkable)

@@ -1,11 +1,13 @@
 //! Reading users' files and writing results, with errors that name the file.
 
+use std::cmp::Reverse;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use irmut::ir::{Module, ReadError, Reader};
+use irmut_harness::Subject;
 
 use crate::status::Failure;
 
@@ -13,6 +15,8 @@ use crate::status::Failure;
 pub struct Inputs {
     limit_mib: u32,
     reader: Reader,
+    /// The LLVMs in whose spelling a file may be.
+    subjects: Vec<Subject>,
 }
 
 fn is_dash(path: &Path) -> bool {
@@ -38,14 +42,29 @@ pub fn unreadable(path: &Path, error: &ReadError) -> Failure {
 impl Inputs {
     pub fn new(limit_mib: u32) -> Self {
         // `vetted` applies the limit itself, before it has read a huge file.
-        Self { limit_mib, reader: Reader::with_size_limit(usize::MAX) }
+        Self { limit_mib, reader: Reader::with_size_limit(usize::MAX), subjects: vec![Subject::default()] }
+    }
+
+    /// Lets files be in the spelling of this LLVM too.
+    pub fn accept(&mut self, subject: &Subject) {
+        self.subjects.push(subject.clone());
+        self.subjects.sort_by_key(|subject| (subject.is_built_in(), Reverse(subject.major())));
     }
 
     /// Text or bitcode that `Module::parse` accepts.
     pub fn vetted(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
         let bytes = self.read(path).map_err(|error| failure_in(path, error))?;
-        let clean = self.reader.vet(&bytes).map_err(|error| unreadable(path, &error))?;
-        Ok(clean.map_or(bytes, |clean| clean.to_vec()))
+        // The newest reads all that the others do.
+        let vetted =
+            self.subjects[0].vet(&mut self.reader, &bytes).map_err(|error| unreadable(path, &error))?;
+        if !vetted.dropped.is_empty() {
+            note(format!(
+                "{}: read without what irmut's own LLVM lacks: {}",
+                shown(path),
+                vetted.dropped.join(", ")
+            ));
+        }
+        Ok(vetted.replacement.map_or(bytes, |clean| clean.to_vec()))
     }
 
     pub fn module(&mut self, path: &Path) -> Result<Module, Failure> {

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut::campaign::{Campaign, Pipeline};
+use irmut::campaign::{Campaign, Novelty, Pipeline, Record};
 use irmut_findings::DEFAULT_TIMEOUT;
 use irmut_harness::{DEFAULT_PASSES, Subject};
 use irmut_mutation::env_choice;
@@ -14,7 +14,7 @@ use crate::files::print;
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
 use crate::status::{CommandResult, Status};
-use crate::subject::SubjectArguments;
+use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
 /// One pass that is quick and rich in bugs, and the pipeline that most people use.
@@ -38,6 +38,9 @@ pub struct Args {
 
     #[command(flatten)]
     subject: SubjectArguments,
+
+    #[command(flatten)]
+    baseline: BaselineArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -108,7 +111,9 @@ impl Args {
 pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut campaign = Campaign::new(&args.out);
-    campaign.pipelines = args.pipelines(args.subject.subject()?);
+    let subject = args.subject.subject()?;
+    campaign.baseline = args.baseline.baseline(&subject)?;
+    campaign.pipelines = args.pipelines(subject);
     (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
@@ -124,5 +129,6 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     drop(progress);
     let summary = summary?;
     print(summary_text(&summary, &args.out))?;
-    Ok(if summary.findings.is_empty() { Status::Done } else { Status::Finding })
+    let is_old = |record: &Record| campaign.baseline.is_some() && record.baseline == Some(Novelty::Old);
+    Ok(if summary.findings.iter().all(is_old) { Status::Done } else { Status::Finding })
 }

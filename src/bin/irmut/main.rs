@@ -9,6 +9,7 @@ mod check;
 mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;
+mod llvms;
 mod mutate;
 #[cfg(feature = "campaign")]
 mod progress;
@@ -71,6 +72,8 @@ enum Command {
     Replay(replay::Args),
     /// Write a campaign's coverage, strategies and findings as one HTML page
     Report(report::Args),
+    /// List the LLVMs on this machine, which --llvm can name
+    Llvms(llvms::Args),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Bench),
@@ -121,6 +124,7 @@ fn main() -> ExitCode {
         Command::Reduce(args) => reduce::run(&args, &mut inputs),
         Command::Replay(args) => replay::run(&args, &mut inputs),
         Command::Report(args) => report::run(&args),
+        Command::Llvms(args) => llvms::run(&args),
         Command::Bench(bench) => bench::run(&bench, &mut inputs),
         Command::Completions { shell } => about::completions(shell, Cli::command()),
     };

@@ -16,6 +16,8 @@ const RATE_WINDOW: Duration = Duration::from_secs(5);
 const LINE_EVERY: Duration = Duration::from_secs(5);
 const LINE_EVERY_AT_MOST: Duration = Duration::from_secs(300);
 
+const CAUSES_SHOWN: usize = 5;
+
 pub struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
@@ -86,10 +88,21 @@ fn inconclusive_share(stats: &CampaignStats) -> Option<String> {
 fn finding_text(record: &Record, folder: &Path) -> String {
     let title: String = record.title.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!(
-        "{}: {title}\n    {}",
+        "{}{}: {title}\n    {}",
+        record.baseline.map(|novelty| format!("{} ", novelty.name())).unwrap_or_default(),
         record.kind.name(),
         folder.join("findings").join(&record.id).join("report.md").display()
     )
+}
+
+/// How many runs did not cross between the two LLVMs, and the commonest causes.
+fn not_carried_text(Summary { not_carried, .. }: &Summary) -> Option<String> {
+    let mut causes: Vec<_> = not_carried.iter().collect();
+    causes.sort_by_key(|(_, runs)| std::cmp::Reverse(**runs));
+    let commonest: String =
+        causes.iter().take(CAUSES_SHOWN).map(|(cause, runs)| format!("\n{runs:>9}  {cause}")).collect();
+    let total: u64 = not_carried.values().sum();
+    (total > 0).then(|| format!("runs that did not get to the LLVM under test, or back: {total}{commonest}"))
 }
 
 pub fn summary_text(summary: &Summary, folder: &Path) -> String {
@@ -113,5 +126,5 @@ pub fn summary_text(summary: &Summary, folder: &Path) -> String {
     let asides =
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
     let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
-    findings.chain([figures]).chain(asides).map(|line| line + "\n").collect()
+    findings.chain([figures]).chain(asides).chain(not_carried_text(summary)).map(|line| line + "\n").collect()
 }

@@ -33,9 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let subject = args.how.subject.subject()?;
+    inputs.accept(&subject);
     let input = inputs.vetted(&args.file)?;
     let header = Header::parse(&input).map_err(|error| failure_in(&args.file, error))?;
-    let settings = args.how.settings(&args.how.subject.subject()?, header, &input)?;
+    let settings = args.how.settings(&subject, header, &input)?;
     let passes = Harness::new(&settings)?.passes().to_owned();
     let mut reducer = Reducer::default();
     (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
@@ -53,7 +55,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     };
     match args.output.as_ref().filter(|path| path.as_os_str() != "-") {
         Some(path) if wants_bitcode(Some(path)) => {
-            write_module(&Module::parse(&reduced.text)?, "", Some(path))?
+            write_module(&Module::parse(reduced.bitcode())?, "", Some(path))?
         }
         Some(path) => write(path, reduced.file())?,
         None => print(reduced.file())?,

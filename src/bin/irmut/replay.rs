@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_findings::{DEFAULT_TIMEOUT, Header, Reproducer, Verdict, describe, run_isolated};
+use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Reproducer, Verdict, describe, run_isolated};
 use irmut_harness::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::status::{CommandResult, Failure, Status};
-use crate::subject::SubjectArguments;
+use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub struct Args {
 
     #[command(flatten)]
     how: HowToRun,
+
+    #[command(flatten)]
+    baseline: BaselineArguments,
 }
 
 /// What overrides a file's or a finding's own settings.
@@ -61,11 +64,18 @@ impl HowToRun {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let subject = args.how.subject.subject()?;
-    // A CPU is left to each file, whose triple it may depend on.
-    let mut given = args.how.settings(&subject, Header::default(), b"")?;
-    given.codegen = None;
-    Harness::new(&given)?;
+    let subjects = args.how.subject.subjects()?;
+    let baseline = args.baseline.baseline(&subjects[0])?;
+    if baseline.is_some() && subjects.len() > 1 {
+        return Err(Failure::bad_input("give one --llvm with --baseline, or several without it".to_owned()));
+    }
+    for subject in subjects.iter().chain(&baseline) {
+        // A CPU is left to each file, whose triple it may depend on.
+        let mut given = args.how.settings(subject, Header::default(), b"")?;
+        given.codegen = None;
+        Harness::new(&given)?;
+        inputs.accept(subject);
+    }
     let mut reproducers = Vec::new();
     for path in &args.paths {
         reproducers.extend(Reproducer::find(path)?);
@@ -75,13 +85,23 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         return Err(failure_in(&args.paths[0], "there is no file to replay"));
     }
     let (mut findings, mut unusable) = (0, 0);
+    if subjects.len() > 1 {
+        print(table_row(subjects.iter().map(Subject::version), "file"))?;
+    }
     for reproducer in &reproducers {
-        match replay(reproducer, &subject, &args.how, inputs) {
+        let name = reproducer.name().display().to_string();
+        let replayed = inputs.vetted(&reproducer.file).and_then(|input| match &subjects[..] {
+            [subject] => {
+                let (fires, report) = replay(reproducer, &input, subject, baseline.as_ref(), &args.how)?;
+                Ok((fires, report.map(|text| format!("{name}: {text}\n"))))
+            }
+            _ => compare(reproducer, &input, &subjects, &args.how)
+                .map(|(fires, cells)| (fires, Some(table_row(cells, &name)))),
+        });
+        match replayed {
             Ok((fires, report)) => {
                 findings += u32::from(fires);
-                report
-                    .iter()
-                    .try_for_each(|text| print(format!("{}: {text}\n", reproducer.name().display())))?;
+                report.iter().try_for_each(print)?;
             }
             Err(failure) => {
                 unusable += 1;
@@ -97,22 +117,65 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     })
 }
 
-/// Whether it shows a bug, and what there is to say. A stored finding has its report, and gets one line.
-fn replay(
+fn table_row(cells: impl IntoIterator<Item = String>, name: &str) -> String {
+    cells.into_iter().map(|cell| format!("{cell:<14}")).collect::<String>() + name + "\n"
+}
+
+fn run_on(
     reproducer: &Reproducer,
+    input: &[u8],
     subject: &Subject,
     how: &HowToRun,
-    inputs: &mut Inputs,
-) -> Result<(bool, Option<String>), Failure> {
+) -> Result<(Harness, Verdict), Failure> {
     let file = &reproducer.file;
-    let input = inputs.vetted(file)?;
-    let header = reproducer.header(&input).map_err(|error| failure_in(file, error))?;
+    let header = reproducer.header(input).map_err(|error| failure_in(file, error))?;
     let mut harness =
-        Harness::new(&how.settings(subject, header, &input)?).map_err(|error| failure_in(file, error))?;
+        Harness::new(&how.settings(subject, header, input)?).map_err(|error| failure_in(file, error))?;
     let verdict =
-        run_isolated(&mut harness, &input, how.timeout()).map_err(|error| failure_in(file, error))?;
+        run_isolated(&mut harness, input, how.timeout()).map_err(|error| failure_in(file, error))?;
+    Ok((harness, verdict))
+}
+
+/// Whether it shows a bug on any of several LLVMs, and one word for each.
+fn compare(
+    reproducer: &Reproducer,
+    input: &[u8],
+    subjects: &[Subject],
+    how: &HowToRun,
+) -> Result<(bool, Vec<String>), Failure> {
+    let mut verdicts: Vec<_> =
+        subjects.iter().map(|subject| Ok(run_on(reproducer, input, subject, how)?.1)).collect();
+    if verdicts.iter().all(Result::is_err) {
+        return verdicts.swap_remove(0).map(|_| (false, Vec::new()));
+    }
+    let cell = |verdict: &Result<Verdict, Failure>| match verdict {
+        Ok(Verdict::Unjudged) => "ok".to_owned(),
+        Ok(verdict) => verdict.name().to_owned(),
+        Err(failure) => {
+            note(&failure.message);
+            "unusable".to_owned()
+        }
+    };
+    Ok((
+        verdicts.iter().any(|verdict| matches!(verdict, Ok(Verdict::Found(_)))),
+        verdicts.iter().map(cell).collect(),
+    ))
+}
+
+/// Whether it shows a bug that is not old, and what there is to say. A stored finding has its report, and gets one line.
+fn replay(
+    reproducer: &Reproducer,
+    input: &[u8],
+    subject: &Subject,
+    baseline: Option<&Subject>,
+    how: &HowToRun,
+) -> Result<(bool, Option<String>), Failure> {
+    let (file, (harness, verdict)) = (&reproducer.file, run_on(reproducer, input, subject, how)?);
     let report = match (&reproducer.record, &verdict) {
-        (None, Verdict::Found(finding)) => Some(describe(finding, &harness, &input, file)),
+        (None, Verdict::Found(finding)) => Some(describe(finding, &harness, input, file)),
+        (None, Verdict::Inconclusive { reason, detail, .. }) if reason == "not-carried" => {
+            Some(format!("inconclusive: {detail}"))
+        }
         (None, _) => None,
         (Some(record), Verdict::Found(finding)) if finding.kind == record.kind => {
             Some(format!("still fires: {}", record.title))
@@ -128,5 +191,12 @@ fn replay(
         }
         (Some(_), _) => Some("no longer fires".to_owned()),
     };
-    Ok((matches!(verdict, Verdict::Found(_)), report))
+    let (Verdict::Found(finding), Some(baseline)) = (&verdict, baseline) else {
+        return Ok((matches!(verdict, Verdict::Found(_)), report));
+    };
+    let novelty = Novelty::of(finding.kind, harness.settings(), input, baseline, how.timeout())?;
+    Ok((
+        novelty != Novelty::Old,
+        report.map(|report| format!("{}\n  {}", report.trim_end(), novelty.explained(baseline))),
+    ))
 }

@@ -1,0 +1,178 @@
+// A server: answers one client's requests. The first field of each names what is wanted, and
+// src/outside/server.rs documents the rest.
+#include "helper.h"
+#include <sys/resource.h>
+#include <time.h>
+
+enum { RETURN_STATUS = 2, DIAGNOSTIC_ERROR = 0, MAX_OPTIONS = 256, MAX_MACHINES = 32 };
+
+// A log of every pass over a large module would fill the memory that holds it.
+static const rlim_t MAX_LOG_BYTES = 1 << 30;
+
+static Message request, reply;
+
+static bool is(Field field, const char *text) { return strcmp(field.data, text) == 0; }
+
+static unsigned long long nanoseconds(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
+
+static void lower_limit(int resource, rlim_t most) {
+  struct rlimit limit;
+  if (getrlimit(resource, &limit) == 0 && most < limit.rlim_max) limit.rlim_cur = most, setrlimit(resource, &limit);
+}
+
+static void set_up(void) {
+  unsigned long long headroom = take_number(&request), pages = 0;
+  FILE *usage = fopen("/proc/self/statm", "r");
+  if (usage && fscanf(usage, "%llu", &pages) == 1) lower_limit(RLIMIT_AS, pages * getpagesize() + headroom);
+  if (usage) fclose(usage);
+  lower_limit(RLIMIT_FSIZE, MAX_LOG_BYTES);
+  // Some options keep the text that they are given.
+  const char *options[MAX_OPTIONS] = {"irmut"};
+  int count = 1;
+  while (request.read < request.size && count < MAX_OPTIONS) options[count++] = strdup(take(&request).data);
+  LLVMParseCommandLineOptions(count, options, "");
+  put_text(&reply, "");
+}
+
+static bool has_intrinsic(Field name) {
+  size_t size = 0;
+  // The lookup also takes a longer name for an overload of a shorter one.
+  unsigned id = LLVMLookupIntrinsicID(name.data, name.size);
+  return id && LLVMIntrinsicGetName(id, &size) && size == name.size;
+}
+
+// Null, with `message`, if LLVM has no such target. Making one takes longer than most runs.
+static void *machine_for(const char *triple, const char *cpu, const char *features, int level, char **message) {
+  static struct {
+    char *key;
+    void *machine;
+  } made[MAX_MACHINES];
+  static size_t next;
+  char *key;
+  void *target, *machine = NULL;
+  if (asprintf(&key, "%s %s %s %d", triple, cpu, features, level) < 0) abort();
+  for (size_t index = 0; index < MAX_MACHINES && !machine; ++index)
+    if (made[index].key && strcmp(made[index].key, key) == 0) machine = made[index].machine;
+  if (machine || LLVMGetTargetFromTriple(triple, &target, message)) return free(key), machine;
+  size_t slot = next++ % MAX_MACHINES;
+  if (made[slot].machine) LLVMDisposeTargetMachine(made[slot].machine);
+  free(made[slot].key), made[slot].key = key;
+  return made[slot].machine = LLVMCreateTargetMachine(target, triple, cpu, features, level, 0, 0);
+}
+
+// LLVM's own handler prints remarks, and exits on an error.
+static void on_diagnostic(void *diagnostic, void *unused) {
+  (void)unused;
+  if (LLVMGetDiagInfoSeverity(diagnostic) != DIAGNOSTIC_ERROR) return;
+  char *text = LLVMGetDiagInfoDescription(diagnostic);
+  fprintf(stderr, "error: %s\n", text);
+  LLVMDisposeMessage(text);
+}
+
+// One run's module, and the texts that LLVM has allocated for it.
+struct Run {
+  void *context, *module, *code;
+  char *message, *refusal, *as_read, *result;
+};
+
+static bool is_valid(struct Run *run) {
+  LLVMDisposeMessage(run->message), run->message = NULL;
+  return !LLVMVerifyModule(run->module, RETURN_STATUS, &run->message);
+}
+
+// Disposing of a context disposes of its module.
+static bool read_module(struct Run *run, const char *data, size_t size) {
+  if (run->context) LLVMContextDispose(run->context);
+  run->context = LLVMContextCreate();
+  LLVMContextSetDiagnosticHandler(run->context, on_diagnostic, NULL);
+  void *buffer = LLVMCreateMemoryBufferWithMemoryRange(data, size, "", true);
+  LLVMDisposeMessage(run->message), run->message = NULL;
+  bool failed = (LLVMParseIRInContext2 ?: LLVMParseIRInContext)(run->context, buffer, &run->module, &run->message);
+  // The older of the two takes the buffer over.
+  if (LLVMParseIRInContext2) LLVMDisposeMemoryBuffer(buffer);
+  return !failed;
+}
+
+static const char *run_passes(struct Run *run, const char *flags, const char *passes, void *machine) {
+  void *options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetDebugLogging(options, !!strchr(flags, 'l'));
+  LLVMPassBuilderOptionsSetVerifyEach(options, !!strchr(flags, 'v'));
+  void *error = LLVMRunPasses(run->module, passes, machine, options);
+  LLVMDisposePassBuilderOptions(options);
+  return error ? (run->refusal = LLVMGetErrorMessage(error), "refused") : "done";
+}
+
+static const char *generate_code(struct Run *run, bool is_object, void *machine) {
+  return !machine || LLVMTargetMachineEmitToMemoryBuffer(machine, run->module, is_object, &run->message, &run->code) ? "refused" : "done";
+}
+
+static void run_module(int client) {
+  Field action = take(&request), input = take(&request), passes = take(&request), cpu = take(&request), features = take(&request);
+  const char *flags = take(&request).data, *status = "unreadable";
+  int level = take_number(&request);
+  unsigned long long limit = take_number(&request), sample = take_number(&request), in_passes = 0;
+  set_traps(take(&request), false);
+  Field to_set = take(&request);
+  struct Run run = {0};
+  void *machine = NULL;
+
+  enter(READING);
+  // Reading is not what the limit is for, but must end too.
+  set_clocks(limit ? limit + 2000000 + input.size : 0, 0);
+  bool is_read = read_module(&run, input.data, input.size) && (strchr(flags, 't') || is_valid(&run));
+  if (is_read && strpbrk(flags, "ae")) run.as_read = LLVMPrintModuleToString(run.module);
+  if (is_read && strchr(flags, 'a')) is_read = read_module(&run, run.as_read, strlen(run.as_read));
+  if (is_read) status = "done", LLVMDisposeMessage(run.message), run.message = NULL;
+  bool runs = is_read && !is(action, "read");
+  if (runs) machine = machine_for(LLVMGetTarget(run.module), cpu.data, features.data, level, &run.message);
+  put_tripped(&reply);
+  set_traps(to_set, true);
+  if (runs) {
+    enter(RUNNING);
+    set_clocks(limit, sample);
+    in_passes = nanoseconds(CLOCK_MONOTONIC);
+    status = is(action, "passes") ? run_passes(&run, flags, passes.data, machine) : generate_code(&run, is(action, "object"), machine);
+    in_passes = nanoseconds(CLOCK_MONOTONIC) - in_passes;
+  }
+  put_tripped(&reply);
+  if (runs && is(action, "passes") && !run.refusal) {
+    enter(VERIFYING);
+    if (!is_valid(&run)) status = "invalid";
+    enter(PRINTING);
+    if (strchr(flags, *status == 'i' ? 'i' : 'p')) run.result = LLVMPrintModuleToString(run.module);
+  }
+  put_text(&reply, status), put_text(&reply, run.refusal ?: run.message), put_text(&reply, run.as_read);
+  if (run.code) put(&reply, LLVMGetBufferStart(run.code), LLVMGetBufferSize(run.code)), LLVMDisposeMemoryBuffer(run.code);
+  else put_text(&reply, run.result);
+  put_number(&reply, in_passes), put_number(&reply, nanoseconds(CLOCK_PROCESS_CPUTIME_ID));
+  // Broken IR may crash even its destructor, and the client is to hear of the IR.
+  send_message(client, &reply);
+  if (*status == 'i') _exit(0);
+  if (run.refusal) LLVMDisposeErrorMessage(run.refusal);
+  LLVMDisposeMessage(run.message), LLVMDisposeMessage(run.as_read), LLVMDisposeMessage(run.result);
+  LLVMContextDispose(run.context);
+  enter(IDLE);
+}
+
+void serve(int client) {
+  while (receive_message(client, &request)) {
+    Field verb = take(&request);
+    if (is(verb, "run")) {
+      run_module(client);
+      continue;
+    }
+    Field name = is(verb, "set-up") ? (Field){0} : take(&request);
+    void *target;
+    char *message = NULL;
+    if (is(verb, "set-up")) set_up();
+    else if (is(verb, "intrinsic")) put_number(&reply, has_intrinsic(name));
+    else if (is(verb, "attribute")) put_number(&reply, LLVMGetEnumAttributeKindForName(name.data, name.size));
+    else put_number(&reply, !LLVMGetTargetFromTriple(name.data, &target, &message));
+    LLVMDisposeMessage(message);
+    send_message(client, &reply);
+  }
+}

@@ -1,0 +1,337 @@
+//! A stage of an outside LLVM.
+
+use std::cmp::Ordering;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use irmut_ir::internal::{Code, Passes, without_fixpoint_check};
+use irmut_ir::{CodegenError, Module, PassEvent, PipelineError, Target};
+use irmut_oracle::Baseline;
+
+use super::Outside;
+use super::log::Log;
+use super::server::{End, Phase, Reply, Request, Status};
+use crate::stage::{Engine, Step};
+use crate::{CODEGEN, Optimized, Output, Probe, Settings, SetupError, Unusable};
+
+/// Has the module printed before each pass.
+const TRACING: [&str; 2] = ["-print-before-all", "-print-module-scope"];
+
+/// What LLVM dies of when it verifies after each pass.
+const BROKEN: &str = "LLVM ERROR: Broken";
+
+pub(crate) struct OutsideEngine {
+    llvm: Arc<Outside>,
+    passes: String,
+    /// The settings' options, and those that stand for what the C API cannot ask.
+    options: Vec<String>,
+    visit_limit: Option<String>,
+    counts_visits: Option<bool>,
+}
+
+/// A server's answer or end, and what it printed.
+type Attempt = (Result<Reply, End>, String);
+
+impl Outside {
+    /// Runs a request with no probe, and survives the server.
+    fn attempt(&self, options: &[String], request: &Request<'_>) -> io::Result<Attempt> {
+        let key = self.key(false, options);
+        let mut server = self.take_server(&key)?;
+        let attempt = (server.run(request, None), server.take_log());
+        if attempt.0.as_ref().is_ok_and(|reply| reply.status != Status::Invalid) {
+            self.give_back(key, server);
+        }
+        Ok(attempt)
+    }
+
+    /// Its complaint about a pipeline, if it has one. The C API can only find out by running it.
+    fn refusal_of(&self, passes: &str, triple: &str, options: &[String]) -> io::Result<Option<String>> {
+        let input = empty_module(triple);
+        let request = Request { action: "passes", input: input.as_bytes(), passes, ..Request::default() };
+        let reply = self.attempt(options, &request)?.0.ok();
+        Ok(reply.filter(|reply| reply.status == Status::Refused).map(|reply| reply.message))
+    }
+
+    /// A pipeline of the built-in LLVM's, without the passes and options that this one lacks.
+    pub fn adapted(&self, pipeline: &str, triple: &str) -> String {
+        let takes =
+            |passes: &str| self.refusal_of(passes, triple, &[]).is_ok_and(|refusal| refusal.is_none());
+        let mut keep_known = |pass: &str, options: &mut Vec<&str>| {
+            if !options.is_empty() && takes(pass) && !takes(&format!("{pass}<{}>", options.join(";"))) {
+                options.retain(|option| takes(&format!("{pass}<{option}>")));
+            }
+        };
+        let mut passes = Passes::parse(pipeline).with_options(&mut keep_known);
+        for position in (0..passes.names().len()).rev() {
+            if !takes(&passes.only(position..position + 1).to_string()) {
+                passes = passes.without(position..position + 1);
+            }
+        }
+        passes.to_string()
+    }
+}
+
+fn empty_module(triple: &str) -> String {
+    format!("target triple = \"{}\"\n", triple.replace(['"', '\\'], ""))
+}
+
+/// Without the comments with which a printer starts a module.
+fn body(text: &[u8]) -> &[u8] {
+    let comments =
+        text.split_inclusive(|&byte| byte == b'\n').take_while(|line| matches!(line[0], b';' | b'\n'));
+    &text[comments.map(<[u8]>::len).sum()..]
+}
+
+impl OutsideEngine {
+    pub fn new(llvm: &Arc<Outside>, settings: &Settings, target: &Target) -> Result<Self, SetupError> {
+        let (triple, mut options) = (target.triple(), settings.options.clone());
+        if !llvm.has("target", triple)? && (target.is_forced() || settings.codegen.is_some()) {
+            return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
+        }
+        for option in &options {
+            llvm.check_option(option)??;
+        }
+        let passes = match &settings.codegen {
+            Some(codegen) => {
+                options.extend(
+                    codegen
+                        .llc_flags()
+                        .into_iter()
+                        .filter(|flag| flag.starts_with("-global") || flag.starts_with("-verify")),
+                );
+                let input = empty_module(triple) + "define void @f() { ret void }";
+                let request = Request {
+                    action: "assembly",
+                    input: input.as_bytes(),
+                    codegen: Some(codegen),
+                    ..Request::default()
+                };
+                let (reply, log) = llvm.attempt(&options, &request)?;
+                // LLVM only warns of a processor or feature that it does not know, and goes on without it.
+                let unknown = log.lines().find_map(|line| Some(line.split_once(" (ignoring")?.0.to_owned()));
+                let refusal =
+                    reply.ok().filter(|reply| reply.status == Status::Refused).map(|reply| reply.message);
+                let unsigned = codegen
+                    .features
+                    .split(',')
+                    .find(|name| !name.is_empty() && !name.starts_with(['+', '-']));
+                let unsigned = unsigned.map(|name| format!("the feature {name} needs a + or - in front"));
+                unsigned
+                    .or(unknown)
+                    .or(refusal)
+                    .map_or(Ok(()), |cause| Err(CodegenError::new(triple, &cause)))?;
+                CODEGEN.to_owned()
+            }
+            None => {
+                let passes = match llvm.refusal_of("instcombine<no-verify-fixpoint>", "", &[])? {
+                    None => without_fixpoint_check(settings.passes.trim()),
+                    // This LLVM is from before that check.
+                    Some(_) if settings.passes.contains("no-verify-fixpoint") => {
+                        let mut forget = |_: &str, options: &mut Vec<&str>| {
+                            options.retain(|option| *option != "no-verify-fixpoint")
+                        };
+                        Passes::parse(settings.passes.trim()).with_options(&mut forget).to_string()
+                    }
+                    Some(_) => settings.passes.trim().to_owned(),
+                };
+                let refusal = llvm.refusal_of(&passes, triple, &options)?;
+                refusal.map_or(Ok(()), |cause| {
+                    Err(PipelineError::new(&passes, format!("LLVM {}: {cause}", llvm.version())))
+                })?;
+                passes
+            }
+        };
+        Ok(Self { llvm: llvm.clone(), passes, options, visit_limit: None, counts_visits: None })
+    }
+
+    fn request<'a>(&'a self, input: &'a [u8]) -> Request<'a> {
+        let age = self.llvm.age();
+        Request {
+            action: "passes",
+            input,
+            passes: &self.passes,
+            is_trusted: age == Ordering::Equal,
+            runs_as_read: age == Ordering::Greater,
+            ..Request::default()
+        }
+    }
+
+    fn options(&self) -> Vec<String> {
+        self.options.iter().chain(&self.visit_limit).cloned().collect()
+    }
+
+    /// Runs a request under a probe. If the server dies in LLVM's passes or its verifier, so does this process.
+    fn run_watched(&self, mut request: Request<'_>, probe: &mut dyn Probe) -> Result<Reply, Unusable> {
+        let is_armed = probe.coverage().and_then(|coverage| coverage.mailbox()).is_some();
+        // A search runs far more inputs than it reports.
+        request.runs_as_read &= !is_armed;
+        request.logs_passes = request.codegen.is_none() && probe.wants_passes();
+        let key = self.llvm.key(is_armed, &self.options());
+        let mut server = self.llvm.take_server(&key)?;
+        probe.begin();
+        let mut reply = server.run(&request, probe.coverage().and_then(|coverage| coverage.mailbox()));
+        if reply.as_ref().is_err_and(|end| end.phase == Phase::Idle) {
+            // It had died before it got this request.
+            server = self.llvm.take_server(&key)?;
+            reply = server.run(&request, probe.coverage().and_then(|coverage| coverage.mailbox()));
+        }
+        let log = server.take_log();
+        let Log { passes, rest } = Log::read(&log);
+        request.codegen.iter().for_each(|_| probe.pass(PassEvent::Starting, CODEGEN));
+        for pass in &passes {
+            probe.pass(PassEvent::Starting, &pass.name);
+            pass.invalidates.then(|| probe.pass(PassEvent::Changed, &pass.name));
+        }
+        match &reply {
+            Ok(reply) => probe.helper_worked(reply.time, reply.time_in_passes),
+            Err(end) if end.phase == Phase::Running && end.status.is_some() => {
+                probe.helper_died(&end.stacks);
+                end.share(&rest);
+            }
+            Err(_) => {}
+        }
+        probe.end();
+        let reply = reply.map_err(|end| match end.phase {
+            _ if end.status.is_none() => io::Error::other("it was killed").into(),
+            Phase::Verifying => end.share(&rest),
+            Phase::Printing => {
+                Unusable::NotCarried(format!("LLVM {} dies as it prints the result", self.llvm.version()))
+            }
+            _ => self.llvm.not_read("its reader dies"),
+        })?;
+        let _ = io::stderr().write_all(rest.as_bytes());
+        // A server that has held invalid IR is not used again.
+        if reply.status != Status::Invalid {
+            self.llvm.give_back(key, server);
+        }
+        match reply.status {
+            Status::Unreadable => Err(self.llvm.not_read(&reply.message)),
+            Status::Refused if request.codegen.is_none() => {
+                Err(PipelineError::new(&self.passes, reply.message).into())
+            }
+            _ => Ok(reply),
+        }
+    }
+
+    /// Asks by trying, since an LLVM that does not count takes the option all the same.
+    fn counts_visits(&self) -> bool {
+        let input = b"define i8 @f(i8 %x) { %y = mul i8 %x, 2 ret i8 %y }";
+        let request = Request {
+            action: "passes",
+            input,
+            passes: "instcombine<no-verify-fixpoint>",
+            wants_result: true,
+            ..Request::default()
+        };
+        let attempt = self.llvm.attempt(&[visit_limit(0)], &request);
+        attempt.is_ok_and(|(reply, _)| {
+            reply.is_ok_and(|reply| String::from_utf8_lossy(&reply.result).contains("mul"))
+        })
+    }
+}
+
+/// A range must have two ends, and cannot be empty: for no visits, it lies out of reach.
+fn visit_limit(visits: u32) -> String {
+    let allowed = match visits {
+        0 => "8000000000".to_owned(),
+        1 => "0".to_owned(),
+        _ => format!("0-{}", visits - 1),
+    };
+    format!("-debug-counter=instcombine-visit={allowed}")
+}
+
+impl Engine for OutsideEngine {
+    fn passes(&self) -> &str {
+        &self.passes
+    }
+
+    fn run(
+        &mut self,
+        settings: &Settings,
+        module: Module,
+        probe: &mut dyn Probe,
+    ) -> Result<Output, Unusable> {
+        let (input, is_judged) = (self.llvm.carry_in(&module)?, settings.oracle.is_some());
+        // Another version may read the input its own way, and what it read is the source.
+        let wants_as_read = is_judged && self.llvm.age() != Ordering::Equal;
+        let reply = self
+            .run_watched(Request { wants_as_read, wants_result: is_judged, ..self.request(&input) }, probe)?;
+        if reply.status == Status::Invalid {
+            return Ok(Output::Invalid(reply.message));
+        }
+        let source_text = if wants_as_read { reply.as_read.as_bytes() } else { &input };
+        if !is_judged || !settings.judges_unchanged && body(source_text) == body(&reply.result) {
+            return Ok(Output::Clean);
+        }
+        let source = if wants_as_read { self.llvm.carry_back(&reply.as_read, true)? } else { module };
+        let result = self.llvm.carry_back(&String::from_utf8_lossy(&reply.result), false)?;
+        Ok(Output::Comparable(Box::new(Baseline::new(&source)), result))
+    }
+
+    fn optimize(&mut self, _: &Settings, module: Module) -> Result<Optimized, Unusable> {
+        let input = self.llvm.carry_in(&module)?;
+        let request = Request { wants_result: true, wants_invalid_result: true, ..self.request(&input) };
+        let reply = self.run_watched(request, &mut ())?;
+        let text = String::from_utf8_lossy(&reply.result).into_owned();
+        Ok(Optimized { module: self.llvm.carry_back(&text, false).ok(), text })
+    }
+
+    fn emit(
+        &mut self,
+        settings: &Settings,
+        module: Module,
+        form: Code,
+        probe: &mut dyn Probe,
+    ) -> Result<Vec<u8>, Unusable> {
+        let failure = |cause: &str| Unusable::from(CodegenError::new(&module.triple(), cause));
+        let codegen =
+            Some(settings.codegen.as_ref().ok_or_else(|| failure("a pipeline of passes makes none"))?);
+        let (input, action) =
+            (self.llvm.carry_in(&module)?, if form == Code::Object { "object" } else { "assembly" });
+        let reply = self.run_watched(Request { action, codegen, ..self.request(&input) }, probe)?;
+        if reply.status == Status::Refused { Err(failure(&reply.message)) } else { Ok(reply.result) }
+    }
+
+    fn trace(
+        &mut self,
+        _: &Settings,
+        module: Module,
+        visit: &mut dyn FnMut(Step<'_>),
+    ) -> Result<(), Unusable> {
+        let input = self.llvm.carry_in(&module)?;
+        let request =
+            Request { wants_result: true, logs_passes: true, verifies_each: true, ..self.request(&input) };
+        let options = [self.options(), TRACING.map(str::to_owned).to_vec()].concat();
+        // However this run ends, the log has all that came before.
+        let (reply, log) = self.llvm.attempt(&options, &request)?;
+        let (Log { passes, rest }, result) = (Log::read(&log), reply.ok().map(|reply| reply.result));
+        let result = result.map(|text| String::from_utf8_lossy(&text).into_owned());
+        for (position, pass) in passes.iter().enumerate() {
+            let mut show = |event, text: Result<&str, &str>| {
+                let module = |look: &mut dyn FnMut(Result<&Module, &str>)| match text {
+                    Ok(text) => self.llvm.carry_back(text, false).iter().for_each(|module| look(Ok(module))),
+                    Err(complaint) => look(Err(complaint)),
+                };
+                visit(Step { event, pass: &pass.name, position, module: &module });
+            };
+            show(PassEvent::Starting, Ok(pass.input));
+            match (
+                passes.get(position + 1).map(|next| next.input).or(result.as_deref()),
+                rest.split_once(BROKEN),
+            ) {
+                (Some(after), _)
+                    if body(after.trim_end().as_bytes()) == body(pass.input.trim_end().as_bytes()) => {}
+                (Some(after), _) => show(PassEvent::Changed, Ok(after)),
+                (None, Some((complaint, _))) => show(PassEvent::Changed, Err(complaint.trim())),
+                (None, None) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn limit_visits(&mut self, visits: Option<u32>) -> bool {
+        let counts = self.counts_visits.unwrap_or_else(|| self.counts_visits());
+        (self.counts_visits, self.visit_limit) = (Some(counts), visits.filter(|_| counts).map(visit_limit));
+        counts
+    }
+}

@@ -1,0 +1,114 @@
+//! Starting the helper, the process that has loaded the subject and forks its servers.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, IoSlice, Read, Seek, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use irmut_ir::isolate::memory_file;
+use rustix::net::{
+    AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
+};
+
+use super::Version;
+use super::library::Library;
+use super::wire::{Fields, Message};
+
+const PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/helper"));
+
+/// A running helper. Forks of this process can use it too, and it ends with the last of them.
+pub(super) struct Helper {
+    control: OwnedFd,
+    process: Child,
+    /// The process that started it, and alone can wait for it.
+    parent: u32,
+    pub version: Version,
+    /// LLVM's files, each with the address at which the helper has it.
+    pub files: Vec<(PathBuf, usize)>,
+}
+
+/// All that a file holds, as text.
+pub(super) fn contents(mut file: &File) -> String {
+    let mut bytes = Vec::new();
+    let _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+impl Helper {
+    /// The error says why the library does not load.
+    pub fn start(library: &Library) -> io::Result<Self> {
+        let (mut program, complaints) = (memory_file()?, memory_file()?);
+        program.write_all(PROGRAM)?;
+        let (control, theirs) =
+            rustix::net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let mut process = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()))
+            .arg0("irmut-helper")
+            .arg(library.targets.join(" "))
+            .args(&library.files)
+            .stdin(theirs)
+            .stdout(Stdio::piped())
+            .stderr(complaints.try_clone()?)
+            .spawn()
+            .map_err(|error| io::Error::other(format!("irmut's helper does not start: {error}")))?;
+        let Some(mut greeting) = process.stdout.take().and_then(|pipe| Fields::receive(pipe).ok()) else {
+            let (status, said) = (process.wait()?, contents(&complaints));
+            let said = if said.trim().is_empty() { format!("loading it ended in {status}") } else { said };
+            return Err(io::Error::other(said.trim()));
+        };
+        let (version, mut files) = (Version([(); 3].map(|()| greeting.number() as u32)), Vec::new());
+        while !greeting.is_empty() {
+            files.push((PathBuf::from(OsStr::from_bytes(greeting.bytes())), greeting.number() as usize));
+        }
+        let is_llvms =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libLLVM"));
+        files.retain(|(path, _)| is_llvms(path) || library.files.contains(path));
+        files.sort();
+        Ok(Self { control, process, parent: std::process::id(), version, files })
+    }
+
+    fn open(&self, letter: u8, log: &File, trail: &File) -> io::Result<UnixStream> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let files = [theirs.as_fd(), log.as_fd(), trail.as_fd()];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut extras = SendAncillaryBuffer::new(&mut space);
+        extras.push(SendAncillaryMessage::ScmRights(&files));
+        let letter = [letter];
+        rustix::io::retry_on_intr(|| {
+            rustix::net::sendmsg(&self.control, &[IoSlice::new(&letter)], &mut extras, SendFlags::NOSIGNAL)
+        })?;
+        Ok(ours)
+    }
+
+    /// Has it fork a server, which prints to `log`, and leaves its stacks and its end in `trail`.
+    pub fn serve(&self, log: &File, trail: &File) -> io::Result<UnixStream> {
+        self.open(b'S', log, trail)
+    }
+
+    /// Has it set a breakpoint at these offsets of each of its [files](Self::files), for all later servers.
+    pub fn arm(&self, blocks: &[Vec<u32>]) -> io::Result<()> {
+        let files = self.files.iter().zip(blocks).filter(|(_, offsets)| !offsets.is_empty());
+        let request = files
+            .fold(Message::new().with_number(blocks.len() as u128), |request, (file, offsets)| {
+                request.with_number(file.1 as u128).with_words(offsets)
+            });
+        let unused = memory_file()?;
+        let socket = self.open(b'A', &unused, &unused)?;
+        request.send(&socket)?;
+        let refusal = Fields::receive(&socket)?.text();
+        if refusal.is_empty() { Ok(()) } else { Err(io::Error::other(refusal)) }
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        if self.parent == std::process::id() {
+            let _ = self.process.kill().and_then(|()| self.process.wait());
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! An LLVM other than the built-in one, which runs in a helper process and is driven through its C API.
+
+mod archives;
+mod bridge;
+mod engine;
+mod helper;
+mod library;
+mod log;
+mod search;
+mod server;
+mod wire;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{fmt, io};
+
+pub(crate) use engine::OutsideEngine;
+use helper::Helper;
+use irmut_coverage::{Coverage, Unavailable};
+use irmut_ir::OptionError;
+use library::Library;
+pub(crate) use search::{installed, of_rustc, with_major};
+use server::{Request, Server, Status};
+
+use crate::elf::Image;
+
+/// Servers that wait for more work. Each set of options has its own.
+const MAX_IDLE_SERVERS: usize = 32;
+
+/// LLVM counts through these once in a process, so a server with one serves one run.
+const COUNTING_OPTIONS: [&str; 2] = ["-opt-bisect-limit", "-debug-counter"];
+
+/// Major, minor and patch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Version(pub [u32; 3]);
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self([major, minor, patch]) = self;
+        write!(out, "{major}.{minor}.{patch}")
+    }
+}
+
+pub(crate) struct Outside {
+    /// Tells it from the others in this process. It is never 0.
+    pub id: u64,
+    /// The file or folder by which it was found.
+    pub path: PathBuf,
+    pub code: Vec<Image>,
+    library: Library,
+    helper: Helper,
+    /// A second helper, whose servers have breakpoints.
+    armed: OnceLock<Helper>,
+    option_names: OnceLock<HashSet<String>>,
+}
+
+impl fmt::Debug for Outside {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "LLVM {} at {}", self.version(), self.path.display())
+    }
+}
+
+impl PartialEq for Outside {
+    fn eq(&self, other: &Self) -> bool {
+        self.library.files == other.library.files
+    }
+}
+
+impl Eq for Outside {}
+
+/// What a server was started with.
+#[derive(Clone, PartialEq, Eq)]
+struct ServerKey {
+    llvm: u64,
+    is_armed: bool,
+    options: Vec<String>,
+    /// A fork must not talk to its parent's servers.
+    client: u32,
+}
+
+thread_local! {
+    static IDLE: RefCell<Vec<(ServerKey, Server)>> = RefCell::default();
+}
+
+impl Outside {
+    /// Loads the LLVM at a path. The error is the cause alone.
+    pub fn open(path: PathBuf) -> io::Result<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let library = Library::at(&path)?;
+        let helper = Helper::start(&library)?;
+        let code =
+            helper.files.iter().map(|(file, base)| Image::open(file, *base)).collect::<Result<_, _>>()?;
+        let (id, armed, option_names) = (NEXT_ID.fetch_add(1, Relaxed), OnceLock::new(), OnceLock::new());
+        Ok(Self { id, path: std::path::absolute(path)?, code, library, helper, armed, option_names })
+    }
+
+    pub fn version(&self) -> Version {
+        self.helper.version
+    }
+
+    pub fn has_assertions(&self) -> bool {
+        self.library.has_assertions
+    }
+
+    /// The file of one of its tools, if it came with them.
+    pub fn tool(&self, name: &str) -> Option<PathBuf> {
+        self.library.tool(name, self.version().0[0])
+    }
+
+    /// Sets a breakpoint on each of its blocks, for the runs whose probe has this coverage.
+    pub fn start_coverage(&self) -> Result<Coverage, Unavailable> {
+        let helper =
+            Helper::start(&self.library).map_err(|error| Unavailable::Unreadable(error.to_string()))?;
+        let blocks = helper.files.iter().map(|(file, _)| irmut_coverage::blocks_in(file));
+        let blocks = blocks.collect::<Result<Vec<_>, _>>()?;
+        helper.arm(&blocks).map_err(Unavailable::Refused)?;
+        self.armed.set(helper).map_err(|_| Unavailable::AlreadyArmed)?;
+        Coverage::of_another_process(blocks.iter().map(Vec::len).sum())
+    }
+
+    fn key(&self, is_armed: bool, options: &[String]) -> ServerKey {
+        ServerKey { llvm: self.id, is_armed, options: options.to_vec(), client: std::process::id() }
+    }
+
+    /// A server of one's own, to be [given back](Self::give_back) if it is still fit.
+    fn take_server(&self, key: &ServerKey) -> io::Result<Server> {
+        let idle = IDLE.with_borrow_mut(|idle| {
+            idle.retain(|(other, _)| other.client == key.client);
+            idle.iter().position(|(other, _)| other == key).map(|index| idle.remove(index).1)
+        });
+        let helper = self.armed.get().filter(|_| key.is_armed).unwrap_or(&self.helper);
+        idle.map_or_else(|| Server::start(helper, &key.options), Ok)
+    }
+
+    fn give_back(&self, key: ServerKey, server: Server) {
+        if !key.options.iter().any(|option| COUNTING_OPTIONS.iter().any(|name| option.contains(name))) {
+            IDLE.with_borrow_mut(|idle| {
+                idle.drain(..(idle.len() + 1).saturating_sub(MAX_IDLE_SERVERS));
+                idle.push((key, server));
+            });
+        }
+    }
+
+    /// Whether it has the `attribute`, `intrinsic` or `target` of this name.
+    pub fn has(&self, kind: &str, name: &str) -> io::Result<bool> {
+        let key = self.key(false, &[]);
+        let mut server = self.take_server(&key)?;
+        server.has(kind, name).inspect(|_| self.give_back(key, server))
+    }
+
+    /// Text or bitcode as this LLVM prints it, or why it does not read it.
+    pub fn read(&self, input: &[u8]) -> io::Result<Result<String, String>> {
+        let key = self.key(false, &[]);
+        let mut server = self.take_server(&key)?;
+        let reply = match server
+            .run(&Request { action: "read", input, wants_as_read: true, ..Request::default() }, None)
+        {
+            Ok(reply) => reply,
+            Err(end) if end.status.is_some() => return Ok(Err("its reader crashes".to_owned())),
+            Err(_) => return Err(io::Error::other("irmut's helper was killed")),
+        };
+        server.take_log();
+        self.give_back(key, server);
+        Ok(if reply.status == Status::Done { Ok(reply.as_read) } else { Err(reply.message) })
+    }
+
+    /// Through the C API, LLVM passes over an option that it does not have, and only prints about a bad value.
+    fn check_option(&self, option: &str) -> io::Result<Result<(), OptionError>> {
+        let name = option.split('=').next().unwrap_or_default();
+        if self.option_names.get().is_none() {
+            let help = Server::start(&self.helper, &["-help-list-hidden".to_owned()])?.take_log();
+            let lines =
+                help.lines().filter_map(|line| line.strip_prefix("  -").or(line.strip_prefix("      -")));
+            let names = lines.filter_map(|line| line.trim_start_matches('-').split([' ', '=', '[']).next());
+            let _ = self.option_names.set(names.map(str::to_owned).collect());
+        }
+        if !self.option_names.wait().contains(name.trim_start_matches('-')) {
+            return Ok(Err(OptionError::Unknown(name.to_owned())));
+        }
+        let mut server = Server::start(&self.helper, &[option.to_owned()])?;
+        let is_taken = server.take_log().is_empty() && server.has("target", "").is_ok();
+        Ok(if is_taken { Ok(()) } else { Err(OptionError::BadValue(option.to_owned())) })
+    }
+}
