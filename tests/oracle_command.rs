@@ -91,7 +91,8 @@ fn check_compares_tgt_with_src() {
     for (target, status, verdict) in [
         ("ret i8 %x", 0, "ok"),
         ("ret i8 0", 1, "miscompile"),
-        ("br label %l\nl: br label %l", 3, "inconclusive"),
+        ("br label %l\nl: br label %l", 1, "miscompile"),
+        ("br label %l\nl: %slot = alloca i8\nbr label %l", 3, "inconclusive"),
     ] {
         let (found, json) = check_json(&["-", "--fuel", "1000"], &pair(target));
         assert_eq!((found, json["verdict"].as_str()), (status, Some(verdict)));

@@ -25,9 +25,49 @@ uint64_t irmut_member_offset(Module *M, StructType *T, unsigned Index) {
   return M->getDataLayout().getStructLayout(T)->getElementOffset(Index).getKnownMinValue();
 }
 
-bool irmut_has_plain_pointers(Module *M) {
+bool irmut_has_plain_pointers(Module *M, unsigned Space) {
   const DataLayout &DL = M->getDataLayout();
-  return DL.getIndexSizeInBits(0) == DL.getPointerSizeInBits(0) && !DL.isNonIntegralAddressSpace(0);
+  unsigned Width = DL.getPointerSizeInBits(0);
+  if (DL.getPointerSizeInBits(Space) != Width || DL.getIndexSizeInBits(Space) != Width) return false;
+  // A GPU's passes know which of its address spaces are disjoint, and what their nulls are.
+  return !DL.isNonIntegralAddressSpace(Space) && (Space == 0 || !version::isGPU(version::tripleOf(*M)));
+}
+
+bool irmut_is_absolute_symbol(GlobalValue *G) { return G->isAbsoluteSymbolRef(); }
+
+// Kinds are numbered from 0, with no gaps.
+bool irmut_attribute_kind_name(unsigned Index, Bytes *Out) {
+  if (Index + 1 >= Attribute::EndAttrKinds) return false;
+  *Out = Attribute::getNameFromAttrKind(Attribute::AttrKind(Index + 1));
+  return true;
+}
+
+bool irmut_fixed_metadata_name(unsigned Kind, Bytes *Out) {
+  switch (Kind) {
+#define LLVM_FIXED_MD_KIND(Id, Name, Number)                                                                           \
+  case Number:                                                                                                         \
+    *Out = StringRef(Name);                                                                                            \
+    return true;
+#include "llvm/IR/FixedMetadataKinds.def"
+#undef LLVM_FIXED_MD_KIND
+  }
+  return false;
+}
+
+bool irmut_attached_metadata_name(Instruction *I, unsigned Index, Bytes *Out) {
+  SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
+  I->getAllMetadataOtherThanDebugLoc(Attached);
+  if (Index >= Attached.size()) return false;
+  if (irmut_fixed_metadata_name(Attached[Index].first, Out)) return true;
+  SmallVector<StringRef, 64> Names;
+  I->getContext().getMDKindNames(Names);
+  *Out = Names[Attached[Index].first];
+  return true;
+}
+
+void *irmut_initializes_attribute(LLVMContext *Context, int64_t Low, int64_t High) {
+  ConstantRange Range(APInt(64, Low, true), APInt(64, High, true));
+  return Attribute::get(*Context, Attribute::Initializes, ArrayRef(Range)).getRawPointer();
 }
 
 uint64_t irmut_known_alignment(GlobalObject *G) { return G->getPointerAlignment(G->getDataLayout()).value(); }

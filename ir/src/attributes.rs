@@ -40,9 +40,14 @@ impl<'m> Attribute<'m> {
         version::attribute_number(|| self.name(), own)
     }
 
+    /// Whether it is written as a keyword, and not as a string.
+    pub fn is_keyword(self) -> bool {
+        llvm!(LLVMIsStringAttribute(self.raw)) == 0
+    }
+
     /// The value of a string attribute.
     pub fn text(self) -> Option<String> {
-        (llvm!(LLVMIsStringAttribute(self.raw)) != 0).then(|| {
+        (!self.is_keyword()).then(|| {
             llvm!(sys::text(|size| {
                 let mut length = 0;
                 let text = LLVMGetStringAttributeValue(self.raw, &mut length);
@@ -186,10 +191,8 @@ impl<'m> Instruction<'m> {
 
     /// The constants in an attached node, such as `range` or `noundef`; other members are left out.
     pub fn metadata(self, name: &str) -> Option<Vec<Value<'m>>> {
-        let node = Value::maybe(llvm!(LLVMGetMetadata(self.0, self.metadata_kind(name))))?;
-        let mut members = vec![std::ptr::null_mut(); llvm!(LLVMGetMDNodeNumOperands(node.0)) as usize];
-        llvm!(LLVMGetMDNodeOperands(node.0, members.as_mut_ptr()));
-        Some(members.into_iter().filter_map(Value::maybe).filter(|member| member.is_constant()).collect())
+        let members = self.metadata_node(name)?.node_members();
+        Some(members.into_iter().flatten().filter(|member| member.is_constant()).collect())
     }
 
     /// Attaches a node of constants, or with `None` removes the attachment.

@@ -54,7 +54,7 @@ pub use constant::{Extreme, FloatClass};
 pub use function::{Block, Dominators, Function};
 pub use inkwell;
 pub use instruction::Instruction;
-pub use meaning::{Footprint, Symbol};
+pub use meaning::{Footprint, Symbol, attribute_keywords, metadata_kinds};
 pub use memory::{AtomicOp, Global, Ordering};
 pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};

@@ -5,13 +5,19 @@ use llvm_sys::prelude::*;
 use llvm_sys::target::{LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout};
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
-use crate::sys::{self, llvm};
-use crate::{Attribute, Function, Global, Instruction, Module, Opcode, Type, TypeKind, Value, ValueKind};
+use crate::sys::{self, Bytes, llvm};
+use crate::{
+    Attribute, Block, Function, Global, Instruction, Module, Opcode, Type, TypeKind, Value, ValueKind,
+};
 
 unsafe extern "C" {
     fn irmut_footprint(module: LLVMModuleRef, ty: LLVMTypeRef) -> Footprint;
     fn irmut_member_offset(module: LLVMModuleRef, ty: LLVMTypeRef, index: u32) -> u64;
-    fn irmut_has_plain_pointers(module: LLVMModuleRef) -> bool;
+    fn irmut_has_plain_pointers(module: LLVMModuleRef, address_space: u32) -> bool;
+    fn irmut_is_absolute_symbol(global: LLVMValueRef) -> bool;
+    fn irmut_attribute_kind_name(index: u32, name: &mut Bytes) -> bool;
+    fn irmut_fixed_metadata_name(kind: u32, name: &mut Bytes) -> bool;
+    fn irmut_attached_metadata_name(instruction: LLVMValueRef, index: u32, name: &mut Bytes) -> bool;
     fn irmut_known_alignment(global: LLVMValueRef) -> u64;
     fn irmut_is_library_function(function: LLVMValueRef) -> bool;
     fn irmut_initialized_range(raw: LLVMAttributeRef, index: usize, low: &mut i64, high: &mut i64) -> bool;
@@ -41,20 +47,49 @@ pub struct Symbol {
     pub mergeable: bool,
     /// The alignment in bytes that passes may assume.
     pub align: u64,
+    /// The linker may replace its definition with a different one.
+    pub replaceable: bool,
+    /// It is `extern_weak`, and so null if nothing defines it.
+    pub optional: bool,
+    /// `!absolute_symbol` restricts its address.
+    pub absolute: bool,
+}
+
+/// The names that `get` gives for 0, 1, 2, ... until it fails. They are static, or belong to a context
+/// that outlives `'a`.
+fn names<'a>(get: impl Fn(u32, &mut Bytes) -> bool) -> impl Iterator<Item = &'a str> {
+    (0..).map_while(move |index| {
+        let mut name = Bytes::new("");
+        // SAFETY: each of the callers in this file names a lifetime that suits its names.
+        get(index, &mut name).then(|| std::str::from_utf8(unsafe { name.get() }).unwrap_or_default())
+    })
+}
+
+/// The keyword of each attribute that the LLVM in use has, as [`Attribute::name`] gives it.
+pub fn attribute_keywords() -> Vec<&'static str> {
+    let own = names(|index, name| llvm!(irmut_attribute_kind_name(index, name)));
+    own.map(crate::version::attribute_name).collect()
+}
+
+/// The kinds of metadata that are built into the LLVM in use.
+pub fn metadata_kinds() -> Vec<&'static str> {
+    names(|kind, name| llvm!(irmut_fixed_metadata_name(kind, name))).collect()
 }
 
 fn symbol(global: LLVMValueRef) -> Symbol {
     use LLVMLinkage::*;
     let visible = !crate::function::is_internal(global);
-    let discardable = matches!(
-        llvm!(LLVMGetLinkage(global)),
-        LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage | LLVMAvailableExternallyLinkage
-    );
+    let linkage = llvm!(LLVMGetLinkage(global));
+    let discardable =
+        matches!(linkage, LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage | LLVMAvailableExternallyLinkage);
     Symbol {
         visible,
         discardable: discardable || !visible,
         mergeable: llvm!(LLVMGetUnnamedAddress(global)) == LLVMUnnamedAddr::LLVMGlobalUnnamedAddr,
         align: llvm!(irmut_known_alignment(global)),
+        replaceable: matches!(linkage, LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage | LLVMCommonLinkage),
+        optional: linkage == LLVMExternalWeakLinkage,
+        absolute: llvm!(irmut_is_absolute_symbol(global)),
     }
 }
 
@@ -77,7 +112,12 @@ impl Module {
 
     /// Whether a pointer in address space 0 is an address and nothing more.
     pub fn has_plain_pointers(&self) -> bool {
-        llvm!(irmut_has_plain_pointers(self.raw()))
+        self.has_plain_pointers_in(0)
+    }
+
+    /// Whether a pointer in this address space is an address as wide as one in space 0, and nothing more.
+    pub fn has_plain_pointers_in(&self, address_space: u32) -> bool {
+        llvm!(irmut_has_plain_pointers(self.raw(), address_space))
     }
 }
 
@@ -149,6 +189,16 @@ impl<'m> Instruction<'m> {
         llvm!(LLVMHasMetadata(self.0)) != 0
     }
 
+    /// The kinds of metadata that are attached, but for the debug location.
+    pub fn metadata_names(self) -> impl Iterator<Item = &'m str> {
+        names(move |index, name| llvm!(irmut_attached_metadata_name(self.0, index, name)))
+    }
+
+    /// Whether a `cmpxchg` may fail for no reason.
+    pub fn is_weak(self) -> bool {
+        llvm!(LLVMGetWeak(self.expect(&[Opcode::CmpXchg]))) != 0
+    }
+
     /// The attached node of this kind. Equal nodes are equal values.
     pub fn metadata_node(self, name: &str) -> Option<Value<'m>> {
         Value::maybe(llvm!(LLVMGetMetadata(self.0, self.metadata_kind(name))))
@@ -162,6 +212,30 @@ impl<'m> Value<'m> {
             ValueKind::ConstantExpression => Some(Opcode::from_raw(llvm!(LLVMGetConstOpcode(self.0)))),
             _ => self.as_instruction().map(Instruction::opcode),
         }
+    }
+
+    /// The members of a metadata node; none for any other value. Strings and nodes are values too.
+    pub fn node_members(self) -> Vec<Option<Value<'m>>> {
+        if llvm!(LLVMIsAMDNode(self.0)).is_null() {
+            return Vec::new();
+        }
+        let mut members = vec![std::ptr::null_mut(); llvm!(LLVMGetMDNodeNumOperands(self.0)) as usize];
+        llvm!(LLVMGetMDNodeOperands(self.0, members.as_mut_ptr()));
+        members.into_iter().map(Value::maybe).collect()
+    }
+
+    /// The block that a `blockaddress` names.
+    pub fn addressed_block(self) -> Option<Block<'m>> {
+        let address = Value::maybe(llvm!(LLVMIsABlockAddress(self.0)))?;
+        Some(Block::wrap(llvm!(LLVMGetBlockAddressBasicBlock(address.0))))
+    }
+
+    /// What an alias stands for, unless the linker may replace it.
+    pub fn aliasee(self) -> Option<Value<'m>> {
+        use LLVMLinkage::{LLVMLinkOnceAnyLinkage, LLVMWeakAnyLinkage};
+        let is_fixed =
+            || !matches!(llvm!(LLVMGetLinkage(self.0)), LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage);
+        (self.kind() == ValueKind::Alias && is_fixed()).then(|| self.operand(0))
     }
 
     /// The type that a `getelementptr`, instruction or constant, steps over.

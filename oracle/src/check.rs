@@ -9,9 +9,9 @@ use crate::lower::{self, Lowered};
 use crate::machine::Subject;
 use crate::precision::Suspicion;
 use crate::program::{Function, Program};
-use crate::search::{self, Finding};
+use crate::search::{self, Finding, Progress};
 use crate::show;
-use crate::verdict::{Reason, Report, Settings, Tally, Verdict};
+use crate::verdict::{FunctionReport, Reason, Report, Settings, Verdict};
 
 /// Checks that each externally visible function of `source` is refined by its namesake in `target`.
 ///
@@ -22,10 +22,18 @@ pub fn check(source: &Module, target: &Module, settings: &Settings) -> Report {
 
 /// Checks that the function named `target` refines the one named `source`.
 pub fn check_functions(module: &Module, source: &str, target: &str, settings: &Settings) -> Report {
+    [check_function_pair(module, source, target, settings)].into_iter().collect()
+}
+
+/// As [`check_functions`], with the share of blocks that was compared.
+pub fn check_function_pair(
+    module: &Module,
+    source: &str,
+    target: &str,
+    settings: &Settings,
+) -> FunctionReport {
     let lowered = Lowered::new(module);
-    let mut inputs = Tally::default();
-    let verdict = check_pair([(&lowered, source), (&lowered, target)], module, settings, &mut inputs);
-    Report { verdict, inputs }
+    check_pair([(&lowered, source), (&lowered, target)], module, settings)
 }
 
 /// What a module meant at one time. It outlives the module, so passes can then run in place.
@@ -40,38 +48,58 @@ impl Baseline {
     /// As [`check`], for one function alone.
     pub fn check_function(&self, target: &Module, name: &str, settings: &Settings) -> Verdict {
         let lowered = Lowered::for_vscales_of(target, &self.0);
-        check_pair([(&self.0, name), (&lowered, name)], target, settings, &mut Tally::default())
+        check_pair([(&self.0, name), (&lowered, name)], target, settings).verdict
     }
 
-    /// As [`check`].
+    /// As [`check`]. It stops at the first miscompile.
     pub fn check(&self, target: &Module, settings: &Settings) -> Report {
+        let mut is_settled = false;
+        let mut functions = self.check_each(target, settings);
+        std::iter::from_fn(|| {
+            let report = if is_settled { None } else { functions.next() }?;
+            is_settled = matches!(report.verdict, Verdict::Miscompile(_));
+            Some(report)
+        })
+        .collect()
+    }
+
+    /// Checks the externally visible functions in order, each when its turn comes.
+    pub fn check_each(
+        &self,
+        target: &Module,
+        settings: &Settings,
+    ) -> impl ExactSizeIterator<Item = FunctionReport> {
         let lowered = Lowered::for_vscales_of(target, &self.0);
-        let is_kept = |function: &&Function| {
-            !function.discardable || lowered.first().definition(&function.name).is_some()
+        let is_due = |function: &&Function| {
+            let is_kept = || !function.discardable || lowered.first().definition(&function.name).is_some();
+            function.exported && !function.code.is_empty() && is_kept()
         };
-        let functions =
-            self.0.first().functions.iter().filter(|function| function.exported && !function.code.is_empty());
-        let mut inputs = Tally::default();
-        let mut worst = None;
-        for Function { name, .. } in functions.filter(is_kept) {
-            match check_pair([(&self.0, name), (&lowered, name)], target, settings, &mut inputs) {
-                verdict @ Verdict::Miscompile(_) => return Report { verdict, inputs },
-                verdict @ Verdict::Suspicious(_) if !matches!(worst, Some(Verdict::Suspicious(_))) => {
-                    worst = Some(verdict)
-                }
-                verdict if matches!(worst, None | Some(Verdict::Ok)) => worst = Some(verdict),
-                _ => {}
-            }
-        }
-        Report { verdict: worst.unwrap_or(Verdict::Inconclusive(Reason::NothingToCompare)), inputs }
+        let functions: Vec<_> = self.0.first().functions.iter().filter(is_due).collect();
+        functions.into_iter().map(move |Function { name, .. }| {
+            check_pair([(&self.0, name), (&lowered, name)], target, settings)
+        })
     }
 }
 
-fn check_pair(
+fn check_pair(sides: [(&Lowered, &str); 2], target_module: &Module, settings: &Settings) -> FunctionReport {
+    let mut progress = Progress::default();
+    let verdict = judge_pair(sides, target_module, settings, &mut progress);
+    let (target, name) = (sides[1].0.first(), sides[1].1);
+    let blocks = target.definition(name).map_or(0..0, |function| target.functions[function].blocks.clone());
+    FunctionReport {
+        name: sides[0].1.to_owned(),
+        verdict,
+        inputs: progress.inputs,
+        blocks: blocks.len() as u32,
+        blocks_compared: blocks.filter(|&block| progress.compared.contains(block)).count() as u32,
+    }
+}
+
+fn judge_pair(
     [source, target]: [(&Lowered, &str); 2],
     target_module: &Module,
     settings: &Settings,
-    tally: &mut Tally,
+    progress: &mut Progress,
 ) -> Verdict {
     let mut verdict = None;
     for vscale in Lowered::vscales_for(source, target.0) {
@@ -92,17 +120,16 @@ fn check_pair(
             miscompile
         };
         // A fuzzer calls this from C, and a fault of ours must not pass for one of LLVM's.
-        let finding = catch_unwind(AssertUnwindSafe(|| search::search(&source, &target, settings, tally)));
-        match finding.unwrap_or(Finding::Undecided(Reason::Failed)) {
-            Finding::Refines => verdict = verdict.or(Some(Verdict::Ok)),
+        let finding = catch_unwind(AssertUnwindSafe(|| search::search(&source, &target, settings, progress)));
+        let found = match finding.unwrap_or(Finding::Undecided(Reason::Failed)) {
+            Finding::Refines => Verdict::Ok,
             Finding::Witness(witness) => return Verdict::Miscompile(Box::new(show(&witness))),
-            _ if matches!(verdict, Some(Verdict::Suspicious(_))) => {}
-            Finding::Undecided(reason) => verdict = Some(Verdict::Inconclusive(reason)),
+            Finding::Undecided(reason) => Verdict::Inconclusive(reason),
             Finding::Suspect(suspect) => {
-                let suspicion = Suspicion { difference: show(&suspect.0), evidence: suspect.1 };
-                verdict = Some(Verdict::Suspicious(Box::new(suspicion)));
+                Verdict::Suspicious(Box::new(Suspicion { difference: show(&suspect.0), evidence: suspect.1 }))
             }
-        }
+        };
+        verdict = Some(found.after(verdict));
     }
     verdict.unwrap_or(Verdict::Inconclusive(Reason::unsupported("this vscale_range")))
 }
@@ -120,7 +147,7 @@ fn sides<'a>(
     if let Some(reason) = from.obstacle.as_ref().or(to.obstacle.as_ref()) {
         return Err(reason.clone());
     }
-    if from.result != to.result
+    if (&from.result, from.is_variadic) != (&to.result, to.is_variadic)
         || !from
             .parameters
             .iter()
@@ -131,12 +158,6 @@ fn sides<'a>(
     }
     if source.0.target != target.0.target {
         return Err(Reason::unsupported("sides with different data layouts"));
-    }
-    let lost_its_body = |function: &Function| {
-        function.code.is_empty() && function.exported && source.0.definition(&function.name).is_some()
-    };
-    if target.0.functions.iter().any(lost_its_body) {
-        return Err(Reason::unsupported("a callee that only the source defines"));
     }
     Ok(sides)
 }

@@ -70,7 +70,7 @@ impl Ration {
 /// One for each instruction that the subject can run, sorted.
 fn sketches(subject: &Subject) -> Vec<u64> {
     let mut sketches = Vec::new();
-    for function in subject.program.reached_from(subject.function) {
+    for function in subject.functions() {
         sketches.extend(function.code.iter().map(|instruction| sketch(function, instruction)));
     }
     sketches.sort_unstable();

@@ -60,10 +60,12 @@ pub enum Ending {
     Returned(String),
     /// In undefined behaviour of this kind.
     Undefined(String),
-    /// In a trap, or a call that did not return.
+    /// In a trap, an endless loop, or a call that did not return.
     Halted,
     /// Not at all, for this reason.
     Inconclusive(Reason),
+    /// In an exception that nothing caught.
+    Unwound,
 }
 
 /// One run of one function.
@@ -110,7 +112,7 @@ impl<'m> Interpreter<'m> {
         session: Option<&mut Session>,
     ) -> Result<Execution, RunError> {
         let side = self.find(function)?;
-        let palette = Palette::new(&[side]);
+        let palette = Palette::of_whole_module(side);
         let parameters = &side.0.functions[side.1].parameters;
         let input =
             parse::input(arguments, parameters, &palette, self.settings.seed).map_err(RunError::Arguments)?;
@@ -169,6 +171,7 @@ impl<'m> Interpreter<'m> {
             ),
             Err(Stop::Undefined { site, why }) => (Ending::Undefined((*why).into()), Some(*site)),
             Err(Stop::Undecided(reason)) => (Ending::Inconclusive(reason.clone()), None),
+            Err(Stop::Unwound(_)) => (Ending::Unwound, None),
             Err(Stop::Halted | Stop::Diverged(_)) => (Ending::Halted, None),
         };
         let changed = run
@@ -208,6 +211,7 @@ impl fmt::Display for Execution {
         match &self.ending {
             Ending::Returned(value) => write!(out, "{value}"),
             Ending::Undefined(why) => write!(out, "undefined behaviour: {why}"),
+            Ending::Unwound => write!(out, "unwinds"),
             Ending::Halted => write!(out, "does not return"),
             Ending::Inconclusive(reason) => write!(out, "inconclusive: {reason}"),
         }?;

@@ -21,11 +21,13 @@
 #![forbid(unsafe_code)]
 
 mod bits;
+mod blocks;
 mod check;
 mod choice;
 mod compute;
 mod edition;
 mod effort;
+mod explore;
 mod inputs;
 mod interpreter;
 mod lower;
@@ -39,10 +41,12 @@ mod random;
 mod refine;
 mod search;
 mod show;
+mod simplify;
+mod trial;
 mod value;
 mod verdict;
 
-pub use check::{Baseline, check, check_functions};
+pub use check::{Baseline, check, check_function_pair, check_functions};
 pub use interpreter::{Ending, Execution, Interpreter, RunError};
 pub use precision::{Evidence, Suspicion};
-pub use verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
+pub use verdict::{Fault, FunctionReport, Miscompile, Reason, Report, Settings, Tally, Verdict};

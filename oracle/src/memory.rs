@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::bits::Bits;
+use crate::compute::format::Format;
 use crate::program::Target;
 use crate::value::{Kind, Marks, Provenance, Scalar, Site};
 use crate::verdict::Reason;
@@ -45,6 +46,11 @@ impl Byte {
         let data =
             |byte: &Self| u32::from_le_bytes([byte.value, byte.unknown, byte.marks.bits(), byte.ragged]);
         data(self) == data(other) && self.provenance.object().is_none()
+    }
+
+    /// Whether both hold the same, wherever it came from.
+    pub fn is_same(&self, other: &Self) -> bool {
+        *self == Self { origin: self.origin, ..*other }
     }
 
     pub fn is_concrete(self) -> bool {
@@ -115,6 +121,15 @@ pub(crate) fn decode_plain(bytes: &[Byte]) -> Option<u64> {
     })
 }
 
+/// The 80 bits of an extended number.
+pub(crate) fn to_x87(value: &Scalar) -> Scalar {
+    let [is_set, is_open] =
+        [&value.bits, &value.unknown].map(|bits| Format::EXTENDED.biased_exponent(bits) != 0);
+    let (bits, unknown) =
+        (Format::to_x87(&value.bits, is_set), Format::to_x87(&value.unknown, is_open && !is_set));
+    Scalar { bits, unknown, ..value.clone() }
+}
+
 /// The provenance of `bytes`, if they all came from pointers into one object.
 pub(crate) fn whole_pointer(bytes: &[Byte]) -> Option<Provenance> {
     let first = bytes.first()?.provenance;
@@ -151,9 +166,15 @@ pub(crate) struct Object {
     pub life: Life,
     /// Shared until written, which makes runs cheap to start and to compare.
     pub bytes: Result<Arc<Vec<Byte>>, Reason>,
+    /// Whether the run has written to it, or was promised that it may.
+    pub is_written: bool,
 }
 
 impl Object {
+    pub fn new(address: u64, size: u64, storage: Storage, bytes: Result<Arc<Vec<Byte>>, Reason>) -> Self {
+        Self { address, size, storage, life: Life::Live, bytes, is_written: false }
+    }
+
     /// Whether `size` bytes from `address` lie inside. With 0, the end counts too.
     pub fn holds(&self, address: u64, size: u64) -> bool {
         address >= self.address && size <= self.size && address - self.address <= self.size - size
@@ -206,7 +227,7 @@ impl Memory {
         bytes: Result<Arc<Vec<Byte>>, Reason>,
     ) -> Scalar {
         let address = self.addresses.place(size, align);
-        self.objects.push(Object { address, size, storage, life: Life::Live, bytes });
+        self.objects.push(Object::new(address, size, storage, bytes));
         self.start_of(self.objects.len() - 1)
     }
 

@@ -13,7 +13,7 @@ use num_bigint::BigUint;
 use crate::bits::Bits;
 use crate::choice::{Chooser, Hardware, Odometer, Policy};
 use crate::effort::Ration;
-use crate::inputs::{Input, Palette};
+use crate::inputs::{Input, Palette, Temper};
 use crate::lower::Lowered;
 use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
 use crate::memory::{Byte, Life, Memory, Storage};
@@ -79,7 +79,7 @@ impl Allowed {
             let palette = palette(program, function, code)?;
             let hardware = Hardware { any_nan: true, may_flush: code.processor().flushes_subnormals() };
             let subject = Subject::new(program, function, &palette);
-            let size: usize = program.reached_from(function).map(|function| function.code.len()).sum();
+            let size: usize = subject.functions().map(|function| function.code.len()).sum();
             let steps = settings.steps_per_change.saturating_mul(size as u64 + 2);
             let steps = steps.min(settings.fuel.saturating_mul(8));
             let mut search = Search {
@@ -101,7 +101,12 @@ impl Allowed {
         let program = self.0.at(vscale);
         let function = program.definition(name).ok_or(Reason::NothingToCompare)?;
         let is_lowered = Lowered::vscales_for((&self.0, name), &self.0).contains(&vscale);
-        for reached in program.reached_from(function).filter(|reached| !reached.code.is_empty()) {
+        if let Some(what) = program.idealised {
+            return Err(Reason::unsupported(format!("machine code with {what}")));
+        }
+        let reached =
+            program.reach(function, []).functions.into_iter().map(|index| &program.functions[index]);
+        for reached in reached.filter(|reached| !reached.code.is_empty()) {
             let (least, greatest) = reached.vscale_range;
             if !(least..=greatest).contains(&vscale) || program.uses_vscale && !is_lowered {
                 return Err(Reason::unsupported("a vscale_range other than the processor's"));
@@ -168,6 +173,8 @@ impl Search<'_> {
             settings.inputs,
             affordable as usize,
         );
+        // No other thread writes while the code runs.
+        let inputs = inputs.map(|input| Input { temper: Temper::default(), ..input });
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
         let mut was_excused = None;
         loop {
@@ -226,6 +233,7 @@ impl Search<'_> {
         let unsupported = |what| Err(Outcome::Undecided(Reason::unsupported(what)));
         let is_access = |action: &Action| {
             matches!(action, Action::VolatileLoad(_) | Action::VolatileStore(_) | Action::VolatileBlock(_))
+                || matches!(action, Action::Atomic(_) | Action::Fence)
         };
         match &run.end {
             Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
@@ -238,7 +246,8 @@ impl Search<'_> {
                 unsupported("machine code that frees its caller's memory")
             }
             Ok(_)
-                if run.notes.pure_callees.is_empty()
+                if run.notes.floating.is_empty()
+                    && !run.notes.used_device
                     && run.notes.events.iter().all(|event| is_access(&event.action)) =>
             {
                 run.notes.doubt.clone().map_or(Ok(run), |doubt| Err(Outcome::Undecided(doubt)))
@@ -315,7 +324,7 @@ impl Search<'_> {
             match refine::judge(&source, &target, &search.result, search.subject.program.target) {
                 Judgement::Allowed if source.notes.approximated => Outcome::Undecided(Reason::Choices),
                 Judgement::Allowed => Outcome::Allowed,
-                Judgement::Undecided(reason) => Outcome::Undecided(reason),
+                Judgement::Undecided(reason) | Judgement::Excused(reason) => Outcome::Undecided(reason),
                 Judgement::Differs(difference) => Outcome::Differs(Box::new((source, target, difference))),
             }
         };

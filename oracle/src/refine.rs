@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::machine::{Action, Run, Stop};
+use crate::machine::{Action, Notes, Run, Stop};
 use crate::memory::{self, Byte, Life, Memory, Object, Storage};
 use crate::program::Target;
 use crate::value::{Kind, Marks, Scalar, Site};
@@ -22,10 +22,21 @@ pub(crate) enum Place {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Flaw {
-    Lane { kind: Kind, source: Scalar, target: Scalar },
+    Lane {
+        kind: Kind,
+        source: Scalar,
+        target: Scalar,
+    },
     Undefined(&'static str),
-    Effect { expected: Option<Action>, found: Option<Action> },
+    Effect {
+        expected: Option<Action>,
+        found: Option<Action>,
+    },
     Freed,
+    /// One side returns, unwinds or never ends, and the other does not.
+    Ending,
+    /// The target writes to an object that the source does not, and that may so be read-only.
+    Store,
 }
 
 #[derive(Clone, Debug)]
@@ -50,10 +61,49 @@ impl Difference {
         self
     }
 
+    /// Why the difference may be no fault of the target's, if there is a reason.
+    pub fn excuse(&self, source: &Run, target: &Notes) -> Option<Reason> {
+        if let Some(doubt) = source.notes.doubt.as_ref().or(target.doubt.as_ref()) {
+            Some(doubt.clone())
+        } else if self.arises_from_looseness(source) {
+            Some(Reason::Loose)
+        } else if self.keeps_poison_for_undef(source, target) {
+            Some(Reason::unsupported("undef stored over poison"))
+        } else if source.notes.spun && !target.spun {
+            // Pairs that are written for a checker which unrolls loops take every loop to end.
+            Some(Reason::unsupported("an endless loop that only the source has"))
+        } else if source.notes.may_have_captured
+            && matches!((&self.place, &self.flaw), (Place::Argument(..), Flaw::Lane { target, .. }) if target.is_poison())
+        {
+            Some(Reason::unsupported("a pointer that must not be captured, given to a callee that may"))
+        } else {
+            self.may_have_moved(source, target).then_some(Reason::MovableCalls)
+        }
+    }
+
+    /// Whether it could come from an effect that was dropped, merged or moved, as passes may.
+    fn may_have_moved(&self, source: &Run, target: &Notes) -> bool {
+        let (done, due) = source.notes.events.split_at(target.repeated);
+        let comes_later = |action: &Action| due.iter().any(|event| event.action == *action);
+        let found = if let Flaw::Effect { found, .. } = &self.flaw { found.as_ref() } else { None };
+        let is_stray_trap = found == Some(&Action::Trap) && !comes_later(&Action::Trap);
+        // If one was dropped, a later one of its kind was matched with the wrong record.
+        done.iter().any(|event| event.is_movable && comes_later(&event.action))
+            || due
+                .iter()
+                .take_while(|event| event.is_movable)
+                .any(|event| event.has_consequences || !is_stray_trap)
+            || due
+                .iter()
+                .skip(1)
+                .any(|event| (event.is_movable || event.may_change_places) && Some(&event.action) == found)
+            || due.first().is_some_and(|event| event.may_change_places) && found.is_some_and(comes_later)
+    }
+
     /// LLVM deletes stores of undef, knowing that this is wrong where memory held poison.
     /// That poison may then be loaded, and lead anywhere.
-    fn keeps_poison_for_undef(&self, source: &Run, target: &Run) -> bool {
-        let may_have_spread = source.notes.stored_undef && target.notes.loaded_poison;
+    fn keeps_poison_for_undef(&self, source: &Run, target: &Notes) -> bool {
+        let may_have_spread = source.notes.stored_undef && target.loaded_poison;
         match &self.flaw {
             Flaw::Lane { source, target, .. } if target.is_poison() => {
                 may_have_spread || self.offset.is_some() && source.marks.contains(Marks::UNDEF)
@@ -86,45 +136,36 @@ fn differ_loosely(kind: Kind, source: &Scalar, target: &Scalar) -> bool {
 
 pub(crate) enum Judgement {
     Allowed,
+    /// The target's run came to no end.
     Undecided(Reason),
+    /// There is a difference, but it proves nothing.
+    Excused(Reason),
     Differs(Box<Difference>),
 }
 
-/// `source` must have returned or halted.
+/// `source` must have returned, unwound or halted.
 pub(crate) fn judge(source: &Run, target: &Run, result: &[Kind], layout: Target) -> Judgement {
     let missing = source.notes.events.get(target.notes.repeated).map(|event| event.action.clone());
+    let flawed = |flaw, site| Err(Box::new(Difference::new(Place::Effects, flaw, site)));
+    let refiner =
+        || Refiner::new(&source.memory, &target.memory, layout).with_kept(&source.notes, &target.notes);
     let outcome = match (&source.end, &target.end) {
         (_, Err(Stop::Undecided(reason))) => return Judgement::Undecided(reason.clone()),
-        (_, Err(Stop::Undefined { site, why })) => {
-            Err(Box::new(Difference::new(Place::Effects, Flaw::Undefined(why), *site)))
-        }
+        (_, Err(Stop::Undefined { site, why })) => flawed(Flaw::Undefined(why), *site),
         (_, Err(Stop::Diverged(difference))) => Err(difference.clone()),
-        _ if missing.is_some() => Err(Box::new(Difference::new(
-            Place::Effects,
-            Flaw::Effect { expected: missing, found: None },
-            Site::INPUT,
-        ))),
-        (Ok(expected), Ok(found)) => {
-            Refiner::new(&source.memory, &target.memory, layout).on_return(result, expected, found)
-        }
-        _ => Ok(()),
+        _ if missing.is_some() => flawed(Flaw::Effect { expected: missing, found: None }, Site::INPUT),
+        (Ok(expected), Ok(found)) => refiner().on_return(result.iter().copied().zip(expected).zip(found)),
+        (Err(Stop::Unwound(expected)), Err(Stop::Unwound(found))) => refiner().on_return(
+            expected.iter().zip(found).map(|((kind, expected), found)| ((*kind, expected), &found.1)),
+        ),
+        (Err(Stop::Halted), Err(Stop::Halted)) => Ok(()),
+        _ => flawed(Flaw::Ending, Site::INPUT),
     };
-    let Err(difference) = outcome else { return Judgement::Allowed };
-    let all_repeated = target.end.is_ok() && target.notes.repeated == source.notes.events.len();
-    let upcoming = &source.notes.events[target.notes.repeated.saturating_sub(1)..];
-    // If a movable effect was dropped or moved, the later ones were matched with the wrong records.
-    let may_have_moved =
-        !all_repeated && !upcoming.is_empty() && source.notes.events.iter().any(|event| event.is_movable);
-    if let Some(doubt) = source.notes.doubt.as_ref().or(target.notes.doubt.as_ref()) {
-        Judgement::Undecided(doubt.clone())
-    } else if difference.arises_from_looseness(source) {
-        Judgement::Undecided(Reason::Loose)
-    } else if difference.keeps_poison_for_undef(source, target) {
-        Judgement::Undecided(Reason::unsupported("undef stored over poison"))
-    } else if may_have_moved {
-        Judgement::Undecided(Reason::MovableCalls)
-    } else {
-        Judgement::Differs(difference)
+    match outcome {
+        Ok(()) => Judgement::Allowed,
+        Err(difference) => difference
+            .excuse(source, &target.notes)
+            .map_or(Judgement::Differs(difference), Judgement::Excused),
     }
 }
 
@@ -141,17 +182,40 @@ pub(crate) struct Refiner<'a> {
     /// Whether to look past a difference in a loose value, since an exact one may follow.
     looks_further: bool,
     first_loose: Option<Box<Difference>>,
+    /// Whether to ask only if some third value could refine both.
+    is_symmetric: bool,
 }
 
 impl<'a> Refiner<'a> {
     pub fn new(source: &'a Memory, target: &'a Memory, layout: Target) -> Self {
-        Self { source, target, layout, paired: Vec::new(), looks_further: false, first_loose: None }
+        Self {
+            source,
+            target,
+            layout,
+            paired: Vec::new(),
+            looks_further: false,
+            first_loose: None,
+            is_symmetric: false,
+        }
     }
 
-    fn on_return(&mut self, kinds: &[Kind], expected: &[Scalar], found: &[Scalar]) -> Refines {
+    /// For two calls in one run, which passes may make alike.
+    pub fn either_way(self) -> Self {
+        Self { is_symmetric: true, ..self }
+    }
+
+    /// What declared functions have kept a pointer to can be seen after the return.
+    fn with_kept(mut self, source: &Notes, target: &Notes) -> Self {
+        for (expected, found) in source.kept.iter().zip(&target.kept) {
+            self.allows(&expected.0, &found.0);
+        }
+        self
+    }
+
+    fn on_return<'l>(&mut self, lanes: impl Iterator<Item = ((Kind, &'l Scalar), &'l Scalar)>) -> Refines {
         self.looks_further = true;
-        for ((kind, expected), found) in kinds.iter().zip(expected).zip(found) {
-            self.lane(*kind, expected, found).map_err(|difference| difference.at(Place::Result))?;
+        for ((kind, expected), found) in lanes {
+            self.lane(kind, expected, found).map_err(|difference| difference.at(Place::Result))?;
         }
         for index in 0..self.source.shared {
             let [expected, found] = [self.source, self.target].map(|memory| &memory.objects[index]);
@@ -168,7 +232,12 @@ impl<'a> Refiner<'a> {
                 self.object((source, expected.address()), (target, found.address()))?;
             }
         }
-        self.first_loose.take().map_or(Ok(()), Err)
+        let is_invented =
+            |&index: &usize| self.target.objects[index].is_written && !self.source.objects[index].is_written;
+        let invented = (0..self.source.shared).find(is_invented);
+        let invented = invented
+            .map(|index| Box::new(Difference::new(Place::Memory(Some(index)), Flaw::Store, Site::INPUT)));
+        self.first_loose.take().or(invented).map_or(Ok(()), Err)
     }
 
     fn object(&mut self, (expected, from): (&Object, u64), (found, found_from): (&Object, u64)) -> Refines {
@@ -216,7 +285,10 @@ impl<'a> Refiner<'a> {
     }
 
     pub fn lane(&mut self, kind: Kind, source: &Scalar, target: &Scalar) -> Refines {
-        if source.is_poison() || self.allows(source, target) {
+        if source.is_poison()
+            || self.allows(source, target)
+            || self.is_symmetric && self.could_meet(source, target)
+        {
             return Ok(());
         }
         let is_deferred = self.looks_further && differ_loosely(kind, source, target);
@@ -231,6 +303,11 @@ impl<'a> Refiner<'a> {
             return Ok(());
         }
         Err(difference)
+    }
+
+    fn could_meet(&mut self, a: &Scalar, b: &Scalar) -> bool {
+        let known = a.bits.xor(&b.bits).without(&a.unknown.or(&b.unknown));
+        b.is_poison() || a.is_loose() || b.is_loose() || known.is_zero() || self.allows(b, a)
     }
 
     fn allows(&mut self, source: &Scalar, target: &Scalar) -> bool {

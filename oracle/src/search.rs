@@ -1,26 +1,22 @@
 //! Looks for an input on which the target does not refine the source.
-//!
-//! One run of the source, with plain choices, usually allows what the target did. Only when it
-//! does not are all of the source's choices covered.
 
-use crate::choice::{Chooser, Odometer, Policy};
+use crate::blocks::Blocks;
 use crate::effort::{self, Ration};
-use crate::inputs::Input;
-use crate::machine::{Machine, Run, Stop, Subject};
+use crate::explore::Explorer;
+use crate::inputs::{Input, Palette};
+use crate::machine::{Guide, Run, Subject};
 use crate::precision::{Assay, Evidence};
-use crate::random::{Random, mix};
-use crate::refine::{self, Difference, Judgement};
-use crate::value::Kind;
+use crate::program::Op;
+use crate::refine::Difference;
+use crate::simplify;
+use crate::trial::{Outcome, STEPS_TO_START, Trial};
 use crate::verdict::{Reason, Settings, Tally};
 
-/// Runs of the target on one input, when it has choices to make.
-const TARGET_TRIES: u64 = 3;
-/// Runs of the source to cover its choices on one input.
-const REPLAY_LIMIT: usize = 128;
 /// Inputs drawn for each one wanted, when most leave the source undefined.
 const DRAWS_PER_INPUT: usize = 4;
-/// The steps that take as long as starting and judging a run.
-const STEPS_TO_START: u64 = 16;
+/// Changes to one input that leaves the source undefined: those aimed at the cause, and guesses.
+const REPAIRS: u32 = 64;
+const GUESSES: u32 = 4;
 
 pub(crate) struct Witness {
     pub input: Input,
@@ -36,159 +32,196 @@ pub(crate) enum Finding {
     Suspect(Box<(Witness, Evidence)>),
 }
 
-enum Outcome {
-    Compared,
-    SourceUndefined,
-    Undecided(Reason),
-    Differs(Box<(Run, Run, Box<Difference>)>),
+/// How far the search got.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub inputs: Tally,
+    /// The blocks of the target that ran on an input which was compared.
+    pub compared: Blocks,
 }
 
 struct Search<'a> {
-    source: &'a Subject<'a>,
-    target: &'a Subject<'a>,
-    result: Vec<Kind>,
+    trial: Trial<'a>,
+    explorer: Explorer<'a>,
     ration: Ration,
-    fuel_used: u64,
+    /// Whether runs are worth tracing: there is memory to build, or a branch or a promise to satisfy.
+    is_traced: bool,
+    /// For each side, the blocks that ran on an input which was compared.
+    compared: [Blocks; 2],
+    /// The side and blocks of each run that came to no end and entered others, with the reason.
+    unfinished: Vec<(usize, Blocks, Reason)>,
 }
 
-pub(crate) fn search(source: &Subject, target: &Subject, settings: &Settings, tally: &mut Tally) -> Finding {
-    let function = &source.program.functions[source.function];
+pub(crate) fn search(
+    source: &Subject,
+    target: &Subject,
+    settings: &Settings,
+    progress: &mut Progress,
+) -> Finding {
+    let (function, tally) = (source.entry(), &mut progress.inputs);
     let steps = effort::steps(source, target, settings);
-    let ration = Ration::new(steps, settings);
-    let mut search = Search { source, target, result: function.result.kinds(), ration, fuel_used: 0 };
-    let affordable = steps / (2 * (function.code.len() as u64 + STEPS_TO_START));
-    let (wanted, inputs) =
-        source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable as usize);
-    let (mut compared, mut undecided) = (0, Vec::new());
-    let (mut assay, mut suspect) = (Assay::new(source, target, steps), None);
-    for input in inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)) {
-        let (before, outcome) = (search.fuel_used, search.try_input(&input));
-        match outcome {
-            Outcome::Undecided(Reason::Fuel) => search.ration.note_starved(),
-            Outcome::Compared => search.ration.note_finished(search.fuel_used - before),
-            _ => {}
+    let mut search = Search::new(source, target, Ration::new(steps, settings), settings.seed);
+    let affordable = (steps / (2 * (function.code.len() as u64 + STEPS_TO_START))) as usize;
+    let (wanted, mut inputs) =
+        source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable);
+    let swept = Palette::sweep(&function.parameters, settings.inputs, affordable).unwrap_or(0);
+    let (mut compared, mut judged, mut undecided, mut excused) = (0, 0, None, None);
+    let (mut assay, mut suspect, mut witness) = (Assay::new(source, target, steps), None, None);
+    for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
+        // One more input is worth most when there is no verdict yet.
+        let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
+        if judged >= wanted || search.trial.steps_used > limit {
+            break;
         }
+        let derived = if draw < swept { None } else { search.explorer.derive() };
+        let is_steered = derived.is_some() || draw < 8 || draw % 4 == 0;
+        let Some(mut input) = derived.or_else(|| inputs.next().map(|input| search.adopt(input))) else {
+            break;
+        };
+        let outcome = search.try_with_repairs(&mut input, is_steered, limit);
+        if let Outcome::Undecided(reason) | Outcome::Excused(reason) = &outcome {
+            if *reason == Reason::Loose && suspect.is_none() {
+                suspect = assay.examine(&input);
+            }
+            *tally.undecided.entry(reason.clone()).or_default() += 1;
+        }
+        judged += usize::from(!matches!(outcome, Outcome::SourceUndefined));
         match outcome {
             Outcome::Compared => compared += 1,
             Outcome::SourceUndefined => tally.undefined += 1,
-            Outcome::Undecided(reason) => {
-                if reason == Reason::Loose && suspect.is_none() {
-                    suspect = assay.examine(&input);
-                }
-                *tally.undecided.entry(reason.clone()).or_default() += 1;
-                undecided.push(reason);
-            }
+            Outcome::Undecided(reason) => undecided = undecided.or(Some(reason)),
+            Outcome::Excused(Reason::Loose) => excused = Some(Reason::Loose),
+            Outcome::Excused(reason) => excused = excused.or(Some(reason)),
             Outcome::Differs(runs) => {
-                let (source, target, difference) = *runs;
-                tally.compared += compared as u64;
-                return Finding::Witness(Box::new(Witness { input, source, target, difference }));
-            }
-        }
-        // One more input is worth most when there is no verdict yet.
-        let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
-        if compared + undecided.len() >= wanted || search.fuel_used > limit {
-            break;
-        }
-    }
-    tally.compared += compared as u64;
-    if let Some(suspect) = suspect {
-        Finding::Suspect(Box::new(suspect))
-    } else if undecided.contains(&Reason::Loose) {
-        Finding::Undecided(Reason::Loose)
-    } else if compared > 0 {
-        Finding::Refines
-    } else {
-        Finding::Undecided(undecided.into_iter().next().unwrap_or(Reason::AlwaysUndefined))
-    }
-}
-
-impl Search<'_> {
-    fn run_source(&mut self, input: &Input, chooser: &mut Chooser) -> Result<Run, Outcome> {
-        let run = Machine::new(self.source, input, chooser, self.ration.fuel).run();
-        self.fuel_used += run.notes.fuel_used
-            + STEPS_TO_START
-            + input
-                .objects
-                .iter()
-                .filter(|object| object.bytes.is_ok())
-                .map(|object| STEPS_TO_START + object.size / 32)
-                .sum::<u64>();
-        match &run.end {
-            Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
-            Err(Stop::Undefined { .. }) => Err(Outcome::SourceUndefined),
-            Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
-            _ => Ok(run),
-        }
-    }
-
-    /// Also says whether the target made a choice.
-    fn run_target(&mut self, input: &Input, source: &Run, attempt: u64) -> (Run, Judgement, bool) {
-        let mut chooser = Chooser::new(if attempt == 0 {
-            Policy::First
-        } else {
-            Policy::Random(Random::new(mix(input.seed, attempt)))
-        });
-        // Unrolled and vectorised code takes more steps than its source.
-        let fuel = self.ration.fuel.saturating_add(4 * source.notes.fuel_used);
-        let run = Machine::new(self.target, input, &mut chooser, fuel).against(source).run();
-        self.fuel_used += run.notes.fuel_used + STEPS_TO_START;
-        let judgement = refine::judge(source, &run, &self.result, self.source.program.target);
-        (run, judgement, chooser.consulted)
-    }
-
-    fn try_input(&mut self, input: &Input) -> Outcome {
-        let mut chooser = Chooser::new(Policy::First);
-        let source = match self.run_source(input, &mut chooser) {
-            Ok(run) => run,
-            Err(outcome) => return outcome,
-        };
-        for attempt in 0..TARGET_TRIES {
-            let (target, judgement, target_chose) = self.run_target(input, &source, attempt);
-            match judgement {
-                Judgement::Allowed => {}
-                Judgement::Undecided(Reason::Fuel) => return Outcome::Undecided(Reason::Fuel),
-                _ if chooser.consulted => match self.cover_source(input, attempt) {
-                    Outcome::Compared => {}
-                    other => return other,
-                },
-                Judgement::Undecided(reason) => return Outcome::Undecided(reason),
-                Judgement::Differs(difference) => {
-                    return Outcome::Differs(Box::new((source, target, difference)));
-                }
-            }
-            if !target_chose {
+                witness = Some(simplify::witness(&mut search.trial, input, *runs, steps / 4));
                 break;
             }
         }
-        Outcome::Compared
+    }
+    tally.compared += compared;
+    progress.compared.add(&search.compared[1]);
+    match (witness, suspect, excused.or_else(|| search.gap())) {
+        (Some(witness), ..) => Finding::Witness(Box::new(witness)),
+        (_, Some(suspect), _) => Finding::Suspect(Box::new(suspect)),
+        (.., Some(reason)) => Finding::Undecided(reason),
+        _ if compared == 0 => Finding::Undecided(undecided.unwrap_or(Reason::AlwaysUndefined)),
+        _ => Finding::Refines,
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(source: &'a Subject<'a>, target: &'a Subject<'a>, ration: Ration, seed: u64) -> Self {
+        let needs_steering = |op: &Op| {
+            matches!(
+                op,
+                Op::Branch(_)
+                    | Op::Switch { .. }
+                    | Op::Assume
+                    | Op::Load(_)
+                    | Op::Store(_)
+                    | Op::Masked { .. }
+            ) || matches!(op, Op::Library { .. } | Op::Print(_) | Op::Call(_))
+        };
+        let mut code = source.functions().chain(target.functions()).flat_map(|function| &function.code);
+        Self {
+            trial: Trial::new(source, target, ration.fuel),
+            explorer: Explorer::new(source.palette, seed),
+            ration,
+            is_traced: code.any(|instruction| needs_steering(&instruction.op)),
+            compared: Default::default(),
+            unfinished: Vec::new(),
+        }
     }
 
-    /// Asks whether any choice in the source allows this attempt of the target.
-    fn cover_source(&mut self, input: &Input, attempt: u64) -> Outcome {
-        let mut chooser = Chooser::new(Policy::Cover(Odometer::default()));
-        let (mut first_difference, mut undecided) = (None, None);
-        for _ in 0..REPLAY_LIMIT {
-            let source = match self.run_source(input, &mut chooser) {
-                Ok(run) => run,
-                Err(outcome) => return outcome,
-            };
-            match self.run_target(input, &source, attempt) {
-                (_, Judgement::Allowed, _) if source.notes.approximated => {
-                    return Outcome::Undecided(Reason::Choices);
-                }
-                (_, Judgement::Allowed, _) => return Outcome::Compared,
-                (_, Judgement::Undecided(reason), _) => undecided = Some(reason),
-                (target, Judgement::Differs(difference), _) => {
-                    first_difference = first_difference.or(Some((source, target, difference)))
+    /// Pays for a new input, and may have the function called before.
+    fn adopt(&mut self, mut input: Input) -> Input {
+        let objects = input.objects.iter().filter(|object| object.size > 0 && object.bytes.is_ok());
+        self.trial.steps_used += objects.map(|object| STEPS_TO_START + object.size / 32).sum::<u64>();
+        if self.trial.source.keeps_state() {
+            input.earlier_calls = [0, 0, 1, 2][(input.seed % 4) as usize];
+        }
+        input
+    }
+
+    /// Tries the input, and changes it for as long as that may get the source further.
+    fn try_with_repairs(&mut self, input: &mut Input, is_steered: bool, limit: u64) -> Outcome {
+        let (mut repairs, mut guesses) = (0, 0);
+        loop {
+            let outcome = self.try_input(input, is_steered);
+            let is_too_long = matches!(outcome, Outcome::Undecided(Reason::Fuel | Reason::Depth));
+            let may_be_cured = is_too_long
+                || matches!(outcome, Outcome::SourceUndefined | Outcome::Undecided(Reason::Memory));
+            let has_time = repairs < REPAIRS && guesses < GUESSES && self.trial.steps_used <= limit;
+            let Some(trail) = self.trial.paths[0].trail.take() else { return outcome };
+            let size = |input: &Input| input.objects.iter().map(|object| object.size).sum::<u64>();
+            let before = size(input);
+            match (may_be_cured && has_time)
+                .then(|| self.explorer.repair(input, &trail, is_too_long))
+                .flatten()
+            {
+                Some(true) => repairs += 1,
+                Some(false) => guesses += if is_too_long { GUESSES / 2 } else { 1 },
+                None => {
+                    if matches!(outcome, Outcome::Compared) && repairs > 1 {
+                        self.explorer.keep(input.clone(), &trail);
+                    }
+                    return outcome;
                 }
             }
-            if !chooser.advance() {
-                return match (undecided, first_difference) {
-                    (None, Some(runs)) => Outcome::Differs(Box::new(runs)),
-                    (reason, _) => Outcome::Undecided(reason.unwrap_or(Reason::Choices)),
-                };
+            self.trial.steps_used += STEPS_TO_START + (size(input) - before) / 8;
+        }
+    }
+
+    fn try_input(&mut self, input: &Input, is_steered: bool) -> Outcome {
+        let subjects = [self.trial.source, self.trial.target];
+        let guide = |side: usize| is_steered.then_some(Guide { settled: &self.compared[side] });
+        let has_gaps = subjects[1].entry().blocks.clone().any(|block| !self.compared[1].contains(block));
+        let tracing =
+            [self.is_traced.then(|| guide(0)), (self.is_traced && is_steered && has_gaps).then(|| guide(1))];
+        let before = self.trial.steps_used;
+        self.trial.fuel = self.ration.fuel;
+        let outcome = self.trial.try_input(input, tracing);
+
+        let mut is_new = false;
+        for (side, path) in self.trial.paths.iter().enumerate() {
+            if let Some(trail) = &path.trail {
+                self.explorer.add_goals(side, &subjects[side].entry().blocks, input, trail);
+            }
+            match &outcome {
+                _ if self.compared[side].includes(&path.blocks) => {}
+                Outcome::Compared => {
+                    self.compared[side].add(&path.blocks);
+                    is_new = true;
+                }
+                Outcome::Undecided(reason) => {
+                    match self.unfinished.iter_mut().find(|known| (known.0, &known.2) == (side, reason)) {
+                        Some(known) => known.1.add(&path.blocks),
+                        None => self.unfinished.push((side, path.blocks.clone(), reason.clone())),
+                    }
+                }
+                _ => {}
             }
         }
-        Outcome::Undecided(Reason::Choices)
+        if let (true, Some(trail)) = (is_new, &self.trial.paths[0].trail) {
+            self.explorer.drop_goals(|side, block| self.compared[side].contains(block));
+            // Arguments alone are drawn as well afresh, unless it took luck or steering to get here.
+            if trail.readings.len() > input.arguments.len()
+                || before > 0 && self.trial.source.entry().blocks.len() > 2
+            {
+                self.explorer.keep(input.clone(), trail);
+            }
+        }
+        match outcome {
+            Outcome::Undecided(Reason::Fuel) => self.ration.note_starved(),
+            Outcome::Compared => self.ration.note_finished(self.trial.steps_used - before),
+            _ => {}
+        }
+        outcome
+    }
+
+    /// Why some block that was entered was never compared, if there is one.
+    fn gap(&self) -> Option<Reason> {
+        let is_open = |(side, blocks, _): &&(usize, Blocks, Reason)| !self.compared[*side].includes(blocks);
+        self.unfinished.iter().find(is_open).map(|(.., reason)| reason.clone())
     }
 }

@@ -1,11 +1,13 @@
 //! Writes values and witnesses for people. `parse` reads the values back.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::bits::Bits;
 use crate::compute::format::{Class, Format};
 use crate::compute::{arithmetic, integer};
-use crate::inputs::{Input, Palette};
-use crate::machine::{Action, Event, Stop, Subject};
-use crate::memory::{Byte, Object};
+use crate::inputs::{Input, Palette, Spot};
+use crate::machine::{Action, Event, Reading, Stop, Subject};
+use crate::memory::{self, Byte, Object};
 use crate::program::{Flush, Function, Sign, Type};
 use crate::refine::{Flaw, Place};
 use crate::search::Witness;
@@ -13,6 +15,7 @@ use crate::value::{Kind, Marks, Scalar, Site};
 use crate::verdict::{Fault, Miscompile};
 
 const SHOWN_BYTES: usize = 32;
+const SHOWN_CALLS: usize = 8;
 
 pub(crate) struct Printer<'a> {
     pub palette: &'a Palette,
@@ -93,34 +96,117 @@ impl Printer<'_> {
         let pointer = Kind::Pointer(64);
         let arguments: Vec<_> =
             event.arguments.iter().map(|(kind, lane)| self.lane(kind.unwrap_or(pointer), lane)).collect();
-        let result: Vec<_> = event.returned().iter().map(|(kind, lane)| self.lane(*kind, lane)).collect();
-        format!(
-            "{} ({}){}{}",
-            event.action,
-            arguments.join(", "),
-            if result.is_empty() { "" } else { " gives " },
-            result.join(", ")
-        )
+        let end = match (event.fate(), event.returned()) {
+            (Some(fate), _) => format!(" {fate}"),
+            (_, []) => String::new(),
+            (_, lanes) => format!(" gives {}", self.lanes(lanes)),
+        };
+        format!("{} ({}){end}", event.action, arguments.join(", "))
+    }
+
+    fn lanes(&self, lanes: &[(Kind, Scalar)]) -> String {
+        lanes.iter().map(|(kind, lane)| self.lane(*kind, lane)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The objects of the input that were read or that the fault may turn on, with the bytes that were read.
+    fn memory(&self, witness: &Witness) -> Vec<String> {
+        let mut read = BTreeMap::<usize, BTreeSet<u64>>::new();
+        for reading in readings(witness) {
+            if let Spot::Memory { object, address } = reading.spot {
+                read.entry(object)
+                    .or_default()
+                    .extend(address..address + u64::from(reading.size).min(SHOWN_BYTES as u64));
+            }
+        }
+        let needs_bounds = matches!(fault(&witness.difference.flaw), Fault::Undefined | Fault::Poison);
+        let is_given =
+            |index| self.input.arguments.iter().any(|lane| lane.provenance.object() == Some(index));
+        let line = |(index, object): (usize, &Object)| match read.get(&index) {
+            _ if object.size == 0 && !is_given(index) || self.palette.is_initialised(index, self.input) => {
+                None
+            }
+            _ if witness.source.notes.trail.is_none() => Some(self.object(index, object)),
+            Some(addresses) => {
+                Some(format!("{}:{}", self.bounds(index, object), self.bytes_at(object, addresses)))
+            }
+            None if object.bytes_from(object.address).first().is_some_and(|byte| !byte.is_concrete()) => {
+                Some(format!("{}: poison", self.bounds(index, object)))
+            }
+            None => (needs_bounds && is_given(index)).then(|| self.bounds(index, object)),
+        };
+        self.input.objects.iter().enumerate().filter_map(line).collect()
+    }
+
+    fn bounds(&self, index: usize, object: &Object) -> String {
+        format!("{} at {:#x}, {} bytes", self.palette.object_name(index), object.address, object.size)
+    }
+
+    /// Each run of bytes follows its offset, and a pointer is shown by its name.
+    fn bytes_at(&self, object: &Object, addresses: &BTreeSet<u64>) -> String {
+        let (layout, mut text, mut next) = (self.palette.layout, String::new(), 0);
+        for &address in addresses.iter().take(SHOWN_BYTES * 2).filter(|&&address| object.holds(address, 1)) {
+            if address < next {
+                continue;
+            }
+            if address > next || text.is_empty() {
+                text += &format!(" [{}]", address - object.address);
+            }
+            let bytes = object.bytes_from(address);
+            let word =
+                bytes.get(..layout.pointer_bytes()).filter(|word| memory::whole_pointer(word).is_some());
+            let pointer = word
+                .map(|word| self.pointer(&memory::decode(word, Kind::Pointer(layout.pointer_width), layout)));
+            text += &format!(" {}", pointer.or(bytes.first().map(byte)).unwrap_or_default());
+            next = address + word.map_or(1, |word| word.len() as u64);
+        }
+        if addresses.len() > SHOWN_BYTES * 2 { text + " ..." } else { text }
+    }
+
+    /// What declared functions and other threads did, as far as it was seen.
+    fn callees(&self, witness: &Witness) -> Vec<String> {
+        let notes = &witness.source.notes;
+        let mut lines = Vec::new();
+        for event in notes.events.iter().chain(&notes.floating) {
+            let written = readings(witness)
+                .filter(|reading| matches!(reading.spot, Spot::Written { call, .. } if call == event.id()));
+            let mut written: Vec<_> = written.filter_map(|reading| reading.value.clone()).collect();
+            written.dedup_by(|a, b| a.1.bits == b.1.bits);
+            written.truncate(SHOWN_CALLS);
+            let line = self.event(event);
+            if !written.is_empty() {
+                lines.push(format!("{line}, and leaves {} to be loaded", self.lanes(&written)));
+            } else if !event.returned().is_empty() || event.fate().is_some() {
+                lines.push(line);
+            }
+        }
+        lines.dedup();
+        lines.truncate(SHOWN_CALLS);
+        lines
     }
 
     /// The object's place, size and first bytes.
     pub fn object(&self, index: usize, object: &Object) -> String {
-        let byte = |byte: &Byte| match byte.marks {
-            marks if marks.contains(Marks::POISON) => "pp".into(),
-            _ if byte.unknown != 0 => "uu".into(),
-            _ => format!("{:02x}", byte.value),
-        };
         let bytes = object.bytes_from(object.address);
         let shown: Vec<_> = bytes.iter().take(SHOWN_BYTES).map(byte).collect();
         let more = if bytes.len() > SHOWN_BYTES { " ..." } else { "" };
-        format!(
-            "{} at {:#x}, {} bytes: {}{more}",
-            self.palette.object_name(index),
-            object.address,
-            object.size,
-            shown.join(" ")
-        )
+        format!("{}: {}{more}", self.bounds(index, object), shown.join(" "))
     }
+}
+
+fn byte(byte: &Byte) -> String {
+    match byte.marks {
+        marks if marks.contains(Marks::POISON) => "pp".into(),
+        _ if byte.unknown != 0 => "uu".into(),
+        _ => format!("{:02x}", byte.value),
+    }
+}
+
+/// What either side read of the input.
+fn readings(witness: &Witness) -> impl Iterator<Item = &Reading> {
+    [&witness.source, &witness.target]
+        .into_iter()
+        .flat_map(|run| &run.notes.trail)
+        .flat_map(|trail| &trail.readings)
 }
 
 fn float(format: Format, bits: &Bits) -> String {
@@ -150,10 +236,10 @@ pub(crate) fn origin(site: Site, instruction: &dyn Fn(Site) -> Option<String>) -
     }
 }
 
-fn fault(flaw: &Flaw) -> Fault {
+pub(crate) fn fault(flaw: &Flaw) -> Fault {
     match flaw {
         Flaw::Undefined(_) => Fault::Undefined,
-        Flaw::Effect { .. } | Flaw::Freed => Fault::Effect,
+        Flaw::Effect { .. } | Flaw::Freed | Flaw::Ending | Flaw::Store => Fault::Effect,
         Flaw::Lane { target, .. } if target.is_poison() => Fault::Poison,
         Flaw::Lane { target, .. } if !target.is_concrete() => Fault::Undef,
         Flaw::Lane { kind: Kind::Float(format), source, target } => {
@@ -175,18 +261,23 @@ pub(crate) fn miscompile(
     let Witness { input, difference, .. } = witness;
     let function = &subject.program.functions[subject.function];
     let printer = Printer { palette: subject.palette, input };
-    let end = |end: &Result<Vec<Scalar>, Stop>| {
-        end.as_ref().map_or("does not return".into(), |lanes| printer.result(&function.result, lanes))
+    let end = |end: &Result<Vec<Scalar>, Stop>| match end {
+        Ok(lanes) => printer.result(&function.result, lanes),
+        Err(Stop::Unwound(lanes)) => format!("unwinds with {}", printer.lanes(lanes)),
+        Err(_) => "does not return".into(),
     };
     let action =
         |action: &Option<Action>| action.as_ref().map_or("no further effect".into(), Action::to_string);
     let (source, target) = match (&difference.flaw, &difference.place) {
-        (Flaw::Lane { .. }, Place::Result) => (end(&witness.source.end), end(&witness.target.end)),
+        (Flaw::Lane { .. }, Place::Result) | (Flaw::Ending, _) => {
+            (end(&witness.source.end), end(&witness.target.end))
+        }
         (Flaw::Lane { kind, source, target }, _) => {
             (printer.lane(*kind, source), printer.lane(*kind, target))
         }
         (Flaw::Undefined(why), _) => (end(&witness.source.end), format!("undefined behaviour: {why}")),
         (Flaw::Effect { expected, found }, _) => (action(expected), action(found)),
+        (Flaw::Store, _) => ("never writes to it, so it may be read-only".into(), "writes to it".into()),
         (Flaw::Freed, _) => ("still allocated".into(), "freed".into()),
     };
     let byte = difference.offset.map_or(String::new(), |offset| format!("byte {offset} of "));
@@ -198,29 +289,17 @@ pub(crate) fn miscompile(
         Place::MemoryAt(action) => format!("{byte}the memory seen by a {action}"),
         Place::Effects => "its behaviour".into(),
     };
-    let has_contents = |(index, object): &(usize, &Object)| {
-        object.size > 0 && !subject.palette.is_initialised(*index, input)
-    };
-    let mut surroundings: Vec<_> = input
-        .objects
-        .iter()
-        .enumerate()
-        .filter(has_contents)
-        .map(|(index, object)| printer.object(index, object))
-        .collect();
+    let mut surroundings = printer.memory(witness);
     if function.denormals.resolved(Flush::Keep) != function.denormals {
         surroundings.push(format!("dynamic denormal mode {:?}", input.flush));
     }
-    surroundings.extend(
-        witness
-            .source
-            .notes
-            .events
-            .iter()
-            .take(8)
-            .filter(|event| !event.returned().is_empty())
-            .map(|event| printer.event(event)),
-    );
+    if input.earlier_calls > 0 {
+        surroundings.push(format!("calls before this one, with the same arguments: {}", input.earlier_calls));
+    }
+    if input.lacks_optional_symbols && subject.program.globals.iter().any(|global| global.optional) {
+        surroundings.push("extern_weak symbols are null".into());
+    }
+    surroundings.extend(printer.callees(witness));
     let fault = fault(&difference.flaw);
     let has_origin = fault == Fault::Poison || difference.site != Site::INPUT;
     Miscompile {

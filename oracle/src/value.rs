@@ -27,7 +27,8 @@ impl Kind {
     }
 }
 
-/// An instruction's position in its module, counting through all functions.
+/// An instruction's position in its module, counting through all functions. The highest numbers
+/// stand for places in the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Site(pub u32);
 
@@ -38,6 +39,37 @@ impl Site {
     pub const CONSTANT: Self = Self(u32::MAX - 1);
     /// An attribute on one of the function's own parameters.
     pub const PARAMETER: Self = Self(u32::MAX - 2);
+    /// Memory as the caller left it.
+    pub const UNREAD: Self = Self::unread(0);
+
+    const FIRST_READING: u32 = 0x8000_0000;
+    const FIRST_UNREAD: u32 = 0xc000_0000;
+
+    /// A byte of the input that a traced run has read.
+    pub fn reading(number: u32) -> Self {
+        Self(Self::FIRST_READING + number)
+    }
+
+    #[inline]
+    pub fn as_reading(self) -> Option<u32> {
+        (Self::FIRST_READING..Self::FIRST_UNREAD).contains(&self.0).then(|| self.0 - Self::FIRST_READING)
+    }
+
+    /// Bytes of the input that lie in memory. From 1 on, `writer` numbers the writes of callees.
+    pub const fn unread(writer: u32) -> Self {
+        Self(Self::FIRST_UNREAD + writer)
+    }
+
+    #[inline]
+    pub fn as_unread(self) -> Option<u32> {
+        (Self::FIRST_UNREAD..Self::PARAMETER.0).contains(&self.0).then(|| self.0 - Self::FIRST_UNREAD)
+    }
+
+    /// The origin of a value that is computed from two others: a reading, if either has one.
+    #[inline]
+    pub fn or_reading(self, other: Self) -> Self {
+        [self, other].into_iter().find(|site| site.as_reading().is_some()).unwrap_or(Self::INPUT)
+    }
 }
 
 bitflags! {
@@ -88,7 +120,7 @@ pub(crate) struct Scalar {
     pub unknown: Bits,
     pub marks: Marks,
     pub provenance: Provenance,
-    /// Where the poison began.
+    /// Where the poison began. For any other value, a part of the input that it depends on.
     pub origin: Site,
 }
 
@@ -138,6 +170,10 @@ impl Scalar {
     #[inline]
     pub fn is_poison(&self) -> bool {
         self.marks.contains(Marks::POISON)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.is_concrete() && self.bits.is_zero()
     }
 
     pub fn is_loose(&self) -> bool {

@@ -58,11 +58,43 @@ impl From<Reason> for Report {
     }
 }
 
+/// The outcome for one function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FunctionReport {
+    /// Its name in the source, without `@`.
+    pub name: String,
+    /// Its own verdict.
+    pub verdict: Verdict,
+    /// What became of its inputs.
+    pub inputs: Tally,
+    /// The number of its basic blocks in the target.
+    pub blocks: u32,
+    /// How many of them ran on an input that was compared to the end.
+    pub blocks_compared: u32,
+}
+
+impl FromIterator<FunctionReport> for Report {
+    /// Takes the first of the worst verdicts, and adds up the inputs.
+    fn from_iter<I: IntoIterator<Item = FunctionReport>>(functions: I) -> Self {
+        let (mut worst, mut inputs) = (None, Tally::default());
+        for function in functions {
+            inputs.compared += function.inputs.compared;
+            inputs.undefined += function.inputs.undefined;
+            for (reason, count) in function.inputs.undecided {
+                *inputs.undecided.entry(reason).or_default() += count;
+            }
+            worst = Some(function.verdict.after(worst));
+        }
+        Self { verdict: worst.unwrap_or(Verdict::Inconclusive(Reason::NothingToCompare)), inputs }
+    }
+}
+
 /// Whether the target refines the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Each function was compared on at least one input, and none showed a difference.
+    /// No input showed a difference, and each block that a defined input entered was compared.
     Ok,
     /// The target does something that the source does not allow.
     Miscompile(Box<Miscompile>),
@@ -70,6 +102,19 @@ pub enum Verdict {
     Suspicious(Box<crate::Suspicion>),
     /// No miscompile was seen, but one could have been missed.
     Inconclusive(Reason),
+}
+
+impl Verdict {
+    /// This one, unless an earlier one is as bad.
+    pub(crate) fn after(self, earlier: Option<Self>) -> Self {
+        let rank = |verdict: &Self| match verdict {
+            Self::Ok => 0,
+            Self::Inconclusive(_) => 1,
+            Self::Suspicious(_) => 2,
+            Self::Miscompile(_) => 3,
+        };
+        earlier.filter(|earlier| rank(earlier) >= rank(&self)).unwrap_or(self)
+    }
 }
 
 /// Counts of inputs.
@@ -115,6 +160,10 @@ pub enum Reason {
 impl Reason {
     pub(crate) fn unsupported(what: impl Into<Arc<str>>) -> Self {
         Self::Unsupported(what.into())
+    }
+
+    pub(crate) fn odd_x87_number() -> Self {
+        Self::unsupported("an x86_fp80 whose integer bit does not fit its exponent")
     }
 
     /// A short name that does not change between versions.
@@ -171,7 +220,7 @@ pub enum Fault {
     /// Undefined behaviour where the source has none.
     #[serde(rename = "undefined-behaviour")]
     Undefined,
-    /// A call, volatile access or `free` is missing, added or out of order.
+    /// A call, volatile access or `free` is missing, added or out of order, or the function ends in another way.
     Effect,
 }
 

@@ -1,5 +1,6 @@
 //! The oracle against pairs whose verdict is known: real LLVM bugs, and Alive2's test suite.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use irmut_ir::Module;
@@ -26,11 +27,25 @@ struct Judged {
     verdict: Verdict,
 }
 
+/// A folder of data that the project may not hold itself.
+fn shared_data(name: &str) -> Option<PathBuf> {
+    let shared = std::env::var_os("IRMUT_SHARED");
+    if shared.is_none() {
+        // The test runner hides what `eprintln!` prints.
+        writeln!(std::io::stderr(), "skipped: IRMUT_SHARED does not name a folder with data/{name}").unwrap();
+    }
+    Some(Path::new(&shared?).join("data").join(name))
+}
+
+fn own_data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data").join(name)
+}
+
 fn judge_alive2(folder: &str) -> Option<Vec<Judged>> {
-    let Some(shared) = std::env::var_os("IRMUT_SHARED") else {
-        eprintln!("skipped: IRMUT_SHARED does not name a folder with data/alive2");
-        return None;
-    };
+    Some(judge_pairs(&shared_data("alive2")?.join(folder)))
+}
+
+fn judge_pairs(folder: &Path) -> Vec<Judged> {
     let judge = |path: PathBuf| {
         let module = read(&path);
         Judged {
@@ -42,7 +57,7 @@ fn judge_alive2(folder: &str) -> Option<Vec<Judged>> {
             verdict: check_functions(&module, "src", "tgt", &Settings::thorough()).verdict,
         }
     };
-    Some(entries(&Path::new(&shared).join("data/alive2").join(folder)).into_iter().map(judge).collect())
+    entries(folder).into_iter().map(judge).collect()
 }
 
 #[test]
@@ -68,7 +83,7 @@ fn most_wrong_pairs_are_caught() {
 
 #[test]
 fn real_miscompiles_are_caught_whatever_the_seed() {
-    let mut bugs = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/bugs"));
+    let mut bugs = entries(&own_data("bugs"));
     bugs.retain(|bug| bug.join("after.ll").exists());
     assert!(bugs.len() > 20);
     for bug in bugs {
@@ -84,4 +99,47 @@ fn real_miscompiles_are_caught_whatever_the_seed() {
             }
         }
     }
+}
+
+/// The names in `folder` whose `after.ll` is not shown to be a miscompile, and the number of all.
+fn missed_in(folder: &Path) -> (Vec<String>, usize) {
+    let mut bugs = entries(folder);
+    bugs.retain(|bug| bug.join("after.ll").exists());
+    let is_missed = |bug: &&PathBuf| {
+        let report =
+            check(&read(&bug.join("before.ll")), &read(&bug.join("after.ll")), &Settings::thorough());
+        !matches!(report.verdict, Verdict::Miscompile(_))
+    };
+    (
+        bugs.iter().filter(is_missed).map(|bug| bug.file_name().unwrap().to_string_lossy().into()).collect(),
+        bugs.len(),
+    )
+}
+
+#[test]
+fn miscompiles_that_llvm_has_fixed_are_caught() {
+    let Some(history) = shared_data("history") else { return };
+    let (missed, all) = missed_in(&history);
+    println!("{} of {all} fixed miscompiles are caught", all - missed.len());
+    assert!(all > 30 && missed.len() <= 1, "{missed:?}");
+}
+
+#[test]
+#[cfg(feature = "llvm22")]
+fn miscompiles_of_memory_loop_and_call_passes_are_caught() {
+    assert_eq!(missed_in(&own_data("deep-bugs")), (Vec::new(), 7));
+}
+
+#[test]
+#[cfg(feature = "llvm22")]
+fn pairs_about_calls_memory_and_attributes_get_their_labels() {
+    let alarms = |folder: &str, wanted: bool| {
+        let mut pairs = judge_pairs(&own_data("pairs").join(folder));
+        assert!(pairs.len() > 10);
+        pairs.retain(|pair| matches!(pair.verdict, Verdict::Miscompile(_)) == wanted);
+        pairs.into_iter().map(|pair| pair.name).collect::<Vec<_>>()
+    };
+    assert_eq!(alarms("correct", true), [""; 0]);
+    // Alive2's suite files the like of this one as correct, so it is inconclusive.
+    assert_eq!(alarms("wrong", false), ["endless-loop-deleted.ll"]);
 }

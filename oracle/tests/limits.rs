@@ -10,15 +10,17 @@ fn assert_stops(text: &str, reason: Reason) {
 }
 
 #[test]
-fn endless_loops() {
-    assert_stops("define void @f(i32 %x) { br label %l\nl: br label %l }", Reason::Fuel);
+fn endless_loops_whose_state_does_not_repeat() {
+    let counting = |ty: &str| {
+        format!(
+            "define void @f({ty} noundef %x) {{ e: br label %l\nl: %i = phi {ty} [%x, %e], [%j, %l]\n %j = add {ty} %i, 77\n br label %l }}"
+        )
+    };
+    assert_stops(&counting("i32"), Reason::Fuel);
+    assert_stops(&counting("i16000"), Reason::Fuel);
     assert_stops("define void @f() { br label %l\nl: %p = alloca i8\n br label %l }", Reason::Fuel);
     assert_stops(
-        "declare void @g() willreturn\ndefine void @f() { br label %l\nl: call void @g()\n br label %l }",
-        Reason::Fuel,
-    );
-    assert_stops(
-        "define void @f(i16000 %x) { br label %l\nl: %y = mul i16000 %x, 77\n br label %l }",
+        "declare void @g() willreturn nounwind\ndefine void @f() { br label %l\nl: call void @g()\n br label %l }",
         Reason::Fuel,
     );
 }

@@ -23,11 +23,24 @@ impl Format {
     pub const BFLOAT: Self = Self { exponent_bits: 8, fraction_bits: 7 };
     pub const FLOAT: Self = Self { exponent_bits: 8, fraction_bits: 23 };
     pub const DOUBLE: Self = Self { exponent_bits: 11, fraction_bits: 52 };
+    /// `x86_fp80` without its integer bit, which only memory and `bitcast` show.
+    pub const EXTENDED: Self = Self { exponent_bits: 15, fraction_bits: 63 };
     pub const QUAD: Self = Self { exponent_bits: 15, fraction_bits: 112 };
 
     #[inline]
     pub fn width(self) -> u32 {
         1 + self.exponent_bits + self.fraction_bits
+    }
+
+    /// The 80 bits of an [extended](Self::EXTENDED) number, with `integer_bit` put in.
+    pub fn to_x87(bits: &Bits, integer_bit: bool) -> Bits {
+        bits.shr(63).shl(1).or(&integer_bit.into()).shl(63).or(&bits.truncate(63))
+    }
+
+    /// `None` for a pattern that no operation makes, on which LLVM and the processor disagree.
+    pub fn from_x87(bits: &Bits) -> Option<Bits> {
+        let number = bits.shr(64).shl(63).or(&bits.truncate(63));
+        (bits.test(63) == (Self::EXTENDED.biased_exponent(&number) != 0)).then_some(number)
     }
 
     pub fn bias(self) -> i64 {

@@ -1,23 +1,27 @@
 //! Makes the inputs that both sides run on: arguments, memory and the outside world's behaviour.
 
+mod edit;
 mod objects;
 mod scalars;
 
 use std::sync::Arc;
 
+pub(crate) use edit::{Edit, Spot, put};
+pub(crate) use objects::filler;
 #[cfg(test)]
 pub(crate) use scalars::{boundary_float, boundary_integer};
 
 use crate::bits::Bits;
 use crate::memory::Object;
-use crate::program::{Contents, Flush, Function, Op, Parameter, Program, Target, Type};
+use crate::program::{Flush, Function, Op, Parameter, Program, Target};
 use crate::random::{Random, mix};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{Kind, Provenance, Scalar, Site};
 
 /// Inputs that follow an exhaustive sweep, to try poison.
 const AFTER_SWEEP: usize = 16;
 /// A sweep of this many values is made even if fewer inputs were asked for.
 const SHORT_SWEEP: usize = 256;
+const FEW_GLOBALS: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Input {
@@ -31,8 +35,33 @@ pub(crate) struct Input {
     pub globals_are_initial: bool,
     /// The mode behind `"denormal-fp-math"="dynamic"`.
     pub flush: Flush,
-    /// Decides what declared functions do.
+    /// Whether `extern_weak` symbols are null.
+    pub lacks_optional_symbols: bool,
+    /// How often the function has been called before, with the same arguments.
+    pub earlier_calls: u32,
+    /// Decides what declared functions do, unless the script does.
     pub seed: u64,
+    pub temper: Temper,
+    pub script: Vec<(Spot, Kind, Scalar)>,
+}
+
+/// What declared functions are inclined to do. If all did all that they may, few runs would get far.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Temper {
+    /// Overwrite numbers in the memory that they can get to.
+    pub writes: bool,
+    /// Overwrite pointers too.
+    pub scrambles: bool,
+    pub frees: bool,
+    /// Unwind, or never return.
+    pub stops: bool,
+}
+
+impl Temper {
+    pub fn draw(random: &mut Random) -> Self {
+        let [writes, scrambles, frees, stops] = [2, 4, 8, 4].map(|odds| random.one_in(odds));
+        Self { writes, scrambles, frees, stops }
+    }
 }
 
 struct SharedGlobal {
@@ -43,7 +72,7 @@ struct SharedGlobal {
 
 /// What the inputs for one function are drawn from.
 pub(crate) struct Palette {
-    layout: Target,
+    pub layout: Target,
     constants: Vec<(Kind, Bits)>,
     /// The types that are read from memory.
     loaded: Vec<Kind>,
@@ -51,7 +80,13 @@ pub(crate) struct Palette {
     needs_spare_pointers: bool,
     null_is_valid: bool,
     /// Whether anything but the arguments can change a run.
-    has_surroundings: bool,
+    pub has_surroundings: bool,
+    /// Whether the source promises a `noalias` result.
+    pub result_is_fresh: bool,
+    /// How the source's callers call it.
+    pub calling_convention: u32,
+    /// The functions whose body the source runs, where the target only declares them.
+    lost_bodies: Vec<Arc<str>>,
 }
 
 /// How the values of one input are drawn.
@@ -62,6 +97,12 @@ enum Style {
     Boundary,
 }
 
+/// An input's place in or after an exhaustive sweep.
+enum Turn {
+    Swept(usize),
+    AfterSweep(usize),
+}
+
 struct Draw<'a> {
     palette: &'a Palette,
     random: &'a mut Random,
@@ -70,32 +111,75 @@ struct Draw<'a> {
 }
 
 impl Palette {
-    /// Takes constants from every side, and the globals from the first.
+    /// Takes constants from every side, and from the first the globals that some side can get to.
     pub fn new(sides: &[(&Program, usize)]) -> Self {
+        let source = sides[0].0;
+        let named_by_others = sides[1..].iter().flat_map(|&(program, function)| {
+            let globals =
+                program.reach(function, []).globals.into_iter().map(|global| &program.globals[global]);
+            globals.filter_map(|global| {
+                source.globals.iter().position(|own| own.shared && own.name == global.name)
+            })
+        });
+        // A few more cost little, and a pass could have changed their initialisers.
+        let others = (0..source.globals.len()).filter(|_| source.globals.len() <= FEW_GLOBALS);
+        Self::with_globals(sides, others.chain(named_by_others).collect())
+    }
+
+    /// With all globals of the module, so that arguments may name any.
+    pub fn of_whole_module(side: (&Program, usize)) -> Self {
+        Self::with_globals(&[side], (0..side.0.globals.len()).collect())
+    }
+
+    fn with_globals(sides: &[(&Program, usize)], roots: Vec<usize>) -> Self {
         let (source, function) = sides[0];
+        let mut globals = source.reach(function, roots).globals;
+        globals.sort_unstable();
         let mut palette = Self {
             layout: source.target,
             constants: Vec::new(),
             loaded: Vec::new(),
-            globals: objects::place_globals(sides),
+            globals: objects::place_globals(sides, &globals),
             needs_spare_pointers: false,
             null_is_valid: source.functions[function].null_is_valid,
-            has_surroundings: false,
-        };
-        for &(program, function) in sides {
-            program.reached_from(function).for_each(|function| palette.learn_from(function));
-            palette.has_surroundings |= program
-                .globals
+            has_surroundings: globals
                 .iter()
-                .any(|global| !matches!(global.contents, Contents::Image { .. }) || global.shared);
+                .any(|&global| source.globals[global].shared || !source.globals[global].constant),
+            result_is_fresh: source.functions[function].returns_fresh_memory,
+            calling_convention: source.functions[function].calling_convention,
+            lost_bodies: Vec::new(),
+        };
+        for (side, &(program, function)) in sides.iter().enumerate() {
+            for function in
+                program.reach(function, []).functions.into_iter().map(|index| &program.functions[index])
+            {
+                palette.learn_from(function);
+                let is_run = |index: usize| !source.functions[index].replaceable;
+                if side > 0
+                    && function.code.is_empty()
+                    && source.definition(&function.name).is_some_and(is_run)
+                {
+                    palette.lost_bodies.push(function.name.clone());
+                }
+            }
         }
+        // An index can lead from a global to null.
+        let first = palette.globals.first().map(|global| global.object.address.wrapping_neg());
+        let width = source.target.pointer_width;
+        palette.constants.extend(first.map(|index| (Kind::Int(width), Bits::from(index).truncate(width))));
         palette
+    }
+
+    pub fn is_defined_by_source(&self, name: &str) -> bool {
+        self.lost_bodies.iter().any(|lost| **lost == *name)
     }
 
     fn learn_from(&mut self, function: &Function) {
         self.constants.extend(function.constants.iter().cloned());
         let denormals = function.denormals;
         self.has_surroundings |= function.code.is_empty()
+            || function.replaceable
+            || function.is_variadic
             || function.null_is_valid
             || denormals.resolved(Flush::Keep) != denormals;
         for instruction in &function.code {
@@ -103,8 +187,11 @@ impl Palette {
                 Op::Load(transfer) | Op::Masked { element: transfer, .. } => {
                     self.loaded.extend(transfer.pieces.iter().map(|piece| piece.kind))
                 }
+                Op::LandingPad(_) => self.needs_spare_pointers = true,
                 Op::Library { .. } | Op::Print(_) => self.loaded.push(Kind::Int(8)),
+                Op::Order { .. } => self.has_surroundings = true,
                 Op::Call(call) => {
+                    self.has_surroundings |= call.callee.is_none();
                     self.needs_spare_pointers |= call.result.kinds().iter().any(|kind| kind.is_pointer());
                 }
                 _ => {}
@@ -130,11 +217,11 @@ impl Palette {
             .map_or_else(|| format!("m{}", object - self.globals.len()), |global| format!("@{}", global.name))
     }
 
-    /// The number of inputs that tries every value of the arguments, if `budget` allows.
-    fn sweep(parameters: &[Parameter], budget: usize) -> Option<usize> {
+    /// The number of inputs that tries every value of the arguments, if [`Self::inputs`] starts so.
+    pub fn sweep(parameters: &[Parameter], budget: usize, affordable: usize) -> Option<usize> {
         let kinds = parameters.iter().flat_map(|parameter| parameter.ty.kinds());
         let bits: u64 = kinds.map(|kind| u64::from(kind.width())).sum();
-        (bits <= budget.max(1).ilog2().min(24).into()).then(|| 1 << bits)
+        (bits <= budget.max(SHORT_SWEEP).min(affordable).max(1).ilog2().min(24).into()).then(|| 1 << bits)
     }
 
     /// The inputs for a function, and how many of them are worth running to the end. There is
@@ -146,7 +233,7 @@ impl Palette {
         budget: usize,
         affordable: usize,
     ) -> (usize, impl Iterator<Item = Input> + 'a) {
-        let sweep = Self::sweep(parameters, budget.max(SHORT_SWEEP).min(affordable));
+        let sweep = Self::sweep(parameters, budget, affordable);
         let wanted = match sweep {
             Some(sweep) if !self.has_surroundings => sweep + AFTER_SWEEP,
             _ => budget.max(sweep.map_or(0, |sweep| sweep + AFTER_SWEEP)),
@@ -160,7 +247,7 @@ impl Palette {
                 &lanes,
                 &mut backgrounds,
                 mix(seed, index as u64),
-                sweep.filter(|&sweep| index < sweep).map(|_| index),
+                sweep.map(|sweep| index.checked_sub(sweep).map_or(Turn::Swept(index), Turn::AfterSweep)),
             )
         });
         (wanted, inputs)
@@ -171,7 +258,7 @@ impl Palette {
         lanes: &[(Kind, &Parameter)],
         backgrounds: &mut objects::Backgrounds,
         seed: u64,
-        swept: Option<usize>,
+        turn: Option<Turn>,
     ) -> Input {
         let mut random = Random::new(seed);
         let style = *random.pick(&[Style::Tame, Style::Mixed, Style::Mixed, Style::Mixed, Style::Boundary]);
@@ -179,9 +266,15 @@ impl Palette {
         let mut input = self.blank_input(seed);
         input.globals_are_initial = draw.random.one_in(3);
         input.flush = *draw.random.pick(&[Flush::Keep, Flush::PreserveSign, Flush::PositiveZero]);
+        if self.has_surroundings {
+            (input.temper, input.lacks_optional_symbols) = (Temper::draw(draw.random), draw.random.one_in(4));
+        }
         let mut heap = objects::CallerMemory::new(&mut draw, &mut input);
-        let has_poison = swept.is_none() && draw.random.one_in(8);
-        let mut digits = swept.map(|index| Bits::from(index as u64));
+        let (has_poison, mut digits) = match turn {
+            Some(Turn::Swept(index)) => (false, Some(Bits::from(index as u64))),
+            Some(Turn::AfterSweep(..AFTER_SWEEP)) => (true, None),
+            _ => (draw.random.one_in(8), None),
+        };
         input.arguments.reserve_exact(lanes.len());
         for &(kind, parameter) in lanes {
             let lane = if let Some(digits) = &mut digits {
@@ -209,17 +302,36 @@ impl Palette {
             spare_pointers: Vec::new(),
             globals_are_initial: true,
             flush: Flush::Keep,
+            lacks_optional_symbols: false,
+            earlier_calls: 0,
             seed,
+            temper: Temper::default(),
+            script: Vec::new(),
         }
     }
 
-    /// A result for a declared function.
-    pub fn reply(&self, ty: &Type, input: &Input, random: &mut Random) -> Vec<(Kind, Scalar)> {
-        let mut draw = Draw { palette: self, random, style: Style::Mixed, drawn: Vec::new() };
-        let lane = |kind| {
-            (kind, if draw.random.one_in(32) { Scalar::poison(Site::INPUT) } else { draw.lane(kind, input) })
+    /// A result for a declared function, but for the lanes that are `scripted`.
+    pub fn reply<'i>(
+        &self,
+        kinds: &[Kind],
+        input: &Input,
+        random: &mut Random,
+        scripted: &dyn Fn(usize) -> Option<&'i Scalar>,
+    ) -> Vec<(Kind, Scalar)> {
+        let style =
+            if input.temper.writes { Style::Mixed } else { *random.pick(&[Style::Mixed, Style::Tame]) };
+        let mut draw = Draw { palette: self, random, style, drawn: Vec::new() };
+        let lane = |(index, &kind): (usize, &Kind)| {
+            let drawn =
+                if draw.random.one_in(32) { Scalar::poison(Site::INPUT) } else { draw.lane(kind, input) };
+            // The script may have been written for the exception and not the result, or the reverse.
+            let fits = |value: &&Scalar| {
+                value.bits.length() <= kind.width()
+                    && (kind.is_pointer() || value.provenance == Provenance::NONE)
+            };
+            (kind, scripted(index).filter(fits).cloned().unwrap_or(drawn))
         };
-        ty.kinds().into_iter().map(lane).collect()
+        kinds.iter().enumerate().map(lane).collect()
     }
 }
 

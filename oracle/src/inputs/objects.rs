@@ -4,14 +4,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Draw, Input, Palette, SharedGlobal, Style};
-use crate::memory::{self, AddressSpace, Byte, Life, MEMORY_LIMIT, Object, Storage};
+use super::{Draw, Edit, Input, Palette, SharedGlobal, Style, put};
+use crate::memory::{AddressSpace, Byte, MEMORY_LIMIT, Object, Storage};
 use crate::program::{Contents, Parameter, Program};
+use crate::random::{Random, mix};
 use crate::value::{Kind, Provenance, Scalar, Site};
 use crate::verdict::Reason;
 
 const GLOBALS_START: u64 = 0x1_0000;
 const CALLER_START: u64 = 0x2000_0000;
+/// Each of the caller's objects has a slot of the address space to grow in, both ways.
+const SLOTS: u64 = 256;
+const SLOT_SIZE: u64 = 1 << 21;
+const GREATEST_ALIGN: u64 = 1 << 18;
 /// Contents repeat after this many bytes. It is no power of two, so strides do not hide in it.
 const PATTERN_SIZE: usize = 96;
 /// The start of each object is drawn anew for each input.
@@ -26,9 +31,10 @@ fn zeros(size: u64) -> Result<Arc<Vec<Byte>>, Reason> {
     if size > MEMORY_LIMIT { Err(Reason::Memory) } else { Ok(Arc::new(vec![Byte::new(0); size as usize])) }
 }
 
-pub(super) fn place_globals(sides: &[(&Program, usize)]) -> Vec<SharedGlobal> {
+/// `globals` are those of the first side that the input is to have.
+pub(super) fn place_globals(sides: &[(&Program, usize)], globals: &[usize]) -> Vec<SharedGlobal> {
     let mut addresses = AddressSpace(GLOBALS_START);
-    let shared = sides[0].0.globals.iter().filter(|global| global.shared);
+    let shared = globals.iter().map(|&global| &sides[0].0.globals[global]).filter(|global| global.shared);
     shared
         .map(|global| {
             let is_defined = !matches!(global.contents, Contents::External);
@@ -47,8 +53,7 @@ pub(super) fn place_globals(sides: &[(&Program, usize)]) -> Vec<SharedGlobal> {
                 }
                 _ => (Storage::Global { constant: global.constant }, zeros(size)),
             };
-            let object =
-                Object { address: addresses.place(size, align), size, storage, life: Life::Live, bytes };
+            let object = Object::new(addresses.place(size, align), size, storage, bytes);
             SharedGlobal { name: global.name.clone(), object, is_defined }
         })
         .collect()
@@ -62,88 +67,91 @@ impl Palette {
         })
     }
 
+    /// The objects of the globals that the source defines.
+    pub fn defined_globals(&self) -> Vec<usize> {
+        let is_variable =
+            |global: &SharedGlobal| global.is_defined && global.object.storage != Storage::Function;
+        (0..self.globals.len()).filter(|&object| is_variable(&self.globals[object])).collect()
+    }
+
     /// Adds zeroed memory to `input` until it has the caller's object of this number.
     pub fn caller_object(&self, input: &mut Input, number: usize) -> usize {
         while input.objects.len() <= self.globals.len() + number {
             let address = CALLER_START + 0x1_0000 * input.objects.len() as u64;
             let storage = Storage::Caller { freeable: true };
-            input.objects.push(Object {
-                address,
-                size: LARGE_SIZE,
-                storage,
-                life: Life::Live,
-                bytes: zeros(LARGE_SIZE),
-            });
+            input.objects.push(Object::new(address, LARGE_SIZE, storage, zeros(LARGE_SIZE)));
         }
         self.globals.len() + number
     }
 }
 
+/// Bytes that are mostly zeros and small numbers, as real memory is.
+pub(crate) fn filler(random: &mut Random, size: usize) -> Vec<Byte> {
+    let mut bytes = Vec::with_capacity(size + 8);
+    while bytes.len() < size {
+        let word = random.word();
+        let word = match word >> 61 {
+            0 | 1 => 0,
+            2 | 3 => word & 7,
+            4 => word & 0x3f,
+            5 => word & 0x7_0000_0007,
+            6 => word & 0x0101_0101_0101_0101,
+            _ => random.word(),
+        };
+        bytes.extend(word.to_le_bytes().map(|value| Byte { origin: Site::UNREAD, ..Byte::new(value) }));
+    }
+    bytes.truncate(size);
+    bytes
+}
+
+impl Draw<'_> {
+    /// A pointer into a new object with no contents yet, and at least `size` bytes after it.
+    pub(super) fn fresh_object(&mut self, input: &mut Input, size: u64, align: u64) -> Scalar {
+        let number = (input.objects.len() - self.palette.globals.len()) as u64;
+        if number >= SLOTS {
+            return Scalar::null();
+        }
+        let random = &mut *self.random;
+        let is_awkward = self.style != Style::Tame;
+        let after = match random.below(10) {
+            0 | 1 if is_awkward && size > 0 => size,
+            0 | 1 if is_awkward => *random.pick(&[0, 1, 2, 4, 4, 8, 16]),
+            2 if is_awkward => LARGE_SIZE,
+            _ => USUAL_SIZE,
+        };
+        let before =
+            if is_awkward && random.one_in(3) { *random.pick(&[64, 64, 64, 32, 16, 8, 4, 28]) } else { 0 };
+        let keeps_promise = !is_awkward || !random.one_in(8);
+        let natural = if is_awkward && random.one_in(4) { 1 << random.below(5) } else { 64 };
+        let align = if keeps_promise { align.clamp(natural, GREATEST_ALIGN) } else { natural };
+        // Later objects need not lie higher, and some inputs lie where addresses are negative.
+        let placement = mix(input.seed, 0);
+        let upper_half = u64::from(placement >> 61 == 0) << (self.palette.layout.pointer_width - 1);
+        let slot = number.wrapping_mul(placement | 1) % SLOTS;
+        // Never more aligned than was asked for, so that code which assumes more is caught.
+        let address = upper_half + CALLER_START + slot * SLOT_SIZE + Edit::FAR + align;
+        let storage = Storage::Caller { freeable: true };
+        let total = before + after.max(size).min(MEMORY_LIMIT);
+        input.objects.push(Object::new(address - before, total, storage, Ok(Arc::default())));
+        Scalar::pointer(address, Provenance::of(input.objects.len() - 1))
+    }
+}
+
 pub(super) struct CallerMemory {
-    addresses: AddressSpace,
     arguments: Vec<Scalar>,
 }
 
 impl CallerMemory {
     pub fn new(draw: &mut Draw, input: &mut Input) -> Self {
-        // Some inputs lie in the upper half of the address space, where addresses are negative.
-        let upper_half = u64::from(draw.random.one_in(8)) << (draw.palette.layout.pointer_width - 1);
-        let start = if upper_half == 0 { CALLER_START } else { upper_half | 0x7000_0000 };
-        let mut memory = Self { addresses: AddressSpace(start), arguments: Vec::new() };
         if draw.palette.null_is_valid {
             let storage = Storage::Caller { freeable: false };
-            input.objects.push(Object {
-                address: 0,
-                size: USUAL_SIZE,
-                storage,
-                life: Life::Live,
-                bytes: Ok(Arc::default()),
-            });
+            input.objects.push(Object::new(0, USUAL_SIZE, storage, Ok(Arc::default())));
         }
         for _ in 0..if draw.palette.needs_spare_pointers { SPARE_OBJECTS } else { 0 } {
-            let pointer = memory.fresh(draw, input, 0, 0);
+            let pointer = draw.fresh_object(input, 0, 0);
             input.spare_pointers.push(pointer);
         }
-        memory
-    }
-
-    /// A pointer into a new object, with at least `size` bytes after it.
-    fn fresh(&mut self, draw: &mut Draw, input: &mut Input, size: u64, align: u64) -> Scalar {
-        let random = &mut *draw.random;
-        let is_awkward = draw.style != Style::Tame;
-        let after = match random.below(10) {
-            0 | 1 if is_awkward => {
-                if size > 0 {
-                    size
-                } else {
-                    *random.pick(&[0, 1, 2, 4, 4, 8, 16])
-                }
-            }
-            2 => LARGE_SIZE,
-            _ => USUAL_SIZE,
-        };
-        let before = if random.one_in(4) { *random.pick(&[64, 64, 64, 32, 16, 8, 4, 28]) } else { 0 };
-        let keeps_promise = !random.one_in(8);
-        let natural = if is_awkward && random.one_in(4) { 1 << random.below(5) } else { 64 };
-        let align = if keeps_promise { align.clamp(natural, MEMORY_LIMIT) } else { natural };
-        let total = before + after.max(size).min(MEMORY_LIMIT);
-        let mut address = self.addresses.place(total + before, align)
-            + before.next_multiple_of(align.min(before).max(1))
-            - before;
-        if random.one_in(2) {
-            // Later objects need not lie higher.
-            address ^= 0x0800_0000;
-        }
-        // Passes take a dereferenceable argument to stay so throughout the call.
-        let storage = Storage::Caller { freeable: size == 0 };
-        input.objects.push(Object {
-            address,
-            size: total,
-            storage,
-            life: Life::Live,
-            bytes: Ok(Arc::default()),
-        });
-        Scalar::pointer(address + before, Provenance::of(input.objects.len() - 1))
+        Self { arguments: Vec::new() }
     }
 
     pub fn argument(&mut self, draw: &mut Draw, input: &mut Input, parameter: &Parameter) -> Scalar {
@@ -166,13 +174,8 @@ impl CallerMemory {
                 Scalar::pointer(input.objects[global].address, Provenance::of(global))
             }
             5 if !input.spare_pointers.is_empty() => draw.random.pick(&input.spare_pointers).clone(),
-            _ => self.fresh(draw, input, size, promises.align),
+            _ => draw.fresh_object(input, size, promises.align),
         };
-        if let Some(Object { storage: Storage::Caller { freeable }, .. }) =
-            pointer.provenance.object().map(|object| &mut input.objects[object])
-        {
-            *freeable &= size == 0;
-        }
         self.arguments.push(pointer.clone());
         pointer
     }
@@ -251,7 +254,10 @@ fn draw_values(draw: &mut Draw, input: &Input, bytes: &mut Vec<Byte>, size: usiz
         } else {
             Scalar::new(draw.random.bits(kind.width()))
         };
-        bytes.resize(start + (kind.width().div_ceil(8) as usize).next_power_of_two(), Byte::new(0));
-        memory::encode(&value, &mut bytes[start..][..kind.width().div_ceil(8) as usize], draw.palette.layout);
+        bytes.resize(
+            start + (kind.width().div_ceil(8) as usize).next_power_of_two(),
+            Byte { origin: Site::UNREAD, ..Byte::new(0) },
+        );
+        put(&value, kind, &mut bytes[start..], draw.palette.layout);
     }
 }

@@ -2,34 +2,58 @@
 
 use irmut_ir::{Attribute, Instruction, Slot, Value};
 
-use super::Lowering;
 use super::constants::bits_of;
 use super::function::Body;
+use super::{Lowering, glossary};
 use crate::bits::Bits;
 use crate::program::{
-    Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, PointerRules, Promises, Type,
+    Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, PointerRules, Promises, Type, Vows,
 };
+use crate::verdict::Reason;
 
 pub(super) fn has(attributes: &[Attribute<'_>], name: &str) -> bool {
     attributes.iter().any(|attribute| attribute.name() == name)
 }
 
-pub(super) fn behaviour(attributes: &[Attribute<'_>]) -> Behaviour {
-    // Two bits for each location: arguments, inaccessible memory, errno, the rest.
-    let packed = attributes
+pub(super) fn number(attributes: &[Attribute<'_>], name: &str) -> Option<u64> {
+    attributes
         .iter()
-        .find(|attribute| attribute.name() == "memory")
-        .and_then(|attribute| attribute.number());
-    let access = |location: u32| {
-        packed.map_or(Access::all(), |packed| Access::from_bits_truncate((packed >> (2 * location)) as u8))
+        .filter(|attribute| attribute.name() == name)
+        .filter_map(|attribute| attribute.number())
+        .max()
+}
+
+/// Why a difference proves nothing where these attributes are, if that is so.
+pub(super) fn doubt(attributes: &[Attribute<'_>]) -> Option<Reason> {
+    let is_keyword = |attribute: &&Attribute| attribute.is_keyword();
+    attributes.iter().filter(is_keyword).find_map(|attribute| glossary::doubt_of_attribute(attribute.name()))
+}
+
+pub(super) fn behaviour(attributes: &[Attribute<'_>]) -> Behaviour {
+    let of = |attribute: &Attribute| {
+        let (name, packed) = (attribute.name(), attribute.number().unwrap_or(0));
+        // Two bits for each location: arguments, inaccessible memory, errno, the rest.
+        let access = |location: u32| Access::from_bits_truncate((packed >> (2 * location)) as u8);
+        let effects = match name {
+            "memory" => Effects { arguments: access(0), inaccessible: access(1), other: access(3) },
+            _ => Effects::ANY,
+        };
+        let vows = match name {
+            "willreturn" => Vows::WILL_RETURN,
+            "noreturn" => Vows::NO_RETURN,
+            "nofree" => Vows::NO_FREE,
+            "norecurse" => Vows::NO_RECURSE,
+            "nounwind" => Vows::NO_UNWIND,
+            "nosync" => Vows::NO_SYNC,
+            "nocallback" => Vows::NO_CALLBACK,
+            "mustprogress" => Vows::MUST_PROGRESS,
+            "speculatable" => Vows::SPECULATABLE,
+            "nocreateundeforpoison" => Vows::NO_NEW_POISON,
+            _ => Vows::empty(),
+        };
+        Behaviour { effects, vows }
     };
-    Behaviour {
-        effects: Effects { arguments: access(0), inaccessible: access(1), other: access(3) },
-        will_return: has(attributes, "willreturn"),
-        no_return: has(attributes, "noreturn"),
-        no_free: has(attributes, "nofree"),
-        no_recurse: has(attributes, "norecurse"),
-    }
+    attributes.iter().map(of).fold(Behaviour { effects: Effects::ANY, vows: Vows::empty() }, Behaviour::and)
 }
 
 /// All of a function but its type and its body.
@@ -44,10 +68,22 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
         name: function.name().into(),
         exported: symbol.visible && !function.name().is_empty(),
         discardable: symbol.discardable,
+        replaceable: symbol.replaceable,
         obstacle: None,
         parameters: Vec::new(),
         result: Type::VOID,
+        is_variadic: function.is_variadic(),
+        is_plain_callee: !function.is_declaration() && !symbol.replaceable
+            || attributes.iter().all(|attribute| !attribute.is_keyword())
+                && !function.is_library_function()
+                && (0..function.parameters().count())
+                    .map(Slot::Parameter)
+                    .chain([Slot::Return])
+                    .all(|slot| function.attributes(slot).list().is_empty()),
+        returns_fresh_memory: function.attributes(Slot::Return).has("noalias"),
         behaviour: behaviour(&attributes),
+        has_loop_hints: false,
+        blocks: 0..0,
         calling_convention: function.calling_convention(),
         denormals: Denormals { float: denormals("denormal-fp-math-f32").unwrap_or(others), others },
         null_is_valid: has(&attributes, "null_pointer_is_valid"),
@@ -83,10 +119,14 @@ pub(super) fn relaxes_floating_point(function: irmut_ir::Function<'_>) -> bool {
 impl<'m> Body<'_, 'm> {
     pub(super) fn promises(&mut self, attributes: &[Attribute<'m>]) -> Lowering<Promises> {
         let mut promises = Promises::default();
+        self.doubt(doubt(attributes));
         for attribute in attributes {
             match (attribute.name(), attribute.range(), attribute.ty()) {
                 (_, Some((low, high)), _) => promises.ranges.push(self.ranges(&[low, high])?),
-                ("byval" | "byref" | "sret" | "inalloca" | "preallocated", _, Some(ty)) => {
+                (name @ ("byval" | "byref" | "sret" | "inalloca" | "preallocated"), _, Some(ty)) => {
+                    if name == "sret" && !has(attributes, "align") {
+                        promises.add("align", self.unit.module.align_of(ty));
+                    }
                     promises.add("dereferenceable", self.unit.footprint(ty)?.stored);
                 }
                 (name, ..) => promises.add(name, attribute.number().unwrap_or(0)),
@@ -121,15 +161,6 @@ impl<'m> Body<'_, 'm> {
     }
 
     pub(super) fn pointer_rules(&mut self, attributes: &[Attribute<'m>]) -> Lowering<PointerRules> {
-        /// The bit for reading through a captured pointer. Those of the result come four bits lower.
-        const PROVENANCE: u64 = 0x40;
-        let number = |name: &str| {
-            attributes
-                .iter()
-                .filter(|attribute| attribute.name() == name)
-                .filter_map(|attribute| attribute.number())
-                .max()
-        };
         let mut rules = PointerRules::NONE;
         for attribute in attributes {
             match (attribute.name(), attribute.ty()) {
@@ -139,18 +170,16 @@ impl<'m> Body<'_, 'm> {
                 ("noalias", _) => rules.no_alias = true,
                 ("nofree", _) => rules.no_free = true,
                 ("dead_on_return", _) => rules.dead_on_return = true,
-                ("writable", _) => rules.writable = self.promises(attributes)?.dereferenceable,
+                ("dead_on_unwind", _) => rules.dead_on_unwind = true,
+                ("writable" | "sret", _) => rules.writable = self.promises(attributes)?.dereferenceable,
                 ("initializes", _) => rules.initializes.extend(attribute.initialized_ranges()),
-                ("captures", _) => {
-                    let captured = attribute.number().unwrap_or(0);
-                    rules.limits_capture |= captured != 0xff;
-                    rules.may_store &= captured & PROVENANCE != 0;
-                    rules.may_return &= captured & (PROVENANCE | PROVENANCE >> 4) != 0;
-                }
+                ("captures", _) => rules.limit_capture(attribute.number().unwrap_or(0)),
                 ("byval", Some(ty)) => {
                     let size = self.unit.footprint(ty)?.allocated;
-                    rules.by_value =
-                        Some((size, number("align").unwrap_or_else(|| self.unit.module.align_of(ty))));
+                    rules.by_value = Some((
+                        size,
+                        number(attributes, "align").unwrap_or_else(|| self.unit.module.align_of(ty)),
+                    ));
                 }
                 _ => {}
             }
@@ -173,5 +202,23 @@ impl Promises {
             "nofpclass" => self.excluded_classes |= number as u32,
             _ => {}
         }
+    }
+}
+
+impl PointerRules {
+    /// The low four bits of `captures` are about the result, and the next four about all else.
+    fn limit_capture(&mut self, packed: u64) {
+        const IS_NULL: u64 = 1;
+        const ADDRESS: u64 = 2;
+        const READS: u64 = 4;
+        const WRITES: u64 = 8;
+        let (returned, other) = (packed | packed >> 4, packed >> 4);
+        self.hides_null |= other & IS_NULL == 0;
+        self.hides_address |= other & ADDRESS == 0;
+        self.kept &= [(READS, Access::READ), (WRITES, Access::WRITE)]
+            .into_iter()
+            .filter_map(|(bit, access)| (other & bit != 0).then_some(access))
+            .collect();
+        self.may_return &= returned & READS != 0;
     }
 }

@@ -1,10 +1,11 @@
 //! What all calls share: attributes, bundles, and telling the kinds of callee apart.
 
-use irmut_ir::{Attribute, Instruction, Value};
+use irmut_ir::{Attribute, Instruction, Opcode, Value};
 
 use super::function::Body;
-use super::{Lowering, attributes};
-use crate::program::{Call, Op, Promises, Slot, Type};
+use super::instructions::fast_math;
+use super::{Lowering, allocation, attributes};
+use crate::program::{Call, Fame, Op, Promises, Slot, Type};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -14,15 +15,26 @@ pub(super) struct Site<'m> {
     pub out: Slot,
 }
 
-/// Attributes that make LLVM treat a declared function as more than an unknown one.
-const SPECIAL_CALLEES: [&str; 4] = ["allockind", "allocsize", "returns_twice", "vector-function-abi-variant"];
+/// Whether a library function that is not modelled can be run as one that touches no memory. Passes
+/// must not know what it writes or allocates, or the value of a number that it computes.
+fn is_opaque(name: &str, call: Instruction<'_>) -> bool {
+    !["mem", "str", "stp", "wcs", "bz", "vec_", "_Z", "?"].iter().any(|start| name.starts_with(start))
+        && !["alloc", "align", "_chk", "atomic", "sincos"].iter().any(|part| name.contains(part))
+        && (call.ty().is_void() || call.ty().is_int() || call.ty().is_pointer())
+}
 
-/// Those of the call, and of its callee if that is only declared. A definition applies its own.
+/// LLVM knows these by name, but takes them to do anything.
+fn is_exception_runtime(name: &str) -> bool {
+    name.starts_with("__cxa_") && name != "__cxa_atexit"
+        || matches!(name, "_ZSt9terminatev" | "_Unwind_Resume")
+}
+
+/// Those of the call, and of its callee if that body is not run. One that is applies its own.
 pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
     let mut list = call.attributes(slot).list();
     list.extend(
         call.callee()
-            .filter(|callee| callee.is_declaration())
+            .filter(|callee| callee.is_declaration() || callee.symbol().replaceable)
             .iter()
             .flat_map(|callee| callee.attributes(slot).list()),
     );
@@ -32,6 +44,10 @@ pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<
 impl<'m> Body<'_, 'm> {
     pub(super) fn call(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
         let (callee, intrinsic) = (instruction.callee(), instruction.intrinsic());
+        if intrinsic == Some("llvm.experimental.noalias.scope.decl") {
+            self.emit(Op::DeclareScope, out, &[]);
+            return Ok(());
+        }
         if intrinsic.is_some_and(super::intrinsics::does_nothing) {
             return Ok(());
         }
@@ -44,7 +60,18 @@ impl<'m> Body<'_, 'm> {
         if callee.is_some_and(|callee| callee.signature() != instruction.called_signature()) {
             return Err(Reason::unsupported("a call that does not match its callee's type"));
         }
-        let is_library = intrinsic.is_none() && callee.is_some_and(|callee| callee.is_library_function());
+        let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
+        let may_fold = attributes::has(&attributes, "builtin") || !attributes::has(&attributes, "nobuiltin");
+        let is_library = intrinsic.is_none()
+            && callee.is_some_and(|callee| {
+                callee.is_library_function()
+                    && !is_exception_runtime(&callee.name())
+                    && (may_fold || !callee.attributes(irmut_ir::Slot::Function).has("nobuiltin"))
+            });
+        self.doubt(attributes::doubt(&attributes));
+        if attributes::has(&attributes, "vector-function-abi-variant") {
+            return Err(Reason::unsupported("a callee with vector-function-abi-variant"));
+        }
         for (tag, operands) in instruction.bundles() {
             match intrinsic {
                 Some("llvm.assume") => self.assume_bundle(&tag, &operands)?,
@@ -69,49 +96,63 @@ impl<'m> Body<'_, 'm> {
                 returned_argument.or(attributes::has(&attributes, "returned").then_some(position));
             arguments.push((ty, rules));
         }
-        if instruction.is_tail_call() && !reachable.is_empty() {
-            self.emit(Op::TailArguments, Slot::default(), &reachable);
-        }
-
         let result_attributes = attributes_at(instruction, irmut_ir::Slot::Return);
         let result = self.unit.ty(instruction.ty())?;
-        match (intrinsic, callee) {
-            (Some(name), _) => self.intrinsic(name, &site)?,
-            (_, Some(callee))
-                if is_library
-                    && callee.is_declaration()
-                    && instruction.calling_convention() == callee.calling_convention() =>
-            {
-                self.emit(Op::LibraryValues, Slot::default(), &site.args);
-                self.library_call(&callee.name(), &site)?;
-            }
-            _ => {
-                let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
-                if let Some(name) = SPECIAL_CALLEES.iter().find(|name| attributes::has(&attributes, name)) {
-                    return Err(Reason::unsupported(format!("a callee with {name}")));
-                }
-                if is_library {
-                    self.emit(
-                        Op::Doubt(Reason::unsupported("a definition of a library function")),
-                        Slot::default(),
-                        &[],
-                    );
-                }
-                let call = Call {
-                    callee: callee.map(|callee| self.unit.functions[&*callee]),
-                    behaviour: attributes::behaviour(&attributes),
-                    arguments,
-                    result: result.clone(),
-                    returned_argument,
-                    returns_fresh_memory: attributes::has(&result_attributes, "noalias"),
-                    calling_convention: instruction.calling_convention(),
-                    tail: instruction.is_tail_call(),
-                };
-                self.ordinary_call(call, &site)?;
-            }
-        }
         let mut promises = self.promises(&result_attributes)?;
         self.add_metadata(instruction, &mut promises)?;
+        let is_fresh = attributes::has(&result_attributes, "noalias");
+        let is_declared = callee.is_some_and(|callee| {
+            callee.is_declaration() && instruction.calling_convention() == callee.calling_convention()
+        });
+        if instruction.is_tail_call()
+            && !reachable.is_empty()
+            && (is_library || intrinsic.is_some() || !is_declared)
+        {
+            self.emit(Op::TailArguments, Slot::default(), &reachable);
+        }
+        let name = callee.filter(|_| is_library).map(|callee| callee.name()).unwrap_or_default();
+        if is_library && is_declared {
+            self.emit(Op::LibraryValues, Slot::default(), &site.args);
+        }
+        if let Some(name) = intrinsic {
+            self.intrinsic(name, &site)?;
+        } else if is_library && is_declared && may_fold && self.library_call(&name, &site)? {
+            if is_fresh && !["alloc", "dup", "_Zn"].iter().any(|part| name.contains(part)) {
+                self.emit(Op::FreshResult, Slot::default(), &[out]);
+            }
+        } else if let Some(kind) = attributes::number(&attributes, "allockind") {
+            self.doubt(
+                (!is_declared).then(|| Reason::unsupported("allockind on a definition or an indirect call")),
+            );
+            self.allocator_call(kind, &site)?;
+        } else if is_library && is_declared && !is_opaque(&name, instruction) {
+            return Err(Reason::unsupported(format!("the library function {name}")));
+        } else {
+            self.doubt(
+                (is_library && !is_declared)
+                    .then(|| Reason::unsupported("a definition of a library function")),
+            );
+            let successors = instruction.successors();
+            let call = Call {
+                callee: callee.map(|callee| self.unit.functions[&*callee]),
+                behaviour: attributes::behaviour(&attributes),
+                arguments,
+                result: result.clone(),
+                returned_argument,
+                returns_fresh_memory: is_fresh,
+                size_arguments: allocation::size_arguments(&attributes),
+                result_promises: promises.clone(),
+                is_result_used: instruction.is_used(),
+                flags: fast_math(*instruction),
+                fame: if is_library { Fame::Library { may_fold } } else { Fame::Unknown },
+                calling_convention: instruction.calling_convention(),
+                tail: instruction.is_tail_call(),
+                landing: (instruction.opcode() == Opcode::Invoke)
+                    .then(|| self.edge(instruction.block(), successors[1]))
+                    .transpose()?,
+            };
+            self.ordinary_call(call, &site)?;
+        }
         self.promised(promises, &result, out, Some(out))?;
         self.joint_promises(instruction, irmut_ir::Slot::Return, &result, out)?;
         if is_library {

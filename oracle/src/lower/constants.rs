@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 use super::Lowering;
 use super::function::Body;
 use crate::bits::Bits;
+use crate::compute::format::Format;
 use crate::program::{Op, Slot};
 use crate::value::{Kind, Scalar, Site};
 use crate::verdict::Reason;
@@ -23,6 +24,12 @@ pub(super) fn bits_of(value: Value<'_>) -> Lowering<Bits> {
     })
 }
 
+/// Whether it is the address of a variable, a function or a block.
+pub(super) fn has_address(value: Value<'_>) -> bool {
+    matches!(value.kind(), ValueKind::GlobalVariable | ValueKind::Function)
+        || value.addressed_block().is_some()
+}
+
 impl<'m> Body<'_, 'm> {
     pub(super) fn materialise(&mut self, value: Value<'m>, slot: Slot) -> Lowering {
         let ty = value.ty();
@@ -36,7 +43,10 @@ impl<'m> Body<'_, 'm> {
                 }
             }
             ValueKind::Int | ValueKind::Float => {
-                let bits = bits_of(value)?;
+                let mut bits = bits_of(value)?;
+                if self.unit.kind(ty)? == Kind::Float(Format::EXTENDED) {
+                    bits = Format::from_x87(&bits).ok_or_else(Reason::odd_x87_number)?;
+                }
                 self.remember(self.unit.kind(ty)?, &bits);
                 self.registers[slot.range()].fill(Scalar::new(bits));
             }
@@ -48,7 +58,10 @@ impl<'m> Body<'_, 'm> {
                     done += lanes;
                 }
             }
-            ValueKind::GlobalVariable | ValueKind::Function => {
+            _ if has_address(value) => {
+                if value.as_global().is_some_and(|global| global.symbol().absolute) {
+                    return Err(Reason::unsupported("!absolute_symbol metadata"));
+                }
                 let global = self.unit.global_number(value);
                 self.on_entry(|body| Ok(body.emit(Op::GlobalAddress(global), slot, &[])))?;
             }
@@ -58,7 +71,9 @@ impl<'m> Body<'_, 'm> {
                 }
                 None => self.on_entry(|body| body.operation(value, slot).map(|()| slot)).map(drop)?,
             },
-            ValueKind::Alias => return Err(Reason::unsupported("an alias")),
+            ValueKind::Alias => {
+                self.materialise(value.aliasee().ok_or_else(|| Reason::unsupported("a weak alias"))?, slot)?
+            }
             _ => return Err(Reason::unsupported("inline assembly or a constant of a rare kind")),
         }
         Ok(())

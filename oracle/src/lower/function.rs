@@ -17,12 +17,13 @@ pub(super) struct Body<'u, 'm> {
     pub registers: Vec<Scalar>,
     pub constants: Vec<(Kind, Bits)>,
     slots: FxHashMap<Value<'m>, Slot>,
-    blocks: FxHashMap<Block<'m>, usize>,
     code: Vec<Instruction>,
     /// Computes the constants that hold addresses.
     entry: Vec<Instruction>,
     is_on_entry: bool,
     site: Site,
+    /// The alias metadata of the instruction in hand.
+    pub tag: u32,
     result_promises: Promises,
     returned: Option<Slot>,
 }
@@ -35,16 +36,22 @@ pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -
     if function.is_declaration() {
         return lowered;
     }
+    let first_block = function.blocks().next().map_or(0, |entry| unit.blocks[&entry]);
+    lowered.blocks = first_block..first_block + function.blocks().count() as u32;
+    lowered.has_loop_hints = function
+        .blocks()
+        .filter_map(Block::terminator)
+        .any(|end| end.has_metadata() && end.metadata_node("llvm.loop").is_some());
     let mut body = Body {
         unit,
         registers: Vec::with_capacity(4 * size),
         constants: Vec::with_capacity(size),
         slots: FxHashMap::with_capacity_and_hasher(2 * size, Default::default()),
-        blocks: function.blocks().zip(0..).collect(),
         code: Vec::with_capacity(2 * size),
         entry: Vec::new(),
         is_on_entry: false,
         site: Site(first_site),
+        tag: 0,
         result_promises: Promises::default(),
         returned: None,
     };
@@ -63,8 +70,9 @@ impl<'m> Body<'_, 'm> {
         if !matches!(self.unit.target.pointer_width, 32 | 64) || !self.unit.module.has_plain_pointers() {
             return Err(Reason::unsupported("pointers other than plain ones of 32 or 64 bits"));
         }
+        self.doubt(attributes::doubt(&function.attributes(irmut_ir::Slot::Function).list()));
         if function.is_variadic() {
-            return Err(Reason::unsupported("a variadic definition"));
+            self.unit.idealise("a variadic definition");
         }
         lowered.result = self.unit.ty(function.return_type())?;
         self.result_promises = self.promises(&function.attributes(irmut_ir::Slot::Return).list())?;
@@ -105,20 +113,12 @@ impl<'m> Body<'_, 'm> {
                     self.code.truncate(before);
                     self.emit(Op::Undecided(reason), Slot::default(), &[]);
                 }
-                self.site.0 += 1;
+                (self.site.0, self.tag) = (self.site.0 + 1, 0);
             }
         }
         let shift = self.entry.len();
-        let link = |edge: &mut Edge| edge.to = starts[edge.to] + shift;
-        for instruction in &mut self.code {
-            match &mut instruction.op {
-                Op::Jump(edge) => link(edge),
-                Op::Branch(edges) => edges.iter_mut().for_each(link),
-                Op::Switch { cases, default } => {
-                    cases.iter_mut().map(|(_, edge)| edge).chain([&mut **default]).for_each(link)
-                }
-                _ => {}
-            }
+        for edge in self.code.iter_mut().flat_map(|instruction| instruction.op.edges_mut()) {
+            edge.to = starts[(edge.block - lowered.blocks.start) as usize] + shift;
         }
         self.code.splice(0..0, std::mem::take(&mut self.entry));
     }
@@ -132,7 +132,14 @@ impl<'m> Body<'_, 'm> {
             }
             (Opcode::Ret, _) => (Op::Return, None),
             (Opcode::Unreachable, _) => (Op::Unreachable, None),
-            (Opcode::Br, 1) => (Op::Jump(edge(0)?), None),
+            (Opcode::Br, 1) | (Opcode::Invoke, _) => (Op::Jump(edge(0)?), None),
+            (Opcode::IndirectBr, count) => (
+                Op::IndirectBranch((0..count).map(edge).collect::<Lowering<_>>()?),
+                Some(instruction.operand(0)),
+            ),
+            (Opcode::Resume, _) => {
+                (Op::Resume(self.unit.ty(instruction.operand(0).ty())?.kinds()), Some(instruction.operand(0)))
+            }
             (Opcode::Br, _) => (Op::Branch(Box::new([edge(0)?, edge(1)?])), Some(instruction.operand(0))),
             (Opcode::Switch, _) => {
                 let default = Box::new(edge(0)?);
@@ -163,8 +170,8 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    /// Its destination is a block's number until all blocks have been lowered.
-    fn edge(&mut self, from: Block<'m>, to: Block<'m>) -> Lowering<Edge> {
+    /// It has no place to go to until all blocks have been lowered.
+    pub fn edge(&mut self, from: Block<'m>, to: Block<'m>) -> Lowering<Edge> {
         let mut moves = Vec::new();
         for phi in to.phis() {
             if let Some(index) = (0..phi.operand_count()).find(|&index| phi.incoming_block(index) == from) {
@@ -177,7 +184,7 @@ impl<'m> Body<'_, 'm> {
                 written.insert(to);
                 written.contains(from)
             });
-        Ok(Edge { to: self.blocks[&to], moves, moves_overlap })
+        Ok(Edge { to: 0, block: self.unit.blocks[&to], moves, moves_overlap })
     }
 
     pub fn slot(&mut self, value: Value<'m>) -> Lowering<Slot> {
@@ -215,8 +222,15 @@ impl<'m> Body<'_, 'm> {
             _ => lanes,
         };
         let code = if self.is_on_entry { &mut self.entry } else { &mut self.code };
-        code.push(Instruction { op, out, args: args.into(), site: self.site, cost });
+        code.push(Instruction { op, out, args: args.into(), site: self.site, cost, tag: self.tag });
         out
+    }
+
+    /// If there is a reason, makes a difference after this point inconclusive.
+    pub fn doubt(&mut self, reason: Option<Reason>) {
+        if let Some(reason) = reason {
+            self.emit(Op::Doubt(reason), Slot::default(), &[]);
+        }
     }
 
     pub fn on_entry(&mut self, emit: impl FnOnce(&mut Self) -> Lowering<Slot>) -> Lowering<Slot> {

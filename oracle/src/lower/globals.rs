@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use irmut_ir::{Opcode, TypeKind, Value, ValueKind};
 
-use super::constants::bits_of;
+use super::constants::{bits_of, has_address};
 use super::{Lowering, Unit};
 use crate::memory::{self, Byte, MEMORY_LIMIT};
 use crate::program::{Contents, Global, Relocation};
@@ -20,21 +20,32 @@ impl<'m> Unit<'m> {
     pub(super) fn global(&mut self, value: Value<'m>) -> Global {
         let name: Arc<str> = value.name().into();
         let Some(variable) = value.as_global() else {
-            let shared = value
-                .as_function()
-                .is_some_and(|function| function.symbol().visible && !function.symbol().mergeable);
+            let symbol = value.as_function().map(|function| function.symbol());
+            if symbol.is_some_and(|symbol| symbol.optional) {
+                self.idealise("a weak symbol");
+            }
             return Global {
                 name,
                 size: 0,
-                align: 16,
-                shared,
+                align: symbol.map_or(1, |symbol| symbol.align).clamp(16, MEMORY_LIMIT),
+                shared: symbol.is_some_and(|symbol| symbol.visible && !symbol.mergeable),
                 constant: true,
-                contents: Contents::Function(self.functions[&value]),
+                optional: symbol.is_some_and(|symbol| symbol.optional),
+                contents: match value.addressed_block() {
+                    Some(block) => Contents::Block(self.blocks[&block]),
+                    None => Contents::Function(self.functions[&value]),
+                },
             };
         };
         let (symbol, constant) = (variable.symbol(), variable.is_read_only());
+        if symbol.replaceable || symbol.optional {
+            self.idealise("a weak symbol");
+        }
         let size = self.footprint(variable.value_type()).map_or(0, |size| size.allocated);
-        let contents = match variable.initializer().filter(|_| !variable.is_externally_initialized()) {
+        let contents = match variable
+            .initializer()
+            .filter(|_| !variable.is_externally_initialized() && !symbol.replaceable)
+        {
             _ if size > MEMORY_LIMIT || symbol.align > MEMORY_LIMIT => Contents::Unavailable(Reason::Memory),
             None if symbol.visible => Contents::External,
             None => Contents::Unavailable(Reason::unsupported(
@@ -50,10 +61,18 @@ impl<'m> Unit<'m> {
                 }
             }
         };
-        let may_merge = symbol.mergeable && constant && variable.initializer().is_some();
+        let may_merge = symbol.mergeable && constant && !matches!(contents, Contents::External);
         // Unnamed globals cannot be matched between the sides.
         let shared = symbol.visible && !may_merge && !name.is_empty();
-        Global { name, size, align: symbol.align.min(MEMORY_LIMIT), shared, constant, contents }
+        Global {
+            name,
+            size,
+            align: symbol.align.min(MEMORY_LIMIT),
+            shared,
+            constant,
+            optional: symbol.optional,
+            contents,
+        }
     }
 
     fn paint(&mut self, value: Value<'m>, at: usize, image: &mut Image) -> Lowering {
@@ -98,8 +117,13 @@ impl<'m> Unit<'m> {
                 }
             }
             ValueKind::Int | ValueKind::Float => {
+                // An `x86_fp80` comes with all its 80 bits.
                 self.kind(ty)?;
                 memory::encode(&Scalar::new(bits_of(value)?), &mut image.bytes[place], self.target);
+            }
+            _ if value.operation() == Some(Opcode::IntToPtr) => {
+                let address = Scalar::new(bits_of(value.operand(0))?);
+                memory::encode(&address, &mut image.bytes[place], self.target);
             }
             _ => {
                 let (global, offset) = self.address(value)?;
@@ -112,8 +136,11 @@ impl<'m> Unit<'m> {
     /// A constant pointer as a global and an offset.
     fn address(&mut self, value: Value<'m>) -> Lowering<(usize, u64)> {
         self.kind(value.ty())?;
-        if matches!(value.kind(), ValueKind::GlobalVariable | ValueKind::Function) {
+        if has_address(value) {
             return Ok((self.global_number(value), 0));
+        }
+        if let Some(aliasee) = value.aliasee() {
+            return self.address(aliasee);
         }
         if value.operation() != Some(Opcode::GetElementPtr) {
             return Err(unsupported());

@@ -2,8 +2,8 @@
 
 use irmut_ir::{Flags, Opcode, TypeKind, Value};
 
-use super::Lowering;
 use super::function::Body;
+use super::{Lowering, glossary};
 use crate::compute::format::Format;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
@@ -12,17 +12,6 @@ use crate::program::{
 };
 use crate::value::Kind;
 use crate::verdict::Reason;
-
-/// Metadata that makes some runs undefined in ways that are not tracked.
-const UNTRACKED_METADATA: [&str; 7] = [
-    "tbaa.struct",
-    "invariant.load",
-    "invariant.group",
-    "llvm.access.group",
-    "llvm.mem.parallel_loop_access",
-    "callees",
-    "captures",
-];
 
 fn int_flags(flags: Flags) -> IntFlags {
     let pairs = [
@@ -78,27 +67,50 @@ pub(super) fn format_of(kind: Kind) -> Lowering<Format> {
 impl<'m> Body<'_, 'm> {
     pub(super) fn instruction(&mut self, instruction: irmut_ir::Instruction<'m>) -> Lowering {
         let opcode = instruction.opcode();
-        if opcode.is_terminator() {
-            return self.terminator(instruction);
+        if instruction.has_metadata() {
+            self.doubt(instruction.metadata_names().find_map(glossary::doubt_of_metadata));
+            match self.unit.tag_of(instruction) {
+                Ok(tag) => self.tag = tag,
+                Err(reason) => self.doubt(Some(reason)),
+            }
         }
-        let on_calls = if opcode == Opcode::Call { &super::memory::ALIAS_METADATA[..] } else { &[] };
-        if instruction.has_metadata()
-            && let Some(name) = UNTRACKED_METADATA
-                .iter()
-                .chain(on_calls)
-                .find(|name| instruction.metadata_node(name).is_some())
-        {
-            self.emit(Op::Doubt(Reason::unsupported(format!("!{name} metadata"))), Slot::default(), &[]);
+        if opcode.is_terminator() && opcode != Opcode::Invoke {
+            return self.terminator(instruction);
         }
         let out = self.slot(*instruction)?;
         match opcode {
             Opcode::Phi => self.apply_fast_math(*instruction, out),
             Opcode::Call => self.call(instruction, out),
+            Opcode::Invoke => self.call(instruction, out).and_then(|()| self.terminator(instruction)),
+            Opcode::LandingPad => {
+                let kinds = self.unit.ty(instruction.ty())?.kinds();
+                self.emit(Op::LandingPad(kinds), out, &[]);
+                Ok(())
+            }
             Opcode::Alloca | Opcode::Load | Opcode::Store | Opcode::AtomicRMW | Opcode::CmpXchg => {
                 self.access(instruction, out)
             }
-            // Nothing else runs, so there is nothing to order.
-            Opcode::Fence => Ok(()),
+            Opcode::Fence => {
+                self.order(instruction, 0, &[]);
+                Ok(())
+            }
+            Opcode::VAArg => {
+                let (list, layout) = (self.slot(instruction.operand(0))?, self.unit.variadic_list()?);
+                let value = self.unit.transfer(instruction.ty(), 1, false)?;
+                self.emit(Op::NextVariadic(layout, value), out, &[list]);
+                Ok(())
+            }
+            Opcode::PtrToInt
+                if instruction.is_used()
+                    && instruction.users().into_iter().all(|user| self.is_distance(user)) =>
+            {
+                Ok(())
+            }
+            Opcode::Sub if self.is_distance(*instruction) => {
+                let pointers = self.slots(instruction.operands().map(|address| address.operand(0)))?;
+                self.emit(Op::Distance(int_flags(instruction.flags())), out, &pointers);
+                Ok(())
+            }
             Opcode::ShuffleVector => {
                 let both: Vec<_> =
                     self.slots(instruction.operands().take(2))?.into_iter().flat_map(Slot::range).collect();
@@ -112,6 +124,15 @@ impl<'m> Body<'_, 'm> {
             Opcode::ExtractValue | Opcode::InsertValue => self.member(instruction, out),
             _ => self.operation(*instruction, out),
         }
+    }
+
+    /// Whether it subtracts one whole address from another.
+    fn is_distance(&self, value: Value<'m>) -> bool {
+        let is_address = |operand: Value<'m>| {
+            operand.as_instruction().is_some_and(|cast| cast.opcode() == Opcode::PtrToInt)
+                && operand.ty().int_width() == Some(self.unit.target.pointer_width)
+        };
+        value.operation() == Some(Opcode::Sub) && value.operands().all(is_address)
     }
 
     fn member(&mut self, instruction: irmut_ir::Instruction<'m>, out: Slot) -> Lowering {
@@ -240,7 +261,7 @@ impl<'m> Body<'_, 'm> {
             (Opcode::UIToFP, _) => from_int(Unsigned),
             (Opcode::SIToFP, _) => from_int(Signed),
             (Opcode::PtrToInt | Opcode::PtrToAddr, _) => Ok(Op::PointerToInt { width: to.width() }),
-            (Opcode::BitCast, _) => Ok(Op::Bitcast { from, to }),
+            (Opcode::BitCast | Opcode::AddrSpaceCast, _) => Ok(Op::Bitcast { from, to }),
             _ => Err(Reason::unsupported(opcode.name())),
         }
     }

@@ -12,6 +12,7 @@ use crate::program::{
     Addressing, Arithmetic, Basic, FixedPoint, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Op, Orders,
     OutOfRange, Predicate, Rounding, Sign, Slot,
 };
+use crate::random::mix;
 use crate::value::Kind;
 use crate::verdict::Reason;
 
@@ -27,7 +28,6 @@ pub(super) fn does_nothing(name: &str) -> bool {
                 | "fake.use"
                 | "var.annotation"
                 | "invariant.end"
-                | "experimental.noalias.scope.decl"
         )
 }
 
@@ -128,7 +128,19 @@ impl<'m> Body<'_, 'm> {
                 Op::ObjectSize(crate::bits::Bits::ones(if site.immediate(1)? == 0 { width } else { 0 }))
             }
             "is.constant" => Op::EitherBit,
-            "invariant.start" | "stacksave" | "stackrestore" => Op::Doubt(Reason::unsupported(full_name)),
+            "stacksave" => Op::SaveStack,
+            "stackrestore" => Op::RestoreStack,
+            "va_start" => Op::StartVariadic(self.unit.variadic_list()?),
+            "va_end" => Op::EndVariadic,
+            "va_copy" => Op::CopyVariadic(self.unit.variadic_list()?),
+            "eh.typeid.for" => {
+                self.unit.idealise("exceptions");
+                // Any number will do that differs between types and not between the sides.
+                let id = site.argument(0).name().bytes().fold(0, |id, byte| mix(id, byte.into())) >> 34 | 1;
+                self.remember(Kind::Int(32), &id.into());
+                Op::Permute(vec![Some(self.number(id).start)])
+            }
+            "invariant.start" => Op::Doubt(Reason::unsupported(full_name)),
             _ if name.starts_with("masked.") => return self.masked(name, site),
             _ => {
                 let is_known = self.fixed_point(name, site)?
@@ -202,7 +214,7 @@ impl<'m> Body<'_, 'm> {
             | "threadlocal.address"
             | "launder.invariant.group"
             | "strip.invariant.group" => self.copy(out, args[0].range()),
-            "experimental.vector.compress" => drop(self.emit(Op::Compress, out, args)),
+            "experimental.vector.compress" => _ = self.emit(Op::Compress, out, args),
             "vector.reverse" => self.copy(out, args[0].range().rev()),
             "vector.splice.left" | "vector.splice.right" => {
                 let shift = (site.immediate(2)? as usize).min(lanes);

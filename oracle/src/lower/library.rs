@@ -12,7 +12,6 @@ use crate::program::{
     Rounding, Sign, Slot,
 };
 use crate::value::Kind;
-use crate::verdict::Reason;
 
 pub(super) fn inexact_function(name: &str) -> Option<fn(f64, f64) -> f64> {
     macro_rules! by_name {
@@ -68,10 +67,13 @@ fn memory_function(name: &str) -> Option<Library> {
 }
 
 impl<'m> Body<'_, 'm> {
-    pub(super) fn library_call(&mut self, name: &str, site: &Site<'m>) -> Lowering {
-        let unsupported = || Reason::unsupported(format!("the library function {name}"));
+    /// False if the function is not modelled.
+    pub(super) fn library_call(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
         if let Some(printer) = Printer::named(name) {
-            return self.print_call(printer, site);
+            return self.print_call(printer, site).map(|()| true);
+        }
+        if self.new_or_delete(name, site) {
+            return Ok(true);
         }
         let (mut plain_name, mut args) = (name, site.args.clone());
         if name == "bcopy" {
@@ -83,7 +85,7 @@ impl<'m> Body<'_, 'm> {
                 "strlen" => Need::Strings(0, 1),
                 "strcpy" | "stpcpy" => Need::Strings(1, 2),
                 "strcat" | "strncat" => Need::Strings(0, 2),
-                _ => return Err(unsupported()),
+                _ => return Ok(false),
             };
             let function = Library::Extension(Extension::Fortify(need));
             self.emit(Op::Library { function, volatile: false, result: None }, Slot::default(), &args);
@@ -93,10 +95,10 @@ impl<'m> Body<'_, 'm> {
         if let Some(function) = memory_function(plain_name) {
             let result = self.unit.ty(site.instruction.ty())?.element();
             self.emit(Op::Library { function, volatile: false, result }, site.out, &args);
-            return Ok(());
+            return Ok(true);
         }
         if site.args.is_empty() || site.out.len != 1 {
-            return Err(unsupported());
+            return Ok(false);
         }
         let result = match self.unit.kind(site.argument(0).ty())? {
             Kind::Int(width) => self.integer_function(name, width, site)?,
@@ -110,8 +112,7 @@ impl<'m> Body<'_, 'm> {
             }
             Kind::Pointer(_) => None,
         };
-        self.copy(site.out, result.ok_or_else(unsupported)?.range());
-        Ok(())
+        Ok(result.map(|result| self.copy(site.out, result.range())).is_some())
     }
 
     fn float_function(

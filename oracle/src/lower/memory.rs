@@ -7,25 +7,13 @@ use super::instructions::format_of;
 use super::{Lowering, Unit};
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
-    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Predicate, Promises,
-    Slot, Transfer,
+    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Ordering, Predicate,
+    Promises, Slot, Transfer,
 };
 use crate::value::Kind;
 use crate::verdict::Reason;
 
-pub(super) const ALIAS_METADATA: [&str; 3] = ["tbaa", "alias.scope", "noalias"];
-
 impl<'m> Unit<'m> {
-    fn alias_tag(&mut self, access: Instruction<'m>) -> u32 {
-        let nodes =
-            ALIAS_METADATA.map(|name| access.has_metadata().then(|| access.metadata_node(name)).flatten());
-        let next = self.alias_tags.len() as u32 + 1;
-        match nodes {
-            [None, None, None] => 0,
-            _ => *self.alias_tags.entry(nodes).or_insert(next),
-        }
-    }
-
     /// The index and stride of each step of a `getelementptr`. A struct's member is no index, and
     /// its offset as the stride.
     pub(super) fn steps(&mut self, gep: Value<'m>) -> Lowering<Vec<(Option<Value<'m>>, u64)>> {
@@ -86,6 +74,26 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
+    /// Tells other threads of a fence, or of an atomic access that they could notice.
+    pub(super) fn order(&mut self, instruction: Instruction<'m>, size: u64, pointer: &[Slot]) {
+        use irmut_ir::Ordering::*;
+        let ordering = match (instruction.ordering(), instruction.opcode()) {
+            (NotAtomic | Unordered, _) | (Monotonic, Opcode::Load | Opcode::CmpXchg) => return,
+            // An update that changes nothing is a load.
+            (Monotonic, Opcode::AtomicRMW) if matches!(instruction.operand(1).as_int(), Some(0 | -1)) => {
+                return;
+            }
+            (Monotonic, _) => Ordering::empty(),
+            (Acquire, _) => Ordering::ACQUIRE,
+            (Release, _) => Ordering::RELEASE,
+            (AcqRel, _) => Ordering::ACQUIRE | Ordering::RELEASE,
+            (SeqCst, Opcode::Load) => Ordering::ACQUIRE | Ordering::TOTAL,
+            (SeqCst, Opcode::Store) => Ordering::RELEASE | Ordering::TOTAL,
+            (SeqCst, _) => Ordering::all(),
+        };
+        self.emit(Op::Order { ordering, size }, Slot::default(), pointer);
+    }
+
     pub(super) fn access(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
         let (opcode, align) = (instruction.opcode(), instruction.alignment().into());
         let args = self.slots(instruction.operands())?;
@@ -110,12 +118,17 @@ impl<'m> Body<'_, 'm> {
             Opcode::Store => instruction.operand(0).ty(),
             _ => instruction.operand(1).ty(),
         };
-        let alias_tag = self.unit.alias_tag(instruction);
+        let atomic = instruction.ordering() != irmut_ir::Ordering::NotAtomic;
+        let invariant = instruction.has_metadata() && instruction.metadata_node("invariant.load").is_some();
         let transfer = |body: &mut Self| {
             body.unit
                 .transfer(ty, align, instruction.is_volatile())
-                .map(|transfer| Box::new(Transfer { alias_tag, ..*transfer }))
+                .map(|transfer| Box::new(Transfer { atomic, invariant, ..*transfer }))
         };
+        if atomic {
+            let size = self.unit.footprint(ty)?.stored;
+            self.order(instruction, size, &[args[usize::from(opcode == Opcode::Store)]]);
+        }
         if opcode == Opcode::Store {
             let store = Op::Store(transfer(self)?);
             self.emit(store, out, &[args[1], args[0]]);
@@ -138,6 +151,11 @@ impl<'m> Body<'_, 'm> {
                     kind => Op::Lanewise(LaneOp::int(IntOp::Compare(Predicate::EQUAL), kind.width())),
                 };
                 let (equal, new) = (self.emit(compare, out.part(1, 1), &[old, args[1]]), self.temporary(1)?);
+                if instruction.is_weak() {
+                    let works = self.temporary(1)?;
+                    self.emit(Op::WeakSuccess, works, &[]);
+                    self.emit(Op::Lanewise(LaneOp::int(IntOp::And, 1)), equal, &[equal, works]);
+                }
                 self.emit(Op::Select, new, &[equal, args[2], old])
             }
             Opcode::CmpXchg => return Err(Reason::unsupported("cmpxchg of a vector")),

@@ -2,22 +2,27 @@
 //!
 //! Lowering never fails: what is not supported becomes a step that ends a run as undecided.
 
+mod allocation;
 mod attributes;
 mod calls;
 mod constants;
 mod function;
 mod globals;
+mod glossary;
 mod instructions;
 mod intrinsics;
 mod library;
 mod memory;
 mod printing;
+mod tags;
 mod types;
 
-use irmut_ir::{Module, Slot, Value};
+use std::cell::Cell;
+
+use irmut_ir::{Block, Module, Slot, Value};
 use rustc_hash::FxHashMap;
 
-use crate::program::{Program, Target};
+use crate::program::{Program, Tag, Target};
 use crate::value::Site;
 use crate::verdict::Reason;
 
@@ -90,11 +95,15 @@ struct Unit<'m> {
     target: Target,
     vscale: u32,
     uses_vscale: bool,
+    idealised: Cell<Option<&'static str>>,
     functions: FxHashMap<Value<'m>, usize>,
-    /// The variables, then each function whose address is taken.
+    /// The variables, then each function and block whose address is taken.
     globals: Vec<Value<'m>>,
     global_numbers: FxHashMap<Value<'m>, usize>,
-    alias_tags: FxHashMap<[Option<Value<'m>>; 3], u32>,
+    blocks: FxHashMap<Block<'m>, u32>,
+    tags: Vec<Tag>,
+    tag_numbers: FxHashMap<tags::Nodes<'m>, u32>,
+    node_numbers: FxHashMap<Value<'m>, u32>,
     next_site: u32,
 }
 
@@ -106,10 +115,14 @@ impl<'m> Unit<'m> {
             target: Target { pointer_width: module.pointer_bits(), big_endian: module.is_big_endian() },
             vscale,
             uses_vscale: false,
+            idealised: Cell::new(None),
             functions: module.functions().into_iter().map(|function| *function).zip(0..).collect(),
             global_numbers: globals.iter().copied().zip(0..).collect(),
             globals,
-            alias_tags: FxHashMap::default(),
+            blocks: module.functions().into_iter().flat_map(|function| function.blocks()).zip(0..).collect(),
+            tags: vec![Tag::default()],
+            tag_numbers: FxHashMap::from_iter([(Default::default(), 0)]),
+            node_numbers: FxHashMap::default(),
             next_site: 0,
         }
     }
@@ -131,7 +144,19 @@ impl<'m> Unit<'m> {
         } else {
             None
         };
-        Program { functions: lowered, globals, target: self.target, doubt, uses_vscale: self.uses_vscale }
+        Program {
+            functions: lowered,
+            globals,
+            tags: self.tags,
+            target: self.target,
+            doubt,
+            idealised: self.idealised.get(),
+            uses_vscale: self.uses_vscale,
+        }
+    }
+
+    fn idealise(&self, what: &'static str) {
+        self.idealised.set(Some(what));
     }
 
     fn vscale(&mut self) -> u32 {

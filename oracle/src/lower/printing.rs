@@ -6,7 +6,7 @@ use super::calls::{Site, attributes_at};
 use super::function::Body;
 use super::{Lowering, attributes};
 use crate::machine::printing::{Print, Printer};
-use crate::program::{Access, Effects, Op, Slot};
+use crate::program::{Access, Effects, Op, Slot, Vows};
 use crate::verdict::Reason;
 
 impl<'m> Body<'_, 'm> {
@@ -25,7 +25,7 @@ impl<'m> Body<'_, 'm> {
     /// Passes believe the attributes, and may delete the call or the stores that it reads.
     fn attributes_allow(&mut self, printer: Printer, site: &Site<'m>) -> Lowering<bool> {
         let behaviour = attributes::behaviour(&attributes_at(site.instruction, irmut_ir::Slot::Function));
-        let mut allowed = behaviour.effects == Effects::ANY && !behaviour.no_return;
+        let mut allowed = behaviour.effects == Effects::ANY && !behaviour.has(Vows::NO_RETURN);
         for index in 0..site.args.len() {
             let rules =
                 self.pointer_rules(&attributes_at(site.instruction, irmut_ir::Slot::Parameter(index)))?;

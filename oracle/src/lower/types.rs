@@ -4,7 +4,7 @@ use irmut_ir::{FloatKind, Footprint, TypeKind};
 
 use super::{Lowering, Unit};
 use crate::compute::format::Format;
-use crate::program::{Piece, Transfer, Type};
+use crate::program::{Piece, Transfer, Type, VariadicList};
 use crate::value::Kind;
 use crate::verdict::Reason;
 
@@ -23,7 +23,15 @@ impl<'m> Unit<'m> {
             TypeKind::Float(FloatKind::Float) => Kind::Float(Format::FLOAT),
             TypeKind::Float(FloatKind::Double) => Kind::Float(Format::DOUBLE),
             TypeKind::Float(FloatKind::Fp128) => Kind::Float(Format::QUAD),
+            TypeKind::Float(FloatKind::X86Fp80) => {
+                self.idealise("x86_fp80");
+                Kind::Float(Format::EXTENDED)
+            }
             TypeKind::Pointer { address_space: 0 } => Kind::Pointer(self.target.pointer_width),
+            TypeKind::Pointer { address_space } if self.module.has_plain_pointers_in(address_space) => {
+                self.idealise("address spaces");
+                Kind::Pointer(self.target.pointer_width)
+            }
             _ => return Err(Reason::unsupported(format!("the type {}", ty.scalar()))),
         })
     }
@@ -91,6 +99,19 @@ impl<'m> Unit<'m> {
         Ok(self.module.member_offset(ty, index as u32).wrapping_mul(factor))
     }
 
+    pub(super) fn variadic_list(&self) -> Lowering<VariadicList> {
+        let triple = self.module.triple();
+        let is_simple = ["windows", "apple-darwin", "macos", "ios"].map(|system| triple.contains(system));
+        match triple.split('-').next().unwrap_or_default() {
+            "x86_64" if !is_simple[0] && self.target.pointer_width == 64 => Ok(VariadicList::X86_64),
+            "aarch64" | "arm64" if !is_simple.contains(&true) => Ok(VariadicList::Aarch64),
+            "" | "x86_64" | "aarch64" | "arm64" | "i386" | "i686" | "riscv32" | "riscv64" | "wasm32" => {
+                Ok(VariadicList::Pointer)
+            }
+            _ => Err(Reason::unsupported("this target's va_list")),
+        }
+    }
+
     pub(super) fn transfer(
         &mut self,
         ty: irmut_ir::Type<'m>,
@@ -98,8 +119,14 @@ impl<'m> Unit<'m> {
         volatile: bool,
     ) -> Lowering<Box<Transfer>> {
         self.ty(ty)?;
-        let mut transfer =
-            Transfer { size: self.footprint(ty)?.stored, align, volatile, alias_tag: 0, pieces: Vec::new() };
+        let mut transfer = Transfer {
+            size: self.footprint(ty)?.stored,
+            align,
+            volatile,
+            atomic: false,
+            invariant: false,
+            pieces: Vec::new(),
+        };
         if transfer.size > crate::memory::MEMORY_LIMIT {
             return Err(Reason::Memory);
         }

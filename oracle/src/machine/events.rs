@@ -3,15 +3,18 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Machine, Step, Stop};
-use crate::memory::{Byte, Object};
-use crate::program::Effects;
+use super::views::{Handle, View};
+use super::{Machine, Run, Step, Stop};
+use crate::memory::Byte;
+use crate::program::{Access, Effects, Ordering, Vows};
 use crate::refine::{Difference, Flaw, Place, Refiner};
 use crate::value::{Kind, Scalar};
 use crate::verdict::Reason;
 
 /// Each event keeps the memory that it saw, so their number bounds the run's footprint.
-const EVENT_LIMIT: usize = 1024;
+pub(super) const EVENT_LIMIT: usize = 1024;
+
+pub(crate) type Lanes = Vec<(Kind, Scalar)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -21,9 +24,13 @@ pub(crate) enum Action {
     VolatileStore(u64),
     /// A volatile `memcpy`, `memmove` or `memset`.
     VolatileBlock(u64),
+    Atomic(u64),
+    Fence,
     /// Bytes written to standard output.
     Output(Vec<u8>),
     Trap,
+    /// The end of a call that another one follows.
+    Return,
 }
 
 impl fmt::Display for Action {
@@ -35,44 +42,53 @@ impl fmt::Display for Action {
             Self::VolatileStore(size) | Self::VolatileBlock(size) => {
                 write!(out, "volatile write of {size} bytes")
             }
+            Self::Atomic(size) => write!(out, "synchronising access to {size} bytes"),
+            Self::Fence => write!(out, "fence"),
             Self::Output(text) => write!(out, "output of \"{}\"", text.escape_ascii()),
             Self::Trap => write!(out, "trap"),
+            Self::Return => write!(out, "return"),
         }
     }
 }
 
-/// Memory, named so that either side can find it.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Handle {
-    /// What this lane of the arguments points to.
-    Argument(usize),
-    Shared(usize),
-}
-
-/// Memory as an event saw it.
-pub(super) struct View {
-    pub handle: Handle,
-    pub object: Object,
-    pub address: u64,
-    pub size: u64,
-}
-
 pub(super) enum Reply {
     Never,
-    Value(Vec<(Kind, Scalar)>),
+    Unwind(Lanes),
+    Value(Lanes),
     /// These lanes of the arguments.
     Argument(std::ops::Range<usize>),
-    FreshMemory,
+    /// A new object with these contents.
+    Fresh(Arc<Vec<Byte>>),
+}
+
+/// Bytes that a callee or another thread writes, at an offset from the pointer of a view.
+#[derive(PartialEq)]
+pub(super) struct Write {
+    pub view: usize,
+    pub offset: i64,
+    pub bytes: Vec<Byte>,
 }
 
 pub(crate) struct Event {
     pub action: Action,
     /// A `byval` argument has no kind: only what it points to matters.
     pub arguments: Vec<(Option<Kind>, Scalar)>,
-    /// Whether attributes let passes drop, merge or move it.
+    /// Whether passes may drop, merge or move it.
     pub is_movable: bool,
+    /// Whether it must stay, but need not keep its turn: its inaccessible memory may be its own.
+    pub may_change_places: bool,
+    /// Whether the rest of the run could be different without it.
+    pub has_consequences: bool,
+    /// Names the callee's behaviour in the input.
+    pub(super) id: u64,
+    pub(super) era: usize,
+    /// What the callee does to memory that the module knows nothing of.
+    pub(super) unseen: Effects,
+    /// The promises that the callee breaks, out of sight.
+    pub(super) broken: Vows,
+    pub(super) ordering: Ordering,
     pub(super) views: Vec<View>,
-    pub(super) writes: Vec<(Handle, Vec<Byte>)>,
+    pub(super) writes: Vec<Write>,
     pub(super) reply: Reply,
 }
 
@@ -82,11 +98,31 @@ impl Event {
         if let Reply::Value(lanes) = &self.reply { lanes } else { &[] }
     }
 
-    pub(super) fn new(action: Action) -> Self {
+    /// How the callee ended, if it did not return.
+    pub fn fate(&self) -> Option<&'static str> {
+        match (&self.action, &self.reply) {
+            (Action::Call(_) | Action::CallAddress(_), Reply::Never) => Some("never returns"),
+            (_, Reply::Unwind(_)) => Some("unwinds"),
+            _ => None,
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub(super) fn new(action: Action, arguments: Vec<(Option<Kind>, Scalar)>) -> Self {
         Self {
             action,
-            arguments: Vec::new(),
+            arguments,
             is_movable: false,
+            may_change_places: false,
+            has_consequences: true,
+            id: 0,
+            era: 0,
+            unseen: Effects::NONE,
+            broken: Vows::empty(),
+            ordering: Ordering::empty(),
             views: Vec::new(),
             writes: Vec::new(),
             reply: Reply::Never,
@@ -99,7 +135,7 @@ impl<'a> Machine<'a> {
         if self.notes.events.len() == EVENT_LIMIT {
             return Err(Stop::Undecided(Reason::Fuel));
         }
-        self.burn(event.views.iter().map(|view| view.object.size / 64).sum())?;
+        self.effects += 1;
         self.notes.events.push(event);
         Ok(())
     }
@@ -109,20 +145,39 @@ impl<'a> Machine<'a> {
         self.frames.iter().any(|frame| frame.behaviour.effects != Effects::ANY)
     }
 
-    pub(super) fn pointer_for(&self, handle: Handle, arguments: &[Scalar]) -> Scalar {
-        match handle {
-            Handle::Argument(lane) => arguments[lane].clone(),
-            Handle::Shared(object) => self.memory.start_of(object),
-        }
+    /// Whether passes may take an effect here for none, by the attributes of a call that is running.
+    pub(super) fn is_in_movable_call(&self) -> bool {
+        self.effects_are_restricted() && self.frames.len() > 1
     }
 
-    /// The source's next event, if the target's `action` on `arguments` refines it.
+    /// The pointer of each of the event's views on this side, if `arguments` and memory refine the event's.
+    pub(super) fn refine_event(
+        &self,
+        mut refiner: Refiner,
+        event: &Event,
+        arguments: &[Scalar],
+    ) -> Result<Vec<Scalar>, Box<Difference>> {
+        for (lane, ((kind, expected), found)) in event.arguments.iter().zip(arguments).enumerate() {
+            if let Some(kind) = kind {
+                let place = || Place::Argument(event.action.clone(), lane);
+                refiner.lane(*kind, expected, found).map_err(|difference| difference.at(place()))?;
+            }
+        }
+        let pointers = self.pointers_of(&event.views, arguments);
+        for (view, pointer) in event.views.iter().zip(&pointers) {
+            self.compare_view(&mut refiner, view, pointer, !event.ordering.is_empty())
+                .map_err(|difference| difference.at(Place::MemoryAt(event.action.clone())))?;
+        }
+        Ok(pointers)
+    }
+
+    /// The source's next event and the pointers of its views, if the target's `action` refines it.
     pub(super) fn repeat(
         &mut self,
-        source: &'a super::Run,
+        source: &'a Run,
         action: &Action,
         arguments: &[Scalar],
-    ) -> Step<&'a Event> {
+    ) -> Step<(&'a Event, Vec<Scalar>)> {
         let expected = source.notes.events.get(self.notes.repeated);
         let Some(event) =
             expected.filter(|event| event.action == *action && event.arguments.len() == arguments.len())
@@ -133,65 +188,49 @@ impl<'a> Machine<'a> {
             };
             return Err(Stop::Diverged(Box::new(Difference::new(Place::Effects, flaw, self.site))));
         };
-        let mut refiner = Refiner::new(&source.memory, &self.memory, self.target());
-        let diverged = |place: Place| move |difference: Box<Difference>| Stop::Diverged(difference.at(place));
-        for (lane, ((kind, expected), found)) in event.arguments.iter().zip(arguments).enumerate() {
-            if let Some(kind) = kind {
-                refiner
-                    .lane(*kind, expected, found)
-                    .map_err(diverged(Place::Argument(action.clone(), lane)))?;
-            }
-        }
-        for view in &event.views {
-            let pointer = self.pointer_for(view.handle, arguments);
-            let expected = view.object.bytes_from(view.address);
-            let expected = &expected[..expected.len().min(view.size as usize)];
-            let found = self
-                .memory
-                .object_of(&pointer)
-                .map_or(&[][..], |object| self.memory.objects[object].bytes_from(pointer.address()));
-            refiner.bytes(expected, found).map_err(diverged(Place::MemoryAt(action.clone())))?;
-        }
+        let refiner = Refiner::new(&source.memory, &self.memory, self.target());
+        let pointers = self.refine_event(refiner, event, arguments).map_err(Stop::Diverged)?;
         self.notes.repeated += 1;
-        Ok(event)
+        self.effects += 1;
+        self.burn(View::cost(&event.views))?;
+        Ok((event, pointers))
+    }
+
+    /// Makes an effect that shows nothing but `lanes`.
+    pub(super) fn show(&mut self, action: Action, lanes: Lanes, is_movable: bool) -> Step {
+        if let Some(source) = self.source {
+            let values: Vec<_> = lanes.into_iter().map(|lane| lane.1).collect();
+            return self.repeat(source, &action, &values).map(drop);
+        }
+        let arguments = lanes.into_iter().map(|(kind, lane)| (Some(kind), lane)).collect();
+        self.record(Event { is_movable, ..Event::new(action, arguments) })
     }
 
     /// Follows a volatile access that wrote `written` bytes.
     pub(super) fn volatile(&mut self, action: Action, pointer: &Scalar, written: u64) -> Step {
-        self.note_capture(pointer);
+        self.note_address_use(pointer);
+        self.note_special_access(pointer);
         if let Some(source) = self.source {
             return self.repeat(source, &action, std::slice::from_ref(pointer)).map(drop);
         }
         // Passes split block operations, and retype accesses to the stack.
-        let is_movable = matches!(action, Action::VolatileBlock(_))
-            || self.effects_are_restricted() && self.frames.len() > 1;
-        let view = |object: usize| View {
-            handle: Handle::Argument(0),
-            object: self.memory.objects[object].clone(),
-            address: pointer.address(),
-            size: written,
-        };
-        self.record(Event {
-            arguments: vec![(Some(Kind::Pointer(self.target().pointer_width)), pointer.clone())],
-            views: self.reached_object(pointer).filter(|_| written > 0).map(view).into_iter().collect(),
-            is_movable,
-            ..Event::new(action)
-        })
+        let is_movable = matches!(action, Action::VolatileBlock(_)) || self.is_in_movable_call();
+        let view = self.view(Handle::Argument(0), pointer, Some(written), Access::READ);
+        let arguments = vec![(Some(self.pointer_kind()), pointer.clone())];
+        self.record(Event { views: view.into_iter().collect(), is_movable, ..Event::new(action, arguments) })
+    }
+
+    pub(super) fn pointer_kind(&self) -> Kind {
+        Kind::Pointer(self.target().pointer_width)
     }
 
     pub(super) fn trap(&mut self) -> Step {
-        match self.source {
-            Some(source) => self.repeat(source, &Action::Trap, &[]).map(|_| ())?,
-            None => self.record(Event {
-                is_movable: self.effects_are_restricted() && self.frames.len() > 1,
-                ..Event::new(Action::Trap)
-            })?,
-        }
+        self.show(Action::Trap, Lanes::new(), self.is_in_movable_call())?;
         self.halt(false)
     }
 
     pub(super) fn halt<T>(&self, will_return: bool) -> Step<T> {
-        if will_return || self.frames.iter().any(|frame| frame.behaviour.will_return) {
+        if will_return || self.is_under(Vows::WILL_RETURN) {
             self.undefined("a willreturn call does not return")
         } else {
             Err(Stop::Halted)

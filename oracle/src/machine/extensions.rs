@@ -58,7 +58,7 @@ impl Machine<'_> {
                 if self.required(&arguments[1], BAD_ARGUMENT)? != 0 {
                     let (end, target) = (self.advance(first, length as u64), self.target());
                     let size = target.pointer_bytes() as u64;
-                    self.note_capture(first);
+                    self.note_stored(first, &arguments[1]);
                     memory::encode(&end, self.writable(&arguments[1], size, size)?, target);
                 }
                 // An unsigned result is negated only after its range has been checked.

@@ -1,25 +1,30 @@
 //! Calls of functions that are only declared.
 //!
-//! For the source, the input's seed makes up a behaviour that the attributes allow. The target
-//! gets the same behaviour, whatever its own attributes claim.
+//! The source's run [invents](super::invent) each callee's behaviour and records it. The target gets
+//! the behaviour of a record that its call refines, whatever its own attributes claim. A call that
+//! writes where the module cannot see is an effect, and must come in its turn. Any other floats.
 
-use super::events::{Handle, Reply, View};
-use super::{Action, Event, Machine, Step};
-use crate::memory::{Byte, Life, Storage};
-use crate::program::{Access, Call, PointerRules};
-use crate::random::{Random, mix};
-use crate::value::{Kind, Marks, Scalar};
+use std::sync::Arc;
+
+use super::events::{EVENT_LIMIT, Reply};
+use super::invent::FRESH_VIEW;
+use super::views::{Handle, View};
+use super::{Action, Event, Machine, Run, Step, Stop};
+use crate::inputs::Spot;
+use crate::memory::{Byte, Storage};
+use crate::program::{Access, Call, Fame, PointerRules, Vows};
+use crate::random::Random;
+use crate::refine::Refiner;
+use crate::value::{Kind, Scalar};
 use crate::verdict::Reason;
 
-/// The most that a made-up callee writes in one place.
-const WRITE_SIZE: u64 = 8;
-const FRESH_SIZE: u64 = 256;
+const FRESH_ALIGN: u64 = 256;
 
 /// One lane of a call's arguments.
-struct Passed<'a> {
-    kind: Kind,
-    rules: &'a PointerRules,
-    value: &'a Scalar,
+pub(super) struct Passed<'a> {
+    pub kind: Kind,
+    pub rules: &'a PointerRules,
+    pub value: Scalar,
 }
 
 impl<'a> Machine<'a> {
@@ -33,118 +38,179 @@ impl<'a> Machine<'a> {
             .arguments
             .iter()
             .flat_map(|(ty, rules)| ty.kinds().into_iter().map(move |kind| (kind, rules)));
-        let passed: Vec<_> =
-            kinds.zip(arguments).map(|((kind, rules), value)| Passed { kind, rules, value }).collect();
-        self.burn(4 + passed.len() as u64)?;
-        for Passed { rules, value, .. } in &passed {
-            if rules.may_store || rules.may_return {
-                self.note_capture(value);
-            }
-            if rules.dead_on_return || !rules.initializes.is_empty() {
-                self.doubt_source(Reason::unsupported(
-                    "initializes or dead_on_return on a declared function",
-                ));
-            }
-        }
-        let has_effects = call.behaviour.effects.writes() || call.behaviour.no_return;
-        let Some(source) = self.source else {
-            if !has_effects {
-                return self.call_pure(action, call, &passed);
-            }
-            let event = self.invent(action, call, &passed)?;
-            let result = self.perform(&event, call, &passed, arguments);
-            self.record(event)?;
-            return result;
-        };
-        // Passes may drop the attributes that made a call pure, but then it is still pure.
-        let is_next =
-            source.notes.events.get(self.notes.repeated).is_some_and(|event| event.action == action);
-        if !has_effects || !is_next && source.notes.pure_callees.contains(&action) {
-            return self.call_pure(action, call, &passed);
-        }
-        let event = self.repeat(source, &action, arguments)?;
-        self.perform(event, call, &passed, arguments)
-    }
-
-    fn invent(&mut self, action: Action, call: &Call, passed: &[Passed]) -> Step<Event> {
-        let mut random = Random::new(mix(self.input.seed, self.notes.events.len() as u64));
-        let (behaviour, effects) = (call.behaviour, call.behaviour.effects);
-        let is_restricted = self.effects_are_restricted();
-        let mut event = Event::new(action);
-        event.is_movable = behaviour.will_return
-            || !behaviour.no_return && effects != crate::program::Effects::ANY
-            || is_restricted && self.frames.len() > 1;
-        event.arguments = passed
-            .iter()
-            .map(|lane| (lane.rules.by_value.is_none().then_some(lane.kind), lane.value.clone()))
+        let passed: Vec<_> = kinds
+            .zip(arguments)
+            .map(|((kind, rules), value)| Passed { kind, rules, value: value.clone() })
             .collect();
-
-        let through_arguments =
-            passed.iter().enumerate().filter(|(_, lane)| lane.kind.is_pointer()).map(|(index, lane)| {
-                match lane.rules.by_value {
-                    Some((size, _)) => (Handle::Argument(index), lane.value.clone(), Access::READ, size),
-                    None => (
-                        Handle::Argument(index),
-                        lane.value.clone(),
-                        effects.arguments & lane.rules.access,
-                        u64::MAX,
-                    ),
-                }
-            });
-        let globals = (0..self.memory.shared)
-            .filter(|&object| self.memory.objects[object].storage == Storage::Global { constant: false });
-        let through_globals = globals
-            .map(|object| (Handle::Shared(object), self.memory.start_of(object), effects.other, u64::MAX));
-        // A callee that also went past a noalias argument would be undefined, so it only looks.
-        let has_no_alias = passed.iter().any(|lane| lane.rules.no_alias);
-        for (handle, pointer, mut access, size) in
-            through_arguments.chain(through_globals).collect::<Vec<_>>()
-        {
-            let Some(index) = pointer.provenance.object().filter(|_| pointer.is_concrete()) else { continue };
-            let object = self.memory.objects[index].clone();
-            let available = (object.bytes_from(pointer.address()).len() as u64).min(size);
-            if object.life != Life::Live || available == 0 {
-                continue;
-            }
-            let is_passed_twice =
-                passed.iter().filter(|lane| lane.value.provenance.object() == Some(index)).count()
-                    > usize::from(matches!(handle, Handle::Argument(_)));
-            if has_no_alias && is_passed_twice {
-                access -= Access::WRITE;
-            }
-            if access.contains(Access::WRITE) && object.is_writable() && random.one_in(2) {
-                let size = available.min(1 << random.below(WRITE_SIZE.ilog2() as usize + 1));
-                event.writes.push((handle, (0..size).map(|_| Byte::new(random.word() as u8)).collect()));
-            }
-            let start = (pointer.address() - object.address) as usize;
-            if access.contains(Access::READ)
-                && object.is_writable()
-                && self
-                    .admit(&pointer, index, start..start + available as usize, Access::READ)
-                    .is_ok_and(|spoiled| spoiled.is_empty())
-            {
-                event.views.push(View { handle, object, address: pointer.address(), size: available });
-            }
+        self.burn(8 + passed.len() as u64)?;
+        match self.source {
+            None => self.call_first(action, call, &passed),
+            Some(source) => self.call_again(source, &action, call, &passed, arguments),
         }
-
-        let may_halt = !behaviour.will_return && !self.frames.iter().any(|frame| frame.behaviour.will_return);
-        event.reply = if behaviour.no_return || may_halt && random.one_in(12) {
-            Reply::Never
-        } else {
-            self.reply(call, &mut random)
-        };
-        Ok(event)
     }
 
-    fn reply(&self, call: &Call, random: &mut Random) -> Reply {
-        let lanes_before =
-            |position: usize| call.arguments[..position].iter().map(|(ty, _)| ty.lanes() as usize).sum();
-        match call.returned_argument {
-            Some(position) if call.arguments[position].0 == call.result => {
-                Reply::Argument(lanes_before(position)..lanes_before(position + 1))
+    fn call_first(&mut self, action: Action, call: &Call, passed: &[Passed]) -> Step<Vec<Scalar>> {
+        let (event, is_effect) = self.invent(action, call, passed)?;
+        let others = if is_effect { &self.notes.floating } else { &self.notes.events };
+        if others.iter().any(|other| other.action == event.action) {
+            // Without its attributes, the target's call could be either.
+            self.doubt(Reason::MovableCalls);
+        }
+        if !is_effect && matches!(event.reply, Reply::Fresh(_)) {
+            self.doubt(Reason::unsupported("a noalias result of a function without effects"));
+        }
+        let pointers: Vec<_> = event.views.iter().map(|view| view.pointer.clone()).collect();
+        let result = self.perform(&event, call, passed, &pointers);
+        if is_effect {
+            self.record(event)?;
+        } else if self.notes.floating.len() == EVENT_LIMIT {
+            return Err(Stop::Undecided(Reason::Fuel));
+        } else {
+            self.notes.floating.push(event);
+        }
+        result
+    }
+
+    fn call_again(
+        &mut self,
+        source: &'a Run,
+        action: &Action,
+        call: &Call,
+        passed: &[Passed],
+        arguments: &[Scalar],
+    ) -> Step<Vec<Scalar>> {
+        let is_next =
+            source.notes.events.get(self.notes.repeated).is_some_and(|event| event.action == *action);
+        let floating = if is_next { None } else { self.find_floating(source, action, arguments).transpose() };
+        let (event, pointers) = match floating {
+            Some(Ok(found)) => found,
+            Some(Err(stop @ Stop::Undecided(_))) => return Err(stop),
+            _ if !is_next && call.behaviour.has(Vows::SPECULATABLE) => return Ok(self.speculate(call)),
+            _ if !is_next && call.fame != Fame::Unknown => {
+                return Err(Stop::Undecided(Reason::unsupported(format!("a new {action}"))));
             }
-            _ if call.returns_fresh_memory => Reply::FreshMemory,
-            _ => Reply::Value(self.subject.palette.reply(&call.result, self.input, random)),
+            Some(Err(stop)) => return Err(stop),
+            None => self.repeat(source, action, arguments)?,
+        };
+        if call.fame == Fame::Unknown {
+            self.hold_callee_to_promises(event, call, passed, &pointers)?;
+        }
+        self.perform(event, call, passed, &pointers)
+    }
+
+    /// Whether a call now could be the one that `event` records, going by all but values.
+    pub(super) fn may_stand_for(&self, event: &Event, action: &Action, arguments: &[Scalar]) -> bool {
+        event.action == *action
+            && event.arguments.len() == arguments.len()
+            && (event.era == self.era || !event.unseen.inaccessible.contains(Access::READ))
+    }
+
+    /// A record that the call refines. `None` if the source made no call that could be this one.
+    fn find_floating(
+        &mut self,
+        source: &'a Run,
+        action: &Action,
+        arguments: &[Scalar],
+    ) -> Step<Option<(&'a Event, Vec<Scalar>)>> {
+        self.burn(source.notes.floating.len() as u64 / 2)?;
+        let (mut found, mut difference, mut is_ambiguous) = (None::<(&Event, _)>, None, false);
+        for event in source.notes.floating.iter().filter(|event| self.may_stand_for(event, action, arguments))
+        {
+            let refiner = Refiner::new(&source.memory, &self.memory, self.target());
+            match (self.refine_event(refiner, event, arguments), &found) {
+                (Ok(pointers), None) => found = Some((event, pointers)),
+                (Ok(_), Some((first, _))) => {
+                    is_ambiguous |= first.id != event.id || first.writes != event.writes
+                }
+                (Err(other), _) => {
+                    // Of several records, the one that it was meant for may be any with an excuse.
+                    if difference.is_none() || other.excuse(source, &self.notes).is_some() {
+                        difference = Some(other);
+                    }
+                }
+            }
+        }
+        if is_ambiguous {
+            self.doubt(Reason::MovableCalls);
+        }
+        match (found, difference) {
+            (None, Some(difference)) => Err(Stop::Diverged(difference)),
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// The result of a call that only the target makes, as `speculatable` allows.
+    fn speculate(&mut self, call: &Call) -> Vec<Scalar> {
+        if !call.result_promises.is_empty() || call.returned_argument.is_some() {
+            self.doubt(Reason::unsupported("attributes on the result of a speculated call"));
+        }
+        let mut random = Random::new(self.input.seed);
+        let lanes = self.subject.palette.reply(&call.result.kinds(), self.input, &mut random, &|_| None);
+        lanes.into_iter().map(|(_, lane)| if lane.is_poison() { Scalar::null() } else { lane }).collect()
+    }
+
+    /// The source's callee kept the source's promises, but the target may have made more.
+    fn hold_callee_to_promises(
+        &self,
+        event: &Event,
+        call: &Call,
+        passed: &[Passed],
+        pointers: &[Scalar],
+    ) -> Step {
+        let mut promised = self.promised(call.behaviour);
+        promised.vows.set(Vows::NO_RECURSE, self.frames[0].behaviour.has(Vows::NO_RECURSE));
+        if !promised.effects.inaccessible.contains(event.unseen.inaccessible)
+            || !promised.effects.other.contains(event.unseen.other)
+        {
+            return self.undefined("the callee accesses memory that attributes rule out");
+        }
+        if promised.has(event.broken) {
+            return self.undefined("the callee frees, synchronises or recurses against an attribute");
+        }
+        if event
+            .arguments
+            .iter()
+            .zip(passed)
+            .any(|(old, new)| old.0.is_none() != new.rules.by_value.is_some())
+        {
+            return self.undefined("the call and the callee disagree about byval");
+        }
+        for (view, pointer) in event.views.iter().zip(pointers) {
+            let Some(object) = pointer.provenance.object() else { continue };
+            let (allowed, rules) = match view.handle {
+                Handle::Argument(lane) if passed[lane].rules.by_value.is_some() => continue,
+                Handle::Argument(lane) => (call.behaviour.effects.arguments, passed[lane].rules),
+                _ => (call.behaviour.effects.other, &PointerRules::NONE),
+            };
+            // Passes know that a constant does not change, so they do not count reading it.
+            let used = if self.memory.objects[object].is_writable() {
+                view.access
+            } else {
+                view.access - Access::READ
+            };
+            if !(allowed & rules.access & self.allowed_access(pointer.provenance, object)).contains(used) {
+                return self.undefined("the callee accesses memory that attributes rule out");
+            }
+            if call.tail && !view.access.is_empty() && self.is_own_stack(object) {
+                return self.undefined("a tail call's callee accesses the caller's stack");
+            }
+            if !(rules.kept & self.may_keep(pointer.provenance)).contains(view.kept) {
+                return self.undefined("the callee keeps a pointer that must not be captured");
+            }
+            if view.is_freed && rules.no_free {
+                return self.undefined("the callee frees a nofree argument");
+            }
+        }
+        match &event.reply {
+            Reply::Argument(lanes)
+                if call.returned_argument.is_none() && !passed[lanes.start].rules.may_return =>
+            {
+                self.undefined("the callee returns a pointer that must not be captured")
+            }
+            Reply::Unwind(_) if call.behaviour.has(Vows::NO_UNWIND) => {
+                self.undefined("a nounwind call unwinds")
+            }
+            _ => Ok(()),
         }
     }
 
@@ -153,77 +219,65 @@ impl<'a> Machine<'a> {
         event: &Event,
         call: &Call,
         passed: &[Passed],
-        arguments: &[Scalar],
+        pointers: &[Scalar],
     ) -> Step<Vec<Scalar>> {
-        for (handle, bytes) in &event.writes {
-            let allowed = match *handle {
-                Handle::Argument(lane) => call.behaviour.effects.arguments & passed[lane].rules.access,
-                Handle::Shared(_) => call.behaviour.effects.other,
-            };
-            if !allowed.contains(Access::WRITE) {
-                return self.undefined("the callee writes where attributes forbid it");
-            }
-            self.write(&self.pointer_for(*handle, arguments), bytes)?;
+        self.era += usize::from(event.unseen.inaccessible.contains(Access::WRITE));
+        for write in &event.writes {
+            let spot = Spot::Written { call: event.id, view: event.views[write.view].key, offset: 0 };
+            let origin = self.note_writer(spot, pointers[write.view].address());
+            let place = self.advance(&pointers[write.view], write.offset as u64);
+            let place = self.writable(&place, write.bytes.len() as u64, 1)?;
+            place.iter_mut().zip(&write.bytes).for_each(|(byte, new)| *byte = Byte { origin, ..*new });
         }
-        self.deliver(&event.reply, call, arguments)
+        for (View { kept, is_freed, .. }, pointer) in event.views.iter().zip(pointers) {
+            if !kept.is_empty() {
+                self.notes.kept.push((pointer.clone(), *kept));
+            }
+            if let Some(object) = self.memory.object_of(pointer).filter(|_| *is_freed) {
+                let start = Scalar::pointer(self.memory.objects[object].address, pointer.provenance);
+                self.free(&start)?;
+            }
+        }
+        let unwinds = matches!(event.reply, Reply::Unwind(_));
+        for lane in passed.iter().filter(|_| self.source.is_none()).collect::<Vec<_>>() {
+            if lane.rules.dead_on_return || lane.rules.dead_on_unwind && unwinds {
+                self.spoil_from(&lane.value);
+            }
+        }
+        self.deliver(event, call, passed)
     }
 
-    fn deliver(&mut self, reply: &Reply, call: &Call, arguments: &[Scalar]) -> Step<Vec<Scalar>> {
-        let result = match reply {
-            Reply::Never => return self.halt(call.behaviour.will_return),
-            _ if call.behaviour.no_return => return self.undefined("return from a noreturn function"),
-            Reply::Value(lanes) => lanes.iter().map(|(_, lane)| lane.clone()).collect(),
-            Reply::Argument(lanes) => arguments[lanes.clone()].to_vec(),
-            Reply::FreshMemory => vec![self.allocate(Storage::Heap, FRESH_SIZE, FRESH_SIZE, Byte::new(1))?],
+    fn deliver(&mut self, event: &Event, call: &Call, passed: &[Passed]) -> Step<Vec<Scalar>> {
+        self.note_call(event.id);
+        let result = match &event.reply {
+            Reply::Never => return self.halt(call.behaviour.has(Vows::WILL_RETURN)),
+            Reply::Unwind(lanes) => return Err(Stop::Unwound(self.read_reply(event.id, lanes.clone()))),
+            _ if call.behaviour.has(Vows::NO_RETURN) => {
+                return self.undefined("return from a noreturn function");
+            }
+            Reply::Value(lanes) => self.read_reply(event.id, lanes.clone()),
+            Reply::Argument(lanes) => {
+                passed[lanes.clone()].iter().map(|lane| (lane.kind, lane.value.clone())).collect()
+            }
+            Reply::Fresh(bytes) => {
+                let align = FRESH_ALIGN.max(call.result_promises.align);
+                let pointer = self.allocate(Storage::Heap, bytes.len() as u64, align, Byte::UNDEF)?;
+                let spot = Spot::Written { call: event.id, view: FRESH_VIEW, offset: 0 };
+                let origin = self.note_writer(spot, pointer.address());
+                if let Some(object) = self.memory.objects.last_mut() {
+                    object.bytes = Ok(Arc::new(bytes.iter().map(|byte| Byte { origin, ..*byte }).collect()));
+                }
+                self.read_reply(event.id, vec![(self.pointer_kind(), pointer)])
+            }
         };
-        if result.len() == call.result.lanes() as usize {
-            Ok(result)
-        } else {
-            Err(super::Stop::Undecided(Reason::unsupported("calls of one function with different types")))
+        if result.len() != call.result.lanes() as usize {
+            return Err(Stop::Undecided(Reason::unsupported("calls of one function with different types")));
         }
-    }
-
-    /// The result is a hash of what the callee can see, so the call may be dropped, merged or moved.
-    fn call_pure(&mut self, action: Action, call: &Call, passed: &[Passed]) -> Step<Vec<Scalar>> {
-        let mut seed = action.to_string().bytes().fold(self.input.seed, |seed, byte| mix(seed, byte.into()));
-        let (mut is_known, mut marks) = (true, Marks::empty());
-        for Passed { rules, value, .. } in passed {
-            marks |= value.looseness();
-            is_known &= value.is_concrete();
-            if self.memory.object_of(value).is_none_or(|object| object < self.memory.shared)
-                && rules.by_value.is_none()
-            {
-                seed = mix(seed, value.bits.low());
-            }
-            let object = self
-                .memory
-                .object_of(value)
-                .filter(|_| (call.behaviour.effects.arguments & rules.access).contains(Access::READ));
-            if object
-                .is_some_and(|object| !self.memory.objects[object].bytes_from(value.address()).is_empty())
-            {
-                let byte = self.read(value, 1, 1)?[0];
-                marks |= byte.marks & Marks::LOOSENESS;
-                is_known &=
-                    byte.is_concrete() && byte.ragged == 0 && self.memory.private(byte.provenance).is_none();
-                seed = mix(seed, byte.value.into());
-            }
+        let result: Vec<_> = result.into_iter().map(|lane| lane.1).collect();
+        if call.returns_fresh_memory && call.fame == Fame::Unknown && !matches!(event.reply, Reply::Fresh(_))
+        {
+            self.require_fresh(&result, self.memory.objects.len())?;
         }
-        if call.returns_fresh_memory {
-            self.doubt(Reason::unsupported("a noalias result of a function without effects"));
-        }
-        if !self.notes.pure_callees.contains(&action) {
-            self.notes.pure_callees.push(action);
-        }
-        if !is_known {
-            // The target may pass anything in that place, and so get anything back.
-            self.chooser.consulted = true;
-            if self.chooser.covers() {
-                return Ok(vec![self.give_up_lane(); call.result.lanes() as usize]);
-            }
-        }
-        let arguments: Vec<_> = passed.iter().map(|lane| lane.value.clone()).collect();
-        let result = self.deliver(&self.reply(call, &mut Random::new(seed)), call, &arguments)?;
-        Ok(result.into_iter().map(|lane| lane.marked(marks)).collect())
+        Ok(result)
     }
 }

@@ -10,7 +10,7 @@ use crate::verdict::Reason;
 
 const MALLOC_ALIGN: u64 = 16;
 /// Keeps the run's own addresses inside 32 bits.
-const ADDRESS_LIMIT: u64 = 0xf000_0000;
+const ADDRESS_LIMIT: u64 = 0x8000_0000;
 
 impl Machine<'_> {
     pub(super) fn allocate(&mut self, storage: Storage, size: u64, align: u64, fill: Byte) -> Step<Scalar> {
@@ -29,12 +29,25 @@ impl Machine<'_> {
         align: u64,
         starts_dead: bool,
     ) -> Step<Scalar> {
+        self.wish_small(count);
         let size = self.required(count, "alloca of a poison or undef size")?.saturating_mul(element_size);
         let pointer = self.allocate(Storage::Stack, size, align, Byte::UNDEF)?;
         if let (true, Some(object)) = (starts_dead, self.memory.objects.last_mut()) {
             object.life = Life::Dormant;
         }
         Ok(pointer)
+    }
+
+    /// Marks the top of the stack with an empty object.
+    pub(super) fn save_stack(&mut self) -> Step<Scalar> {
+        self.allocate(Storage::Stack, 0, 1, Byte::UNDEF)
+    }
+
+    pub(super) fn restore_stack(&mut self, mark: &Scalar) {
+        match mark.provenance.object().filter(|&object| self.is_own_stack(object)) {
+            Some(object) if self.is_source() => self.release_stack(object + 1),
+            _ => self.doubt_source(Reason::unsupported("stackrestore of what stacksave did not give")),
+        }
     }
 
     pub(super) fn mark_lifetime(&mut self, pointer: &Scalar, starts: bool) -> Step {
@@ -51,14 +64,14 @@ impl Machine<'_> {
 
     /// Never fails, since passes may take an allocation away together with its failure.
     pub(super) fn malloc(&mut self, size: u64, fill: Byte) -> Step<Scalar> {
-        self.malloc_aligned(size, MALLOC_ALIGN, fill)
+        self.malloc_aligned(size, 1, fill)
     }
 
     pub(super) fn malloc_aligned(&mut self, size: u64, align: u64, fill: Byte) -> Step<Scalar> {
         if self.frames.iter().skip(1).any(|frame| frame.behaviour.effects.inaccessible != Access::all()) {
             self.doubt_source(Reason::unsupported("allocation in a function whose attributes rule it out"));
         }
-        self.allocate(Storage::Heap, size, align, fill)
+        self.allocate(Storage::Heap, size, align.max(MALLOC_ALIGN), fill)
     }
 
     /// Returns what the object held.
@@ -76,22 +89,23 @@ impl Machine<'_> {
                 && self.may_free(pointer, index)
         };
         let Some(index) = self.memory.object_of(pointer).filter(is_freeable) else {
+            self.wish_object(pointer, 0, 1);
             return self.undefined("free of something that may not be freed");
         };
         let size = self.memory.objects[index].size;
         self.admit(pointer, index, 0..size as usize, Access::WRITE)?;
         let object = &mut self.memory.objects[index];
-        object.life = Life::Gone;
+        (object.life, object.is_written) = (Life::Gone, true);
         self.allocated = self.allocated.saturating_sub(size);
         std::mem::replace(&mut object.bytes, Err(Reason::Memory)).map_err(Stop::Undecided)
     }
 
-    pub(super) fn realloc(&mut self, pointer: &Scalar, size: u64) -> Step<Scalar> {
+    pub(super) fn realloc(&mut self, pointer: &Scalar, size: u64, align: u64) -> Step<Scalar> {
         if size == 0 {
             return Err(Stop::Undecided(Reason::unsupported("realloc to no bytes")));
         }
         let old = self.free(pointer)?;
-        let new = self.malloc(size, Byte::UNDEF)?;
+        let new = self.malloc_aligned(size, align, Byte::UNDEF)?;
         self.write(&new, &old[..old.len().min(size as usize)])?;
         Ok(new)
     }

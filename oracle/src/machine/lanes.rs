@@ -7,7 +7,7 @@ use crate::bits::Bits;
 use crate::compute::float::Environment;
 use crate::compute::format::Class;
 use crate::compute::{Computed, integer, plain};
-use crate::program::{Arithmetic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
+use crate::program::{Arithmetic, Basic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
 use crate::random::mix;
 use crate::value::{Kind, Marks, Scalar};
 
@@ -27,7 +27,11 @@ impl Machine<'_> {
         for (lane, out) in instruction.out.range().enumerate() {
             let values = slots.map(|slot| &registers[slot.lane(lane)]);
             registers[out] = match self.plain_lane(op, values) {
-                Some((word, marks)) => Scalar { marks, ..Scalar::new(word) },
+                Some((word, marks)) => Scalar {
+                    marks,
+                    origin: values[0].origin.or_reading(values[1].origin),
+                    ..Scalar::new(word)
+                },
                 None => {
                     self.lane_number = lane;
                     self.lane(op, &values[..=last])?
@@ -84,11 +88,32 @@ impl Machine<'_> {
         let known = values.iter().all(|value| value.unknown.is_zero());
         if let (true, LaneOp::Int { op: int, width, flags }) = (known && marks.is_empty(), op) {
             let bits = |index: usize| &values[index.min(values.len() - 1)].bits;
-            return self.settle(op, integer::compute(int, width, flags, [bits(0), bits(1), bits(2)]));
+            let computed = integer::compute(int, width, flags, [bits(0), bits(1), bits(2)]);
+            let last = values[values.len() - 1];
+            if matches!(computed, Computed::Undefined(_)) {
+                self.wish_other(last, Kind::Int(width));
+            }
+            let mut result = self.settle(op, computed)?;
+            if !result.is_poison() {
+                result.origin = values[0].origin.or_reading(last.origin);
+            }
+            return Ok(result);
+        }
+        if let (LaneOp::Int { op: int, width, flags }, [a, b]) = (op, values)
+            && std::ptr::eq(*a, *b)
+            && marks.is_empty()
+            && matches!(int, IntOp::Wrapping(Basic::Sub) | IntOp::Xor | IntOp::Compare(_))
+        {
+            // Whichever value was frozen, it cancels itself.
+            return self.settle(op, integer::compute(int, width, flags, [&a.bits; 3]));
         }
         self.watch_for_nans(op, values);
+        let is_open_test =
+            marks.contains(Marks::UNDEF) && matches!(op, LaneOp::Int { op: IntOp::Compare(_), .. });
         let result = if self.chooser.covers() {
             self.cover(op, values)
+        } else if is_open_test && !self.is_source() && self.may_go_either_way(op, values) {
+            Ok(Scalar::undef(1))
         } else if let (true, [a, b]) = (known, values) {
             let computed = self.compute(op, &[a.bits.clone(), b.bits.clone()]);
             self.settle(op, computed)
@@ -108,6 +133,20 @@ impl Machine<'_> {
                 Err(stop)
             }
         }
+    }
+
+    /// Whether some choices for undef make a comparison true, and others false.
+    fn may_go_either_way(&mut self, op: LaneOp, values: &[&Scalar]) -> bool {
+        let [a, b] = [values[0], values[1]];
+        let filled = |value: &Scalar, with: &Bits| value.bits.or(&with.and(&value.unknown));
+        let outcomes = [
+            [filled(a, &b.bits), filled(b, &a.bits)],
+            [filled(a, &a.unknown), b.bits.clone()],
+            [a.bits.clone(), filled(b, &b.unknown)],
+            [a.bits.clone(), b.bits.clone()],
+        ]
+        .map(|operands| self.compute(op, &operands));
+        [0, 1].iter().all(|&bit| outcomes.contains(&Computed::Value(Bits::from(bit))))
     }
 
     pub(super) fn compute(&mut self, op: LaneOp, operands: &[Bits]) -> Computed {

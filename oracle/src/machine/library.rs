@@ -3,7 +3,7 @@
 //! Those that only compute are lowered to lane operations.
 
 use super::strings::StringFunction;
-use super::{Action, Machine, Step};
+use super::{Action, Machine, Step, Stop};
 use crate::memory::Byte;
 use crate::value::{Kind, Marks, Scalar};
 use crate::verdict::Reason;
@@ -21,6 +21,11 @@ pub(crate) enum Library {
     Malloc,
     Calloc,
     AlignedAlloc,
+    /// Takes a size and an alignment.
+    Allocate {
+        zeroed: bool,
+    },
+    /// May take an alignment too.
     Realloc,
     Free,
     String(StringFunction),
@@ -41,7 +46,7 @@ impl Machine<'_> {
         match function {
             Library::Copy | Library::CopyToEnd | Library::Move | Library::Set => {
                 let (to, from) = (&arguments[0], &arguments[1]);
-                let size = self.required(&arguments[2], BAD_SIZE)?;
+                let size = self.size(&arguments[2])?;
                 if !to.is_well_defined() || function != Library::Set && !from.is_well_defined() {
                     self.doubt_source(Reason::unsupported("an empty copy or fill through poison or undef"));
                 }
@@ -68,17 +73,17 @@ impl Machine<'_> {
                 Ok(self.advance(to, if function == Library::CopyToEnd { size } else { 0 }))
             }
             Library::Malloc => {
-                let size = self.required(&arguments[0], BAD_SIZE)?;
+                let size = self.size(&arguments[0])?;
                 self.malloc(size, Byte::UNDEF)
             }
             Library::Calloc => {
-                let count = self.required(&arguments[0], BAD_SIZE)?;
-                let size = self.required(&arguments[1], BAD_SIZE)?;
+                let count = self.size(&arguments[0])?;
+                let size = self.size(&arguments[1])?;
                 self.malloc(count.saturating_mul(size), Byte::new(0))
             }
             Library::AlignedAlloc => {
-                let align = self.required(&arguments[0], BAD_SIZE)?;
-                let size = self.required(&arguments[1], BAD_SIZE)?;
+                let align = self.size(&arguments[0])?;
+                let size = self.size(&arguments[1])?;
                 if !align.is_power_of_two() || !size.is_multiple_of(align) {
                     return self.undefined("aligned_alloc with a bad alignment");
                 }
@@ -88,16 +93,36 @@ impl Machine<'_> {
                 self.call_extension(function, result.map_or(1, Kind::width), arguments)
             }
             Library::Realloc => {
-                let size = self.required(&arguments[1], BAD_SIZE)?;
-                self.realloc(&arguments[0], size)
+                let size = self.size(&arguments[1])?;
+                let align = arguments.get(2).map_or(Ok(1), |align| self.alignment(align))?;
+                self.realloc(&arguments[0], size, align)
+            }
+            Library::Allocate { zeroed } => {
+                let (size, align) = (self.size(&arguments[0])?, self.alignment(&arguments[1])?);
+                self.malloc_aligned(size, align, if zeroed { Byte::new(0) } else { Byte::UNDEF })
             }
             Library::Free => self.free(&arguments[0]).map(|_| Scalar::null()),
             Library::String(function) => self.call_string(function, result.map_or(1, Kind::width), arguments),
         }
     }
 
-    pub(super) fn require_apart(&self, to: &Scalar, from: &Scalar, size: u64) -> Step {
+    fn size(&mut self, value: &Scalar) -> Step<u64> {
+        self.wish_small(value);
+        self.required(value, BAD_SIZE)
+    }
+
+    fn alignment(&mut self, value: &Scalar) -> Step<u64> {
+        let align = self.size(value)?;
+        if !align.is_power_of_two() {
+            self.wish_value(value, Kind::Int(64), Scalar::new(8));
+            return Err(Stop::Undecided(Reason::unsupported("an alignment that is no power of two")));
+        }
+        Ok(align)
+    }
+
+    pub(super) fn require_apart(&mut self, to: &Scalar, from: &Scalar, size: u64) -> Step {
         if to.address().abs_diff(from.address()) < size {
+            self.wish_object(to, size, 1);
             self.undefined("a copy between overlapping ranges")
         } else {
             Ok(())

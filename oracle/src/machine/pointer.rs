@@ -3,9 +3,10 @@
 use super::{Machine, Step};
 use crate::bits::Bits;
 use crate::compute::{Computed, integer, plain};
-use crate::memory::{Life, Object, Storage};
+use crate::inputs::Edit;
+use crate::memory::{Life, Object};
 use crate::program::{Basic, IntFlags, IntOp, LaneOp, Offsets, Predicate, Sign};
-use crate::value::{Marks, Provenance, Scalar};
+use crate::value::{Kind, Marks, Provenance, Scalar};
 
 impl Machine<'_> {
     /// The usual `getelementptr`: 64-bit addresses, and small steps that stay inside an object.
@@ -23,7 +24,7 @@ impl Machine<'_> {
                 address.checked_add_signed(i64::from(index) * i64::from(u16::try_from(stride).ok()?))?;
             (object.holds(address, 0) && (index >= 0 || !offsets.no_unsigned_wrap)).then_some(())?;
         }
-        Some(Scalar::pointer(address, base.provenance))
+        Some(Scalar { origin: base.origin, ..Scalar::pointer(address, base.provenance) })
     }
 
     pub(super) fn offset(&mut self, offsets: &Offsets, values: &[&Scalar]) -> Scalar {
@@ -37,11 +38,37 @@ impl Machine<'_> {
             return self.give_up_lane();
         };
         let base = Scalar::pointer(known[0].low(), values[0].provenance);
+        if self.notes.trail.is_some() {
+            self.wish_in_bounds(offsets, values);
+        }
         match self.walk(offsets, &base, &known[1..]) {
-            Some(address) => Scalar::pointer(address, base.provenance),
+            Some(address) => Scalar { origin: values[0].origin, ..Scalar::pointer(address, base.provenance) },
             None => self.poison(),
         }
         .marked(marks & Marks::LOOSENESS)
+    }
+
+    /// Wishes for a larger object, or else for smaller indices, if the steps lead out of bounds.
+    fn wish_in_bounds(&mut self, offsets: &Offsets, values: &[&Scalar]) {
+        let steps = values[1..].iter().zip(&offsets.steps);
+        let step = |(index, &(width, stride)): (&&Scalar, &(u32, u64))| {
+            index.bits.resize_signed(width, 64).low().wrapping_mul(stride)
+        };
+        let address =
+            self.target().wrap(steps.clone().map(step).fold(values[0].address(), u64::wrapping_add));
+        let object = values[0].provenance.object().map(|object| &self.memory.objects[object]);
+        if object.is_some_and(|object| object.holds(address, 0)) {
+            return;
+        }
+        let is_near = address.abs_diff(values[0].address()) <= Edit::NEAR;
+        // Large objects are slow, so most far indices are tamed.
+        let may_grow = is_near || self.notes.trail.as_ref().is_some_and(|trail| trail.salt % 4 == 0);
+        let has_no_object = object.is_none();
+        if !((may_grow || has_no_object) && self.wish_room(values[0], address, 1))
+            || has_no_object && !is_near
+        {
+            steps.for_each(|(index, &(width, _))| self.wish_other(index, Kind::Int(width)));
+        }
     }
 
     /// The address that the steps lead to, unless one breaks a flag.
@@ -118,8 +145,25 @@ impl Machine<'_> {
     }
 
     pub(super) fn pointer_to_int(&mut self, pointer: &Scalar, width: u32) -> Scalar {
-        self.note_capture(pointer);
+        self.note_address_use(pointer);
         truncated(self.address_bits(pointer), width)
+    }
+
+    pub(super) fn distance(&mut self, flags: IntFlags, a: &Scalar, b: &Scalar) -> Step<Scalar> {
+        let width = self.target().pointer_width;
+        let is_inside = |pointer: &Scalar| {
+            pointer
+                .provenance
+                .object()
+                .is_some_and(|object| self.memory.objects[object].holds(pointer.address(), 0))
+        };
+        let [a, b] = match a.provenance.object() == b.provenance.object()
+            && (flags.is_empty() || is_inside(a) && is_inside(b))
+        {
+            true => [a, b].map(|pointer| Scalar { provenance: Provenance::NONE, ..pointer.clone() }),
+            false => [a, b].map(|pointer| self.pointer_to_int(pointer, width)),
+        };
+        self.lane(LaneOp::Int { op: IntOp::Wrapping(Basic::Sub), width, flags }, &[&a, &b])
     }
 
     pub(super) fn int_to_pointer(&self, integer: &Scalar) -> Scalar {
@@ -150,8 +194,8 @@ impl Machine<'_> {
         a: &Scalar,
         b: &Scalar,
     ) -> Step<Scalar> {
-        self.note_capture(a);
-        self.note_capture(b);
+        self.note_comparison(a, b);
+        self.note_comparison(b, a);
         let op = LaneOp::Int { op: IntOp::Compare(predicate), width: self.target().pointer_width, flags };
         if flags.is_empty() && self.holds_at_any_address(predicate, a, b) {
             return self.lane(op, &[a, b]);
@@ -171,15 +215,16 @@ impl Machine<'_> {
             return predicate.is_equality()
                 || predicate.sign == Sign::Unsigned && within(a, 0) && within(b, 0);
         }
+        let is_null = |pointer: &Scalar| pointer.is_null() && !self.null_is_valid;
+        if is_null(a) && within(b, 0) || is_null(b) && within(a, 0) {
+            return predicate.is_equality();
+        }
         // Constants and functions may be merged, and dead objects' addresses used again.
-        let is_unique = |pointer: &Scalar| {
-            let is_null = pointer.is_concrete() && pointer.bits.is_zero() && !self.null_is_valid;
-            let is_distinct = |object: &Object| {
-                object.life == Life::Live && object.is_writable() && object.storage != Storage::Heap
-            };
-            is_null || within(pointer, 1) && object(pointer).is_some_and(is_distinct)
+        let is_live = |pointer: &Scalar| {
+            within(pointer, 1) && object(pointer).is_some_and(|object| object.life == Life::Live)
         };
-        predicate.is_equality() && is_unique(a) && is_unique(b)
+        let is_writable = |pointer: &Scalar| object(pointer).is_some_and(Object::is_writable);
+        predicate.is_equality() && is_live(a) && is_live(b) && is_writable(a) && is_writable(b)
     }
 
     /// The true size, "unknown", or any bound between them, depending on what passes can prove.

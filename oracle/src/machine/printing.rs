@@ -221,6 +221,7 @@ impl Machine<'_> {
             return Ok(());
         }
         self.burn(text.len() as u64 / 4)?;
+        self.effects += 1;
         let Some(source) = self.source else {
             if self.effects_are_restricted() {
                 self.doubt(Reason::unsupported("output from a function that limits its effects"));
@@ -229,7 +230,7 @@ impl Machine<'_> {
                 earlier.extend(text);
                 return Ok(());
             }
-            return self.record(Event::new(Action::Output(text.to_vec())));
+            return self.record(Event::new(Action::Output(text.to_vec()), Vec::new()));
         };
         let expected = source.notes.events.get(self.notes.repeated).map(|event| &event.action);
         let whole = if let Some(Action::Output(whole)) = expected { &whole[..] } else { &[] };

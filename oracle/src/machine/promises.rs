@@ -2,7 +2,7 @@
 
 use super::{Machine, Step};
 use crate::bits::Bits;
-use crate::memory::Life;
+use crate::memory::{Life, Storage};
 use crate::program::{FastMath, FloatOp, LaneOp, Promises};
 use crate::value::{Kind, Scalar};
 
@@ -13,6 +13,7 @@ impl Machine<'_> {
         let held = if value.is_poison() || !self.may_break(promises, kind, value)? {
             value.clone()
         } else {
+            self.wish_kept(promises, kind, value);
             self.poison().marked(value.looseness())
         };
         if must_be_defined && !held.is_well_defined() {
@@ -30,6 +31,14 @@ impl Machine<'_> {
             }
         }
         Ok(held)
+    }
+
+    fn wish_kept(&mut self, promises: &Promises, kind: Kind, value: &Scalar) {
+        match promises.ranges.first().and_then(|ranges| ranges.first()) {
+            _ if kind.is_pointer() => self.wish_object(value, promises.dereferenceable, promises.align),
+            Some((low, _)) => self.wish_value(value, kind, Scalar::new(low.clone())),
+            None => self.wish_other(value, kind),
+        }
     }
 
     fn may_break(&mut self, promises: &Promises, kind: Kind, value: &Scalar) -> Step<bool> {
@@ -59,16 +68,18 @@ impl Machine<'_> {
             return Ok(());
         }
         self.steer_by(pointer);
-        match self.reached_object(pointer).map(|object| &self.memory.objects[object]) {
-            Some(object)
-                if pointer.is_concrete()
-                    && object.life != Life::Gone
-                    && object.holds(pointer.address(), size) =>
-            {
-                Ok(())
-            }
-            _ => self.undefined("a pointer is not dereferenceable as promised"),
+        let is_usable = |&object: &usize| {
+            let object = &self.memory.objects[object];
+            pointer.is_concrete() && object.life != Life::Gone && object.holds(pointer.address(), size)
+        };
+        let Some(object) = self.reached_object(pointer).filter(is_usable) else {
+            self.wish_room(pointer, pointer.address(), size);
+            return self.undefined("a pointer is not dereferenceable as promised");
+        };
+        if self.memory.objects[object].storage != Storage::Stack && !self.notes.pinned.contains(&object) {
+            self.notes.pinned.push(object);
         }
+        Ok(())
     }
 
     pub(super) fn require_returned(&self, argument: &[Scalar], result: &[Scalar]) -> Step {

@@ -8,9 +8,11 @@ use bitflags::bitflags;
 
 use super::{Machine, Step};
 use crate::memory::{Byte, Storage};
-use crate::program::{Access, Behaviour, Effects, PointerRules};
+use crate::program::{Access, Behaviour, Effects, PointerRules, Vows};
 use crate::value::{Provenance, Scalar};
 use crate::verdict::Reason;
+
+const CAPTURE: &str = "a possible capture against the captures attribute";
 
 bitflags! {
     /// How a byte has been accessed since a scope opened: through it, or past it.
@@ -29,6 +31,10 @@ pub(super) struct Scope {
     /// The parameter's provenance in the caller.
     outer: Provenance,
     rules: PointerRules,
+    /// The parameter's address.
+    start: u64,
+    /// Objects from this one on were made while it was open.
+    first_object: usize,
     is_open: bool,
     /// The bytes of the parameter's object, as far as any has been touched.
     touched: Vec<Touched>,
@@ -36,7 +42,10 @@ pub(super) struct Scope {
 
 impl Scope {
     fn tracks_bytes(&self) -> bool {
-        self.rules.no_alias || self.rules.dead_on_return || !self.rules.initializes.is_empty()
+        self.rules.no_alias
+            || self.rules.dead_on_return
+            || self.rules.dead_on_unwind
+            || !self.rules.initializes.is_empty()
     }
 }
 
@@ -69,13 +78,15 @@ impl Machine<'_> {
             ));
         }
         let Some(object) = value.provenance.object() else {
-            self.null_limits_capture |= rules.limits_capture;
+            self.null_limits_capture |= rules.hides_null;
             return Ok(value);
         };
         if rules == PointerRules::NONE && behaviour.effects == Effects::ANY {
             return Ok(value);
         }
-        let object = &self.memory.objects[object];
+        let object = &mut self.memory.objects[object];
+        object.is_written |= rules.writable > 0 && self.source.is_none();
+        let object = &*object;
         let start = value.address().wrapping_sub(object.address) as i64;
         let offsets = |low: i64, high: i64| {
             let clamp = |offset: i64| {
@@ -87,8 +98,9 @@ impl Machine<'_> {
         for &(low, high) in &rules.initializes {
             span(&mut touched, offsets(low, high)).fill(Touched::OWED);
         }
-        if rules.writable > 0 && self.is_source() {
+        if rules.writable > 0 && self.source.is_none() {
             if !object.is_writable() {
+                self.wish_object(&value, rules.writable, 1);
                 return self.undefined("a writable argument points to a constant");
             }
             let writable = span(&mut touched, offsets(0, rules.writable as i64));
@@ -98,7 +110,15 @@ impl Machine<'_> {
                 .for_each(|byte| *byte = Touched::WRITTEN_THROUGH);
         }
         self.burn(touched.len() as u64 / 16)?;
-        self.scopes.push(Scope { outer: value.provenance, rules, is_open: true, touched });
+        let (start, first_object) = (value.address(), self.memory.objects.len());
+        self.scopes.push(Scope {
+            outer: value.provenance,
+            rules,
+            start,
+            first_object,
+            is_open: true,
+            touched,
+        });
         value.provenance.scope = self.scopes.len() as u32;
         Ok(value)
     }
@@ -124,7 +144,9 @@ impl Machine<'_> {
         bytes: Range<usize>,
         access: Access,
     ) -> Step<Vec<usize>> {
-        let (is_source, mut spoiled) = (self.is_source(), Vec::new());
+        let is_source = self.is_source();
+        let mut spoiled =
+            if self.claims.is_active() { self.claim(object, bytes.clone(), access)? } else { Vec::new() };
         let is_unrestricted = self.scopes.is_empty()
             && matches!(&self.frames[..], [frame] if frame.behaviour.effects == Effects::ANY);
         if is_unrestricted || pointer.provenance.object().is_none() && !is_source {
@@ -151,7 +173,7 @@ impl Machine<'_> {
         Ok(spoiled)
     }
 
-    fn allowed_access(&self, provenance: Provenance, object: usize) -> Access {
+    pub(super) fn allowed_access(&self, provenance: Provenance, object: usize) -> Access {
         let mut allowed =
             self.open_rules(provenance).fold(Access::all(), |allowed, rules| allowed & rules.access);
         let storage = self.memory.objects[object].storage;
@@ -176,7 +198,7 @@ impl Machine<'_> {
         allowed
     }
 
-    fn is_own_copy(&self, frame: &super::control::Frame, object: usize) -> bool {
+    fn is_own_copy(&self, frame: &super::calls::Frame, object: usize) -> bool {
         self.scopes[frame.scopes.clone()]
             .iter()
             .any(|scope| scope.rules.by_value.is_some() && scope.outer.object() == Some(object))
@@ -214,24 +236,78 @@ impl Machine<'_> {
         Ok(spoiled)
     }
 
-    /// A source that looks at a pointer which it promised not to capture may be undefined.
-    pub(super) fn note_capture(&mut self, pointer: &Scalar) {
-        let is_null = pointer.provenance == Provenance::NONE && pointer.bits.is_zero();
-        if is_null && self.null_limits_capture
-            || self.open_rules(pointer.provenance).any(|rules| rules.limits_capture)
+    /// Whether `noalias` keeps the object for pointers other than this one.
+    pub(super) fn is_reserved(&self, provenance: Provenance, object: usize) -> bool {
+        self.frames.iter().flat_map(|frame| frame.scopes.clone()).any(|index| {
+            let scope = &self.scopes[index];
+            scope.rules.no_alias
+                && scope.outer.object() == Some(object)
+                && self.lineage(provenance).all(|own| own != index)
+        })
+    }
+
+    /// What `captures` lets a copy of the pointer be used for after the running calls.
+    pub(super) fn may_keep(&self, provenance: Provenance) -> Access {
+        self.open_rules(provenance).fold(Access::all(), |kept, rules| kept & rules.kept)
+    }
+
+    /// A source that looks at an address which it promised not to capture may be undefined.
+    pub(super) fn note_address_use(&mut self, pointer: &Scalar) {
+        self.doubt_capture(pointer, |rules| rules.hides_address);
+    }
+
+    pub(super) fn note_comparison(&mut self, pointer: &Scalar, other: &Scalar) {
+        if other.is_null() {
+            self.doubt_capture(pointer, |rules| rules.hides_null);
+        } else if pointer.provenance != other.provenance {
+            self.note_address_use(pointer);
+        }
+    }
+
+    /// A copy on the stack of the function that made the promise is no capture.
+    #[inline]
+    pub(super) fn note_stored(&mut self, value: &Scalar, place: &Scalar) {
+        let is_captured = |scope: &Scope| {
+            let is_local = |object: usize| {
+                object >= scope.first_object && self.memory.objects[object].storage == Storage::Stack
+            };
+            scope.is_open
+                && (scope.rules.hides_address || scope.rules.kept.is_empty())
+                && !place.provenance.object().is_some_and(is_local)
+        };
+        if value.provenance.scope != 0
+            && self.lineage(value.provenance).any(|scope| is_captured(&self.scopes[scope]))
         {
-            self.doubt_source(Reason::unsupported("a possible capture against the captures attribute"));
+            self.doubt_source(Reason::unsupported(CAPTURE));
+        }
+    }
+
+    fn doubt_capture(&mut self, pointer: &Scalar, is_forbidden: impl FnMut(&PointerRules) -> bool) {
+        let is_null = pointer.provenance == Provenance::NONE && pointer.bits.is_zero();
+        if is_null && self.null_limits_capture || self.open_rules(pointer.provenance).any(is_forbidden) {
+            self.doubt_source(Reason::unsupported(CAPTURE));
+        }
+    }
+
+    /// For a volatile or atomic access, which `initializes` forbids until the memory has been written.
+    pub(super) fn note_special_access(&mut self, pointer: &Scalar) {
+        if self.open_rules(pointer.provenance).any(|rules| !rules.initializes.is_empty()) {
+            self.doubt_source(Reason::unsupported("a volatile or atomic access under initializes"));
         }
     }
 
     pub(super) fn may_free(&self, pointer: &Scalar, object: usize) -> bool {
         self.allowed_access(pointer.provenance, object).contains(Access::WRITE)
             && !self.open_rules(pointer.provenance).any(|rules| rules.no_free)
-            && !self.frames.iter().any(|frame| frame.behaviour.no_free && object < frame.first_object)
+            && !self
+                .frames
+                .iter()
+                .any(|frame| frame.behaviour.has(Vows::NO_FREE) && object < frame.first_object)
     }
 
-    /// Ends the scopes of the innermost call.
-    pub(super) fn close_scopes(&mut self, result: &[Scalar]) -> Step {
+    /// Ends the scopes of the innermost call, which has no result if it unwinds.
+    pub(super) fn close_scopes(&mut self, result: Option<&[Scalar]>) -> Step {
+        let (unwinds, result) = (result.is_none(), result.unwrap_or_default());
         for index in self.frames.last().map_or(0..0, |frame| frame.scopes.clone()) {
             let rules = &self.scopes[index].rules;
             let is_based = |provenance: Provenance| {
@@ -240,37 +316,47 @@ impl Machine<'_> {
             if !rules.may_return && result.iter().any(|lane| is_based(lane.provenance)) {
                 return self.undefined("return of a pointer that must not be captured");
             }
-            // Objects that are still the input's own cannot hold a pointer with a scope.
-            let mut written = self
-                .memory
-                .objects
-                .iter()
-                .zip(&self.input.objects)
-                .filter(|(now, before)| !crate::refine::same_bytes(now, before));
-            if !rules.may_store
-                && written.any(|(object, _)| {
+            let mut written =
+                self.memory.objects[..self.memory.shared].iter().filter(|object| object.is_written);
+            if rules.kept.is_empty()
+                && written.any(|object| {
                     object.bytes_from(object.address).iter().any(|byte| is_based(byte.provenance))
                 })
             {
                 return self.undefined("a pointer that must not be captured is left in memory");
             }
-            let (site, is_source) = (self.site, self.is_source());
-            let scope = &mut self.scopes[index];
-            scope.is_open = false;
-            let Some(Ok(bytes)) = scope.outer.object().map(|object| &mut self.memory.objects[object].bytes)
-            else {
-                continue;
-            };
-            for (offset, touched) in std::mem::take(&mut scope.touched).into_iter().enumerate() {
-                if !touched.contains(Touched::WRITTEN_THROUGH) {
-                    if touched.contains(Touched::OWED) && is_source {
-                        Arc::make_mut(bytes)[offset] = Byte::UNDEF;
-                    }
-                } else if scope.rules.dead_on_return {
-                    Arc::make_mut(bytes)[offset] = Byte::poison(site);
-                }
-            }
+            self.settle_scope(index, unwinds);
         }
         Ok(())
+    }
+
+    /// Leaves undef where `initializes` was not kept, and poison where the memory is now dead.
+    fn settle_scope(&mut self, index: usize, unwinds: bool) {
+        let (site, is_source) = (self.site, self.is_source());
+        let scope = &mut self.scopes[index];
+        scope.is_open = false;
+        let is_dead = if unwinds { scope.rules.dead_on_unwind } else { scope.rules.dead_on_return };
+        // Passes do not tell unwinding from returning for `dead_on_return`.
+        let is_all_dead = is_source && (is_dead || scope.rules.dead_on_return);
+        let (pointer, touched) =
+            (Scalar::pointer(scope.start, scope.outer), std::mem::take(&mut scope.touched));
+        let Some(Ok(bytes)) = scope.outer.object().map(|object| &mut self.memory.objects[object].bytes)
+        else {
+            return;
+        };
+        for (offset, touched) in touched.into_iter().enumerate() {
+            if touched.contains(Touched::WRITTEN_THROUGH) {
+                if is_dead || is_all_dead {
+                    Arc::make_mut(bytes)[offset] = Byte::poison(site);
+                }
+            } else if touched.contains(Touched::OWED)
+                && (is_source || !unwinds && !touched.contains(Touched::WRITTEN_PAST))
+            {
+                Arc::make_mut(bytes)[offset] = Byte::UNDEF;
+            }
+        }
+        if is_all_dead && unwinds {
+            self.spoil_from(&pointer);
+        }
     }
 }

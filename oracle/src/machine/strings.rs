@@ -176,14 +176,7 @@ impl Machine<'_> {
 
     /// Passes compare strings as integers, past their end, which spreads any poison that lies there.
     fn doubt_poison_behind(&mut self, text: &Scalar) {
-        let bytes =
-            self.memory.object_of(text).map(|object| self.memory.objects[object].bytes_from(text.address()));
-        if bytes
-            .unwrap_or_default()
-            .iter()
-            .take(WIDEST_COMPARISON)
-            .any(|byte| byte.marks.contains(Marks::POISON))
-        {
+        if self.peek(text).iter().take(WIDEST_COMPARISON).any(|byte| byte.marks.contains(Marks::POISON)) {
             self.doubt_source(crate::verdict::Reason::unsupported(
                 "a comparison of a string with poison behind it",
             ));

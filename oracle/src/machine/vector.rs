@@ -1,15 +1,28 @@
 //! Instructions that move lanes about.
 
-use super::Machine;
+use super::{Machine, Step};
 use crate::bits::Bits;
+use crate::compute::format::Format;
+use crate::memory::to_x87;
 use crate::program::{Instruction, Slot};
-use crate::value::{Marks, Scalar};
+use crate::value::{Kind, Marks, Scalar};
 
 impl Machine<'_> {
     pub(super) fn permute(&self, sources: &[Option<u32>], out: Slot, registers: &mut [Scalar]) {
         for (out, source) in out.range().zip(sources) {
             registers[out] =
                 source.map_or_else(|| self.poison(), |source| registers[source as usize].clone());
+        }
+    }
+
+    pub(super) fn bitcast(&self, lanes: &[Scalar], from: Kind, to: Kind) -> Step<Vec<Scalar>> {
+        const X87: Kind = Kind::Float(Format::EXTENDED);
+        match (from, to) {
+            (X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), Kind::Int(80), to),
+            (_, X87) => {
+                self.regroup(lanes, from.width(), 80).iter().map(|lane| self.from_x87(lane)).collect()
+            }
+            _ => Ok(self.regroup(lanes, from.width(), to.width())),
         }
     }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use irmut_vprec::{CallStack, Direction, Session, SessionError, SiteId};
 
 use super::{Machine, Step, Stop};
-use crate::memory::{self, Byte};
+use crate::memory;
 use crate::value::{Kind, Marks, Scalar};
 use crate::verdict::Reason;
 
@@ -90,14 +90,8 @@ impl<'a> Machine<'a> {
         Ok(Scalar::null())
     }
 
-    /// The contents of an object from `pointer` on, without the checks of an access: the runtime
-    /// also looks at arrays that are not yet initialised, or that the callee promises to leave alone.
-    fn peek(&self, pointer: &Scalar) -> &[Byte] {
-        self.memory
-            .object_of(pointer)
-            .map_or(&[], |object| self.memory.objects[object].bytes_from(pointer.address()))
-    }
-
+    /// It only peeks, since the runtime also looks at arrays that are not yet initialised, or that the
+    /// callee promises to leave alone.
     fn cross(&mut self, runtime: &mut Runtime, site: &Scalar, direction: Direction, values: &Scalar) -> Step {
         let site = match runtime.sites.iter().find(|(address, _)| *address == site.address()) {
             Some(&(_, known)) => known,

@@ -137,7 +137,7 @@ impl<'a> Assay<'a> {
         self.fuel = self.fuel.saturating_sub(run.notes.fuel_used);
         // What a declared function returns is made up from its arguments, and so jumps with them.
         let is_plain =
-            run.notes.pure_callees.is_empty() && run.notes.events.iter().all(|event| !event.is_movable);
+            run.notes.floating.is_empty() && run.notes.events.iter().all(|event| !event.is_movable);
         (is_plain && !chooser.consulted && run.notes.doubt.is_none()).then_some(run)
     }
 

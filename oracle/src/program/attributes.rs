@@ -42,9 +42,12 @@ pub(crate) struct PointerRules {
     pub no_free: bool,
     pub writable: u64,
     pub dead_on_return: bool,
-    /// Whether `captures` withholds anything at all.
-    pub limits_capture: bool,
-    pub may_store: bool,
+    pub dead_on_unwind: bool,
+    /// Whether `captures` forbids looking at the address, and even testing it for null.
+    pub hides_address: bool,
+    pub hides_null: bool,
+    /// What may be done through a copy that outlives the call.
+    pub kept: Access,
     pub may_return: bool,
     pub initializes: Vec<(i64, i64)>,
     /// The size and alignment of the callee's copy.
@@ -58,8 +61,10 @@ impl PointerRules {
         no_free: false,
         writable: 0,
         dead_on_return: false,
-        limits_capture: false,
-        may_store: true,
+        dead_on_unwind: false,
+        hides_address: false,
+        hides_null: false,
+        kept: Access::all(),
         may_return: true,
         initializes: Vec::new(),
         by_value: None,
@@ -72,8 +77,10 @@ impl PointerRules {
             no_free: self.no_free || other.no_free,
             writable: self.writable.max(other.writable),
             dead_on_return: self.dead_on_return || other.dead_on_return,
-            limits_capture: self.limits_capture || other.limits_capture,
-            may_store: self.may_store && other.may_store,
+            dead_on_unwind: self.dead_on_unwind || other.dead_on_unwind,
+            hides_address: self.hides_address || other.hides_address,
+            hides_null: self.hides_null || other.hides_null,
+            kept: self.kept & other.kept,
             may_return: self.may_return && other.may_return,
             initializes: [&self.initializes[..], &other.initializes[..]].concat(),
             by_value: self.by_value.or(other.by_value),
@@ -93,8 +100,24 @@ impl Effects {
     pub const ANY: Self =
         Self { arguments: Access::all(), inaccessible: Access::all(), other: Access::all() };
 
-    pub fn writes(self) -> bool {
-        (self.arguments | self.inaccessible | self.other).contains(Access::WRITE)
+    pub const NONE: Self =
+        Self { arguments: Access::empty(), inaccessible: Access::empty(), other: Access::empty() };
+}
+
+bitflags! {
+    /// Function attributes that are either there or not.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Vows: u16 {
+        const WILL_RETURN = 1;
+        const NO_RETURN = 1 << 1;
+        const NO_FREE = 1 << 2;
+        const NO_RECURSE = 1 << 3;
+        const NO_UNWIND = 1 << 4;
+        const NO_SYNC = 1 << 5;
+        const NO_CALLBACK = 1 << 6;
+        const MUST_PROGRESS = 1 << 7;
+        const SPECULATABLE = 1 << 8;
+        const NO_NEW_POISON = 1 << 9;
     }
 }
 
@@ -102,10 +125,7 @@ impl Effects {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Behaviour {
     pub effects: Effects,
-    pub will_return: bool,
-    pub no_return: bool,
-    pub no_free: bool,
-    pub no_recurse: bool,
+    pub vows: Vows,
 }
 
 impl Behaviour {
@@ -116,11 +136,22 @@ impl Behaviour {
                 inaccessible: self.effects.inaccessible & other.effects.inaccessible,
                 other: self.effects.other & other.effects.other,
             },
-            will_return: self.will_return || other.will_return,
-            no_return: self.no_return || other.no_return,
-            no_free: self.no_free || other.no_free,
-            no_recurse: self.no_recurse || other.no_recurse,
+            vows: self.vows | other.vows,
         }
+    }
+
+    pub fn has(self, any_of: Vows) -> bool {
+        self.vows.intersects(any_of)
+    }
+}
+
+bitflags! {
+    /// What an atomic access or a fence guarantees beyond being atomic.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Ordering: u8 {
+        const ACQUIRE = 1;
+        const RELEASE = 2;
+        const TOTAL = 4;
     }
 }
 

@@ -5,11 +5,14 @@
 
 mod attributes;
 mod lane_op;
+mod reach;
+mod tags;
 
 use std::sync::Arc;
 
 pub(crate) use attributes::*;
 pub(crate) use lane_op::*;
+pub(crate) use tags::Tag;
 
 use crate::bits::Bits;
 use crate::machine::library::Library;
@@ -21,30 +24,19 @@ use crate::verdict::Reason;
 pub(crate) struct Program {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
+    /// Indexed by [`Instruction::tag`]; the first is empty.
+    pub tags: Vec<Tag>,
     pub target: Target,
     /// Something in the module that gives passes a freedom which is not modelled.
     pub doubt: Option<Reason>,
+    /// Something that the interpreter runs in a way that the LangRef allows, but no real machine does.
+    pub idealised: Option<&'static str>,
     pub uses_vscale: bool,
 }
 
 impl Program {
     pub fn definition(&self, name: &str) -> Option<usize> {
         self.functions.iter().position(|function| *function.name == *name && !function.code.is_empty())
-    }
-
-    /// The function, and all that direct calls lead to from it.
-    pub fn reached_from(&self, function: usize) -> impl Iterator<Item = &Function> {
-        let (mut reached, mut next) = (vec![function], 0);
-        std::iter::from_fn(move || {
-            let function = &self.functions[*reached.get(next)?];
-            next += 1;
-            for instruction in &function.code {
-                if let Op::Call(call) = &instruction.op {
-                    reached.extend(call.callee.filter(|callee| !reached.contains(callee)));
-                }
-            }
-            Some(function)
-        })
     }
 }
 
@@ -71,6 +63,8 @@ pub(crate) struct Global {
     /// Whether other modules can name it and rely on its address.
     pub shared: bool,
     pub constant: bool,
+    /// Whether it is null if nothing defines it.
+    pub optional: bool,
     pub contents: Contents,
 }
 
@@ -84,6 +78,8 @@ pub(crate) enum Contents {
     /// Too large, or initialised with something unsupported.
     Unavailable(Reason),
     Function(usize),
+    /// The block of this number, whose address is taken.
+    Block(u32),
 }
 
 /// A pointer in an initialiser.
@@ -98,11 +94,21 @@ pub(crate) struct Function {
     pub exported: bool,
     /// Whether passes may delete it when it is unused.
     pub discardable: bool,
+    /// Whether the linker may put another body in its place.
+    pub replaceable: bool,
     /// Why it cannot even be called, such as a parameter of an unsupported type.
     pub obstacle: Option<Reason>,
     pub parameters: Vec<Parameter>,
     pub result: Type,
+    pub is_variadic: bool,
+    /// Whether a call through a pointer means all that a direct one does.
+    pub is_plain_callee: bool,
+    pub returns_fresh_memory: bool,
     pub behaviour: Behaviour,
+    /// Whether some loop has metadata, which may say that it ends.
+    pub has_loop_hints: bool,
+    /// The numbers of its blocks, counting through all functions.
+    pub blocks: std::ops::Range<u32>,
     pub calling_convention: u32,
     pub denormals: Denormals,
     pub null_is_valid: bool,
@@ -196,6 +202,8 @@ pub(crate) struct Instruction {
     pub site: Site,
     /// The fuel that it burns.
     pub cost: u32,
+    /// The alias metadata of all accesses that it makes, or 0.
+    pub tag: u32,
 }
 
 pub(crate) enum Op {
@@ -229,6 +237,8 @@ pub(crate) enum Op {
     PointerToInt {
         width: u32,
     },
+    /// The difference of two addresses, which does not depend on where their object lies.
+    Distance(IntFlags),
     IntToPointer,
     MaskPointer,
     /// `llvm.objectsize`, with the answer that means "unknown".
@@ -242,6 +252,17 @@ pub(crate) enum Op {
     Lifetime {
         starts: bool,
     },
+    SaveStack,
+    RestoreStack,
+    /// Starts a new instance of the alias scopes.
+    DeclareScope,
+    /// Comes before an atomic access of this size to its argument. A fence has no argument.
+    Order {
+        ordering: Ordering,
+        size: u64,
+    },
+    /// Whether a weak `cmpxchg` works, if its values are equal.
+    WeakSuccess,
     Load(Box<Transfer>),
     Store(Box<Transfer>),
     Masked {
@@ -251,6 +272,14 @@ pub(crate) enum Op {
     },
 
     Call(Box<Call>),
+    /// Gives the exception that is being unwound.
+    LandingPad(Vec<Kind>),
+    /// A `noalias` result of a library function that allocates nothing, which in the source must be null.
+    FreshResult,
+    StartVariadic(VariadicList),
+    CopyVariadic(VariadicList),
+    EndVariadic,
+    NextVariadic(VariadicList, Box<Transfer>),
     Library {
         function: Library,
         volatile: bool,
@@ -274,7 +303,9 @@ pub(crate) enum Op {
         cases: Vec<(Bits, Edge)>,
         default: Box<Edge>,
     },
+    IndirectBranch(Vec<Edge>),
     Return,
+    Resume(Vec<Kind>),
     Unreachable,
 
     /// Gives passes a freedom that is not modelled, so a difference after it proves nothing.
@@ -286,6 +317,7 @@ pub(crate) enum Op {
 #[derive(Default)]
 pub(crate) struct Edge {
     pub to: usize,
+    pub block: u32,
     /// Destination and source registers.
     pub moves: Vec<(usize, usize)>,
     /// Whether some move overwrites the source of a later one.
@@ -306,8 +338,9 @@ pub(crate) struct Transfer {
     pub size: u64,
     pub align: u64,
     pub volatile: bool,
-    /// Numbers the access's `!tbaa`, `!alias.scope` and `!noalias` together; 0 if it has none.
-    pub alias_tag: u32,
+    pub atomic: bool,
+    /// Whether `!invariant.load` says that the memory never changes.
+    pub invariant: bool,
     pub pieces: Vec<Piece>,
 }
 
@@ -328,6 +361,25 @@ pub(crate) enum Addressing {
     PointerPerLane,
 }
 
+/// The layout of a `va_list`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum VariadicList {
+    /// Only a pointer to the next argument.
+    Pointer,
+    X86_64,
+    Aarch64,
+}
+
+/// How much LLVM knows about a declared function beyond its attributes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fame {
+    Unknown,
+    /// It is in the C library, so passes may give it attributes. They rewrite its calls if `may_fold`.
+    Library {
+        may_fold: bool,
+    },
+}
+
 pub(crate) struct Call {
     /// `None` if the last argument is the callee's address.
     pub callee: Option<usize>,
@@ -337,6 +389,37 @@ pub(crate) struct Call {
     pub result: Type,
     pub returned_argument: Option<usize>,
     pub returns_fresh_memory: bool,
+    /// The arguments whose product is the size of what it returns.
+    pub size_arguments: Vec<usize>,
+    pub result_promises: Promises,
+    pub is_result_used: bool,
+    pub flags: FastMath,
+    pub fame: Fame,
     pub calling_convention: u32,
     pub tail: bool,
+    /// Where an `invoke` goes if the callee unwinds.
+    pub landing: Option<Edge>,
+}
+
+impl Call {
+    /// Where the lanes of an argument lie among those of all.
+    pub fn lanes_of(&self, position: usize) -> std::ops::Range<usize> {
+        let start = self.arguments[..position].iter().map(|(ty, _)| ty.lanes() as usize).sum();
+        start..start + self.arguments[position].0.lanes() as usize
+    }
+}
+
+impl Op {
+    pub fn edges_mut(&mut self) -> Vec<&mut Edge> {
+        match self {
+            Self::Jump(edge) => vec![edge],
+            Self::Branch(edges) => edges.iter_mut().collect(),
+            Self::IndirectBranch(edges) => edges.iter_mut().collect(),
+            Self::Switch { cases, default } => {
+                cases.iter_mut().map(|(_, edge)| edge).chain([&mut **default]).collect()
+            }
+            Self::Call(call) => call.landing.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
 }

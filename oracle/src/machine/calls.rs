@@ -1,0 +1,300 @@
+//! Calls of defined functions, and how they end.
+
+use std::ops::Range;
+
+use super::{Action, Machine, Step, Stop};
+use crate::compute::format::Class;
+use crate::memory::{Life, Storage};
+use crate::program::{Behaviour, Call, Contents, FastMath, Function, Type, Vows};
+use crate::value::{Kind, Scalar, Site};
+use crate::verdict::Reason;
+
+/// Calls nest on the host's stack, so this must suit a small thread.
+const DEPTH_LIMIT: usize = 64;
+
+pub(super) struct Frame {
+    function: usize,
+    pub behaviour: Behaviour,
+    /// Objects from this one on were made during the call.
+    pub first_object: usize,
+    /// The same, with its `byval` copies.
+    pub first_slot: usize,
+    /// The scopes of its pointer parameters.
+    pub scopes: Range<usize>,
+    pub tail: bool,
+    /// Where a variadic function's other arguments lie.
+    pub unnamed: Option<Scalar>,
+}
+
+impl<'a> Machine<'a> {
+    /// Calls the function as often as the input says, so that it meets what it left in internal globals.
+    pub(super) fn call_subject(&mut self) -> Step<Vec<Scalar>> {
+        let (function, arguments) = (self.subject.function, self.read_arguments());
+        if self.subject.entry().calling_convention != self.subject.palette.calling_convention {
+            return self.undefined("its callers use another calling convention");
+        }
+        for _ in 0..self.input.earlier_calls {
+            let result = self.invoke(function, &arguments, None)?;
+            self.show(
+                Action::Return,
+                self.subject.entry().result.kinds().into_iter().zip(result).collect(),
+                false,
+            )?;
+        }
+        self.invoke(function, &arguments, None)
+    }
+
+    pub(super) fn is_under(&self, vow: Vows) -> bool {
+        self.frames.iter().any(|frame| frame.behaviour.has(vow))
+    }
+
+    pub(super) fn call(&mut self, call: &'a Call, mut arguments: Vec<Scalar>) -> Step<Vec<Scalar>> {
+        let pointer = call.callee.is_none().then(|| arguments.pop()).flatten();
+        let breaks_flags =
+            self.is_source() && !call.flags.is_empty() && self.poison_excluded(call, &mut arguments);
+        let result = match (call.callee, pointer) {
+            (Some(callee), _) => self.call_function(callee, call, &arguments),
+            (_, pointer) => self.call_through(&pointer.unwrap_or_else(Scalar::null), call, &arguments),
+        }?;
+        Ok(if breaks_flags { vec![self.poison(); result.len()] } else { result })
+    }
+
+    /// Makes poison of the arguments that the call's `nnan` or `ninf` rules out. True if there is one.
+    fn poison_excluded(&self, call: &Call, arguments: &mut [Scalar]) -> bool {
+        let mut found = false;
+        for (kind, value) in call.arguments.iter().flat_map(|(ty, _)| ty.kinds()).zip(arguments) {
+            let Kind::Float(format) = kind else { continue };
+            let excluded = match format.class(&value.bits) {
+                _ if !value.is_concrete() => FastMath::NO_NANS | FastMath::NO_INFINITIES,
+                Class::Nan => FastMath::NO_NANS,
+                Class::Infinite => FastMath::NO_INFINITIES,
+                _ => continue,
+            };
+            if call.flags.intersects(excluded) {
+                (*value, found) = (self.poison(), true);
+            }
+        }
+        found
+    }
+
+    fn call_through(&mut self, pointer: &Scalar, call: &'a Call, arguments: &[Scalar]) -> Step<Vec<Scalar>> {
+        let address = self.required(pointer, "call through poison or undef")?;
+        match (
+            self.global_at(pointer),
+            self.memory.object_of(pointer).map(|object| self.memory.objects[object].storage),
+        ) {
+            (Some(&Contents::Function(function)), _) => {
+                let callee = &self.subject.program.functions[function];
+                // Once it is made direct, the call gets the callee's attributes and its meaning.
+                if !callee.is_plain_callee {
+                    return Err(Stop::Undecided(Reason::unsupported("an indirect call of a known function")));
+                }
+                self.call_function(function, call, arguments)
+            }
+            (None, Some(Storage::Caller { .. })) => {
+                self.call_external(Action::CallAddress(address), call, arguments)
+            }
+            _ => {
+                self.wish_object(pointer, 0, 1);
+                self.undefined("call through a pointer to no function")
+            }
+        }
+    }
+
+    fn call_function(&mut self, callee: usize, call: &'a Call, arguments: &[Scalar]) -> Step<Vec<Scalar>> {
+        let function = &self.subject.program.functions[callee];
+        if function.calling_convention != call.calling_convention {
+            return self.undefined("call with the wrong calling convention");
+        }
+        if function.code.is_empty() || function.replaceable {
+            if let Some(result) = self.call_vprec(&function.name, call.result.lanes(), arguments) {
+                return result;
+            }
+            if self.subject.palette.is_defined_by_source(&function.name) {
+                return Err(Stop::Undecided(Reason::unsupported("a callee that only the source defines")));
+            }
+            return self.call_external(Action::Call(function.name.clone()), call, arguments);
+        }
+        if let Some(reason) = &function.obstacle {
+            return Err(Stop::Undecided(reason.clone()));
+        }
+        let named = if function.is_variadic { function.parameters.len() } else { usize::MAX };
+        let types = function.parameters.iter().map(|parameter| &parameter.ty);
+        if function.result != call.result || !types.eq(call.arguments.iter().take(named).map(|(ty, _)| ty)) {
+            return Err(Stop::Undecided(Reason::unsupported("a call that does not match its callee's type")));
+        }
+        self.invoke(callee, arguments, Some(call))
+    }
+
+    fn invoke(&mut self, index: usize, arguments: &[Scalar], call: Option<&'a Call>) -> Step<Vec<Scalar>> {
+        let function = &self.subject.program.functions[index];
+        if self.frames.len() == DEPTH_LIMIT {
+            return Err(Stop::Undecided(Reason::Depth));
+        }
+        if function.behaviour.has(Vows::NO_RECURSE) && self.frames.iter().any(|frame| frame.function == index)
+        {
+            return self.undefined("recursion in a norecurse function");
+        }
+        self.burn(function.registers.len() as u64 / 8)?;
+        let caller = (self.site, self.denormals, self.null_is_valid, self.claims.instance);
+        self.denormals = function.denormals.resolved(self.input.flush);
+        self.null_is_valid = function.null_is_valid;
+        if call.is_some() && (self.denormals, self.null_is_valid) != (caller.1, caller.2) {
+            self.doubt(Reason::unsupported("a call into another floating-point or null-pointer mode"));
+        }
+        if call.is_none() {
+            self.site = Site::PARAMETER;
+        }
+        let mut registers = function.registers.clone();
+        let frame = self.enter(index, arguments, call, &mut registers)?;
+        let (behaviour, first_slot) = (frame.behaviour, frame.first_slot);
+        self.frames.push(frame);
+        self.claims.renew_scopes();
+
+        let end = self.execute(function, &mut registers);
+
+        match &end {
+            Ok(result) => {
+                self.check_result(function, behaviour, arguments, result)?;
+                // The outermost function's promise is to callers that are not run, so only a new one counts.
+                let is_new = call.is_some() || !self.subject.palette.result_is_fresh;
+                if function.returns_fresh_memory && is_new
+                    || call.is_some_and(|call| call.returns_fresh_memory)
+                {
+                    self.require_fresh(result, first_slot)?;
+                }
+                self.close_scopes(Some(result))?;
+            }
+            Err(Stop::Unwound(_)) if behaviour.has(Vows::NO_UNWIND) => {
+                return self.undefined("a nounwind function unwinds");
+            }
+            Err(Stop::Unwound(_)) => self.close_scopes(None)?,
+            Err(_) => return end,
+        }
+        self.frames.pop();
+        self.release_stack(first_slot);
+        (self.site, self.denormals, self.null_is_valid, self.claims.instance) = caller;
+        end
+    }
+
+    /// Passes the arguments.
+    fn enter(
+        &mut self,
+        index: usize,
+        arguments: &[Scalar],
+        call: Option<&'a Call>,
+        registers: &mut [Scalar],
+    ) -> Step<Frame> {
+        let function = &self.subject.program.functions[index];
+        let behaviour = call.map_or(function.behaviour, |call| call.behaviour.and(function.behaviour));
+        let (first_slot, first_scope) = (self.memory.objects.len(), self.scopes.len());
+        let mut arguments = arguments.iter();
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let at_call = call.map(|call| &call.arguments[position].1);
+            for (register, value) in registers[parameter.slot.range()].iter_mut().zip(&mut arguments) {
+                let value = match parameter.ty.element() {
+                    Some(kind) if !parameter.promises.is_empty() => {
+                        self.hold_to(&parameter.promises, kind, value)?
+                    }
+                    _ => value.clone(),
+                };
+                *register = match parameter.ty {
+                    Type::Scalar(Kind::Int(_) | Kind::Float(_))
+                    | Type::Vector(Kind::Int(_) | Kind::Float(_), _) => value,
+                    _ => self.open_scope(value, &parameter.rules, at_call, behaviour)?,
+                };
+            }
+        }
+        let mut unnamed = None;
+        if function.is_variadic {
+            let rest = call.map(|call| &call.arguments[function.parameters.len()..]).unwrap_or_default();
+            if rest.iter().any(|(_, rules)| *rules != crate::program::PointerRules::NONE) {
+                return Err(Stop::Undecided(Reason::unsupported("attributes on a variadic argument")));
+            }
+            let types: Vec<_> = rest.iter().map(|(ty, _)| ty).collect();
+            unnamed = Some(self.pass_variadic(call.map(|_| (&types[..], arguments.as_slice())))?);
+        }
+        // A byval copy counts as the caller's memory, but no write to it can show.
+        let first_object = if self.is_source() { self.memory.objects.len() } else { first_slot };
+        let (scopes, tail) = (first_scope..self.scopes.len(), call.is_some_and(|call| call.tail));
+        Ok(Frame { function: index, behaviour, first_object, first_slot, scopes, tail, unnamed })
+    }
+
+    fn check_result(
+        &mut self,
+        function: &Function,
+        behaviour: Behaviour,
+        arguments: &[Scalar],
+        result: &[Scalar],
+    ) -> Step {
+        if behaviour.has(Vows::NO_RETURN) {
+            return self.undefined("return from a noreturn function");
+        }
+        if (behaviour.has(Vows::NO_NEW_POISON) && self.is_source()
+            || function.behaviour.has(Vows::NO_NEW_POISON))
+            && arguments.iter().all(Scalar::is_well_defined)
+            && !result.iter().all(Scalar::is_well_defined)
+        {
+            return self.undefined("a nocreateundeforpoison function makes poison or undef");
+        }
+        self.doubt_stack_pointers(result, "a returned stack address");
+        Ok(())
+    }
+
+    /// Holds a result to `noalias`: it points to no object before `first_new`, and has not escaped.
+    pub(super) fn require_fresh(&mut self, result: &[Scalar], first_new: usize) -> Step {
+        for pointer in result.iter().filter(|lane| lane.is_concrete() && !lane.is_null()) {
+            match pointer.provenance.object() {
+                // Passes infer it for a wrapper of an allocator, so the target answers only for the input.
+                Some(object) if object < self.memory.shared || self.is_source() && object < first_new => {
+                    return self.undefined("a noalias result points to what the caller can already reach");
+                }
+                Some(object) if self.is_source() && !self.has_escaped(object, first_new) => {}
+                _ => self.doubt_source(Reason::unsupported("a noalias result that may have an alias")),
+            }
+        }
+        Ok(())
+    }
+
+    fn has_escaped(&self, object: usize, first_new: usize) -> bool {
+        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written);
+        self.notes.kept.iter().any(|kept| kept.0.provenance.object() == Some(object))
+            || older.any(|older| {
+                older.bytes_from(older.address).iter().any(|byte| byte.provenance.object() == Some(object))
+            })
+    }
+
+    /// Ends the life of the stack objects from `first` on.
+    pub(super) fn release_stack(&mut self, first: usize) {
+        let is_due = |object: &&mut crate::memory::Object| {
+            object.storage == Storage::Stack && object.life != Life::Gone
+        };
+        for object in self.memory.objects[first..].iter_mut().filter(is_due) {
+            object.life = Life::Gone;
+            object.bytes = Err(Reason::Memory);
+            self.allocated = self.allocated.saturating_sub(object.size);
+        }
+    }
+
+    /// Gives the exception to a landing pad. Every pad is entered, and sees the same selector: passes
+    /// merge the clauses of pads as they inline, and leave the choice to the code that follows.
+    pub(super) fn land(&mut self, kinds: &[Kind], out: &mut [Scalar]) -> Step {
+        if !self.exception.iter().map(|lane| lane.0).eq(kinds.iter().copied()) {
+            return Err(Stop::Undecided(Reason::unsupported("a landing pad of this type")));
+        }
+        out.iter_mut().zip(self.exception.drain(..)).for_each(|(out, lane)| *out = lane.1);
+        Ok(())
+    }
+
+    pub(super) fn doubt_stack_pointers(&mut self, values: &[Scalar], what: &str) {
+        let is_own = |value: &Scalar| {
+            value.provenance.object().is_some_and(|object| {
+                self.is_own_stack(object)
+                    && self.frames.last().is_some_and(|frame| object >= frame.first_object)
+            })
+        };
+        if values.iter().any(is_own) {
+            self.doubt_source(Reason::unsupported(what));
+        }
+    }
+}

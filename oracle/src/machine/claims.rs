@@ -1,0 +1,118 @@
+//! Holds accesses to their alias metadata.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Machine, Step};
+use crate::memory::Storage;
+use crate::program::Access;
+
+/// Accesses with one tag to some bytes of a word.
+#[derive(Clone, Copy)]
+struct Claim {
+    tag: u32,
+    /// Alias scopes relate only accesses of one instance.
+    instance: u32,
+    read: u8,
+    written: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Claims {
+    /// The tag and instance of the instruction in hand, and of each call that is running.
+    active: SmallVec<[(u32, u32); 2]>,
+    pub instance: u32,
+    instances: u32,
+    /// By object, and by offset over 8.
+    made: FxHashMap<(u32, u32), SmallVec<[Claim; 2]>>,
+}
+
+impl Claims {
+    pub fn enter(&mut self, tag: u32) {
+        self.active.push((tag, self.instance));
+    }
+
+    pub fn leave(&mut self) {
+        self.active.pop();
+    }
+
+    #[inline]
+    pub fn is_active(&self) -> bool {
+        !self.active.is_empty()
+    }
+
+    /// For a call. The target also gets new scopes for each turn of a loop, since passes that
+    /// version a loop declare none.
+    #[inline]
+    pub fn renew_scopes(&mut self) {
+        self.instances = self.instances.wrapping_add(1);
+        self.instance = self.instances;
+    }
+}
+
+impl Machine<'_> {
+    /// Notes an access under the tags in force. Gives the offsets that read as poison.
+    pub(super) fn claim(&mut self, object: usize, bytes: Range<usize>, access: Access) -> Step<Vec<usize>> {
+        let mut spoiled = Vec::new();
+        // Passes reuse stack slots.
+        if !self.is_source() && self.memory.objects[object].storage == Storage::Stack {
+            return Ok(spoiled);
+        }
+        for (tag, instance) in self.claims.active.clone() {
+            let fields = self.subject.program.tags[tag as usize].fields.iter().map(|&(offset, size, tag)| {
+                let start = bytes.start.saturating_add(offset as usize);
+                (start..start.saturating_add(size as usize).min(bytes.end), tag)
+            });
+            for (part, tag) in fields.chain([(bytes.clone(), tag)]) {
+                self.burn(part.len() as u64 / 8)?;
+                for word in part.start / 8..part.end.div_ceil(8) {
+                    let mask = (0..8)
+                        .filter(|bit| part.contains(&(8 * word + bit)))
+                        .fold(0, |mask, bit| mask | 1 << bit);
+                    let (read, written) = if access == Access::WRITE { (0, mask) } else { (mask, 0) };
+                    let clash =
+                        self.claim_word((object as u32, word as u32), Claim { tag, instance, read, written });
+                    // Passes may hoist a read whose result goes unused.
+                    if clash != 0 && (self.is_source() || access == Access::WRITE) {
+                        return self.undefined("accesses overlap that alias metadata says do not");
+                    }
+                    spoiled.extend((0..8).filter(|bit| clash >> bit & 1 == 1).map(|bit| 8 * word + bit));
+                }
+            }
+        }
+        Ok(spoiled)
+    }
+
+    /// The bytes in which `new` contradicts an earlier claim.
+    fn claim_word(&mut self, word: (u32, u32), new: Claim) -> u8 {
+        let (tags, is_source) = (&self.subject.program.tags, self.is_source());
+        let (claims, own) = (self.claims.made.entry(word).or_default(), &tags[new.tag as usize]);
+        let mut clash = 0;
+        for old in claims.iter() {
+            let overlap =
+                old.written & (new.read | new.written) | if is_source { old.read & new.written } else { 0 };
+            let other = &tags[old.tag as usize];
+            if overlap != 0
+                && (own.is_of_another_type(other)
+                    || old.instance == new.instance
+                        && (own.is_excluded_by(other) || other.is_excluded_by(own)))
+            {
+                clash |= overlap;
+            }
+        }
+        let is_alike = |old: &&mut Claim| {
+            old.tag == new.tag
+                && (old.instance == new.instance || own.scopes.is_empty() && own.excluded.is_empty())
+        };
+        if let Some(old) = claims.iter_mut().find(is_alike) {
+            (old.read, old.written) = (old.read | new.read, old.written | new.written);
+        } else {
+            // The target's instances do not come back, so its older claims would only pile up.
+            claims.retain(|old| is_source || old.tag != new.tag);
+            claims.push(new);
+        }
+        clash
+    }
+}

@@ -1,0 +1,294 @@
+//! Loads and stores of typed values.
+
+use smallvec::smallvec;
+
+use super::access::{Bytes, Location};
+use super::{Action, Machine, Step, Stop};
+use crate::compute::format::Format;
+use crate::memory::{self, Byte, Storage};
+use crate::program::{Access, Addressing, Instruction, Piece, Transfer};
+use crate::random::Random;
+use crate::value::{Kind, Marks, Scalar, Site};
+use crate::verdict::Reason;
+
+impl Machine<'_> {
+    pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
+        let unsynchronised = self.unsynchronised;
+        self.load_lanes(transfer, pointer, out)?;
+        if transfer.atomic {
+            self.unsynchronised = unsynchronised;
+        }
+        if transfer.invariant {
+            self.hold_invariant(transfer, pointer, out);
+        }
+        if self.notes.trail.is_some() {
+            let mut out = out.iter_mut();
+            for piece in &transfer.pieces {
+                for (index, lane) in (0..piece.lanes)
+                    .zip(&mut out)
+                    .filter(|_| piece.lanes == 1 || piece.kind.width().is_multiple_of(8))
+                {
+                    self.trace_load(
+                        pointer,
+                        piece.offset + (index * piece.kind.width() / 8) as usize,
+                        piece.kind,
+                        lane,
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn hold_invariant(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) {
+        let Some(index) = self.reached_object(pointer) else { return };
+        let object = &self.memory.objects[index];
+        if let Some(source) = self.source {
+            let is_changed = |byte: &Byte| byte.origin != Site::UNREAD && byte.is_concrete();
+            if matches!(object.storage, Storage::Caller { .. })
+                && !source.notes.invariant.contains(&index)
+                && self.peek(pointer).iter().take(transfer.size as usize).any(is_changed)
+            {
+                out.fill(self.poison());
+            }
+        } else if object.is_written {
+            self.doubt(Reason::unsupported("a write to an object with an invariant load"));
+        }
+        if !self.notes.invariant.contains(&index) {
+            self.notes.invariant.push(index);
+        }
+    }
+
+    /// Whether a volatile access goes to an address outside all objects, such as a device's register.
+    fn is_device(&self, transfer: &Transfer, pointer: &Scalar) -> bool {
+        transfer.volatile
+            && pointer.is_concrete()
+            && pointer.provenance.is_wild()
+            && pointer.address().is_multiple_of(transfer.align)
+            && self.reached_object(pointer).is_none()
+    }
+
+    /// Shows the address, and all that is stored there.
+    fn access_device(&mut self, action: Action, pointer: &Scalar, stored: &[Byte]) -> Step {
+        self.notes.used_device = true;
+        let byte = |byte: &[Byte]| (Kind::Int(8), memory::decode(byte, Kind::Int(8), self.target()));
+        if stored.iter().any(|byte| byte.ragged != 0 || self.memory.private(byte.provenance).is_some()) {
+            return Err(Stop::Undecided(Reason::Choices));
+        }
+        let lanes =
+            [(self.pointer_kind(), pointer.clone())].into_iter().chain(stored.chunks(1).map(byte)).collect();
+        self.show(action, lanes, self.is_in_movable_call())
+    }
+
+    fn load_lanes(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
+        if let Some(kind) =
+            self.plain_lanes(transfer).filter(|kind| !kind.is_pointer() && self.notes.tape.is_none())
+            && let Some(Location { object, offset, spoiled }) =
+                self.locate(pointer, transfer.size, transfer.align, Access::READ)?
+            && spoiled.is_empty()
+            && let Ok(bytes) = &self.memory.objects[object].bytes
+            && bytes[offset..]
+                .chunks(kind.width() as usize / 8)
+                .zip(&mut *out)
+                .all(|(lane, out)| memory::decode_plain(lane).map(|word| *out = Scalar::new(word)).is_some())
+        {
+            return Ok(());
+        }
+        let bytes = if self.is_device(transfer, pointer) {
+            self.access_device(Action::VolatileLoad(transfer.size), pointer, &[])?;
+            let position = self.notes.events.len() + self.notes.repeated;
+            crate::inputs::filler(&mut Random::new(self.input.seed ^ position as u64), transfer.size as usize)
+                .into()
+        } else {
+            let bytes = self.read_untraced(pointer, transfer.size, transfer.align)?;
+            if transfer.volatile {
+                self.volatile(Action::VolatileLoad(transfer.size), pointer, 0)?;
+            }
+            bytes
+        };
+        let mut out = out.iter_mut();
+        for piece in &transfer.pieces {
+            let (bytes, width) = (&bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
+            if piece.kind == Kind::Float(Format::EXTENDED) {
+                for (lane, out) in bytes.chunks(10).zip(&mut out) {
+                    let bits = self.decode(lane, Kind::Int(80), 0);
+                    *out = self.from_x87(&bits)?;
+                }
+            } else if width.is_multiple_of(8) {
+                for (lane, out) in bytes.chunks(width as usize / 8).zip(&mut out) {
+                    *out = self.decode(lane, piece.kind, 0);
+                }
+            } else if ragged_tag(piece) == 0 {
+                // Byte by byte, so that poison reaches only the lanes that share a byte with it.
+                let bytes: Vec<_> = bytes.chunks(1).map(|byte| self.decode(byte, Kind::Int(8), 0)).collect();
+                self.regroup(&bytes, 8, width).into_iter().zip(&mut out).for_each(|(lane, out)| *out = lane);
+            } else {
+                let packed = self.decode(bytes, Kind::Int(width * piece.lanes), ragged_tag(piece));
+                for (lane, out) in
+                    self.regroup(&[packed], width * piece.lanes, width).into_iter().zip(&mut out)
+                {
+                    *out = lane;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The type of the lanes, if they are words of whole bytes and the access has nothing more to it.
+    #[inline]
+    fn plain_lanes(&self, transfer: &Transfer) -> Option<Kind> {
+        let [piece] = &transfer.pieces[..] else { return None };
+        let is_plain = !transfer.volatile && !self.target().big_endian;
+        let fills_it = u64::from(piece.kind.width() / 8 * piece.lanes) == transfer.size;
+        (is_plain && fills_it && matches!(piece.kind.width(), 8 | 16 | 32 | 64)).then_some(piece.kind)
+    }
+
+    /// The number that 80 bits stand for.
+    pub(super) fn from_x87(&self, value: &Scalar) -> Step<Scalar> {
+        if value.is_poison() {
+            return Ok(value.clone());
+        }
+        let unknown = value.unknown.shr(64).shl(63).or(&value.unknown.truncate(63));
+        let is_open = value.unknown.shr(63).truncate(16).length() > 0;
+        let bits = match Format::from_x87(&value.bits) {
+            _ if is_open => value.bits.shr(64).shl(63).or(&value.bits.truncate(63)),
+            bits => bits.ok_or_else(|| Stop::Undecided(Reason::odd_x87_number()))?,
+        };
+        Ok(Scalar { bits, unknown, ..value.clone() })
+    }
+
+    fn decode(&mut self, bytes: &[Byte], kind: Kind, ragged: u8) -> Scalar {
+        let mut value = memory::decode(bytes, kind, self.target());
+        self.notes.loaded_padding |= bytes.iter().any(|byte| ragged != 0 && byte.ragged != ragged)
+            && (!value.is_concrete() || value.bits.length() > kind.width());
+        if value.is_poison() {
+            return value;
+        }
+        // A type that does not fill its bytes can only read back what the same type stored.
+        let is_foreign = |byte: &Byte| byte.ragged != 0 && byte.ragged != ragged;
+        if self.is_source() && (bytes.iter().any(is_foreign) || value.bits.length() > kind.width()) {
+            return Scalar::undef(kind.width());
+        }
+        (value.bits, value.unknown) =
+            (value.bits.truncate(kind.width()), value.unknown.truncate(kind.width()));
+        if value.provenance.object().is_none()
+            && bytes.iter().any(|byte| self.memory.private(byte.provenance).is_some())
+        {
+            // Part of an address that the run chose.
+            self.chooser.consulted = true;
+            if self.chooser.covers() {
+                return self.give_up_lane();
+            }
+        }
+        value.marked(Marks::empty())
+    }
+
+    pub(super) fn store(&mut self, transfer: &Transfer, pointer: &Scalar, values: &[Scalar]) -> Step {
+        let unsynchronised = self.unsynchronised;
+        self.store_lanes(transfer, pointer, values)?;
+        if transfer.atomic {
+            self.unsynchronised = unsynchronised;
+        }
+        Ok(())
+    }
+
+    fn store_lanes(&mut self, transfer: &Transfer, pointer: &Scalar, mut values: &[Scalar]) -> Step {
+        let target = self.target();
+        for value in values {
+            self.note_stored(value, pointer);
+            self.notes.stored_undef |= value.marks.contains(Marks::UNDEF);
+        }
+        if let Some(kind) = self.plain_lanes(transfer) {
+            let places =
+                self.writable(pointer, transfer.size, transfer.align)?.chunks_mut(kind.width() as usize / 8);
+            values.iter().zip(places).for_each(|(lane, place)| memory::encode(lane, place, target));
+            return Ok(());
+        }
+        let mut bytes: Bytes = smallvec![Byte::UNDEF; transfer.size as usize];
+        for piece in &transfer.pieces {
+            let (place, width) = (&mut bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
+            let lanes;
+            (lanes, values) = values.split_at(piece.lanes as usize);
+            if piece.kind == Kind::Float(Format::EXTENDED) {
+                for (lane, place) in lanes.iter().zip(place.chunks_mut(10)) {
+                    memory::encode(&memory::to_x87(lane), place, target);
+                }
+            } else if width.is_multiple_of(8) {
+                for (lane, place) in lanes.iter().zip(place.chunks_mut(width as usize / 8)) {
+                    memory::encode(lane, place, target);
+                }
+            } else if ragged_tag(piece) == 0 {
+                for (byte, place) in self.regroup(lanes, width, 8).iter().zip(place.chunks_mut(1)) {
+                    memory::encode(byte, place, target);
+                }
+            } else {
+                memory::encode(&self.regroup(lanes, width, width * piece.lanes)[0], place, target);
+                place.iter_mut().for_each(|byte| byte.ragged = ragged_tag(piece));
+            }
+        }
+        if self.is_device(transfer, pointer) {
+            return self.access_device(Action::VolatileStore(transfer.size), pointer, &bytes);
+        }
+        self.writable(pointer, transfer.size, transfer.align)?.copy_from_slice(&bytes);
+        if transfer.volatile {
+            self.volatile(Action::VolatileStore(transfer.size), pointer, transfer.size)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The arguments are the pointer or pointers, the mask, and the values to store or pass through.
+    pub(super) fn masked(
+        &mut self,
+        store: bool,
+        addressing: Addressing,
+        element: &Transfer,
+        instruction: &Instruction,
+        registers: &mut [Scalar],
+    ) -> Step {
+        if addressing != Addressing::PointerPerLane
+            && !registers[instruction.args[0].lane(0)].is_well_defined()
+        {
+            // Passes take the pointer to be as aligned as promised, even if no lane is enabled.
+            self.doubt_source(Reason::unsupported("a masked access through poison or undef"));
+        }
+        let mut skipped = 0;
+        for lane in 0..instruction.args[1].len as usize {
+            let [base, enabled, mut value] =
+                [0, 1, 2].map(|index| registers[instruction.args[index].lane(lane)].clone());
+            let position = match addressing {
+                Addressing::Consecutive => lane,
+                Addressing::Compressed => lane - skipped,
+                Addressing::PointerPerLane => 0,
+            };
+            if enabled.is_poison() && !store && !self.is_source() {
+                value = enabled;
+            } else if !enabled.is_concrete() && !self.is_source() && !enabled.is_poison()
+                || self.required(&enabled, "a mask that is poison or undef")? == 0
+            {
+                skipped += 1;
+            } else {
+                let pointer = self.advance(&base, position as u64 * element.size);
+                if store {
+                    self.store(element, &pointer, &[value.clone()])?;
+                } else {
+                    self.load(element, &pointer, std::slice::from_mut(&mut value))?;
+                }
+            }
+            if !store {
+                registers[instruction.out.lane(lane)] = value;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn piece_size(piece: &Piece) -> usize {
+    let width = if piece.kind == Kind::Float(Format::EXTENDED) { 80 } else { piece.kind.width() };
+    (width * piece.lanes).div_ceil(8) as usize
+}
+
+fn ragged_tag(piece: &Piece) -> u8 {
+    let bits = piece.kind.width() * piece.lanes;
+    if bits.is_multiple_of(8) { 0 } else { ((bits + 16 * (piece.lanes - 1)) % 255) as u8 + 1 }
+}

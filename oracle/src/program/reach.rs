@@ -1,0 +1,64 @@
+//! The part of a program that one function can get to.
+
+use super::{Contents, Op, Program};
+
+/// Functions and globals by number, in the order in which they were met.
+pub(crate) struct Reach {
+    pub functions: Vec<usize>,
+    pub globals: Vec<usize>,
+}
+
+/// Numbers in order, each at most once.
+struct Queue {
+    items: Vec<usize>,
+    is_known: Vec<bool>,
+    done: usize,
+}
+
+impl Queue {
+    fn new(bound: usize) -> Self {
+        Self { items: Vec::new(), is_known: vec![false; bound], done: 0 }
+    }
+
+    fn push(&mut self, item: usize) {
+        if !std::mem::replace(&mut self.is_known[item], true) {
+            self.items.push(item);
+        }
+    }
+
+    fn next(&mut self) -> Option<usize> {
+        let item = *self.items.get(self.done)?;
+        self.done += 1;
+        Some(item)
+    }
+}
+
+impl Program {
+    /// All that calls and addresses lead to, from the function and from the globals in `roots`.
+    pub fn reach(&self, function: usize, roots: impl IntoIterator<Item = usize>) -> Reach {
+        let (mut functions, mut globals) = (Queue::new(self.functions.len()), Queue::new(self.globals.len()));
+        functions.push(function);
+        roots.into_iter().for_each(|global| globals.push(global));
+        loop {
+            if let Some(function) = functions.next() {
+                for instruction in &self.functions[function].code {
+                    match &instruction.op {
+                        Op::Call(call) => call.callee.into_iter().for_each(|callee| functions.push(callee)),
+                        Op::GlobalAddress(global) => globals.push(*global),
+                        _ => {}
+                    }
+                }
+            } else if let Some(global) = globals.next() {
+                match &self.globals[global].contents {
+                    Contents::Function(function) => functions.push(*function),
+                    Contents::Image { relocations, .. } => {
+                        relocations.iter().for_each(|relocation| globals.push(relocation.global))
+                    }
+                    _ => {}
+                }
+            } else {
+                return Reach { functions: functions.items, globals: globals.items };
+            }
+        }
+    }
+}

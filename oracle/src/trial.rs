@@ -1,0 +1,174 @@
+//! Runs both sides on one input.
+//!
+//! One run of the source, with plain choices, usually allows what the target did. Only when it
+//! does not are all of the source's choices covered.
+
+use crate::blocks::Blocks;
+use crate::choice::{Chooser, Odometer, Policy};
+use crate::inputs::Input;
+use crate::machine::{Guide, Machine, Notes, Run, Stop, Subject, Trail};
+use crate::random::{Random, mix};
+use crate::refine::{self, Difference, Judgement};
+use crate::value::Kind;
+use crate::verdict::Reason;
+
+/// Runs of the target on one input, when it has choices to make.
+const TARGET_TRIES: u64 = 3;
+/// Runs of the source to cover its choices on one input.
+const REPLAY_LIMIT: usize = 128;
+/// The steps that take as long as starting and judging a run.
+pub(crate) const STEPS_TO_START: u64 = 16;
+
+pub(crate) enum Outcome {
+    Compared,
+    SourceUndefined,
+    /// A run came to no end.
+    Undecided(Reason),
+    /// There is a difference, but it proves nothing.
+    Excused(Reason),
+    Differs(Box<(Run, Run, Box<Difference>)>),
+}
+
+/// Where the runs of one side went.
+#[derive(Default)]
+pub(crate) struct Path {
+    pub blocks: Blocks,
+    /// Of the first run.
+    pub trail: Option<Box<Trail>>,
+}
+
+/// Whether to trace a side, and where to steer it.
+pub(crate) type Tracing<'g> = Option<Option<Guide<'g>>>;
+
+pub(crate) struct Trial<'a> {
+    pub source: &'a Subject<'a>,
+    pub target: &'a Subject<'a>,
+    result: Vec<Kind>,
+    /// For each run of the source.
+    pub fuel: u64,
+    pub steps_used: u64,
+    /// Of the source and the target, on the last input.
+    pub paths: [Path; 2],
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(source: &'a Subject<'a>, target: &'a Subject<'a>, fuel: u64) -> Self {
+        Self {
+            source,
+            target,
+            result: source.entry().result.kinds(),
+            fuel,
+            steps_used: 0,
+            paths: Default::default(),
+        }
+    }
+
+    fn run(&mut self, side: usize, machine: Machine, tracing: Tracing) -> Run {
+        let mut run = match tracing {
+            Some(guide) => machine.tracing(mix(self.steps_used, 0), guide).run(),
+            None => machine.run(),
+        };
+        let Notes { fuel_used, blocks, trail, .. } = &mut run.notes;
+        self.steps_used += *fuel_used + STEPS_TO_START;
+        self.paths[side].blocks.add(blocks);
+        if let Some(trail) = trail.take() {
+            self.steps_used +=
+                STEPS_TO_START + 2 * trail.readings.len() as u64 + 24 * trail.forks.len() as u64;
+            self.paths[side].trail = Some(trail);
+        }
+        run
+    }
+
+    fn run_source(&mut self, input: &Input, chooser: &mut Chooser, tracing: Tracing) -> Result<Run, Outcome> {
+        let run = self.run(0, Machine::new(self.source, input, chooser, self.fuel), tracing);
+        self.steps_used += input.objects.len() as u64;
+        match &run.end {
+            Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
+            Err(Stop::Undefined { .. }) => Err(Outcome::SourceUndefined),
+            Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
+            _ => Ok(run),
+        }
+    }
+
+    /// Also says whether the target made a choice.
+    fn run_target(
+        &mut self,
+        input: &Input,
+        source: &Run,
+        attempt: u64,
+        tracing: Tracing,
+    ) -> (Run, Judgement, bool) {
+        let mut chooser = Chooser::new(if attempt == 0 {
+            Policy::First
+        } else {
+            Policy::Random(Random::new(mix(input.seed, attempt)))
+        });
+        // Unrolled and vectorised code takes more steps than its source.
+        let fuel = self.fuel.saturating_add(4 * source.notes.fuel_used);
+        let run = self.run(1, Machine::new(self.target, input, &mut chooser, fuel).against(source), tracing);
+        let judgement = refine::judge(source, &run, &self.result, self.source.program.target);
+        (run, judgement, chooser.consulted)
+    }
+
+    pub fn try_input(&mut self, input: &Input, tracing: [Tracing; 2]) -> Outcome {
+        self.paths = Default::default();
+        let mut chooser = Chooser::new(Policy::First);
+        let source = match self.run_source(input, &mut chooser, tracing[0]) {
+            Ok(run) => run,
+            Err(outcome) => return outcome,
+        };
+        for attempt in 0..TARGET_TRIES {
+            let (target, judgement, target_chose) =
+                self.run_target(input, &source, attempt, tracing[1].filter(|_| attempt == 0));
+            match judgement {
+                Judgement::Allowed => {}
+                Judgement::Undecided(Reason::Fuel) => return Outcome::Undecided(Reason::Fuel),
+                _ if chooser.consulted => match self.cover_source(input, attempt) {
+                    Outcome::Compared => {}
+                    Outcome::Undecided(reason) if !matches!(judgement, Judgement::Undecided(_)) => {
+                        return Outcome::Excused(reason);
+                    }
+                    other => return other,
+                },
+                Judgement::Undecided(reason) => return Outcome::Undecided(reason),
+                Judgement::Excused(reason) => return Outcome::Excused(reason),
+                Judgement::Differs(difference) => {
+                    return Outcome::Differs(Box::new((source, target, difference)));
+                }
+            }
+            if !target_chose {
+                break;
+            }
+        }
+        Outcome::Compared
+    }
+
+    /// Asks whether any choice in the source allows this attempt of the target.
+    fn cover_source(&mut self, input: &Input, attempt: u64) -> Outcome {
+        let mut chooser = Chooser::new(Policy::Cover(Odometer::default()));
+        let (mut first_difference, mut undecided) = (None, None);
+        for _ in 0..REPLAY_LIMIT {
+            let source = match self.run_source(input, &mut chooser, None) {
+                Ok(run) => run,
+                Err(outcome) => return outcome,
+            };
+            match self.run_target(input, &source, attempt, None) {
+                (_, Judgement::Allowed, _) if source.notes.approximated => {
+                    return Outcome::Undecided(Reason::Choices);
+                }
+                (_, Judgement::Allowed, _) => return Outcome::Compared,
+                (_, Judgement::Undecided(reason) | Judgement::Excused(reason), _) => undecided = Some(reason),
+                (target, Judgement::Differs(difference), _) => {
+                    first_difference = first_difference.or(Some((source, target, difference)))
+                }
+            }
+            if !chooser.advance() {
+                return match (undecided, first_difference) {
+                    (None, Some(runs)) => Outcome::Differs(Box::new(runs)),
+                    (reason, _) => Outcome::Undecided(reason.unwrap_or(Reason::Choices)),
+                };
+            }
+        }
+        Outcome::Undecided(Reason::Choices)
+    }
+}
