@@ -7,10 +7,13 @@ ifneq ($(LLVM),22)
 FEATURES := --no-default-features --features llvm$(LLVM),campaign
 endif
 
+# Only code for another target needs an emulator.
+FUZZ_NEEDS := $(if $(and $(findstring -codegen,$(FUZZ_FLAGS)),$(findstring -mtriple,$(FUZZ_FLAGS))),emulate,build)
+
 .PHONY: fuzz test oss-fuzz
 
 fuzz:
-	@scripts/install-deps build $(LLVM)
+	@scripts/install-deps $(FUZZ_NEEDS) $(LLVM)
 	cargo build --release --locked $(FEATURES) --bin irmut
 	@# Status 1 is a finding, which is what we came for.
 	cargo run --release --quiet $(FEATURES) --bin irmut -- fuzz $(FUZZ_FLAGS) || [ $$? = 1 ]

@@ -132,6 +132,12 @@ impl Folder {
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat())
     }
 
+    /// Gives an alarm another symptom. False if it cannot.
+    pub fn refile(&self, alarm: &Pending, symptom: u64) -> bool {
+        let name = format!("{symptom:016x}-{:016x}", xxh3_64(alarm.path.as_os_str().as_encoded_bytes()));
+        fs::rename(&alarm.path, self.root.join(PENDING).join(name)).is_ok()
+    }
+
     pub fn pending(&self) -> Vec<Pending> {
         let pending = |file: fs::DirEntry| {
             Some(Pending {

@@ -27,6 +27,7 @@ mod board;
 mod error;
 mod exchange;
 mod folder;
+mod lessons;
 mod message;
 mod nursery;
 mod peers;

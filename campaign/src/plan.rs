@@ -9,6 +9,7 @@ use irmut_ir::{Module, Reader, is_sealed};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;
+use crate::lessons::Learnt;
 use crate::message::Input;
 use crate::seeds::{Seeds, Skipped, read_vetted};
 use crate::tuning::SizePolicy;
@@ -26,6 +27,7 @@ pub struct PipelineState {
     pub size_policy: SizePolicy,
     /// What a run typically takes.
     pub run_time: Duration,
+    pub learnt: Learnt,
 }
 
 impl PipelineState {
@@ -51,6 +53,7 @@ impl PipelineState {
                     size_policy: SizePolicy::of(&harness),
                     run_time: Duration::from_millis(1),
                     takes_scalable_vectors: harness.takes_scalable_vectors(),
+                    learnt: Learnt::default(),
                     harness,
                     label: xxh3_64(name.as_bytes()) as u32,
                     name,

@@ -35,11 +35,7 @@ impl Worker<'_> {
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
                 job.enter(Phase::MutatingAgain);
-                let Some(finding) = Finding::from_death(Death::crash("", &last_words, Vec::new()), None)
-                else {
-                    job.enter(Phase::Idle);
-                    return self.note_setback(lineage);
-                };
+                let finding = Finding::from_death(Death::crash("", &last_words, Vec::new()), None);
                 if let Ok(mutant) = self.repeat(lineage, &mut self.template(lineage), &job.steps()) {
                     self.raise_alarm(lineage, &mutant.module, symptom_of(&finding) ^ site)?;
                 }

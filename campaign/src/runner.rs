@@ -12,6 +12,7 @@ use irmut_oracle::Reason;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::board::{Board, Field, JobBoard, Phase};
+use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::plan::PipelineState;
 use crate::tuning::{SizePolicy, promise};
 
@@ -102,7 +103,9 @@ impl<'a> Runner<'a> {
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
     pub fn run(&mut self, state: &mut PipelineState, module: &Module, sought: &[u32]) -> RunEnd {
         sought.clone_into(&mut self.sought);
-        let Ok(copy) = module.copy() else { return RunEnd::Unusable };
+        let Some(copy) = module.copy().ok().filter(|_| !state.learnt.may_run_away(module)) else {
+            return RunEnd::Unusable;
+        };
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
@@ -123,7 +126,12 @@ impl<'a> Runner<'a> {
             // In the corpus it would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
-                RunEnd::Alarm { symptom: symptom_of(&finding) }
+                let symptom = match state.harness.settings().codegen {
+                    Some(_) if state.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
+                    Some(_) => NEW_WRONG_CODE,
+                    None => symptom_of(&finding),
+                };
+                RunEnd::Alarm { symptom }
             }
             None => {
                 let Claim { new, missed, .. } = self.coverage.claim(self.ledger, sought);
@@ -157,6 +165,11 @@ impl Probe for Runner<'_> {
         self.in_passes += self.passes_began.take().map_or(Duration::ZERO, |began| began.elapsed());
         self.job.set(Field::Pass, 0);
         self.coverage.end();
+    }
+
+    fn compiling_caller(&mut self, starts: bool) {
+        let began = std::mem::replace(&mut self.passes_began, starts.then(Instant::now));
+        self.in_passes += began.map_or(Duration::ZERO, |began| began.elapsed());
     }
 
     fn judging(&mut self) {

@@ -1,6 +1,6 @@
 //! Starts the other processes, stores what they send, and ends them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{BufReader, PipeReader};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::board::Board;
 use crate::exchange::Hub;
 use crate::folder::Folder;
+use crate::lessons::Lessons;
 use crate::message::{Input, Message};
 use crate::nursery::WorkerSetup;
 use crate::peers::{LinkId, News, Peers};
@@ -62,8 +63,10 @@ pub fn run(
     let subject = campaign.subject();
     registry.exclude(&subject.lacks());
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
-    let (pipelines, mutator, known) =
+    let (mut pipelines, mutator, known) =
         (PipelineState::all(campaign)?, Mutator::new(registry)?, Known::load_on(&subject, &campaign.known)?);
+    let limits = pipelines.iter_mut().flat_map(|state| state.harness.limits_on_running());
+    limits.collect::<BTreeSet<_>>().into_iter().for_each(|limit| tell(Event::Note(limit)));
     let seeds = Seeds::load(&subject, &campaign.seeds, campaign.size_limit, &should_stop)?;
     seeds.notes().for_each(|note| tell(Event::Note(note)));
     if seeds.modules.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
@@ -112,6 +115,10 @@ pub fn run(
     stored.iter().filter_map(Stored::input).for_each(|input| _ = supervisor.share(input, None));
     drop(stored);
     let ended = supervisor.supervise(campaign.time, workers, triager);
+    Lessons::new(folder.root())
+        .note_on_refusals()
+        .into_iter()
+        .for_each(|note| (supervisor.tell)(Event::Note(note)));
     let saved = supervisor.tally.finish(&folder, &board);
     ended.and(saved).map(|()| supervisor.tally.summary)
 }

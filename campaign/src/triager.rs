@@ -5,12 +5,13 @@ use std::io::PipeWriter;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Store, Triaged};
+use irmut_findings::{Lesson, Store, Triaged};
 use irmut_harness::Subject;
 use irmut_ir::child::{self, ByteBuf};
 
 use crate::board::Board;
 use crate::folder::{Folder, Pending};
+use crate::lessons::Lessons;
 use crate::tuning::TRIAGE_SHARE_FOR_REPEATS;
 
 const PAUSE: Duration = Duration::from_millis(50);
@@ -31,6 +32,8 @@ pub fn run(
     // The time that each symptom has taken since it last led to a new finding.
     let mut wasted = HashMap::<u64, Duration>::new();
     let mut unreadable = Vec::<PathBuf>::new();
+    let mut lessons = Lessons::new(folder.root());
+    lessons.refresh();
     loop {
         let is_finishing = board.is_finishing();
         let waste = |alarm: &Pending| wasted.get(&alarm.symptom).copied().unwrap_or_default();
@@ -49,10 +52,19 @@ pub fn run(
             unreadable.push(alarm.path);
             continue;
         };
+        if lessons.outdate(&alarm, &pipeline, &bitcode, folder) {
+            continue;
+        }
         let began = Instant::now();
         pipeline.subject = subject.clone();
-        let triaged = store.triage(&pipeline, &bitcode).map_err(|error| error.to_string());
-        if matches!(triaged, Ok(Triaged::New(_))) {
+        let (triaged, lesson) = match store.triage_and_learn(&pipeline, &bitcode) {
+            Ok((triaged, lesson)) => (Ok(triaged), lesson),
+            Err(error) => (Err(error.to_string()), None),
+        };
+        let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
+        // A lesson that cannot be written is only learnt again.
+        let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
+        if matches!(triaged, Ok(Triaged::New(_))) || has_learnt && is_refusal {
             wasted.remove(&alarm.symptom);
         } else {
             *wasted.entry(alarm.symptom).or_default() += began.elapsed();
@@ -64,7 +76,7 @@ pub fn run(
             unreadable.push(alarm.path);
         }
         let triage: Triage = triaged.map(|triaged| (triaged, bitcode.into()));
-        if child::send(&supervisor, &triage).is_err() || is_failure {
+        if !is_refusal && child::send(&supervisor, &triage).is_err() || is_failure {
             return;
         }
     }

@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use irmut_harness::Harness;
+use irmut_harness::execution::can_run;
+use irmut_harness::{Harness, Settings};
 use irmut_subject::facts::has_standard_pipeline;
 
 /// A turn is the time that a worker spends on one parent.
@@ -16,8 +17,6 @@ pub mod turn {
     pub const TIME_PER_ENTRY: Duration = Duration::from_nanos(300);
     /// The least runs in a turn, so that reading the parent stays a small part of a slow pipeline's time.
     pub const LEAST_RUNS: u32 = 10;
-    /// A few turns start from the empty module, for shapes that no parent has.
-    pub const PERCENT_FROM_NOTHING: u32 = 3;
     /// Mutants of a parent of up to this many instructions stay about as large as it is.
     pub const ROOM: u16 = 20;
     /// Even a lone pass gets some turns at the size of [`ROOM`], since loops and vectorisable rows need it.
@@ -101,6 +100,9 @@ pub const WORKER_LIFETIME: Duration = Duration::from_secs(120);
 /// A worker suspects a hang after this part of the timeout. That is cheap, since the triager waits for all of it.
 pub const TIMEOUT_DIVISOR: u32 = 4;
 
+/// The bitcode of a few dozen instructions.
+pub const SMALL_PARENT_BYTES: usize = 3 << 10;
+
 /// The share of the workers' time that the triager may spend on symptoms which last turned out to be nothing new.
 pub const TRIAGE_SHARE_FOR_REPEATS: f64 = 0.15;
 
@@ -119,6 +121,12 @@ pub struct SizePolicy {
     pub runs_per_walk: (u32, u32),
     /// The share of walks that may splice in code of another entry.
     pub percent_crossovers: u32,
+    /// The share of turns that start from the empty module, for shapes that no parent has.
+    pub percent_from_nothing: u32,
+    /// The most steps of a walk in such a turn.
+    pub longest_walk_from_nothing: u32,
+    /// A turn on a small parent is suspected of hanging after this long at the most.
+    pub patience_with_small: Duration,
 }
 
 impl SizePolicy {
@@ -130,6 +138,9 @@ impl SizePolicy {
         max_slowness: 1.5,
         runs_per_walk: (2, 4),
         percent_crossovers: 5,
+        percent_from_nothing: 3,
+        longest_walk_from_nothing: walk::LONGEST_WITHOUT_CORPUS,
+        patience_with_small: Duration::MAX,
     };
 
     /// A whole pipeline or back end has a high fixed cost, which a larger function spreads.
@@ -140,10 +151,27 @@ impl SizePolicy {
         max_slowness: f32::INFINITY,
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
+        ..Self::LEAN
+    };
+
+    /// Wrong code mostly takes one to three operations on an odd type. More would hide it behind
+    /// poison, or behind a bug that is known.
+    pub const BACK_END: Self = Self {
+        instructions: 6,
+        slowness_power: 1,
+        max_slowness: 4.0,
+        runs_per_walk: (1, 2),
+        percent_from_nothing: 35,
+        longest_walk_from_nothing: 4,
+        patience_with_small: Duration::from_millis(800),
+        ..Self::LEAN
     };
 
     pub fn of(harness: &Harness) -> Self {
-        if has_standard_pipeline(harness.passes()) || harness.settings().codegen.is_some() {
+        let Settings { codegen, oracle, .. } = harness.settings();
+        if codegen.is_some() && oracle.is_some() && can_run(harness.target().triple()) {
+            Self::BACK_END
+        } else if has_standard_pipeline(harness.passes()) || codegen.is_some() {
             Self::ROOMY
         } else {
             Self::LEAN

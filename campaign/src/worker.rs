@@ -15,13 +15,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::board::{Board, Field, JobBoard, Lineage, ParentStats, Phase};
 use crate::exchange::Link;
+use crate::lessons::{FAMILIAR_WRONG_CODE, Learnt, Lessons};
 use crate::message::{Input, Message};
 use crate::nursery::WorkerSetup;
 use crate::plan::{CorpusEntry, Origin, PipelineState};
 use crate::runner::{Run, RunEnd, Runner};
 use crate::schedule::Schedule;
 use crate::trim::Budget;
-use crate::tuning::{TIMEOUT_DIVISOR, WORKER_LIFETIME, turn, user_seeds, walk};
+use crate::tuning::{SMALL_PARENT_BYTES, TIMEOUT_DIVISOR, WORKER_LIFETIME, turn, user_seeds, walk};
 use crate::{Campaign, process};
 
 /// The shape of one walk, measured in steps.
@@ -47,6 +48,7 @@ pub struct Worker<'a> {
     pub(crate) runner: Runner<'a>,
     pub(crate) rng: Rng,
     pub(crate) trim_budget: Budget,
+    lessons: Lessons,
 }
 
 impl<'a> Worker<'a> {
@@ -82,6 +84,7 @@ impl<'a> Worker<'a> {
             runner,
             rng,
             trim_budget: Budget::default(),
+            lessons: Lessons::new(&campaign.folder),
         })
     }
 
@@ -108,6 +111,13 @@ impl<'a> Worker<'a> {
     }
 
     fn receive(&mut self) -> Result<(), Error> {
+        let has_back_end = self.pipelines.iter().any(|state| state.harness.settings().codegen.is_some());
+        if has_back_end && self.lessons.refresh() {
+            for state in &mut self.pipelines {
+                state.learnt =
+                    Learnt::new(&self.lessons.all, state.harness.settings(), state.harness.target().triple());
+            }
+        }
         self.link.receive(|Input { label, promise, bitcode }, is_from_peer| {
             let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
             CorpusEntry::labelled(&self.pipelines, Some(label), origin, promise, bitcode.into())
@@ -148,7 +158,8 @@ impl<'a> Worker<'a> {
         let near = self.user_seed_to_explore();
         let picked = near.map_or_else(|| self.schedule.next(), Ok)?;
         let pipeline = self.schedule.entries()[picked].pipeline;
-        let parent = (near.is_some() || !self.rng.chance(turn::PERCENT_FROM_NOTHING)).then_some(picked);
+        let percent_from_nothing = self.pipelines[pipeline].size_policy.percent_from_nothing;
+        let parent = (near.is_some() || !self.rng.chance(percent_from_nothing)).then_some(picked);
         if let Some(parent) = parent {
             self.board.add_parent_stats(parent, ParentStats { picks: 1, setbacks: 0 });
             self.schedule.rescore(parent)?;
@@ -174,7 +185,8 @@ impl<'a> Worker<'a> {
             let stride = self.rng.between(longest_stride.div_ceil(2), longest_stride);
             let length = match near {
                 Some(_) => self.rng.between(2, 3),
-                None if parent.is_none() || is_blind => self.rng.between(1, walk::LONGEST_WITHOUT_CORPUS),
+                None if is_blind => self.rng.between(1, walk::LONGEST_WITHOUT_CORPUS),
+                None if parent.is_none() => self.rng.between(1, size_policy.longest_walk_from_nothing),
                 None => stride * self.rng.between(size_policy.runs_per_walk.0, size_policy.runs_per_walk.1),
             };
             let max_slowness = if is_roomy { f32::INFINITY } else { size_policy.max_slowness };
@@ -265,16 +277,24 @@ impl<'a> Worker<'a> {
         entry.map(|entry| self.schedule.entries()[entry].bitcode.clone())
     }
 
-    /// Starts on a parent, and gives a copy of it too. `None` if its pipeline does not promise to cope with it.
+    /// Starts on a parent, and gives a copy of it too. `None` if its pipeline does not promise to
+    /// cope with it, or it has something excluded.
     fn open(&mut self, lineage: Lineage) -> Option<(Template, Module)> {
         self.job.set_lineage(lineage);
         self.job.enter(Phase::Mutating);
         let mut template = self.template(lineage);
         let limits = Limits { time: self.campaign.timeout, memory_bytes: self.campaign.memory_bytes };
-        limit_processor_time(limits.stretched_for(template.source()).time / TIMEOUT_DIVISOR);
+        let mut patience = limits.stretched_for(template.source()).time / TIMEOUT_DIVISOR;
+        if template.source().len() <= SMALL_PARENT_BYTES {
+            patience = patience.min(self.pipelines[lineage.pipeline].size_policy.patience_with_small);
+        }
+        limit_processor_time(patience);
         let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
         let module = template.copy().ok()?;
-        (has_run || self.pipelines[lineage.pipeline].harness.takes(&module)).then_some((template, module))
+        let state = &self.pipelines[lineage.pipeline];
+        self.mutator.set_refused(state.learnt.refused.clone());
+        let is_fit = (has_run || state.harness.takes(&module)) && self.mutator.excluded_in(&module).is_none();
+        is_fit.then_some((template, module))
     }
 
     pub(crate) fn repeat(
@@ -286,6 +306,7 @@ impl<'a> Worker<'a> {
         let state = &self.pipelines[lineage.pipeline];
         self.mutator.set_scalable_vectors(state.takes_scalable_vectors);
         self.mutator.set_any_processor(state.harness.settings().codegen.is_none());
+        self.mutator.set_for_back_end(state.harness.settings().codegen.is_some());
         self.mutator.repeat(parent, self.bitcode(lineage.donor).as_deref(), steps)
     }
 
@@ -324,7 +345,7 @@ impl<'a> Worker<'a> {
     ) -> Result<(), Error> {
         self.note_setback(lineage)?;
         let state = &self.pipelines[lineage.pipeline];
-        let symptom = symptom ^ u64::from(state.label);
+        let symptom = if symptom == FAMILIAR_WRONG_CODE { symptom } else { symptom ^ u64::from(state.label) };
         let oracle_seed = state.harness.settings().oracle.as_ref().map_or(0, |oracle| oracle.seed);
         self.link.send(&Message::Alarm {
             pipeline: lineage.pipeline,

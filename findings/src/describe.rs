@@ -14,7 +14,15 @@ pub fn opt_command(harness: &Harness, module: &Module, kind: Kind, file: &Path) 
     if harness.target().is_forced() && harness.settings().codegen.is_none() {
         target.push(format!("-data-layout={}", module.data_layout()));
     }
+    target.extend(object_flag(harness.settings(), &module.triple(), kind));
     tool_command(&harness.settings().with_passes(harness.passes()), &target, kind, file)
+}
+
+/// Code that is to be run is generated as an object file, and LLVM may die in writing that.
+pub(crate) fn object_flag(settings: &Settings, triple: &str, kind: Kind) -> Vec<String> {
+    let is_run =
+        settings.codegen.is_some() && settings.oracle.is_some() && irmut_harness::execution::can_run(triple);
+    Vec::from_iter((is_run && kind != Kind::Miscompile).then(|| "-filetype=obj".to_owned()))
 }
 
 /// `target` holds the flags for what `file` does not state itself.
@@ -32,6 +40,7 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
         Kind::Crash => "crashed",
         Kind::InvalidIr => "made invalid IR",
         Kind::Hang => "hung",
+        Kind::Miscompile if harness.settings().codegen.is_some() => "made wrong code",
         Kind::Miscompile => "changed the meaning",
         Kind::Suspicious => "may have changed the meaning",
     };

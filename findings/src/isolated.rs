@@ -8,7 +8,8 @@ use irmut_ir::isolate::{self, Limits};
 use irmut_ir::{PassEvent, backtrace};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Kind, Verdict};
+use crate::refusal::{Refusal, refusal};
+use crate::{Finding, Kind, Verdict, wrong_code};
 
 /// The processor time after which the passes count as hung.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -43,12 +44,14 @@ enum Progress {
     PassStarts(String),
     PassesDone,
     Judging,
+    CompilingCaller,
     Done(Result<Box<Verdict>, String>),
 }
 
 struct Reporter<'a> {
     parent: &'a Sender<'a, Progress>,
     blamed: Option<usize>,
+    time: Duration,
 }
 
 impl Probe for Reporter<'_> {
@@ -72,6 +75,15 @@ impl Probe for Reporter<'_> {
         isolate::restart_clock(ORACLE_TIME);
     }
 
+    fn compiling_caller(&mut self, starts: bool) {
+        if starts {
+            self.parent.send(&Progress::CompilingCaller);
+            isolate::restart_clock(self.time);
+        } else {
+            self.judging();
+        }
+    }
+
     fn blamed(&mut self, position: usize) {
         self.blamed = Some(position);
     }
@@ -80,14 +92,26 @@ impl Probe for Reporter<'_> {
 /// Runs a [vetted](irmut_ir::Reader::vet) input, and survives whatever LLVM does. Large inputs get
 /// `timeout` once more for each 64 KiB, since slow is not hung.
 pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> Result<Verdict, RunError> {
-    run_within(harness, input, Limits { time: timeout, memory_bytes: MEMORY_BYTES })
+    let limits = Limits { time: timeout, memory_bytes: MEMORY_BYTES };
+    let mut verdict = run_within(harness, input, limits)?;
+    if let (Verdict::Found(finding), Some(_)) = (&mut verdict, &harness.settings().codegen)
+        && let Ok(module) = harness.load(input)
+    {
+        if let Some(Refusal { message, .. }) = refusal(finding, &module) {
+            return Ok(Verdict::inconclusive("unsupported", &format!("the target refuses it: {message}")));
+        } else if finding.witness.is_some() {
+            let stage = wrong_code::stage(harness.settings(), input, &module.triple(), limits)?;
+            finding.pass = Some(stage.name().to_owned());
+        }
+    }
+    Ok(verdict)
 }
 
 pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
     let limits = limits.stretched_for(input);
     let mut child = child::run(limits, |parent| {
         parent.record_stacks(Some(limits.time / STACK_SAMPLES));
-        let mut reporter = Reporter { parent, blamed: None };
+        let mut reporter = Reporter { parent, blamed: None, time: limits.time };
         let mut result = harness.run(input, &mut reporter).map(Verdict::from);
         if let Ok(Verdict::Found(finding)) = &mut result {
             finding.position = reporter.blamed;
@@ -99,12 +123,17 @@ pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) ->
         return result.map(|verdict| *verdict).map_err(RunError::Unusable);
     }
     let death = harness.settings().subject.death(&child, limits.time);
-    let Some(death) = Finding::from_death(death.ok_or_else(|| RunError::Ours(child.stderr.clone()))?, None)
-    else {
-        let detail = "the target does not have scalable vectors of this type or length";
-        return Ok(Verdict::inconclusive("unsupported", detail));
-    };
+    let death = Finding::from_death(death.ok_or_else(|| RunError::Ours(child.stderr.clone()))?, None);
     match last {
+        // Only a back end's refusal is worth reducing, to learn what to do without.
+        _ if death.is_refusal() && harness.settings().codegen.is_none() => Ok(Verdict::inconclusive(
+            "unsupported",
+            "the target does not have scalable vectors of this type or length",
+        )),
+        Some(Progress::CompilingCaller) => Ok(Verdict::inconclusive(
+            "unsupported",
+            "LLVM fails to compile a call of a function of this type",
+        )),
         Some(Progress::PassesBegin) => Ok(Verdict::Found(death)),
         Some(Progress::PassStarts(pass)) => {
             let earlier =

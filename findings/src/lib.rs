@@ -11,10 +11,13 @@ mod files;
 mod html;
 mod isolated;
 mod known;
+mod lesson;
 mod markdown;
 mod novelty;
+mod pattern;
 mod record;
 mod reduce;
+mod refusal;
 mod reproducer;
 mod signature;
 mod stats;
@@ -22,6 +25,7 @@ mod store;
 mod survey;
 mod title;
 mod verdict;
+mod wrong_code;
 
 use irmut_oracle::{Evidence, Miscompile};
 use irmut_subject::Death;
@@ -35,6 +39,8 @@ pub use html::html_report;
 pub use irmut_subject::Frame;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
+#[doc(hidden)]
+pub use lesson::{Lesson, Reaction};
 pub use novelty::Novelty;
 pub use record::Record;
 pub use reduce::{Reduced, Reducer};
@@ -121,15 +127,20 @@ impl Finding {
         }
     }
 
-    /// The finding in a death inside `pass`; a refusal is none.
+    /// The finding in a death inside `pass`.
     #[doc(hidden)]
-    pub fn from_death(death: Death, pass: Option<String>) -> Option<Self> {
+    pub fn from_death(death: Death, pass: Option<String>) -> Self {
         let (kind, detail, backtrace) = match death {
             Death::Crash { detail, backtrace } => (Kind::Crash, detail, backtrace),
             Death::Hang { detail, backtrace } => (Kind::Hang, detail, backtrace),
-            Death::Refusal => return None,
         };
-        Some(Self { backtrace, ..Self::new(kind, pass, detail) })
+        Self { backtrace, ..Self::new(kind, pass, detail) }
+    }
+
+    /// Whether LLVM died only to say, in so many words, that it does not support the input.
+    #[doc(hidden)]
+    pub fn is_refusal(&self) -> bool {
+        self.kind == Kind::Crash && irmut_subject::message::is_refusal(&self.detail)
     }
 
     /// The finding in an outcome, if there is one.

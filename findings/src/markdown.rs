@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::describe::backtrace_text;
 use crate::record::REDUCED;
+use crate::wrong_code::{Exhibits, PROGRAM, steps};
 use crate::{Kind, Reduced};
 
 /// Text that Markdown shows as it is, on one line. An `@name` would notify someone.
@@ -40,6 +41,10 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         Kind::Crash => ("crashes on this input", "It dies with:"),
         Kind::Hang => ("does not finish on this input", "It was stopped:"),
         Kind::InvalidIr => ("turns this valid input into IR that fails the verifier", "The verifier says:"),
+        Kind::Miscompile if reduced.codegen.is_some() => (
+            "makes wrong code for this input",
+            "What the IR means (source), and what the machine code does (target):",
+        ),
         Kind::Miscompile => ("changes the meaning of this input", "An input on which the two differ:"),
         Kind::Suspicious => (
             "changes the result of this input by more than rounding explains, which its fast-math flags may or may not allow",
@@ -62,7 +67,20 @@ pub(crate) fn report(reduced: &Reduced) -> String {
     if let Some(optimized) = &reduced.optimized {
         let _ = writeln!(text, "The result:\n\n{}", fenced("llvm", &without_target(optimized)));
     }
+    if let Some(Exhibits { assembly, .. }) = &reduced.exhibits {
+        let _ = writeln!(text, "The result:\n\n{}", fenced("asm", assembly));
+    }
     let _ = writeln!(text, "{evidence}\n\n{}", fenced("text", &finding.detail));
+    if let Some(Exhibits { demonstration: shown, .. }) = &reduced.exhibits {
+        let _ = writeln!(
+            text,
+            "It ran on {}. `{PROGRAM}` makes that call, and prints each lane of the result and the memory in hexadecimal:\n\n{}\n\
+             <details><summary>{PROGRAM}</summary>\n\n{}\n</details>\n",
+            escaped(&shown.machine),
+            fenced("sh", &steps(&reduced.settings, shown)),
+            fenced("llvm", &shown.program)
+        );
+    }
     if !finding.backtrace.is_empty() {
         let heading = if finding.kind == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
         let _ = writeln!(text, "{heading}:\n\n{}", fenced("text", &backtrace_text(&finding.backtrace)));

@@ -15,7 +15,10 @@ use crate::cause::GROUPING;
 use crate::files::{entries, to_json};
 use crate::known::cause_shown_by;
 use crate::record::{OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
-use crate::{Cause, Known, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown};
+use crate::wrong_code::{ASSEMBLY, PROGRAM};
+use crate::{
+    Cause, Known, Lesson, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown,
+};
 
 pub(crate) const FINDINGS: &str = "findings";
 const STAGING: &str = ".finding";
@@ -109,21 +112,35 @@ impl Store {
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
     /// finding under `settings`. The passes only ever run in child processes.
     pub fn triage(&mut self, settings: &Settings, input: &[u8]) -> Result<Triaged, StoreError> {
-        let mut reduced = match self.reducer.reduce(settings, input) {
+        Ok(self.triage_and_learn(settings, input)?.0)
+    }
+
+    /// As [`Self::triage`], with what the input teaches about a back end. A refusal is unconfirmed.
+    #[doc(hidden)]
+    pub fn triage_and_learn(
+        &mut self,
+        settings: &Settings,
+        input: &[u8],
+    ) -> Result<(Triaged, Option<Lesson>), StoreError> {
+        let mut reduced = match self.reducer.reduce_even_refusals(settings, input) {
             Ok(Some(reduced)) => reduced,
-            Ok(None) => return Ok(Triaged::Unconfirmed),
-            Err(RunError::Ours(cause) | RunError::Unusable(cause)) => return Ok(Triaged::Ours(cause)),
+            Ok(None) => return Ok((Triaged::Unconfirmed, None)),
+            Err(RunError::Ours(cause) | RunError::Unusable(cause)) => {
+                return Ok((Triaged::Ours(cause), None));
+            }
             Err(error) => return Err(error.into()),
         };
-        match self.known.name_of(&reduced.cause) {
-            Some(name) => Ok(Triaged::Known(name.to_owned())),
+        let triaged = match self.known.name_of(&reduced.cause) {
+            _ if reduced.refusal.is_some() => Triaged::Unconfirmed,
+            Some(name) => Triaged::Known(name.to_owned()),
             None => {
                 self.baseline
                     .iter()
                     .try_for_each(|baseline| reduced.compare_with(baseline, self.reducer.timeout))?;
-                self.add(&reduced)
+                self.add(&reduced)?
             }
-        }
+        };
+        Ok((triaged, reduced.lesson()))
     }
 
     /// Makes the stored causes comparable with new ones. Each that is from another grouping or build is
@@ -182,7 +199,9 @@ impl Store {
         // Anything else in the folder is the user's, and would be lost.
         let is_untouched = || {
             let is_ours = |name: &std::ffi::OsStr| {
-                [RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT].iter().any(|ours| name == *ours)
+                [RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT, ASSEMBLY, PROGRAM]
+                    .iter()
+                    .any(|ours| name == *ours)
             };
             fs::read_dir(folder).is_ok_and(|list| list.flatten().all(|entry| is_ours(&entry.file_name())))
         };
@@ -205,14 +224,22 @@ impl Store {
     }
 
     fn stage(&self, record: &Record, reduced: &Reduced) -> io::Result<()> {
-        let no_output = "; LLVM gives no output for reduced.ll.\n";
-        self.stage_files(&[
+        let no_output = match reduced.exhibits {
+            Some(_) => "; A back end leaves no IR. Its output is in reduced.s.\n",
+            None => "; LLVM gives no output for reduced.ll.\n",
+        };
+        let files: [(_, &str); 5] = [
             (RECORD, &to_json(record)),
             (ORIGINAL, &reduced.original_file()),
             (REDUCED, &reduced.file()),
             (OPTIMIZED, reduced.optimized.as_deref().unwrap_or(no_output)),
             (REPORT, &markdown::report(reduced)),
-        ])
+        ];
+        let mut files = files.to_vec();
+        if let Some(shown) = &reduced.exhibits {
+            files.extend([(ASSEMBLY, &*shown.assembly), (PROGRAM, &*shown.demonstration.program)]);
+        }
+        self.stage_files(&files)
     }
 
     fn stage_files(&self, files: &[(&str, &str)]) -> io::Result<()> {

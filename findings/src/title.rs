@@ -11,7 +11,7 @@ use crate::{Finding, Kind};
 const MAX_OPERATIONS: usize = 5;
 
 /// The operations in their order, without those that any function with blocks has.
-fn operations(module: &Module) -> String {
+pub(crate) fn operations(module: &Module) -> String {
     let mut operations = Vec::new();
     for name in computing(module).map(operation) {
         if !operations.contains(&name) && !["br", "phi", "getelementptr"].contains(&&*name) {

@@ -4,15 +4,20 @@
 #![forbid(unsafe_code)]
 
 mod blame;
+#[doc(hidden)]
+pub mod execution;
+mod tour;
 
 use irmut_ir::{Module, ReadError, Target};
 use irmut_oracle::{Reason, Report, Verdict};
 use irmut_subject::{Output, Stage, facts};
 
 pub use blame::Culprit;
+use execution::{Demonstration, Executor};
 pub use irmut_subject::{
     CODEGEN, DEFAULT_PASSES, Probe, Settings, SetupError, Subject, SubjectError, Unusable,
 };
+pub use tour::codegen_tour;
 
 /// What became of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,12 +43,15 @@ pub enum Outcome {
 /// A pipeline and a target, ready for many inputs.
 pub struct Harness {
     stage: Stage,
+    /// Runs generated code.
+    executor: Option<Executor>,
 }
 
 impl Harness {
     /// Checks the settings against their subject.
     pub fn new(settings: &Settings) -> Result<Self, SetupError> {
-        Ok(Self { stage: Stage::new(settings)? })
+        let stage = Stage::new(settings)?;
+        Ok(Self { executor: Executor::new(settings, stage.target().triple()), stage })
     }
 
     /// The pipeline as it runs, or [`CODEGEN`].
@@ -99,7 +107,7 @@ impl Harness {
             Verdict::Suspicious(found) => Some(&found.difference.function),
             _ => None,
         };
-        let culprit = match function {
+        let culprit = match function.filter(|_| self.executor.is_none()) {
             Some(function) => self.blame_miscompile(input, function, &report, probe)?,
             None => None,
         };
@@ -119,6 +127,9 @@ impl Harness {
     }
 
     fn run_carried(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
+        if self.executor.is_some() {
+            return Ok(self.run_code(module, probe)?.0);
+        }
         Ok(match self.stage.run(module, probe)? {
             Output::Clean => Outcome::Clean,
             Output::Invalid(complaint) => Outcome::InvalidIr { pass: None, complaint },
@@ -127,6 +138,41 @@ impl Harness {
                 Outcome::Judged { report: source.check(&result, &self.oracle_settings()), culprit: None }
             }
         })
+    }
+
+    fn run_code(
+        &mut self,
+        module: Module,
+        probe: &mut dyn Probe,
+    ) -> Result<(Outcome, Option<Demonstration>), Unusable> {
+        let (settings, must_judge) = (self.oracle_settings(), self.settings().judges_unchanged);
+        let Some(executor) = &mut self.executor else { return Ok((Outcome::Clean, None)) };
+        // With no machine at all, a campaign's mutants are no less worth keeping.
+        let must_judge = must_judge || executor.has_machine(&module.triple());
+        let (report, shown) = match executor.compile(&mut self.stage, module, probe)? {
+            Ok(compiled) => {
+                probe.judging();
+                executor.judge(&compiled, &settings, probe)
+            }
+            Err(reason) if must_judge => {
+                probe.judging();
+                (reason.into(), None)
+            }
+            Err(_) => return Ok((Outcome::Clean, None)),
+        };
+        Ok((Outcome::Judged { report, culprit: None }, shown))
+    }
+
+    /// How to see a module's wrong code without irmut, if it has any.
+    #[doc(hidden)]
+    pub fn demonstrate(&mut self, module: Module) -> Option<Demonstration> {
+        self.run_code(module, &mut ()).ok()?.1
+    }
+
+    /// What keeps generated code from being run, such as a missing emulator, each in a sentence for the user.
+    pub fn limits_on_running(&mut self) -> Vec<String> {
+        let triple = self.stage.target().triple();
+        self.executor.as_mut().map(|executor| executor.limits(triple)).unwrap_or_default()
     }
 
     /// The passes or back end that it runs.

@@ -23,10 +23,12 @@ pub fn implied_features(triple: &str, Codegen { cpu, features, .. }: &Codegen) -
         .then(|| lossy(&names).split_terminator(',').map(str::to_owned).collect())
 }
 
-/// The features that this machine's processor is known not to have, without their `-`.
-pub fn missing_from_host() -> Vec<String> {
-    let features = llvm!(take_message(LLVMGetHostCPUFeatures()));
-    features.split(',').filter_map(|feature| feature.strip_prefix('-')).map(str::to_owned).collect()
+/// Those of the [implied features](implied_features) that this machine's processor is known not to have.
+pub fn lacked_by_host(triple: &str, codegen: &Codegen) -> Vec<String> {
+    let host = llvm!(take_message(LLVMGetHostCPUFeatures()));
+    let mut features = implied_features(triple, codegen).unwrap_or_default();
+    features.retain(|feature| host.split(',').any(|known| known.strip_prefix('-') == Some(feature)));
+    features
 }
 
 /// Compiles irmut's own IR with the built-in LLVM, whichever LLVM is under test.

@@ -84,6 +84,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
                 false => Death::crash(signal_name(signal), fatal_error().unwrap_or_default(), Vec::new()),
             };
             let finding = Finding::from_death(death, (!run.pass.is_empty()).then(|| run.pass.clone()));
+            let finding = Some(finding).filter(|finding| !finding.is_refusal());
             match &finding {
                 Some(finding) => (handlers.report)(finding, &run.input),
                 None => eprintln!(

@@ -174,6 +174,7 @@ impl Session {
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
         mutator.set_any_processor(setup.harness.codegen.is_none());
+        mutator.set_for_back_end(setup.harness.codegen.is_some());
         let seeds: Result<Vec<_>, _> =
             irmut_corpus::seeds(scalable).map(|seed| Module::parse(seed.text)).collect();
         Ok(Self {

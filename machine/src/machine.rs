@@ -108,6 +108,8 @@ impl Machine {
                 machine.faults.push(fault);
             }
         }
+        // Most machines are made in a process whose copies do the running.
+        machine.child = None;
         Ok(machine)
     }
 

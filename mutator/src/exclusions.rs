@@ -141,21 +141,28 @@ impl Exclusions {
 
     /// The first that `module` has, as it was written.
     pub fn first_in(&self, module: &Module) -> Option<&str> {
-        let is_declared = |term: TypeTerm| {
-            let mut functions =
-                module.functions().into_iter().filter(|function| function.intrinsic().is_none());
-            module.globals().into_iter().any(|global| term.is_in(global.value_type()))
-                || functions.any(|function| {
-                    term.is_in(function.return_type())
-                        || function.parameters().any(|input| term.is_in(input.ty()))
-                })
-        };
-        let is_broken = |terms: &[Term]| {
-            module.instructions().any(|instruction| terms.iter().all(|term| term.is_in(instruction)))
-                || matches!(terms, [Term::Type(term)] if is_declared(*term))
-        };
-        self.rules.iter().find(|rule| is_broken(&rule.1)).map(|rule| rule.0.as_str())
+        self.rules.iter().find(|rule| has(module, &rule.1)).map(|rule| rule.0.as_str())
     }
+
+    /// Whether `module` has every one of them.
+    pub fn all_in(&self, module: &Module) -> bool {
+        self.rules.iter().all(|rule| has(module, &rule.1))
+    }
+}
+
+/// Whether one instruction, variable, parameter or result has all the terms.
+fn has(module: &Module, terms: &[Term]) -> bool {
+    let is_type = |term: &Term| matches!(term, Term::Type(_));
+    let fits = |ty: Type<'_>| terms.iter().all(|term| matches!(term, Term::Type(term) if term.is_in(ty)));
+    let is_declared = || {
+        let mut functions = module.functions().into_iter().filter(|function| function.intrinsic().is_none());
+        module.globals().into_iter().any(|global| fits(global.value_type()))
+            || functions.any(|function| {
+                fits(function.return_type()) || function.parameters().any(|input| fits(input.ty()))
+            })
+    };
+    module.instructions().any(|instruction| terms.iter().all(|term| term.is_in(instruction)))
+        || terms.iter().all(is_type) && is_declared()
 }
 
 #[cfg(test)]

@@ -12,17 +12,18 @@ use num_bigint::BigUint;
 
 use crate::bits::Bits;
 use crate::choice::{Chooser, Hardware, Odometer, Policy};
+use crate::compute::format::Format;
 use crate::effort::Ration;
 use crate::inputs::{Input, Palette, Temper};
 use crate::lower::Lowered;
 use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
 use crate::memory::{Byte, Life, Memory, Storage};
 use crate::program::{Contents, Denormals, Program};
-use crate::refine::{self, Difference, Judgement};
+use crate::refine::{self, Difference, Flaw, Judgement, Place};
 use crate::search::Witness;
 use crate::show;
 use crate::value::{Kind, Scalar, Site};
-use crate::verdict::{Reason, Report, Settings, Tally, Verdict};
+use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
 
 /// Inputs that go to the machine together.
 const BATCH: usize = 256;
@@ -51,11 +52,6 @@ pub fn lane_bytes(bits: u32) -> usize {
     bits.div_ceil(8).next_power_of_two() as usize
 }
 
-/// The report on code that was not run.
-pub fn not_run(reason: Reason) -> Report {
-    Report { verdict: Verdict::Inconclusive(reason), inputs: Tally::default() }
-}
-
 /// What a module allows its machine code to do. It outlives the module, which a back end changes.
 pub struct Allowed(Lowered);
 
@@ -78,7 +74,7 @@ impl Allowed {
             let (program, function) = self.find(name, code.processor())?;
             let palette = palette(program, function, code)?;
             let hardware = Hardware { any_nan: true, may_flush: code.processor().flushes_subnormals() };
-            let subject = Subject::new(program, function, &palette);
+            let subject = Subject::new(program, function, &palette).under(settings);
             let size: usize = subject.functions().map(|function| function.code.len()).sum();
             let steps = settings.steps_per_change.saturating_mul(size as u64 + 2);
             let steps = steps.min(settings.fuel.saturating_mul(8));
@@ -176,7 +172,7 @@ impl Search<'_> {
         // No other thread writes while the code runs.
         let inputs = inputs.map(|input| Input { temper: Temper::default(), ..input });
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
-        let mut was_excused = None;
+        let (mut was_excused, mut nan_bits) = (None, None);
         loop {
             let (mut trials, mut calls) = (Vec::new(), Vec::new());
             while trials.len() < wanted.min(BATCH)
@@ -199,8 +195,13 @@ impl Search<'_> {
                 let input = trial.input.clone();
                 match self.judge(trial, &ending) {
                     Outcome::Differs(runs) => {
-                        *witness = Some(call);
-                        return Ok(self.miscompile(input, *runs, &ending));
+                        let found = self.miscompile(input, *runs, &ending);
+                        if found.fault != Fault::NanBits {
+                            *witness = Some(call);
+                            return Ok(Verdict::Miscompile(found));
+                        }
+                        // So common a fault must not hide a worse one.
+                        nan_bits.get_or_insert((found, call));
                     }
                     outcome => {
                         if let Outcome::Undecided(reason) = &outcome {
@@ -210,6 +211,10 @@ impl Search<'_> {
                     }
                 }
             }
+        }
+        if let Some((found, call)) = nan_bits {
+            *witness = Some(call);
+            return Ok(Verdict::Miscompile(found));
         }
         match (was_excused, self.tally.compared) {
             (Some(reason), _) => Err(reason),
@@ -348,16 +353,23 @@ impl Search<'_> {
         Outcome::Undecided(Reason::Choices)
     }
 
-    fn miscompile(&self, input: Input, runs: (Run, Run, Box<Difference>), ending: &Ending) -> Verdict {
+    fn miscompile(
+        &self,
+        input: Input,
+        runs: (Run, Run, Box<Difference>),
+        ending: &Ending,
+    ) -> Box<Miscompile> {
         let (source, target, difference) = runs;
+        let is_quieted = only_quiets_a_nan(&source, &target, &difference);
         let mut found =
             show::miscompile(&self.subject, &Witness { input, source, target, difference }, &|_| None);
         match ending {
             Ending::Signal(signal) => found.target = irmut_ir::isolate::signal_name(*signal).to_owned(),
             Ending::Endless => found.target = "does not return".to_owned(),
+            _ if is_quieted => found.fault = Fault::NanBits,
             _ => {}
         }
-        Verdict::Miscompile(Box::new(found))
+        Box::new(found)
     }
 }
 
@@ -369,6 +381,32 @@ fn can_be_given(input: &Input) -> bool {
                 || irmut_machine::Machine::has_room_at(object.address, object.size);
             is_placed && object.bytes_from(object.address).iter().all(|byte| byte.is_concrete())
         })
+}
+
+/// Whether a difference in memory or in an integer is just the quiet bit of what could be a signalling NaN.
+fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference) -> bool {
+    let bytes_of = |run: &Run, object: usize| {
+        let object = &run.memory.objects[object];
+        Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value))
+    };
+    let [expected, found] = match (&difference.flaw, &difference.place) {
+        (Flaw::Lane { .. }, &Place::Memory(Some(object))) => {
+            [source, target].map(|run| bytes_of(run, object))
+        }
+        (Flaw::Lane { kind: Kind::Int(_), source, target }, _) => {
+            [source, target].map(|lane| lane.bits.big().to_bytes_le())
+        }
+        _ => return false,
+    };
+    let differing = || expected.iter().zip(&found).position(|(expected, found)| expected != found);
+    let Some(at) = difference.offset.or_else(differing) else { return false };
+    [Format::HALF, Format::BFLOAT, Format::FLOAT, Format::DOUBLE].into_iter().any(|format| {
+        let start = at.checked_sub((format.fraction_bits as usize - 1) / 8);
+        let read = |bytes: &[u8]| Some(bits_of(bytes.get(start?..)?.get(..format.width() as usize / 8)?));
+        read(&expected).zip(read(&found)).is_some_and(|(expected, found)| {
+            format.is_signalling(&expected) && found == expected.or(&format.quiet_bit())
+        })
+    })
 }
 
 fn bits_of(bytes: &[u8]) -> Bits {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use irmut_ir::child::Answer;
 use irmut_ir::isolate::{Ending, signal_name};
 
-use crate::message::{condense, is_refusal};
+use crate::message::condense;
 use crate::{Frame, Subject, frames};
 
 /// The early end of a run.
@@ -16,8 +16,6 @@ pub enum Death {
     Crash { detail: String, backtrace: Vec<Frame> },
     /// `backtrace` has the frames that it never left.
     Hang { detail: String, backtrace: Vec<Frame> },
-    /// LLVM rightly turned the input down, by the only means that it has. That is no bug.
-    Refusal,
 }
 
 fn with_last_words(what: &str, stderr: &str) -> String {
@@ -27,10 +25,7 @@ fn with_last_words(what: &str, stderr: &str) -> String {
 impl Death {
     /// That of a process which `cause` ended after it had printed `stderr`.
     pub fn crash(cause: &str, stderr: &str, backtrace: Vec<Frame>) -> Self {
-        match is_refusal(stderr) {
-            true => Self::Refusal,
-            false => Self::Crash { detail: with_last_words(cause, stderr), backtrace },
-        }
+        Self::Crash { detail: with_last_words(cause, stderr), backtrace }
     }
 
     /// That of a process which was stopped after `time`.

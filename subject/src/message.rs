@@ -11,14 +11,20 @@ const GIST_WORDS: usize = 14;
 
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
 /// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
-const REFUSALS: [&str; 3] = [
+/// The rest are the words with which back ends say that they have no library, or no such feature.
+const REFUSALS: [&str; 7] = [
     "how to legalize this scalable vector type",
     "Scalarization of scalable vectors is not supported",
     "is lower than the Zvl*b limitation",
+    "no libcall available for",
+    "unsupported libcall legalization",
+    "Undefined external symbol",
+    // How `DiagnosticInfoUnsupported` starts.
+    ": in function ",
 ];
 
 /// Whether LLVM died to say that it does not support the input, which is no bug.
-pub(crate) fn is_refusal(stderr: &str) -> bool {
+pub fn is_refusal(stderr: &str) -> bool {
     REFUSALS.iter().any(|refusal| stderr.contains(refusal))
 }
 

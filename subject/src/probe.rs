@@ -15,6 +15,9 @@ pub trait Probe {
     fn end(&mut self) {}
     /// The result is valid, and the oracle is about to judge it.
     fn judging(&mut self) {}
+    /// LLVM starts or stops compiling irmut's own IR, which calls the generated code.
+    #[doc(hidden)]
+    fn compiling_caller(&mut self, _starts: bool) {}
     /// A second run has found the pass at fault: this many had started before it.
     #[doc(hidden)]
     fn blamed(&mut self, _position: usize) {}

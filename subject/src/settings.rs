@@ -37,7 +37,7 @@ pub struct Settings {
     pub subject: Subject,
     /// As in `opt -passes=`.
     pub passes: String,
-    /// Generates code instead of running `passes`. The oracle has no say on that.
+    /// Generates code instead of running `passes`. With the oracle on, the code is run too.
     pub codegen: Option<Codegen>,
     /// LLVM's own options, each as `-name` or `-name=value`.
     pub options: Vec<String>,

@@ -16,11 +16,13 @@ use irmut_subject::{Passes, facts};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::{cause_of, is_runaway};
-use crate::describe::tool_command;
+use crate::describe::{object_flag, tool_command};
 use crate::isolated::{MEMORY_BYTES, run_within};
 use crate::record::REDUCED;
+use crate::refusal::{Refusal, refusal};
 use crate::title::title;
-use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Novelty, RunError};
+use crate::wrong_code::{self, Exhibits};
+use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Lesson, Novelty, Reaction, RunError, pattern};
 use trial::Trial;
 
 /// Steps back through the accepted edits, when the last does not stand up in a fresh process.
@@ -29,6 +31,11 @@ const MAX_RETREATS: usize = 4;
 const UNREDUCED: usize = 3;
 /// A search with the full limit on a hang is only worth starting with time for this many edits.
 const PATIENT_EDITS: u32 = 20;
+
+/// A back end takes milliseconds for so small an input. To start reducing a hang, this long is
+/// enough, since the result must still outlast the full limit.
+const TIME_FOR_SMALL_CODE: Duration = Duration::from_secs(1);
+const SMALL_INPUT_BYTES: usize = 4 << 10;
 
 /// A module and what to run it through.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -83,11 +90,16 @@ pub struct Reduced {
     pub is_complete: bool,
     original: String,
     pub(crate) original_passes: String,
+    original_codegen: Option<Codegen>,
     /// Those that show the bug on `text`.
     pub(crate) settings: Settings,
     /// `text` in the built-in LLVM's spelling.
-    built_in_text: String,
+    pub(crate) built_in_text: String,
     pub(crate) baseline: Option<(Novelty, Subject)>,
+    /// For wrong code.
+    pub(crate) exhibits: Option<Exhibits>,
+    /// If it is no finding after all.
+    pub(crate) refusal: Option<Refusal>,
 }
 
 impl Reduced {
@@ -114,12 +126,32 @@ impl Reduced {
     }
 
     pub(crate) fn original_file(&self) -> String {
-        Header::of(&self.settings.with_passes(&self.original_passes)).to_string() + &self.original
+        let mut settings = self.settings.with_passes(&self.original_passes);
+        settings.codegen.clone_from(&self.original_codegen);
+        Header::of(&settings).to_string() + &self.original
     }
 
     /// The shell command that shows the bug, beside a `reduced.ll`.
     pub(crate) fn command(&self) -> String {
-        tool_command(&self.settings, &[], self.finding.kind, Path::new(REDUCED))
+        tool_command(
+            &self.settings,
+            &object_flag(&self.settings, &self.triple, self.finding.kind),
+            self.finding.kind,
+            Path::new(REDUCED),
+        )
+    }
+
+    /// What a campaign can learn from it about a back end.
+    pub(crate) fn lesson(&self) -> Option<Lesson> {
+        let rules = || Some(pattern::rules(&Module::parse(&self.built_in_text).ok()?));
+        let (pattern, reaction) = match &self.refusal {
+            Some(Refusal { message, exclusion }) => (exclusion.clone(), Reaction::Refuses(message.clone())),
+            None if self.finding.witness.is_some() => (rules()?, Reaction::Miscompiles),
+            None if is_runaway(&self.finding) => (rules()?, Reaction::RunsAway),
+            None => return None,
+        };
+        let (triple, module) = (self.triple.clone(), crate::markdown::without_target(&self.text));
+        Some(Lesson { triple, codegen: self.codegen.clone()?, pattern, reaction, module })
     }
 }
 
@@ -130,11 +162,20 @@ fn unusable(error: impl ToString) -> RunError {
 impl Reducer {
     /// Reduces a [vetted](irmut_ir::Reader::vet) input; `None` if it shows nothing in a fresh process.
     pub fn reduce(&self, settings: &Settings, input: &[u8]) -> Result<Option<Reduced>, RunError> {
+        Ok(self.reduce_even_refusals(settings, input)?.filter(|reduced| reduced.refusal.is_none()))
+    }
+
+    pub(crate) fn reduce_even_refusals(
+        &self,
+        settings: &Settings,
+        input: &[u8],
+    ) -> Result<Option<Reduced>, RunError> {
         let mut harness = Harness::new(settings).map_err(unusable)?;
         let Some(first) = self.confirm(&mut harness, input)? else { return Ok(None) };
         // With few inputs the damage may only be seen after a later pass, which would then be blamed.
         let closer = thorough(settings, harness.passes());
         if first.kind == Kind::Miscompile
+            && settings.codegen.is_none()
             && closer.oracle != settings.oracle
             && !facts::is_only(harness.passes(), first.pass.as_deref())
             && let Some(reduced) = self.reduce(&closer, input)?
@@ -168,7 +209,7 @@ impl Reducer {
         };
 
         let reduced = Module::parse(&case.text).map_err(unusable)?;
-        let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang);
+        let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang) && settings.codegen.is_none();
         let (optimized, change) = if finishes { effect::effect(&mut trial, &case)? } else { None }.unzip();
         let (triple, passes) = (reduced.triple(), Passes::parse(&case.passes));
         let place = match (&settings.codegen, &finding.pass) {
@@ -180,10 +221,13 @@ impl Reducer {
             cause_of(&finding, place, &reduced, change.flatten().as_ref()),
             title(&finding, place, &reduced),
         );
-        Ok(Some(Reduced {
+        let mut result = Reduced {
+            exhibits: None,
+            refusal: refusal(&finding, &reduced).filter(|_| settings.codegen.is_some()),
             instructions: reduced.instructions().count(),
             original_instructions: module.instructions().count(),
             codegen: settings.codegen.clone(),
+            original_codegen: settings.codegen.clone(),
             settings: settings.with_passes(&case.passes),
             text: spelt(&settings.subject, &case.text),
             built_in_text: case.text,
@@ -201,7 +245,11 @@ impl Reducer {
             title,
             triple,
             is_complete,
-        }))
+        };
+        if wrong_code::is_wrong_code(settings, &result.finding) {
+            wrong_code::explain(&mut result, &thorough(settings, harness.passes()), &reduced, self.limits())?;
+        }
+        Ok(Some(result))
     }
 
     fn limits(&self) -> Limits {
@@ -210,7 +258,11 @@ impl Reducer {
 
     /// The oracle looks as hard as it did when the input was found, and then as hard as it can.
     fn confirm(&self, harness: &mut Harness, input: &[u8]) -> Result<Option<Finding>, RunError> {
-        let verdict = run_within(harness, input, self.limits())?;
+        let mut limits = self.limits();
+        if harness.settings().codegen.is_some() && input.len() <= SMALL_INPUT_BYTES {
+            limits.time = limits.time.min(TIME_FOR_SMALL_CODE);
+        }
+        let verdict = run_within(harness, input, limits)?;
         let thorough = thorough(harness.settings(), harness.passes());
         match verdict {
             crate::Verdict::Found(finding) => Ok(Some(finding)),

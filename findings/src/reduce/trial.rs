@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use irmut_harness::execution::Executor;
 use irmut_harness::{Probe, Settings};
 use irmut_ir::child::{self, Answer, Sender};
 use irmut_ir::isolate::{self, Ending, Limits};
 use irmut_ir::{Module, Target};
-use irmut_oracle::{Baseline, Fault, Reason, Verdict};
+use irmut_oracle::{Fault, Reason, Verdict};
 use irmut_subject::message::gist;
 use irmut_subject::{Output, Stage};
 use serde::de::DeserializeOwned;
@@ -101,6 +102,7 @@ pub(super) struct Trial {
     is_defined: Option<bool>,
     /// That of the last case.
     stage: Option<Stage>,
+    executor: Option<Executor>,
 }
 
 fn first_line(text: &str) -> String {
@@ -111,6 +113,10 @@ fn oracle_settings(effort: usize, seed: u64) -> irmut_oracle::Settings {
     let mut settings = irmut_oracle::Settings::thorough();
     ((settings.inputs, settings.fuel), settings.seed) = (EFFORTS[effort], seed);
     settings
+}
+
+fn has_one_function(module: &Module) -> bool {
+    module.functions().iter().filter(|function| !function.is_declaration()).count() == 1
 }
 
 fn is_always_undefined(module: &Module) -> bool {
@@ -130,9 +136,11 @@ impl Trial {
         let seed = settings.oracle.as_ref().map_or(0, |oracle| oracle.seed);
         let mut settings = settings.clone();
         settings.judges_unchanged = false;
-        settings.oracle.take_if(|_| finding.witness.is_none());
         // A CPU, or a pass of one target's own, is only accepted together with its triple.
         settings.triple = Some(module.triple()).filter(|own| Target::forced(own).is_ok()).or(settings.triple);
+        // Also for a crash, which may be in the writing of an object file.
+        let executor = Executor::new(&settings, &module.triple());
+        settings.oracle.take_if(|_| finding.witness.is_none());
         Self {
             symptom,
             shown: Shown {
@@ -147,6 +155,7 @@ impl Trial {
             is_patient: false,
             is_defined: None,
             stage: None,
+            executor,
         }
     }
 
@@ -185,7 +194,7 @@ impl Trial {
 
     /// Whether a child that did not finish died of the bug.
     pub fn died_of_it<T>(&self, child: &Answer<Line<T>>) -> bool {
-        let death = || Finding::from_death(self.settings.subject.death(child, Duration::ZERO)?, None);
+        let death = || Some(Finding::from_death(self.settings.subject.death(child, Duration::ZERO)?, None));
         matches!(child.messages.last(), Some(Line::Running))
             && death().is_some_and(|death| match &self.symptom {
                 Symptom::Runaway => is_runaway(&death),
@@ -262,28 +271,56 @@ impl Trial {
             return None;
         }
         let mut stopwatch = Stopwatch { parent, time: self.time_for(case) };
-        let output = self.stage(case)?.run(module, &mut stopwatch);
-        isolate::restart_clock(self.own_limits(case).time);
-        parent.send(&Line::Ran);
+        let own_time = self.own_limits(case).time;
+        let note_end = || {
+            isolate::restart_clock(own_time);
+            parent.send(&Line::Ran);
+        };
+        self.stage(case)?;
+        if let Some(mut executor) = self.executor.take() {
+            let is_alone = has_one_function(&module);
+            let compiled = self.stage.as_mut().map(|stage| executor.compile(stage, module, &mut stopwatch));
+            note_end();
+            let compiled =
+                compiled.and_then(|compiled| compiled.ok()?.ok()).filter(|_| self.shown.fault.is_some());
+            let shown = compiled.and_then(|code| {
+                self.judge(
+                    &mut |settings| executor.judge(&code, settings, &mut ()).0.verdict,
+                    is_alone,
+                    any_fault,
+                )
+            });
+            self.executor = Some(executor);
+            return shown;
+        }
+        let output = self.stage.as_mut()?.run(module, &mut stopwatch);
+        note_end();
         match output.ok()? {
             Output::Invalid(complaint) => {
                 (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown)
             }
-            Output::Comparable(source, result) => self.judge(&source, &result, any_fault),
+            Output::Comparable(source, result) => self.judge(
+                &mut |settings| source.check(&result, settings).verdict,
+                has_one_function(&result),
+                any_fault,
+            ),
             Output::Clean => None,
         }
     }
 
-    fn judge(&self, source: &Baseline, module: &Module, any_fault: bool) -> Option<Shown> {
-        let shown_at = |effort| {
-            let (fault, is_certain) = match source
-                .check(module, &self.settings.subject.ruling(oracle_settings(effort, self.seed)))
-                .verdict
-            {
-                Verdict::Miscompile(witness) => (Some(witness.fault), true),
-                Verdict::Suspicious(suspicion) => (Some(suspicion.difference.fault), false),
-                _ => return None,
-            };
+    fn judge(
+        &self,
+        check: &mut dyn FnMut(&irmut_oracle::Settings) -> Verdict,
+        is_alone: bool,
+        any_fault: bool,
+    ) -> Option<Shown> {
+        let mut shown_at = |effort| {
+            let (fault, is_certain) =
+                match check(&self.settings.subject.ruling(oracle_settings(effort, self.seed))) {
+                    Verdict::Miscompile(witness) => (Some(witness.fault), true),
+                    Verdict::Suspicious(suspicion) => (Some(suspicion.difference.fault), false),
+                    _ => return None,
+                };
             // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
             let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
             let shown = Shown { fault, is_certain, effort, is_checkable: false };
@@ -293,13 +330,10 @@ impl Trial {
         // A witness gets easier to find as the module shrinks.
         let easier = (shown.effort > 1).then(|| shown_at(shown.effort - 1)).flatten();
         // A thorough look takes long for each function that is innocent.
-        let is_alone = module.functions().iter().filter(|function| !function.is_declaration()).count() == 1;
         let is_checkable = shown.is_certain
             && (is_alone || self.shown.is_checkable)
             && matches!(
-                source
-                    .check(module, &self.settings.subject.ruling(irmut_oracle::Settings::thorough()))
-                    .verdict,
+                check(&self.settings.subject.ruling(irmut_oracle::Settings::thorough())),
                 Verdict::Miscompile(_)
             );
         (is_checkable || !self.shown.is_checkable)

@@ -12,19 +12,23 @@ use serde_json::json;
 
 use crate::files::{Inputs, failure_in, print, unreadable};
 use crate::status::{CommandResult, Failure, Status};
+use crate::target::CodegenArguments;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The source. With neither AFTER nor --passes, its @tgt is checked against its @src
+    /// The source. Without AFTER, --passes or --codegen, its @tgt is checked against its @src
     file: PathBuf,
 
     /// The optimised module
-    #[arg(conflicts_with = "passes")]
+    #[arg(conflicts_with_all = ["passes", "codegen"])]
     after: Option<PathBuf>,
 
     /// Optimise the source with this pipeline
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", conflicts_with = "codegen")]
     passes: Option<String>,
+
+    #[command(flatten)]
+    codegen: CodegenArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -57,13 +61,15 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let mut settings = Settings::default();
     (settings.triple, settings.oracle, settings.judges_unchanged) =
         (args.mtriple.clone(), Some(oracle.clone()), true);
-    let Some(passes) = &args.passes else {
+    settings.codegen = args.codegen.settings();
+    if args.passes.is_none() && settings.codegen.is_none() {
         let verdict = compare(args, &settings.target()?, &oracle, inputs)?;
         return finish(&verdict, None, args.json);
-    };
-    settings.passes.clone_from(passes);
-    let mut harness = Harness::new(&settings)?;
+    }
+    settings.passes = args.passes.clone().unwrap_or(settings.passes);
     let input = inputs.vetted(&args.file)?;
+    args.codegen.complete_from(&input, &mut settings).map_err(|error| failure_in(&args.file, error))?;
+    let mut harness = Harness::new(&settings)?;
     let verdict = run_isolated(&mut harness, &input, Duration::from_secs(args.timeout.into()))
         .map_err(|error| failure_in(&args.file, error))?;
     let report =

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use irmut::campaign::{Campaign, Novelty, Pipeline, Record};
 use irmut_findings::DEFAULT_TIMEOUT;
-use irmut_harness::{DEFAULT_PASSES, Subject};
+use irmut_harness::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
 use irmut_mutation::env_choice;
 
 use crate::files::print;
@@ -101,10 +101,21 @@ impl Args {
             true => USUAL_PIPELINES.map(str::to_owned).to_vec(),
             false => self.passes.clone(),
         };
-        let mut pipelines = vec![common; passes.len() + usize::from(codegen.is_some())];
-        pipelines.iter_mut().zip(passes).for_each(|(pipeline, passes)| pipeline.passes = passes);
-        pipelines.last_mut().into_iter().for_each(|last| last.codegen.clone_from(&codegen));
-        pipelines
+        let with_codegen = |codegen| {
+            let mut pipeline = common.clone();
+            pipeline.codegen = Some(codegen);
+            pipeline
+        };
+        let mut back_ends = Vec::new();
+        if let Some(target) = common.target().ok().filter(|_| self.codegen.is_bare()) {
+            back_ends.extend(codegen_tour(target.triple()).into_iter().map(with_codegen));
+            // An older LLVM does not know every processor.
+            back_ends.retain(|pipeline| Harness::new(pipeline).is_ok());
+        }
+        if back_ends.is_empty() {
+            back_ends.extend(codegen.map(with_codegen));
+        }
+        passes.iter().map(|passes| common.with_passes(passes)).chain(back_ends).collect()
     }
 }
 

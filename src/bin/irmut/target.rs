@@ -1,14 +1,16 @@
 //! The flags that choose code generation.
 
 use irmut::ir::Codegen;
+use irmut_findings::Header;
+use irmut_harness::Settings;
 
 #[derive(clap::Args)]
 pub struct CodegenArguments {
-    /// Generate code, as llc does with the machine verifier on
+    /// Generate code, as llc does with the machine verifier on, and run it
     #[arg(long)]
     codegen: bool,
 
-    /// The optimisation level of --codegen [default: 2]
+    /// The optimisation level of --codegen [default: 2; `fuzz` goes round several settings if none is given]
     #[arg(short = 'O', value_name = "0-3", requires = "codegen", value_parser = clap::value_parser!(u8).range(..=3))]
     level: Option<u8>,
 
@@ -26,6 +28,27 @@ pub struct CodegenArguments {
 }
 
 impl CodegenArguments {
+    /// Whether `--codegen` stands alone.
+    pub fn is_bare(&self) -> bool {
+        self.codegen
+            && self.level.is_none()
+            && self.mcpu.is_none()
+            && self.mattr.is_none()
+            && !self.global_isel
+    }
+
+    /// Under `--codegen`, takes what the flags leave open from the file: its `; codegen:` comment, and its triple.
+    pub fn complete_from(&self, input: &[u8], settings: &mut Settings) -> Result<(), String> {
+        if self.codegen {
+            let mut header = Header::parse(input).map_err(|error| error.to_string())?;
+            header.codegen = header.codegen.filter(|_| self.is_bare()).or(self.settings());
+            header.triple = settings.triple.take().or(header.triple);
+            let own = header.settings_on(&settings.subject, input);
+            (settings.codegen, settings.triple) = (own.codegen, own.triple);
+        }
+        Ok(())
+    }
+
     /// `None` without `--codegen`.
     pub fn settings(&self) -> Option<Codegen> {
         let mut codegen = self.codegen.then(Codegen::default)?;

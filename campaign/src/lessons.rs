@@ -1,0 +1,133 @@
+//! What the triager has learnt about back ends, in a file from which the workers take it.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use irmut_findings::{Lesson, Reaction};
+use irmut_harness::Settings;
+use irmut_ir::Module;
+use irmut_mutation::Exclusions;
+
+use crate::folder::{Folder, Pending};
+
+/// A line of JSON for each lesson.
+const FILE: &str = "lessons.jsonl";
+
+/// The symptom of wrong code in a module that has all that some reduced one has.
+pub const FAMILIAR_WRONG_CODE: u64 = u64::MAX;
+/// That of other wrong code, before a pipeline's label is mixed into its lower half.
+pub const NEW_WRONG_CODE: u64 = u64::MAX << 32;
+
+/// What one pipeline's mutants are held against.
+#[derive(Default)]
+pub struct Learnt {
+    pub refused: Arc<Exclusions>,
+    miscompiled: Vec<Exclusions>,
+    endless: Vec<Exclusions>,
+}
+
+impl Learnt {
+    pub fn new(lessons: &[Lesson], settings: &Settings, triple: &str) -> Self {
+        let (mut learnt, mut refused) = (Self::default(), Exclusions::default());
+        let holds = |lesson: &&Lesson| {
+            settings.codegen.as_ref().is_some_and(|codegen| lesson.holds_for(triple, codegen))
+        };
+        for lesson in lessons.iter().filter(holds).filter(|lesson| !lesson.pattern.is_empty()) {
+            let Ok(pattern) = lesson.pattern.parse() else { continue };
+            match lesson.reaction {
+                Reaction::Refuses(_) => refused.extend(&pattern),
+                Reaction::Miscompiles => learnt.miscompiled.push(pattern),
+                Reaction::RunsAway => learnt.endless.push(pattern),
+            }
+        }
+        Self { refused: Arc::new(refused), ..learnt }
+    }
+
+    /// Whether the module has all that a reduced hang has. One more such run would cost hundreds of others.
+    pub fn may_run_away(&self, module: &Module) -> bool {
+        self.endless.iter().any(|pattern| pattern.all_in(module))
+    }
+
+    /// Whether wrong code for this module is most likely a bug that has been reduced already.
+    pub fn is_familiar(&self, module: &Module) -> bool {
+        self.miscompiled.iter().any(|pattern| pattern.all_in(module))
+    }
+}
+
+pub struct Lessons {
+    path: PathBuf,
+    bytes_read: u64,
+    pub all: Vec<Lesson>,
+}
+
+impl Lessons {
+    /// For a campaign's folder. They are read at the first [`Self::refresh`].
+    pub fn new(folder: &Path) -> Self {
+        Self { path: folder.join(FILE), bytes_read: 0, all: Vec::new() }
+    }
+
+    /// Whether the file has changed. A line that a kill cut short is passed over.
+    pub fn refresh(&mut self) -> bool {
+        if fs::metadata(&self.path).map_or(0, |file| file.len()) == self.bytes_read {
+            return false;
+        }
+        let bytes = fs::read(&self.path).unwrap_or_default();
+        self.all =
+            bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        self.bytes_read = bytes.len() as u64;
+        true
+    }
+
+    /// Returns whether it is new.
+    pub fn add(&mut self, lesson: Lesson) -> io::Result<bool> {
+        let covers = |old: &Lesson| {
+            (&old.pattern, &old.reaction) == (&lesson.pattern, &lesson.reaction)
+                && old.holds_for(&lesson.triple, &lesson.codegen)
+        };
+        if self.all.iter().any(covers) {
+            return Ok(false);
+        }
+        let line = format!("\n{}", serde_json::to_string(&lesson)?);
+        OpenOptions::new().append(true).create(true).open(&self.path)?.write_all(line.as_bytes())?;
+        self.all.push(lesson);
+        Ok(true)
+    }
+
+    /// Takes an alarm out of its place in the queue, if it was raised before a lesson that explains
+    /// it. One with something refused or endless goes, and familiar wrong code waits with the rest of that.
+    pub fn outdate(&self, alarm: &Pending, settings: &Settings, bitcode: &[u8], folder: &Folder) -> bool {
+        let module = settings.codegen.as_ref().and_then(|_| Module::parse(bitcode).ok());
+        let Some(module) = module.filter(|_| alarm.symptom != FAMILIAR_WRONG_CODE) else { return false };
+        let learnt = Learnt::new(&self.all, settings, &module.triple());
+        if learnt.refused.first_in(&module).is_some()
+            || alarm.symptom < NEW_WRONG_CODE && learnt.may_run_away(&module)
+        {
+            return fs::remove_file(&alarm.path).is_ok();
+        }
+        alarm.symptom >= NEW_WRONG_CODE
+            && learnt.is_familiar(&module)
+            && folder.refile(alarm, FAMILIAR_WRONG_CODE)
+    }
+
+    /// One note on all that targets have refused.
+    pub fn note_on_refusals(mut self) -> Option<String> {
+        self.refresh();
+        let named = |lesson: &Lesson| match &lesson.reaction {
+            Reaction::Refuses(words) if lesson.pattern.is_empty() => Some(format!("{words:?}")),
+            Reaction::Refuses(_) => Some(lesson.pattern.clone()),
+            _ => None,
+        };
+        let mut names: Vec<_> = self.all.iter().filter_map(named).collect();
+        names.sort();
+        names.dedup();
+        (!names.is_empty()).then(|| {
+            format!(
+                "the target refuses these, which is no bug: {}; see {}",
+                names.join(", "),
+                self.path.display()
+            )
+        })
+    }
+}

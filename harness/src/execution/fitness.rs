@@ -1,0 +1,76 @@
+//! Modules whose machine code may rightly do something other than the IR says.
+
+use irmut_ir::{Codegen, Function, Module, Slot, Value, processor};
+use irmut_machine::Processor;
+
+use super::caller::PROCESSOR_ATTRIBUTES;
+
+/// They change how a function is entered, left or given its floats, which the interpreter does not see.
+const UNFIT_ATTRIBUTES: [&str; 5] =
+    ["naked", "interrupt", "split-stack", "shadowcallstack", "use-soft-float"];
+
+/// Whether LLVM may repeat a constant's one byte into padding, where the interpreter has zeros.
+fn fills_padding(module: &Module, value: Value<'_>) -> bool {
+    let ty = value.ty();
+    if value.is_zero() {
+        false
+    } else if ty.is_aggregate() {
+        let has_vectors = |index: &u64| ty.member(*index).is_aggregate() || ty.member(*index).is_vector();
+        let mut members = (0..ty.member_count()).filter(has_vectors).filter_map(|index| value.member(index));
+        members.any(|member| fills_padding(module, member))
+    } else {
+        let is_padded = module.footprint(ty).is_some_and(|size| size.stored < size.allocated);
+        ty.is_vector() && is_padded && value.splat_value().is_some()
+    }
+}
+
+/// The first thing in the module that rules out running it on `machine`, in words.
+pub fn flaw(module: &Module, codegen: &Codegen, machine: Processor) -> Option<String> {
+    let definitions: Vec<_> =
+        module.functions().into_iter().filter(|function| !function.is_declaration()).collect();
+    let processor_of = |function: &Function<'_>| {
+        PROCESSOR_ATTRIBUTES
+            .map(|name| function.attributes(Slot::Function).get(name).and_then(|found| found.text()))
+    };
+    if module
+        .globals()
+        .into_iter()
+        .filter_map(|global| global.initializer())
+        .any(|value| fills_padding(module, value))
+    {
+        return Some("a global with a splat in its padding".to_owned());
+    }
+    for function in &definitions {
+        // The back end's own calls of the library would end up there.
+        if function.is_library_function() || function.name().starts_with("__") {
+            return Some("a definition of a library function".to_owned());
+        }
+        // A function's only operands are its personality, prefix and prologue.
+        if function.operand_count() > 0 && function.to_string().contains(" prologue ") {
+            return Some("a function with a prologue".to_owned());
+        }
+        for attribute in function.attributes(Slot::Function).list() {
+            let (name, is_off) = (attribute.name(), attribute.text().as_deref() == Some("false"));
+            if !is_off && UNFIT_ATTRIBUTES.contains(&name) || name.starts_with("aarch64_") {
+                return Some(format!("the attribute {name}"));
+            }
+        }
+        let own = processor_of(function);
+        let mut callees =
+            function.instructions().filter(|call| call.opcode().is_call()).filter_map(|call| call.callee());
+        if callees.any(|callee| !callee.is_declaration() && processor_of(&callee) != own) {
+            return Some("a call between functions for different processors".to_owned());
+        }
+        let [cpu, features, ..] = own;
+        if cpu.is_some() || features.is_some() {
+            let mut own = codegen.clone();
+            (own.cpu, own.features) = (cpu.unwrap_or(own.cpu), features.unwrap_or(own.features));
+            let triple = module.triple();
+            let needed = processor::implied_features(&triple, &own).map(|all| Processor::new(&triple, &all));
+            if needed != Some(Ok(machine)) {
+                return Some("a function for another processor".to_owned());
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,348 @@
+//! Runs the code that a back end made, and has the oracle judge what it did.
+
+mod caller;
+mod fitness;
+mod program;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::error::Error;
+use std::rc::Rc;
+
+use irmut_ir::internal::Code as Form;
+use irmut_ir::{Codegen, Module, processor};
+use irmut_machine::{Call, Declaration, Ending, Machine, Obstacle, Processor, Program};
+use irmut_oracle::observed::{Allowed, MachineCode};
+use irmut_oracle::{Reason, Report, Verdict};
+use irmut_subject::{Probe, Settings, Stage, Unusable};
+use serde::{Deserialize, Serialize};
+
+use caller::Caller;
+pub use caller::ENTRY as CALLER;
+use program::{Placed, Repeat};
+
+/// When there are more, all are forgotten.
+const MAX_CALLERS: usize = 4096;
+
+type Shared = Rc<RefCell<Machine>>;
+
+thread_local! {
+    /// Testing an emulator takes long, so every harness for one processor uses one machine.
+    static MACHINES: RefCell<HashMap<Processor, Result<Shared, Obstacle>>> = RefCell::default();
+}
+
+/// How to see wrong code without irmut.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Demonstration {
+    /// IR with a `main` that makes the call, and prints the result and the memory in hexadecimal.
+    pub program: String,
+    /// The triple of the C library to link it with.
+    pub library_triple: String,
+    /// What ran the code: an emulator with its version, or `this processor`.
+    pub machine: String,
+    /// What goes before the program's name to run it the same way.
+    pub command: Vec<String>,
+}
+
+/// A module's object file, with all that is needed to judge it.
+pub struct Compiled {
+    source: Source,
+    object: Vec<u8>,
+}
+
+/// A module as it was before the back end changed it.
+struct Source {
+    machine: (Processor, Shared),
+    triple: String,
+    word_bytes: usize,
+    allowed: Allowed,
+    callers: Vec<(String, Result<Caller, String>)>,
+    /// The visible variables, and the functions that no library has. The flag marks declarations.
+    globals: Vec<(Declaration, bool)>,
+}
+
+/// How a caller is compiled. The processor and its features are always the function's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Way {
+    /// At `-O0`, since most mutants need a caller of their own.
+    Quick,
+    Own,
+    /// By SelectionDAG at `-O1`.
+    Usual,
+}
+
+/// Runs code that was generated with one set of settings.
+pub struct Executor {
+    settings: Settings,
+    codegen: Codegen,
+    /// Those that compile callers, by triple and way.
+    stages: HashMap<(String, Way), Stage>,
+    processors: HashMap<String, Result<Processor, Obstacle>>,
+    /// By the same, and their text.
+    callers: HashMap<(String, Way, String), Result<Rc<Program>, Obstacle>>,
+}
+
+fn unsupported(what: impl ToString) -> Reason {
+    Reason::Unsupported(what.to_string().into())
+}
+
+/// Whether some machine can run a triple's code. For those it is generated as an object file.
+pub fn can_run(triple: &str) -> bool {
+    Processor::new(triple, &[]).is_ok()
+}
+
+impl Executor {
+    /// `None` unless the settings generate code and have the oracle on. The machine for `triple` is
+    /// made ready now, so that each copy of this process need not test the emulator again.
+    pub fn new(settings: &Settings, triple: &str) -> Option<Self> {
+        let codegen = settings.codegen.clone().filter(|_| settings.oracle.is_some())?;
+        let (stages, processors, callers) = Default::default();
+        let mut executor = Self { settings: settings.clone(), codegen, stages, processors, callers };
+        _ = executor.machine(triple);
+        Some(executor)
+    }
+
+    fn machine(&mut self, triple: &str) -> Result<(Processor, Shared), Obstacle> {
+        let find = || {
+            let features = processor::implied_features(triple, &self.codegen);
+            let unknown = || Obstacle::Target(format!("{triple} with a processor that it does not know"));
+            Processor::new(triple, &features.ok_or_else(unknown)?)
+        };
+        let processor = self.processors.entry(triple.to_owned()).or_insert_with(find).clone()?;
+        let make =
+            || Machine::new(processor, &mut processor::own_object).map(|new| Rc::new(RefCell::new(new)));
+        let machine =
+            MACHINES.with_borrow_mut(|machines| machines.entry(processor).or_insert_with(make).clone())?;
+        Ok((processor, machine))
+    }
+
+    /// Whether the triple's code can be run here.
+    pub fn has_machine(&mut self, triple: &str) -> bool {
+        self.machine(triple).is_ok()
+    }
+
+    /// What keeps some or all of the triple's code from being run, each in a sentence for the user.
+    pub fn limits(&mut self, triple: &str) -> Vec<String> {
+        let machine = match self.machine(triple) {
+            Ok((_, machine)) => machine,
+            Err(obstacle) => return vec![format!("looking only for crashes, since {obstacle}")],
+        };
+        let machine = machine.borrow();
+        let mut limits: Vec<_> = machine.faults().map(|fault| fault.to_string()).collect();
+        let lacked = processor::lacked_by_host(triple, &self.codegen);
+        if machine.command().is_empty() && !lacked.is_empty() {
+            limits.push(format!("this processor lacks {}", lacked.join(", ")));
+        }
+        limits
+            .iter()
+            .map(|limit| format!("{limit}, so code that needs that is only tried for crashes"))
+            .collect()
+    }
+
+    /// Compiles a valid module that has its target. The inner error says why the code cannot be run.
+    pub fn compile(
+        &mut self,
+        stage: &mut Stage,
+        module: Module,
+        probe: &mut dyn Probe,
+    ) -> Result<Result<Compiled, Reason>, Unusable> {
+        let form = if can_run(&module.triple()) { Form::Object } else { Form::Assembly };
+        let source = self.take_down(&module);
+        let object = stage.emit(module, form, probe)?;
+        Ok(source.map(|source| Compiled { source, object }))
+    }
+
+    fn take_down(&mut self, module: &Module) -> Result<Source, Reason> {
+        let triple = module.triple();
+        let machine = self.machine(&triple).map_err(unsupported)?;
+        if let Some(flaw) = fitness::flaw(module, &self.codegen, machine.0) {
+            return Err(unsupported(format!("running {flaw}")));
+        }
+        let (mut callers, mut globals) = (Vec::new(), Vec::new());
+        for function in module.functions().into_iter().filter(|function| function.symbol().visible) {
+            if !function.is_declaration() {
+                callers
+                    .push((function.name(), Caller::new(module, function, machine.0.vscale().unwrap_or(1))));
+            } else if !function.name().starts_with("llvm.") && !function.is_library_function() {
+                globals.push((Declaration { name: function.name(), size: 0, align: 16 }, true));
+            }
+        }
+        for global in module.globals().into_iter().filter(|global| global.symbol().visible) {
+            let size = module.size_of(global.value_type()).unwrap_or(0);
+            let declaration = Declaration { name: global.name(), size, align: global.symbol().align };
+            globals.push((declaration, global.initializer().is_none()));
+        }
+        let word_bytes = module.pointer_bits() as usize / 8;
+        Ok(Source { machine, triple, word_bytes, allowed: Allowed::new(module), callers, globals })
+    }
+
+    fn emit_caller(&mut self, text: &str, triple: &str, way: Way) -> Result<Vec<u8>, Box<dyn Error>> {
+        let stage = match self.stages.entry((triple.to_owned(), way)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let (mut settings, mut codegen) = (self.settings.clone(), self.codegen.clone());
+                (codegen.level, codegen.global_isel) = match way {
+                    Way::Quick => (0, false),
+                    Way::Own => (codegen.level, codegen.global_isel),
+                    Way::Usual => (1, false),
+                };
+                (settings.codegen, settings.triple) = (Some(codegen), Some(triple.to_owned()));
+                place.insert(Stage::new(&settings)?)
+            }
+        };
+        let module = Module::parse_for(text.as_bytes(), Some(stage.target()))?;
+        Ok(stage.emit(module, Form::Object, &mut ())?)
+    }
+
+    /// Judges each visible function of an object file.
+    pub fn judge(
+        &mut self,
+        Compiled { source, object }: &Compiled,
+        settings: &irmut_oracle::Settings,
+        probe: &mut dyn Probe,
+    ) -> (Report, Option<Demonstration>) {
+        let declared: Vec<_> =
+            source.globals.iter().filter(|global| global.1).map(|global| global.0.clone()).collect();
+        let program = match source.machine.1.borrow().load(object, &source.triple, &declared) {
+            Ok(program) => program,
+            Err(obstacle) => return (Report::from(unsupported(obstacle)), None),
+        };
+        let mut whole = Report::from(Reason::NothingToCompare);
+        for (number, (name, caller)) in source.callers.iter().enumerate() {
+            let (report, demonstration) = match caller {
+                Ok(caller) => {
+                    let code = Code {
+                        source,
+                        program: &program,
+                        name,
+                        caller,
+                        compiled: None,
+                        executor: self,
+                        probe,
+                        way: Way::Quick,
+                    };
+                    code.judge(settings)
+                }
+                Err(what) => (Report::from(unsupported(what)), None),
+            };
+            whole.inputs.compared += report.inputs.compared;
+            whole.inputs.undefined += report.inputs.undefined;
+            for (reason, count) in report.inputs.undecided {
+                *whole.inputs.undecided.entry(reason).or_default() += count;
+            }
+            if number == 0 || whole.verdict == Verdict::Ok || demonstration.is_some() {
+                whole.verdict = report.verdict;
+            }
+            if demonstration.is_some() {
+                return (whole, demonstration);
+            }
+        }
+        (whole, None)
+    }
+}
+
+/// One function of a program. Its caller is only compiled once there is an input to run.
+struct Code<'a, 'c> {
+    source: &'a Source,
+    program: &'a Program,
+    name: &'a str,
+    caller: &'a Caller,
+    compiled: Option<Rc<Program>>,
+    way: Way,
+    executor: &'a mut Executor,
+    probe: &'a mut (dyn Probe + 'c),
+}
+
+impl Code<'_, '_> {
+    /// A fault may lie in the caller's own code, or in a disagreement between two selectors. So it
+    /// only counts if it shows however the caller is compiled.
+    fn judge(mut self, settings: &irmut_oracle::Settings) -> (Report, Option<Demonstration>) {
+        let (source, name) = (self.source, self.name);
+        let mut last = (Report::from(Reason::NothingToCompare), None);
+        // GlobalISel, which AArch64 uses at -O0, copies such an argument in code that fails the verifier.
+        let quick = (!self.caller.text.contains(" byval(")).then_some(Way::Quick);
+        let own = quick.and(self.executor.codegen.global_isel.then_some(Way::Own));
+        for way in quick.into_iter().chain(own).chain([Way::Usual]) {
+            (self.compiled, self.way) = (None, way);
+            last = source.allowed.check(name, &mut self, settings);
+            if last.1.is_none() {
+                break;
+            }
+        }
+        (last.0, last.1.map(|call| self.demonstration(&call)))
+    }
+
+    fn compile_caller(&mut self) -> Result<Rc<Program>, Obstacle> {
+        let Source { triple, machine, .. } = self.source;
+        let key = (triple.clone(), self.way, self.caller.text.clone());
+        if let Some(known) = self.executor.callers.get(&key) {
+            return known.clone();
+        }
+        self.probe.compiling_caller(true);
+        let object = self.executor.emit_caller(&self.caller.text, triple, self.way);
+        self.probe.compiling_caller(false);
+        let object = object.map_err(|error| Obstacle::Child(error.to_string()));
+        let program = object.and_then(|object| machine.1.borrow().load_caller(&object, triple)).map(Rc::new);
+        if self.executor.callers.len() == MAX_CALLERS {
+            self.executor.callers.clear();
+        }
+        self.executor.callers.insert(key, program.clone());
+        program
+    }
+
+    fn demonstration(&self, call: &Call) -> Demonstration {
+        let placed = |(Declaration { name, size, .. }, is_declared): &(Declaration, bool)| {
+            let address = self.program.address_of(name)?;
+            let region = call.memory.iter().find(|region| region.address == address);
+            let size = region.map_or(*size, |region| region.size as u64);
+            Some(Placed { name: name.clone(), address, size, is_declared: *is_declared })
+        };
+        let globals: Vec<_> = self.source.globals.iter().filter_map(placed).collect();
+        let Self { name: function, caller, source, .. } = self;
+        let repeat = Repeat { function, caller, call, globals: &globals, word_bytes: source.word_bytes };
+        let mut program =
+            format!("target triple = \"{}\"\n\n{}", caller::escaped(source.triple.as_bytes()), repeat.text());
+        let conversions = irmut_machine::conversions(&source.triple);
+        if self.program.imports().any(|name| conversions.contains(&format!("@{name}"))) {
+            program = program + "\n" + &conversions;
+        }
+        let (processor, machine) = (source.machine.0, source.machine.1.borrow());
+        Demonstration {
+            program,
+            library_triple: processor.library_triple().to_owned(),
+            machine: machine.name().to_owned(),
+            command: machine.command(),
+        }
+    }
+}
+
+impl MachineCode for Code<'_, '_> {
+    fn processor(&self) -> Processor {
+        self.source.machine.0
+    }
+
+    fn address_of(&self, global: &str) -> Option<u64> {
+        self.program.address_of(global)
+    }
+
+    fn run(&mut self, calls: &[Call]) -> Result<Vec<Ending>, Obstacle> {
+        let compiled = self.compiled.clone().map_or_else(|| self.compile_caller(), Ok)?;
+        self.compiled = Some(compiled.clone());
+        let calls: Vec<_> = calls
+            .iter()
+            .map(|call| Call { buffer: self.caller.buffer(&call.buffer), ..call.clone() })
+            .collect();
+        let mut machine = self.source.machine.1.borrow_mut();
+        let mut endings = machine.run((self.program, self.name), (&compiled, CALLER), &calls)?;
+        for ending in &mut endings {
+            if let Ending::Returned { buffer, .. } = ending {
+                *buffer = self.caller.result(buffer);
+            }
+        }
+        Ok(endings)
+    }
+}

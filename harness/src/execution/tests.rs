@@ -1,0 +1,206 @@
+//! Each test runs one module's code as if it had been made from another, so none needs a bug in LLVM.
+
+use std::io::Write;
+
+use irmut_ir::Target;
+
+use super::*;
+
+const TARGETS: [(&str, &str); 5] = [
+    ("x86_64-unknown-linux-gnu", ""),
+    ("aarch64-unknown-linux-gnu", "+sve"),
+    ("riscv64-unknown-linux-gnu", "+m,+a,+f,+d,+c,+v"),
+    ("armv7-unknown-linux-gnueabihf", ""),
+    ("thumbv7-unknown-linux-gnueabihf", ""),
+];
+
+struct Bench {
+    stage: Stage,
+    executor: Executor,
+}
+
+impl Bench {
+    /// One for each of the targets that can be run here.
+    fn all(targets: &[(&str, &str)]) -> impl Iterator<Item = Self> {
+        targets.iter().filter_map(|&(triple, features)| {
+            let (mut settings, mut codegen) = (Settings::default(), Codegen::default());
+            codegen.features = features.to_owned();
+            (settings.triple, settings.codegen) = (Some(triple.to_owned()), Some(codegen));
+            let mut executor = Executor::new(&settings, triple).unwrap();
+            match executor.machine(triple) {
+                Err(obstacle @ (Obstacle::Missing { .. } | Obstacle::Target(_))) => {
+                    writeln!(std::io::stderr(), "skipped {triple}: {obstacle}").ok().and(None)
+                }
+                machine => machine
+                    .map(|_| Self { stage: Stage::new(&settings).unwrap(), executor })
+                    .map(Some)
+                    .unwrap(),
+            }
+        })
+    }
+
+    fn triple(&self) -> String {
+        self.stage.target().triple().to_owned()
+    }
+
+    /// The verdict in a few words.
+    fn judge(&mut self, source: &str, compiled: &str, inputs: usize) -> String {
+        let target = Target::forced(&self.triple()).unwrap();
+        let [source, compiled] =
+            [source, compiled].map(|text| Module::parse_for(text.as_bytes(), Some(&target)).unwrap());
+        let source = match self.executor.take_down(&source) {
+            Ok(source) => source,
+            Err(reason) => return reason.to_string(),
+        };
+        let object = self.stage.emit(compiled, Form::Object, &mut ()).unwrap();
+        let mut settings = irmut_oracle::Settings::thorough();
+        settings.inputs = inputs;
+        match self.executor.judge(&Compiled { source, object }, &settings, &mut ()).0.verdict {
+            Verdict::Ok => "ok".to_owned(),
+            Verdict::Miscompile(found) => {
+                format!("{} in {}: {}", found.fault.name(), found.place, found.target)
+            }
+            Verdict::Inconclusive(reason) => reason.to_string(),
+            other => format!("{other:?}"),
+        }
+    }
+}
+
+#[test]
+fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
+    let text = include_str!("right.ll");
+    for mut bench in Bench::all(&TARGETS) {
+        assert_eq!(bench.judge(text, text, 64), "ok", "{}", bench.triple());
+    }
+}
+
+#[test]
+fn scalable_vectors_have_the_machines_length() {
+    let text = "define <vscale x 4 x i32> @f(<vscale x 4 x i32> %x, <vscale x 4 x i1> %m) {
+        %r = call <vscale x 4 x i32> @llvm.vector.reverse.nxv4i32(<vscale x 4 x i32> %x)
+        %s = select <vscale x 4 x i1> %m, <vscale x 4 x i32> %r, <vscale x 4 x i32> %x
+        ret <vscale x 4 x i32> %s }
+        declare <vscale x 4 x i32> @llvm.vector.reverse.nxv4i32(<vscale x 4 x i32>)";
+    for mut bench in Bench::all(&TARGETS[1..3]) {
+        assert_eq!(bench.judge(text, text, 64), "ok");
+        assert!(bench.judge(text, &text.replace("%r, <", "%x, <"), 64).starts_with("value in its result"));
+    }
+}
+
+#[test]
+fn our_conversions_round_as_the_interpreter_does() {
+    let cast = |cast, from, to| {
+        format!("define {to} @{from}.{to}({from} %x) {{ %r = {cast} {from} %x to {to}\n ret {to} %r }}\n")
+    };
+    let narrowing =
+        ["float", "double", "fp128"].map(|from| ["half", "bfloat"].map(|to| cast("fptrunc", from, to)));
+    let text = narrowing.as_flattened().concat() + &cast("fpext", "half", "float");
+    for mut bench in Bench::all(&TARGETS[..1]) {
+        assert_eq!(bench.judge(&text, &text, 8192), "ok");
+    }
+}
+
+#[test]
+fn each_way_of_being_wrong_is_seen() {
+    let function = |body: &str| {
+        format!("@g = global i8 5\ndefine i8 @f(i8 %x, ptr %p) {{ {} }}", body.replace(';', "\n"))
+    };
+    let load = function("%v = load i8, ptr @g; ret i8 %v");
+    let nan = |value: &str| format!("define float @f() {{ %r = fdiv float 0.0, {value}\n ret float %r }}");
+    let cases = [
+        (function("ret i8 1"), function("ret i8 2"), "value in its result: 2"),
+        (load.clone(), load.replace("i8 5", "i8 6"), "value in byte 0 of @g: 6|value in its result: 6"),
+        (
+            function("store <2 x i8> <i8 poison, i8 4>, ptr @g2; ret i8 0") + "\n@g2 = global i16 0",
+            function("store <2 x i8> <i8 0, i8 5>, ptr @g2; ret i8 0") + "\n@g2 = global i16 0",
+            "value in byte 1 of @g2: 5",
+        ),
+        (nan("0.0"), nan("1.0"), "value in its result: 0.0"),
+        (
+            function("ret i8 1"),
+            function("store volatile i8 0, ptr inttoptr (i32 8 to ptr); ret i8 1"),
+            "undefined-behaviour in its behaviour: SIGSEGV",
+        ),
+        (
+            function("ret i8 1"),
+            function("br label %l; l: br label %l"),
+            "undefined-behaviour in its behaviour: does not return",
+        ),
+    ];
+    for mut bench in Bench::all(&TARGETS[..4]) {
+        for (source, compiled, expected) in &cases {
+            let verdict = bench.judge(source, compiled, 32);
+            assert!(
+                expected.split('|').any(|expected| verdict == expected),
+                "{}: {verdict}\n{compiled}",
+                bench.triple()
+            );
+        }
+    }
+}
+
+#[test]
+fn what_the_source_leaves_open_is_no_alarm() {
+    let function = |ty: &str, body: &str| {
+        format!("define {ty} @f(double %x, ptr %p) {{ {}\n ret {ty} %r }}", body.replace(';', "\n"))
+    };
+    let product = |name| {
+        function("double", &format!("%r = call double @llvm.{name}.f64(double %x, double 10.0, double -1.0)"))
+    };
+    let unfused = function("double", "%m = fmul double %x, 10.0; %r = fadd double %m, -1.0");
+    let byte = "%b = load i1, ptr %p; %r = zext i1 %b to i8";
+    let cases = [
+        (product("fmuladd"), product("fma")),
+        (product("fmuladd"), unfused),
+        (
+            function("i64", "%n = fdiv double 0.0, 0.0; %r = bitcast double %n to i64"),
+            function("i64", "%r = add i64 0, -1"),
+        ),
+        (
+            function("<2 x i8>", "%r = add <2 x i8> <i8 poison, i8 1>, zeroinitializer"),
+            function("<2 x i8>", "%r = add <2 x i8> <i8 9, i8 1>, zeroinitializer"),
+        ),
+        (function("i8", byte), function("i8", "%r = load i8, ptr %p")),
+    ];
+    for mut bench in Bench::all(&TARGETS[..1]) {
+        for (source, compiled) in &cases {
+            assert_eq!(bench.judge(source, compiled, 256), "ok", "{source}");
+        }
+        // Only `fmuladd` has the choice.
+        assert!(bench.judge(&product("fma"), &cases[1].1, 256).starts_with("value"));
+    }
+}
+
+#[test]
+fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
+    let cases = [
+        (
+            "define float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" { ret float %x }",
+            "denormal mode",
+        ),
+        ("declare void @g()\n define void @f() { call void @g()\n ret void }", "calls a declared function"),
+        ("define void @f() prologue i8 244 { ret void }", "prologue"),
+        ("@g = global <3 x i8> <i8 1, i8 1, i8 1>\n define void @f() { ret void }", "padding"),
+    ];
+    for mut bench in Bench::all(&TARGETS[..1]) {
+        for (text, reason) in cases {
+            let verdict = bench.judge(text, text, 16);
+            assert!(verdict.starts_with("not supported") && verdict.contains(reason), "{verdict}");
+        }
+    }
+    let soft = "define float @f(float %x) { %r = fadd float %x, %x\n ret float %r }";
+    for mut bench in Bench::all(&[("riscv64-unknown-linux-gnu", "")]) {
+        assert!(bench.judge(soft, soft, 16).ends_with("no suitable __addsf3"));
+    }
+}
+
+#[test]
+fn an_emulators_own_fault_is_no_finding() {
+    let conversion =
+        "define <4 x i32> @f(<4 x float> %x) { %r = fptosi <4 x float> %x to <4 x i32>\n ret <4 x i32> %r }";
+    for mut bench in Bench::all(&TARGETS[2..3]) {
+        let is_faulty = !bench.executor.limits(TARGETS[2].0).is_empty();
+        let verdict = bench.judge(conversion, conversion, 16);
+        assert!(if is_faulty { verdict.contains("is known to get") } else { verdict == "ok" }, "{verdict}");
+    }
+}
