@@ -10,7 +10,7 @@ endif
 # Only code for another target needs an emulator.
 FUZZ_NEEDS := $(if $(and $(findstring -codegen,$(FUZZ_FLAGS)),$(findstring -mtriple,$(FUZZ_FLAGS))),emulate,build)
 
-.PHONY: fuzz test oss-fuzz
+.PHONY: fuzz test dist oss-fuzz
 
 fuzz:
 	@scripts/install-deps $(FUZZ_NEEDS) $(LLVM)
@@ -29,6 +29,12 @@ test:
 	cargo test --workspace --locked --no-default-features --features llvm$(LLVM) \
 	  --test llvm_in_use --test planted --test validity --test refinement
 endif
+
+# An archive for machines with no LLVM, Rust or compiler.
+dist:
+	@scripts/install-deps dist $(LLVM)
+	cargo build --release --locked $(FEATURES) --bin irmut
+	scripts/dist "$${CARGO_TARGET_DIR:-target}/release/irmut" "$${CARGO_TARGET_DIR:-target}/dist"
 
 # OSS-Fuzz sets OUT itself.
 OUT ?= target/oss-fuzz

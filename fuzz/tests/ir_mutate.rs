@@ -85,6 +85,20 @@ fn a_bare_run_skips_junk_keeps_valid_modules_and_writes_its_counts() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn an_outside_llvm_guides_the_fuzzer_and_its_crash_is_an_artifact() {
+    let (folder, library) = (folder_with(&[("add", ADD.as_bytes())]), irmut_ir::llvm_file().unwrap());
+    let llvm = ("IRMUT_LLVM", library.to_str().unwrap());
+    let (status, log) = fuzz(folder.path(), &[MILD, llvm], &["-runs=300", "out"]);
+    assert!(status == Some(0) && log.contains("coverage from breakpoints"), "{log}");
+    assert!(files(&folder.path().join("out")).len() > 50, "{log}");
+    let (status, log) =
+        fuzz(folder.path(), &[llvm, ("IRMUT_PASSES", "trigger-crash-function")], &["-runs=1", "in"]);
+    assert!(status != Some(0) && log.contains("crashed in the pass trigger-crash-function"), "{log}");
+    assert_eq!(files(folder.path()).len(), 1, "{log}");
+}
+
+#[test]
 fn forked_jobs_fill_one_corpus() {
     let folder = folder_with(&[]);
     let (status, log) = fuzz(folder.path(), &[MILD], &["-fork=2", "-runs=200", "out"]);

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use irmut::ir::Module;
 use irmut_findings::{DEFAULT_TIMEOUT, Header, Survey, Verdict};
 use irmut_harness::{DEFAULT_PASSES, Harness, Settings};
-use irmut_mutation::{FuzzMutator, Rng};
+use irmut_mutation::{FuzzMutator, Mutator, Rng};
 
 use crate::files::{Inputs, failure_in, note, print, write_module};
 use crate::mutate::Selection;
 use crate::status::{CommandResult, Failure, Status};
+use crate::subject::SubjectArguments;
 use crate::target::CodegenArguments;
 
 /// Mutants that share one child process.
@@ -28,6 +29,9 @@ pub struct Args {
 
     #[command(flatten)]
     codegen: CodegenArguments,
+
+    #[command(flatten)]
+    subject: SubjectArguments,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -57,6 +61,8 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let mut settings = Settings::default();
     (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
     settings.codegen = args.codegen.settings();
+    (settings.subject, settings.options) = (args.subject.subject()?, args.subject.llvm_option.clone());
+    inputs.accept(&settings.subject);
     let mut harness = Harness::new(&settings)?;
     let seeds: Vec<_> = match args.files.is_empty() {
         true => irmut_corpus::seeds(harness.takes_scalable_vectors())
@@ -68,7 +74,9 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             .map(|file| Ok(inputs.module(file)?.to_bitcode()))
             .collect::<Result<_, Failure>>()?,
     };
-    let (mut mutator, rng) = (FuzzMutator::new(args.selection.mutator()?, []), Rng::new(args.seed));
+    let mut registry = args.selection.registry()?;
+    registry.exclude(&settings.subject.lacks());
+    let (mut mutator, rng) = (FuzzMutator::new(Mutator::new(registry)?, []), Rng::new(args.seed));
     mutator.mutator().set_scalable_vectors(harness.takes_scalable_vectors());
     let (mut survey, mut parent) = (Survey::default(), Vec::new());
     for first in (0..args.count).step_by(BATCH as usize) {

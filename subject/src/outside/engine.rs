@@ -10,7 +10,7 @@ use irmut_oracle::Baseline;
 
 use super::Outside;
 use super::log::Log;
-use super::server::{End, Phase, Reply, Request, Status};
+use super::server::{End, Phase, Reply, Request, Server, Status};
 use crate::stage::{Engine, Step};
 use crate::{CODEGEN, Optimized, Output, Probe, Settings, SetupError, Unusable};
 
@@ -106,7 +106,9 @@ impl OutsideEngine {
                     codegen: Some(codegen),
                     ..Request::default()
                 };
-                let (reply, log) = llvm.attempt(&options, &request)?;
+                // A server that has made this machine before would not warn again.
+                let mut server = Server::start(&llvm.helper, &options)?;
+                let (reply, log) = (server.run(&request, None), server.take_log());
                 // LLVM only warns of a processor or feature that it does not know, and goes on without it.
                 let unknown = log.lines().find_map(|line| Some(line.split_once(" (ignoring")?.0.to_owned()));
                 let refusal =

@@ -5,7 +5,7 @@ use irmut_ir::internal::pass_of_class;
 const STARTS: &str = "Running pass: ";
 const DUMP: &str = "*** IR Dump Before ";
 const INVALIDATIONS: [&str; 2] = ["Invalidating analysis: ", "Clearing all analysis results"];
-const CHATTER: [&str; 2] = ["Running analysis: ", "Skipping pass"];
+const CHATTER: [&str; 3] = ["Running analysis: ", "Skipping pass", "Verifying "];
 
 /// One pass that started.
 pub(super) struct LoggedPass<'l> {
@@ -47,16 +47,16 @@ impl<'l> Log<'l> {
         let mut log = Self { passes: Vec::new(), rest: String::new() };
         let (mut offset, mut dump_start, mut dump) = (0, None, "");
         for line in text.split_inclusive('\n') {
-            let starts_with_any = |marks: [&str; 2]| marks.iter().any(|mark| line.starts_with(mark));
+            let starts_with_any = |marks: &[&str]| marks.iter().any(|mark| line.starts_with(mark));
             if let Some(rest) = line.strip_prefix(STARTS) {
                 dump = dump_start.take().map_or(dump, |start| &text[start..offset]);
                 let name = pass_named(rest.split(" on ").next().unwrap_or_default());
                 log.passes.extend(name.map(|name| LoggedPass { name, input: dump, invalidates: false }));
             } else if line.trim_start_matches([';', ' ']).starts_with(DUMP) {
                 dump_start = Some(offset + line.len());
-            } else if starts_with_any(INVALIDATIONS) {
+            } else if starts_with_any(&INVALIDATIONS) {
                 log.passes.last_mut().into_iter().for_each(|pass| pass.invalidates = true);
-            } else if dump_start.is_none() && !starts_with_any(CHATTER) {
+            } else if dump_start.is_none() && !starts_with_any(&CHATTER) {
                 log.rest += line;
             }
             offset += line.len();

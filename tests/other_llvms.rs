@@ -1,0 +1,371 @@
+//! `--llvm` and `--baseline`, on Debian's LLVM 16 and 19, on rustc's, and on 23 where `IRMUT_TEST_LLVM23` names it.
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use common::{ADD, Ran, irmut, project, run, say_skipped};
+use irmut::ir::{llvm_file, llvm_tool};
+
+/// `None`, and a word, if this machine does not have it.
+fn llvm(name: &str) -> Option<String> {
+    let name = if name == "23" {
+        std::env::var("IRMUT_TEST_LLVM23").unwrap_or(name.to_owned())
+    } else {
+        name.to_owned()
+    };
+    let ran = irmut(&["replay", "-", "--passes=gvn", "--llvm", &name], ADD);
+    if ran.stderr.contains("`irmut llvms` lists what is here") {
+        say_skipped(&format!("this machine has no LLVM {name}"));
+        return None;
+    }
+    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    Some(name)
+}
+
+/// The built-in LLVM's own library, which by its path is an outside one.
+fn twin() -> String {
+    llvm_file().unwrap().display().to_string()
+}
+
+fn path(relative: &str) -> String {
+    project(relative).display().to_string()
+}
+
+/// The rows of `replay`'s table: a file, and whether it fires on each LLVM.
+fn table(ran: &Ran) -> Vec<(&str, Vec<bool>)> {
+    let rows = ran.stdout.lines().skip(1).filter_map(|row| row.rsplit_once("  "));
+    let fires = |cell| !["ok", "inconclusive"].contains(&cell);
+    assert!(!ran.stdout.contains("unusable  ") && ran.stdout.ends_with("unusable=0\n"), "{}", ran.stderr);
+    rows.map(|(cells, file)| (file, cells.split_whitespace().map(fires).collect())).collect()
+}
+
+#[test]
+fn known_bugs_fire_on_just_the_versions_that_their_files_name() {
+    let (Some(_), Some(_)) = (llvm("16"), llvm("19")) else { return };
+    let cases = fs::read_dir(project("tests/data/bugs")).unwrap();
+    let files: Vec<_> =
+        cases.map(|case| case.unwrap().path().join("before.ll").display().to_string()).collect();
+    let arguments = ["replay", "--timeout=1", "--llvm=16", "--llvm=19"];
+    let ran = irmut(&arguments.into_iter().chain(files.iter().map(|file| &**file)).collect::<Vec<_>>(), "");
+    let (versions, rows): (Vec<_>, _) = (ran.stdout.split_whitespace().take(2).collect(), table(&ran));
+    assert_eq!(rows.len(), files.len());
+    for (file, fires) in rows {
+        let text = fs::read_to_string(file).unwrap();
+        let names =
+            |key, version: &str| text.lines().any(|line| line.starts_with(key) && line.contains(version));
+        for (version, fires) in versions.iter().zip(fires) {
+            assert!(!names(if fires { "; fixed:" } else { "; live:" }, version), "{file} on {version}");
+        }
+    }
+}
+
+#[test]
+fn the_regressions_fire_on_23_as_recorded() {
+    let Some(newer) = llvm("23") else { return };
+    let recorded = fs::read_to_string(project("tests/data/regressions-on-23.tsv")).unwrap();
+    let recorded: Vec<_> = recorded.lines().skip(1).filter_map(|line| line.split_once('\t')).collect();
+    let files: Vec<_> =
+        recorded.iter().map(|(name, _)| path(&format!("corpus/regressions/{name}.ll"))).collect();
+    let arguments = ["replay", "--llvm", &newer].into_iter().chain(files.iter().map(|file| &**file));
+    let ran = irmut(&arguments.collect::<Vec<_>>(), "");
+    assert!(ran.stdout.ends_with("unusable=0\n"), "{}", ran.stderr);
+    if !ran.stdout.contains("LLVM 23.1.3 ") {
+        return say_skipped("the record is of LLVM 23.1.3");
+    }
+    for (name, status) in recorded {
+        assert_eq!(ran.stdout.contains(&format!("/{name}.ll: ")), status == "live", "{name} is {status}");
+    }
+}
+
+#[test]
+fn nearly_every_mutant_gets_in_and_back() {
+    for llvm in ["16", "19", "23", "rustc"].into_iter().filter_map(llvm) {
+        let ran = irmut(
+            &[
+                "survey",
+                "--llvm",
+                &llvm,
+                "--passes=function(sroa,instcombine),cgscc(function-attrs)",
+                "--count=300",
+                "--chain=2",
+            ],
+            "",
+        );
+        let lost = ran.stdout.lines().filter(|line| line.contains("cannot read"));
+        let lost: u32 =
+            lost.map(|line| line.split_whitespace().next().unwrap().parse::<u32>().unwrap()).sum();
+        assert!(ran.stdout.contains(" ok=") && lost <= 9, "{llvm}: {}{}", ran.stdout, ran.stderr);
+    }
+}
+
+#[test]
+fn an_outside_llvm_gives_the_same_reductions_and_causes_as_when_it_is_built_in() {
+    for (passes, text) in [
+        ("sroa,trigger-crash-function,gvn", ADD.to_owned()),
+        ("function(sroa,trigger-verifier-error)", ADD.to_owned()),
+        ("default<O2>", fs::read_to_string(project("corpus/regressions/switch-table-one-short.ll")).unwrap()),
+        ("default<O2>", fs::read_to_string(project("corpus/regressions/fshl-by-zero-lane.ll")).unwrap()),
+    ] {
+        let [inside, outside] = [irmut::ir::LLVM_MAJOR.to_string(), twin()]
+            .map(|llvm| irmut(&["reduce", "-", "--passes", passes, "--llvm", &llvm], &text));
+        assert!(inside.status == Some(1) || !passes.contains("trigger"), "{}", inside.stderr);
+        assert_eq!(outside.stdout, inside.stdout, "{}", outside.stderr);
+        // The frames of a crash end in other callers.
+        let cause = |ran: &Ran| {
+            ran.stderr.lines().nth(1).unwrap_or_default().split(" at ").next().unwrap().to_owned()
+        };
+        assert_eq!(cause(&outside), cause(&inside));
+    }
+}
+
+#[test]
+fn a_hang_and_a_back_ends_crash_are_found_and_named_in_the_helper() {
+    let Some(older) = llvm("19") else { return };
+    let ran = irmut(
+        &[
+            "replay",
+            "--timeout=1",
+            "--llvm",
+            &older,
+            &path("tests/data/bugs/instcombine-smax-hang/before.ll"),
+            "--llvm=16",
+        ],
+        "",
+    );
+    assert!(ran.stdout.contains("hang"), "{}", ran.stdout);
+    let text = "; codegen: -mtriple=x86_64\ndefine i32 @f(i32 %x) {
+        %c = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 7)\n ret i32 %c }";
+    let ran = irmut(&["replay", "-", "--llvm", &older], text);
+    assert!(ran.stdout.contains("Cannot select") && ran.stdout.contains("CannotYetSelect"), "{}", ran.stdout);
+    assert_eq!(
+        irmut(&["replay", "-", "--llvm", &older, "--codegen", "--mcpu=haswell"], text).status,
+        Some(0)
+    );
+}
+
+#[test]
+fn only_a_finding_that_the_baseline_lacks_sets_the_status() {
+    let Some(older) = llvm("16") else { return };
+    for (case, status, label) in [
+        ("clamp-fcmp-ninf", 0, "It is old: LLVM 16."),
+        ("frexp-twice", 1, "is unknown"),
+        ("indvars-zext-of-sum", 1, "It is new: LLVM 16."),
+    ] {
+        let ran = irmut(
+            &[
+                "replay",
+                &path(&format!("tests/data/bugs/{case}/before.ll")),
+                "--llvm=19",
+                "--baseline",
+                &older,
+            ],
+            "",
+        );
+        assert!(
+            ran.status == Some(status) && ran.stdout.contains(label),
+            "{case}: {}{}",
+            ran.stdout,
+            ran.stderr
+        );
+    }
+}
+
+#[cfg(feature = "campaign")]
+#[test]
+fn a_campaign_has_block_coverage_and_labels_its_findings() {
+    let (Some(older), Some(rustcs)) = (llvm("16"), llvm("rustc")) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let (out, seed) = (folder.path().to_str().unwrap(), path("tests/data/bugs/negator-select-nsw/before.ll"));
+    let fuzz = |llvm: &str, baseline: &str| {
+        let common = [
+            "fuzz",
+            &seed,
+            "--out",
+            out,
+            "--passes=instcombine",
+            "--strategy=exact",
+            "-j1",
+            "--seed=1",
+            "--time=4",
+        ];
+        irmut(&[&common[..], &["--llvm", llvm, "--baseline", baseline]].concat(), "")
+    };
+    // A busy machine may take several campaigns to get that far.
+    let ran =
+        (0..20).map(|_| fuzz(&older, &rustcs)).find(|ran| ran.stdout.contains("new miscompile")).unwrap();
+    assert!(
+        ran.status == Some(1)
+            && ran.stderr.contains("fuzzing LLVM 16.")
+            && ran.stderr.contains("breakpoints on"),
+        "{}",
+        ran.stderr
+    );
+    let record = irmut_findings::Store::records(folder.path())
+        .unwrap()
+        .into_iter()
+        .find(|record| record.baseline == Some(irmut_findings::Novelty::New));
+    let report =
+        fs::read_to_string(folder.path().join("findings").join(record.unwrap().id).join("report.md"))
+            .unwrap();
+    assert!(report.contains("LLVM 16.") && report.contains("It is new: LLVM 2"), "{report}");
+    assert!(irmut_findings::CampaignStats::load(folder.path()).unwrap().blocks > 1000);
+
+    let again = fuzz(&older, &older);
+    assert!(
+        again.status == Some(0) && again.stdout.contains("old miscompile"),
+        "{}{}",
+        again.stdout,
+        again.stderr
+    );
+}
+
+#[test]
+fn a_newer_llvms_file_needs_that_llvm_and_its_reproducer_has_its_spelling() {
+    let file = path("tests/data/people/clang-23.ll");
+    for text in [&*fs::read_to_string(&file).unwrap(), "@g = global half +inf", "declare b8 @f()"] {
+        let ran = irmut(&["replay", "-"], text);
+        assert!(
+            ran.status == Some(2) && ran.stderr.contains("newer") && ran.stderr.contains("--llvm"),
+            "{}",
+            ran.stderr
+        );
+    }
+    assert!(
+        !irmut(&["replay", "-"], "define i8 @f() { %r = add nsv i8 1, 1\n ret i8 %r }")
+            .stderr
+            .contains("newer")
+    );
+
+    let Some(newer) = llvm("23") else { return };
+    assert_eq!(irmut(&["replay", &file, "--llvm", &newer], "").stdout, "files=1 findings=0 unusable=0\n");
+    let text =
+        "; passes: trigger-crash-function\ndefine half @f() denormal_fpenv(preservesign) { ret half +inf }";
+    let ran = irmut(&["replay", "-", "--llvm", &newer], text);
+    assert!(
+        ran.stdout.contains("ret half +inf") && ran.stdout.contains("denormal_fpenv(preservesign)"),
+        "{}",
+        ran.stdout
+    );
+    let ran = irmut(&["replay", "-", "--llvm", &newer], "declare b8 @f()");
+    assert!(ran.status == Some(2) && ran.stderr.contains("reads it, but irmut"), "{}", ran.stderr);
+}
+
+#[test]
+fn a_report_has_a_command_that_works_where_there_is_no_opt() {
+    let Some(rustcs) = llvm("rustc") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let [out, report] =
+        ["reduced.ll", "report.md"].map(|name| folder.path().join(name).display().to_string());
+    irmut(
+        &[
+            "reduce",
+            "-",
+            "--passes=trigger-crash-function",
+            "--llvm",
+            &rustcs,
+            "-o",
+            &out,
+            "--report",
+            &report,
+        ],
+        ADD,
+    );
+    let report = fs::read_to_string(report).unwrap();
+    let command = report.lines().find_map(|line| line.strip_prefix("irmut ")).unwrap();
+    let script = format!("cd '{}' && {} {command}", folder.path().display(), env!("CARGO_BIN_EXE_irmut"));
+    assert!(run("sh", &["-c", &script], b"").stdout.contains("crashed in the pass trigger-crash-function"));
+}
+
+#[test]
+fn what_cannot_be_tested_is_refused_with_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| folder.path().join(name).display().to_string();
+    let library = |name: &str, source: &str, flags: &[&str]| {
+        let ran = run(
+            "cc",
+            &[&["-shared", "-xc", "-", "-xnone", "-o", &file(name)], flags].concat(),
+            source.as_bytes(),
+        );
+        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        file(name)
+    };
+    let (other, api) = (library("libother.so", "void f() {}", &[]), "void LLVMContextCreate() {}");
+    let orphan = library(
+        "orphan.so",
+        api,
+        &["-Wl,--no-as-needed", &library("libgone.so", "", &["-Wl,-soname,libgone.so.1"])],
+    );
+    let mut foreign = fs::read(library("foreign.so", api, &[])).unwrap();
+    // The machine in the ELF header becomes RISC-V.
+    foreign[18] = 243;
+    fs::write(file("foreign.so"), foreign).unwrap();
+    let twin = twin();
+    for (arguments, cause) in [
+        (&[&*file("missing")][..], "No such file"),
+        (&[&path("Cargo.toml")], "not a shared library"),
+        (&[&path("docs")], "no libLLVM.so"),
+        (&[&other], "it is not LLVM"),
+        (&[&file("foreign.so")], "built for Riscv64"),
+        (&[&orphan], "libgone.so.1: cannot open"),
+        (&[&library("old.so", api, &[])], "LLVM 16 or newer"),
+        (&["99"], "no library of that version"),
+        (&[&twin, "--llvm-option=-no-such-option"], "no option -no-such-option"),
+        (&[&twin, "--llvm-option=-inline-threshold=many"], "refuses the value"),
+        (&[&twin, "--llvm-option=-version"], "refuses the value"),
+        (&[&twin, "--passes=gnv"], "unknown pass name 'gnv'"),
+        (&[&twin, "--codegen", "--mcpu=z80"], "'z80' is not a recognized processor"),
+        (&[&twin, "--codegen", "--mattr=+sve"], "'+sve' is not a recognized feature"),
+    ] {
+        let ran = irmut(&[&["replay", "-", "--llvm"], arguments].concat(), ADD);
+        assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{arguments:?}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn llvms_lists_the_built_in_one_first_and_each_by_a_name_that_works() {
+    let listed: Vec<serde_json::Value> =
+        serde_json::from_str(&irmut(&["llvms", "--json"], "").stdout).unwrap();
+    assert!(listed[0]["built_in"] == true && listed[0]["version"] == irmut::ir::llvm_version());
+    for row in listed.iter().filter(|row| row["error"].is_null()) {
+        let ran = irmut(
+            &["replay", "-", "--passes=trigger-crash-module", "--llvm", row["name"].as_str().unwrap()],
+            ADD,
+        );
+        let version = format!("LLVM {} crashed", row["version"].as_str().unwrap());
+        assert!(
+            ran.stdout.contains(&version) || ran.stderr.contains("unknown pass name"),
+            "{row}: {}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
+    let ask = |arguments: &[&str]| run(&llvm_tool("llvm-config"), arguments, b"").stdout;
+    let archives = ask(&["--link-static", "--libfiles", "passes", "irreader", "x86"]);
+    let folder = tempfile::tempdir().unwrap();
+    let (lib, cache) = (folder.path().join("build/lib"), folder.path().join("cache"));
+    fs::create_dir_all(&lib).unwrap();
+    for archive in archives.split_whitespace().map(Path::new) {
+        std::os::unix::fs::symlink(archive, lib.join(archive.file_name().unwrap())).unwrap();
+    }
+    let replay = |flag: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
+        command.args(["replay", &path("tests/data/planted/division.ll"), flag]);
+        let ran =
+            command.env("IRMUT_LLVM", lib.parent().unwrap()).env("XDG_CACHE_HOME", &cache).output().unwrap();
+        String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned()
+    };
+    let first = replay("--passes=trigger-crash-function");
+    assert!(first.contains("linking the static libraries") && first.contains("runPasses"), "{first}");
+    assert_eq!(replay("--codegen"), "files=1 findings=0 unusable=0\n");
+    assert!(replay("--mtriple=aarch64").contains("built without a target for aarch64"));
+
+    fs::remove_file(lib.join("libLLVMCore.a")).unwrap();
+    fs::write(lib.join("libLLVMCore.a"), "half written").unwrap();
+    assert!(replay("--codegen").contains("cannot link them"));
+}
