@@ -1,8 +1,8 @@
 //! What the processes tell each other all the time, in memory that survives a worker's death.
 
 use std::io;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 use irmut_coverage::{Ledger, Shared};
 use irmut_mutation::{Counts, Step};
@@ -30,6 +30,12 @@ pub enum Field {
     Outbox,
     /// The entries below this have had their first run, if that falls to this job.
     Replayed,
+    /// The same for large entries, whose first run waits for [`Self::NanosOfCredit`].
+    LargeReplayed,
+    /// About how many first runs are left before it starts to explore.
+    Unreplayed,
+    /// The time that [costly](crate::costly) entries may still take.
+    NanosOfCredit,
     IsExploring,
     Phase,
     /// A hash of the name of the pass that is running.
@@ -80,6 +86,7 @@ pub struct Board {
     pub ledger: Ledger,
     jobs: Vec<Shared<AtomicU64>>,
     parent_stats: Shared<AtomicU64>,
+    is_slow: Shared<AtomicU8>,
     is_finishing: Shared<AtomicU64>,
 }
 
@@ -93,6 +100,7 @@ impl Board {
             ledger: Ledger::new()?,
             jobs: (0..jobs).map(job).collect::<io::Result<_>>()?,
             parent_stats: Shared::new(PARENT_SLOTS)?,
+            is_slow: Shared::new(PARENT_SLOTS)?,
             is_finishing: Shared::new(1)?,
         })
     }
@@ -117,6 +125,15 @@ impl Board {
     pub fn add_parent_stats(&self, entry: usize, more: ParentStats) {
         self.parent_stats[entry % PARENT_SLOTS]
             .fetch_add(u64::from(more.setbacks) << 32 | u64::from(more.picks), Relaxed);
+    }
+
+    /// Whether the entry's last turn took far too long.
+    pub fn is_slow(&self, entry: usize) -> bool {
+        self.is_slow[entry % PARENT_SLOTS].load(Relaxed) != 0
+    }
+
+    pub fn set_slow(&self, entry: usize, is_slow: bool) {
+        self.is_slow[entry % PARENT_SLOTS].store(is_slow.into(), Relaxed);
     }
 
     /// The workers are gone, so the triager need not spare the processor.

@@ -42,6 +42,16 @@ impl CampaignError {
         move |cause| Self::File { verb, path: path.to_owned(), cause }
     }
 
+    /// A process that cannot start or go on under a limit on its memory has most likely met that.
+    pub(crate) fn with_ulimit(self) -> Self {
+        match (&self, irmut_ir::isolate::memory_ulimit()) {
+            (Self::System(_) | Self::Stopped(_), Some(limit)) if !self.to_string().contains(&limit) => {
+                Self::Stopped(format!("{self}\n  `{limit}` is in force, which may be too little"))
+            }
+            _ => self,
+        }
+    }
+
     /// Keeps LibAFL's error type out of the public interface.
     pub(crate) fn engine(error: libafl::Error) -> Self {
         Self::Stopped(format!("LibAFL failed: {error}"))

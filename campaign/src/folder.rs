@@ -5,22 +5,22 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use irmut_ir::Codegen;
+use irmut_findings::{Header, StoreError, is_draft, write_through_draft};
+use irmut_ir::{Codegen, Module, Reader};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::ownership::foreign_name;
 use crate::{CampaignError, Pipeline};
 
 /// The processes of a campaign that was just killed hold the lock for a moment longer.
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
-const CORPUS: &str = "corpus";
-const PENDING: &str = "pending";
-const FAULTS: &str = "faults";
-const LOCK: &str = ".lock";
-
-/// Where each file is written before it gets its name.
-const DRAFT: &str = ".irmut-draft";
+pub const CORPUS: &str = "corpus";
+pub const PENDING: &str = "pending";
+pub const UNCONFIRMED: &str = "unconfirmed";
+pub const FAULTS: &str = "faults";
+pub const LOCK: &str = ".lock";
 
 /// The first line of a pending alarm; the bitcode follows.
 #[derive(Serialize, Deserialize)]
@@ -43,12 +43,20 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// `None` if it is not in a format that this version knows.
-    pub fn read(&self) -> Option<(Pipeline, Vec<u8>)> {
-        let bytes = fs::read(&self.path).ok()?;
-        let (line, bitcode) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n')? + 1);
-        let header =
-            serde_json::from_slice::<PendingSettings>(line).ok().filter(|header| header.format == 1)?;
+    /// `None` if it is gone, or in the format of a newer irmut. An error says how it is damaged.
+    pub fn read(&self) -> Result<Option<(Pipeline, Vec<u8>)>, String> {
+        let bytes = match fs::read(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| error.to_string())?,
+        };
+        let end = bytes.iter().position(|&byte| byte == b'\n').filter(|end| end + 1 < bytes.len());
+        let (line, bitcode) = bytes.split_at(end.ok_or("it is cut short")? + 1);
+        let line: serde_json::Value = serde_json::from_slice(line).map_err(|error| error.to_string())?;
+        if line["format"].as_u64() > Some(1) {
+            return Ok(None);
+        }
+        let header = PendingSettings::deserialize(line).map_err(|error| error.to_string())?;
+        let clean = Reader::with_size_limit(usize::MAX).vet(bitcode).map_err(|error| error.to_string())?;
         let mut pipeline = Pipeline::default();
         (pipeline.passes, pipeline.triple, pipeline.codegen) = (header.passes, header.triple, header.codegen);
         pipeline.options = header.options;
@@ -56,7 +64,7 @@ impl Pending {
             oracle.seed = seed;
             oracle
         });
-        Some((pipeline, bitcode.to_vec()))
+        Ok(Some((pipeline, clean.as_deref().unwrap_or(bitcode).to_vec())))
     }
 }
 
@@ -68,11 +76,18 @@ pub struct Folder {
 
 impl Folder {
     pub fn open(root: &Path) -> Result<Self, CampaignError> {
+        if let Some(path) = foreign_name(root) {
+            return Err(StoreError::NotOurs { path }.into());
+        }
         for folder in [root.to_owned(), root.join(CORPUS), root.join(PENDING)] {
             fs::create_dir_all(&folder).map_err(CampaignError::file("create", &folder))?;
         }
         let (path, start) = (root.join(LOCK), Instant::now());
-        let lock = File::create(&path).map_err(CampaignError::file("create", &path))?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(CampaignError::file("create", &path))?;
         while let Err(error) = lock.try_lock() {
             match error {
                 TryLockError::Error(cause) => return Err(CampaignError::file("lock", &path)(cause)),
@@ -83,7 +98,7 @@ impl Folder {
             }
         }
         for file in fs::read_dir(root).map_err(CampaignError::file("read", root))?.flatten() {
-            if file.file_name().to_string_lossy().starts_with(".irmut") {
+            if file.file_name().to_str().is_some_and(is_draft) {
                 let _ = fs::remove_file(file.path());
             }
         }
@@ -108,8 +123,13 @@ impl Folder {
         Ok(files.into_iter().filter(|(_, path)| path.is_file()).map(labelled).collect())
     }
 
+    /// It is not synced, which would cost more than finding it again after a power cut.
     pub fn add_to_corpus(&self, label: u32, bitcode: &[u8]) -> Result<(), CampaignError> {
-        self.write(&self.root.join(CORPUS).join(format!("{label:08x}-{:016x}.bc", xxh3_64(bitcode))), bitcode)
+        self.write(
+            &self.root.join(CORPUS).join(format!("{label:08x}-{:016x}.bc", xxh3_64(bitcode))),
+            bitcode,
+            false,
+        )
     }
 
     pub fn add_pending(
@@ -129,7 +149,7 @@ impl Folder {
         };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
         let path = self.root.join(PENDING).join(format!("{symptom:016x}-{:016x}", xxh3_64(bitcode)));
-        self.write(&path, &[&line, &b"\n"[..], bitcode].concat())
+        self.write(&path, &[&line, &b"\n"[..], bitcode].concat(), true)
     }
 
     /// Gives an alarm another symptom. False if it cannot.
@@ -141,7 +161,7 @@ impl Folder {
     pub fn pending(&self) -> Vec<Pending> {
         let pending = |file: fs::DirEntry| {
             Some(Pending {
-                symptom: number_in_name(&file.path())?,
+                symptom: symptom_in_name(&file.path())?,
                 size: file.metadata().ok()?.len(),
                 path: file.path(),
             })
@@ -151,27 +171,41 @@ impl Folder {
 
     /// Keeps the input of a fault in irmut, and says where.
     pub fn add_fault(&self, bitcode: &[u8]) -> Result<PathBuf, CampaignError> {
-        let folder = self.root.join(FAULTS);
+        self.add_evidence(FAULTS, "bc", bitcode)
+    }
+
+    /// Keeps the input of an alarm that a fresh process did not confirm, as a file for `irmut replay`.
+    pub fn add_unconfirmed(&self, pipeline: &Pipeline, bitcode: &[u8]) -> Result<(), CampaignError> {
+        let text = Module::parse(bitcode).map(|module| module.to_text_with_use_order());
+        let (extension, bytes) = match text {
+            Ok(text) => ("ll", format!("{}{text}", Header::of(pipeline)).into_bytes()),
+            Err(_) => ("bc", bitcode.to_vec()),
+        };
+        self.add_evidence(UNCONFIRMED, extension, &bytes).map(drop)
+    }
+
+    fn add_evidence(&self, folder: &str, extension: &str, bytes: &[u8]) -> Result<PathBuf, CampaignError> {
+        let folder = self.root.join(folder);
         fs::create_dir_all(&folder).map_err(CampaignError::file("create", &folder))?;
-        let path = folder.join(format!("{:016x}.bc", xxh3_64(bitcode)));
-        self.write(&path, bitcode).map(|()| path)
+        let path = folder.join(format!("{:016x}.{extension}", xxh3_64(bytes)));
+        self.write(&path, bytes, true).map(|()| path)
     }
 
     /// The draft is outside the file's own folder, so that one holds only whole files at any moment.
-    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), CampaignError> {
-        let draft = self.root.join(DRAFT);
-        let written = fs::write(&draft, bytes).and_then(|()| match fs::rename(&draft, path) {
-            Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-                irmut_findings::write_atomically(path, bytes)
-            }
-            renamed => renamed,
-        });
-        written.inspect_err(|_| _ = fs::remove_file(&draft)).map_err(CampaignError::file("write", path))
+    fn write(&self, path: &Path, bytes: &[u8], must_last: bool) -> Result<(), CampaignError> {
+        write_through_draft(&self.root, path, bytes, must_last).map_err(CampaignError::file("write", path))
     }
 }
 
 fn number_in_name(path: &Path) -> Option<u64> {
     u64::from_str_radix(path.file_name()?.to_str()?.split_once('-')?.0, 16).ok()
+}
+
+/// `None` for a name that no pending alarm has.
+pub fn symptom_in_name(path: &Path) -> Option<u64> {
+    let (symptom, hash) = path.file_name()?.to_str()?.split_once('-')?;
+    let number = |digits: &str| u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
+    number(hash).and(number(symptom))
 }
 
 #[cfg(test)]
@@ -184,18 +218,9 @@ mod tests {
         let (folder, mut pipeline) = (Folder::open(root.path()).unwrap(), Pipeline::default());
         (pipeline.codegen, pipeline.triple, pipeline.oracle) =
             (Some(Codegen::default()), Some("riscv64".into()), None);
-        folder.add_pending(&pipeline, 7, b"BC\n\xC0").unwrap();
+        let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();
+        folder.add_pending(&pipeline, 7, &bitcode).unwrap();
         let [pending] = &folder.pending()[..] else { panic!("one alarm was added") };
-        assert_eq!((pending.symptom, pending.read()), (7, Some((pipeline, b"BC\n\xC0".to_vec()))));
-    }
-
-    #[test]
-    fn a_full_disk_is_named_and_leaves_nothing_half_written() {
-        let root = tempfile::tempdir().unwrap();
-        let folder = Folder::open(root.path()).unwrap();
-        std::os::unix::fs::symlink("/dev/full", root.path().join(DRAFT)).unwrap();
-        let error = folder.add_to_corpus(1, b"BC").unwrap_err().to_string();
-        assert!(error.contains("cannot write") && error.contains("No space left on device"), "{error}");
-        assert!(folder.corpus().unwrap().is_empty());
+        assert_eq!((pending.symptom, pending.read()), (7, Ok(Some((pipeline, bitcode)))));
     }
 }

@@ -13,7 +13,7 @@ use irmut_mutation::Exclusions;
 use crate::folder::{Folder, Pending};
 
 /// A line of JSON for each lesson.
-const FILE: &str = "lessons.jsonl";
+pub const LESSONS: &str = "lessons.jsonl";
 
 /// The symptom of wrong code in a module that has all that some reduced one has.
 pub const FAMILIAR_WRONG_CODE: u64 = u64::MAX;
@@ -65,7 +65,7 @@ pub struct Lessons {
 impl Lessons {
     /// For a campaign's folder. They are read at the first [`Self::refresh`].
     pub fn new(folder: &Path) -> Self {
-        Self { path: folder.join(FILE), bytes_read: 0, all: Vec::new() }
+        Self { path: folder.join(LESSONS), bytes_read: 0, all: Vec::new() }
     }
 
     /// Whether the file has changed. A line that a kill cut short is passed over.

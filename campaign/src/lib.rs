@@ -24,12 +24,15 @@
 //! ```
 
 mod board;
+mod costly;
 mod error;
 mod exchange;
 mod folder;
 mod lessons;
+mod loader;
 mod message;
 mod nursery;
+mod ownership;
 mod peers;
 mod plan;
 mod post_mortem;
@@ -71,7 +74,7 @@ pub struct Campaign {
     pub known: Vec<PathBuf>,
     /// A second LLVM, on which each finding is run to label it new or old.
     pub baseline: Option<Subject>,
-    /// When to stop; without it, only at Ctrl-C.
+    /// When to stop, reading the seeds included; without it, only at Ctrl-C.
     pub time: Option<Duration>,
     /// The number of workers.
     pub jobs: NonZeroUsize,
@@ -113,7 +116,7 @@ pub struct Summary {
     pub findings: Vec<Record>,
     /// Alarms that turned out to be known bugs.
     pub known: u64,
-    /// Alarms that a fresh process did not confirm.
+    /// Alarms that a fresh process did not confirm. Their inputs are in `unconfirmed/`.
     pub unconfirmed: u64,
     /// Faults in irmut itself.
     pub faults: u64,
@@ -123,6 +126,10 @@ pub struct Summary {
     pub imported: u64,
     /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
     pub not_carried: BTreeMap<String, u64>,
+    /// The runs of this campaign alone.
+    pub runs: u64,
+    /// Seeds and stored inputs that have yet to be run once, before the search begins.
+    pub unreplayed: u64,
 }
 
 impl Campaign {
@@ -156,6 +163,6 @@ impl Campaign {
     /// It forks, so call it while no other thread can hold a lock. It takes over `SIGINT`,
     /// `SIGTERM`, `SIGHUP` and `SIGTSTP`.
     pub fn run(&self, registry: Registry, mut tell: impl FnMut(Event<'_>)) -> Result<Summary, CampaignError> {
-        supervisor::run(self, registry, &mut tell)
+        supervisor::run(self, registry, &mut tell).map_err(CampaignError::with_ulimit)
     }
 }

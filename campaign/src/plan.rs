@@ -4,14 +4,15 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use irmut_harness::{Harness, Subject};
-use irmut_ir::{Module, Reader, is_sealed};
+use irmut_harness::Harness;
+use irmut_ir::Module;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;
 use crate::lessons::Learnt;
+use crate::loader::{Loader, Shape};
 use crate::message::Input;
-use crate::seeds::{Seeds, Skipped, read_vetted};
+use crate::seeds::{Seeds, Skipped};
 use crate::tuning::SizePolicy;
 use crate::{Campaign, CampaignError, Event};
 
@@ -121,28 +122,19 @@ impl Stored {
     }
 }
 
-pub fn read_stored(
-    folder: &Folder,
-    size_limit: usize,
-    should_stop: &dyn Fn() -> bool,
-    tell: &mut dyn FnMut(Event<'_>),
-) -> Result<Vec<Stored>, CampaignError> {
-    let (mut reader, mut stored, mut skipped) =
-        (Reader::with_size_limit(size_limit), Vec::new(), Skipped::default());
-    for (path, label) in folder.corpus()?.into_iter().take_while(|_| !should_stop()) {
-        let as_bitcode = |input: Arc<[u8]>| match is_sealed(&input) {
-            true => Ok(input),
-            false => Module::parse(&input)
-                .map(|module| module.to_bitcode().into())
-                .map_err(|error| error.to_string()),
-        };
-        match read_vetted(&Subject::default(), &path, &mut reader, size_limit).and_then(as_bitcode) {
-            Ok(bitcode) => stored.push(Stored { label, bitcode }),
-            Err(cause) => skipped.add(&path, &cause),
+pub fn read_stored(folder: &Folder, loader: &mut Loader<'_>) -> Result<Vec<Stored>, CampaignError> {
+    let (files, labels): (Vec<_>, Vec<_>) = folder.corpus()?.into_iter().unzip();
+    let (mut stored, mut skipped) = (Vec::new(), Skipped::default());
+    for ((path, label), loaded) in
+        files.iter().zip(labels).zip(loader.load(&files, Shape::Whole, "corpus files")?)
+    {
+        match loaded {
+            Ok(modules) => stored.extend(modules.into_iter().map(|bitcode| Stored { label, bitcode })),
+            Err(cause) => skipped.add(path, &cause),
         }
     }
     let resuming = (!stored.is_empty()).then(|| format!("resuming from {} inputs", stored.len()));
-    resuming.into_iter().chain(skipped.note("corpus file")).for_each(|note| tell(Event::Note(note)));
+    resuming.into_iter().chain(skipped.note("corpus file")).for_each(|note| (loader.tell)(Event::Note(note)));
     Ok(stored)
 }
 

@@ -24,6 +24,9 @@ pub fn symptom_of(finding: &Finding) -> u64 {
     xxh3_64(finding.signature().to_string().as_bytes())
 }
 
+/// That of a run in which the oracle failed.
+const FAULT_SYMPTOM: u64 = 0;
+
 /// What became of one run.
 pub enum RunEnd {
     Ran(Run),
@@ -115,6 +118,11 @@ impl<'a> Runner<'a> {
         let (time, step) = (start.elapsed(), state.run_time / 32);
         state.run_time = if time > state.run_time { state.run_time + step } else { state.run_time - step };
         let Ok(verdict) = verdict else { return RunEnd::Unusable };
+        // The triager meets the same fault, and keeps the input.
+        if verdict.is_our_fault() {
+            self.coverage.forget();
+            return RunEnd::Alarm { symptom: FAULT_SYMPTOM };
+        }
         let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
         self.job.add(Field::Inconclusive, is_inconclusive.into());
         if let Verdict::Inconclusive { reason, detail, .. } = &verdict

@@ -3,15 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use irmut_harness::Subject;
-use irmut_ir::child::{self, ByteBuf};
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Module, Reader};
 use walkdir::WalkDir;
 
 use crate::CampaignError;
+use crate::loader::{Loader, Shape};
 
 /// The skipped files that are named one by one.
 const MAX_NAMED: usize = 10;
@@ -50,36 +46,9 @@ impl Skipped {
     }
 }
 
-/// Input that [`Module::parse`] can be given, or the reason why not.
-pub fn read_vetted(
-    subject: &Subject,
-    path: &Path,
-    reader: &mut Reader,
-    size_limit: usize,
-) -> Result<Arc<[u8]>, String> {
-    if path.metadata().is_ok_and(|data| data.len() > size_limit as u64) {
-        return Err(format!("it is larger than the limit of {size_limit} bytes"));
-    }
-    let bytes = match path == Path::new("-") {
-        true => std::io::Read::bytes(std::io::stdin().lock()).take(size_limit.saturating_add(1)).collect(),
-        false => std::fs::read(path),
-    };
-    let bytes = bytes.map_err(|error| error.to_string())?;
-    Ok(subject
-        .vet_seed(reader, &bytes)
-        .map_err(|error| error.to_string())?
-        .replacement
-        .unwrap_or_else(|| bytes.into()))
-}
-
 impl Seeds {
     /// A path that does not exist is an error, since it is most likely mistyped.
-    pub fn load(
-        subject: &Subject,
-        paths: &[PathBuf],
-        size_limit: usize,
-        should_stop: &dyn Fn() -> bool,
-    ) -> Result<Self, CampaignError> {
+    pub fn load(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Self, CampaignError> {
         let (mut seeds, mut seen, mut files) = (Self::default(), HashSet::new(), Vec::new());
         for path in paths {
             if path == Path::new("-") || !path.metadata().map_err(CampaignError::file("read", path))?.is_dir()
@@ -97,9 +66,8 @@ impl Seeds {
                 }
             }
         }
-        let mut reader = Reader::with_size_limit(size_limit);
-        for file in files.iter().take_while(|_| !should_stop()) {
-            match read_vetted(subject, file, &mut reader, size_limit).and_then(|input| functions(&input)) {
+        for (file, loaded) in files.iter().zip(loader.load(&files, Shape::Functions, "seed files")?) {
+            match loaded {
                 Ok(pieces) => {
                     seeds.files += 1;
                     seeds.modules.extend(pieces.into_iter().filter(|piece| seen.insert(piece.clone())));
@@ -117,7 +85,7 @@ impl Seeds {
 }
 
 /// A libFuzzer corpus has bitcode under names without an extension.
-fn looks_like_ir(path: &Path) -> bool {
+pub fn looks_like_ir(path: &Path) -> bool {
     let is_bitcode = || {
         let mut magic = [0; 2];
         std::fs::File::open(path)
@@ -128,31 +96,6 @@ fn looks_like_ir(path: &Path) -> bool {
     path.extension().map_or_else(is_bitcode, |extension| {
         ["ll", "bc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })
-}
-
-fn functions(input: &[u8]) -> Result<Vec<Arc<[u8]>>, String> {
-    let module = Module::parse(input).map_err(|error| error.to_string())?;
-    match module.functions().iter().filter(|function| !function.is_declaration()).count() {
-        0 => Err("it defines no function".to_owned()),
-        1 => Ok(vec![module.to_bitcode().into()]),
-        _ => split(module, input.len() as u64),
-    }
-}
-
-/// In a child, since LLVM's cloner does not expect all that a module may hold, such as a block's address.
-fn split(module: Module, size: u64) -> Result<Vec<Arc<[u8]>>, String> {
-    let limits = Limits { time: Duration::from_secs(5 + (size >> 17)), memory_bytes: (1 << 30) + size * 256 };
-    let child = child::run(limits, |parent| {
-        module.split(|piece| {
-            let bitcode = piece.to_bitcode();
-            if Module::parse(&bitcode).is_ok() {
-                parent.send(&ByteBuf::from(bitcode));
-            }
-        });
-    });
-    let child = child.map_err(|error| format!("cannot start a process to split it: {error}"))?;
-    let pieces: Vec<_> = child.messages.into_iter().map(|piece| piece.into_vec().into()).collect();
-    if pieces.is_empty() { Err("none of its functions can stand alone".to_owned()) } else { Ok(pieces) }
 }
 
 #[cfg(test)]
@@ -175,8 +118,14 @@ mod tests {
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        let seeds =
-            Seeds::load(&Subject::default(), &[folder.path().to_owned()], 1 << 20, &|| false).unwrap();
+        let mut loader = Loader {
+            subject: &Default::default(),
+            size_limit: 1 << 20,
+            should_stop: &|| false,
+            deadline: None,
+            tell: &mut |_| (),
+        };
+        let seeds = Seeds::load(&[folder.path().to_owned()], &mut loader).unwrap();
         let notes = seeds.notes().collect::<Vec<_>>().join("\n");
         for part in
             ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGSTOP, SIGTERM, SIGTSTP};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGSTOP, SIGTERM, SIGTSTP, SIGXFSZ};
 use signal_hook::flag;
 
 use crate::process::{Family, is_ignored};
@@ -24,6 +24,8 @@ impl Signals {
             flag::register(signal, signals.stop.clone())?;
         }
         flag::register(SIGTSTP, signals.suspend.clone())?;
+        // So that `ulimit -f` gives an error that names the file.
+        flag::register(SIGXFSZ, Arc::default())?;
         Ok(signals)
     }
 

@@ -5,7 +5,7 @@ use std::io::{BufReader, PipeReader};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Known, Store, Triaged};
+use irmut_findings::{CampaignStats, Known, Store, Triaged};
 use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -14,6 +14,7 @@ use crate::board::Board;
 use crate::exchange::Hub;
 use crate::folder::Folder;
 use crate::lessons::Lessons;
+use crate::loader::Loader;
 use crate::message::{Input, Message};
 use crate::nursery::WorkerSetup;
 use crate::peers::{LinkId, News, Peers};
@@ -48,6 +49,8 @@ struct Supervisor<'a> {
     outcomes: Receiver<Triage>,
     tally: Tally,
     complaints: HashSet<String>,
+    /// The triager may say the same of many alarms.
+    notes_told: HashSet<String>,
     signals: &'a Signals,
     tell: &'a mut dyn FnMut(Event<'_>),
     ticks: u64,
@@ -67,17 +70,31 @@ pub fn run(
         (PipelineState::all(campaign)?, Mutator::new(registry)?, Known::load_on(&subject, &campaign.known)?);
     let limits = pipelines.iter_mut().flat_map(|state| state.harness.limits_on_running());
     limits.collect::<BTreeSet<_>>().into_iter().for_each(|limit| tell(Event::Note(limit)));
-    let seeds = Seeds::load(&subject, &campaign.seeds, campaign.size_limit, &should_stop)?;
-    seeds.notes().for_each(|note| tell(Event::Note(note)));
+    known.notes().iter().for_each(|note| tell(Event::Note(note.clone())));
+    let start = Instant::now();
+    let deadline = campaign.time.and_then(|time| start.checked_add(time / 2));
+    let mut loader = Loader {
+        subject: &subject,
+        size_limit: campaign.size_limit,
+        should_stop: &should_stop,
+        deadline,
+        tell,
+    };
+    let seeds = Seeds::load(&campaign.seeds, &mut loader)?;
+    seeds.notes().for_each(|note| (loader.tell)(Event::Note(note)));
     if seeds.modules.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
         return Err(CampaignError::NoSeeds);
     }
     let folder = Folder::open(&campaign.folder)?;
-    let stored = read_stored(&folder, campaign.size_limit, &should_stop, tell)?;
     let mut store = Store::open(folder.root(), known)?;
     store.set_limits(campaign.timeout, campaign.memory_bytes);
+    // A corpus that is read in part would be found, stored and counted a second time.
+    loader.deadline = None;
+    let stored = read_stored(&folder, &mut loader)?;
+    let (earlier, damage) = CampaignStats::load_or_set_aside(folder.root())?;
+    damage.into_iter().chain(store.repair(&subject)?).for_each(|note| tell(Event::Note(note)));
     campaign.baseline.iter().try_for_each(|baseline| store.set_baseline(&subject, baseline))?;
-    let tally = Tally::resume(folder.root(), &pipelines, strategies, stored.len())?;
+    let tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len())?;
     if should_stop() {
         return Ok(tally.earlier());
     }
@@ -108,6 +125,7 @@ pub fn run(
         outcomes: read_outcomes(outcomes),
         tally,
         complaints: HashSet::new(),
+        notes_told: HashSet::new(),
         signals: &signals,
         tell,
         ticks: 0,
@@ -155,12 +173,12 @@ impl Supervisor<'_> {
         triager: Family,
     ) -> Result<(), CampaignError> {
         while !self.signals.asks_to_stop() && time.is_none_or(|time| self.tally.elapsed() < time) {
-            let lost = [(&workers, "a job"), (&triager, "the triager")]
+            let lost = [(&workers, "the process that starts the workers"), (&triager, "the triager")]
                 .map(|(family, name)| family.leader_exited().then_some(name));
             // This brings the last words of a process that gave up.
             self.tick(&[&workers, &triager])?;
             if let Some(name) = lost.into_iter().flatten().next() {
-                return Err(CampaignError::Stopped(format!("{name} was killed, or could not be started")));
+                return Err(CampaignError::Stopped(format!("{name} was killed, or ran out of memory")));
             }
         }
         drop(workers);
@@ -264,7 +282,14 @@ impl Supervisor<'_> {
 
     fn take_outcome(&mut self, outcome: Triage) -> Result<(), CampaignError> {
         let summary = &mut self.tally.summary;
-        let (triaged, bitcode) = outcome.map_err(CampaignError::Stopped)?;
+        let (triaged, bitcode) = match outcome {
+            Triage::Done(triaged, bitcode) => (*triaged, bitcode),
+            Triage::Note(note) => {
+                self.notes_told.insert(note.clone()).then(|| (self.tell)(Event::Note(note)));
+                return Ok(());
+            }
+            Triage::Failure(cause) => return Err(CampaignError::Stopped(cause)),
+        };
         match triaged {
             Triaged::New(record) => {
                 summary.findings = Store::records(self.folder.root())?;

@@ -27,18 +27,18 @@ pub struct Tally {
 impl Tally {
     pub fn resume(
         root: &Path,
+        earlier: CampaignStats,
+        start: Instant,
         pipelines: &[PipelineState],
         strategies: Vec<&'static str>,
         corpus: usize,
     ) -> Result<Self, CampaignError> {
-        let earlier = CampaignStats::load(root)?;
         let mut stats = earlier.clone();
         stats.llvm =
             pipelines.first().map(|state| state.harness.settings().subject.version()).unwrap_or_default();
         stats.corpus = corpus as u64;
         stats.pipelines = pipelines.iter().map(|state| state.name.clone()).collect();
-        let (summary, start) =
-            (Summary { stats, findings: Store::records(root)?, ..Summary::default() }, Instant::now());
+        let summary = Summary { stats, findings: Store::records(root)?, ..Summary::default() };
         Ok(Self { summary, earlier, strategies, start, stopped_after: None, saved: start })
     }
 
@@ -88,6 +88,8 @@ impl Tally {
     }
 
     fn read(&mut self, board: &Board) {
+        (self.summary.runs, self.summary.unreplayed) =
+            (board.total(Field::Execs), board.total(Field::Unreplayed));
         let (elapsed, earlier, stats) = (self.elapsed(), &self.earlier, &mut self.summary.stats);
         let seconds = |field| Duration::from_nanos(board.total(field)).as_secs_f64();
         stats.seconds = earlier.seconds + elapsed.as_secs_f64();

@@ -5,19 +5,31 @@ use std::io::PipeWriter;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Lesson, Store, Triaged};
-use irmut_harness::Subject;
+use irmut_findings::{Lesson, RunError, Store, StoreError, Triaged, set_aside};
+use irmut_harness::{Harness, Subject};
 use irmut_ir::child::{self, ByteBuf};
+use serde::{Deserialize, Serialize};
 
 use crate::board::Board;
 use crate::folder::{Folder, Pending};
 use crate::lessons::Lessons;
 use crate::tuning::TRIAGE_SHARE_FOR_REPEATS;
+use crate::{CampaignError, Pipeline};
 
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// What became of an alarm, with its bitcode; or why the store cannot go on.
-pub type Triage = Result<(Triaged, ByteBuf), String>;
+/// An alarm whose triage is interrupted this often is left for the next campaign.
+const MAX_ATTEMPTS: u32 = 3;
+
+/// What the supervisor is told.
+#[derive(Serialize, Deserialize)]
+pub enum Triage {
+    /// What became of an alarm, with its bitcode.
+    Done(Box<Triaged>, ByteBuf),
+    Note(String),
+    /// Why the store cannot go on.
+    Failure(String),
+}
 
 /// Returns when the store fails, or when the workers are gone and nothing is left.
 pub fn run(
@@ -31,13 +43,14 @@ pub fn run(
     let (start, mut spent_on_repeats) = (Instant::now(), Duration::ZERO);
     // The time that each symptom has taken since it last led to a new finding.
     let mut wasted = HashMap::<u64, Duration>::new();
-    let mut unreadable = Vec::<PathBuf>::new();
+    let mut attempts = HashMap::<PathBuf, u32>::new();
     let mut lessons = Lessons::new(folder.root());
     lessons.refresh();
     loop {
         let is_finishing = board.is_finishing();
         let waste = |alarm: &Pending| wasted.get(&alarm.symptom).copied().unwrap_or_default();
-        let pending = folder.pending().into_iter().filter(|alarm| !unreadable.contains(&alarm.path));
+        let pending =
+            folder.pending().into_iter().filter(|alarm| attempts.get(&alarm.path) < Some(&MAX_ATTEMPTS));
         let next = pending.min_by_key(|alarm| (waste(alarm), alarm.size));
         if is_finishing && next.is_none() {
             return;
@@ -48,36 +61,82 @@ pub fn run(
             std::thread::sleep(PAUSE);
             continue;
         };
-        let Some((mut pipeline, bitcode)) = alarm.read() else {
-            unreadable.push(alarm.path);
-            continue;
-        };
-        if lessons.outdate(&alarm, &pipeline, &bitcode, folder) {
-            continue;
-        }
         let began = Instant::now();
-        pipeline.subject = subject.clone();
-        let (triaged, lesson) = match store.triage_and_learn(&pipeline, &bitcode) {
-            Ok((triaged, lesson)) => (Ok(triaged), lesson),
-            Err(error) => (Err(error.to_string()), None),
-        };
-        let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
-        // A lesson that cannot be written is only learnt again.
-        let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
-        if matches!(triaged, Ok(Triaged::New(_))) || has_learnt && is_refusal {
+        *attempts.entry(alarm.path.clone()).or_default() += 1;
+        let result = triage(&alarm, &mut store, &mut lessons, folder, subject);
+        if !alarm.path.exists() {
+            attempts.remove(&alarm.path);
+        }
+        if matches!(result, Ok(Handled { was_news: true, .. })) {
             wasted.remove(&alarm.symptom);
         } else {
             *wasted.entry(alarm.symptom).or_default() += began.elapsed();
             spent_on_repeats += began.elapsed();
         }
-        let is_failure = triaged.is_err();
-        // Only now, so that an alarm survives a kill in the middle of its triage.
-        if !is_failure && std::fs::remove_file(&alarm.path).is_err() {
-            unreadable.push(alarm.path);
-        }
-        let triage: Triage = triaged.map(|triaged| (triaged, bitcode.into()));
-        if !is_refusal && child::send(&supervisor, &triage).is_err() || is_failure {
+        let is_failure = result.is_err();
+        let triage =
+            result.map_or_else(|error| Some(Triage::Failure(error.to_string())), |handled| handled.triage);
+        if triage.is_some_and(|triage| child::send(&supervisor, &triage).is_err()) || is_failure {
             return;
         }
     }
+}
+
+#[derive(Default)]
+struct Handled {
+    /// Whether it was worth its time: a new finding, or a new refusal of a back end.
+    was_news: bool,
+    triage: Option<Triage>,
+}
+
+impl Handled {
+    fn with_note(note: String) -> Self {
+        Self { was_news: false, triage: Some(Triage::Note(note)) }
+    }
+}
+
+/// The alarm leaves `pending/` last of all, so that it survives a kill at any point.
+fn triage(
+    alarm: &Pending,
+    store: &mut Store,
+    lessons: &mut Lessons,
+    folder: &Folder,
+    subject: &Subject,
+) -> Result<Handled, CampaignError> {
+    let usable = |(mut pipeline, bitcode): (Pipeline, Vec<u8>)| {
+        pipeline.subject = subject.clone();
+        Harness::new(&pipeline).map(|_| (pipeline, bitcode)).map_err(|error| error.to_string())
+    };
+    let (pipeline, bitcode) = match alarm.read().and_then(|read| read.map(usable).transpose()) {
+        Ok(Some(read)) => read,
+        Ok(None) => return Ok(Handled::default()),
+        Err(cause) => {
+            let damage = StoreError::Read { path: alarm.path.clone(), cause };
+            return Ok(Handled::with_note(set_aside(folder.root(), &alarm.path, &damage)?));
+        }
+    };
+    if lessons.outdate(alarm, &pipeline, &bitcode, folder) {
+        return Ok(Handled::default());
+    }
+    let (triaged, lesson) = match store.triage_and_learn(&pipeline, &bitcode) {
+        Err(StoreError::Run(error @ RunError::Interrupted(_))) => {
+            return Ok(Handled::with_note(format!("an alarm stays pending: {error}")));
+        }
+        triaged => triaged?,
+    };
+    let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
+    // A lesson that cannot be written is only learnt again.
+    let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
+    match triaged {
+        _ if is_refusal => {}
+        Triaged::Unconfirmed => folder.add_unconfirmed(&pipeline, &bitcode)?,
+        Triaged::Ours(_) => _ = folder.add_fault(&bitcode)?,
+        Triaged::New(_) | Triaged::Again(_) | Triaged::Known(_) => {}
+    }
+    // One that cannot be removed runs out of attempts.
+    let _ = std::fs::remove_file(&alarm.path);
+    Ok(Handled {
+        was_news: matches!(triaged, Triaged::New(_)) || has_learnt && is_refusal,
+        triage: (!is_refusal).then(|| Triage::Done(Box::new(triaged), bitcode.into())),
+    })
 }

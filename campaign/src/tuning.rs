@@ -44,6 +44,20 @@ pub mod user_seeds {
     pub const HALF_LIFE: Duration = Duration::from_secs(15);
 }
 
+/// Entries of which a single run can outlast many turns.
+pub mod costly {
+    use super::Duration;
+
+    /// Bitcode of about a thousand instructions.
+    pub const LARGE_BYTES: usize = 16 << 10;
+    /// A turn is slow if it takes this long and this many usual runs. Neither alone will do, since
+    /// pipelines differ, and the first runs of a campaign meet many breakpoints.
+    pub const SLOW_TURN: Duration = Duration::from_millis(100);
+    pub const SLOW_TURN_IN_RUNS: u32 = 100;
+    /// The other entries earn the costly ones this part of their own time, which makes a quarter of all.
+    pub const CREDIT_DIVISOR: u32 = 3;
+}
+
 /// How good a parent a new find is expected to be. A seed has 1.
 pub mod promise {
     use super::Duration;

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use irmut_coverage::{Coverage, Guidance};
-use irmut_ir::isolate::{Limits, limit_processor_time};
+use irmut_ir::isolate::limit_processor_time;
 use irmut_ir::{Module, Template};
 use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::board::{Board, Field, JobBoard, Lineage, ParentStats, Phase};
+use crate::costly::Admitted;
 use crate::exchange::Link;
 use crate::lessons::{FAMILIAR_WRONG_CODE, Learnt, Lessons};
 use crate::message::{Input, Message};
@@ -22,7 +23,7 @@ use crate::plan::{CorpusEntry, Origin, PipelineState};
 use crate::runner::{Run, RunEnd, Runner};
 use crate::schedule::Schedule;
 use crate::trim::Budget;
-use crate::tuning::{SMALL_PARENT_BYTES, TIMEOUT_DIVISOR, WORKER_LIFETIME, turn, user_seeds, walk};
+use crate::tuning::{SMALL_PARENT_BYTES, WORKER_LIFETIME, turn, user_seeds, walk};
 use crate::{Campaign, process};
 
 /// The shape of one walk, measured in steps.
@@ -33,17 +34,20 @@ struct Walk {
     stride: usize,
     /// It ends early at a run that takes this many times the usual.
     max_slowness: f32,
+    may_trim: bool,
 }
 
 pub struct Worker<'a> {
-    campaign: &'a Campaign,
-    board: &'a Board,
+    pub(crate) campaign: &'a Campaign,
+    pub(crate) board: &'a Board,
     number: usize,
     pub(crate) job: JobBoard<'a>,
     pub(crate) link: Link<'a>,
     pub(crate) pipelines: Vec<PipelineState>,
-    schedule: Schedule<'a>,
+    pub(crate) schedule: Schedule<'a>,
     user_seeds: usize,
+    /// How many entries the campaign started with.
+    first_entries: usize,
     pub(crate) mutator: Mutator,
     pub(crate) runner: Runner<'a>,
     pub(crate) rng: Rng,
@@ -68,6 +72,7 @@ impl<'a> Worker<'a> {
         );
         mutator.resume(&job.counts());
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
+        let first_entries = entries.len();
         let mut schedule =
             Schedule::new(board, pipelines.iter().map(|state| state.size_policy).collect(), rng.bits());
         entries.into_iter().try_for_each(|entry| schedule.add(entry))?;
@@ -80,6 +85,7 @@ impl<'a> Worker<'a> {
             pipelines,
             schedule,
             user_seeds,
+            first_entries,
             mutator,
             runner,
             rng,
@@ -94,12 +100,18 @@ impl<'a> Worker<'a> {
         process::confine(self.campaign.memory_bytes, self.job.word(Field::FaultSite));
         limit_processor_time(self.campaign.timeout);
         self.post_mortem(output)?;
-        while self.runner.clock() < WORKER_LIFETIME {
+        if self.job.get(Field::Generation) == 1 {
+            self.add_credit(self.time_limit(&[]));
+        }
+        let mut now = self.runner.clock();
+        while now < WORKER_LIFETIME {
             self.receive()?;
-            match self.next_unrun() {
-                Some(entry) => self.first_run(entry)?,
+            let admitted = match self.next_unrun(true).or_else(|| self.next_unrun(false)) {
+                Some(admitted) => self.first_run(admitted.entry).map(|()| Some(admitted))?,
                 None => self.take_a_turn()?,
-            }
+            };
+            let began = std::mem::replace(&mut now, self.runner.clock());
+            self.settle(admitted, now - began);
             self.job.enter(Phase::Idle);
             self.job.set(Field::IdleDeaths, 0);
             for (cause, runs) in std::mem::take(&mut self.runner.not_carried) {
@@ -127,12 +139,19 @@ impl<'a> Worker<'a> {
 
     /// Blocks are only known to be old once they have run here, so the jobs share out one run of
     /// every entry that none of them found.
-    fn next_unrun(&mut self) -> Option<usize> {
+    fn next_unrun(&self, is_large: bool) -> Option<Admitted> {
         let (entries, jobs) = (self.schedule.entries(), self.campaign.jobs.get());
-        let next = (self.job.get(Field::Replayed) as usize..entries.len())
-            .find(|&entry| entry % jobs == self.number && entries[entry].origin != Origin::Found);
-        self.job.set(Field::Replayed, next.map_or(entries.len(), |entry| entry + 1) as u64);
-        next
+        let cursor = if is_large { Field::LargeReplayed } else { Field::Replayed };
+        let is_due = |entry: &CorpusEntry| entry.origin != Origin::Found && entry.is_large() == is_large;
+        let next = (self.job.get(cursor) as usize..entries.len())
+            .find(|&entry| entry % jobs == self.number && is_due(&entries[entry]));
+        let admitted = next.and_then(|entry| self.admit(entry));
+        let done = next.map_or(entries.len(), |entry| entry + usize::from(admitted.is_some()));
+        self.job.set(cursor, done as u64);
+        if !is_large && self.job.get(Field::IsExploring) == 0 {
+            self.job.set(Field::Unreplayed, (self.first_entries.saturating_sub(done) / jobs) as u64);
+        }
+        admitted
     }
 
     fn first_run(&mut self, number: usize) -> Result<(), Error> {
@@ -153,10 +172,11 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn take_a_turn(&mut self) -> Result<(), Error> {
+    /// Returns whose turn it was, unless it started from the empty module.
+    fn take_a_turn(&mut self) -> Result<Option<Admitted>, Error> {
         self.job.set(Field::IsExploring, 1);
-        let near = self.user_seed_to_explore();
-        let picked = near.map_or_else(|| self.schedule.next(), Ok)?;
+        let near = self.user_seed_to_explore().and_then(|seed| self.admit(seed));
+        let picked = near.map_or_else(|| self.schedule.next(), |near| Ok(near.entry))?;
         let pipeline = self.schedule.entries()[picked].pipeline;
         let percent_from_nothing = self.pipelines[pipeline].size_policy.percent_from_nothing;
         let parent = (near.is_some() || !self.rng.chance(percent_from_nothing)).then_some(picked);
@@ -164,6 +184,13 @@ impl<'a> Worker<'a> {
             self.board.add_parent_stats(parent, ParentStats { picks: 1, setbacks: 0 });
             self.schedule.rescore(parent)?;
         }
+        let admitted = near.or_else(|| self.admit(parent?));
+        self.explore(pipeline, admitted, near.is_some()).map(|()| admitted)
+    }
+
+    fn explore(&mut self, pipeline: usize, admitted: Option<Admitted>, is_near: bool) -> Result<(), Error> {
+        let (parent, is_costly) =
+            (admitted.map(|parent| parent.entry), admitted.is_some_and(Admitted::is_costly));
         let mut lineage = Lineage { pipeline, parent, donor: None };
         let Some((mut template, module)) = self.open(lineage) else { return self.note_setback(lineage) };
         let size = module.instructions().take(turn::ROOM.into()).count();
@@ -180,18 +207,21 @@ impl<'a> Worker<'a> {
         let longest_stride =
             (run_time.div_duration_f32(walk::RUN_TIME_PER_STEP) as u32).clamp(1, walk::MAX_STRIDE);
         loop {
-            let crosses_over = near.is_none() && self.rng.chance(size_policy.percent_crossovers);
+            let crosses_over = !is_near && self.rng.chance(size_policy.percent_crossovers);
             lineage.donor = crosses_over.then(|| self.donor(pipeline)).flatten();
             let stride = self.rng.between(longest_stride.div_ceil(2), longest_stride);
-            let length = match near {
-                Some(_) => self.rng.between(2, 3),
-                None if is_blind => self.rng.between(1, walk::LONGEST_WITHOUT_CORPUS),
-                None if parent.is_none() => self.rng.between(1, size_policy.longest_walk_from_nothing),
-                None => stride * self.rng.between(size_policy.runs_per_walk.0, size_policy.runs_per_walk.1),
+            let length = match is_near {
+                _ if is_costly => stride,
+                true => self.rng.between(2, 3),
+                false if is_blind => self.rng.between(1, walk::LONGEST_WITHOUT_CORPUS),
+                false if parent.is_none() => self.rng.between(1, size_policy.longest_walk_from_nothing),
+                false => stride * self.rng.between(size_policy.runs_per_walk.0, size_policy.runs_per_walk.1),
             };
             let max_slowness = if is_roomy { f32::INFINITY } else { size_policy.max_slowness };
-            let walk = Walk { length: length as usize, stride: stride as usize, max_slowness };
-            if self.walk(lineage, &mut template, walk)?.is_break() || self.runner.clock() >= end {
+            let walk =
+                Walk { length: length as usize, stride: stride as usize, max_slowness, may_trim: !is_costly };
+            if self.walk(lineage, &mut template, walk)?.is_break() || is_costly || self.runner.clock() >= end
+            {
                 return Ok(());
             }
         }
@@ -233,7 +263,7 @@ impl<'a> Worker<'a> {
             if is_guided {
                 self.mutator.feedback(&mutant.steps[taken..], !run.new.is_empty());
             }
-            if is_guided && !run.new.is_empty() && self.trim_budget.has_some() {
+            if is_guided && !run.new.is_empty() && walk.may_trim && self.trim_budget.has_some() {
                 self.keep_trimmed(lineage, parent, &mutant, run)?;
             } else if !run.new.is_empty() {
                 self.keep(lineage.pipeline, &run, &mutant.module.to_bitcode(), is_guided)?;
@@ -261,7 +291,8 @@ impl<'a> Worker<'a> {
     /// An entry that is known to suit the pipeline.
     fn donor(&self, pipeline: usize) -> Option<usize> {
         let entries = self.schedule.entries();
-        let fits = |entry: &CorpusEntry| entry.pipeline == pipeline && entry.origin.has_run();
+        let fits =
+            |entry: &CorpusEntry| entry.pipeline == pipeline && entry.origin.has_run() && !entry.is_large();
         (0..4 * self.pipelines.len())
             .map(|_| self.rng.below(entries.len()))
             .find(|&number| fits(&entries[number]))
@@ -283,8 +314,7 @@ impl<'a> Worker<'a> {
         self.job.set_lineage(lineage);
         self.job.enter(Phase::Mutating);
         let mut template = self.template(lineage);
-        let limits = Limits { time: self.campaign.timeout, memory_bytes: self.campaign.memory_bytes };
-        let mut patience = limits.stretched_for(template.source()).time / TIMEOUT_DIVISOR;
+        let mut patience = self.time_limit(template.source());
         if template.source().len() <= SMALL_PARENT_BYTES {
             patience = patience.min(self.pipelines[lineage.pipeline].size_policy.patience_with_small);
         }

@@ -1,6 +1,6 @@
 //! Writing a file whole or not at all, and reading stored JSON.
 
-use std::fs::Permissions;
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,8 @@ pub enum StoreError {
     DiskFull { path: PathBuf },
     #[error("{} has format {format}, from a newer irmut; this one reads format {FORMAT}", path.display())]
     NewerFormat { path: PathBuf, format: u64 },
+    #[error("{} is not irmut's, but has a name that irmut needs; choose another folder", path.display())]
+    NotOurs { path: PathBuf },
     #[error(transparent)]
     Run(#[from] crate::RunError),
 }
@@ -31,6 +33,12 @@ pub enum StoreError {
 impl StoreError {
     pub(crate) fn reading(path: &Path, cause: impl ToString) -> Self {
         Self::Read { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Whether one file is to blame, so that the others can still be used.
+    #[doc(hidden)]
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Read { .. })
     }
 
     pub(crate) fn writing(path: &Path, cause: io::Error) -> Self {
@@ -50,6 +58,9 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, StoreErro
         format: u64,
     }
     let bytes = std::fs::read(path).map_err(|error| StoreError::reading(path, error))?;
+    if bytes.is_empty() {
+        return Err(StoreError::reading(path, "it is empty"));
+    }
     let unreadable = |error: serde_json::Error| StoreError::reading(path, error);
     match serde_json::from_slice(&bytes).map_err(unreadable)? {
         Versioned { format } if format > FORMAT.into() => {
@@ -72,8 +83,29 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, StoreError> {
     Ok(entries)
 }
 
-/// Replaces the file at `path`, through any link, so that no reader sees it half written. A device
-/// or a pipe is simply written to.
+/// A file is written under a name that is this prefix and [`DRAFT_TAG_LENGTH`] letters or digits.
+const DRAFT_PREFIX: &str = ".irmut-draft-";
+const DRAFT_TAG_LENGTH: usize = 12;
+
+/// Whether this is the name of a file that irmut was writing, which a kill can leave behind.
+#[doc(hidden)]
+pub fn is_draft(name: &str) -> bool {
+    let is_tag =
+        |tag: &str| tag.len() == DRAFT_TAG_LENGTH && tag.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    name.strip_prefix(DRAFT_PREFIX).is_some_and(is_tag)
+}
+
+/// Makes the names in a folder survive a power cut, where the file system can.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Replaces the file at `path`, through any link, so that no reader sees it half written and a
+/// power cut leaves the old or the new. A device or a pipe is simply written to.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = std::fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|file| !file.is_file())
@@ -83,14 +115,29 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return std::fs::write(path, bytes);
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let permissions = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
-    // The error would name the temporary file, which the user never asked for.
-    let created = tempfile::Builder::new().prefix(".irmut").permissions(permissions).tempfile_in(folder);
+    write_through_draft(folder_of(&path), &path, bytes, existing.is_some())
+}
+
+/// Writes a draft in the folder `drafts`, and renames it. If it `must_last`, it is on the disk when this returns.
+#[doc(hidden)]
+pub fn write_through_draft(drafts: &Path, path: &Path, bytes: &[u8], must_last: bool) -> io::Result<()> {
+    let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |file| file.permissions());
+    let mut draft = tempfile::Builder::new();
+    let created =
+        draft.prefix(DRAFT_PREFIX).rand_bytes(DRAFT_TAG_LENGTH).permissions(permissions).tempfile_in(drafts);
+    // The error would name the draft, which the user never asked for.
     let mut file = created.map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
         kind => kind.into(),
     })?;
     file.as_file_mut().write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    if must_last {
+        file.as_file().sync_data()?;
+    }
+    match file.persist(path).map_err(|failure| failure.error) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices && drafts != folder_of(path) => {
+            write_through_draft(folder_of(path), path, bytes, must_last)
+        }
+        renamed => renamed.map(|_| _ = must_last.then(|| sync_folder(folder_of(path)))),
+    }
 }

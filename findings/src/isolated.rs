@@ -1,5 +1,6 @@
 //! Running the harness in a child process.
 
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use irmut_harness::{Harness, Probe};
@@ -31,10 +32,22 @@ pub enum RunError {
     Unusable(String),
     /// No child could be started.
     #[error("cannot start a process: {0}")]
-    Io(#[from] std::io::Error),
+    Io(#[source] std::io::Error),
+    /// The child was killed from outside, or met a `ulimit` of the user's.
+    #[error("{0}, which is no finding about LLVM")]
+    Interrupted(String),
     /// The child died outside LLVM's passes.
     #[error("irmut itself failed, which is no finding about LLVM: {0}")]
     Ours(String),
+}
+
+impl From<std::io::Error> for RunError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Interrupted | ErrorKind::OutOfMemory => Self::Interrupted(error.to_string()),
+            _ => Self::Io(error),
+        }
+    }
 }
 
 /// A message from the child. The last one says how far it got.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use irmut_harness::{Settings, Subject};
 
-use crate::{Cause, CrashProbe, Kind, Reducer, Reproducer, StoreError};
+use crate::{Cause, CrashProbe, Kind, Reduced, Reducer, Reproducer, RunError, StoreError};
 
 /// A known hang need not be waited for as long as one that is to be reported.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
@@ -15,6 +15,7 @@ pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Clone, Debug, Default)]
 pub struct Known {
     names: HashMap<Cause, String>,
+    notes: Vec<String>,
 }
 
 impl Known {
@@ -30,12 +31,25 @@ impl Known {
         let mut known = Self::default();
         for dir in dirs {
             for reproducer in Reproducer::find(dir)? {
-                if let Some(cause) = cause_shown_by(&reproducer, subject, reducer())? {
+                known.notes.extend(reproducer.damage.clone());
+                let cause = match cause_shown_by(&reproducer, subject, reducer()) {
+                    Err(error) if error.is_damage() && reproducer.is_stored() => {
+                        known.notes.push(format!("{error}; its bug does not count as known"));
+                        None
+                    }
+                    cause => cause?,
+                };
+                if let Some(cause) = cause {
                     known.names.entry(cause).or_insert_with(|| reproducer.name().display().to_string());
                 }
             }
         }
         Ok(known)
+    }
+
+    /// What to tell the user about damaged files that were passed over.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The number of causes.
@@ -89,8 +103,18 @@ pub(crate) fn cause_shown_by(
     if let Some(record) = reproducer.record.as_ref().filter(|record| record.has_current_cause(subject)) {
         return Ok(Some(record.cause.clone()));
     }
+    Ok(reduce_file(reproducer, subject, reducer)?.map(|reduced| reduced.cause))
+}
+
+/// `None` if it shows no bug on `subject`.
+pub(crate) fn reduce_file(
+    reproducer: &Reproducer,
+    subject: &Subject,
+    reducer: Reducer,
+) -> Result<Option<Reduced>, StoreError> {
     let (settings, input) = reproducer.load(subject)?;
-    let reduced =
-        reducer.reduce(&settings, &input).map_err(|error| StoreError::reading(&reproducer.file, error))?;
-    Ok(reduced.map(|reduced| reduced.cause))
+    reducer.reduce(&settings, &input).map_err(|error| match error {
+        RunError::Unusable(_) | RunError::Ours(_) => StoreError::reading(&reproducer.file, error),
+        not_the_files_fault => not_the_files_fault.into(),
+    })
 }

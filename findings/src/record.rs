@@ -1,5 +1,7 @@
 //! A finding's `finding.json`.
 
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use irmut_harness::{Settings, Subject};
@@ -9,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::cause::GROUPING;
 use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
+use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{Cause, Finding, Header, Kind, Novelty, Reduced, StoreError};
 
 pub(crate) const RECORD: &str = "finding.json";
@@ -16,6 +19,8 @@ pub(crate) const ORIGINAL: &str = "original.ll";
 pub(crate) const REDUCED: &str = "reduced.ll";
 pub(crate) const OPTIMIZED: &str = "optimized.ll";
 pub(crate) const REPORT: &str = "report.md";
+/// All that irmut puts in a finding's folder.
+pub(crate) const FILES: &[&str] = &[RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT, ASSEMBLY, PROGRAM];
 
 /// A stored group of findings, and what its reproducer shows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +72,13 @@ pub struct Record {
     /// What shows it on this machine, inside its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     command: Option<String>,
+    /// Of each file as irmut wrote it, to tell which ones a user has edited.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    checksums: BTreeMap<String, String>,
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
 }
 
 fn first_grouping() -> u32 {
@@ -99,7 +111,19 @@ impl Record {
                 .settings
                 .command_without_tools(Path::new(REDUCED))
                 .or_else(|| Some(reduced.command())),
+            checksums: BTreeMap::new(),
         }
+    }
+
+    pub(crate) fn note_written(&mut self, name: &str, text: &str) {
+        self.checksums.insert(name.to_owned(), checksum(text.as_bytes()));
+    }
+
+    /// Whether a file of its folder may hold something that irmut did not write. An earlier irmut kept no checksums.
+    pub(crate) fn may_be_edited(&self, folder: &Path, name: &str) -> bool {
+        let is_edited =
+            |bytes: Vec<u8>| !bytes.is_empty() && self.checksums.get(name) != Some(&checksum(&bytes));
+        std::fs::read(folder.join(name)).map_or_else(|error| error.kind() != ErrorKind::NotFound, is_edited)
     }
 
     /// Whether its cause can be compared with those that are worked out now, on `subject`.

@@ -34,7 +34,7 @@ impl Header {
     /// That of a text file; bitcode has none. The error names a flag that is not understood.
     pub fn parse(input: &[u8]) -> Result<Self, String> {
         let text = input.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+        let lines = text.trim_start_matches('\u{FEFF}').split(['\n', '\r']).map(str::trim);
         let comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
         let value = |key| comments.clone().find_map(|comment| comment.trim_start().strip_prefix(key));
         let mut header =
@@ -77,7 +77,7 @@ impl Header {
     }
 
     /// That of a file to be run with these settings, and that has its own triple.
-    pub(crate) fn of(settings: &Settings) -> Self {
+    pub fn of(settings: &Settings) -> Self {
         Self { options: settings.options.clone(), ..Self::new(&settings.passes, settings.codegen.as_ref()) }
     }
 
@@ -136,16 +136,32 @@ pub struct Reproducer {
     pub file: PathBuf,
     /// The stored finding whose `reduced.ll` it is.
     pub record: Option<Record>,
+    /// What is wrong with its `finding.json`, in whose place the file's own comments then count.
+    pub damage: Option<String>,
 }
 
 impl Reproducer {
+    pub(crate) fn plain(file: PathBuf) -> Self {
+        Self { file, record: None, damage: None }
+    }
+
+    pub(crate) fn stored(folder: &Path, record: Record) -> Self {
+        Self { record: Some(record), ..Self::plain(folder.join(REDUCED)) }
+    }
+
     /// Those at a path: a file, a finding's folder, a campaign's folder, or any folder of these.
     pub fn find(path: &Path) -> Result<Vec<Self>, StoreError> {
         if !path.is_dir() {
-            return Ok(vec![Self { file: path.to_owned(), record: None }]);
+            return Ok(vec![Self::plain(path.to_owned())]);
         }
         if path.join(RECORD).exists() {
-            return Ok(vec![Self { file: path.join(REDUCED), record: Some(Record::load(path)?) }]);
+            return Ok(vec![match Record::load(path) {
+                Err(error) if error.is_damage() => {
+                    let damage = Some(format!("{error}; going by {REDUCED} alone"));
+                    Self { damage, ..Self::plain(path.join(REDUCED)) }
+                }
+                record => Self::stored(path, record?),
+            }]);
         }
         // A campaign's corpus shows no bugs.
         if path.join(FINDINGS).is_dir() && (path.join("corpus").is_dir() || path.join("stats.json").exists())
@@ -165,6 +181,11 @@ impl Reproducer {
         Ok(found)
     }
 
+    /// Whether it is in a finding's folder.
+    pub(crate) fn is_stored(&self) -> bool {
+        self.record.is_some() || self.damage.is_some()
+    }
+
     /// What to call it: a finding's folder, or else the file.
     pub fn name(&self) -> &Path {
         self.file.parent().filter(|_| self.record.is_some()).unwrap_or(&self.file)
@@ -182,6 +203,7 @@ impl Reproducer {
     /// How it is to be run, given what the file holds.
     pub fn header(&self, input: &[u8]) -> Result<Header, String> {
         match &self.record {
+            _ if input.is_empty() && self.is_stored() => Err("it is empty".to_owned()),
             Some(record) => Ok(record.header()),
             None => Header::parse(input),
         }

@@ -7,7 +7,7 @@ use irmut_mutation::Counts;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{FORMAT, read_json, to_json};
-use crate::{StoreError, write_atomically};
+use crate::{StoreError, set_aside, write_atomically};
 
 const FILE: &str = "stats.json";
 
@@ -85,6 +85,17 @@ impl CampaignStats {
     pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
         let path = campaign_dir.join(FILE);
         if path.exists() { read_json(&path) } else { Ok(Self::default()) }
+    }
+
+    /// As [`Self::load`] for the campaign that holds the folder, which sets a damaged file aside and
+    /// starts afresh. Also returns what to tell the user.
+    pub fn load_or_set_aside(campaign_dir: &Path) -> Result<(Self, Option<String>), StoreError> {
+        match Self::load(campaign_dir) {
+            Err(error) if error.is_damage() => {
+                Ok((Self::default(), Some(set_aside(campaign_dir, &campaign_dir.join(FILE), &error)?)))
+            }
+            stats => Ok((stats?, None)),
+        }
     }
 
     /// Replaces those in a campaign's folder, whole or not at all.

@@ -12,12 +12,14 @@ use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::GROUPING;
-use crate::files::{entries, to_json};
-use crate::known::cause_shown_by;
-use crate::record::{OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
+use crate::files::{entries, sync_folder, to_json};
+use crate::known::{cause_shown_by, reduce_file};
+use crate::record::{FILES, OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
+use crate::set_aside::{keep_aside, set_aside};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Cause, Known, Lesson, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError, markdown,
+    Cause, Header, Known, Lesson, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError,
+    markdown,
 };
 
 pub(crate) const FINDINGS: &str = "findings";
@@ -40,6 +42,7 @@ pub enum Triaged {
 
 /// The findings of one campaign, a folder for each cause. Only one process may have it open.
 pub struct Store {
+    campaign_dir: PathBuf,
     findings: PathBuf,
     staging: PathBuf,
     known: Known,
@@ -56,6 +59,7 @@ impl Store {
         // A folder that cannot be read is refused now, and not at the first alarm.
         Self::records(campaign_dir)?;
         let store = Self {
+            campaign_dir: campaign_dir.to_owned(),
             findings: campaign_dir.join(FINDINGS),
             staging: campaign_dir.join(STAGING),
             known,
@@ -64,23 +68,47 @@ impl Store {
             records: HashMap::new(),
             grouped_on: None,
         };
+        let is_left_over = store.findings.is_dir() && holds_only_our_files(&store.staging);
+        if store.staging.symlink_metadata().is_ok_and(|found| !(found.is_dir() && is_left_over)) {
+            return Err(StoreError::NotOurs { path: store.staging });
+        }
         fs::create_dir_all(&store.findings).map_err(|error| StoreError::writing(&store.findings, error))?;
         store.clear_staging().map_err(|error| StoreError::writing(&store.staging, error))?;
         Ok(store)
     }
 
-    /// The findings in a campaign's folder, in the order of their names. This writes nothing.
+    /// The findings in a campaign's folder, in the order of their names. One whose `finding.json` is
+    /// damaged is left out. This writes nothing.
     pub fn records(campaign_dir: &Path) -> Result<Vec<Record>, StoreError> {
-        Self::records_in(&campaign_dir.join(FINDINGS))
+        Ok(read_records(campaign_dir)?.into_iter().filter_map(|(_, record)| record.ok()).collect())
     }
 
-    fn records_in(findings: &Path) -> Result<Vec<Record>, StoreError> {
-        let folders = if findings.exists() { entries(findings)? } else { Vec::new() };
-        folders
-            .iter()
-            .filter(|folder| folder.join(RECORD).exists())
-            .map(|folder| Record::load(folder))
-            .collect()
+    /// Sets each damaged `finding.json` aside, and writes it again from its reproducer if that shows
+    /// a bug on `subject`. Returns what to tell the user.
+    pub fn repair(&mut self, subject: &Subject) -> Result<Vec<String>, StoreError> {
+        let mut notes = Vec::new();
+        for (folder, record) in read_records(&self.campaign_dir)? {
+            let Err(damage) = record else { continue };
+            let as_it_is = Reducer { budget: Duration::ZERO, ..self.reducer };
+            let reduced = match reduce_file(&Reproducer::plain(folder.join(REDUCED)), subject, as_it_is) {
+                Err(error) if error.is_damage() => None,
+                reduced => reduced?,
+            };
+            let Some(reduced) = reduced else {
+                notes.push(set_aside(&self.campaign_dir, &folder.join(RECORD), &damage)?);
+                continue;
+            };
+            let mut record = Record::new(&reduced, 1);
+            record.id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let original =
+                fs::read(folder.join(ORIGINAL)).ok().and_then(|text| Header::parse(&text).ok()?.passes);
+            record.original_passes = original.unwrap_or(record.original_passes);
+            let kept = keep_aside(&self.campaign_dir, &folder.join(RECORD))?;
+            self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
+            notes
+                .push(format!("{damage}; it is now {}, and was written anew from {REDUCED}", kept.display()));
+        }
+        Ok(notes)
     }
 
     /// The processor time after which the passes count as hung, and the memory that they may take.
@@ -92,10 +120,10 @@ impl Store {
     pub fn set_baseline(&mut self, subject: &Subject, baseline: &Subject) -> Result<(), StoreError> {
         let llvm = Some((baseline.version(), baseline.build_id()));
         for mut record in
-            Self::records_in(&self.findings)?.into_iter().filter(|old| old.baseline_llvm != llvm)
+            Self::records(&self.campaign_dir)?.into_iter().filter(|old| old.baseline_llvm != llvm)
         {
             let folder = self.findings.join(&record.id);
-            let reproducer = Reproducer { file: folder.join(REDUCED), record: Some(record.clone()) };
+            let reproducer = Reproducer::stored(&folder, record.clone());
             let novelty = match reproducer.load(subject) {
                 Ok((settings, input)) => {
                     Novelty::of(record.kind, &settings, &input, baseline, self.reducer.timeout)?
@@ -146,13 +174,16 @@ impl Store {
     /// Makes the stored causes comparable with new ones. Each that is from another grouping or build is
     /// worked out again, and stored; a finding that no longer fires keeps the cause that it had.
     fn regroup(&mut self, subject: &Subject) -> Result<(), StoreError> {
+        self.repair(subject)?;
         self.records.clear();
-        for mut record in Self::records_in(&self.findings)? {
+        for mut record in Self::records(&self.campaign_dir)? {
             let folder = self.findings.join(&record.id);
-            let reproducer = Reproducer { file: folder.join(REDUCED), record: Some(record.clone()) };
-            if !record.has_current_cause(subject)
-                && let Ok(Some(cause)) = cause_shown_by(&reproducer, subject, self.reducer)
-            {
+            let cause =
+                match cause_shown_by(&Reproducer::stored(&folder, record.clone()), subject, self.reducer) {
+                    Err(error) if error.is_damage() => None,
+                    cause => cause?,
+                };
+            if let Some(cause) = cause.filter(|_| !record.has_current_cause(subject)) {
                 (record.cause, record.grouping, record.build_id) = (cause, GROUPING, subject.build_id());
                 self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
             }
@@ -180,12 +211,12 @@ impl Store {
         let folder = self.findings.join(&record.id);
         let written = match stored {
             None => self
-                .stage(&record, reduced)
-                .and_then(|()| fs::rename(&self.staging, &folder))
-                .map(|()| record),
+                .stage(record, reduced)
+                .and_then(|record| fs::rename(&self.staging, &folder).map(|()| record)),
             Some(stored) => self.update(&folder, stored, record, reduced),
         };
         let is_new = stored.is_none();
+        sync_folder(&self.findings);
         let cleared = self.clear_staging();
         let record = cleared.and(written).map_err(|error| StoreError::writing(&folder, error))?;
         self.records.insert(record.cause.clone(), record.clone());
@@ -195,41 +226,38 @@ impl Store {
     fn update(&self, folder: &Path, stored: &Record, new: Record, reduced: &Reduced) -> io::Result<Record> {
         // One cause can hold an old bug and a new one, and the new one is what the user is after.
         let rank = |record: &Record| (record.baseline != Some(Novelty::New), record.instructions);
-        let is_better = rank(&new) < rank(stored) || stored.llvm != new.llvm;
-        // Anything else in the folder is the user's, and would be lost.
-        let is_untouched = || {
-            let is_ours = |name: &std::ffi::OsStr| {
-                [RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT, ASSEMBLY, PROGRAM]
-                    .iter()
-                    .any(|ours| name == *ours)
-            };
-            fs::read_dir(folder).is_ok_and(|list| list.flatten().all(|entry| is_ours(&entry.file_name())))
-        };
-        if is_better && is_untouched() {
-            self.stage(&new, reduced)?;
+        let is_lost = folder.join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
+        let is_better = rank(&new) < rank(stored) || stored.llvm != new.llvm || is_lost;
+        let hits = new.hits;
+        // A user's notes must stay with the finding. Edited IR only has to be kept.
+        if is_better && holds_only_our_files(folder) && !stored.may_be_edited(folder, REPORT) {
+            let new = self.stage(new, reduced)?;
+            for name in FILES.iter().filter(|&&name| name != RECORD && stored.may_be_edited(folder, name)) {
+                keep_aside(&self.campaign_dir, &folder.join(name)).map_err(io::Error::other)?;
+            }
             // A file system that cannot exchange two folders keeps the old reproducer.
             if renameat_with(CWD, &self.staging, CWD, folder, RenameFlags::EXCHANGE).is_ok() {
                 return Ok(new);
             }
         }
         let mut counted = stored.clone();
-        counted.hits = new.hits;
+        counted.hits = hits;
         self.replace_record(folder, &counted).map(|()| counted)
     }
 
     fn replace_record(&self, folder: &Path, record: &Record) -> io::Result<()> {
         self.stage_files(&[(RECORD, &to_json(record))])?;
         fs::rename(self.staging.join(RECORD), folder.join(RECORD))?;
+        sync_folder(folder);
         self.clear_staging()
     }
 
-    fn stage(&self, record: &Record, reduced: &Reduced) -> io::Result<()> {
+    fn stage(&self, mut record: Record, reduced: &Reduced) -> io::Result<Record> {
         let no_output = match reduced.exhibits {
             Some(_) => "; A back end leaves no IR. Its output is in reduced.s.\n",
             None => "; LLVM gives no output for reduced.ll.\n",
         };
-        let files: [(_, &str); 5] = [
-            (RECORD, &to_json(record)),
+        let files: [(_, &str); 4] = [
             (ORIGINAL, &reduced.original_file()),
             (REDUCED, &reduced.file()),
             (OPTIMIZED, reduced.optimized.as_deref().unwrap_or(no_output)),
@@ -239,18 +267,23 @@ impl Store {
         if let Some(shown) = &reduced.exhibits {
             files.extend([(ASSEMBLY, &*shown.assembly), (PROGRAM, &*shown.demonstration.program)]);
         }
-        self.stage_files(&files)
+        files.iter().for_each(|(name, text)| record.note_written(name, text));
+        let json = to_json(&record);
+        files.push((RECORD, &json));
+        self.stage_files(&files).map(|()| record)
     }
 
     fn stage_files(&self, files: &[(&str, &str)]) -> io::Result<()> {
         self.clear_staging()?;
         fs::create_dir(&self.staging)?;
-        files.iter().try_for_each(|(name, text)| {
+        files.iter().try_for_each(|(name, text)| -> io::Result<()> {
             let mut file = File::create(self.staging.join(name))?;
             file.write_all(text.as_bytes())?;
             // Some file systems only now find that the disk is full.
             file.sync_data()
-        })
+        })?;
+        sync_folder(&self.staging);
+        Ok(())
     }
 
     fn clear_staging(&self) -> io::Result<()> {
@@ -259,4 +292,23 @@ impl Store {
             result => result,
         }
     }
+}
+
+/// Each finding's folder, with its record or the [damage](StoreError::is_damage) to it.
+pub(crate) fn read_records(campaign_dir: &Path) -> Result<Vec<(PathBuf, ReadRecord)>, StoreError> {
+    let findings = campaign_dir.join(FINDINGS);
+    let folders = if findings.exists() { entries(&findings)? } else { Vec::new() };
+    let read = |folder: PathBuf| match Record::load(&folder) {
+        Err(error) if !error.is_damage() => Err(error),
+        record => Ok((folder, record)),
+    };
+    folders.into_iter().filter(|folder| folder.join(RECORD).exists()).map(read).collect()
+}
+
+type ReadRecord = Result<Record, StoreError>;
+
+fn holds_only_our_files(folder: &Path) -> bool {
+    let is_ours =
+        |entry: fs::DirEntry| FILES.iter().any(|ours| entry.file_name() == *ours) && entry.path().is_file();
+    fs::read_dir(folder).is_ok_and(|list| list.flatten().all(is_ours))
 }

@@ -40,6 +40,11 @@ pub struct Inputs {
 }
 
 impl Verdict {
+    /// Whether it is inconclusive because the oracle itself failed.
+    pub fn is_our_fault(&self) -> bool {
+        matches!(self, Self::Inconclusive { reason, .. } if reason == irmut_oracle::Reason::Failed.name())
+    }
+
     /// The name in reports and JSON.
     pub fn name(&self) -> &'static str {
         match self {

@@ -44,7 +44,7 @@ pub fn record(out: &File, interval: Option<Duration>) {
         libc::sigaltstack(&stack, null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = write_stack as *const () as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
         libc::sigaddset(&mut action.sa_mask, libc::SIGVTALRM);
         libc::sigaction(libc::SIGVTALRM, &action, null_mut());
         action.sa_flags |= libc::SA_RESETHAND;
@@ -66,13 +66,10 @@ pub fn record_instead(lines: &str) {
 /// Changes the interval of [`record`].
 pub fn sample_every(interval: Option<Duration>) {
     let interval = interval.unwrap_or_default();
-    let period = libc::timeval { tv_sec: interval.as_secs() as _, tv_usec: interval.subsec_micros() as _ };
-    let timer = libc::itimerval { it_interval: period, it_value: period };
-    // SAFETY: a plain system call with a pointer to a live value.
-    unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &timer, null_mut()) };
+    crate::clock::set_timer(libc::ITIMER_VIRTUAL, interval, interval);
 }
 
-extern "C" fn write_stack(signal: c_int) {
+extern "C" fn write_stack(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     const LINE_BYTES: usize = 17 * MAX_FRAMES + 16;
     let (mut frames, mut line) = ([null_mut(); MAX_FRAMES], [0u8; LINE_BYTES]);
     // SAFETY: the buffer has room for that many.
@@ -84,11 +81,11 @@ extern "C" fn write_stack(signal: c_int) {
     }
     let _ = writeln!(rest);
     let length = LINE_BYTES - rest.len();
-    // SAFETY: both calls are safe in a handler. The signal's default action is back, and ends the process.
+    // SAFETY: these calls are safe in a handler. The signal's default action is back, and ends the process.
     unsafe {
         libc::write(DESCRIPTOR.load(Ordering::Relaxed), line.as_ptr().cast(), length);
         if signal != libc::SIGVTALRM {
-            libc::raise(signal);
+            libc::raise(crate::interference::signal_to_die_by(signal, info));
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The one protocol in which a child process talks to its parent: typed messages, each written
 //! whole and unbuffered, so that what was sent before a crash still arrives.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::marker::PhantomData;
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,8 +13,8 @@ use serde::de::DeserializeOwned;
 /// A message's bulk data, which is then copied and not encoded byte by byte.
 pub use serde_bytes::ByteBuf;
 
-use crate::backtrace;
 use crate::isolate::{self, Ending, Limits};
+use crate::{backtrace, interference};
 
 /// Writes one message for [`receive`] to read.
 pub fn send(mut out: impl Write, message: &impl Serialize) -> io::Result<()> {
@@ -63,24 +65,57 @@ pub struct Answer<T> {
     pub stacks: Vec<Vec<usize>>,
 }
 
-/// As [`isolate::run`], for work that sends messages of one type.
+type Condition = Rc<dyn Fn() -> bool>;
+
+thread_local! {
+    static SHOULD_STOP: RefCell<Option<Condition>> = const { RefCell::new(None) };
+}
+
+/// While `work` runs, each child that this thread waits for is killed once `should_stop` says so.
+pub fn stoppable<R>(should_stop: impl Fn() -> bool + 'static, work: impl FnOnce() -> R) -> R {
+    struct Restore(Option<Condition>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            SHOULD_STOP.set(self.0.take());
+        }
+    }
+    let _outer = Restore(SHOULD_STOP.replace(Some(Rc::new(should_stop))));
+    work()
+}
+
+/// As [`isolate::run`], for work that sends messages of one type. A child that was killed from
+/// outside, [stopped](stoppable), or cramped by the user's `ulimit` gives an error, of the kind
+/// `Interrupted` or `OutOfMemory`, so that no caller can blame LLVM for it.
 pub fn run<T: Serialize + DeserializeOwned>(
     limits: Limits,
     work: impl FnOnce(&Sender<'_, T>),
 ) -> io::Result<Answer<T>> {
+    let (answer, interference) = run_to_any_end(limits, work)?;
+    interference.map_or(Ok(answer), Err)
+}
+
+/// As [`run`], but what an interrupted child had sent comes with the error.
+pub fn run_to_any_end<T: Serialize + DeserializeOwned>(
+    limits: Limits,
+    work: impl FnOnce(&Sender<'_, T>),
+) -> io::Result<(Answer<T>, Option<io::Error>)> {
+    let should_stop = SHOULD_STOP.with_borrow(Clone::clone);
     let mut stacks = isolate::memory_file()?;
-    let report = isolate::run(limits, |messages| {
+    let report = isolate::run_until(limits, should_stop.as_deref(), |messages| {
+        SHOULD_STOP.take();
         work(&Sender { messages, stacks: &stacks, message_type: PhantomData })
     })?;
     let (mut unread, mut lines) = (&report.output[..], Vec::new());
     stacks.rewind()?;
     stacks.read_to_end(&mut lines)?;
-    Ok(Answer {
+    let interference = interference::cause(report.ending, &report.stderr, limits);
+    let answer = Answer {
         messages: std::iter::from_fn(|| receive(&mut unread)).collect(),
         ending: report.ending,
         stderr: report.stderr,
         stacks: lines.split(|&byte| byte == b'\n').filter_map(backtrace::addresses).collect(),
-    })
+    };
+    Ok((answer, interference))
 }
 
 #[cfg(test)]

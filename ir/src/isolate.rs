@@ -8,11 +8,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use crate::clock::{limit_processor_time, restart_clock};
+pub use crate::interference::memory_ulimit;
+
 /// What a child may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Processor time, which a busy machine does not stretch. A child that blocks gets ten times
-    /// this by the clock.
+    /// this, not counting the time for which it is stopped.
     pub time: Duration,
     /// Address space beyond what the parent has.
     pub memory_bytes: u64,
@@ -70,6 +73,11 @@ pub fn signal_name(signal: i32) -> &'static str {
         libc::SIGFPE => "SIGFPE",
         libc::SIGTRAP => "SIGTRAP",
         libc::SIGKILL => "SIGKILL",
+        libc::SIGTERM => "SIGTERM",
+        libc::SIGINT => "SIGINT",
+        libc::SIGHUP => "SIGHUP",
+        libc::SIGXCPU => "SIGXCPU (`ulimit -t`)",
+        libc::SIGXFSZ => "SIGXFSZ (`ulimit -f`)",
         _ => "a signal",
     }
 }
@@ -78,6 +86,15 @@ pub fn signal_name(signal: i32) -> &'static str {
 ///
 /// Only the calling thread is copied: `work` must not need a lock that another thread may hold.
 pub fn run(limits: Limits, work: impl FnOnce(&mut File)) -> io::Result<Report> {
+    run_until(limits, None, work)
+}
+
+/// As [`run`], but kills the child once `should_stop` says so.
+pub(crate) fn run_until(
+    limits: Limits,
+    should_stop: Option<&dyn Fn() -> bool>,
+    work: impl FnOnce(&mut File),
+) -> io::Result<Report> {
     // Files, not pipes: no child can block on them, or keep another's open.
     let (mut output, mut stderr) = (memory_file()?, memory_file()?);
     // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
@@ -91,6 +108,7 @@ pub fn run(limits: Limits, work: impl FnOnce(&mut File)) -> io::Result<Report> {
         // SAFETY: ends the child without the parent's exit handlers.
         unsafe { libc::_exit(status) }
     }
+    should_stop.inspect(|should_stop| kill_when(child, should_stop));
     let ending = wait(child)?;
     let (mut written, mut complaints) = (Vec::new(), Vec::new());
     output.rewind()?;
@@ -111,7 +129,7 @@ pub fn memory_file() -> io::Result<File> {
     }
 }
 
-fn address_space_bytes() -> Option<u64> {
+pub(crate) fn address_space_bytes() -> Option<u64> {
     let pages: u64 = std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').next()?.parse().ok()?;
     // SAFETY: only reads a constant.
     Some(pages * u64::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?)
@@ -140,26 +158,6 @@ pub fn memory_left() -> Option<u64> {
         .then(|| Some(limit.rlim_cur.saturating_sub(address_space_bytes()?)))?
 }
 
-/// Sends this process `SIGPROF` once it has used `time` more of the processor.
-pub fn limit_processor_time(time: Duration) {
-    set_timer(libc::ITIMER_PROF, time);
-}
-
-/// Inside the work of [`run`], replaces what is left of [`Limits::time`] with `time`.
-pub fn restart_clock(time: Duration) {
-    limit_processor_time(time);
-    set_timer(libc::ITIMER_REAL, time.saturating_mul(10));
-}
-
-fn set_timer(which: c_int, time: Duration) {
-    let timer = libc::itimerval {
-        it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 },
-        it_value: libc::timeval { tv_sec: time.as_secs() as _, tv_usec: time.subsec_micros() as _ },
-    };
-    // SAFETY: a plain system call on this process, with a pointer to a live value.
-    unsafe { libc::setitimer(which, &timer, std::ptr::null_mut()) };
-}
-
 fn confine(limits: Limits, stderr: &File) {
     extern "C" fn leave() {
         // SAFETY: skips the exit handlers inherited from the parent, such as libFuzzer's.
@@ -171,7 +169,7 @@ fn confine(limits: Limits, stderr: &File) {
         libc::prctl(libc::PR_SET_DUMPABLE, 0);
         libc::dup2(stderr.as_raw_fd(), 2);
         let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT];
-        for signal in faults.into_iter().chain([libc::SIGALRM, libc::SIGPROF, libc::SIGINT, libc::SIGTERM]) {
+        for signal in faults.into_iter().chain([libc::SIGPROF, libc::SIGINT, libc::SIGTERM]) {
             libc::signal(signal, libc::SIG_DFL);
         }
         libc::atexit(leave);
@@ -211,6 +209,24 @@ pub fn abort_on_fatal_error() {
     }
 }
 
+/// Returns once the child has ended or been killed, and leaves it to be waited for.
+fn kill_when(child: libc::pid_t, should_stop: &dyn Fn() -> bool) {
+    const POLL_MILLIS: c_int = 20;
+    // SAFETY: `child` is ours, all zeros is a valid `siginfo_t`, and the pointers are to live values.
+    unsafe {
+        // It only wakes us sooner. Where the kernel has none, `poll` just sleeps.
+        let fd = libc::syscall(libc::SYS_pidfd_open, child, 0) as c_int;
+        let (mut info, flags) = (std::mem::zeroed(), libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
+        while libc::waitid(libc::P_PID, child as _, &mut info, flags) == 0 && info.si_pid() == 0 {
+            if should_stop() {
+                libc::kill(child, libc::SIGKILL);
+            }
+            libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, POLL_MILLIS);
+        }
+        libc::close(fd);
+    }
+}
+
 fn wait(child: libc::pid_t) -> io::Result<Ending> {
     let mut status = 0;
     // SAFETY: `child` is ours, and `status` is live.
@@ -222,7 +238,7 @@ fn wait(child: libc::pid_t) -> io::Result<Ending> {
     }
     Ok(if libc::WIFSIGNALED(status) {
         match libc::WTERMSIG(status) {
-            libc::SIGPROF | libc::SIGALRM => Ending::TimedOut,
+            libc::SIGPROF => Ending::TimedOut,
             signal => Ending::Signal(signal),
         }
     } else {
@@ -258,6 +274,8 @@ mod tests {
         assert_eq!(run(LIMITS, spin).unwrap().ending, Ending::TimedOut);
         let hoard = |_: &mut File| drop(std::hint::black_box(vec![0u8; 1 << 30]));
         assert_eq!(run(LIMITS, hoard).unwrap().ending, Ending::Signal(libc::SIGABRT));
+        let block = |_: &mut File| std::thread::sleep(Duration::MAX);
+        assert_eq!(run(Limits { time: LIMITS.time / 10, ..LIMITS }, block).unwrap().ending, Ending::TimedOut);
         assert_eq!(run(LIMITS, |_| ()).unwrap().ending, Ending::Finished);
     }
 }

@@ -6,10 +6,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use crate::child::{self, ByteBuf};
+use crate::child::{self, ByteBuf, Sender};
 use crate::isolate::{Ending, Limits, signal_name};
 use crate::module::is_bitcode;
-use crate::{Module, ReadError, Target};
+use crate::{Module, ReadError, Target, excerpt};
 
 /// The size in bytes above which input is refused, unless a [`Reader`] is given another.
 pub const DEFAULT_SIZE_LIMIT: usize = 64 << 20;
@@ -74,9 +74,6 @@ impl Reader {
         if let Some(clean) = self.rewritten.get(&key) {
             return Ok(Some(clean.clone()));
         }
-        if !is_bitcode(bytes) {
-            check_text(bytes)?;
-        }
         let clean = read_in_child(bytes)?;
         if !is_bitcode(bytes) {
             self.remember_text(bytes);
@@ -96,39 +93,51 @@ fn check_text(text: &[u8]) -> Result<(), ReadError> {
     if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
         return Err(ReadError::new("the text is UTF-16; LLVM reads UTF-8"));
     }
-    let (mut line, mut depth, mut closer) = (1, 0usize, None);
-    for &byte in text {
+    let mut depth = 0usize;
+    for (_, line, byte) in excerpt::code(text) {
         let refuse = |cause: String| Err(ReadError { line: Some(line), ..ReadError::new(cause) });
-        match (closer, byte) {
-            (Some(b'\n'), b'\n' | b'\r') | (Some(b'"'), b'"') => closer = None,
-            (Some(_), _) => {}
+        match byte {
             // LLVM takes it for a space, so a file of zeros would pass for an empty module.
-            (None, 0) => return refuse("a NUL byte: this is neither LLVM text nor bitcode".to_owned()),
-            (None, b';') => closer = Some(b'\n'),
-            (None, b'"') => closer = Some(b'"'),
-            (None, b'(' | b'[' | b'{' | b'<') if depth == MAX_NESTING => {
+            0 => return refuse("a NUL byte: this is neither LLVM text nor bitcode".to_owned()),
+            b'(' | b'[' | b'{' | b'<' if depth == MAX_NESTING => {
                 return refuse(format!("nested too deeply: the limit is {MAX_NESTING} levels"));
             }
-            (None, b'(' | b'[' | b'{' | b'<') => depth += 1,
-            (None, b')' | b']' | b'}' | b'>') => depth = depth.saturating_sub(1),
-            (None, _) => {}
+            b'(' | b'[' | b'{' | b'<' => depth += 1,
+            b')' | b']' | b'}' | b'>' => depth = depth.saturating_sub(1),
+            _ => {}
         }
-        line += u32::from(byte == b'\n');
     }
     Ok(())
 }
 
 /// Does all that the caller may later do with the module: read it, write it, and read that back.
-fn round_trip(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
+fn round_trip(bytes: &[u8], keep_use_order: bool) -> Result<(Module, Vec<u8>), ReadError> {
     let not_back = |error: ReadError| {
         ReadError::new(format!("LLVM cannot read back what it writes for this module: {}", error.cause))
     };
-    let clean = Module::parse(bytes)?.write_bitcode(true);
+    if !is_bitcode(bytes) {
+        check_text(bytes)?;
+    }
+    let module = Module::parse(bytes).map_err(|error| excerpt::explained(error, bytes))?;
+    let clean = module.write_bitcode(keep_use_order);
     let again = Module::parse(&clean).map_err(not_back)?;
     if is_bitcode(bytes) {
         Module::parse(again.to_text()).map_err(not_back)?;
     }
-    Ok(clean)
+    Ok((module, clean))
+}
+
+/// What a [`Reader`] does in its child, for a caller that is such a child itself. Also returns the module as bitcode.
+#[doc(hidden)]
+pub fn read_in_this_process(bytes: &[u8]) -> Result<(Module, Vec<u8>), ReadError> {
+    round_trip(bytes, false)
+}
+
+/// What reading an input of this size may take.
+#[doc(hidden)]
+pub fn reading_limits(size: usize) -> Limits {
+    let size = size as u64;
+    Limits { time: Duration::from_secs(2 + (size >> 18)), memory_bytes: (1 << 30) + size * 256 }
 }
 
 fn read_in_child(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
@@ -136,12 +145,12 @@ fn read_in_child(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
     static WARM: Once = Once::new();
     WARM.call_once(|| {
         let sample = "define i8 @f(i8 %x) { %y = call i8 @llvm.ctpop.i8(i8 %x)\n ret i8 %y }";
-        let _ = round_trip(sample.as_bytes()).and_then(|code| round_trip(&code));
+        let _ = round_trip(sample.as_bytes(), true).and_then(|(_, code)| round_trip(&code, true));
     });
-    let size = bytes.len() as u64;
-    let limits = Limits { time: Duration::from_secs(2 + (size >> 18)), memory_bytes: (1 << 30) + size * 256 };
-    let mut report = child::run(limits, |parent| parent.send(&round_trip(bytes).map(ByteBuf::from)))
-        .map_err(|error| ReadError::new(format!("cannot start a process to read it: {error}")))?;
+    let work =
+        |parent: &Sender<'_, _>| parent.send(&round_trip(bytes, true).map(|read| ByteBuf::from(read.1)));
+    let mut report = child::run(reading_limits(bytes.len()), work)
+        .map_err(|error| ReadError::new(format!("cannot read it: {error}")))?;
     if let Some(result) = report.messages.pop() {
         return result.map(ByteBuf::into_vec);
     }

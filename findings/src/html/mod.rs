@@ -1,16 +1,16 @@
 //! A campaign as one HTML page, with no script and nothing to fetch.
 
 mod chart;
+mod gather;
 
 use std::collections::HashSet;
 use std::fmt::{self, Display, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::describe::backtrace_text;
-use crate::markdown::without_target;
-use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::FINDINGS;
-use crate::{CampaignStats, Kind, Record, Store, StoreError};
+use crate::{CampaignStats, StoreError};
+use gather::{Gathered, ShownFinding};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -42,40 +42,28 @@ fn duration(seconds: f64) -> String {
     if text.is_empty() { "0 s".to_owned() } else { text }
 }
 
-/// A stored finding with its IR.
-struct ShownFinding {
-    record: Record,
-    before: String,
-    /// `None` for a crash or hang.
-    after: Option<String>,
-}
-
-impl ShownFinding {
-    fn load(campaign_dir: &Path, record: Record) -> Result<Self, StoreError> {
-        let read = |name| {
-            let path = campaign_dir.join(FINDINGS).join(&record.id).join(name);
-            let bytes = std::fs::read(&path).map_err(|error| StoreError::reading(&path, error))?;
-            Ok::<_, StoreError>(without_target(&String::from_utf8_lossy(&bytes)))
-        };
-        let (before, after) = (read(REDUCED)?, read(OPTIMIZED)?);
-        Ok(Self { record, before, after: (!after.is_empty()).then_some(after) })
-    }
-}
-
 /// The page for the campaign in a folder. It may still be running.
 pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
-    let stats = CampaignStats::load(campaign_dir)?;
-    let records = Store::records(campaign_dir)?.into_iter();
-    let mut entries =
-        records.map(|record| ShownFinding::load(campaign_dir, record)).collect::<Result<Vec<_>, _>>()?;
-    entries
-        .sort_by_key(|entry| (entry.record.kind == Kind::Suspicious, std::cmp::Reverse(entry.record.hits)));
-    let mut page = String::new();
-    write_page(&mut page, &stats, &entries).expect("a string takes any text");
+    merged_html_report(&[campaign_dir.to_owned()], drop)
+}
+
+/// One page for several campaigns, with one finding for each cause. A damaged file is left out, and
+/// named on the page and to `tell`.
+pub fn merged_html_report(campaign_dirs: &[PathBuf], tell: impl FnMut(String)) -> Result<String, StoreError> {
+    let (gathered, mut page) = (Gathered::from(campaign_dirs)?, String::new());
+    write_page(&mut page, &gathered).expect("a string takes any text");
+    gathered.damage.into_iter().for_each(tell);
     Ok(page)
 }
 
-fn write_page(out: &mut String, stats: &CampaignStats, entries: &[ShownFinding]) -> fmt::Result {
+/// Whether irmut wrote this page.
+#[doc(hidden)]
+pub fn is_html_report(page: &[u8]) -> bool {
+    String::from_utf8_lossy(page).contains("<title>irmut on LLVM")
+}
+
+fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
+    let Gathered { campaigns, stats, findings: entries, damage } = gathered;
     let llvm =
         entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
     let llvm = Text(llvm);
@@ -89,6 +77,13 @@ fn write_page(out: &mut String, stats: &CampaignStats, entries: &[ShownFinding])
     let pipelines: Vec<_> =
         stats.pipelines.iter().map(|passes| format!("<code>{}</code>", Text(passes))).collect();
     writeln!(out, "<p class=\"quiet\">{}</p>", pipelines.join(" "))?;
+    if *campaigns > 1 {
+        writeln!(
+            out,
+            "<p class=\"quiet\">Of {campaigns} campaigns. Blocks, inputs and time are the most that one had.</p>"
+        )?;
+    }
+    damage.iter().try_for_each(|damage| writeln!(out, "<p>{}</p>", Text(damage)))?;
     write_figures(out, stats, entries.len())?;
     write_index(out, entries)?;
     writeln!(out, "<h2>Coverage over time</h2>")?;
@@ -96,7 +91,7 @@ fn write_page(out: &mut String, stats: &CampaignStats, entries: &[ShownFinding])
     if !entries.is_empty() {
         writeln!(out, "<h2>Before and after</h2>")?;
     }
-    entries.iter().try_for_each(|entry| write_finding(out, entry))?;
+    entries.iter().try_for_each(|entry| write_finding(out, entry, *campaigns > 1))?;
     write_strategies(out, stats)?;
     writeln!(out, "</main>\n</html>")
 }
@@ -156,10 +151,15 @@ fn write_listing(out: &mut String, caption: &str, text: &str, other: Option<&str
     writeln!(out, "</pre></figure>")
 }
 
-fn write_finding(out: &mut String, ShownFinding { record, before, after }: &ShownFinding) -> fmt::Result {
-    let folder = Path::new(FINDINGS).join(&record.id);
+fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> fmt::Result {
+    let ShownFinding { record, before, after, folders } = finding;
+    let folder = if is_merged { folders[0].clone() } else { Path::new(FINDINGS).join(&record.id) };
     let command = format!("cd {} && {}", irmut_subject::quoted(&folder.to_string_lossy()), record.command());
     writeln!(out, "<section id=\"{}\">\n<h3>{}</h3>", Text(&record.id), Text(&record.title))?;
+    if folders.len() > 1 {
+        let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        writeln!(out, "<p class=\"quiet\">In {}</p>", Text(&names.join(", ")))?;
+    }
     writeln!(out, "<pre class=\"command\">{}</pre>\n<div class=\"sides\">", Text(&command))?;
     write_listing(out, &format!("Before, for {}", Text(&record.target)), before, after.as_deref(), "del")?;
     let evidence = format!("{}\n{}", record.finding.detail, backtrace_text(&record.finding.backtrace));

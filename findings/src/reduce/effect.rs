@@ -6,6 +6,7 @@ use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
 use irmut_subject::{Optimized, Stage};
 
 use super::Case;
+use super::deadline::Deadline;
 use super::edits::without_boilerplate;
 use super::trial::{Line, Trial};
 use crate::RunError;
@@ -21,8 +22,8 @@ const MAX_VISITS: u32 = 256;
 ///
 /// instcombine is a thousand folds in one pass, so there the change is that of the one fold that
 /// does the damage, without those that prepare for it or tidy up after it.
-pub(super) fn effect(trial: &mut Trial, case: &Case) -> Result<Option<Effect>, RunError> {
-    let child = trial.in_child(case, |trial, parent| {
+pub(super) fn effect(trial: &mut Trial, case: &Case, end: &Deadline) -> Result<Option<Effect>, RunError> {
+    let child = trial.in_child(case, &end.with_grace(), |trial, parent| {
         let after = trial.stage(case).and_then(|stage| optimized(stage, case));
         let (Ok(before), Some(after)) = (Module::parse(&case.text), after) else { return };
         let text = without_boilerplate(&after.text);

@@ -1,5 +1,6 @@
 //! From an input that shows a bug to the least IR and the one pass that show it.
 
+mod deadline;
 mod edits;
 mod effect;
 mod narrow;
@@ -7,6 +8,8 @@ mod search;
 mod trial;
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use irmut_harness::{Harness, Settings, Subject};
@@ -23,6 +26,7 @@ use crate::refusal::{Refusal, refusal};
 use crate::title::title;
 use crate::wrong_code::{self, Exhibits};
 use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Lesson, Novelty, Reaction, RunError, pattern};
+use deadline::Deadline;
 use trial::Trial;
 
 /// Steps back through the accepted edits, when the last does not stand up in a fresh process.
@@ -165,43 +169,77 @@ impl Reducer {
         Ok(self.reduce_even_refusals(settings, input)?.filter(|reduced| reduced.refusal.is_none()))
     }
 
+    /// As [`Self::reduce`], for someone who waits: the budget covers all but the first and the last
+    /// run, and setting `is_interrupted` ends it early. The cause may then be less exact.
+    pub fn reduce_in_time(
+        &self,
+        settings: &Settings,
+        input: &[u8],
+        is_interrupted: Arc<AtomicBool>,
+    ) -> Result<Option<Reduced>, RunError> {
+        let end = Deadline::new(Instant::now() + self.budget, is_interrupted);
+        Ok(self.reduce_by(settings, input, &end)?.filter(|reduced| reduced.refusal.is_none()))
+    }
+
     pub(crate) fn reduce_even_refusals(
         &self,
         settings: &Settings,
         input: &[u8],
     ) -> Result<Option<Reduced>, RunError> {
-        let mut harness = Harness::new(settings).map_err(unusable)?;
-        let Some(first) = self.confirm(&mut harness, input)? else { return Ok(None) };
+        self.reduce_by(settings, input, &Deadline::NEVER)
+    }
+
+    fn reduce_by(
+        &self,
+        settings: &Settings,
+        input: &[u8],
+        end: &Deadline,
+    ) -> Result<Option<Reduced>, RunError> {
+        let (mut harness, began) = (Harness::new(settings).map_err(unusable)?, Instant::now());
+        let first = end.untimed().allow(|| self.confirm(&mut harness, input))?;
+        let too_soon = || RunError::Interrupted("it was stopped before its first run ended".to_owned());
+        let Some(first) = first.ok_or_else(too_soon)? else { return Ok(None) };
+        // The last check takes no longer than the first.
+        let search_end = end.earlier_by(began.elapsed());
         // With few inputs the damage may only be seen after a later pass, which would then be blamed.
         let closer = thorough(settings, harness.passes());
         if first.kind == Kind::Miscompile
             && settings.codegen.is_none()
             && closer.oracle != settings.oracle
             && !facts::is_only(harness.passes(), first.pass.as_deref())
-            && let Some(reduced) = self.reduce(&closer, input)?
+            && let Some(reduced) = self.reduce_by(&closer, input, end)?
         {
             return Ok(Some(reduced));
         }
-        let first = narrow::earlier_damage(&mut harness, &first, input, self.limits())?.unwrap_or(first);
+        let earlier =
+            search_end.allow(|| narrow::earlier_damage(&mut harness, &first, input, self.limits()))?;
+        let first = earlier.flatten().unwrap_or(first);
         let deadline = Instant::now() + self.budget;
         let module = harness.load(input).map_err(unusable)?;
         let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };
         let mut trial = Trial::new(settings, &first, &module, self.limits());
         // Uses can be in another order after reading bitcode than after reading text.
         let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
-        let mut start = narrow::start(&mut trial, &mut harness, &first, &original, input)?;
+        let start = search_end
+            .allow(|| narrow::start(&mut trial, &mut harness, &first, &original, input, &search_end))?;
+        let mut start = start.flatten();
         let (case, finding, is_complete) = loop {
             let (history, is_complete) = match start {
-                Some(start) => search::search(&mut trial, start, deadline)?,
+                Some(start) => search::search(&mut trial, start, deadline, &search_end)?,
+                None if search_end.has_passed() => break (exact, first.clone(), false),
                 None => (Vec::new(), true),
             };
             let smallest = history.last().map(|case| case.text.clone());
             let history = [&[exact.clone(), exact.clone(), original.clone()], &history[..]].concat();
-            let Some((case, finding)) = self.last_that_stands(settings, &first, history)? else {
-                return Ok(None);
+            let (case, finding) = match self.last_that_stands(settings, &first, history) {
+                Ok(Some(last)) => last,
+                Ok(None) => return Ok(None),
+                Err(RunError::Interrupted(_)) if end.has_passed() => break (exact, first.clone(), false),
+                Err(error) => return Err(error),
             };
             // What is only very slow gets fast under edits that a short limit lets through.
             let can_wait = self.budget / PATIENT_EDITS > self.timeout && !trial.is_patient;
+            let can_wait = can_wait && !search_end.has_passed();
             if !(trial.is_runaway() && can_wait) || smallest.as_ref() == Some(&case.text) {
                 break (case, finding, is_complete);
             }
@@ -210,7 +248,8 @@ impl Reducer {
 
         let reduced = Module::parse(&case.text).map_err(unusable)?;
         let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang) && settings.codegen.is_none();
-        let (optimized, change) = if finishes { effect::effect(&mut trial, &case)? } else { None }.unzip();
+        let effect = if finishes { effect::effect(&mut trial, &case, end)? } else { None };
+        let (optimized, change) = effect.unzip();
         let (triple, passes) = (reduced.triple(), Passes::parse(&case.passes));
         let place = match (&settings.codegen, &finding.pass) {
             (Some(_), _) => triple.split('-').next().unwrap_or_default(),
@@ -247,7 +286,9 @@ impl Reducer {
             is_complete,
         };
         if wrong_code::is_wrong_code(settings, &result.finding) {
-            wrong_code::explain(&mut result, &thorough(settings, harness.passes()), &reduced, self.limits())?;
+            let settings = thorough(settings, harness.passes());
+            end.with_grace()
+                .allow(|| wrong_code::explain(&mut result, &settings, &reduced, self.limits()))?;
         }
         Ok(Some(result))
     }
@@ -266,8 +307,8 @@ impl Reducer {
         let thorough = thorough(harness.settings(), harness.passes());
         match verdict {
             crate::Verdict::Found(finding) => Ok(Some(finding)),
-            crate::Verdict::Inconclusive { reason, detail, .. } if reason == "failed" => {
-                Err(RunError::Ours(detail))
+            crate::Verdict::Inconclusive { ref detail, .. } if verdict.is_our_fault() => {
+                Err(RunError::Ours(detail.clone()))
             }
             crate::Verdict::Unjudged => Ok(None),
             _ if thorough.oracle == harness.settings().oracle => Ok(None),

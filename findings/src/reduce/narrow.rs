@@ -6,6 +6,7 @@ use irmut_ir::{Module, child};
 use irmut_subject::{Passes, facts};
 
 use super::Case;
+use super::deadline::Deadline;
 use super::trial::Trial;
 use crate::{Finding, Kind, RunError};
 
@@ -42,6 +43,7 @@ pub(super) fn start(
     finding: &Finding,
     original: &Case,
     input: &[u8],
+    end: &Deadline,
 ) -> Result<Option<Case>, RunError> {
     let Ok(module) = harness.load(input) else { return Ok(None) };
     let mut groups = Vec::new();
@@ -60,7 +62,7 @@ pub(super) fn start(
         for (text, passes) in texts.iter().flat_map(|text| pipelines.iter().map(move |passes| (text, passes)))
         {
             let case = Case { passes: passes.clone(), text: text.clone() };
-            if trial.calibrate(&case)? {
+            if !end.has_passed() && trial.calibrate(&case, end)? {
                 return Ok(Some(case));
             }
         }

@@ -12,6 +12,7 @@ use irmut_ir::isolate::Ending;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
+use super::deadline::Deadline;
 use super::edits::{EDITS, Proposal};
 use super::trial::{Line, Shown, Trial};
 use crate::RunError;
@@ -62,20 +63,22 @@ fn hash(case: &Case) -> u64 {
     hasher.finish()
 }
 
-/// Every case that was kept, the smallest last, and whether the search ended before the deadline.
+/// Every case that was kept, the smallest last, and whether the search was complete. It starts no
+/// edit after `deadline`, and gives up the one in hand at `end`.
 pub(super) fn search(
     trial: &mut Trial,
     start: Case,
     deadline: Instant,
+    end: &Deadline,
 ) -> Result<(Vec<Case>, bool), RunError> {
     let tried = HashSet::from([hash(&start)]);
     let mut search =
         Search { history: vec![start], cursor: Cursor::default(), tried, is_owed: false, deadline };
-    let mut is_complete = search.run(trial)?;
+    let mut is_complete = search.run(trial, end)?;
     // An edit can move the witness to where a few inputs do not reach.
     if is_complete && search.best().text.len() < MAX_BYTES_FOR_A_HARDER_LOOK && trial.look_harder() {
         (search.cursor, search.tried) = (Cursor::default(), search.history.iter().map(hash).collect());
-        is_complete = search.run(trial)?;
+        is_complete = search.run(trial, end)?;
     }
     Ok((search.history, is_complete))
 }
@@ -85,10 +88,10 @@ impl Search {
         self.history.last().expect("it starts with a case")
     }
 
-    fn run(&mut self, trial: &mut Trial) -> Result<bool, RunError> {
-        while Instant::now() < self.deadline || self.is_owed {
+    fn run(&mut self, trial: &mut Trial, end: &Deadline) -> Result<bool, RunError> {
+        while (Instant::now() < self.deadline || self.is_owed) && !end.has_passed() {
             let best = self.best().clone();
-            let child = trial.in_child(&best, |trial, parent| self.go_on(trial, parent))?;
+            let child = trial.in_child(&best, end, |trial, parent| self.go_on(trial, parent))?;
             let died_of_it = child.ending != Ending::Finished && trial.died_of_it(&child);
             let mut has_moved = false;
             for line in child.messages {

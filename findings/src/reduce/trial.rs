@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
+use super::deadline::Deadline;
 use super::edits::Editor;
 use crate::cause::{crash_site, is_runaway};
 use crate::{DEFAULT_TIMEOUT, Finding, Kind, RunError};
@@ -178,18 +179,29 @@ impl Trial {
         can
     }
 
-    /// Runs `work` in a child, which has this trial to itself.
+    /// Runs `work` in a child, which has this trial to itself. At `end` the child is killed.
     pub fn in_child<T: Serialize + DeserializeOwned>(
         &mut self,
         case: &Case,
+        end: &Deadline,
         work: impl FnOnce(&mut Self, &Sender<'_, Line<T>>),
     ) -> Result<Answer<Line<T>>, RunError> {
         // Made here, once, since a crash takes a new child for each accepted edit.
         self.stage(case);
-        Ok(child::run(self.own_limits(case), |parent| {
+        let (limits, deadline) = (self.own_limits(case), end.clone());
+        let work = |parent: &Sender<'_, Line<T>>| {
             parent.record_stacks(None);
             work(self, parent);
-        })?)
+        };
+        match child::stoppable(move || deadline.has_passed(), || child::run_to_any_end(limits, work))? {
+            (_, Some(interference)) if !end.has_passed() => Err(interference.into()),
+            // What it had found by then still counts, and its death does not.
+            (mut answer, Some(_)) => {
+                answer.ending = Ending::Finished;
+                Ok(answer)
+            }
+            (answer, None) => Ok(answer),
+        }
     }
 
     /// Whether a child that did not finish died of the bug.
@@ -204,8 +216,8 @@ impl Trial {
     }
 
     /// Tries a case to start from, in a child of its own, and learns how hard the oracle must look at it.
-    pub fn calibrate(&mut self, case: &Case) -> Result<bool, RunError> {
-        let child = self.in_child(case, |trial, parent| {
+    pub fn calibrate(&mut self, case: &Case, end: &Deadline) -> Result<bool, RunError> {
+        let child = self.in_child(case, end, |trial, parent| {
             if trial.shown.fault.is_none() {
                 let is_defined = Module::parse(&case.text).is_ok_and(|module| !is_always_undefined(&module));
                 parent.send(&Line::Own((is_defined, None)));

@@ -84,7 +84,7 @@ fn compare(
     inputs: &mut Inputs,
 ) -> Result<Verdict, Failure> {
     let mut load = |path: &Path| {
-        Module::parse_for(&inputs.vetted(path)?, Some(target)).map_err(|error| unreadable(path, &error))
+        Module::parse_for(&inputs.vetted_whole(path)?, Some(target)).map_err(|error| unreadable(path, &error))
     };
     let source = load(&args.file)?;
     if let Some(after) = &args.after {

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use irmut::ir::{Module, ReadError, Reader};
+use irmut::ir::{Module, ReadError, Reader, missing_attribute_groups};
 use irmut_harness::Subject;
 
 use crate::status::Failure;
@@ -53,6 +53,18 @@ impl Inputs {
 
     /// Text or bitcode that `Module::parse` accepts.
     pub fn vetted(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let input = self.read_and_vet(path)?;
+        missing_attribute_groups(&input).inspect(|missing| note(unreadable(path, missing).message));
+        Ok(input)
+    }
+
+    /// As [`Self::vetted`], for a side of a comparison, whose verdict would be about other code than was meant.
+    pub fn vetted_whole(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let input = self.read_and_vet(path)?;
+        missing_attribute_groups(&input).map_or(Ok(input), |missing| Err(unreadable(path, &missing)))
+    }
+
+    fn read_and_vet(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
         let bytes = self.read(path).map_err(|error| failure_in(path, error))?;
         // The newest reads all that the others do.
         let vetted =

@@ -10,7 +10,7 @@ use irmut_findings::DEFAULT_TIMEOUT;
 use irmut_harness::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
 use irmut_mutation::env_choice;
 
-use crate::files::print;
+use crate::files::{note, print};
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
 use crate::status::{CommandResult, Status};
@@ -125,6 +125,9 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let subject = args.subject.subject()?;
     campaign.baseline = args.baseline.baseline(&subject)?;
     campaign.pipelines = args.pipelines(subject);
+    if !Pipeline::oracle_is_wanted()? {
+        campaign.pipelines.iter_mut().for_each(|pipeline| pipeline.oracle = None);
+    }
     (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
@@ -141,5 +144,12 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let summary = summary?;
     print(summary_text(&summary, &args.out))?;
     let is_old = |record: &Record| campaign.baseline.is_some() && record.baseline == Some(Novelty::Old);
-    Ok(if summary.findings.iter().all(is_old) { Status::Done } else { Status::Finding })
+    if summary.runs == 0 {
+        note("this campaign ended before its first run, so it has tested nothing");
+    }
+    Ok(match (summary.findings.iter().all(is_old), summary.runs) {
+        (false, _) => Status::Finding,
+        (true, 0) => Status::Undecided,
+        (true, _) => Status::Done,
+    })
 }

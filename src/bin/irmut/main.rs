@@ -11,6 +11,7 @@ mod files;
 mod fuzz;
 mod llvms;
 mod mutate;
+mod pace;
 #[cfg(feature = "campaign")]
 mod progress;
 mod reduce;

@@ -8,13 +8,10 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use irmut::campaign::{CampaignStats, Event, Record, Summary};
 
 use crate::files::note;
+use crate::pace::Pace;
 
 /// The rate is that of the latest runs, so that a resumed campaign shows its own.
 const RATE_WINDOW: Duration = Duration::from_secs(5);
-
-/// Plain lines come this often at first, and less often as the log grows.
-const LINE_EVERY: Duration = Duration::from_secs(5);
-const LINE_EVERY_AT_MOST: Duration = Duration::from_secs(300);
 
 const CAUSES_SHOWN: usize = 5;
 
@@ -22,8 +19,7 @@ pub struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     folder: PathBuf,
-    start: Instant,
-    next_line: Duration,
+    pace: Pace,
     recent_execs: VecDeque<(Instant, u64)>,
 }
 
@@ -31,8 +27,7 @@ impl Progress {
     pub fn new(folder: &Path) -> Self {
         let bar = ProgressBar::no_length();
         bar.set_style(ProgressStyle::with_template("{wide_msg}").expect("the template is valid"));
-        let (start, recent_execs) = (Instant::now(), VecDeque::new());
-        Self { bar, folder: folder.to_owned(), start, next_line: LINE_EVERY, recent_execs }
+        Self { bar, folder: folder.to_owned(), pace: Pace::default(), recent_execs: VecDeque::new() }
     }
 
     pub fn show(&mut self, event: Event<'_>) {
@@ -43,11 +38,9 @@ impl Progress {
             }
             Event::Progress(summary) => {
                 let line = self.line(summary);
-                let age = self.start.elapsed();
                 if !self.bar.is_hidden() {
                     self.bar.set_message(line);
-                } else if age >= self.next_line {
-                    self.next_line = age + (age / 4).clamp(LINE_EVERY, LINE_EVERY_AT_MOST);
+                } else if self.pace.is_due() {
                     note(line);
                 }
             }
@@ -55,7 +48,7 @@ impl Progress {
         }
     }
 
-    fn line(&mut self, Summary { stats, findings, .. }: &Summary) -> String {
+    fn line(&mut self, Summary { stats, findings, unreplayed, .. }: &Summary) -> String {
         self.recent_execs.retain(|(when, _)| when.elapsed() < RATE_WINDOW);
         let rate = self
             .recent_execs
@@ -63,12 +56,17 @@ impl Progress {
             .map(|(when, execs)| (stats.execs - execs) as f64 / when.elapsed().as_secs_f64());
         self.recent_execs.push_back((Instant::now(), stats.execs));
         format!(
-            "{} s  {} runs/s  {} blocks  {} findings{}",
-            self.start.elapsed().as_secs(),
+            "{} s  {} runs/s  {} blocks  {} findings{}{}",
+            self.pace.start.elapsed().as_secs(),
             HumanCount(rate.unwrap_or(0.0) as u64),
             HumanCount(stats.blocks),
             findings.len(),
             inconclusive_share(stats).map(|share| format!("  {share}")).unwrap_or_default(),
+            if *unreplayed > 0 {
+                format!("  {} inputs left to replay", HumanCount(*unreplayed))
+            } else {
+                String::new()
+            },
         )
     }
 }
@@ -119,7 +117,7 @@ pub fn summary_text(summary: &Summary, folder: &Path) -> String {
     let asides = [
         (summary.imported, "inputs from other campaigns"),
         (summary.known, "alarms that were known bugs"),
-        (summary.unconfirmed, "alarms that a fresh process did not confirm"),
+        (summary.unconfirmed, "alarms that a fresh process did not confirm, kept in unconfirmed/"),
         (summary.faults, "faults in irmut itself"),
         (summary.pending, "alarms left for the next campaign in this folder"),
     ];

@@ -1,11 +1,14 @@
 //! `irmut reduce`, which cuts one file down to its bug.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut_findings::{Header, Reducer, write_atomically};
 use irmut_harness::Harness;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
 use crate::replay::HowToRun;
@@ -27,12 +30,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
-    /// Stop looking for a smaller module after this long
+    /// Write the smallest module so far after this long, as at Ctrl-C
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
     time: u32,
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
+    let began = Instant::now();
     let subject = args.how.subject.subject()?;
     inputs.accept(&subject);
     let input = inputs.vetted(&args.file)?;
@@ -41,8 +45,13 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let passes = Harness::new(&settings)?.passes().to_owned();
     let mut reducer = Reducer::default();
     (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
-    let Some(reduced) = reducer.reduce(&settings, &input).map_err(|error| failure_in(&args.file, error))?
-    else {
+    reducer.budget = reducer.budget.saturating_sub(began.elapsed());
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, is_interrupted.clone())?;
+    }
+    let reduced = reducer.reduce_in_time(&settings, &input, is_interrupted.clone());
+    let Some(reduced) = reduced.map_err(|error| failure_in(&args.file, error))? else {
         note(
             failure_in(&args.file, format!("it shows no bug under {passes}, so there is nothing to reduce"))
                 .message,
@@ -68,7 +77,11 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         reduced.passes,
         reduced.instructions,
         reduced.original_instructions,
-        if reduced.is_complete { "" } else { "; stopped by --time" }
+        match (reduced.is_complete, is_interrupted.load(Ordering::Relaxed)) {
+            (true, _) => "",
+            (false, true) => "; interrupted",
+            (false, false) => "; stopped by --time",
+        }
     ));
     Ok(Status::Finding)
 }

@@ -7,6 +7,7 @@ use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Reproducer, Verdict, desc
 use irmut_harness::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
+use crate::pace::Pace;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
@@ -88,7 +89,12 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     if subjects.len() > 1 {
         print(table_row(subjects.iter().map(Subject::version), "file"))?;
     }
-    for reproducer in &reproducers {
+    let mut pace = Pace::default();
+    for (done, reproducer) in reproducers.iter().enumerate() {
+        if pace.is_due() {
+            note(format!("replayed {done} of {} files", reproducers.len()));
+        }
+        reproducer.damage.iter().for_each(note);
         let name = reproducer.name().display().to_string();
         let replayed = inputs.vetted(&reproducer.file).and_then(|input| match &subjects[..] {
             [subject] => {

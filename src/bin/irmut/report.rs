@@ -1,29 +1,39 @@
-//! `irmut report`, which writes a campaign's HTML page.
+//! `irmut report`, which writes campaigns up as one HTML page.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
-use irmut_findings::{html_report, write_atomically};
+use irmut_findings::{is_html_report, merged_html_report, write_atomically};
 
 use crate::files::{failure_in, note, print};
 use crate::status::{CommandResult, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A campaign's folder
-    dir: PathBuf,
+    /// Campaigns' folders; findings with one cause are merged
+    #[arg(required = true, value_name = "DIR")]
+    dirs: Vec<PathBuf>,
 
-    /// Where the page goes [default: DIR/report.html]
+    /// Where the page goes [default: report.html in the first folder]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    std::fs::read_dir(&args.dir).map_err(|error| failure_in(&args.dir, error))?;
-    if !["findings", "stats.json"].iter().any(|name| args.dir.join(name).exists()) {
-        return Err(failure_in(&args.dir, "not a campaign's folder: it has neither findings nor stats.json"));
+    for dir in &args.dirs {
+        std::fs::read_dir(dir).map_err(|error| failure_in(dir, error))?;
+        if !["findings", "stats.json"].iter().any(|name| dir.join(name).exists()) {
+            return Err(failure_in(dir, "not a campaign's folder: it has neither findings nor stats.json"));
+        }
     }
-    let page = html_report(&args.dir)?;
-    let path = args.output.clone().unwrap_or_else(|| args.dir.join("report.html"));
+    let (mut dirs, mut seen) = (args.dirs.clone(), HashSet::new());
+    dirs.retain(|dir| seen.insert(dir.canonicalize().ok()));
+    let path = args.output.clone().unwrap_or_else(|| dirs[0].join("report.html"));
+    let is_someone_elses = |page: Vec<u8>| !page.is_empty() && !is_html_report(&page);
+    if args.output.is_none() && std::fs::read(&path).is_ok_and(is_someone_elses) {
+        return Err(failure_in(&path, "irmut did not write this; say with -o where the page goes"));
+    }
+    let page = merged_html_report(&dirs, note)?;
     if path.as_os_str() == "-" {
         print(page)?;
     } else {

@@ -1,0 +1,55 @@
+//! Ends of a child that are the doing of the user or the machine, and so say nothing about LLVM.
+
+use std::io;
+
+use crate::isolate::{self, Ending, Limits, signal_name};
+
+/// The signals by which a process dies of its own faults.
+const FAULTS: [i32; 6] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
+
+/// What LLVM, the C++ library, Rust and the loader say when an allocation fails.
+const NO_MEMORY: [&str; 5] =
+    ["out of memory", "bad_alloc", "memory allocation of", "Cannot allocate memory", "failed to map segment"];
+
+/// With less room than this, a stack that cannot grow looks like any other `SIGSEGV`.
+const ROOM_FOR_A_STACK: u64 = 64 << 20;
+
+/// The tighter of the limits on this process's memory, in bytes, with its flag of `ulimit`.
+fn tightest_limit() -> Option<(u64, char)> {
+    let read = |(resource, flag)| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: a plain system call with a pointer to a live value.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        (limit.rlim_cur != libc::RLIM_INFINITY).then_some((limit.rlim_cur, flag))
+    };
+    [(libc::RLIMIT_AS, 'v'), (libc::RLIMIT_DATA, 'd')].into_iter().filter_map(read).min()
+}
+
+/// The limit on this process's memory as a user sets it, such as `ulimit -v 2500000`.
+pub fn memory_ulimit() -> Option<String> {
+    tightest_limit().map(|(bytes, flag)| format!("ulimit -{flag} {}", bytes >> 10))
+}
+
+/// Why a child that ended like this was not left to run. The error's kind is `Interrupted` or `OutOfMemory`.
+pub(crate) fn cause(ending: Ending, stderr: &str, limits: Limits) -> Option<io::Error> {
+    let Ending::Signal(signal) = ending else { return None };
+    if !FAULTS.contains(&signal) {
+        let cause = format!("its process was killed from outside, by {}", signal_name(signal));
+        return Some(io::Error::new(io::ErrorKind::Interrupted, cause));
+    }
+    let room = tightest_limit()?.0.saturating_sub(isolate::address_space_bytes()?);
+    let ran_out = room < ROOM_FOR_A_STACK || NO_MEMORY.iter().any(|words| stderr.contains(words));
+    let cause = format!("its process ran out of memory under `{}`", memory_ulimit()?);
+    (ran_out && room < limits.memory_bytes).then(|| io::Error::new(io::ErrorKind::OutOfMemory, cause))
+}
+
+/// For the handler of a fault: the signal to die by. One that another process sent is no fault.
+///
+/// # Safety
+/// `info` must be what the kernel gave the handler.
+pub(crate) unsafe fn signal_to_die_by(signal: i32, info: *const libc::siginfo_t) -> i32 {
+    // SAFETY: the caller's promise; the sender is set for a signal from `kill`.
+    let was_sent = unsafe { (*info).si_code == libc::SI_USER && (*info).si_pid() != libc::getpid() };
+    if was_sent { libc::SIGKILL } else { signal }
+}

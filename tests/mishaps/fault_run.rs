@@ -1,0 +1,263 @@
+//! Campaigns that meet one fault after another. `IRMUT_FAULT_ROUNDS` and `IRMUT_FAULT_SEED` make it longer or different.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::thread::{self, sleep};
+use std::time::Duration;
+
+use irmut::Rng;
+use irmut::ir::is_sealed;
+
+use crate::common::running::{Running, files, json, processes, signal, wait_until};
+use crate::common::{irmut, planted_plugin, run, say_skipped};
+use crate::{CRASHES, HARMLESS, IRMUT, plant_alarm, segments_of, text};
+
+const FAULTS: [fn(&mut Ordeal); 5] =
+    [Ordeal::kill, Ordeal::pause, Ordeal::fill_the_disk, Ordeal::damage_a_file, Ordeal::cut_the_link];
+
+/// A folder's corpus grows, and a campaign that only replays it would meet no fault while it finds things.
+const ROUNDS_PER_FOLDER: u64 = 10;
+
+#[test]
+fn no_fault_loses_or_invents_anything_or_leaves_anything_behind() {
+    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (rounds, seed) = (setting("IRMUT_FAULT_ROUNDS", 5), setting("IRMUT_FAULT_SEED", 1));
+    for first in (0..rounds).step_by(ROUNDS_PER_FOLDER as usize) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut ordeal = Ordeal::new(folder.path().join("out"), Rng::new(seed << 32 | first));
+        for round in first..rounds.min(first + ROUNDS_PER_FOLDER) {
+            eprintln!("round {round}");
+            ordeal.plant_alarms(round);
+            FAULTS[round as usize % FAULTS.len()](&mut ordeal);
+            ordeal.check();
+        }
+        ordeal.check_that_every_finding_is_real();
+    }
+}
+
+/// A campaign's folder, and what must be in it.
+struct Ordeal {
+    out: PathBuf,
+    rng: Rng,
+    corpus: BTreeSet<PathBuf>,
+    /// Of each finding's folder.
+    hits: BTreeMap<PathBuf, u64>,
+    /// Planted alarms by number: ones that no process confirms, and ones that crash.
+    false_alarms: BTreeMap<u64, PathBuf>,
+    true_alarms: Vec<PathBuf>,
+    damaged: BTreeSet<PathBuf>,
+    processes_seen: BTreeSet<u32>,
+}
+
+fn names(folder: &Path) -> BTreeSet<std::ffi::OsString> {
+    files(folder).iter().map(|file| file.file_name().unwrap().to_owned()).collect()
+}
+
+impl Ordeal {
+    fn new(out: PathBuf, rng: Rng) -> Self {
+        let (corpus, hits, false_alarms, true_alarms, damaged, processes_seen) = Default::default();
+        Self { out, rng, corpus, hits, false_alarms, true_alarms, damaged, processes_seen }
+    }
+
+    fn arguments() -> Vec<&'static str> {
+        vec![
+            "--plugin",
+            planted_plugin(),
+            "--passes=planted",
+            "--passes=early-cse",
+            "--jobs",
+            "1",
+            "--timeout=1",
+        ]
+    }
+
+    fn start(&mut self, more: &[&str]) -> Running {
+        let campaign = Running::start(&self.out, &[&Self::arguments(), more].concat());
+        self.processes_seen.insert(campaign.0.id());
+        campaign
+    }
+
+    fn wait(&self, most_millis: u32) {
+        sleep(Duration::from_millis(self.rng.between(0, most_millis).into()));
+    }
+
+    /// Now and then a fault comes while the campaign is still starting.
+    fn wait_for_some_work(&mut self, campaign: &mut Running) {
+        if self.rng.chance(85) {
+            campaign.line_with("fuzzing");
+        }
+        self.wait(700);
+        self.processes_seen.extend(processes(&self.out));
+    }
+
+    /// It may have ended by itself.
+    fn end(&mut self, mut campaign: Running) {
+        self.processes_seen.extend(processes(&self.out));
+        // Before it has a handler, it dies of this.
+        signal("-INT", campaign.0.id());
+        let log = std::io::read_to_string(campaign.0.stderr.take().unwrap()).unwrap();
+        assert!(campaign.0.wait().unwrap().code() <= Some(3) && !log.contains("panicked"), "{log}");
+        for report in log.lines().filter(|line| line.starts_with("    ") && line.ends_with("report.md")) {
+            assert!(Path::new(report.trim()).exists(), "{report} was announced");
+        }
+    }
+
+    fn plant_alarms(&mut self, round: u64) {
+        self.false_alarms.insert(2 * round, plant_alarm(&self.out, HARMLESS, 2 * round));
+        self.true_alarms.push(plant_alarm(&self.out, CRASHES, 2 * round + 1));
+    }
+
+    fn kill(&mut self) {
+        let mut campaign = self.start(&[]);
+        self.wait_for_some_work(&mut campaign);
+        for _ in 0..self.rng.between(1, 4) {
+            self.rng.pick(processes(&self.out)).into_iter().for_each(|process| signal("-KILL", process));
+            self.wait(200);
+        }
+        self.end(campaign);
+    }
+
+    fn pause(&mut self) {
+        let mut campaign = self.start(&[]);
+        self.wait_for_some_work(&mut campaign);
+        let (is_all, mut paused) = (self.rng.chance(50), processes(&self.out));
+        paused.retain(|_| is_all || self.rng.chance(50));
+        paused.iter().for_each(|&process| signal("-STOP", process));
+        self.wait(2000);
+        paused.iter().for_each(|&process| signal("-CONT", process));
+        self.wait(500);
+        self.end(campaign);
+    }
+
+    /// The folder moves to a small file system that only this campaign sees, and back.
+    fn fill_the_disk(&mut self) {
+        const SCRIPT: &str = r#"out=$1 room=$2; shift 2
+            mv "$out" "$out.old" && mkdir "$out" && mount -t tmpfs -o size=1g none "$out" || exit 9
+            cp -a "$out.old/." "$out" && mount -o remount,size=$(($(df --output=used -k "$out" | tail -1) + room))k "$out" || exit 9
+            "$@"; status=$?
+            rm -r "$out.old" && cp -a "$out" "$out.old" && umount -l "$out" && rmdir "$out" && mv "$out.old" "$out" && exit $status"#;
+        if run("sh", &["-c", "unshare -Urm mount -t tmpfs none /tmp"], b"").status != Some(0) {
+            return say_skipped("the full disk, since this user may not mount a file system in a namespace");
+        }
+        let (out, room) = (text(&self.out), (4 * self.rng.between(0, 40)).to_string());
+        let command =
+            ["-Urm", "sh", "-c", SCRIPT, "sh", out, &room, IRMUT, "fuzz", "--time=100", "--out", out];
+        let ran = run("unshare", &[&command[..], &Self::arguments()].concat(), b"");
+        let is_named = ran.stderr.contains("No space left") || ran.stderr.contains("the disk is full");
+        assert!(ran.status == Some(2) && is_named, "{:?} {}", ran.status, ran.stderr);
+    }
+
+    fn damage_a_file(&mut self) {
+        let of_findings =
+            |name| files(&self.out.join("findings")).iter().map(|folder| folder.join(name)).collect();
+        let kinds: [BTreeSet<_>; 4] = [
+            files(&self.out).into_iter().filter(|file| file.ends_with("stats.json")).collect(),
+            of_findings("finding.json"),
+            files(&self.out.join("pending")),
+            files(&self.out.join("corpus")),
+        ];
+        for file in kinds.into_iter().filter_map(|files| self.rng.pick(files).ok()).collect::<Vec<_>>() {
+            let mut bytes = fs::read(&file).unwrap();
+            match self.rng.below(3) {
+                0 => bytes.clear(),
+                1 => bytes.truncate(self.rng.below(bytes.len() / 2 + 1)),
+                _ => bytes.fill(0),
+            }
+            fs::write(&file, bytes).unwrap();
+            // Only its count of hits goes with a finding's record.
+            self.hits.entry(file.parent().unwrap().to_owned()).and_modify(|hits| *hits = 1);
+            self.true_alarms
+                .retain(|alarm| *alarm != file && !(file.ends_with("finding.json") && !alarm.exists()));
+            self.false_alarms.retain(|_, alarm| *alarm != file);
+            self.damaged.insert(file);
+        }
+        let mut campaign = self.start(&[]);
+        campaign.line_with("fuzzing");
+        self.wait(700);
+        self.end(campaign);
+    }
+
+    /// The first link is cut after a random number of bytes, and the peer must still get every input.
+    fn cut_the_link(&mut self) {
+        let mut campaign = self.start(&["--listen=0"]);
+        let address = campaign.line_with("listening on").rsplit(' ').next().unwrap().to_owned();
+        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (peer_out, port) =
+            (self.out.with_extension("peer"), proxy.local_addr().unwrap().port().to_string());
+        let mut peer = Running::start(&peer_out, &["--passes", HARMLESS, "--connect", &port]);
+        for most_bytes in [self.rng.between(16, 20_000).into(), u64::MAX] {
+            let (near, far) = (proxy.accept().unwrap().0, TcpStream::connect(&address).unwrap());
+            relay(&far, &near, most_bytes);
+            relay(&near, &far, u64::MAX);
+        }
+        peer.line_with("lost the campaign");
+        let whole = files(&self.out.join("corpus")).into_iter().filter(|file| !self.damaged.contains(file));
+        let sent: BTreeSet<_> = whole.map(|file| file.file_name().unwrap().to_owned()).collect();
+        wait_until("the peer has every input", || sent.is_subset(&names(&peer_out.join("corpus"))));
+        self.end(peer);
+        self.end(campaign);
+        fs::remove_dir_all(peer_out).unwrap();
+    }
+
+    fn check(&mut self) {
+        wait_until("its processes end", || processes(&self.out).is_empty());
+        wait_until("its segments go", || {
+            self.processes_seen.iter().all(|&process| segments_of(process) == 0)
+        });
+
+        let corpus = files(&self.out.join("corpus"));
+        assert!(self.corpus.is_subset(&corpus), "an input was lost");
+        for new in corpus.difference(&self.corpus) {
+            assert!(is_sealed(&fs::read(new).unwrap()), "{new:?} is not whole");
+        }
+        self.corpus = corpus;
+
+        let (mut hits, mut causes) = (BTreeMap::new(), BTreeSet::new());
+        for folder in files(&self.out.join("findings")) {
+            let record = json(&folder.join("finding.json"));
+            assert!(causes.insert(record["cause"].to_string()), "{folder:?} has the cause of another");
+            assert!(["reduced.ll", "original.ll", "report.md"].iter().all(|name| folder.join(name).exists()));
+            hits.insert(folder, record["hits"].as_u64().unwrap());
+        }
+        for (folder, earlier) in &self.hits {
+            assert!(hits.get(folder) >= Some(earlier), "{folder:?} was lost, or its hits were");
+        }
+        let of_planted =
+            hits.iter().find(|(folder, _)| text(folder).contains(CRASHES)).map_or(0, |(_, hits)| *hits);
+        let triaged = self.true_alarms.iter().filter(|alarm| !alarm.exists()).count();
+        assert!(of_planted >= triaged as u64, "an alarm was lost");
+        self.hits = hits;
+
+        let unconfirmed = files(&self.out.join("unconfirmed"));
+        let unconfirmed: String = unconfirmed.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
+        for (number, alarm) in &self.false_alarms {
+            assert!(
+                alarm.exists() || unconfirmed.contains(&format!("@planted{number}(")),
+                "{alarm:?} was lost"
+            );
+        }
+    }
+
+    fn check_that_every_finding_is_real(&self) {
+        let ran = irmut(&["replay", text(&self.out), "--plugin", planted_plugin()], "");
+        assert_eq!(
+            ran.stdout.matches(": still fires: ").count(),
+            self.hits.len(),
+            "{}{}",
+            ran.stdout,
+            ran.stderr
+        );
+        eprintln!("findings={} inputs={}", self.hits.len(), self.corpus.len());
+    }
+}
+
+/// Passes on this many bytes, and then ends both connections.
+fn relay(from: &TcpStream, to: &TcpStream, most_bytes: u64) {
+    let (from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+    thread::spawn(move || {
+        let _ = std::io::copy(&mut std::io::Read::take(&from, most_bytes), &mut to);
+        let _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));
+    });
+}
