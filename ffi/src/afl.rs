@@ -1,7 +1,7 @@
 //! AFL++'s hooks. Each takes the state that `afl_custom_init` returned, which owns every buffer
 //! that a hook hands out, until the next call.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{OsString, c_char, c_int, c_uint, c_void};
 
 use irmut_mutation::Rng;
 
@@ -14,6 +14,8 @@ const TRIM_STEPS: c_int = 8;
 struct State {
     engine: Engine,
     rng: Rng,
+    /// AFL++ cuts an input to this after the mutator has returned it, and tells the mutator a larger limit.
+    max_length: usize,
     /// The latest mutant, or the cut that is on trial.
     output: Vec<u8>,
     /// Whether the latest mutant entered the queue.
@@ -37,6 +39,19 @@ impl State {
     }
 }
 
+/// From `afl-fuzz`'s own command line, where `-G` overrides the variable.
+fn max_length(command_line: impl Iterator<Item = OsString>, variable: Option<String>) -> usize {
+    let words: Vec<_> = command_line
+        .map(|word| word.to_string_lossy().into_owned())
+        .take_while(|word| word != "--")
+        .collect();
+    let given = words.iter().enumerate().rev().find_map(|(at, word)| match word.strip_prefix("-G")? {
+        "" => words.get(at + 1).cloned(),
+        attached => Some(attached.to_owned()),
+    });
+    given.or(variable).and_then(|length| length.parse().ok()).unwrap_or(usize::MAX)
+}
+
 fn with<R: Default>(state: Option<&mut State>, work: impl FnOnce(&mut State) -> R) -> R {
     without_unwinding(|| state.map(work).unwrap_or_default())
 }
@@ -47,6 +62,7 @@ extern "C" fn afl_custom_init(_afl: *mut c_void, seed: c_uint) -> Option<Box<Sta
         Some(Box::new(State {
             engine: Engine::start("AFL++"),
             rng: Rng::new(seed.into()),
+            max_length: max_length(std::env::args_os(), std::env::var("AFL_INPUT_LEN_MAX").ok()),
             output: Vec::new(),
             was_kept: false,
             description: Vec::new(),
@@ -75,7 +91,7 @@ unsafe extern "C" fn afl_custom_fuzz(
     with(state, |state| {
         state.engine.mutator.feedback(std::mem::take(&mut state.was_kept));
         let donor = (!donor.is_empty()).then_some(&donor[..]);
-        state.output = state.engine.mutant(&parent, donor, state.rng.bits(), max_size);
+        state.output = state.engine.mutant(&parent, donor, state.rng.bits(), max_size.min(state.max_length));
         *out = state.output.as_ptr();
         state.output.len()
     })
@@ -174,6 +190,17 @@ mod tests {
         assert_eq!(describe(4).as_c_str(), c"irm");
         assert!(fuzz(&mut state, &mut [0], 100).is_empty());
         afl_custom_deinit(Some(state));
+    }
+
+    #[test]
+    fn the_length_limit_is_that_of_afl_and_not_of_its_target() {
+        let limit = |line: &str, variable: Option<&str>| {
+            max_length(line.split(' ').map(Into::into), variable.map(Into::into))
+        };
+        assert_eq!(limit("afl-fuzz -G 2001 -- host -G 5", Some("7")), 2001);
+        assert_eq!(limit("afl-fuzz -G2001", None), 2001);
+        assert_eq!(limit("afl-fuzz -- host -G 5", Some("7")), 7);
+        assert_eq!(limit("afl-fuzz -- host", None), usize::MAX);
     }
 
     #[test]

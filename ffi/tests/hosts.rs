@@ -144,6 +144,8 @@ fn a_pair_of_afl_fuzzers_queues_only_valid_modules() {
     std::fs::write(host.path("in/add.bc"), Module::parse(ADD).unwrap().to_bitcode()).unwrap();
     let fuzzers = [("-M", "main"), ("-S", "second")].map(|(role, name)| {
         let mut command = host.command("afl-fuzz");
+        // This one has AFL++ cut whatever is longer.
+        command.args((name == "second").then_some("-G2001"));
         command.args([
             role, name, "-i", "in", "-o", "out", "-s", "1", "-E", "4000", "-t", "20000", "--", "./host",
         ]);

@@ -1,7 +1,8 @@
 //! The libFuzzer target, run as cargo-fuzz runs it.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, %x\n  ret i8 %y\n}\n";
 
@@ -262,4 +263,41 @@ fn the_oss_fuzz_folder_runs_from_elsewhere_with_its_own_libraries() {
         assert!(succeeded && log.contains(&format!("fuzzing {stage}")) && !log.contains("skipped"), "{log}");
         assert!(log.contains("coverage from breakpoints") || cfg!(not(target_arch = "x86_64")), "{log}");
     }
+}
+
+#[test]
+fn options_and_paths_stay_text_when_libfuzzer_runs_itself_again() {
+    let folder = folder_with(&[("add.ll", ADD.as_bytes())]);
+    let (awkward, settings) = ("it's $(touch ran) here", [MILD, ("IRMUT_COVERAGE", "passes")]);
+    std::fs::create_dir(folder.path().join(awkward)).unwrap();
+    let run = |own: &[&str], passes| {
+        fuzz(folder.path(), &settings, &[own, &["-ignore_remaining_args=1", passes]].concat())
+    };
+
+    let (status, log) = run(&["-merge=1", awkward, "in"], "-passes=default<O2>");
+    assert!(status == Some(0) && files(&folder.path().join(awkward)).len() == 1, "{log}");
+
+    let prefix = format!("-artifact_prefix={awkward}/");
+    let (_, log) = run(&["-fork=1", "-runs=9", &prefix, "out"], "-passes=function(trigger-crash-function)");
+    assert!(log.contains("here/crash-") && files(&folder.path().join(awkward)).len() == 2, "{log}");
+
+    let (_, log) =
+        run(&["-minimize_crash=1", "-runs=1", "in/add.ll"], "-passes=function(trigger-crash-function)");
+    assert!(log.contains("crashed in the pass trigger-crash-function"), "{log}");
+    assert!(!folder.path().join("ran").exists());
+}
+
+#[test]
+fn a_pause_is_no_hang() {
+    let folder = folder_with(&[]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ir_mutate"));
+    command.current_dir(&folder).envs([MILD, ("IRMUT_COVERAGE", "passes"), ("IRMUT_ORACLE", "0")]);
+    let mut fuzzer =
+        command.args(["-timeout=2", "-max_total_time=5"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(fuzzer.stderr.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line.contains("NEW")).unwrap();
+    let pause = format!("kill -STOP {0}; sleep 3.5; kill -CONT {0}", fuzzer.id());
+    assert!(Command::new("sh").args(["-c", &pause]).status().unwrap().success());
+    let log: Vec<_> = lines.collect();
+    assert!(fuzzer.wait().unwrap().success(), "{log:#?}");
 }

@@ -4,6 +4,8 @@ use std::ffi::{CStr, CString, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use crate::shell;
+
 /// They go first, so the user's own flags win.
 const DEFAULTS: [&CStr; 4] = [
     // An empty module is already 1.4 KiB, and a seed that is cut short is junk.
@@ -25,17 +27,33 @@ impl Arguments {
     ///
     /// # Safety
     /// The pointers must be those that `LLVMFuzzerInitialize` was given.
-    pub unsafe fn extend(argc: *mut c_int, argv: *mut *mut *mut c_char) -> Self {
-        // SAFETY: the caller's promise. The new list is leaked, and its strings are static or main's.
-        unsafe {
-            let mut list = std::slice::from_raw_parts(*argv, *argc as usize).to_vec();
-            list.splice(1..1, DEFAULTS.map(|flag| flag.as_ptr().cast_mut()));
-            let words = list.iter().map(|&word| CStr::from_ptr(word).to_owned()).collect();
-            *argc = list.len() as c_int;
-            list.push(std::ptr::null_mut());
-            *argv = list.leak().as_mut_ptr();
-            Self(words)
-        }
+    pub unsafe fn extend(argc: *mut c_int, argv: *mut *mut *mut c_char) -> Result<Self, String> {
+        // SAFETY: the caller's promise.
+        let mut words: Vec<_> = unsafe {
+            std::slice::from_raw_parts(*argv, *argc as usize)
+                .iter()
+                .map(|&word| CStr::from_ptr(word).to_owned())
+                .collect()
+        };
+        words.splice(1..1, DEFAULTS.map(CStr::to_owned));
+        let arguments = Self(words);
+        let words =
+            if arguments.runs_itself_again() { arguments.fit_for_a_shell()? } else { arguments.0.clone() };
+        let list: Vec<_> = words.into_iter().map(CString::into_raw).chain([std::ptr::null_mut()]).collect();
+        // SAFETY: the caller's promise. The new list and its strings are leaked.
+        unsafe { (*argc, *argv) = (list.len() as c_int - 1, list.leak().as_mut_ptr()) };
+        Ok(arguments)
+    }
+
+    fn fit_for_a_shell(&self) -> Result<Vec<CString>, String> {
+        let for_libfuzzer = 1..=self.words().count();
+        let fit = |(position, word): (usize, &CString)| {
+            let word = word.to_bytes();
+            let fit =
+                if for_libfuzzer.contains(&position) { shell::renamed(word)? } else { shell::quoted(word) };
+            CString::new(fit).map_err(|error| error.to_string())
+        };
+        self.0.iter().enumerate().map(fit).collect()
     }
 
     fn words(&self) -> impl Iterator<Item = &[u8]> {
@@ -64,8 +82,16 @@ impl Arguments {
 
     /// Whether this process only starts others, as under `-fork`, `-jobs` and `-merge`.
     pub fn is_supervisor(&self) -> bool {
-        let is_on = |prefix| self.flag(prefix).is_some_and(|value| value != "0");
-        ["-fork=", "-jobs=", "-merge=", "-set_cover_merge="].into_iter().any(is_on) && !is_on("-merge_inner=")
+        self.has_any(&["-fork=", "-jobs=", "-merge=", "-set_cover_merge="])
+            && !self.has_any(&["-merge_inner="])
+    }
+
+    fn runs_itself_again(&self) -> bool {
+        self.is_supervisor() || self.has_any(&["-minimize_crash=", "-cleanse_crash="])
+    }
+
+    fn has_any(&self, switches: &[&str]) -> bool {
+        switches.iter().any(|prefix| self.flag(prefix).is_some_and(|value| value != "0"))
     }
 
     /// The files to replay; none when fuzzing or merging folders.
@@ -80,10 +106,11 @@ impl Arguments {
     /// Where `input` is stored, or where libFuzzer is about to store it as a `crash` or `timeout`.
     pub fn file_of(&self, input: &[u8], artifact_kind: &str) -> PathBuf {
         let replayed = self.files().find(|file| std::fs::read(file).is_ok_and(|bytes| bytes == input));
-        replayed.or(self.flag("-exact_artifact_path=").map(PathBuf::from)).unwrap_or_else(|| {
+        let file = replayed.or(self.flag("-exact_artifact_path=").map(PathBuf::from)).unwrap_or_else(|| {
             let mut path = self.flag("-artifact_prefix=").unwrap_or_default().to_owned();
             path.push(format!("{artifact_kind}-{}", sha1_smol::Sha1::from(input).digest()));
             path.into()
-        })
+        });
+        shell::real_path(file)
     }
 }

@@ -1,6 +1,8 @@
 //! Saying what was running when LLVM crashed or hung, before libFuzzer stores the input and exits.
 
 use std::ffi::{c_int, c_void};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -28,6 +30,18 @@ static RUN: Mutex<Run> = Mutex::new(Run { input: Vec::new(), pass: String::new()
 
 pub fn run() -> MutexGuard<'static, Run> {
     RUN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// libFuzzer's timer ticks about twice in a timeout, by the clock. The ticks of a stopped process
+/// merge into one, so an input that has met fewer than three was only paused.
+const TICKS_IN_A_HANG: u32 = 3;
+
+static TICKS: AtomicU32 = AtomicU32::new(0);
+
+/// Says which input runs from now on.
+pub fn begin(input: &[u8]) {
+    TICKS.store(0, Relaxed);
+    input.clone_into(&mut run().input);
 }
 
 struct Handlers {
@@ -70,6 +84,9 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     else {
         return;
     };
+    if signal == libc::SIGALRM && TICKS.fetch_add(1, Relaxed) + 1 < TICKS_IN_A_HANG {
+        return;
+    }
     if let Ok(run) = RUN.try_lock()
         && let Some(since) = run.since
     {

@@ -12,6 +12,7 @@ mod arguments;
 mod counters;
 mod crash;
 mod session;
+mod shell;
 mod tool;
 
 pub use tool::Tool;

@@ -69,7 +69,8 @@ pub unsafe fn initialize(registry: Registry, tool: Tool, argc: *mut c_int, argv:
     }
     // SAFETY: the caller's promise.
     let arguments = unsafe { Arguments::extend(argc, argv) };
-    let session = Session::new(registry, tool, arguments).unwrap_or_else(|error| {
+    let session = arguments.map_err(Into::into).and_then(|arguments| Session::new(registry, tool, arguments));
+    let session = session.unwrap_or_else(|error| {
         eprintln!("irmut: {error}");
         std::process::exit(BAD_USAGE);
     });
@@ -169,6 +170,7 @@ impl Session {
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
         let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());
         let known = Known::load_on(&setup.harness.subject, &known.collect::<Vec<_>>())?;
+        known.notes().iter().for_each(|note| eprintln!("irmut: {note}"));
         let crash_probe = known.crash_probe(&setup.harness);
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
@@ -203,7 +205,7 @@ impl Session {
         if !std::mem::replace(&mut self.has_run, true) {
             crash::install(SETUP.wait().arguments.timeout().map(Duration::from_secs), report);
         }
-        input.clone_into(&mut crash::run().input);
+        crash::begin(input);
         let clean = self.harness.settings().subject.vet(self.mutator.mutator().reader(), input);
         let clean = clean.map(|vetted| vetted.replacement);
         let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
