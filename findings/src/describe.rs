@@ -44,7 +44,9 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
         Kind::Miscompile => "changed the meaning",
         Kind::Suspicious => "may have changed the meaning",
     };
-    let pass = finding.pass.as_ref().map(|pass| format!(" in the pass {pass}")).unwrap_or_default();
+    let noun =
+        if harness.settings().codegen.is_some() && finding.witness.is_some() { "" } else { "the pass " };
+    let pass = finding.pass.as_ref().map(|pass| format!(" in {noun}{pass}")).unwrap_or_default();
     let headline =
         format!("{}: {} {what}{pass}: {}", finding.kind.name(), harness.settings().subject, finding.detail);
     let change = finding

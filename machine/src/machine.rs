@@ -19,14 +19,14 @@ const PROGRAM_BASE: u64 = 0x1000_0000;
 const DECLARED_BASE: u64 = PROGRAM_BASE + IMAGE_LIMIT as u64;
 const CALLER_BASE: u64 = 0x1800_0000;
 const CHILD_BASE: u64 = 0x6000_1000;
-/// An input's memory must end before this.
-const MEMORY_END: u64 = 0x4000_0000;
+/// An input's memory must end before this. qemu-arm puts the libraries and the stack a little higher.
+const MEMORY_END: u64 = 0x3800_0000;
 
 /// A declaration such as `[0 x i8]` does not say how large the object is.
 const DECLARED_GAP: u64 = 4096;
 
-// Even under an emulator these are a hundred times what it takes.
-const LEAST_TIME: Duration = Duration::from_millis(250);
+// Even under an emulator these are many times what it takes.
+const LEAST_TIME: Duration = Duration::from_millis(120);
 const TIME_PER_STEP: Duration = Duration::from_micros(5);
 const TIME_PER_BYTE_OF_CODE: Duration = Duration::from_micros(100);
 

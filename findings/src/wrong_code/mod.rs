@@ -114,7 +114,9 @@ fn symptom(finding: &Finding, module: &Module) -> String {
     let classes: BTreeSet<_> = words.iter().filter_map(|word| class(word)).collect();
     match finding.witness.as_ref().filter(|witness| witness.fault == Fault::Undefined) {
         // Whatever uses a bad address dies of it.
-        Some(witness) if !module.globals().is_empty() => format!("{} with a global", witness.target),
+        Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
+            format!("{} with a global", witness.target)
+        }
         witness => format!(
             "{} from [{}] on [{}]",
             witness.map_or("a wrong value", |witness| &witness.target),

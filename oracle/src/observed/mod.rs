@@ -3,6 +3,9 @@
 //! The interpreter goes first, and only inputs on which it returns are run. What the machine leaves
 //! is then held to the source like a run of any other target.
 
+mod quieting;
+mod ties;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -12,14 +15,13 @@ use num_bigint::BigUint;
 
 use crate::bits::Bits;
 use crate::choice::{Chooser, Hardware, Odometer, Policy};
-use crate::compute::format::Format;
 use crate::effort::Ration;
 use crate::inputs::{Input, Palette, Temper};
 use crate::lower::Lowered;
 use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
 use crate::memory::{Byte, Life, Memory, Storage};
 use crate::program::{Contents, Denormals, Program};
-use crate::refine::{self, Difference, Flaw, Judgement, Place};
+use crate::refine::{self, Difference, Judgement};
 use crate::search::Witness;
 use crate::show;
 use crate::value::{Kind, Scalar, Site};
@@ -171,6 +173,8 @@ impl Search<'_> {
         );
         // No other thread writes while the code runs.
         let inputs = inputs.map(|input| Input { temper: Temper::default(), ..input });
+        let kinds: Vec<_> = function.parameters.iter().flat_map(|parameter| parameter.ty.kinds()).collect();
+        let inputs = inputs.map(|input| ties::aim_at_ties(input, &kinds));
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
         let (mut was_excused, mut nan_bits) = (None, None);
         loop {
@@ -179,7 +183,7 @@ impl Search<'_> {
                 && self.steps_left > 0
                 && let Some(input) = inputs.next()
             {
-                match self.prepare(input, &function.parameters) {
+                match self.prepare(input, &kinds) {
                     Ok((trial, call)) => _ = (trials.push(trial), calls.push(call)),
                     Err(outcome) => self.count(outcome),
                 }
@@ -261,11 +265,7 @@ impl Search<'_> {
         }
     }
 
-    fn prepare(
-        &mut self,
-        input: Input,
-        parameters: &[crate::program::Parameter],
-    ) -> Result<(Trial, Call), Outcome> {
+    fn prepare(&mut self, input: Input, kinds: &[Kind]) -> Result<(Trial, Call), Outcome> {
         let mut chooser = Chooser::new(Policy::First).on(self.hardware);
         let source = self.run_source(&input, &mut chooser);
         match &source {
@@ -275,8 +275,7 @@ impl Search<'_> {
         }
         let source = source?;
         let mut call = Call { steps: source.notes.fuel_used, ..Call::default() };
-        let kinds = parameters.iter().flat_map(|parameter| parameter.ty.kinds());
-        for (kind, lane) in kinds.zip(&input.arguments) {
+        for (kind, lane) in kinds.iter().zip(&input.arguments) {
             let bytes = (0..lane_bytes(kind.width()) as u32).map(|byte| lane.bits.shr(8 * byte).low() as u8);
             call.buffer.extend(bytes);
         }
@@ -360,7 +359,7 @@ impl Search<'_> {
         ending: &Ending,
     ) -> Box<Miscompile> {
         let (source, target, difference) = runs;
-        let is_quieted = only_quiets_a_nan(&source, &target, &difference);
+        let is_quieted = quieting::only_quiets_a_nan(&source, &target, &difference);
         let mut found =
             show::miscompile(&self.subject, &Witness { input, source, target, difference }, &|_| None);
         match ending {
@@ -381,32 +380,6 @@ fn can_be_given(input: &Input) -> bool {
                 || irmut_machine::Machine::has_room_at(object.address, object.size);
             is_placed && object.bytes_from(object.address).iter().all(|byte| byte.is_concrete())
         })
-}
-
-/// Whether a difference in memory or in an integer is just the quiet bit of what could be a signalling NaN.
-fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference) -> bool {
-    let bytes_of = |run: &Run, object: usize| {
-        let object = &run.memory.objects[object];
-        Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value))
-    };
-    let [expected, found] = match (&difference.flaw, &difference.place) {
-        (Flaw::Lane { .. }, &Place::Memory(Some(object))) => {
-            [source, target].map(|run| bytes_of(run, object))
-        }
-        (Flaw::Lane { kind: Kind::Int(_), source, target }, _) => {
-            [source, target].map(|lane| lane.bits.big().to_bytes_le())
-        }
-        _ => return false,
-    };
-    let differing = || expected.iter().zip(&found).position(|(expected, found)| expected != found);
-    let Some(at) = difference.offset.or_else(differing) else { return false };
-    [Format::HALF, Format::BFLOAT, Format::FLOAT, Format::DOUBLE].into_iter().any(|format| {
-        let start = at.checked_sub((format.fraction_bits as usize - 1) / 8);
-        let read = |bytes: &[u8]| Some(bits_of(bytes.get(start?..)?.get(..format.width() as usize / 8)?));
-        read(&expected).zip(read(&found)).is_some_and(|(expected, found)| {
-            format.is_signalling(&expected) && found == expected.or(&format.quiet_bit())
-        })
-    })
 }
 
 fn bits_of(bytes: &[u8]) -> Bits {

@@ -1,0 +1,33 @@
+//! Telling the commonest fault of back ends, a signalling NaN that comes out quiet, from the rest.
+
+use super::bits_of;
+use crate::compute::format::Format;
+use crate::machine::Run;
+use crate::refine::{Difference, Flaw, Place};
+use crate::value::Kind;
+
+/// Whether a difference in memory or in an integer is just the quiet bit of what could be a signalling NaN.
+pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference) -> bool {
+    let bytes_of = |run: &Run, object: usize| {
+        let object = &run.memory.objects[object];
+        Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value))
+    };
+    let [expected, found] = match (&difference.flaw, &difference.place) {
+        (Flaw::Lane { .. }, &Place::Memory(Some(object))) => {
+            [source, target].map(|run| bytes_of(run, object))
+        }
+        (Flaw::Lane { kind: Kind::Int(_), source, target }, _) => {
+            [source, target].map(|lane| lane.bits.big().to_bytes_le())
+        }
+        _ => return false,
+    };
+    let differing = || expected.iter().zip(&found).position(|(expected, found)| expected != found);
+    let Some(at) = difference.offset.or_else(differing) else { return false };
+    [Format::HALF, Format::BFLOAT, Format::FLOAT, Format::DOUBLE].into_iter().any(|format| {
+        let start = at.checked_sub((format.fraction_bits as usize - 1) / 8);
+        let read = |bytes: &[u8]| Some(bits_of(bytes.get(start?..)?.get(..format.width() as usize / 8)?));
+        read(&expected).zip(read(&found)).is_some_and(|(expected, found)| {
+            format.is_signalling(&expected) && found == expected.or(&format.quiet_bit())
+        })
+    })
+}
