@@ -30,7 +30,7 @@ pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> 
 
 /// The fuel for each run. Inputs that make a long loop must leave steps for those that make a
 /// short one, so it falls with each long run. But some loops are long on every input.
-pub(crate) struct Ration {
+pub(crate) struct FuelBudget {
     pub fuel: u64,
     least: u64,
     most: u64,
@@ -40,7 +40,7 @@ pub(crate) struct Ration {
     starved: u32,
 }
 
-impl Ration {
+impl FuelBudget {
     pub fn new(steps: u64, settings: &Settings) -> Self {
         let least = (settings.fuel / 64).min(1024);
         Self { fuel: steps / RUNS_OF_FUEL, least, most: settings.fuel, longest: None, starved: 0 }

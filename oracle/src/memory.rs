@@ -158,21 +158,34 @@ pub(crate) enum Life {
     Gone,
 }
 
+/// Each asks more of an object than the one before: that it is writable, and that no other thread uses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Written {
+    No,
+    Atomically,
+    Plainly,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub address: u64,
     pub size: u64,
     pub storage: Storage,
     pub life: Life,
-    /// Shared until written, which makes runs cheap to start and to compare.
+    /// Shared until written, which makes runs cheap to start and to compare. A large object of the
+    /// caller's may have only its first bytes.
     pub bytes: Result<Arc<Vec<Byte>>, Reason>,
-    /// Whether the run has written to it, or was promised that it may.
-    pub is_written: bool,
+    /// How the run has written to it, or was promised that it may.
+    pub written: Written,
 }
 
 impl Object {
     pub fn new(address: u64, size: u64, storage: Storage, bytes: Result<Arc<Vec<Byte>>, Reason>) -> Self {
-        Self { address, size, storage, life: Life::Live, bytes, is_written: false }
+        Self { address, size, storage, life: Life::Live, bytes, written: Written::No }
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.written != Written::No
     }
 
     /// Whether `size` bytes from `address` lie inside. With 0, the end counts too.

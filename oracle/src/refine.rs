@@ -35,7 +35,7 @@ pub(crate) enum Flaw {
     Freed,
     /// One side returns, unwinds or never ends, and the other does not.
     Ending,
-    /// The target writes to an object that the source does not, and that may so be read-only.
+    /// The target writes to an object that may be read-only, or in use by another thread.
     Store,
 }
 
@@ -233,7 +233,7 @@ impl<'a> Refiner<'a> {
             }
         }
         let is_invented =
-            |&index: &usize| self.target.objects[index].is_written && !self.source.objects[index].is_written;
+            |&index: &usize| self.target.objects[index].written > self.source.objects[index].written;
         let invented = (0..self.source.shared).find(is_invented);
         let invented = invented
             .map(|index| Box::new(Difference::new(Place::Memory(Some(index)), Flaw::Store, Site::INPUT)));

@@ -1,10 +1,11 @@
 //! Looks for an input on which the target does not refine the source.
 
 use crate::blocks::Blocks;
-use crate::effort::{self, Ration};
+use crate::effort::{self, FuelBudget};
 use crate::explore::Explorer;
 use crate::inputs::{Input, Palette};
 use crate::machine::{Guide, Run, Subject};
+use crate::memory::Object;
 use crate::precision::{Assay, Evidence};
 use crate::program::Op;
 use crate::refine::Difference;
@@ -43,7 +44,7 @@ pub(crate) struct Progress {
 struct Search<'a> {
     trial: Trial<'a>,
     explorer: Explorer<'a>,
-    ration: Ration,
+    budget: FuelBudget,
     /// Whether runs are worth tracing: there is memory to build, or a branch or a promise to satisfy.
     is_traced: bool,
     /// For each side, the blocks that ran on an input which was compared.
@@ -60,7 +61,7 @@ pub(crate) fn search(
 ) -> Finding {
     let (function, tally) = (source.entry(), &mut progress.inputs);
     let steps = effort::steps(source, target, settings);
-    let mut search = Search::new(source, target, Ration::new(steps, settings), settings.seed);
+    let mut search = Search::new(source, target, FuelBudget::new(steps, settings), settings.seed);
     let affordable = (steps / (2 * (function.code.len() as u64 + STEPS_TO_START))) as usize;
     let (wanted, mut inputs) =
         source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable);
@@ -109,8 +110,12 @@ pub(crate) fn search(
     }
 }
 
+fn held(object: &Object) -> u64 {
+    object.bytes_from(object.address).len() as u64
+}
+
 impl<'a> Search<'a> {
-    fn new(source: &'a Subject<'a>, target: &'a Subject<'a>, ration: Ration, seed: u64) -> Self {
+    fn new(source: &'a Subject<'a>, target: &'a Subject<'a>, budget: FuelBudget, seed: u64) -> Self {
         let needs_steering = |op: &Op| {
             matches!(
                 op,
@@ -124,9 +129,9 @@ impl<'a> Search<'a> {
         };
         let mut code = source.functions().chain(target.functions()).flat_map(|function| &function.code);
         Self {
-            trial: Trial::new(source, target, ration.fuel),
+            trial: Trial::new(source, target, budget.fuel),
             explorer: Explorer::new(source.palette, seed),
-            ration,
+            budget,
             is_traced: code.any(|instruction| needs_steering(&instruction.op)),
             compared: Default::default(),
             unfinished: Vec::new(),
@@ -136,7 +141,7 @@ impl<'a> Search<'a> {
     /// Pays for a new input, and may have the function called before.
     fn adopt(&mut self, mut input: Input) -> Input {
         let objects = input.objects.iter().filter(|object| object.size > 0 && object.bytes.is_ok());
-        self.trial.steps_used += objects.map(|object| STEPS_TO_START + object.size / 32).sum::<u64>();
+        self.trial.steps_used += objects.map(|object| STEPS_TO_START + held(object) / 32).sum::<u64>();
         if self.trial.source.keeps_state() {
             input.earlier_calls = [0, 0, 1, 2][(input.seed % 4) as usize];
         }
@@ -153,7 +158,7 @@ impl<'a> Search<'a> {
                 || matches!(outcome, Outcome::SourceUndefined | Outcome::Undecided(Reason::Memory));
             let has_time = repairs < REPAIRS && guesses < GUESSES && self.trial.steps_used <= limit;
             let Some(trail) = self.trial.paths[0].trail.take() else { return outcome };
-            let size = |input: &Input| input.objects.iter().map(|object| object.size).sum::<u64>();
+            let size = |input: &Input| input.objects.iter().map(held).sum::<u64>();
             let before = size(input);
             match (may_be_cured && has_time)
                 .then(|| self.explorer.repair(input, &trail, is_too_long))
@@ -168,7 +173,7 @@ impl<'a> Search<'a> {
                     return outcome;
                 }
             }
-            self.trial.steps_used += STEPS_TO_START + (size(input) - before) / 8;
+            self.trial.steps_used += STEPS_TO_START + size(input).saturating_sub(before) / 8;
         }
     }
 
@@ -179,7 +184,7 @@ impl<'a> Search<'a> {
         let tracing =
             [self.is_traced.then(|| guide(0)), (self.is_traced && is_steered && has_gaps).then(|| guide(1))];
         let before = self.trial.steps_used;
-        self.trial.fuel = self.ration.fuel;
+        self.trial.fuel = self.budget.fuel;
         let outcome = self.trial.try_input(input, tracing);
 
         let mut is_new = false;
@@ -212,8 +217,8 @@ impl<'a> Search<'a> {
             }
         }
         match outcome {
-            Outcome::Undecided(Reason::Fuel) => self.ration.note_starved(),
-            Outcome::Compared => self.ration.note_finished(self.trial.steps_used - before),
+            Outcome::Undecided(Reason::Fuel) => self.budget.note_starved(),
+            Outcome::Compared => self.budget.note_finished(self.trial.steps_used - before),
             _ => {}
         }
         outcome

@@ -277,7 +277,7 @@ pub(crate) fn miscompile(
         }
         (Flaw::Undefined(why), _) => (end(&witness.source.end), format!("undefined behaviour: {why}")),
         (Flaw::Effect { expected, found }, _) => (action(expected), action(found)),
-        (Flaw::Store, _) => ("never writes to it, so it may be read-only".into(), "writes to it".into()),
+        (Flaw::Store, _) => ("no store, or only atomic ones".into(), "a store that may fault or race".into()),
         (Flaw::Freed, _) => ("still allocated".into(), "freed".into()),
     };
     let byte = difference.offset.map_or(String::new(), |offset| format!("byte {offset} of "));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::objects::FIRST_BYTES;
 use super::{Draw, Input, Palette, Style, filler};
 use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
@@ -163,7 +164,7 @@ impl Draw<'_> {
     fn filled_object(&mut self, input: &mut Input, size: u64, align: u64) -> Scalar {
         let pointer = self.fresh_object(input, size, align);
         if let Some(object) = pointer.provenance.object().map(|object| &mut input.objects[object]) {
-            object.bytes = Ok(Arc::new(filler(self.random, object.size as usize)));
+            object.bytes = Ok(Arc::new(filler(self.random, object.size.min(FIRST_BYTES) as usize)));
         }
         pointer
     }
@@ -176,15 +177,16 @@ fn grow(input: &mut Input, object: usize, address: u64, size: u64, random: &mut 
         return;
     };
     let before = object.address.saturating_sub(address);
-    let after = (address + size).saturating_sub(object.address + object.size);
-    let after = if after > 0 && !random.one_in(4) { after + object.size / 2 + 16 } else { after };
-    if object.size + before + after > Edit::FAR {
+    let held = old.len() as u64;
+    let after = (address + size).saturating_sub(object.address + held);
+    let after = if after > 0 && !random.one_in(4) { after + held / 2 + 16 } else { after };
+    if held + before + after > Edit::FAR {
         return;
     }
     let is_poison = old.first().is_some_and(|byte| !byte.is_concrete());
     let mut more =
         |size: u64| if is_poison { vec![old[0]; size as usize] } else { filler(random, size as usize) };
     let bytes = [&more(before)[..], old, &more(after)].concat();
-    (object.address, object.size) = (object.address - before, bytes.len() as u64);
+    (object.address, object.size) = (object.address - before, (object.size + before).max(bytes.len() as u64));
     object.bytes = Ok(Arc::new(bytes));
 }

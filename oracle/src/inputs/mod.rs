@@ -79,6 +79,8 @@ pub(crate) struct Palette {
     globals: Vec<SharedGlobal>,
     needs_spare_pointers: bool,
     null_is_valid: bool,
+    /// Not where passes may build a result in place of an undef temporary, which poison would only excuse.
+    memory_may_be_poison: bool,
     /// Whether anything but the arguments can change a run.
     pub has_surroundings: bool,
     /// Whether the source promises a `noalias` result.
@@ -141,6 +143,10 @@ impl Palette {
             loaded: Vec::new(),
             globals: objects::place_globals(sides, &globals),
             needs_spare_pointers: false,
+            memory_may_be_poison: source.functions[function]
+                .parameters
+                .iter()
+                .all(|parameter| parameter.rules.writable == 0),
             null_is_valid: source.functions[function].null_is_valid,
             has_surroundings: globals
                 .iter()

@@ -16,6 +16,10 @@ const CALLER_START: u64 = 0x2000_0000;
 /// Each of the caller's objects has a slot of the address space to grow in, both ways.
 const SLOTS: u64 = 256;
 const SLOT_SIZE: u64 = 1 << 21;
+/// An object too large for a slot lies far above them all.
+const HUGE_SIZE: u64 = 1 << 40;
+/// Of a larger object, the later bytes are left out until a run needs them.
+pub(super) const FIRST_BYTES: u64 = 2048;
 const GREATEST_ALIGN: u64 = 1 << 18;
 /// Contents repeat after this many bytes. It is no power of two, so strides do not hide in it.
 const PATTERN_SIZE: usize = 96;
@@ -131,7 +135,9 @@ impl Draw<'_> {
         // Never more aligned than was asked for, so that code which assumes more is caught.
         let address = upper_half + CALLER_START + slot * SLOT_SIZE + Edit::FAR + align;
         let storage = Storage::Caller { freeable: true };
-        let total = before + after.max(size).min(MEMORY_LIMIT);
+        let is_huge = size > MEMORY_LIMIT && self.palette.layout.pointer_width == 64;
+        let address = if is_huge { address + (number + 1) * HUGE_SIZE * 2 } else { address };
+        let total = before + after.max(size).min(if is_huge { HUGE_SIZE } else { MEMORY_LIMIT });
         input.objects.push(Object::new(address - before, total, storage, Ok(Arc::default())));
         Scalar::pointer(address, Provenance::of(input.objects.len() - 1))
     }
@@ -199,17 +205,19 @@ impl Backgrounds {
     /// Gives contents to every object that has no initialiser in force.
     pub fn fill(&mut self, draw: &mut Draw, input: &mut Input) {
         for index in 0..input.objects.len() {
-            let Object { size, ref bytes, .. } = input.objects[index];
+            let Object { size, ref bytes, storage, .. } = input.objects[index];
+            let size = if matches!(storage, Storage::Caller { .. }) { size.min(FIRST_BYTES) } else { size };
             if bytes.is_err() || size == 0 || draw.palette.is_initialised(index, input) {
                 continue;
             }
             // Passes copy bytes as integers, which would spread poison from one byte to its neighbours.
             // So an object is either all poison or has none.
-            let bytes = if draw.style != Style::Tame && draw.random.one_in(24) {
-                vec![Byte::poison(Site::INPUT); size as usize]
-            } else {
-                self.contents(draw, input, index, size as usize)
-            };
+            let bytes =
+                if draw.style != Style::Tame && draw.palette.memory_may_be_poison && draw.random.one_in(24) {
+                    vec![Byte::poison(Site::INPUT); size as usize]
+                } else {
+                    self.contents(draw, input, index, size as usize)
+                };
             input.objects[index].bytes = Ok(Arc::new(bytes));
         }
     }

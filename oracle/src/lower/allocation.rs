@@ -2,7 +2,7 @@
 
 use irmut_ir::{Attribute, Slot as Place};
 
-use super::calls::{Site, attributes_at};
+use super::calls::{CallSite, attributes_at};
 use super::function::Body;
 use super::{Lowering, attributes};
 use crate::machine::library::Library;
@@ -25,7 +25,7 @@ pub(super) fn size_arguments(attributes: &[Attribute<'_>]) -> Vec<usize> {
 
 impl<'m> Body<'_, 'm> {
     /// False if `name` is not that of a form of `new` or `delete`.
-    pub(super) fn new_or_delete(&mut self, name: &str, site: &Site<'m>) -> bool {
+    pub(super) fn new_or_delete(&mut self, name: &str, site: &CallSite<'m>) -> bool {
         match name.get(..4) {
             Some("_Znw" | "_Zna") => {
                 let align = if name.contains("align_val_t") { site.args[1] } else { self.number(1) };
@@ -37,7 +37,7 @@ impl<'m> Body<'_, 'm> {
         true
     }
 
-    pub(super) fn allocator_call(&mut self, kind: u64, site: &Site<'m>) -> Lowering {
+    pub(super) fn allocator_call(&mut self, kind: u64, site: &CallSite<'m>) -> Lowering {
         let unsupported = || Reason::unsupported("an allocator that its attributes do not describe");
         let marked = |name| {
             let is_marked = |&position: &usize| {
@@ -68,7 +68,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    fn heap(&mut self, function: Library, site: &Site<'m>, args: &[Slot]) {
+    fn heap(&mut self, function: Library, site: &CallSite<'m>, args: &[Slot]) {
         self.emit(Op::Library { function, volatile: false, result: None }, site.out, args);
     }
 }

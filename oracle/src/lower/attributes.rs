@@ -73,13 +73,7 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
         parameters: Vec::new(),
         result: Type::VOID,
         is_variadic: function.is_variadic(),
-        is_plain_callee: !function.is_declaration() && !symbol.replaceable
-            || attributes.iter().all(|attribute| !attribute.is_keyword())
-                && !function.is_library_function()
-                && (0..function.parameters().count())
-                    .map(Slot::Parameter)
-                    .chain([Slot::Return])
-                    .all(|slot| function.attributes(slot).list().is_empty()),
+        is_plain_callee: false,
         returns_fresh_memory: function.attributes(Slot::Return).has("noalias"),
         behaviour: behaviour(&attributes),
         has_loop_hints: false,
@@ -95,6 +89,16 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
         registers: Vec::new(),
         constants: Vec::new(),
     }
+}
+
+/// Whether a call through a pointer means all that a direct call of the function does.
+pub(super) fn is_plain_callee(function: irmut_ir::Function<'_>) -> bool {
+    let mut slots =
+        (0..function.parameters().count()).map(Slot::Parameter).chain([Slot::Return, Slot::Function]);
+    !function.is_declaration() && !function.symbol().replaceable
+        || !function.is_library_function()
+            && slots
+                .all(|slot| function.attributes(slot).list().iter().all(|attribute| !attribute.is_keyword()))
 }
 
 fn denormal_mode(text: &str) -> DenormalMode {

@@ -9,7 +9,7 @@ use crate::program::{Call, Fame, Op, Promises, Slot, Type};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
-pub(super) struct Site<'m> {
+pub(super) struct CallSite<'m> {
     pub instruction: Instruction<'m>,
     pub args: Vec<Slot>,
     pub out: Slot,
@@ -48,6 +48,10 @@ impl<'m> Body<'_, 'm> {
             self.emit(Op::DeclareScope, out, &[]);
             return Ok(());
         }
+        if intrinsic.is_some_and(super::intrinsics::is_either_bit) {
+            self.emit(Op::EitherBit, out, &[]);
+            return Ok(());
+        }
         if intrinsic.is_some_and(super::intrinsics::does_nothing) {
             return Ok(());
         }
@@ -60,6 +64,7 @@ impl<'m> Body<'_, 'm> {
         if callee.is_some_and(|callee| callee.signature() != instruction.called_signature()) {
             return Err(Reason::unsupported("a call that does not match its callee's type"));
         }
+        let intrinsic = intrinsic.filter(|name| !super::intrinsics::is_like_a_declaration(name));
         let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
         let may_fold = attributes::has(&attributes, "builtin") || !attributes::has(&attributes, "nobuiltin");
         let is_library = intrinsic.is_none()
@@ -78,7 +83,7 @@ impl<'m> Body<'_, 'm> {
                 _ => return Err(Reason::unsupported(format!("the operand bundle {tag:?}"))),
             }
         }
-        let mut site = Site { instruction, args: Vec::new(), out };
+        let mut site = CallSite { instruction, args: Vec::new(), out };
         let (mut arguments, mut returned_argument, mut reachable) = (Vec::new(), None, Vec::new());
         for (position, argument) in instruction.operands().take(instruction.argument_count()).enumerate() {
             let attributes = attributes_at(instruction, irmut_ir::Slot::Parameter(position));
@@ -179,7 +184,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    fn ordinary_call(&mut self, call: Call, Site { instruction, args, out }: &Site<'m>) -> Lowering {
+    fn ordinary_call(&mut self, call: Call, CallSite { instruction, args, out }: &CallSite<'m>) -> Lowering {
         let mut operands = args.clone();
         if call.callee.is_none() {
             operands.push(self.slot(instruction.operand(instruction.operand_count() - 1))?);

@@ -89,7 +89,11 @@ impl<'m> Body<'_, 'm> {
 
     /// A register that holds `value`, for all lanes.
     pub(super) fn number(&mut self, value: u64) -> Slot {
-        self.registers.push(Scalar::new(value));
+        self.constant(Scalar::new(value))
+    }
+
+    pub(super) fn constant(&mut self, value: Scalar) -> Slot {
+        self.registers.push(value);
         Slot { start: self.registers.len() as u32 - 1, len: 1 }
     }
 

@@ -3,9 +3,10 @@
 use irmut_ir::Value;
 
 use super::Lowering;
-use super::calls::Site;
+use super::calls::CallSite;
 use super::function::Body;
 use super::instructions::{fast_math, format_of};
+use crate::compute::format::Format;
 use crate::machine::library::Library;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
@@ -26,9 +27,23 @@ pub(super) fn does_nothing(name: &str) -> bool {
                 | "pseudoprobe"
                 | "prefetch"
                 | "fake.use"
+                | "pcmarker"
+                | "codeview.annotation"
+                | "reloc.none"
                 | "var.annotation"
                 | "invariant.end"
         )
+}
+
+/// Whether passes know no more of it than of a declared function with its attributes.
+pub(super) fn is_like_a_declaration(name: &str) -> bool {
+    let name = name.trim_start_matches("llvm.");
+    matches!(name, "debugtrap" | "readcyclecounter" | "readsteadycounter" | "clear_cache" | "thread.pointer")
+}
+
+/// Whether it gives either value of an `i1`, whatever its arguments.
+pub(super) fn is_either_bit(name: &str) -> bool {
+    name.starts_with("llvm.allow.") || name == "llvm.experimental.widenable.condition"
 }
 
 /// Splits `sadd` or `umin` into its sign and the rest.
@@ -43,7 +58,7 @@ fn basic(name: &str) -> Option<Basic> {
         .map(|pair| pair.1)
 }
 
-fn int_operation(name: &str, result_width: u32) -> Option<IntOp> {
+pub(super) fn int_operation(name: &str, result_width: u32) -> Option<IntOp> {
     Some(match (name, signed_name(name)) {
         ("and", _) => IntOp::And,
         ("or", _) => IntOp::Or,
@@ -99,22 +114,23 @@ pub(super) fn float_operation(name: &str, width: u32) -> Option<FloatOp> {
     })
 }
 
-impl<'m> Site<'m> {
+impl<'m> CallSite<'m> {
     pub fn argument(&self, position: usize) -> Value<'m> {
         self.instruction.operand(position)
     }
 
     /// An `immarg`, zero-extended.
-    fn immediate(&self, position: usize) -> Lowering<u64> {
+    pub fn immediate(&self, position: usize) -> Lowering<u64> {
         super::constants::bits_of(self.argument(position)).map(|bits| bits.saturated())
     }
 }
 
 impl<'m> Body<'_, 'm> {
-    pub(super) fn intrinsic(&mut self, full_name: &str, site: &Site<'m>) -> Lowering {
+    pub(super) fn intrinsic(&mut self, full_name: &str, site: &CallSite<'m>) -> Lowering {
         let name = full_name.trim_start_matches("llvm.");
-        let Site { args, out, .. } = site;
+        let CallSite { args, out, .. } = site;
         let block = |function| Ok(Op::Library { function, volatile: site.immediate(3)? != 0, result: None });
+        let atomic_block = |function| Op::Library { function, volatile: false, result: None };
         let op = match name {
             "assume" => Op::Assume,
             "trap" | "ubsantrap" => Op::Trap,
@@ -122,6 +138,23 @@ impl<'m> Body<'_, 'm> {
             "memcpy" | "memcpy.inline" => block(Library::Copy)?,
             "memmove" => block(Library::Move)?,
             "memset" | "memset.inline" => block(Library::Set)?,
+            "memcpy.element.unordered.atomic" => atomic_block(Library::Copy),
+            "memmove.element.unordered.atomic" => atomic_block(Library::Move),
+            "memset.element.unordered.atomic" => atomic_block(Library::Set),
+            "experimental.memset.pattern" if site.immediate(3)? == 0 => {
+                let ty = site.argument(1).ty();
+                Op::Fill(self.unit.transfer(ty, 1, false)?, self.unit.footprint(ty)?.allocated)
+            }
+            "load.relative" => return self.relative_address(site),
+            "convert.to.fp16" | "convert.from.fp16" => {
+                let [from, to] = [site.argument(0).ty(), site.instruction.ty()]
+                    .map(|ty| self.unit.kind(ty).map(|kind| format_of(kind).unwrap_or(Format::HALF)));
+                Op::Lanewise(LaneOp::Float {
+                    op: FloatOp::Convert(to?),
+                    format: from?,
+                    flags: fast_math(*site.instruction),
+                })
+            }
             "ptrmask" => Op::MaskPointer,
             "objectsize" => {
                 let width = self.unit.kind(site.instruction.ty())?.width();
@@ -143,10 +176,17 @@ impl<'m> Body<'_, 'm> {
             "invariant.start" => Op::Doubt(Reason::unsupported(full_name)),
             _ if name.starts_with("masked.") => return self.masked(name, site),
             _ => {
-                let is_known = self.fixed_point(name, site)?
-                    || self.rearrangement(name, site)?
-                    || self.pair_of_results(name, site)?
-                    || self.arithmetic(name, site)?;
+                let is_known = if let Some(name) = name.strip_prefix("vp.") {
+                    self.predicated(name, site)?
+                } else if name.starts_with("x86.") {
+                    self.x86(name, site)?
+                } else {
+                    self.fixed_point(name, site)?
+                        || self.rearrangement(name, site)?
+                        || self.pair_of_results(name, site)?
+                        || self.arithmetic(name, site)?
+                        || self.vector_intrinsic(name, site)?
+                };
                 return if is_known { Ok(()) } else { Err(Reason::unsupported(full_name)) };
             }
         };
@@ -154,7 +194,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    fn lifetime(&mut self, starts: bool, site: &Site<'m>) -> Lowering {
+    fn lifetime(&mut self, starts: bool, site: &CallSite<'m>) -> Lowering {
         let index = site.instruction.argument_index(0);
         let object = site.argument(index);
         // An older LLVM takes any pointer, with a meaning that depends on what stack colouring can work out.
@@ -166,7 +206,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    fn masked(&mut self, name: &str, site: &Site<'m>) -> Lowering {
+    fn masked(&mut self, name: &str, site: &CallSite<'m>) -> Lowering {
         let (store, addressing) = match name.trim_start_matches("masked.") {
             "load" => (false, Addressing::Consecutive),
             "store" => (true, Addressing::Consecutive),
@@ -179,22 +219,14 @@ impl<'m> Body<'_, 'm> {
         let positions = if store { [1, 2, 0] } else { [0, 1, 2] };
         let [pointer, mask, values] = positions.map(|position| site.instruction.argument_index(position));
         let lane = site.argument(values).ty().scalar();
-        if !self.unit.kind(lane)?.width().is_multiple_of(8) {
-            return Err(Reason::unsupported("a masked access to lanes that do not fill bytes"));
-        }
-        // `align` has already made a misaligned pointer poison.
-        let element = self.unit.transfer(lane, 1, false)?;
-        self.emit(
-            Op::Masked { store, addressing, element },
-            site.out,
-            &[pointer, mask, values].map(|position| site.args[position]),
-        );
+        let args = [pointer, mask, values].map(|position| site.args[position]);
+        self.masked_access(lane, addressing, args, (!store).then_some(site.out))?;
         self.apply_fast_math(*site.instruction, site.out)
     }
 
     /// Intrinsics that only move or number lanes. False for any other, as with the two below.
-    fn rearrangement(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
-        let Site { args, out, .. } = site;
+    fn rearrangement(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
+        let CallSite { args, out, .. } = site;
         let (out, lanes) = (*out, out.len as usize);
         let all = || args.iter().flat_map(|slot| slot.range());
         let part_start = |body: &mut Self, part: Value<'m>, position, whole: Slot, len: u32| {
@@ -208,6 +240,7 @@ impl<'m> Body<'_, 'm> {
             "expect"
             | "expect.with.probability"
             | "ssa.copy"
+            | "preserve.static.offset"
             | "arithmetic.fence"
             | "annotation"
             | "ptr.annotation"
@@ -269,7 +302,7 @@ impl<'m> Body<'_, 'm> {
         Ok(true)
     }
 
-    fn fixed_point(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+    fn fixed_point(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         let Some((sign, operation @ ("mul.fix" | "div.fix"))) = signed_name(name.trim_end_matches(".sat"))
         else {
             return Ok(false);
@@ -294,7 +327,7 @@ impl<'m> Body<'_, 'm> {
         Ok(true)
     }
 
-    fn pair_of_results(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+    fn pair_of_results(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         let ty = site.instruction.ty();
         if !ty.is_aggregate() || ty.member_count() != 2 || site.args.is_empty() {
             return Ok(false);
@@ -314,6 +347,10 @@ impl<'m> Body<'_, 'm> {
             ("modf", _) => {
                 [float(FloatOp::Fraction)?, float(FloatOp::Exact(Arithmetic::Round(Rounding::TowardZero)))?]
             }
+            ("sincospi", _) => [
+                float(FloatOp::Inexact(|x, _| libm::sin(x % 2.0 * std::f64::consts::PI)))?,
+                float(FloatOp::Inexact(|x, _| libm::cos(x % 2.0 * std::f64::consts::PI)))?,
+            ],
             ("sincos", _) => {
                 [float(FloatOp::Inexact(|x, _| libm::sin(x)))?, float(FloatOp::Inexact(|x, _| libm::cos(x)))?]
             }
@@ -326,7 +363,7 @@ impl<'m> Body<'_, 'm> {
         Ok(true)
     }
 
-    fn arithmetic(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+    fn arithmetic(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         if site.args.is_empty() || !site.instruction.ty().is_number() {
             return Ok(false);
         }
@@ -364,7 +401,7 @@ impl<'m> Body<'_, 'm> {
     }
 
     /// The width of a floating-point function's integer result, or else of its last argument.
-    pub(super) fn integer_width(&mut self, site: &Site<'m>) -> Lowering<u32> {
+    pub(super) fn integer_width(&mut self, site: &CallSite<'m>) -> Lowering<u32> {
         let ty = site.instruction.ty();
         Ok(self.unit.kind(if ty.is_int() { ty } else { site.argument(site.args.len() - 1).ty() })?.width())
     }

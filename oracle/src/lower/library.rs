@@ -1,7 +1,7 @@
 //! Functions of the C library. LLVM has already checked each name against its prototype.
 
 use super::Lowering;
-use super::calls::Site;
+use super::calls::CallSite;
 use super::function::Body;
 use super::instructions::fast_math;
 use super::intrinsics::float_operation;
@@ -68,7 +68,7 @@ fn memory_function(name: &str) -> Option<Library> {
 
 impl<'m> Body<'_, 'm> {
     /// False if the function is not modelled.
-    pub(super) fn library_call(&mut self, name: &str, site: &Site<'m>) -> Lowering<bool> {
+    pub(super) fn library_call(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         if let Some(printer) = Printer::named(name) {
             return self.print_call(printer, site).map(|()| true);
         }
@@ -119,7 +119,7 @@ impl<'m> Body<'_, 'm> {
         &mut self,
         name: &str,
         format: crate::compute::format::Format,
-        site: &Site<'m>,
+        site: &CallSite<'m>,
     ) -> Lowering<Option<Slot>> {
         let mut flags = fast_math(*site.instruction);
         // C does not order zeros here.
@@ -167,7 +167,7 @@ impl<'m> Body<'_, 'm> {
         self.computed(lane_op(returned), &site.args[..1]).map(Some)
     }
 
-    fn integer_function(&mut self, name: &str, width: u32, site: &Site<'m>) -> Lowering<Option<Slot>> {
+    fn integer_function(&mut self, name: &str, width: u32, site: &CallSite<'m>) -> Lowering<Option<Slot>> {
         let argument = site.args[0];
         let with = |body: &mut Self, op, value, number| {
             let number = body.number(number);

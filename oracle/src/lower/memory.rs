@@ -74,16 +74,11 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    /// Tells other threads of a fence, or of an atomic access that they could notice.
+    /// Tells other threads of a fence, or of an atomic access that synchronises.
     pub(super) fn order(&mut self, instruction: Instruction<'m>, size: u64, pointer: &[Slot]) {
         use irmut_ir::Ordering::*;
         let ordering = match (instruction.ordering(), instruction.opcode()) {
-            (NotAtomic | Unordered, _) | (Monotonic, Opcode::Load | Opcode::CmpXchg) => return,
-            // An update that changes nothing is a load.
-            (Monotonic, Opcode::AtomicRMW) if matches!(instruction.operand(1).as_int(), Some(0 | -1)) => {
-                return;
-            }
-            (Monotonic, _) => Ordering::empty(),
+            (NotAtomic | Unordered | Monotonic, _) => return,
             (Acquire, _) => Ordering::ACQUIRE,
             (Release, _) => Ordering::RELEASE,
             (AcqRel, _) => Ordering::ACQUIRE | Ordering::RELEASE,
@@ -118,7 +113,8 @@ impl<'m> Body<'_, 'm> {
             Opcode::Store => instruction.operand(0).ty(),
             _ => instruction.operand(1).ty(),
         };
-        let atomic = instruction.ordering() != irmut_ir::Ordering::NotAtomic;
+        let atomic =
+            !matches!(instruction.ordering(), irmut_ir::Ordering::NotAtomic | irmut_ir::Ordering::Unordered);
         let invariant = instruction.has_metadata() && instruction.metadata_node("invariant.load").is_some();
         let transfer = |body: &mut Self| {
             body.unit

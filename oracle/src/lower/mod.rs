@@ -5,6 +5,7 @@
 mod allocation;
 mod attributes;
 mod calls;
+mod compose;
 mod constants;
 mod function;
 mod globals;
@@ -13,16 +14,19 @@ mod instructions;
 mod intrinsics;
 mod library;
 mod memory;
+mod predicated;
 mod printing;
 mod tags;
 mod types;
+mod vectors;
+mod x86;
 
 use std::cell::Cell;
 
 use irmut_ir::{Block, Module, Slot, Value};
 use rustc_hash::FxHashMap;
 
-use crate::program::{Program, Tag, Target};
+use crate::program::{Contents, Program, Tag, Target};
 use crate::value::Site;
 use crate::verdict::Reason;
 
@@ -129,11 +133,17 @@ impl<'m> Unit<'m> {
 
     fn lower(mut self) -> Program {
         let functions = self.module.functions();
-        let lowered = functions.iter().map(|&function| function::lower(&mut self, function)).collect();
+        let mut lowered: Vec<_> =
+            functions.iter().map(|&function| function::lower(&mut self, function)).collect();
         let mut globals = Vec::new();
         // An initialiser may take the address of one more function.
         while let Some(&global) = self.globals.get(globals.len()) {
             globals.push(self.global(global));
+        }
+        for global in &globals {
+            if let Contents::Function(index) = global.contents {
+                lowered[index].is_plain_callee = attributes::is_plain_callee(functions[index]);
+            }
         }
         let doubt = if globals.iter().any(|global| &*global.name == "llvm.global_ctors") {
             Some(Reason::unsupported("global constructors"))

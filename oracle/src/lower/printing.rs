@@ -2,7 +2,7 @@
 
 use irmut_printf::Abi;
 
-use super::calls::{Site, attributes_at};
+use super::calls::{CallSite, attributes_at};
 use super::function::Body;
 use super::{Lowering, attributes};
 use crate::machine::printing::{Print, Printer};
@@ -10,7 +10,7 @@ use crate::program::{Access, Effects, Op, Slot, Vows};
 use crate::verdict::Reason;
 
 impl<'m> Body<'_, 'm> {
-    pub(super) fn print_call(&mut self, printer: Printer, site: &Site<'m>) -> Lowering {
+    pub(super) fn print_call(&mut self, printer: Printer, site: &CallSite<'m>) -> Lowering {
         if !self.attributes_allow(printer, site)? {
             let doubt = Reason::unsupported("attributes that deny what a printing function does");
             self.emit(Op::Doubt(doubt), Slot::default(), &[]);
@@ -23,7 +23,7 @@ impl<'m> Body<'_, 'm> {
     }
 
     /// Passes believe the attributes, and may delete the call or the stores that it reads.
-    fn attributes_allow(&mut self, printer: Printer, site: &Site<'m>) -> Lowering<bool> {
+    fn attributes_allow(&mut self, printer: Printer, site: &CallSite<'m>) -> Lowering<bool> {
         let behaviour = attributes::behaviour(&attributes_at(site.instruction, irmut_ir::Slot::Function));
         let mut allowed = behaviour.effects == Effects::ANY && !behaviour.has(Vows::NO_RETURN);
         for index in 0..site.args.len() {

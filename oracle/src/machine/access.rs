@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Machine, Step, Stop};
-use crate::memory::{Byte, Life, Storage};
+use crate::memory::{Byte, Life, Storage, Written};
 use crate::program::Access;
 use crate::value::{Marks, Provenance, Scalar};
 use crate::verdict::Reason;
@@ -71,16 +71,21 @@ impl Machine<'_> {
             self.wish_object(pointer, size, align);
             return self.undefined("write to a constant");
         }
-        object.bytes.as_ref().map_err(|reason| Stop::Undecided(reason.clone()))?;
+        let held = object.bytes.as_ref().map_err(|reason| Stop::Undecided(reason.clone()))?.len();
         let offset = (address - object.address) as usize;
+        if offset + size as usize > held {
+            self.wish_room(pointer, address, size);
+            return Err(Stop::Undecided(Reason::Memory));
+        }
         self.burn(size / BYTES_PER_FUEL)?;
         let spoiled =
             self.admit(pointer, index, offset..offset + size as usize, access).inspect_err(|_| {
                 self.wish_object(pointer, size, align);
             })?;
-        self.unsynchronised |= 1 << (index % 64);
+        self.unsynchronised |= u64::from(!self.is_atomic) << (index % 64);
         if access == Access::WRITE {
-            self.memory.objects[index].is_written = true;
+            let written = &mut self.memory.objects[index].written;
+            *written = (*written).max(if self.is_atomic { Written::Atomically } else { Written::Plainly });
             if self.notes.invariant.contains(&index) {
                 self.doubt_source(Reason::unsupported("a write to an object with an invariant load"));
             }
@@ -102,7 +107,7 @@ impl Machine<'_> {
             && let Ok(bytes) = &mut object.bytes
         {
             Arc::make_mut(bytes).iter_mut().rev().take(count).for_each(|byte| *byte = poison);
-            object.is_written = true;
+            object.written = Written::Plainly;
         }
     }
 

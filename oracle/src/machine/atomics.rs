@@ -2,7 +2,7 @@
 
 use super::{Action, Event, Machine, Step};
 use crate::inputs::Spot;
-use crate::memory::Byte;
+use crate::memory::{Byte, Written};
 use crate::program::{Access, Effects, Ordering, Vows};
 use crate::value::Scalar;
 
@@ -18,7 +18,7 @@ impl Machine<'_> {
             if self.memory.object_of(pointer).filter(is_visible).is_none() {
                 return Ok(());
             }
-            if !ordering.is_empty() && self.is_under(Vows::NO_SYNC) {
+            if self.is_under(Vows::NO_SYNC) {
                 return self.undefined("a nosync function synchronises");
             }
         }
@@ -40,16 +40,14 @@ impl Machine<'_> {
         let arguments = pointer.iter().map(|pointer| (Some(self.pointer_kind()), pointer.clone())).collect();
         let mut event = Event { ordering, id: self.next_id(), ..Event::new(action, arguments) };
         event.is_movable = self.is_in_movable_call();
-        // Neighbouring fences may merge, and so may relaxed writes to one place.
+        // Neighbouring fences may merge.
         if let Some(last) = self.notes.events.last_mut()
-            && last.action == event.action
-            && (pointer.is_empty()
-                || last.ordering.is_empty() && last.arguments[0].1.address() == pointer[0].address())
+            && [&last.action, &event.action] == [&Action::Fence; 2]
         {
             (last.is_movable, event.is_movable) = (true, true);
         }
         // Passes infer a callee's `memory` from its own accesses, whatever their ordering.
-        if self.frames.len() == 1 && !ordering.is_empty() {
+        if self.frames.len() == 1 {
             let mut other = Access::empty();
             other.set(Access::READ, ordering.contains(Ordering::RELEASE));
             other.set(Access::WRITE, ordering.contains(Ordering::ACQUIRE));
@@ -81,7 +79,7 @@ impl Machine<'_> {
             let spot = Spot::Written { call: event.id, view: view.key, offset: 0 };
             let origin = self.note_writer(spot, pointers[write.view].address());
             let object = &mut self.memory.objects[view.object];
-            object.is_written = true;
+            object.written = Written::Plainly;
             if let Ok(bytes) = &mut object.bytes {
                 let place = std::sync::Arc::make_mut(bytes).iter_mut().skip(write.offset as usize);
                 place.zip(&write.bytes).for_each(|(byte, new)| *byte = Byte { origin, ..*new });

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{Action, Machine, Step, Stop};
 use crate::compute::format::Class;
-use crate::memory::{Life, Storage};
+use crate::memory::{Life, Object, Storage};
 use crate::program::{Behaviour, Call, Contents, FastMath, Function, Type, Vows};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{Kind, Marks, Scalar, Site};
 use crate::verdict::Reason;
 
 /// Calls nest on the host's stack, so this must suit a small thread.
@@ -35,6 +35,7 @@ impl<'a> Machine<'a> {
         }
         for _ in 0..self.input.earlier_calls {
             let result = self.invoke(function, &arguments, None)?;
+            self.doubt_left_poison();
             self.show(
                 Action::Return,
                 self.subject.entry().result.kinds().into_iter().zip(result).collect(),
@@ -42,6 +43,16 @@ impl<'a> Machine<'a> {
             )?;
         }
         self.invoke(function, &arguments, None)
+    }
+
+    /// Passes load neighbouring bytes together, so no call is given memory that is partly poison.
+    fn doubt_left_poison(&mut self) {
+        let has_poison = |object: &Object| {
+            object.bytes_from(object.address).iter().any(|byte| byte.marks.contains(Marks::POISON))
+        };
+        if self.memory.objects.iter().any(|object| object.is_written() && has_poison(object)) {
+            self.doubt_source(Reason::unsupported("poison that an earlier call left in memory"));
+        }
     }
 
     pub(super) fn is_under(&self, vow: Vows) -> bool {
@@ -257,7 +268,7 @@ impl<'a> Machine<'a> {
     }
 
     fn has_escaped(&self, object: usize, first_new: usize) -> bool {
-        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written);
+        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written());
         self.notes.kept.iter().any(|kept| kept.0.provenance.object() == Some(object))
             || older.any(|older| {
                 older.bytes_from(older.address).iter().any(|byte| byte.provenance.object() == Some(object))
@@ -266,9 +277,7 @@ impl<'a> Machine<'a> {
 
     /// Ends the life of the stack objects from `first` on.
     pub(super) fn release_stack(&mut self, first: usize) {
-        let is_due = |object: &&mut crate::memory::Object| {
-            object.storage == Storage::Stack && object.life != Life::Gone
-        };
+        let is_due = |object: &&mut Object| object.storage == Storage::Stack && object.life != Life::Gone;
         for object in self.memory.objects[first..].iter_mut().filter(is_due) {
             object.life = Life::Gone;
             object.bytes = Err(Reason::Memory);

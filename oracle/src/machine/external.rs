@@ -188,7 +188,12 @@ impl<'a> Machine<'a> {
             } else {
                 view.access - Access::READ
             };
-            if !(allowed & rules.access & self.allowed_access(pointer.provenance, object)).contains(used) {
+            let mut enclosing = self.allowed_access(pointer.provenance, object);
+            // A function that only writes may read back what it wrote, as where it has dropped a temporary.
+            if enclosing == Access::WRITE && view.object >= self.memory.shared {
+                enclosing = Access::all();
+            }
+            if !(allowed & rules.access & enclosing).contains(used) {
                 return self.undefined("the callee accesses memory that attributes rule out");
             }
             if call.tail && !view.access.is_empty() && self.is_own_stack(object) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Machine, Step, Stop};
-use crate::memory::{Byte, Life, MEMORY_LIMIT, Storage};
+use crate::memory::{Byte, Life, MEMORY_LIMIT, Object, Storage, Written};
 use crate::program::Access;
 use crate::value::Scalar;
 use crate::verdict::Reason;
@@ -93,9 +93,9 @@ impl Machine<'_> {
             return self.undefined("free of something that may not be freed");
         };
         let size = self.memory.objects[index].size;
-        self.admit(pointer, index, 0..size as usize, Access::WRITE)?;
+        self.admit(pointer, index, 0..size.min(MEMORY_LIMIT) as usize, Access::WRITE)?;
         let object = &mut self.memory.objects[index];
-        (object.life, object.is_written) = (Life::Gone, true);
+        (object.life, object.written) = (Life::Gone, Written::Plainly);
         self.allocated = self.allocated.saturating_sub(size);
         std::mem::replace(&mut object.bytes, Err(Reason::Memory)).map_err(Stop::Undecided)
     }
@@ -104,7 +104,14 @@ impl Machine<'_> {
         if size == 0 {
             return Err(Stop::Undecided(Reason::unsupported("realloc to no bytes")));
         }
+        let is_held =
+            |object: &Object| object.bytes_from(object.address).len() as u64 >= object.size.min(size);
+        let is_held =
+            self.memory.object_of(pointer).is_none_or(|object| is_held(&self.memory.objects[object]));
         let old = self.free(pointer)?;
+        if !is_held {
+            return Err(Stop::Undecided(Reason::Memory));
+        }
         let new = self.malloc_aligned(size, align, Byte::UNDEF)?;
         self.write(&new, &old[..old.len().min(size as usize)])?;
         Ok(new)

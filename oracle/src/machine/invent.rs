@@ -84,24 +84,35 @@ impl Machine<'_> {
                 || !reads && self.notes.events.iter().any(|earlier| earlier.action == event.action);
             self.choose_captures(&mut event.views, passed, promised, &mut random);
         }
-        for (position, view) in event.views.iter_mut().enumerate() {
-            let Handle::Argument(lane) = view.handle else { continue };
-            for &(low, high) in &passed[lane].rules.initializes {
-                let size = high.saturating_sub(low).clamp(0, view.extent.len() as i64 + 1) as usize;
-                event.writes.push(Write {
-                    view: position,
-                    offset: low,
-                    bytes: inputs::filler(&mut random, size),
-                });
-                (view.access, view.seen) = (view.access - Access::READ, None);
-            }
-        }
+        self.initialise(&mut event, passed, &mut random);
         self.choose_writes(&mut event, is_effect)?;
         // One that makes no progress and has no effect does not exist under `mustprogress`.
         let must_return = !is_effect && promised.has(Vows::MUST_PROGRESS);
         let vows = if must_return { promised.vows | Vows::WILL_RETURN } else { promised.vows };
         event.reply = self.reply(call, Behaviour { vows, ..promised }, passed, event.id, &mut random)?;
         Ok((event, is_effect))
+    }
+
+    /// Writes what `initializes` promises, and reads nothing there.
+    fn initialise(&mut self, event: &mut Event, passed: &[Passed], random: &mut Random) {
+        for (lane, Passed { rules, .. }) in
+            passed.iter().enumerate().filter(|(_, lane)| !lane.rules.initializes.is_empty())
+        {
+            let may_write =
+                |view: &View| view.handle == Handle::Argument(lane) && view.access.contains(Access::WRITE);
+            let Some(position) = event.views.iter().position(may_write) else {
+                self.doubt(Reason::unsupported(
+                    "initializes on a pointer that the callee may not write through",
+                ));
+                continue;
+            };
+            let view = &mut event.views[position];
+            (view.access, view.seen) = (Access::WRITE, None);
+            for &(low, high) in &rules.initializes {
+                let size = high.saturating_sub(low).clamp(0, view.extent.len() as i64 + 1) as usize;
+                event.writes.push(Write { view: position, offset: low, bytes: inputs::filler(random, size) });
+            }
+        }
     }
 
     /// The behaviour of an earlier call that passes could take for the same as this one.

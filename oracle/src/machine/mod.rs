@@ -140,6 +140,8 @@ pub(crate) struct Machine<'a> {
     era: usize,
     /// A bit for each object, modulo 64, that has been accessed plainly since the last release.
     unsynchronised: u64,
+    /// Whether the access in hand is atomic.
+    is_atomic: bool,
     has_failed_weakly: bool,
     vprec: Option<Box<vprec::Runtime<'a>>>,
     notes: Notes,
@@ -171,6 +173,7 @@ impl<'a> Machine<'a> {
             effects: 0,
             era: 0,
             unsynchronised: 0,
+            is_atomic: false,
             has_failed_weakly: false,
             vprec: None,
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },

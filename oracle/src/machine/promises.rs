@@ -2,6 +2,7 @@
 
 use super::{Machine, Step};
 use crate::bits::Bits;
+use crate::inputs::Edit;
 use crate::memory::{Life, Storage};
 use crate::program::{FastMath, FloatOp, LaneOp, Promises};
 use crate::value::{Kind, Scalar};
@@ -73,7 +74,9 @@ impl Machine<'_> {
             pointer.is_concrete() && object.life != Life::Gone && object.holds(pointer.address(), size)
         };
         let Some(object) = self.reached_object(pointer).filter(is_usable) else {
-            self.wish_room(pointer, pointer.address(), size);
+            if size > Edit::NEAR || !self.wish_room(pointer, pointer.address(), size) {
+                self.wish_object(pointer, size, 1);
+            }
             return self.undefined("a pointer is not dereferenceable as promised");
         };
         if self.memory.objects[object].storage != Storage::Stack && !self.notes.pinned.contains(&object) {

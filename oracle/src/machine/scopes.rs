@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bitflags::bitflags;
 
 use super::{Machine, Step};
-use crate::memory::{Byte, Storage};
+use crate::memory::{Byte, Storage, Written};
 use crate::program::{Access, Behaviour, Effects, PointerRules, Vows};
 use crate::value::{Provenance, Scalar};
 use crate::verdict::Reason;
@@ -85,7 +85,9 @@ impl Machine<'_> {
             return Ok(value);
         }
         let object = &mut self.memory.objects[object];
-        object.is_written |= rules.writable > 0 && self.source.is_none();
+        if rules.writable > 0 && self.source.is_none() {
+            object.written = Written::Plainly;
+        }
         let object = &*object;
         let start = value.address().wrapping_sub(object.address) as i64;
         let offsets = |low: i64, high: i64| {
@@ -317,7 +319,7 @@ impl Machine<'_> {
                 return self.undefined("return of a pointer that must not be captured");
             }
             let mut written =
-                self.memory.objects[..self.memory.shared].iter().filter(|object| object.is_written);
+                self.memory.objects[..self.memory.shared].iter().filter(|object| object.is_written());
             if rules.kept.is_empty()
                 && written.any(|object| {
                     object.bytes_from(object.address).iter().any(|byte| is_based(byte.provenance))

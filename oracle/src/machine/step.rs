@@ -106,6 +106,19 @@ impl<'a> Machine<'a> {
                 self.load(transfer, &pointer, &mut registers[out.range()])?;
             }
             Op::Store(transfer) => self.store(transfer, &registers[first()], &registers[args[1].range()])?,
+            Op::Fill(transfer, stride) => {
+                self.wish_small(&registers[args[2].lane(0)]);
+                for index in
+                    0..self.required(&registers[args[2].lane(0)], "a count that is poison or undef")?
+                {
+                    self.burn(1)?;
+                    self.store(
+                        transfer,
+                        &self.advance(&registers[first()], index * stride),
+                        &registers[args[1].range()],
+                    )?;
+                }
+            }
             Op::Masked { store, addressing, element } => {
                 self.masked(*store, *addressing, element, instruction, registers)?
             }

@@ -13,11 +13,9 @@ use crate::verdict::Reason;
 
 impl Machine<'_> {
     pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
-        let unsynchronised = self.unsynchronised;
+        self.is_atomic = transfer.atomic;
         self.load_lanes(transfer, pointer, out)?;
-        if transfer.atomic {
-            self.unsynchronised = unsynchronised;
-        }
+        self.is_atomic = false;
         if transfer.invariant {
             self.hold_invariant(transfer, pointer, out);
         }
@@ -51,7 +49,7 @@ impl Machine<'_> {
             {
                 out.fill(self.poison());
             }
-        } else if object.is_written {
+        } else if object.is_written() {
             self.doubt(Reason::unsupported("a write to an object with an invariant load"));
         }
         if !self.notes.invariant.contains(&index) {
@@ -184,11 +182,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn store(&mut self, transfer: &Transfer, pointer: &Scalar, values: &[Scalar]) -> Step {
-        let unsynchronised = self.unsynchronised;
+        self.is_atomic = transfer.atomic;
         self.store_lanes(transfer, pointer, values)?;
-        if transfer.atomic {
-            self.unsynchronised = unsynchronised;
-        }
+        self.is_atomic = false;
         Ok(())
     }
 

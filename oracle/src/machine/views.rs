@@ -40,6 +40,7 @@ pub(super) struct View {
     /// Where the pointer points in the object, and the part that is in sight.
     pub offset: usize,
     pub extent: Range<usize>,
+    is_whole: bool,
     /// The object's bytes, if they are read.
     pub seen: Option<Arc<Vec<Byte>>>,
     pub access: Access,
@@ -83,6 +84,7 @@ impl Machine<'_> {
             object: index,
             offset,
             extent,
+            is_whole: size.is_none(),
             seen,
             access,
             kept: Access::empty(),
@@ -127,9 +129,7 @@ impl Machine<'_> {
             for (handle, pointer, access) in waiting.drain(..) {
                 let (object, access) = (pointer.provenance.object(), access & effects.other);
                 let is_seen = |view: &View| {
-                    Some(view.object) == object
-                        && view.access.contains(access)
-                        && view.extent.len() as u64 == self.memory.objects[view.object].size
+                    Some(view.object) == object && view.access.contains(access) && view.is_whole
                 };
                 if views.len() < VIEW_LIMIT
                     && !object.is_some_and(|object| exclusive.contains(&object))
@@ -178,7 +178,7 @@ impl Machine<'_> {
     /// The pointers in a view that may lead somewhere new. Unwritten input leads only to input.
     fn pointers_in(&self, view: &View, position: usize) -> Vec<(Handle, Scalar, Access)> {
         let (layout, mut found) = (self.target(), Vec::new());
-        let is_input = view.object < self.memory.shared && !self.memory.objects[view.object].is_written;
+        let is_input = view.object < self.memory.shared && !self.memory.objects[view.object].is_written();
         let Some(bytes) = view.seen.as_ref().filter(|_| !is_input) else { return found };
         let mut at = view.extent.start;
         while let Some(word) = bytes[..view.extent.end].get(at..at + layout.pointer_bytes()) {

@@ -15,7 +15,7 @@ use num_bigint::BigUint;
 
 use crate::bits::Bits;
 use crate::choice::{Chooser, Hardware, Odometer, Policy};
-use crate::effort::Ration;
+use crate::effort::FuelBudget;
 use crate::inputs::{Input, Palette, Temper};
 use crate::lower::Lowered;
 use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
@@ -84,7 +84,7 @@ impl Allowed {
                 subject,
                 hardware,
                 result: program.functions[function].result.kinds(),
-                ration: Ration::new(steps, settings),
+                budget: FuelBudget::new(steps, settings),
                 steps_left: steps,
                 tally: &mut inputs,
             };
@@ -151,7 +151,7 @@ struct Search<'a> {
     subject: Subject<'a>,
     hardware: Hardware,
     result: Vec<Kind>,
-    ration: Ration,
+    budget: FuelBudget,
     steps_left: u64,
     tally: &'a mut Tally,
 }
@@ -237,7 +237,7 @@ impl Search<'_> {
 
     /// A run of the source that the machine could repeat.
     fn run_source(&mut self, input: &Input, chooser: &mut Chooser) -> Result<Run, Outcome> {
-        let run = Machine::new(&self.subject, input, chooser, self.ration.fuel).run();
+        let run = Machine::new(&self.subject, input, chooser, self.budget.fuel).run();
         self.steps_left = self.steps_left.saturating_sub(run.notes.fuel_used + STEPS_TO_START);
         let unsupported = |what| Err(Outcome::Undecided(Reason::unsupported(what)));
         let is_access = |action: &Action| {
@@ -269,8 +269,8 @@ impl Search<'_> {
         let mut chooser = Chooser::new(Policy::First).on(self.hardware);
         let source = self.run_source(&input, &mut chooser);
         match &source {
-            Ok(run) => self.ration.note_finished(run.notes.fuel_used),
-            Err(Outcome::Undecided(Reason::Fuel)) => self.ration.note_starved(),
+            Ok(run) => self.budget.note_finished(run.notes.fuel_used),
+            Err(Outcome::Undecided(Reason::Fuel)) => self.budget.note_starved(),
             Err(_) => {}
         }
         let source = source?;
@@ -378,7 +378,8 @@ fn can_be_given(input: &Input) -> bool {
         && input.objects.iter().all(|object| {
             let is_placed = !matches!(object.storage, Storage::Caller { .. })
                 || irmut_machine::Machine::has_room_at(object.address, object.size);
-            is_placed && object.bytes_from(object.address).iter().all(|byte| byte.is_concrete())
+            let is_whole = object.bytes.as_ref().map_or(true, |bytes| bytes.len() as u64 == object.size);
+            is_placed && is_whole && object.bytes_from(object.address).iter().all(|byte| byte.is_concrete())
         })
 }
 

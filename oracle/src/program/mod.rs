@@ -101,7 +101,7 @@ pub(crate) struct Function {
     pub parameters: Vec<Parameter>,
     pub result: Type,
     pub is_variadic: bool,
-    /// Whether a call through a pointer means all that a direct one does.
+    /// Whether its address is taken, and a call through it means all that a direct one does.
     pub is_plain_callee: bool,
     pub returns_fresh_memory: bool,
     pub behaviour: Behaviour,
@@ -265,6 +265,8 @@ pub(crate) enum Op {
     WeakSuccess,
     Load(Box<Transfer>),
     Store(Box<Transfer>),
+    /// Stores a value a number of times, this many bytes apart.
+    Fill(Box<Transfer>, u64),
     Masked {
         store: bool,
         addressing: Addressing,
@@ -338,6 +340,7 @@ pub(crate) struct Transfer {
     pub size: u64,
     pub align: u64,
     pub volatile: bool,
+    /// Whether it is at least `monotonic`.
     pub atomic: bool,
     /// Whether `!invariant.load` says that the memory never changes.
     pub invariant: bool,
