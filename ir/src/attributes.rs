@@ -6,6 +6,10 @@ use llvm_sys::prelude::*;
 use crate::sys::{self, Bytes, llvm};
 use crate::{Function, Instruction, Type, Value, version};
 
+unsafe extern "C" {
+    fn irmut_initializes_attribute(context: LLVMContextRef, low: i64, high: i64) -> LLVMAttributeRef;
+}
+
 /// The part of a function or call that an attribute is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -150,6 +154,18 @@ impl<'m> Attributes<'m> {
         assert!(low != high && low.ty() == high.ty() && low.as_int().is_some() && high.as_int().is_some());
         self.holder.edit_with(&[low, high]);
         self.insert(llvm!(sys::irmut_range_attribute(low.ty().context(), low.0, high.0)));
+    }
+
+    /// Adds `initializes((low, high))`.
+    pub fn add_initializes(self, low: i64, high: i64) {
+        assert!(low < high);
+        self.insert(llvm!(irmut_initializes_attribute(self.holder.ty().context(), low, high)));
+    }
+
+    /// Adds all that `other` has.
+    pub fn add_all(self, other: Self) {
+        self.holder.edit_with(&[other.holder]);
+        other.list().into_iter().for_each(|attribute| self.insert(attribute.raw));
     }
 
     /// Removes the one with this name, if there is one.

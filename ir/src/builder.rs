@@ -34,7 +34,7 @@ impl<'m> Builder<'m> {
 
     /// Where an instruction made of `parts` goes.
     #[track_caller]
-    fn position(self, parts: &[Value<'m>]) -> (LLVMBasicBlockRef, LLVMValueRef) {
+    pub(crate) fn position(self, parts: &[Value<'m>]) -> (LLVMBasicBlockRef, LLVMValueRef) {
         // The instruction's block may have been split since.
         let block = self.before.map_or(self.block, Instruction::block);
         self.module.edit_with(&[*block]);

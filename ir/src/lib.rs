@@ -13,6 +13,7 @@ extern crate llvm_sys_191 as llvm_sys;
 #[cfg(feature = "llvm22")]
 extern crate llvm_sys_221 as llvm_sys;
 
+mod alias;
 mod attributes;
 pub mod backtrace;
 mod builder;
@@ -46,6 +47,7 @@ mod sys;
 mod target;
 mod template;
 mod types;
+mod unwind;
 mod value;
 mod version;
 mod words;

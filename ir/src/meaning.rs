@@ -170,6 +170,12 @@ impl<'m> Instruction<'m> {
         self.opcode() == Opcode::Call && llvm!(LLVMIsTailCall(self.0)) != 0
     }
 
+    /// Marks a `call` as `tail` or not.
+    pub fn set_tail_call(self, tail: bool) {
+        self.expect(&[Opcode::Call]);
+        llvm!(LLVMSetTailCall(self.edit(), tail.into()));
+    }
+
     /// The tag and operands of each of a call's operand bundles.
     pub fn bundles(self) -> Vec<(String, Vec<Value<'m>>)> {
         let call = self.expect(&[Opcode::Call, Opcode::Invoke, Opcode::CallBr]);
@@ -197,6 +203,12 @@ impl<'m> Instruction<'m> {
     /// Whether a `cmpxchg` may fail for no reason.
     pub fn is_weak(self) -> bool {
         llvm!(LLVMGetWeak(self.expect(&[Opcode::CmpXchg]))) != 0
+    }
+
+    /// Sets what [`Self::is_weak`] returns.
+    pub fn set_weak(self, weak: bool) {
+        self.expect(&[Opcode::CmpXchg]);
+        llvm!(LLVMSetWeak(self.edit(), weak.into()));
     }
 
     /// The attached node of this kind. Equal nodes are equal values.

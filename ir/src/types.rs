@@ -179,6 +179,12 @@ impl<'m> Type<'m> {
         matches!(self.kind(), TypeKind::Vector { scalable: true, .. })
     }
 
+    /// `ptr addrspace(N)`.
+    pub fn pointer_type_in(&self, address_space: u32) -> Type<'_> {
+        assert!(address_space < 1 << 24);
+        Type::wrap(llvm!(LLVMPointerTypeInContext(self.context(), address_space)))
+    }
+
     /// `void`.
     pub fn is_void(self) -> bool {
         self.kind() == TypeKind::Void
@@ -294,7 +300,7 @@ impl Module {
 
     /// `ptr`, in address space 0.
     pub fn pointer_type(&self) -> Type<'_> {
-        Type::wrap(llvm!(LLVMPointerTypeInContext(self.context(), 0)))
+        self.pointer_type_in(0)
     }
 
     /// `void`.

@@ -1,6 +1,6 @@
-//! `access`
+//! Makes an access volatile or not, or changes its ordering, or lowers its alignment.
 
-use irmut_ir::Opcode;
+use irmut_ir::{Instruction, Opcode, Ordering};
 use irmut_mutation::{Mutation, Outcome, Strategy};
 
 pub struct ChangeAccess;
@@ -11,20 +11,47 @@ impl Strategy for ChangeAccess {
     }
 
     fn summary(&self) -> &'static str {
-        "Makes a load or store volatile or not, or lowers its alignment"
+        "Makes an access volatile or not, or changes its ordering, or lowers its alignment"
     }
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let access = mutation
-            .pick_instruction(|instruction| matches!(instruction.opcode(), Opcode::Load | Opcode::Store))?;
-        // A higher alignment would be a promise that nobody can keep.
-        if access.alignment() > 1 && mutation.rng().chance(60) {
-            access.set_alignment(1 << mutation.rng().between(0, access.alignment().ilog2() - 1));
+        let rng = mutation.rng();
+        let access = mutation.pick_instruction(|instruction| !orderings(instruction.opcode()).is_empty())?;
+        let (opcode, ordering) = (access.opcode(), access.ordering());
+        let is_atomic = ordering != Ordering::NotAtomic;
+        if opcode == Opcode::Fence
+            || may_be_atomic(mutation, access) && rng.chance(if is_atomic { 60 } else { 15 })
+        {
+            access.set_ordering(*rng.pick(orderings(opcode).iter().filter(|&&other| other != ordering))?);
+        } else if opcode == Opcode::CmpXchg && rng.chance(50) {
+            access.set_weak(!access.is_weak());
+        } else if access.alignment() > 1 && !is_atomic && rng.chance(60) {
+            // A higher alignment would be a promise that nobody can keep.
+            access.set_alignment(1 << rng.between(0, access.alignment().ilog2() - 1));
         } else {
             access.set_volatile(!access.is_volatile());
         }
         Ok(())
     }
+}
+
+fn orderings(opcode: Opcode) -> &'static [Ordering] {
+    use Ordering::*;
+    match opcode {
+        Opcode::Load => &[Unordered, Monotonic, Acquire, SeqCst],
+        Opcode::Store => &[Unordered, Monotonic, Release, SeqCst],
+        Opcode::AtomicRMW | Opcode::CmpXchg => &[Monotonic, Acquire, Release, AcqRel, SeqCst],
+        Opcode::Fence => &[Acquire, Release, AcqRel, SeqCst],
+        _ => &[],
+    }
+}
+
+/// Whether it is atomic already, or moves an aligned word.
+fn may_be_atomic(mutation: &Mutation<'_>, access: Instruction<'_>) -> bool {
+    let ty = if access.opcode() == Opcode::Store { access.operand(0).ty() } else { access.ty() };
+    let is_word = |bits: u32| matches!(bits, 8 | 16 | 32 | 64) && 8 * access.alignment() >= bits;
+    let bits = if ty.is_pointer() { Some(mutation.module().pointer_bits()) } else { ty.lane_bits() };
+    access.ordering() != Ordering::NotAtomic || !ty.is_vector() && bits.is_some_and(is_word)
 }
 
 #[cfg(test)]
@@ -38,8 +65,26 @@ mod tests {
             "%v = load volatile i32, ptr %p, align 4",
             "%v = load i32, ptr %p, align 2",
             "%v = load i32, ptr %p, align 1",
+            "%v = load atomic i32, ptr %p unordered, align 4",
+            "%v = load atomic i32, ptr %p monotonic, align 4",
+            "%v = load atomic i32, ptr %p acquire, align 4",
+            "%v = load atomic i32, ptr %p seq_cst, align 4",
         ];
         assert_edits(&ChangeAccess, &function("ptr %p", "%v = load i32, ptr %p, align 4"), &edits);
+    }
+
+    #[test]
+    fn reaches_every_atomic_instruction() {
+        let body = "%a = cmpxchg ptr %p, i8 0, i8 1 monotonic monotonic; %b = atomicrmw add ptr %p, i8 1 seq_cst; fence acquire";
+        let seen = [
+            "cmpxchg weak",
+            "cmpxchg volatile",
+            "release monotonic",
+            "atomicrmw volatile",
+            "i8 1 acq_rel",
+            "fence seq_cst",
+        ];
+        assert_sweep_sees(&ChangeAccess, &function("ptr %p", body), 300, &seen);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! `attributes`
+//! Adds or removes an attribute of a function, parameter, result or call.
 
 use irmut_ir::{Attributes, Opcode, Slot, Type};
 use irmut_mutation::{Mutation, NotApplicable, Outcome, Strategy};
@@ -65,8 +65,7 @@ impl Strategy for ChangeAttributes {
             mutation.instructions().filter(|call| call.opcode() == Opcode::Call && !call.is_musttail())
         {
             holders.push((call.attributes(Slot::Return), Some(call.ty())));
-            let free =
-                (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && call.intrinsic().is_none());
+            let free = (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && !is_marker(call));
             holders.extend(free.map(|i| (call.attributes(Slot::Parameter(i)), Some(call.operand(i).ty()))));
         }
         let (attributes, ty) =
@@ -81,6 +80,11 @@ impl Strategy for ChangeAttributes {
         }
         Ok(())
     }
+}
+
+/// Whether it is an intrinsic that only tells passes something about its arguments.
+fn is_marker(call: irmut_ir::Instruction<'_>) -> bool {
+    call.intrinsic().is_some_and(|name| call.ty().is_void() && !name.starts_with("llvm.mem"))
 }
 
 /// Of every function, so that they can still be inlined into each other.

@@ -1,4 +1,4 @@
-//! `branch`
+//! Adds an if, with or without an else, whose arms meet in a phi.
 
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 

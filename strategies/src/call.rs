@@ -1,4 +1,4 @@
-//! `call`
+//! Adds a call of a new or an existing function, defined or declared.
 
 use irmut_ir::{Function, Slot, Type};
 use irmut_mutation::{Growth, Mutation, Outcome, Role, Site, Strategy};
@@ -102,10 +102,10 @@ fn new_callee<'m>(site: &Site<'_, 'm>) -> Function<'m> {
     let (parameters, result): (Vec<_>, _) =
         ((0..rng.between(1, 3)).map(parameter).collect(), likely_type(site));
     if rng.chance(45) {
-        let callee = module.add_function(
-            "ext",
-            if rng.chance(30) { module.void_type() } else { result }.function(&parameters, false),
-        );
+        let result = rng.weighted(&[(3, module.void_type()), (1, module.pointer_type()), (6, result)]);
+        let mut parameters = parameters;
+        parameters.extend(rng.chance(30).then(|| module.pointer_type()));
+        let callee = module.add_function("ext", result.function(&parameters, false));
         if rng.chance(50) && !parameters.contains(&module.pointer_type()) {
             ["memory", "nounwind", "willreturn"]
                 .into_iter()

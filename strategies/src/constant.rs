@@ -1,4 +1,4 @@
-//! `constant`
+//! Changes a constant, or one lane of it.
 
 use irmut_ir::{Instruction, Value};
 use irmut_mutation::{Mutation, Outcome, Role, Strategy};

@@ -1,4 +1,4 @@
-//! `delete`
+//! Deletes an instruction, and what only it used.
 
 use irmut_ir::{Instruction, Opcode, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Role, Strategy};

@@ -1,4 +1,4 @@
-//! `denan`
+//! Turns NaN into +0.0 in one value, or throughout one function.
 
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 

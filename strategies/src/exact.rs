@@ -1,4 +1,4 @@
-//! `exact`
+//! Flips exact on udiv, sdiv, lshr or ashr.
 
 use irmut_ir::Flags;
 use irmut_mutation::{Mutation, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `excerpt`
+//! Cuts a function down to one value and the last few operations that lead to it.
 
 use irmut_ir::{Instruction, Opcode, TypeKind, Value};
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `fast-math`
+//! Flips one fast-math flag, or turns all on or all off.
 
 use irmut_ir::Flags;
 use irmut_mutation::{Mutation, Outcome, Strategy};

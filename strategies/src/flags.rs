@@ -19,12 +19,12 @@ pub fn flip_one<'m>(mutation: &Mutation<'m>, flippable: impl Fn(Instruction<'m>)
 /// How a group of new instructions gets its flags. Many folds need the same flag on every
 /// instruction that they match, which independent draws would rarely give.
 #[derive(Clone, Copy)]
-pub struct Mood {
+pub struct FlagPolicy {
     common: Flags,
     percent_extra: u32,
 }
 
-impl Mood {
+impl FlagPolicy {
     pub fn new(rng: &Rng) -> Self {
         let some = |of: Flags| of.iter().filter(|_| rng.chance(45)).collect();
         let integer = rng.weighted(&[

@@ -1,4 +1,4 @@
-//! `float2int-demote`
+//! Moves a graph of floating-point operations that is exact on integers to an integer type.
 
 use irmut_mutation::{Mutation, Outcome, Strategy};
 

@@ -1,4 +1,4 @@
-//! `float2int-inject`
+//! Adds floating-point arithmetic on integers, within or just past the limits of the float2int pass.
 
 use irmut_ir::Opcode::{FAdd, FMul, FNeg, FPToSI, FPToUI, FSub, SIToFP, UIToFP};
 use irmut_ir::{Extreme, Flags, FloatKind, Predicate, Type, Value};

@@ -1,4 +1,4 @@
-//! `fold-branch`
+//! Makes a branch or switch always go one way, and removes the blocks that this cuts off.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! `function`
+//! Adds a small function.
 
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 

@@ -1,4 +1,4 @@
-//! `gep`
+//! Spells a getelementptr another way: in bytes, through an array, or in two steps.
 
 use irmut_ir::{Instruction, Opcode};
 use irmut_mutation::{Mutation, Outcome, Strategy};

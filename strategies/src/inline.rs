@@ -1,4 +1,4 @@
-//! `inline`
+//! Replaces a call with the callee's body.
 
 use irmut_ir::{Instruction, Opcode};
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};

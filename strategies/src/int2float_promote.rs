@@ -1,4 +1,4 @@
-//! `int2float-promote`
+//! Moves integer arithmetic or a comparison to floating point, where ranges prove it exact.
 
 use irmut_ir::{Builder, FloatKind, Instruction, Opcode, Predicate, Type, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod address_space;
+mod alias_metadata;
 mod attributes;
 mod branch;
 mod call;
@@ -32,6 +34,7 @@ mod phi;
 mod poison_flags;
 mod predicate;
 mod printf;
+mod promises;
 mod prune;
 mod rebuild;
 mod recast;
@@ -48,6 +51,7 @@ mod switch;
 mod testkit;
 mod transforms;
 mod twin;
+mod unwind;
 mod wrap_flags;
 
 use irmut_mutation::{Registry, SettingsError};
@@ -98,6 +102,10 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(inline::Inline, 4)?;
     table.register(attributes::ChangeAttributes, 16)?;
     table.register(metadata::ChangeMetadata, 5)?;
+    table.register(promises::Promises, 14)?;
+    table.register(alias_metadata::AliasMetadata, 5)?;
+    table.register(unwind::Unwind, 4)?;
+    table.register(address_space::AddressSpace, 3)?;
     table.register(second_use::SecondUse, 20)?;
     table.register(twin::Twin, 25)?;
     table.register(move_instruction::Move, 10)?;
@@ -119,9 +127,9 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 22] = [
+const BACK_END_WEIGHTS: [(&str, u32); 26] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
-    ("loop", 8), ("row", 5), ("function", 1),
+    ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
 ];

@@ -1,10 +1,10 @@
-//! `loop`
+//! Adds a counted loop with inductions, reductions and array accesses.
 
 use irmut_ir::{Block, Flags, Instruction, Opcode, Predicate, Type, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Role, Site, Strategy};
 
 use crate::code::{block_to, condition, cut, cutting_site, end_of};
-use crate::flags::Mood;
+use crate::flags::FlagPolicy;
 use crate::recipe::computed;
 
 /// The counter stays below this, and arrays have room for it at any stride and offset used here.
@@ -172,7 +172,8 @@ impl<'m> Body<'_, 'm> {
         for (percent, opcode, amount) in [(15, Opcode::Shl, 1), (25, Opcode::Add, rng.choose(&[1, 1, 2, 4]))]
         {
             if rng.chance(percent) {
-                index = Mood::new(rng).apply(rng, builder.binary(opcode, index, wide.const_int(amount)));
+                index =
+                    FlagPolicy::new(rng).apply(rng, builder.binary(opcode, index, wide.const_int(amount)));
             }
         }
         let address = builder.gep(self.element, rng.choose(&self.arrays), &[index]);
@@ -253,7 +254,7 @@ impl<'m> Body<'_, 'm> {
             Some(opcode) => site.builder().binary(opcode, left, right),
             None => site.builder().intrinsic(name, self.element, &[left, right]),
         };
-        Mood::new(site.rng()).apply(site.rng(), combined)
+        FlagPolicy::new(site.rng()).apply(site.rng(), combined)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `memory`
+//! Adds a load, store, atomic operation, stack slot or global.
 
 use irmut_ir::{AtomicOp, Flags, Opcode, Ordering, Type};
 use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site, Strategy};

@@ -1,4 +1,4 @@
-//! `metadata`
+//! Adds or removes !range, !noundef, !nonnull, !align or their like on a load.
 
 use irmut_ir::{Opcode, Type, Value};
 use irmut_mutation::{Mutation, Outcome, Strategy};
@@ -11,22 +11,40 @@ impl Strategy for ChangeMetadata {
     }
 
     fn summary(&self) -> &'static str {
-        "Adds or removes !range, !noundef, !nonnull or !nontemporal on a load"
+        "Adds or removes !range, !noundef, !nonnull, !align or their like on a load"
     }
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let load = mutation.pick_instruction(|instruction| instruction.opcode() == Opcode::Load)?;
         let own = if load.ty().is_int() {
             "range"
-        } else if load.ty().is_pointer() {
-            "nonnull"
+        } else if load.ty().is_pointer() && !load.ty().is_vector() {
+            mutation.rng().choose(&[
+                "nonnull",
+                "nonnull",
+                "align",
+                "dereferenceable",
+                "dereferenceable_or_null",
+            ])
         } else {
             "noundef"
         };
-        let name = mutation.rng().choose(&[own, own, own, "noundef", "nontemporal"]);
+        let name = mutation.rng().choose(&[
+            own,
+            own,
+            own,
+            own,
+            "noundef",
+            "noundef",
+            "nontemporal",
+            "invariant.load",
+        ]);
         let members = || match name {
             "range" => <[_; 2]>::from(range(mutation, load.ty().scalar())).to_vec(),
             "nontemporal" => vec![mutation.module().int_type(32).const_int(1)],
+            "align" | "dereferenceable" | "dereferenceable_or_null" => {
+                vec![mutation.module().int_type(64).const_int(mutation.rng().choose(&[1, 4, 8]))]
+            }
             _ => Vec::new(),
         };
         load.set_metadata(name, load.metadata(name).is_none().then(members).as_deref());
@@ -53,7 +71,7 @@ mod tests {
             &ChangeMetadata,
             &input,
             200,
-            &["!range", "!{i1 false, i1 true}", "!nonnull", "!nontemporal"],
+            &["!range", "!{i1 false, i1 true}", "!nonnull", "!nontemporal", "!align", "!invariant.load"],
         );
         assert!(mutants(&ChangeMetadata, &input, 200).iter().any(|mutant| !mutant.contains('!')));
     }

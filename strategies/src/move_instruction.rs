@@ -1,4 +1,4 @@
-//! `move`
+//! Moves an instruction within its block, or up into a dominating one.
 
 use irmut_ir::{Dominators, Instruction, Opcode};
 use irmut_mutation::{Mutation, Outcome, Strategy};

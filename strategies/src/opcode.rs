@@ -1,4 +1,4 @@
-//! `opcode`
+//! Gives an instruction or intrinsic call another operation of the same shape.
 
 use irmut_ir::{Instruction, Opcode};
 use irmut_mutation::{Mutation, Outcome, Role, Strategy};

@@ -1,4 +1,4 @@
-//! `operand`
+//! Replaces an operand with another value or a constant.
 
 use irmut_mutation::{Mutation, Outcome, Role, Strategy};
 

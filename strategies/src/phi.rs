@@ -1,4 +1,4 @@
-//! `phi`
+//! Adds a phi where control flow meets.
 
 use std::collections::HashMap;
 

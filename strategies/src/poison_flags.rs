@@ -1,4 +1,4 @@
-//! `poison-flags`
+//! Flips disjoint, nneg, samesign, or a getelementptr's inbounds, nusw or nuw.
 
 use irmut_ir::Flags;
 use irmut_mutation::{Mutation, Outcome, Strategy};

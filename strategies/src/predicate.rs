@@ -1,4 +1,4 @@
-//! `predicate`
+//! Gives a comparison another predicate, most often a neighbouring one.
 
 use irmut_ir::Predicate;
 use irmut_mutation::{Mutation, Outcome, Strategy};

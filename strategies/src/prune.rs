@@ -1,4 +1,4 @@
-//! `prune`
+//! Removes unused declarations, globals and parameters, or one function of several.
 
 use irmut_ir::Function;
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `recast`
+//! Gives a cast another source type or result type.
 
 use irmut_ir::{FloatKind, Instruction, Module, Opcode, Type};
 use irmut_mutation::{Mutation, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `resize`
+//! Does an integer operation, and those that feed it, at another width.
 
 use irmut_ir::{Instruction, Type};
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};

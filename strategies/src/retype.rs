@@ -1,4 +1,4 @@
-//! `retype`
+//! Gives a block's computations another type throughout, or makes them vectors.
 
 use irmut_ir::{Instruction, Opcode, Type, Value};
 use irmut_mutation::{Mutation, Outcome, Strategy};

@@ -1,9 +1,9 @@
-//! `row`
+//! Adds a row of like scalar operations, for the SLP vectoriser.
 
 use irmut_ir::{Flags, Opcode, Type, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site, Strategy};
 
-use crate::flags::Mood;
+use crate::flags::FlagPolicy;
 
 pub struct Row;
 
@@ -88,7 +88,7 @@ fn step<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) -> Vec<Value<'m>> {
     } else {
         &[FAdd, FSub, FMul, FDiv]
     };
-    let (main, other, mood) = (rng.choose(opcodes), rng.choose(&opcodes[..4]), Mood::new(rng));
+    let (main, other, policy) = (rng.choose(opcodes), rng.choose(&opcodes[..4]), FlagPolicy::new(rng));
     let (form, alternates) = (rng.between(0, 9), rng.chance(20));
     let role = if main.is_shift() {
         Role::ShiftAmount
@@ -116,7 +116,7 @@ fn step<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) -> Vec<Value<'m>> {
             2 => builder.intrinsic(intrinsic, ty, &[left, right]),
             _ => builder.binary(if alternates && lane % 2 == 1 { other } else { main }, left, right),
         };
-        mood.apply(rng, instruction)
+        policy.apply(rng, instruction)
     };
     row.iter().zip(&right).enumerate().map(lane).collect()
 }
@@ -137,14 +137,14 @@ fn finish<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) {
         }
         _ => {
             use Opcode::*;
-            let (opcode, mood) = (
+            let (opcode, policy) = (
                 rng.choose(if ty.is_int() { &[Add, Add, Mul, And, Or, Xor][..] } else { &[FAdd, FMul] }),
-                Mood::new(rng),
+                FlagPolicy::new(rng),
             );
             site.sink(
                 row[1..]
                     .iter()
-                    .fold(row[0], |sum, &value| mood.apply(rng, builder.binary(opcode, sum, value))),
+                    .fold(row[0], |sum, &value| policy.apply(rng, builder.binary(opcode, sum, value))),
             );
         }
     }

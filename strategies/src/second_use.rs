@@ -1,4 +1,4 @@
-//! `second-use`
+//! Gives a value another use, in later code or in a store.
 
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 

@@ -1,4 +1,4 @@
-//! `shuffle-block`
+//! Puts a run of computations in another order that keeps their dependences.
 
 use irmut_ir::Instruction;
 use irmut_mutation::{Mutation, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `shuffle-operands`
+//! Swaps two operands, or the arms of a select.
 
 use irmut_ir::{FloatClass, Instruction, Opcode, Value};
 use irmut_mutation::{Mutation, Outcome, Strategy};

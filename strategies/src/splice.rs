@@ -1,4 +1,4 @@
-//! `splice`
+//! Takes a function from another input, or from this one, and inlines, calls or just adds it.
 
 use irmut_ir::Instruction;
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};

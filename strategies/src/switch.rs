@@ -1,4 +1,4 @@
-//! `switch`
+//! Adds a switch with dense, strided or scattered cases that meet in a phi.
 
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 

@@ -1,10 +1,10 @@
-//! `twin`
+//! Combines an instruction with a slightly different copy of itself.
 
 use irmut_ir::Opcode;
 use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
 
 use crate::code::{is_pure, point_after, variation};
-use crate::flags::Mood;
+use crate::flags::FlagPolicy;
 
 pub struct Twin;
 
@@ -53,7 +53,7 @@ impl Strategy for Twin {
                 right,
             ),
         };
-        site.sink(Mood::new(rng).apply(rng, combined));
+        site.sink(FlagPolicy::new(rng).apply(rng, combined));
         Ok(())
     }
 }

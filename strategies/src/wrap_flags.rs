@@ -1,4 +1,4 @@
-//! `wrap-flags`
+//! Flips nsw or nuw on add, sub, mul, shl or trunc.
 
 use irmut_ir::Flags;
 use irmut_mutation::{Mutation, Outcome, Strategy};

@@ -1,4 +1,4 @@
-//! `printf`
+//! Adds a printf, sprintf, snprintf or puts call, or edits a format together with its arguments.
 
 mod add;
 mod edit;

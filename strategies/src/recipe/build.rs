@@ -6,7 +6,7 @@ use irmut_ir::{FloatKind, Opcode, Type, Value};
 use irmut_mutation::{Role, Site};
 
 use super::parse::{Expression, Recipe};
-use crate::flags::Mood;
+use crate::flags::FlagPolicy;
 
 /// How the names of operations begin whose operands have different types.
 const MIXED_OPERANDS: [&str; 15] = [
@@ -62,7 +62,7 @@ pub struct Build<'s, 'a, 'm> {
     pub anchor: Option<Value<'m>>,
     /// How many recipes this one is a hole in.
     pub depth: u32,
-    pub mood: Mood,
+    pub policy: FlagPolicy,
     pub values: Memo<&'static str, Value<'m>>,
     pub masks: Memo<(u32, u32), Vec<Option<u32>>>,
     types: Memo<&'static str, Type<'m>>,
@@ -71,13 +71,13 @@ pub struct Build<'s, 'a, 'm> {
 
 impl<'s, 'a, 'm> Build<'s, 'a, 'm> {
     pub fn new(site: &'s Site<'a, 'm>, main: Type<'m>, anchor: Option<Value<'m>>, depth: u32) -> Self {
-        let mood = Mood::new(site.rng());
+        let policy = FlagPolicy::new(site.rng());
         Self {
             site,
             main,
             anchor,
             depth,
-            mood,
+            policy,
             values: Memo::new(),
             masks: Memo::new(),
             types: Memo::new(),

@@ -52,7 +52,7 @@ impl<'m> Build<'_, '_, 'm> {
             ]));
             return *instruction;
         }
-        self.mood.apply(self.site.rng(), instruction)
+        self.policy.apply(self.site.rng(), instruction)
     }
 
     fn instruction(&self, name: &str, v: &[Value<'m>], stated: Option<Type<'m>>) -> Instruction<'m> {
