@@ -175,3 +175,48 @@ fn a_survey_outlives_crashes_and_groups_its_findings() {
         assert_eq!(irmut(&["replay", folder.path().join(signature).to_str().unwrap()], "").status, 1);
     }
 }
+
+#[test]
+fn check_judges_every_function_and_says_how_much_of_each_it_compared() {
+    let module = |first: u8, second: u8| {
+        format!(
+            "define i8 @first() {{ ret i8 {first} }}
+             define i8 @right(i8 noundef %x) {{
+               %never = icmp ugt i8 %x, 255
+               br i1 %never, label %dead, label %live
+             dead:
+               ret i8 0
+             live:
+               ret i8 %x
+             }}
+             define i8 @second() {{ ret i8 {second} }}"
+        )
+    };
+    let source = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&source, module(1, 2)).unwrap();
+    let files = [source.path().to_str().unwrap(), "-"];
+    let (status, json) = check_json(&files, &module(3, 4));
+    assert_eq!(
+        (status, &json["verdict"], &json["witness"]["function"]),
+        (1, &"miscompile".into(), &"first".into())
+    );
+    let each = |field: &str| {
+        Value::from_iter(json["functions"].as_array().unwrap().iter().map(|one| one[field].clone()))
+    };
+    assert_eq!(each("verdict"), serde_json::json!(["miscompile", "ok", "miscompile"]));
+    assert_eq!((&each("blocks")[1], &each("blocks_compared")[1]), (&3.into(), &2.into()));
+
+    let text = irmut(&[&["check"], &files[..]].concat(), &module(3, 4)).out;
+    let wanted =
+        ["@first is miscompiled", "@second is miscompiled", "@right: ok, 2 of 3 blocks compared (66%)"];
+    assert!(wanted.iter().all(|line| text.contains(line)), "{text}");
+}
+
+#[test]
+fn check_prints_only_the_functions_at_fault() {
+    let text = std::fs::read_to_string(format!("{NUW_LEAK}/before.ll")).unwrap();
+    let module = format!("{ADD}\n{text}\n{}", text.replace("@step", "@again"));
+    let out = irmut(&["check", "-", "--passes", "vector-combine"], &module).out;
+    assert_eq!(out.matches("in the pass vector-combine").count(), 2, "{out}");
+    assert!(out.contains("@f: ok") && !out.contains("define i8 @f"), "{out}");
+}

@@ -36,6 +36,15 @@ pub(crate) fn backtrace_text(frames: &[Frame]) -> String {
 
 /// The report on a [vetted](irmut_ir::Reader::vet) input that is stored, or about to be, as `file`.
 pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path) -> String {
+    report(finding, harness, input, file, true)
+}
+
+/// As [`describe`], but with no IR other than the function at fault, before and after its pass.
+pub fn describe_function(finding: &Finding, harness: &Harness, input: &[u8], file: &Path) -> String {
+    report(finding, harness, input, file, false)
+}
+
+fn report(finding: &Finding, harness: &Harness, input: &[u8], file: &Path, shows_module: bool) -> String {
     let what = match finding.kind {
         Kind::Crash => "crashed",
         Kind::InvalidIr => "made invalid IR",
@@ -62,7 +71,7 @@ pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path)
     match harness.load(input) {
         Ok(module) => format!(
             "{headline}\n{frames}\n{}{change}\nTo see it without irmut:\n  {}\n{}",
-            settings.subject.spell(&module),
+            if shows_module { settings.subject.spell(&module) } else { String::new() },
             opt_command(harness, &module, finding.kind, file),
             without_tools.unwrap_or_default()
         ),

@@ -16,7 +16,7 @@ use crate::{Finding, Kind, Verdict, wrong_code};
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The oracle's own limits are for each function, so a large module may take long.
-const ORACLE_TIME: Duration = Duration::from_secs(600);
+pub(crate) const ORACLE_TIME: Duration = Duration::from_secs(600);
 
 pub(crate) const MEMORY_BYTES: u64 = 4 << 30;
 

@@ -8,6 +8,7 @@ mod change;
 mod crash_probe;
 mod describe;
 mod files;
+mod functions;
 mod html;
 mod isolated;
 mod known;
@@ -34,8 +35,9 @@ use serde::{Deserialize, Serialize};
 
 pub use cause::Cause;
 pub use crash_probe::CrashProbe;
-pub use describe::{describe, opt_command};
+pub use describe::{describe, describe_function, opt_command};
 pub use files::{StoreError, is_draft, write_atomically, write_through_draft};
+pub use functions::{FunctionVerdict, judge_each_function};
 pub use html::{html_report, is_html_report, merged_html_report};
 pub use irmut_subject::Frame;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};

@@ -102,6 +102,17 @@ impl Harness {
             Outcome::InvalidIr { complaint, .. } => return self.blame_invalid(input, complaint, probe),
             Outcome::Judged { report, .. } => report,
         };
+        self.blame(input, report, probe)
+    }
+
+    /// Names the pass at fault, if the oracle's report on `input` or on one of its functions has a fault.
+    #[doc(hidden)]
+    pub fn blame(
+        &mut self,
+        input: &[u8],
+        report: Report,
+        probe: &mut dyn Probe,
+    ) -> Result<Outcome, Unusable> {
         let function = match &report.verdict {
             Verdict::Miscompile(found) => Some(&found.function),
             Verdict::Suspicious(found) => Some(&found.difference.function),
@@ -181,7 +192,9 @@ impl Harness {
         &mut self.stage
     }
 
-    fn oracle_settings(&self) -> irmut_oracle::Settings {
+    /// How the oracle judges what its subject makes.
+    #[doc(hidden)]
+    pub fn oracle_settings(&self) -> irmut_oracle::Settings {
         self.settings().subject.ruling(self.settings().oracle.clone().unwrap_or_default())
     }
 }
