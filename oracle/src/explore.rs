@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::inputs::{Edit, Input, Palette, Spot, Temper};
 use crate::machine::Trail;
 use crate::random::Random;
-use crate::value::Kind;
+use crate::value::LaneType;
 
 const POOL_SIZE: usize = 48;
 /// A block that has withstood this many tries is perhaps out of reach, and gets fewer from then on.
@@ -26,7 +26,7 @@ struct Goal {
 /// An input that got somewhere, and the parts of it that were read.
 struct Sample {
     input: Rc<Input>,
-    read: Vec<(Spot, Kind)>,
+    read: Vec<(Spot, LaneType)>,
 }
 
 pub(crate) struct Explorer<'a> {
@@ -37,9 +37,9 @@ pub(crate) struct Explorer<'a> {
     pool: Vec<Sample>,
 }
 
-fn parts_read(trail: &Trail) -> Vec<(Spot, Kind)> {
+fn parts_read(trail: &Trail) -> Vec<(Spot, LaneType)> {
     let kind =
-        |reading: &crate::machine::Reading| reading.value.as_ref().map_or(Kind::Int(8), |value| value.0);
+        |reading: &crate::machine::Reading| reading.value.as_ref().map_or(LaneType::Int(8), |value| value.0);
     trail.readings.iter().map(|reading| (reading.spot, kind(reading))).collect()
 }
 

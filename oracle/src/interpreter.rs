@@ -11,7 +11,7 @@ use crate::lower::{self, Lowered};
 use crate::machine::{Machine, Stop, Subject};
 use crate::program::Program;
 use crate::show::{self, Printer};
-use crate::value::{Scalar, Site};
+use crate::value::{Origin, Scalar};
 use crate::verdict::{Reason, Settings};
 use crate::{parse, refine};
 
@@ -163,7 +163,7 @@ impl<'m> Interpreter<'m> {
         }
         let function = &subject.program.functions[subject.function];
         let printer = Printer { palette: subject.palette, input };
-        let text_of = |site: Site| lower::text_of(self.module, site);
+        let text_of = |site: Origin| lower::text_of(self.module, site);
         let (ending, site) = match &run.end {
             Ok(lanes) => (
                 Ending::Returned(printer.result(&function.result, lanes)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::program::Target;
-use crate::value::{Kind, Marks, Provenance, Scalar, Site};
+use crate::value::{LaneType, Marks, Origin, Provenance, Scalar};
 use crate::verdict::Reason;
 
 /// The largest object, and the most that one run may allocate, in bytes.
@@ -19,7 +19,7 @@ pub(crate) struct Byte {
     /// Non-zero if it was stored as a type that does not fill its bytes; then it names the type.
     pub ragged: u8,
     pub provenance: Provenance,
-    pub origin: Site,
+    pub origin: Origin,
 }
 
 impl Byte {
@@ -32,11 +32,11 @@ impl Byte {
             marks: Marks::empty(),
             ragged: 0,
             provenance: Provenance::NONE,
-            origin: Site::INPUT,
+            origin: Origin::INPUT,
         }
     }
 
-    pub const fn poison(origin: Site) -> Self {
+    pub const fn poison(origin: Origin) -> Self {
         Self { marks: Marks::POISON, origin, ..Self::new(0) }
     }
 
@@ -83,7 +83,7 @@ pub(crate) fn encode(value: &Scalar, bytes: &mut [Byte], target: Target) {
 }
 
 /// Reads all of `bytes` as one lane. A pointer pieced together from other data is wild.
-pub(crate) fn decode(bytes: &[Byte], kind: Kind, target: Target) -> Scalar {
+pub(crate) fn decode(bytes: &[Byte], kind: LaneType, target: Target) -> Scalar {
     let mut value = Scalar::new(0);
     for index in 0..bytes.len() {
         let byte = bytes[if target.big_endian { index } else { bytes.len() - 1 - index }];
@@ -97,7 +97,7 @@ pub(crate) fn decode(bytes: &[Byte], kind: Kind, target: Target) -> Scalar {
     if value.is_poison() {
         return Scalar::poison(value.origin).marked(value.looseness());
     }
-    if let (Kind::Float(_), [first, ..]) = (kind, bytes) {
+    if let (LaneType::Float(_), [first, ..]) = (kind, bytes) {
         // Names the operation that made it, in a run that keeps a tape.
         value.origin = first.origin;
     }

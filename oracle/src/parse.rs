@@ -7,7 +7,7 @@ use crate::compute::format::Format;
 use crate::compute::{arithmetic, integer};
 use crate::inputs::{Input, Palette};
 use crate::program::{Parameter, Sign, Type};
-use crate::value::{Kind, Provenance, Scalar, Site};
+use crate::value::{LaneType, Origin, Provenance, Scalar};
 
 const CALLER_OBJECT_LIMIT: usize = 64;
 const PUNCTUATION: [char; 7] = [',', '<', '>', '[', ']', '{', '}'];
@@ -61,7 +61,7 @@ impl Parser<'_> {
     fn value(&mut self, ty: &Type) -> Result<(), String> {
         let (word, after) = self.rest.split_at(self.rest.find(PUNCTUATION).unwrap_or(self.rest.len()));
         let lanes: Vec<_> = match (word.trim(), ty) {
-            ("poison", _) => ty.kinds().iter().map(|_| Scalar::poison(Site::INPUT)).collect(),
+            ("poison", _) => ty.kinds().iter().map(|_| Scalar::poison(Origin::INPUT)).collect(),
             ("undef", _) => ty.kinds().iter().map(|kind| Scalar::undef(kind.width())).collect(),
             ("zeroinitializer", _) => ty.kinds().iter().map(|_| Scalar::new(0)).collect(),
             (word, Type::Scalar(kind)) => vec![self.lane(word, *kind)?],
@@ -89,15 +89,15 @@ impl Parser<'_> {
         self.expect(close)
     }
 
-    fn lane(&mut self, word: &str, kind: Kind) -> Result<Scalar, String> {
+    fn lane(&mut self, word: &str, kind: LaneType) -> Result<Scalar, String> {
         match kind {
-            Kind::Int(width) => whole_number(word, width)
+            LaneType::Int(width) => whole_number(word, width)
                 .map(Scalar::new)
                 .ok_or_else(|| format!("`{word}` is not an integer that fits i{width}")),
-            Kind::Float(format) => float(word, format)
+            LaneType::Float(format) => float(word, format)
                 .map(Scalar::new)
                 .ok_or_else(|| format!("`{word}` is not a number such as -1.5, inf, nan or bits(0x1)")),
-            Kind::Pointer(width) => self
+            LaneType::Pointer(width) => self
                 .pointer(word, width)
                 .ok_or_else(|| format!("`{word}` is not a pointer such as null, m0, m1+8 or @global")),
         }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::machine::{Action, Notes, Run, Stop};
 use crate::memory::{self, Byte, Life, Memory, Object, Storage};
 use crate::program::Target;
-use crate::value::{Kind, Marks, Scalar, Site};
+use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+pub(crate) enum Observation {
     Result,
     /// An object of the input; `None` for memory that a pointer leads to.
     Memory(Option<usize>),
@@ -23,7 +23,7 @@ pub(crate) enum Place {
 #[derive(Clone, Debug)]
 pub(crate) enum Flaw {
     Lane {
-        kind: Kind,
+        kind: LaneType,
         source: Scalar,
         target: Scalar,
     },
@@ -41,22 +41,22 @@ pub(crate) enum Flaw {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Difference {
-    pub place: Place,
+    pub place: Observation,
     /// Where in the memory, if the place is memory.
     pub offset: Option<usize>,
     pub flaw: Flaw,
     /// The target's instruction that is to blame, if one is known.
-    pub site: Site,
+    pub site: Origin,
 }
 
 type Refines = Result<(), Box<Difference>>;
 
 impl Difference {
-    pub fn new(place: Place, flaw: Flaw, site: Site) -> Self {
+    pub fn new(place: Observation, flaw: Flaw, site: Origin) -> Self {
         Self { place, offset: None, flaw, site }
     }
 
-    pub fn at(mut self: Box<Self>, place: Place) -> Box<Self> {
+    pub fn at(mut self: Box<Self>, place: Observation) -> Box<Self> {
         self.place = place;
         self
     }
@@ -73,7 +73,7 @@ impl Difference {
             // Pairs that are written for a checker which unrolls loops take every loop to end.
             Some(Reason::unsupported("an endless loop that only the source has"))
         } else if source.notes.may_have_captured
-            && matches!((&self.place, &self.flaw), (Place::Argument(..), Flaw::Lane { target, .. }) if target.is_poison())
+            && matches!((&self.place, &self.flaw), (Observation::Argument(..), Flaw::Lane { target, .. }) if target.is_poison())
         {
             Some(Reason::unsupported("a pointer that must not be captured, given to a callee that may"))
         } else {
@@ -85,6 +85,8 @@ impl Difference {
     fn may_have_moved(&self, source: &Run, target: &Notes) -> bool {
         let (done, due) = source.notes.events.split_at(target.repeated);
         let comes_later = |action: &Action| due.iter().any(|event| event.action == *action);
+        let may_come_later =
+            |action: &Action| comes_later(action) || source.end.is_err() && *action != Action::Trap;
         let found = if let Flaw::Effect { found, .. } = &self.flaw { found.as_ref() } else { None };
         let is_stray_trap = found == Some(&Action::Trap) && !comes_later(&Action::Trap);
         // If one was dropped, a later one of its kind was matched with the wrong record.
@@ -97,7 +99,7 @@ impl Difference {
                 .iter()
                 .skip(1)
                 .any(|event| (event.is_movable || event.may_change_places) && Some(&event.action) == found)
-            || due.first().is_some_and(|event| event.may_change_places) && found.is_some_and(comes_later)
+            || due.first().is_some_and(|event| event.may_change_places) && found.is_some_and(may_come_later)
     }
 
     /// LLVM deletes stores of undef, knowing that this is wrong where memory held poison.
@@ -123,14 +125,14 @@ impl Difference {
     }
 }
 
-fn differ_loosely(kind: Kind, source: &Scalar, target: &Scalar) -> bool {
+fn differ_loosely(kind: LaneType, source: &Scalar, target: &Scalar) -> bool {
     if !target.is_poison() {
         return source.is_loose() || target.is_loose();
     }
     // Regrouped constants may overflow, and `ninf` then folds the result to poison, and its
     // store may go. And where the source has a loose NaN, the target may have had an infinity.
-    let may_be_rewritten = [Site::CONSTANT, Site::INPUT].contains(&target.origin)
-        || matches!(kind, Kind::Float(format) if format.is_nan(&source.bits));
+    let may_be_rewritten = [Origin::CONSTANT, Origin::INPUT].contains(&target.origin)
+        || matches!(kind, LaneType::Float(format) if format.is_nan(&source.bits));
     target.is_loose() || source.marks.contains(Marks::STEERED) || source.is_loose() && may_be_rewritten
 }
 
@@ -144,22 +146,22 @@ pub(crate) enum Judgement {
 }
 
 /// `source` must have returned, unwound or halted.
-pub(crate) fn judge(source: &Run, target: &Run, result: &[Kind], layout: Target) -> Judgement {
+pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], layout: Target) -> Judgement {
     let missing = source.notes.events.get(target.notes.repeated).map(|event| event.action.clone());
-    let flawed = |flaw, site| Err(Box::new(Difference::new(Place::Effects, flaw, site)));
+    let flawed = |flaw, site| Err(Box::new(Difference::new(Observation::Effects, flaw, site)));
     let refiner =
         || Refiner::new(&source.memory, &target.memory, layout).with_kept(&source.notes, &target.notes);
     let outcome = match (&source.end, &target.end) {
         (_, Err(Stop::Undecided(reason))) => return Judgement::Undecided(reason.clone()),
         (_, Err(Stop::Undefined { site, why })) => flawed(Flaw::Undefined(why), *site),
         (_, Err(Stop::Diverged(difference))) => Err(difference.clone()),
-        _ if missing.is_some() => flawed(Flaw::Effect { expected: missing, found: None }, Site::INPUT),
+        _ if missing.is_some() => flawed(Flaw::Effect { expected: missing, found: None }, Origin::INPUT),
         (Ok(expected), Ok(found)) => refiner().on_return(result.iter().copied().zip(expected).zip(found)),
         (Err(Stop::Unwound(expected)), Err(Stop::Unwound(found))) => refiner().on_return(
             expected.iter().zip(found).map(|((kind, expected), found)| ((*kind, expected), &found.1)),
         ),
         (Err(Stop::Halted), Err(Stop::Halted)) => Ok(()),
-        _ => flawed(Flaw::Ending, Site::INPUT),
+        _ => flawed(Flaw::Ending, Origin::INPUT),
     };
     match outcome {
         Ok(()) => Judgement::Allowed,
@@ -212,15 +214,18 @@ impl<'a> Refiner<'a> {
         self
     }
 
-    fn on_return<'l>(&mut self, lanes: impl Iterator<Item = ((Kind, &'l Scalar), &'l Scalar)>) -> Refines {
+    fn on_return<'l>(
+        &mut self,
+        lanes: impl Iterator<Item = ((LaneType, &'l Scalar), &'l Scalar)>,
+    ) -> Refines {
         self.looks_further = true;
         for ((kind, expected), found) in lanes {
-            self.lane(kind, expected, found).map_err(|difference| difference.at(Place::Result))?;
+            self.lane(kind, expected, found).map_err(|difference| difference.at(Observation::Result))?;
         }
         for index in 0..self.source.shared {
             let [expected, found] = [self.source, self.target].map(|memory| &memory.objects[index]);
             self.object((expected, expected.address), (found, found.address))
-                .map_err(|difference| difference.at(Place::Memory(Some(index))))?;
+                .map_err(|difference| difference.at(Observation::Memory(Some(index))))?;
         }
         let mut next = 0;
         while let Some((expected, found)) = self.paired.get(next).cloned() {
@@ -235,8 +240,9 @@ impl<'a> Refiner<'a> {
         let is_invented =
             |&index: &usize| self.target.objects[index].written > self.source.objects[index].written;
         let invented = (0..self.source.shared).find(is_invented);
-        let invented = invented
-            .map(|index| Box::new(Difference::new(Place::Memory(Some(index)), Flaw::Store, Site::INPUT)));
+        let invented = invented.map(|index| {
+            Box::new(Difference::new(Observation::Memory(Some(index)), Flaw::Store, Origin::INPUT))
+        });
         self.first_loose.take().or(invented).map_or(Ok(()), Err)
     }
 
@@ -244,7 +250,7 @@ impl<'a> Refiner<'a> {
         if expected.life != Life::Live || same_bytes(expected, found) {
             Ok(())
         } else if found.life != Life::Live {
-            Err(Box::new(Difference::new(Place::Memory(None), Flaw::Freed, Site::INPUT)))
+            Err(Box::new(Difference::new(Observation::Memory(None), Flaw::Freed, Origin::INPUT)))
         } else {
             self.bytes(expected.bytes_from(from), found.bytes_from(found_from))
         }
@@ -252,7 +258,7 @@ impl<'a> Refiner<'a> {
 
     /// Compares as many bytes as both have.
     pub fn bytes(&mut self, expected: &[Byte], found: &[Byte]) -> Refines {
-        let pointer = Kind::Pointer(self.layout.pointer_width);
+        let pointer = LaneType::Pointer(self.layout.pointer_width);
         let length = expected.len().min(found.len());
         let mut offset = 0;
         while offset < length {
@@ -273,7 +279,7 @@ impl<'a> Refiner<'a> {
                 offset += 1;
                 continue;
             } else {
-                (Kind::Int(8), offset..offset + 1)
+                (LaneType::Int(8), offset..offset + 1)
             };
             let [source, target] =
                 [expected, found].map(|bytes| memory::decode(&bytes[range.clone()], kind, self.layout));
@@ -284,7 +290,7 @@ impl<'a> Refiner<'a> {
         Ok(())
     }
 
-    pub fn lane(&mut self, kind: Kind, source: &Scalar, target: &Scalar) -> Refines {
+    pub fn lane(&mut self, kind: LaneType, source: &Scalar, target: &Scalar) -> Refines {
         if source.is_poison()
             || self.allows(source, target)
             || self.is_symmetric && self.could_meet(source, target)
@@ -295,9 +301,9 @@ impl<'a> Refiner<'a> {
         if is_deferred && self.first_loose.is_some() {
             return Ok(());
         }
-        let site = if target.is_poison() { target.origin } else { Site::INPUT };
+        let site = if target.is_poison() { target.origin } else { Origin::INPUT };
         let flaw = Flaw::Lane { kind, source: source.clone(), target: target.clone() };
-        let difference = Box::new(Difference::new(Place::Memory(None), flaw, site));
+        let difference = Box::new(Difference::new(Observation::Memory(None), flaw, site));
         if is_deferred {
             self.first_loose = Some(difference);
             return Ok(());

@@ -10,7 +10,7 @@ use crate::precision::{Assay, Evidence};
 use crate::program::Op;
 use crate::refine::Difference;
 use crate::simplify;
-use crate::trial::{Outcome, STEPS_TO_START, Trial};
+use crate::trial::{Comparison, STEPS_TO_START, Trial};
 use crate::verdict::{Reason, Settings, Tally};
 
 /// Inputs drawn for each one wanted, when most leave the source undefined.
@@ -80,20 +80,20 @@ pub(crate) fn search(
             break;
         };
         let outcome = search.try_with_repairs(&mut input, is_steered, limit);
-        if let Outcome::Undecided(reason) | Outcome::Excused(reason) = &outcome {
+        if let Comparison::Undecided(reason) | Comparison::Excused(reason) = &outcome {
             if *reason == Reason::Loose && suspect.is_none() {
                 suspect = assay.examine(&input);
             }
             *tally.undecided.entry(reason.clone()).or_default() += 1;
         }
-        judged += usize::from(!matches!(outcome, Outcome::SourceUndefined));
+        judged += usize::from(!matches!(outcome, Comparison::SourceUndefined));
         match outcome {
-            Outcome::Compared => compared += 1,
-            Outcome::SourceUndefined => tally.undefined += 1,
-            Outcome::Undecided(reason) => undecided = undecided.or(Some(reason)),
-            Outcome::Excused(Reason::Loose) => excused = Some(Reason::Loose),
-            Outcome::Excused(reason) => excused = excused.or(Some(reason)),
-            Outcome::Differs(runs) => {
+            Comparison::Compared => compared += 1,
+            Comparison::SourceUndefined => tally.undefined += 1,
+            Comparison::Undecided(reason) => undecided = undecided.or(Some(reason)),
+            Comparison::Excused(Reason::Loose) => excused = Some(Reason::Loose),
+            Comparison::Excused(reason) => excused = excused.or(Some(reason)),
+            Comparison::Differs(runs) => {
                 witness = Some(simplify::witness(&mut search.trial, input, *runs, steps / 4));
                 break;
             }
@@ -149,13 +149,13 @@ impl<'a> Search<'a> {
     }
 
     /// Tries the input, and changes it for as long as that may get the source further.
-    fn try_with_repairs(&mut self, input: &mut Input, is_steered: bool, limit: u64) -> Outcome {
+    fn try_with_repairs(&mut self, input: &mut Input, is_steered: bool, limit: u64) -> Comparison {
         let (mut repairs, mut guesses) = (0, 0);
         loop {
             let outcome = self.try_input(input, is_steered);
-            let is_too_long = matches!(outcome, Outcome::Undecided(Reason::Fuel | Reason::Depth));
+            let is_too_long = matches!(outcome, Comparison::Undecided(Reason::Fuel | Reason::Depth));
             let may_be_cured = is_too_long
-                || matches!(outcome, Outcome::SourceUndefined | Outcome::Undecided(Reason::Memory));
+                || matches!(outcome, Comparison::SourceUndefined | Comparison::Undecided(Reason::Memory));
             let has_time = repairs < REPAIRS && guesses < GUESSES && self.trial.steps_used <= limit;
             let Some(trail) = self.trial.paths[0].trail.take() else { return outcome };
             let size = |input: &Input| input.objects.iter().map(held).sum::<u64>();
@@ -167,7 +167,7 @@ impl<'a> Search<'a> {
                 Some(true) => repairs += 1,
                 Some(false) => guesses += if is_too_long { GUESSES / 2 } else { 1 },
                 None => {
-                    if matches!(outcome, Outcome::Compared) && repairs > 1 {
+                    if matches!(outcome, Comparison::Compared) && repairs > 1 {
                         self.explorer.keep(input.clone(), &trail);
                     }
                     return outcome;
@@ -177,7 +177,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn try_input(&mut self, input: &Input, is_steered: bool) -> Outcome {
+    fn try_input(&mut self, input: &Input, is_steered: bool) -> Comparison {
         let subjects = [self.trial.source, self.trial.target];
         let guide = |side: usize| is_steered.then_some(Guide { settled: &self.compared[side] });
         let has_gaps = subjects[1].entry().blocks.clone().any(|block| !self.compared[1].contains(block));
@@ -194,11 +194,11 @@ impl<'a> Search<'a> {
             }
             match &outcome {
                 _ if self.compared[side].includes(&path.blocks) => {}
-                Outcome::Compared => {
+                Comparison::Compared => {
                     self.compared[side].add(&path.blocks);
                     is_new = true;
                 }
-                Outcome::Undecided(reason) => {
+                Comparison::Undecided(reason) => {
                     match self.unfinished.iter_mut().find(|known| (known.0, &known.2) == (side, reason)) {
                         Some(known) => known.1.add(&path.blocks),
                         None => self.unfinished.push((side, path.blocks.clone(), reason.clone())),
@@ -217,8 +217,8 @@ impl<'a> Search<'a> {
             }
         }
         match outcome {
-            Outcome::Undecided(Reason::Fuel) => self.budget.note_starved(),
-            Outcome::Compared => self.budget.note_finished(self.trial.steps_used - before),
+            Comparison::Undecided(Reason::Fuel) => self.budget.note_starved(),
+            Comparison::Compared => self.budget.note_finished(self.trial.steps_used - before),
             _ => {}
         }
         outcome

@@ -9,9 +9,9 @@ use crate::inputs::{Input, Palette, Spot};
 use crate::machine::{Action, Event, Reading, Stop, Subject};
 use crate::memory::{self, Byte, Object};
 use crate::program::{Flush, Function, Sign, Type};
-use crate::refine::{Flaw, Place};
+use crate::refine::{Flaw, Observation};
 use crate::search::Witness;
-use crate::value::{Kind, Marks, Scalar, Site};
+use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::{Fault, Miscompile};
 
 const SHOWN_BYTES: usize = 32;
@@ -56,7 +56,7 @@ impl Printer<'_> {
         shown.collect()
     }
 
-    pub fn lane(&self, kind: Kind, value: &Scalar) -> String {
+    pub fn lane(&self, kind: LaneType, value: &Scalar) -> String {
         if value.is_poison() {
             return "poison".into();
         }
@@ -65,10 +65,10 @@ impl Printer<'_> {
             return if is_undef { "undef" } else { "any value" }.into();
         }
         let known = match kind {
-            Kind::Int(1) => value.bits.test(0).to_string(),
-            Kind::Int(width) => integer::to_number(&value.bits, width, Sign::Signed).to_string(),
-            Kind::Float(format) => float(format, &value.bits),
-            Kind::Pointer(_) => self.pointer(value),
+            LaneType::Int(1) => value.bits.test(0).to_string(),
+            LaneType::Int(width) => integer::to_number(&value.bits, width, Sign::Signed).to_string(),
+            LaneType::Float(format) => float(format, &value.bits),
+            LaneType::Pointer(_) => self.pointer(value),
         };
         match (value.is_concrete(), is_undef) {
             (true, _) => known,
@@ -93,7 +93,7 @@ impl Printer<'_> {
         if matches!(event.action, Action::Output(_)) {
             return event.action.to_string();
         }
-        let pointer = Kind::Pointer(64);
+        let pointer = LaneType::Pointer(64);
         let arguments: Vec<_> =
             event.arguments.iter().map(|(kind, lane)| self.lane(kind.unwrap_or(pointer), lane)).collect();
         let end = match (event.fate(), event.returned()) {
@@ -104,7 +104,7 @@ impl Printer<'_> {
         format!("{} ({}){end}", event.action, arguments.join(", "))
     }
 
-    fn lanes(&self, lanes: &[(Kind, Scalar)]) -> String {
+    fn lanes(&self, lanes: &[(LaneType, Scalar)]) -> String {
         lanes.iter().map(|(kind, lane)| self.lane(*kind, lane)).collect::<Vec<_>>().join(", ")
     }
 
@@ -154,8 +154,9 @@ impl Printer<'_> {
             let bytes = object.bytes_from(address);
             let word =
                 bytes.get(..layout.pointer_bytes()).filter(|word| memory::whole_pointer(word).is_some());
-            let pointer = word
-                .map(|word| self.pointer(&memory::decode(word, Kind::Pointer(layout.pointer_width), layout)));
+            let pointer = word.map(|word| {
+                self.pointer(&memory::decode(word, LaneType::Pointer(layout.pointer_width), layout))
+            });
             text += &format!(" {}", pointer.or(bytes.first().map(byte)).unwrap_or_default());
             next = address + word.map_or(1, |word| word.len() as u64);
         }
@@ -227,11 +228,11 @@ fn shortest(value: f32) -> f64 {
 }
 
 /// Names a site; `instruction` gives the text of a real one.
-pub(crate) fn origin(site: Site, instruction: &dyn Fn(Site) -> Option<String>) -> Option<String> {
+pub(crate) fn origin(site: Origin, instruction: &dyn Fn(Origin) -> Option<String>) -> Option<String> {
     match site {
-        Site::INPUT => Some("poison in the input".into()),
-        Site::CONSTANT => Some("a poison constant".into()),
-        Site::PARAMETER => Some("an attribute of a parameter".into()),
+        Origin::INPUT => Some("poison in the input".into()),
+        Origin::CONSTANT => Some("a poison constant".into()),
+        Origin::PARAMETER => Some("an attribute of a parameter".into()),
         _ => instruction(site),
     }
 }
@@ -242,7 +243,7 @@ pub(crate) fn fault(flaw: &Flaw) -> Fault {
         Flaw::Effect { .. } | Flaw::Freed | Flaw::Ending | Flaw::Store => Fault::Effect,
         Flaw::Lane { target, .. } if target.is_poison() => Fault::Poison,
         Flaw::Lane { target, .. } if !target.is_concrete() => Fault::Undef,
-        Flaw::Lane { kind: Kind::Float(format), source, target } => {
+        Flaw::Lane { kind: LaneType::Float(format), source, target } => {
             match [source, target].map(|value| format.class(&value.bits)) {
                 [Class::Nan, Class::Nan] => Fault::NanBits,
                 [Class::Zero, Class::Zero] => Fault::ZeroSign,
@@ -256,7 +257,7 @@ pub(crate) fn fault(flaw: &Flaw) -> Fault {
 pub(crate) fn miscompile(
     subject: &Subject,
     witness: &Witness,
-    instruction: &dyn Fn(Site) -> Option<String>,
+    instruction: &dyn Fn(Origin) -> Option<String>,
 ) -> Miscompile {
     let Witness { input, difference, .. } = witness;
     let function = &subject.program.functions[subject.function];
@@ -269,7 +270,7 @@ pub(crate) fn miscompile(
     let action =
         |action: &Option<Action>| action.as_ref().map_or("no further effect".into(), Action::to_string);
     let (source, target) = match (&difference.flaw, &difference.place) {
-        (Flaw::Lane { .. }, Place::Result) | (Flaw::Ending, _) => {
+        (Flaw::Lane { .. }, Observation::Result) | (Flaw::Ending, _) => {
             (end(&witness.source.end), end(&witness.target.end))
         }
         (Flaw::Lane { kind, source, target }, _) => {
@@ -282,12 +283,12 @@ pub(crate) fn miscompile(
     };
     let byte = difference.offset.map_or(String::new(), |offset| format!("byte {offset} of "));
     let place = match &difference.place {
-        Place::Result => "its result".into(),
-        Place::Memory(Some(object)) => format!("{byte}{}", subject.palette.object_name(*object)),
-        Place::Memory(None) => format!("{byte}memory that it leaves a pointer to"),
-        Place::Argument(action, lane) => format!("argument lane {lane} of a {action}"),
-        Place::MemoryAt(action) => format!("{byte}the memory seen by a {action}"),
-        Place::Effects => "its behaviour".into(),
+        Observation::Result => "its result".into(),
+        Observation::Memory(Some(object)) => format!("{byte}{}", subject.palette.object_name(*object)),
+        Observation::Memory(None) => format!("{byte}memory that it leaves a pointer to"),
+        Observation::Argument(action, lane) => format!("argument lane {lane} of a {action}"),
+        Observation::MemoryAt(action) => format!("{byte}the memory seen by a {action}"),
+        Observation::Effects => "its behaviour".into(),
     };
     let mut surroundings = printer.memory(witness);
     if function.denormals.resolved(Flush::Keep) != function.denormals {
@@ -301,7 +302,7 @@ pub(crate) fn miscompile(
     }
     surroundings.extend(printer.callees(witness));
     let fault = fault(&difference.flaw);
-    let has_origin = fault == Fault::Poison || difference.site != Site::INPUT;
+    let has_origin = fault == Fault::Poison || difference.site != Origin::INPUT;
     Miscompile {
         function: function.name.to_string(),
         fault,

@@ -8,8 +8,8 @@ use crate::random::Random;
 use crate::refine::Difference;
 use crate::search::Witness;
 use crate::show::fault;
-use crate::trial::{Outcome, Trial};
-use crate::value::{Kind, Scalar};
+use crate::trial::{Comparison, Trial};
+use crate::value::{LaneType, Scalar};
 
 /// The parts of an input that are looked at, and the tries in all.
 const SPOT_LIMIT: usize = 64;
@@ -57,7 +57,7 @@ impl Simplifier<'_, '_> {
         }
         let mut input = self.best.input.clone();
         change(&mut input);
-        let Outcome::Differs(runs) = self.trial.try_input(&input, [Some(None); 2]) else { return false };
+        let Comparison::Differs(runs) = self.trial.try_input(&input, [Some(None); 2]) else { return false };
         let (mut source, mut target, difference) = *runs;
         let is_same = (fault(&difference.flaw), difference.site)
             == (fault(&self.best.difference.flaw), self.best.difference.site);
@@ -69,7 +69,7 @@ impl Simplifier<'_, '_> {
         is_same
     }
 
-    fn next_reading(&self, done: &[Spot]) -> Option<(Spot, Kind, Scalar)> {
+    fn next_reading(&self, done: &[Spot]) -> Option<(Spot, LaneType, Scalar)> {
         let readings = self.best.source.notes.trail.iter().flat_map(|trail| &trail.readings);
         readings
             .filter(|reading| !done.contains(&reading.spot))
@@ -78,16 +78,16 @@ impl Simplifier<'_, '_> {
 }
 
 /// Values that are plainer than `value`, the plainest first.
-fn simpler(kind: Kind, value: &Scalar) -> Vec<Scalar> {
+fn simpler(kind: LaneType, value: &Scalar) -> Vec<Scalar> {
     let width = kind.width();
     let mut candidates: Vec<Bits> = match kind {
-        Kind::Pointer(_) => vec![Bits::ZERO],
-        Kind::Float(format) => [0.0, 1.0, -0.0, -1.0, 2.0, 0.5, f64::INFINITY, f64::NEG_INFINITY]
+        LaneType::Pointer(_) => vec![Bits::ZERO],
+        LaneType::Float(format) => [0.0, 1.0, -0.0, -1.0, 2.0, 0.5, f64::INFINITY, f64::NEG_INFINITY]
             .into_iter()
             .map(|number| arithmetic::from_double(format, number))
             .chain([format.preferred_nan()])
             .collect(),
-        Kind::Int(_) => {
+        LaneType::Int(_) => {
             let small = [0, 1, -1, 2, 3, 4, -2].map(|number| Bits::from_signed(number, width));
             let top = Bits::bit(value.bits.length().saturating_sub(1));
             small.into_iter().chain([top.shr(4), top, Bits::ones(width - 1)]).collect()

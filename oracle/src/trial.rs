@@ -9,7 +9,7 @@ use crate::inputs::Input;
 use crate::machine::{Guide, Machine, Notes, Run, Stop, Subject, Trail};
 use crate::random::{Random, mix};
 use crate::refine::{self, Difference, Judgement};
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 /// Runs of the target on one input, when it has choices to make.
@@ -19,7 +19,7 @@ const REPLAY_LIMIT: usize = 128;
 /// The steps that take as long as starting and judging a run.
 pub(crate) const STEPS_TO_START: u64 = 16;
 
-pub(crate) enum Outcome {
+pub(crate) enum Comparison {
     Compared,
     SourceUndefined,
     /// A run came to no end.
@@ -43,7 +43,7 @@ pub(crate) type Tracing<'g> = Option<Option<Guide<'g>>>;
 pub(crate) struct Trial<'a> {
     pub source: &'a Subject<'a>,
     pub target: &'a Subject<'a>,
-    result: Vec<Kind>,
+    result: Vec<LaneType>,
     /// For each run of the source.
     pub fuel: u64,
     pub steps_used: u64,
@@ -79,13 +79,20 @@ impl<'a> Trial<'a> {
         run
     }
 
-    fn run_source(&mut self, input: &Input, chooser: &mut Chooser, tracing: Tracing) -> Result<Run, Outcome> {
+    fn run_source(
+        &mut self,
+        input: &Input,
+        chooser: &mut Chooser,
+        tracing: Tracing,
+    ) -> Result<Run, Comparison> {
         let run = self.run(0, Machine::new(self.source, input, chooser, self.fuel), tracing);
         self.steps_used += input.objects.len() as u64;
         match &run.end {
-            Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
-            Err(Stop::Undefined { .. }) => Err(Outcome::SourceUndefined),
-            Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
+            Err(Stop::Undefined { .. }) if run.notes.approximated => {
+                Err(Comparison::Undecided(Reason::Choices))
+            }
+            Err(Stop::Undefined { .. }) => Err(Comparison::SourceUndefined),
+            Err(Stop::Undecided(reason)) => Err(Comparison::Undecided(reason.clone())),
             _ => Ok(run),
         }
     }
@@ -110,7 +117,7 @@ impl<'a> Trial<'a> {
         (run, judgement, chooser.consulted)
     }
 
-    pub fn try_input(&mut self, input: &Input, tracing: [Tracing; 2]) -> Outcome {
+    pub fn try_input(&mut self, input: &Input, tracing: [Tracing; 2]) -> Comparison {
         self.paths = Default::default();
         let mut chooser = Chooser::new(Policy::First);
         let source = match self.run_source(input, &mut chooser, tracing[0]) {
@@ -122,29 +129,29 @@ impl<'a> Trial<'a> {
                 self.run_target(input, &source, attempt, tracing[1].filter(|_| attempt == 0));
             match judgement {
                 Judgement::Allowed => {}
-                Judgement::Undecided(Reason::Fuel) => return Outcome::Undecided(Reason::Fuel),
+                Judgement::Undecided(Reason::Fuel) => return Comparison::Undecided(Reason::Fuel),
                 _ if chooser.consulted => match self.cover_source(input, attempt) {
-                    Outcome::Compared => {}
-                    Outcome::Undecided(reason) if !matches!(judgement, Judgement::Undecided(_)) => {
-                        return Outcome::Excused(reason);
+                    Comparison::Compared => {}
+                    Comparison::Undecided(reason) if !matches!(judgement, Judgement::Undecided(_)) => {
+                        return Comparison::Excused(reason);
                     }
                     other => return other,
                 },
-                Judgement::Undecided(reason) => return Outcome::Undecided(reason),
-                Judgement::Excused(reason) => return Outcome::Excused(reason),
+                Judgement::Undecided(reason) => return Comparison::Undecided(reason),
+                Judgement::Excused(reason) => return Comparison::Excused(reason),
                 Judgement::Differs(difference) => {
-                    return Outcome::Differs(Box::new((source, target, difference)));
+                    return Comparison::Differs(Box::new((source, target, difference)));
                 }
             }
             if !target_chose {
                 break;
             }
         }
-        Outcome::Compared
+        Comparison::Compared
     }
 
     /// Asks whether any choice in the source allows this attempt of the target.
-    fn cover_source(&mut self, input: &Input, attempt: u64) -> Outcome {
+    fn cover_source(&mut self, input: &Input, attempt: u64) -> Comparison {
         let mut chooser = Chooser::new(Policy::Cover(Odometer::default()));
         let (mut first_difference, mut undecided) = (None, None);
         for _ in 0..REPLAY_LIMIT {
@@ -154,9 +161,9 @@ impl<'a> Trial<'a> {
             };
             match self.run_target(input, &source, attempt, None) {
                 (_, Judgement::Allowed, _) if source.notes.approximated => {
-                    return Outcome::Undecided(Reason::Choices);
+                    return Comparison::Undecided(Reason::Choices);
                 }
-                (_, Judgement::Allowed, _) => return Outcome::Compared,
+                (_, Judgement::Allowed, _) => return Comparison::Compared,
                 (_, Judgement::Undecided(reason) | Judgement::Excused(reason), _) => undecided = Some(reason),
                 (target, Judgement::Differs(difference), _) => {
                     first_difference = first_difference.or(Some((source, target, difference)))
@@ -164,11 +171,11 @@ impl<'a> Trial<'a> {
             }
             if !chooser.advance() {
                 return match (undecided, first_difference) {
-                    (None, Some(runs)) => Outcome::Differs(Box::new(runs)),
-                    (reason, _) => Outcome::Undecided(reason.unwrap_or(Reason::Choices)),
+                    (None, Some(runs)) => Comparison::Differs(Box::new(runs)),
+                    (reason, _) => Comparison::Undecided(reason.unwrap_or(Reason::Choices)),
                 };
             }
         }
-        Outcome::Undecided(Reason::Choices)
+        Comparison::Undecided(Reason::Choices)
     }
 }

@@ -7,13 +7,13 @@ use crate::compute::format::Format;
 
 /// The type of one lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum LaneType {
     Int(u32),
     Float(Format),
     Pointer(u32),
 }
 
-impl Kind {
+impl LaneType {
     #[inline]
     pub fn width(self) -> u32 {
         match self {
@@ -30,9 +30,9 @@ impl Kind {
 /// An instruction's position in its module, counting through all functions. The highest numbers
 /// stand for places in the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Site(pub u32);
+pub(crate) struct Origin(pub u32);
 
-impl Site {
+impl Origin {
     /// The caller's arguments and memory.
     pub const INPUT: Self = Self(u32::MAX);
     /// A `poison` or `undef` written in the IR.
@@ -121,7 +121,7 @@ pub(crate) struct Scalar {
     pub marks: Marks,
     pub provenance: Provenance,
     /// Where the poison began. For any other value, a part of the input that it depends on.
-    pub origin: Site,
+    pub origin: Origin,
 }
 
 impl Scalar {
@@ -132,7 +132,7 @@ impl Scalar {
             unknown: Bits::ZERO,
             marks: Marks::empty(),
             provenance: Provenance::NONE,
-            origin: Site::INPUT,
+            origin: Origin::INPUT,
         }
     }
 
@@ -144,7 +144,7 @@ impl Scalar {
         Self::new(0)
     }
 
-    pub fn poison(origin: Site) -> Self {
+    pub fn poison(origin: Origin) -> Self {
         Self { marks: Marks::POISON, origin, ..Self::new(0) }
     }
 

@@ -10,7 +10,7 @@ use crate::bits::Bits;
 use crate::choice::Chooser;
 use crate::edition::Edition;
 use crate::program::{Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Sign};
-use crate::value::Kind;
+use crate::value::LaneType;
 
 /// What an operation depends on besides its operands.
 pub(crate) struct Environment<'a> {
@@ -47,7 +47,8 @@ impl Environment<'_> {
             inputs.push(bits);
         }
         let computed = self.apply(op, format, &inputs);
-        let (Value(bits), Kind::Float(to)) = (&computed, LaneOp::Float { op, format, flags }.result()) else {
+        let (Value(bits), LaneType::Float(to)) = (&computed, LaneOp::Float { op, format, flags }.result())
+        else {
             return computed;
         };
         let class = to.class(bits);

@@ -7,7 +7,7 @@ use super::{Draw, Input, Palette, Style, filler};
 use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
 use crate::random::Random;
-use crate::value::{Kind, Provenance, Scalar, Site};
+use crate::value::{LaneType, Origin, Provenance, Scalar};
 
 /// A place in an input. Calls are named by their site and by how often it has been visited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,23 +50,23 @@ impl Spot {
 pub(crate) enum Edit {
     Set {
         spot: Spot,
-        kind: Kind,
+        kind: LaneType,
         value: Scalar,
     },
     /// Draws any value that is likely to matter.
     Redraw {
         spot: Spot,
-        kind: Kind,
+        kind: LaneType,
     },
     /// Draws a value with which loops end and nothing overflows.
     Tame {
         spot: Spot,
-        kind: Kind,
+        kind: LaneType,
     },
     /// Makes a pointer lead to a new object with at least `size` bytes.
     NewObject {
         spot: Spot,
-        kind: Kind,
+        kind: LaneType,
         size: u64,
         align: u64,
     },
@@ -83,7 +83,7 @@ impl Edit {
     pub const NEAR: u64 = 4096;
     pub const FAR: u64 = 1 << 19;
 
-    pub fn place(&self) -> Option<(Spot, Kind)> {
+    pub fn place(&self) -> Option<(Spot, LaneType)> {
         match *self {
             Self::Set { spot, kind, .. }
             | Self::Redraw { spot, kind }
@@ -108,7 +108,8 @@ impl Palette {
             Edit::Room { object, address, size } => return grow(input, object, address, size, draw.random),
             Edit::Set { ref value, .. } => value.clone(),
             Edit::NewObject { size, align, .. } => draw.filled_object(input, size, align),
-            Edit::Redraw { kind: Kind::Pointer(_), .. } | Edit::Tame { kind: Kind::Pointer(_), .. } => {
+            Edit::Redraw { kind: LaneType::Pointer(_), .. }
+            | Edit::Tame { kind: LaneType::Pointer(_), .. } => {
                 match (draw.random.below(4), draw.random.below(input.objects.len().max(1))) {
                     (0, _) => Scalar::null(),
                     (1, object) if object < input.objects.len() => {
@@ -124,7 +125,7 @@ impl Palette {
         }
     }
 
-    fn set(&self, input: &mut Input, spot: Spot, kind: Kind, value: Scalar) {
+    fn set(&self, input: &mut Input, spot: Spot, kind: LaneType, value: Scalar) {
         let provenance = match value.provenance {
             _ if !kind.is_pointer() => Provenance::NONE,
             Provenance::NONE if !value.is_null() => Provenance::WILD,
@@ -139,7 +140,7 @@ impl Palette {
                 if let Ok(bytes) = &mut object.bytes {
                     // Objects have poison everywhere or nowhere.
                     if bytes.first().is_some_and(|byte| !byte.is_concrete()) {
-                        *bytes = Arc::new(vec![Byte { origin: Site::UNREAD, ..Byte::new(0) }; bytes.len()]);
+                        *bytes = Arc::new(vec![Byte { origin: Origin::UNREAD, ..Byte::new(0) }; bytes.len()]);
                     }
                     put(&value, kind, Arc::make_mut(bytes).get_mut(start..).unwrap_or_default(), self.layout);
                 }
@@ -153,10 +154,10 @@ impl Palette {
 }
 
 /// Writes a value of the input at the start of `bytes`, if it fits.
-pub(crate) fn put(value: &Scalar, kind: Kind, bytes: &mut [Byte], layout: crate::program::Target) {
+pub(crate) fn put(value: &Scalar, kind: LaneType, bytes: &mut [Byte], layout: crate::program::Target) {
     if let Some(place) = bytes.get_mut(..kind.width().div_ceil(8) as usize) {
-        let value = if kind == Kind::Float(Format::EXTENDED) { &memory::to_x87(value) } else { value };
-        memory::encode(&Scalar { origin: Site::UNREAD, ..value.clone() }, place, layout);
+        let value = if kind == LaneType::Float(Format::EXTENDED) { &memory::to_x87(value) } else { value };
+        memory::encode(&Scalar { origin: Origin::UNREAD, ..value.clone() }, place, layout);
     }
 }
 

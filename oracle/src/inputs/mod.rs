@@ -15,7 +15,7 @@ use crate::bits::Bits;
 use crate::memory::Object;
 use crate::program::{Flush, Function, Op, Parameter, Program, Target};
 use crate::random::{Random, mix};
-use crate::value::{Kind, Provenance, Scalar, Site};
+use crate::value::{LaneType, Origin, Provenance, Scalar};
 
 /// Inputs that follow an exhaustive sweep, to try poison.
 const AFTER_SWEEP: usize = 16;
@@ -42,7 +42,7 @@ pub(crate) struct Input {
     /// Decides what declared functions do, unless the script does.
     pub seed: u64,
     pub temper: Temper,
-    pub script: Vec<(Spot, Kind, Scalar)>,
+    pub script: Vec<(Spot, LaneType, Scalar)>,
 }
 
 /// What declared functions are inclined to do. If all did all that they may, few runs would get far.
@@ -73,9 +73,9 @@ struct SharedGlobal {
 /// What the inputs for one function are drawn from.
 pub(crate) struct Palette {
     pub layout: Target,
-    constants: Vec<(Kind, Bits)>,
+    constants: Vec<(LaneType, Bits)>,
     /// The types that are read from memory.
-    loaded: Vec<Kind>,
+    loaded: Vec<LaneType>,
     globals: Vec<SharedGlobal>,
     needs_spare_pointers: bool,
     null_is_valid: bool,
@@ -109,7 +109,7 @@ struct Draw<'a> {
     palette: &'a Palette,
     random: &'a mut Random,
     style: Style,
-    drawn: Vec<(Kind, Bits)>,
+    drawn: Vec<(LaneType, Bits)>,
 }
 
 impl Palette {
@@ -172,7 +172,9 @@ impl Palette {
         // An index can lead from a global to null.
         let first = palette.globals.first().map(|global| global.object.address.wrapping_neg());
         let width = source.target.pointer_width;
-        palette.constants.extend(first.map(|index| (Kind::Int(width), Bits::from(index).truncate(width))));
+        palette
+            .constants
+            .extend(first.map(|index| (LaneType::Int(width), Bits::from(index).truncate(width))));
         palette
     }
 
@@ -194,7 +196,7 @@ impl Palette {
                     self.loaded.extend(transfer.pieces.iter().map(|piece| piece.kind))
                 }
                 Op::LandingPad(_) => self.needs_spare_pointers = true,
-                Op::Library { .. } | Op::Print(_) => self.loaded.push(Kind::Int(8)),
+                Op::Library { .. } | Op::Print(_) => self.loaded.push(LaneType::Int(8)),
                 Op::Order { .. } => self.has_surroundings = true,
                 Op::Call(call) => {
                     self.has_surroundings |= call.callee.is_none();
@@ -261,7 +263,7 @@ impl Palette {
 
     fn input(
         &self,
-        lanes: &[(Kind, &Parameter)],
+        lanes: &[(LaneType, &Parameter)],
         backgrounds: &mut objects::Backgrounds,
         seed: u64,
         turn: Option<Turn>,
@@ -288,7 +290,7 @@ impl Palette {
                 *digits = digits.shr(kind.width());
                 Scalar::new(bits)
             } else if has_poison && !parameter.promises.well_defined && draw.random.one_in(2) {
-                Scalar::poison(Site::INPUT)
+                Scalar::poison(Origin::INPUT)
             } else if kind.is_pointer() {
                 heap.argument(&mut draw, &mut input, parameter)
             } else {
@@ -319,17 +321,17 @@ impl Palette {
     /// A result for a declared function, but for the lanes that are `scripted`.
     pub fn reply<'i>(
         &self,
-        kinds: &[Kind],
+        kinds: &[LaneType],
         input: &Input,
         random: &mut Random,
         scripted: &dyn Fn(usize) -> Option<&'i Scalar>,
-    ) -> Vec<(Kind, Scalar)> {
+    ) -> Vec<(LaneType, Scalar)> {
         let style =
             if input.temper.writes { Style::Mixed } else { *random.pick(&[Style::Mixed, Style::Tame]) };
         let mut draw = Draw { palette: self, random, style, drawn: Vec::new() };
-        let lane = |(index, &kind): (usize, &Kind)| {
+        let lane = |(index, &kind): (usize, &LaneType)| {
             let drawn =
-                if draw.random.one_in(32) { Scalar::poison(Site::INPUT) } else { draw.lane(kind, input) };
+                if draw.random.one_in(32) { Scalar::poison(Origin::INPUT) } else { draw.lane(kind, input) };
             // The script may have been written for the exception and not the result, or the reverse.
             let fits = |value: &&Scalar| {
                 value.bits.length() <= kind.width()
@@ -342,16 +344,18 @@ impl Palette {
 }
 
 impl Draw<'_> {
-    fn lane(&mut self, kind: Kind, input: &Input) -> Scalar {
+    fn lane(&mut self, kind: LaneType, input: &Input) -> Scalar {
         match kind {
-            Kind::Pointer(_) if input.spare_pointers.is_empty() || self.random.one_in(8) => Scalar::null(),
-            Kind::Pointer(_) => self.random.pick(&input.spare_pointers).clone(),
+            LaneType::Pointer(_) if input.spare_pointers.is_empty() || self.random.one_in(8) => {
+                Scalar::null()
+            }
+            LaneType::Pointer(_) => self.random.pick(&input.spare_pointers).clone(),
             _ => Scalar::new(self.number(kind)),
         }
     }
 
     /// Mostly keeps to the parameter's `range`, outside which little is left to compare.
-    fn argument(&mut self, kind: Kind, parameter: &Parameter) -> Bits {
+    fn argument(&mut self, kind: LaneType, parameter: &Parameter) -> Bits {
         let bits = self.number(kind);
         match parameter.promises.ranges.first().and_then(|ranges| ranges.first()) {
             Some((low, high)) if low != high && !self.random.one_in(4) => {
@@ -362,7 +366,7 @@ impl Draw<'_> {
         }
     }
 
-    fn number(&mut self, kind: Kind) -> Bits {
+    fn number(&mut self, kind: LaneType) -> Bits {
         let random = &mut *self.random;
         let constants = &self.palette.constants;
         let model = match (self.style, random.below(10)) {
@@ -384,7 +388,7 @@ impl Draw<'_> {
         self.remember(kind, |random| scalars::related(random, kind, &value, &other))
     }
 
-    fn remember(&mut self, kind: Kind, make: impl FnOnce(&mut Random) -> Bits) -> Bits {
+    fn remember(&mut self, kind: LaneType, make: impl FnOnce(&mut Random) -> Bits) -> Bits {
         let bits = make(self.random);
         self.drawn.push((kind, bits.clone()));
         bits

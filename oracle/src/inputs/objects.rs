@@ -8,7 +8,7 @@ use super::{Draw, Edit, Input, Palette, SharedGlobal, Style, put};
 use crate::memory::{AddressSpace, Byte, MEMORY_LIMIT, Object, Storage};
 use crate::program::{Contents, Parameter, Program};
 use crate::random::{Random, mix};
-use crate::value::{Kind, Provenance, Scalar, Site};
+use crate::value::{LaneType, Origin, Provenance, Scalar};
 use crate::verdict::Reason;
 
 const GLOBALS_START: u64 = 0x1_0000;
@@ -102,7 +102,7 @@ pub(crate) fn filler(random: &mut Random, size: usize) -> Vec<Byte> {
             6 => word & 0x0101_0101_0101_0101,
             _ => random.word(),
         };
-        bytes.extend(word.to_le_bytes().map(|value| Byte { origin: Site::UNREAD, ..Byte::new(value) }));
+        bytes.extend(word.to_le_bytes().map(|value| Byte { origin: Origin::UNREAD, ..Byte::new(value) }));
     }
     bytes.truncate(size);
     bytes
@@ -214,7 +214,7 @@ impl Backgrounds {
             // So an object is either all poison or has none.
             let bytes =
                 if draw.style != Style::Tame && draw.palette.memory_may_be_poison && draw.random.one_in(24) {
-                    vec![Byte::poison(Site::INPUT); size as usize]
+                    vec![Byte::poison(Origin::INPUT); size as usize]
                 } else {
                     self.contents(draw, input, index, size as usize)
                 };
@@ -248,7 +248,7 @@ impl Backgrounds {
 fn draw_values(draw: &mut Draw, input: &Input, bytes: &mut Vec<Byte>, size: usize) {
     let loaded = &draw.palette.loaded;
     let is_uniform = draw.random.one_in(2);
-    let mut kind = Kind::Int(64);
+    let mut kind = LaneType::Int(64);
     while bytes.len() < size {
         let start = bytes.len();
         if !loaded.is_empty() && (start == 0 || !is_uniform && start.is_multiple_of(8)) {
@@ -264,7 +264,7 @@ fn draw_values(draw: &mut Draw, input: &Input, bytes: &mut Vec<Byte>, size: usiz
         };
         bytes.resize(
             start + (kind.width().div_ceil(8) as usize).next_power_of_two(),
-            Byte { origin: Site::UNREAD, ..Byte::new(0) },
+            Byte { origin: Origin::UNREAD, ..Byte::new(0) },
         );
         put(&value, kind, &mut bytes[start..], draw.palette.layout);
     }

@@ -5,7 +5,7 @@ use crate::compute::arithmetic;
 use crate::compute::format::Format;
 use crate::program::Arithmetic;
 use crate::random::Random;
-use crate::value::Kind;
+use crate::value::LaneType;
 
 pub(crate) fn boundary_integer(random: &mut Random, width: u32) -> Bits {
     let small = |value: i64| Bits::from_signed(value, width);
@@ -56,18 +56,18 @@ pub(crate) fn boundary_float(random: &mut Random, format: Format) -> Bits {
 }
 
 /// A value with which loops end and nothing overflows.
-pub(super) fn tame(random: &mut Random, kind: Kind) -> Bits {
+pub(super) fn tame(random: &mut Random, kind: LaneType) -> Bits {
     let bound = *random.pick(&[3, 9, 9, 40]);
     let value = random.below(bound);
     match kind {
-        Kind::Float(format) => arithmetic::from_double(format, value as f64 * 0.75 - 1.5),
+        LaneType::Float(format) => arithmetic::from_double(format, value as f64 * 0.75 - 1.5),
         _ => Bits::from(value as u64).truncate(kind.width()),
     }
 }
 
-pub(super) fn boundary(random: &mut Random, kind: Kind) -> Bits {
+pub(super) fn boundary(random: &mut Random, kind: LaneType) -> Bits {
     match kind {
-        Kind::Float(format) => boundary_float(random, format),
+        LaneType::Float(format) => boundary_float(random, format),
         _ => boundary_integer(random, kind.width()),
     }
 }
@@ -77,11 +77,11 @@ fn nudged(random: &mut Random, bits: &Bits, width: u32) -> Bits {
 }
 
 /// The same number in another type, as nearly as it fits.
-pub(super) fn converted(random: &mut Random, (from, bits): &(Kind, Bits), to: Kind) -> Bits {
+pub(super) fn converted(random: &mut Random, (from, bits): &(LaneType, Bits), to: LaneType) -> Bits {
     match (*from, to) {
-        (Kind::Float(from), Kind::Float(to)) => arithmetic::convert(from, to, bits),
-        (Kind::Float(from), _) => Bits::from_signed(arithmetic::to_double(from, bits) as i64, to.width()),
-        (_, Kind::Float(to)) => {
+        (LaneType::Float(from), LaneType::Float(to)) => arithmetic::convert(from, to, bits),
+        (LaneType::Float(from), _) => Bits::from_signed(arithmetic::to_double(from, bits) as i64, to.width()),
+        (_, LaneType::Float(to)) => {
             arithmetic::from_double(to, bits.resize_signed(from.width(), 64).low() as i64 as f64)
         }
         _ if random.one_in(4) => bits.truncate(to.width()),
@@ -90,13 +90,13 @@ pub(super) fn converted(random: &mut Random, (from, bits): &(Kind, Bits), to: Ki
 }
 
 /// `value` itself, a neighbour, or what it makes with `other`.
-pub(super) fn related(random: &mut Random, kind: Kind, value: &Bits, other: &Bits) -> Bits {
+pub(super) fn related(random: &mut Random, kind: LaneType, value: &Bits, other: &Bits) -> Bits {
     let width = kind.width();
     match (random.below(10), kind) {
         (0..=3, _) => value.clone(),
         (4 | 5, _) => nudged(random, value, width),
-        (6, Kind::Float(format)) => value.xor(&format.sign_bit()),
-        (_, Kind::Float(format)) => {
+        (6, LaneType::Float(format)) => value.xor(&format.sign_bit()),
+        (_, LaneType::Float(format)) => {
             let op = *random.pick(&[Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul, Arithmetic::Div]);
             arithmetic::compute(op, format, &[value.clone(), other.clone()])
         }

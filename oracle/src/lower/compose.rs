@@ -4,7 +4,7 @@ use super::Lowering;
 use super::function::Body;
 use crate::bits::Bits;
 use crate::program::{Addressing, IntOp, LaneOp, Offsets, Op, Orders, Predicate, Sign, Slot};
-use crate::value::{Scalar, Site};
+use crate::value::{Origin, Scalar};
 
 impl<'m> Body<'_, 'm> {
     pub(super) fn int(&mut self, op: IntOp, width: u32, args: &[Slot]) -> Lowering<Slot> {
@@ -27,7 +27,7 @@ impl<'m> Body<'_, 'm> {
     }
 
     pub(super) fn poison(&mut self) -> Slot {
-        self.constant(Scalar::poison(Site::CONSTANT))
+        self.constant(Scalar::poison(Origin::CONSTANT))
     }
 
     pub(super) fn selected(&mut self, condition: Slot, yes: Slot, no: Slot) -> Lowering<Slot> {

@@ -8,7 +8,7 @@ use super::function::Body;
 use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::program::{Op, Slot};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Reason;
 
 /// Enough to steer the inputs; more would only dilute them.
@@ -35,7 +35,7 @@ impl<'m> Body<'_, 'm> {
         let ty = value.ty();
         match value.kind() {
             ValueKind::Zero | ValueKind::Null => self.registers[slot.range()].fill(Scalar::new(0)),
-            ValueKind::Poison => self.registers[slot.range()].fill(Scalar::poison(Site::CONSTANT)),
+            ValueKind::Poison => self.registers[slot.range()].fill(Scalar::poison(Origin::CONSTANT)),
             ValueKind::Undef => {
                 for (register, kind) in self.registers[slot.range()].iter_mut().zip(self.unit.ty(ty)?.kinds())
                 {
@@ -44,7 +44,7 @@ impl<'m> Body<'_, 'm> {
             }
             ValueKind::Int | ValueKind::Float => {
                 let mut bits = bits_of(value)?;
-                if self.unit.kind(ty)? == Kind::Float(Format::EXTENDED) {
+                if self.unit.kind(ty)? == LaneType::Float(Format::EXTENDED) {
                     bits = Format::from_x87(&bits).ok_or_else(Reason::odd_x87_number)?;
                 }
                 self.remember(self.unit.kind(ty)?, &bits);
@@ -79,7 +79,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    pub(super) fn remember(&mut self, kind: Kind, bits: &Bits) {
+    pub(super) fn remember(&mut self, kind: LaneType, bits: &Bits) {
         if self.constants.len() < REMEMBERED_CONSTANTS
             && !self.constants.iter().any(|known| (known.0, &known.1) == (kind, bits))
         {

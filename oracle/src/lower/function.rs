@@ -7,7 +7,7 @@ use super::constants::bits_of;
 use super::{Lowering, Unit, attributes};
 use crate::bits::Bits;
 use crate::program::{Edge, Function, Instruction, LaneOp, Op, Parameter, Promises, Slot, Type};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Reason;
 
 const REGISTER_LIMIT: usize = 1 << 19;
@@ -15,13 +15,13 @@ const REGISTER_LIMIT: usize = 1 << 19;
 pub(super) struct Body<'u, 'm> {
     pub unit: &'u mut Unit<'m>,
     pub registers: Vec<Scalar>,
-    pub constants: Vec<(Kind, Bits)>,
+    pub constants: Vec<(LaneType, Bits)>,
     slots: FxHashMap<Value<'m>, Slot>,
     code: Vec<Instruction>,
     /// Computes the constants that hold addresses.
     entry: Vec<Instruction>,
     is_on_entry: bool,
-    site: Site,
+    site: Origin,
     /// The alias metadata of the instruction in hand.
     pub tag: u32,
     result_promises: Promises,
@@ -50,7 +50,7 @@ pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -
         code: Vec::with_capacity(2 * size),
         entry: Vec::new(),
         is_on_entry: false,
-        site: Site(first_site),
+        site: Origin(first_site),
         tag: 0,
         result_promises: Promises::default(),
         returned: None,

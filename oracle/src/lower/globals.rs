@@ -8,7 +8,7 @@ use super::constants::{bits_of, has_address};
 use super::{Lowering, Unit};
 use crate::memory::{self, Byte, MEMORY_LIMIT};
 use crate::program::{Contents, Global, Relocation};
-use crate::value::{Marks, Scalar, Site};
+use crate::value::{Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
 struct Image {
@@ -81,7 +81,7 @@ impl<'m> Unit<'m> {
         match value.kind() {
             ValueKind::Zero | ValueKind::Null => {}
             ValueKind::Undef => image.bytes[place].fill(Byte::UNDEF),
-            ValueKind::Poison => image.bytes[place].fill(Byte::poison(Site::CONSTANT)),
+            ValueKind::Poison => image.bytes[place].fill(Byte::poison(Origin::CONSTANT)),
             _ if ty.is_vector() && !self.kind(ty)?.width().is_multiple_of(8) => {
                 let (width, mut lanes) =
                     (self.kind(ty)?.width(), (0..self.ty(ty)?.lanes()).collect::<Vec<_>>());
@@ -101,7 +101,7 @@ impl<'m> Unit<'m> {
                     }
                 }
                 if packed.is_poison() {
-                    packed = Scalar::poison(Site::CONSTANT);
+                    packed = Scalar::poison(Origin::CONSTANT);
                 }
                 memory::encode(&packed, &mut image.bytes[place], self.target);
             }

@@ -10,7 +10,7 @@ use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange, Predicate,
     Rounding, Slot,
 };
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 fn int_flags(flags: Flags) -> IntFlags {
@@ -56,8 +56,8 @@ fn int_predicate(predicate: irmut_ir::Predicate) -> Predicate {
     Predicate { sign: if matches!(predicate, Sgt | Sge | Slt | Sle) { Signed } else { Unsigned }, orders }
 }
 
-pub(super) fn format_of(kind: Kind) -> Lowering<Format> {
-    if let Kind::Float(format) = kind {
+pub(super) fn format_of(kind: LaneType) -> Lowering<Format> {
+    if let LaneType::Float(format) = kind {
         Ok(format)
     } else {
         Err(Reason::unsupported("a floating-point operation on another type"))
@@ -167,7 +167,7 @@ impl<'m> Body<'_, 'm> {
     pub(super) fn apply_fast_math(&mut self, value: Value<'m>, out: Slot) -> Lowering {
         let flags = fast_math(value);
         if !flags.is_empty()
-            && let Some(Kind::Float(format)) = self.unit.ty(value.ty())?.element()
+            && let Some(LaneType::Float(format)) = self.unit.ty(value.ty())?.element()
         {
             self.emit(Op::Lanewise(LaneOp::Float { op: FloatOp::Identity, format, flags }), out, &[out]);
         }

@@ -14,7 +14,7 @@ use crate::program::{
     OutOfRange, Predicate, Rounding, Sign, Slot,
 };
 use crate::random::mix;
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 pub(super) fn does_nothing(name: &str) -> bool {
@@ -170,7 +170,7 @@ impl<'m> Body<'_, 'm> {
                 self.unit.idealise("exceptions");
                 // Any number will do that differs between types and not between the sides.
                 let id = site.argument(0).name().bytes().fold(0, |id, byte| mix(id, byte.into())) >> 34 | 1;
-                self.remember(Kind::Int(32), &id.into());
+                self.remember(LaneType::Int(32), &id.into());
                 Op::Permute(vec![Some(self.number(id).start)])
             }
             "invariant.start" => Op::Doubt(Reason::unsupported(full_name)),
@@ -318,7 +318,7 @@ impl<'m> Body<'_, 'm> {
         let lanes = site.out.len;
         let (open, rounds_up) = (self.temporary(lanes)?, self.temporary(lanes)?);
         self.registers[open.range()].fill(crate::value::Scalar::undef(1));
-        self.emit(Op::Freeze(vec![Kind::Int(1); lanes as usize]), rounds_up, &[open]);
+        self.emit(Op::Freeze(vec![LaneType::Int(1); lanes as usize]), rounds_up, &[open]);
         self.emit(
             Op::Lanewise(LaneOp::int(IntOp::Fixed(op), width)),
             site.out,
@@ -372,7 +372,7 @@ impl<'m> Body<'_, 'm> {
         let (kind, result) = (self.unit.kind(site.argument(0).ty())?, self.unit.kind(site.instruction.ty())?);
         let mut args = &site.args[..];
         let op = match kind {
-            Kind::Int(width) => {
+            LaneType::Int(width) => {
                 let Some(op) = int_operation(name, result.width()) else { return Ok(false) };
                 let mut flags = IntFlags::empty();
                 if matches!(op, IntOp::Abs | IntOp::LeadingZeros | IntOp::TrailingZeros) {
@@ -381,7 +381,7 @@ impl<'m> Body<'_, 'm> {
                 }
                 LaneOp::Int { op, width, flags }
             }
-            Kind::Float(format) => {
+            LaneType::Float(format) => {
                 let op = match name {
                     "fadd" => Some(FloatOp::Exact(Arithmetic::Add)),
                     "fmul" => Some(FloatOp::Exact(Arithmetic::Mul)),
@@ -394,7 +394,7 @@ impl<'m> Body<'_, 'm> {
                 let Some(op) = op else { return Ok(false) };
                 LaneOp::Float { op, format, flags: fast_math(*site.instruction) }
             }
-            Kind::Pointer(_) => return Ok(false),
+            LaneType::Pointer(_) => return Ok(false),
         };
         self.emit(if reduced.is_some() { Op::Reduce(op) } else { Op::Lanewise(op) }, site.out, args);
         Ok(true)

@@ -11,7 +11,7 @@ use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange, Predicate,
     Rounding, Sign, Slot,
 };
-use crate::value::Kind;
+use crate::value::LaneType;
 
 pub(super) fn inexact_function(name: &str) -> Option<fn(f64, f64) -> f64> {
     macro_rules! by_name {
@@ -101,8 +101,8 @@ impl<'m> Body<'_, 'm> {
             return Ok(false);
         }
         let result = match self.unit.kind(site.argument(0).ty())? {
-            Kind::Int(width) => self.integer_function(name, width, site)?,
-            Kind::Float(format) => {
+            LaneType::Int(width) => self.integer_function(name, width, site)?,
+            LaneType::Float(format) => {
                 // `sinf` and `sinl` are `sin`, but `modf`, `erf` and `ceil` end so by themselves.
                 let is_double = format == crate::compute::format::Format::DOUBLE;
                 let names = [Some(name).filter(|_| is_double), name.strip_suffix(['f', 'l'])];
@@ -110,7 +110,7 @@ impl<'m> Body<'_, 'm> {
                     names.into_iter().flatten().map(|name| self.float_function(name, format, site));
                 results.find_map(Result::transpose).transpose()?
             }
-            Kind::Pointer(_) => None,
+            LaneType::Pointer(_) => None,
         };
         Ok(result.map(|result| self.copy(site.out, result.range())).is_some())
     }

@@ -10,7 +10,7 @@ use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Ordering, Predicate,
     Promises, Slot, Transfer,
 };
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 impl<'m> Unit<'m> {
@@ -143,7 +143,7 @@ impl<'m> Body<'_, 'm> {
             },
             Opcode::CmpXchg if !ty.is_vector() => {
                 let compare = match self.unit.kind(ty)? {
-                    Kind::Pointer(_) => Op::ComparePointers(Predicate::EQUAL, IntFlags::empty()),
+                    LaneType::Pointer(_) => Op::ComparePointers(Predicate::EQUAL, IntFlags::empty()),
                     kind => Op::Lanewise(LaneOp::int(IntOp::Compare(Predicate::EQUAL), kind.width())),
                 };
                 let (equal, new) = (self.emit(compare, out.part(1, 1), &[old, args[1]]), self.temporary(1)?);
@@ -168,7 +168,7 @@ impl<'m> Body<'_, 'm> {
 }
 
 /// `None` for an exchange.
-fn atomic_operation(op: AtomicOp, kind: Kind) -> Lowering<Option<LaneOp>> {
+fn atomic_operation(op: AtomicOp, kind: LaneType) -> Lowering<Option<LaneOp>> {
     let int = |op| Ok(Some(LaneOp::int(op, kind.width())));
     let float = |op| Ok(Some(LaneOp::Float { op, format: format_of(kind)?, flags: FastMath::empty() }));
     match op {

@@ -7,7 +7,7 @@ use super::instructions::{fast_math, format_of};
 use super::intrinsics::{float_operation, int_operation};
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{Addressing, Arithmetic, Basic, FloatOp, IntOp, LaneOp, Op, Orders, Slot};
-use crate::value::Kind;
+use crate::value::LaneType;
 
 impl<'m> Body<'_, 'm> {
     /// False if it is not modelled. The last two arguments are the mask and the length.
@@ -75,7 +75,7 @@ impl<'m> Body<'_, 'm> {
 
     fn predicated_operation(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<Option<LaneOp>> {
         let (from, to) = (self.unit.kind(site.argument(0).ty())?, self.unit.kind(site.instruction.ty())?);
-        if let Kind::Float(format) = from {
+        if let LaneType::Float(format) = from {
             let op = match name {
                 "fadd" => Some(FloatOp::Exact(Arithmetic::Add)),
                 "fsub" => Some(FloatOp::Exact(Arithmetic::Sub)),

@@ -5,7 +5,7 @@ use irmut_ir::{FloatKind, Footprint, TypeKind};
 use super::{Lowering, Unit};
 use crate::compute::format::Format;
 use crate::program::{Piece, Transfer, Type, VariadicList};
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 /// Past these limits one operation could take seconds.
@@ -14,23 +14,23 @@ const LANE_LIMIT: u64 = 4096;
 
 impl<'m> Unit<'m> {
     /// The type of a scalar, or of a vector's lanes.
-    pub(super) fn kind(&self, ty: irmut_ir::Type<'m>) -> Lowering<Kind> {
+    pub(super) fn kind(&self, ty: irmut_ir::Type<'m>) -> Lowering<LaneType> {
         Ok(match ty.scalar().kind() {
-            TypeKind::Int(width) if width <= WIDTH_LIMIT => Kind::Int(width),
+            TypeKind::Int(width) if width <= WIDTH_LIMIT => LaneType::Int(width),
             TypeKind::Int(_) => return Err(Reason::Memory),
-            TypeKind::Float(FloatKind::Half) => Kind::Float(Format::HALF),
-            TypeKind::Float(FloatKind::BFloat) => Kind::Float(Format::BFLOAT),
-            TypeKind::Float(FloatKind::Float) => Kind::Float(Format::FLOAT),
-            TypeKind::Float(FloatKind::Double) => Kind::Float(Format::DOUBLE),
-            TypeKind::Float(FloatKind::Fp128) => Kind::Float(Format::QUAD),
+            TypeKind::Float(FloatKind::Half) => LaneType::Float(Format::HALF),
+            TypeKind::Float(FloatKind::BFloat) => LaneType::Float(Format::BFLOAT),
+            TypeKind::Float(FloatKind::Float) => LaneType::Float(Format::FLOAT),
+            TypeKind::Float(FloatKind::Double) => LaneType::Float(Format::DOUBLE),
+            TypeKind::Float(FloatKind::Fp128) => LaneType::Float(Format::QUAD),
             TypeKind::Float(FloatKind::X86Fp80) => {
                 self.idealise("x86_fp80");
-                Kind::Float(Format::EXTENDED)
+                LaneType::Float(Format::EXTENDED)
             }
-            TypeKind::Pointer { address_space: 0 } => Kind::Pointer(self.target.pointer_width),
+            TypeKind::Pointer { address_space: 0 } => LaneType::Pointer(self.target.pointer_width),
             TypeKind::Pointer { address_space } if self.module.has_plain_pointers_in(address_space) => {
                 self.idealise("address spaces");
-                Kind::Pointer(self.target.pointer_width)
+                LaneType::Pointer(self.target.pointer_width)
             }
             _ => return Err(Reason::unsupported(format!("the type {}", ty.scalar()))),
         })
@@ -47,7 +47,7 @@ impl<'m> Unit<'m> {
             *budget = budget.checked_sub(units.saturating_mul(copies).max(1)).ok_or(Reason::Memory)?;
             Ok(())
         };
-        let cost = |kind: Kind| u64::from(kind.width().div_ceil(64));
+        let cost = |kind: LaneType| u64::from(kind.width().div_ceil(64));
         Ok(match ty.kind() {
             TypeKind::Void => Type::VOID,
             TypeKind::Vector { element, lanes, scalable } => {

@@ -7,7 +7,7 @@ use super::instructions::fast_math;
 use super::intrinsics::int_operation;
 use crate::program::Sign::Unsigned;
 use crate::program::{Addressing, Arithmetic, Basic, FastMath, FloatOp, IntOp, LaneOp, Op, Orders, Slot};
-use crate::value::Kind;
+use crate::value::LaneType;
 use crate::verdict::Reason;
 
 const ADD: IntOp = IntOp::Wrapping(Basic::Add);
@@ -19,7 +19,7 @@ impl<'m> Body<'_, 'm> {
     pub(super) fn vector_intrinsic(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         let (args, out) = (&site.args[..], site.out);
         let width_of =
-            |body: &Self, position: usize| body.unit.kind(site.argument(position).ty()).map(Kind::width);
+            |body: &Self, position: usize| body.unit.kind(site.argument(position).ty()).map(LaneType::width);
         let result = match name.trim_start_matches("experimental.") {
             "cttz.elts" => {
                 let (width, zero) = (self.unit.kind(site.instruction.ty())?.width(), self.number(0));
@@ -102,7 +102,7 @@ impl<'m> Body<'_, 'm> {
         // The order of the additions is open.
         let flags = fast_math(*site.instruction) | FastMath::REWRITABLE;
         let [add, multiply] = match self.unit.kind(site.instruction.ty())? {
-            Kind::Float(format) => [Arithmetic::Add, Arithmetic::Mul].map(|op| LaneOp::Float {
+            LaneType::Float(format) => [Arithmetic::Add, Arithmetic::Mul].map(|op| LaneOp::Float {
                 op: FloatOp::Exact(op),
                 format,
                 flags,

@@ -5,7 +5,7 @@ use super::calls::CallSite;
 use super::function::Body;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{Basic, IntOp, Op, Orders, Sign, Slot};
-use crate::value::Kind;
+use crate::value::LaneType;
 
 const EXTENSIONS: [&str; 5] = ["x86.sse2.", "x86.ssse3.", "x86.sse41.", "x86.avx2.", "x86.avx512."];
 const ADD: IntOp = IntOp::Wrapping(Basic::Add);
@@ -18,7 +18,7 @@ impl<'m> Body<'_, 'm> {
     pub(super) fn x86(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         let name = EXTENSIONS.iter().find_map(|extension| name.strip_prefix(extension));
         let (Some(name), &[a, b]) = (name, &site.args[..]) else { return Ok(false) };
-        let Kind::Int(width) = self.unit.kind(site.argument(0).ty())? else { return Ok(false) };
+        let LaneType::Int(width) = self.unit.kind(site.argument(0).ty())? else { return Ok(false) };
         // One lane stands for a register of MMX.
         let Some((operation, rest)) = name.split_once('.').or(Some((name, ""))).filter(|_| a.len > 1) else {
             return Ok(false);
@@ -138,7 +138,8 @@ impl<'m> Body<'_, 'm> {
     ) -> Lowering<Slot> {
         if form.is_empty() {
             let (low, whole) = (count.part(0, 64 / width), self.temporary(1)?);
-            count = self.emit(Op::Bitcast { from: Kind::Int(width), to: Kind::Int(64) }, whole, &[low]);
+            count =
+                self.emit(Op::Bitcast { from: LaneType::Int(width), to: LaneType::Int(64) }, whole, &[low]);
         }
         let (most, zero) = (self.number(u64::from(width) - 1), self.number(0));
         let clamped = self.int(IntOp::Min(Unsigned), 64, &[count, most])?;

@@ -6,7 +6,7 @@ use super::{Action, Machine, Step, Stop};
 use crate::compute::format::Class;
 use crate::memory::{Life, Object, Storage};
 use crate::program::{Behaviour, Call, Contents, FastMath, Function, Type, Vows};
-use crate::value::{Kind, Marks, Scalar, Site};
+use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
 /// Calls nest on the host's stack, so this must suit a small thread.
@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
     fn poison_excluded(&self, call: &Call, arguments: &mut [Scalar]) -> bool {
         let mut found = false;
         for (kind, value) in call.arguments.iter().flat_map(|(ty, _)| ty.kinds()).zip(arguments) {
-            let Kind::Float(format) = kind else { continue };
+            let LaneType::Float(format) = kind else { continue };
             let excluded = match format.class(&value.bits) {
                 _ if !value.is_concrete() => FastMath::NO_NANS | FastMath::NO_INFINITIES,
                 Class::Nan => FastMath::NO_NANS,
@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
             self.doubt(Reason::unsupported("a call into another floating-point or null-pointer mode"));
         }
         if call.is_none() {
-            self.site = Site::PARAMETER;
+            self.site = Origin::PARAMETER;
         }
         let mut registers = function.registers.clone();
         let frame = self.enter(index, arguments, call, &mut registers)?;
@@ -210,8 +210,8 @@ impl<'a> Machine<'a> {
                     _ => value.clone(),
                 };
                 *register = match parameter.ty {
-                    Type::Scalar(Kind::Int(_) | Kind::Float(_))
-                    | Type::Vector(Kind::Int(_) | Kind::Float(_), _) => value,
+                    Type::Scalar(LaneType::Int(_) | LaneType::Float(_))
+                    | Type::Vector(LaneType::Int(_) | LaneType::Float(_), _) => value,
                     _ => self.open_scope(value, &parameter.rules, at_call, behaviour)?,
                 };
             }
@@ -287,7 +287,7 @@ impl<'a> Machine<'a> {
 
     /// Gives the exception to a landing pad. Every pad is entered, and sees the same selector: passes
     /// merge the clauses of pads as they inline, and leave the choice to the code that follows.
-    pub(super) fn land(&mut self, kinds: &[Kind], out: &mut [Scalar]) -> Step {
+    pub(super) fn land(&mut self, kinds: &[LaneType], out: &mut [Scalar]) -> Step {
         if !self.exception.iter().map(|lane| lane.0).eq(kinds.iter().copied()) {
             return Err(Stop::Undecided(Reason::unsupported("a landing pad of this type")));
         }

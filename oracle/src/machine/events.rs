@@ -7,14 +7,14 @@ use super::views::{Handle, View};
 use super::{Machine, Run, Step, Stop};
 use crate::memory::Byte;
 use crate::program::{Access, Effects, Ordering, Vows};
-use crate::refine::{Difference, Flaw, Place, Refiner};
-use crate::value::{Kind, Scalar};
+use crate::refine::{Difference, Flaw, Observation, Refiner};
+use crate::value::{LaneType, Scalar};
 use crate::verdict::Reason;
 
 /// Each event keeps the memory that it saw, so their number bounds the run's footprint.
 pub(super) const EVENT_LIMIT: usize = 1024;
 
-pub(crate) type Lanes = Vec<(Kind, Scalar)>;
+pub(crate) type Lanes = Vec<(LaneType, Scalar)>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -72,7 +72,7 @@ pub(super) struct Write {
 pub(crate) struct Event {
     pub action: Action,
     /// A `byval` argument has no kind: only what it points to matters.
-    pub arguments: Vec<(Option<Kind>, Scalar)>,
+    pub arguments: Vec<(Option<LaneType>, Scalar)>,
     /// Whether passes may drop, merge or move it.
     pub is_movable: bool,
     /// Whether it must stay, but need not keep its turn: its inaccessible memory may be its own.
@@ -94,7 +94,7 @@ pub(crate) struct Event {
 
 impl Event {
     /// The value that was made up for the call, if there is one.
-    pub fn returned(&self) -> &[(Kind, Scalar)] {
+    pub fn returned(&self) -> &[(LaneType, Scalar)] {
         if let Reply::Value(lanes) = &self.reply { lanes } else { &[] }
     }
 
@@ -111,7 +111,7 @@ impl Event {
         self.id
     }
 
-    pub(super) fn new(action: Action, arguments: Vec<(Option<Kind>, Scalar)>) -> Self {
+    pub(super) fn new(action: Action, arguments: Vec<(Option<LaneType>, Scalar)>) -> Self {
         Self {
             action,
             arguments,
@@ -159,14 +159,14 @@ impl<'a> Machine<'a> {
     ) -> Result<Vec<Scalar>, Box<Difference>> {
         for (lane, ((kind, expected), found)) in event.arguments.iter().zip(arguments).enumerate() {
             if let Some(kind) = kind {
-                let place = || Place::Argument(event.action.clone(), lane);
+                let place = || Observation::Argument(event.action.clone(), lane);
                 refiner.lane(*kind, expected, found).map_err(|difference| difference.at(place()))?;
             }
         }
         let pointers = self.pointers_of(&event.views, arguments);
         for (view, pointer) in event.views.iter().zip(&pointers) {
             self.compare_view(&mut refiner, view, pointer, !event.ordering.is_empty())
-                .map_err(|difference| difference.at(Place::MemoryAt(event.action.clone())))?;
+                .map_err(|difference| difference.at(Observation::MemoryAt(event.action.clone())))?;
         }
         Ok(pointers)
     }
@@ -186,7 +186,7 @@ impl<'a> Machine<'a> {
                 expected: expected.map(|event| event.action.clone()),
                 found: Some(action.clone()),
             };
-            return Err(Stop::Diverged(Box::new(Difference::new(Place::Effects, flaw, self.site))));
+            return Err(Stop::Diverged(Box::new(Difference::new(Observation::Effects, flaw, self.site))));
         };
         let refiner = Refiner::new(&source.memory, &self.memory, self.target());
         let pointers = self.refine_event(refiner, event, arguments).map_err(Stop::Diverged)?;
@@ -220,8 +220,8 @@ impl<'a> Machine<'a> {
         self.record(Event { views: view.into_iter().collect(), is_movable, ..Event::new(action, arguments) })
     }
 
-    pub(super) fn pointer_kind(&self) -> Kind {
-        Kind::Pointer(self.target().pointer_width)
+    pub(super) fn pointer_kind(&self) -> LaneType {
+        LaneType::Pointer(self.target().pointer_width)
     }
 
     pub(super) fn trap(&mut self) -> Step {

@@ -15,14 +15,14 @@ use crate::memory::{Byte, Storage};
 use crate::program::{Access, Call, Fame, PointerRules, Vows};
 use crate::random::Random;
 use crate::refine::Refiner;
-use crate::value::{Kind, Scalar};
+use crate::value::{LaneType, Scalar};
 use crate::verdict::Reason;
 
 const FRESH_ALIGN: u64 = 256;
 
 /// One lane of a call's arguments.
 pub(super) struct Passed<'a> {
-    pub kind: Kind,
+    pub kind: LaneType,
     pub rules: &'a PointerRules,
     pub value: Scalar,
 }
@@ -90,6 +90,11 @@ impl<'a> Machine<'a> {
                 return Err(Stop::Undecided(Reason::unsupported(format!("a new {action}"))));
             }
             Some(Err(stop)) => return Err(stop),
+            // The source may have made this call after the one that ended its run.
+            None if !is_next && source.end.is_err() && call.behaviour.may_change_places() => {
+                self.doubt(Reason::MovableCalls);
+                self.repeat(source, action, arguments)?
+            }
             None => self.repeat(source, action, arguments)?,
         };
         if call.fame == Fame::Unknown {

@@ -11,7 +11,7 @@ use crate::memory::{self, Byte, Storage};
 use crate::program::{Access, Behaviour, Call, Effects, Fame, Vows};
 use crate::random::{Random, mix};
 use crate::refine::Refiner;
-use crate::value::{Kind, Marks, Scalar};
+use crate::value::{LaneType, Marks, Scalar};
 use crate::verdict::Reason;
 
 /// The most that a callee writes to one object of its own accord.
@@ -79,7 +79,7 @@ impl Machine<'_> {
             // A call that does not read what it writes does the same each time, so all but the first may go.
             let reads = unseen.inaccessible.contains(Access::READ)
                 || [own.effects.arguments, unseen.other].contains(&Access::all());
-            event.may_change_places = own.has(Vows::WILL_RETURN) && unseen.other.is_empty();
+            event.may_change_places = own.may_change_places();
             event.is_movable = !unseen.inaccessible.contains(Access::WRITE)
                 || !reads && self.notes.events.iter().any(|earlier| earlier.action == event.action);
             self.choose_captures(&mut event.views, passed, promised, &mut random);
@@ -235,7 +235,7 @@ impl Machine<'_> {
             && (input.scripted(Spot::Unwinds(id)).is_some() || prefers_unwinding && (stops || no_return))
         {
             let mut exception =
-                palette.reply(&[self.pointer_kind(), Kind::Int(32)], input, random, &scripted);
+                palette.reply(&[self.pointer_kind(), LaneType::Int(32)], input, random, &scripted);
             exception.iter_mut().filter(|lane| lane.1.is_poison()).for_each(|lane| lane.1 = Scalar::null());
             return Ok(Reply::Unwind(exception));
         }

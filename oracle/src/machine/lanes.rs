@@ -9,7 +9,7 @@ use crate::compute::format::Class;
 use crate::compute::{Computed, integer, plain};
 use crate::program::{Arithmetic, Basic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
 use crate::random::mix;
-use crate::value::{Kind, Marks, Scalar};
+use crate::value::{LaneType, Marks, Scalar};
 
 /// A freeze of this many bits is covered by replays, which keep its uses consistent.
 const REPLAYED_FREEZE_BITS: u32 = 2;
@@ -91,7 +91,7 @@ impl Machine<'_> {
             let computed = integer::compute(int, width, flags, [bits(0), bits(1), bits(2)]);
             let last = values[values.len() - 1];
             if matches!(computed, Computed::Undefined(_)) {
-                self.wish_other(last, Kind::Int(width));
+                self.wish_other(last, LaneType::Int(width));
             }
             let mut result = self.settle(op, computed)?;
             if !result.is_poison() {
@@ -273,7 +273,7 @@ impl Machine<'_> {
         (value.unknown.is_zero() || !self.chooser.covers()).then(|| self.choose_bits(value))
     }
 
-    pub(super) fn freeze(&mut self, value: &Scalar, kind: Kind) -> Scalar {
+    pub(super) fn freeze(&mut self, value: &Scalar, kind: LaneType) -> Scalar {
         if value.is_well_defined() {
             return value.clone();
         }
@@ -300,7 +300,7 @@ impl Machine<'_> {
 
 #[inline]
 fn inherited_looseness(op: LaneOp, operands: Marks) -> Marks {
-    if operands.contains(Marks::LOOSE) && matches!(op.result(), Kind::Int(_)) {
+    if operands.contains(Marks::LOOSE) && matches!(op.result(), LaneType::Int(_)) {
         Marks::LOOSENESS
     } else {
         operands & Marks::LOOSENESS

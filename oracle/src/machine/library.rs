@@ -5,7 +5,7 @@
 use super::strings::StringFunction;
 use super::{Action, Machine, Step, Stop};
 use crate::memory::Byte;
-use crate::value::{Kind, Marks, Scalar};
+use crate::value::{LaneType, Marks, Scalar};
 use crate::verdict::Reason;
 
 pub(crate) use super::extensions::{Extension, Need};
@@ -40,7 +40,7 @@ impl Machine<'_> {
         &mut self,
         function: Library,
         volatile: bool,
-        result: Option<Kind>,
+        result: Option<LaneType>,
         arguments: &[Scalar],
     ) -> Step<Scalar> {
         match function {
@@ -90,7 +90,7 @@ impl Machine<'_> {
                 self.malloc_aligned(size, align, Byte::UNDEF)
             }
             Library::Extension(function) => {
-                self.call_extension(function, result.map_or(1, Kind::width), arguments)
+                self.call_extension(function, result.map_or(1, LaneType::width), arguments)
             }
             Library::Realloc => {
                 let size = self.size(&arguments[1])?;
@@ -102,7 +102,9 @@ impl Machine<'_> {
                 self.malloc_aligned(size, align, if zeroed { Byte::new(0) } else { Byte::UNDEF })
             }
             Library::Free => self.free(&arguments[0]).map(|_| Scalar::null()),
-            Library::String(function) => self.call_string(function, result.map_or(1, Kind::width), arguments),
+            Library::String(function) => {
+                self.call_string(function, result.map_or(1, LaneType::width), arguments)
+            }
         }
     }
 
@@ -114,7 +116,7 @@ impl Machine<'_> {
     fn alignment(&mut self, value: &Scalar) -> Step<u64> {
         let align = self.size(value)?;
         if !align.is_power_of_two() {
-            self.wish_value(value, Kind::Int(64), Scalar::new(8));
+            self.wish_value(value, LaneType::Int(64), Scalar::new(8));
             return Err(Stop::Undecided(Reason::unsupported("an alignment that is no power of two")));
         }
         Ok(align)

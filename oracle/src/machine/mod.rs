@@ -46,14 +46,14 @@ use crate::memory::{self, Memory};
 use crate::precision::tape::Tape;
 use crate::program::Denormals;
 use crate::refine::Difference;
-use crate::value::{Scalar, Site};
+use crate::value::{Origin, Scalar};
 use crate::verdict::Reason;
 
 /// Why a run ended without returning.
 #[derive(Clone, Debug)]
 pub(crate) enum Stop {
     Undefined {
-        site: Site,
+        site: Origin,
         why: &'static str,
     },
     /// It trapped, went round in circles, or called something that never returned.
@@ -112,7 +112,7 @@ pub(crate) struct Notes {
     pub special_operands: FxHashSet<u64>,
     pub fuel_used: u64,
     /// Floating-point operations that were given a NaN, if watched for.
-    pub nan_consumers: Option<Vec<Site>>,
+    pub nan_consumers: Option<Vec<Origin>>,
     /// The floating-point operations, if they are being recorded.
     pub tape: Option<Box<Tape>>,
     /// Why the VPREC runtime halted the run.
@@ -147,7 +147,7 @@ pub(crate) struct Machine<'a> {
     notes: Notes,
     fuel: u64,
     allocated: u64,
-    site: Site,
+    site: Origin,
     /// Of the floating-point operation in hand.
     lane_number: usize,
     denormals: Denormals,
@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
             fuel,
             allocated: 0,
-            site: Site::INPUT,
+            site: Origin::INPUT,
             lane_number: 0,
             denormals: Denormals::default(),
             null_is_valid: false,

@@ -6,7 +6,7 @@ use crate::compute::{Computed, integer, plain};
 use crate::inputs::Edit;
 use crate::memory::{Life, Object};
 use crate::program::{Basic, IntFlags, IntOp, LaneOp, Offsets, Predicate, Sign};
-use crate::value::{Kind, Marks, Provenance, Scalar};
+use crate::value::{LaneType, Marks, Provenance, Scalar};
 
 impl Machine<'_> {
     /// The usual `getelementptr`: 64-bit addresses, and small steps that stay inside an object.
@@ -67,7 +67,7 @@ impl Machine<'_> {
         if !((may_grow || has_no_object) && self.wish_room(values[0], address, 1))
             || has_no_object && !is_near
         {
-            steps.for_each(|(index, &(width, _))| self.wish_other(index, Kind::Int(width)));
+            steps.for_each(|(index, &(width, _))| self.wish_other(index, LaneType::Int(width)));
         }
     }
 

@@ -7,8 +7,8 @@ use crate::bits::Bits;
 use crate::compute::arithmetic::to_double;
 use crate::compute::format::Format as FloatFormat;
 use crate::program::Type;
-use crate::refine::{Difference, Flaw, Place};
-use crate::value::{Kind, Scalar};
+use crate::refine::{Difference, Flaw, Observation};
+use crate::value::{LaneType, Scalar};
 use crate::verdict::Reason;
 
 const BAD_ARGUMENT: &str = "a printing function given poison or undef";
@@ -64,7 +64,7 @@ struct Remaining<'a> {
 
 impl<'a> Remaining<'a> {
     /// The next argument, if it has the shape that `conversion` asks for.
-    fn take(&mut self, conversion: Conversion) -> Step<(Kind, &'a [Scalar])> {
+    fn take(&mut self, conversion: Conversion) -> Step<(LaneType, &'a [Scalar])> {
         let (kind, count) = match (self.types.split_off_first(), conversion.lanes) {
             (Some(&Type::Scalar(kind)), None) => (kind, 1),
             (Some(&Type::Vector(kind, count)), Some(lanes)) if count == lanes => (kind, count),
@@ -143,7 +143,7 @@ impl Machine<'_> {
         rest: &mut Remaining,
     ) -> Step<Conversion> {
         let mut next = || match rest.take(Conversion::new(irmut_printf::Kind::Decimal))? {
-            (Kind::Int(width), [count]) if width == abi.int_bits => {
+            (LaneType::Int(width), [count]) if width == abi.int_bits => {
                 let spare = 32 - width;
                 Ok((self.required(count, BAD_ARGUMENT)? as i32) << spare >> spare)
             }
@@ -159,7 +159,7 @@ impl Machine<'_> {
     }
 
     /// What a conversion prints for one lane.
-    fn field(&mut self, abi: Abi, conversion: Conversion, kind: Kind, value: &Scalar) -> Step<Vec<u8>> {
+    fn field(&mut self, abi: Abi, conversion: Conversion, kind: LaneType, value: &Scalar) -> Step<Vec<u8>> {
         use irmut_printf::Kind::{Char, Pointer, String};
         let [width, precision] = [conversion.width, conversion.precision].map(|count| match count {
             Some(Count::Fixed(count)) => Some(u64::from(count)),
@@ -170,17 +170,17 @@ impl Machine<'_> {
         match (conversion.kind, kind) {
             (Char | String, _) if conversion.length != Length::Default => unsupported("wide characters"),
             (Pointer, _) => unsupported("a printed address"),
-            (String, Kind::Pointer(_)) => {
+            (String, LaneType::Pointer(_)) => {
                 self.required(value, BAD_ARGUMENT)?;
                 Ok(conversion.print_string(&self.string(value, precision.unwrap_or(u64::MAX))?))
             }
-            (letter, Kind::Int(bits))
+            (letter, LaneType::Int(bits))
                 if (letter.is_int() || letter == Char) && bits == abi.passed_bits(conversion) =>
             {
                 Ok(conversion.print_int(self.required(value, BAD_ARGUMENT)?, abi.printed_bits(conversion)))
             }
             _ if conversion.length == Length::LongDouble => unsupported("a printed long double"),
-            (letter, Kind::Float(format))
+            (letter, LaneType::Float(format))
                 if letter.is_float()
                     && (format == FloatFormat::DOUBLE || abi.opencl && format.width() <= 64) =>
             {
@@ -240,7 +240,7 @@ impl Machine<'_> {
                 expected: expected.cloned(),
                 found: Some(Action::Output([done, text].concat())),
             };
-            return Err(Stop::Diverged(Box::new(Difference::new(Place::Effects, flaw, self.site))));
+            return Err(Stop::Diverged(Box::new(Difference::new(Observation::Effects, flaw, self.site))));
         }
         self.notes.printed += text.len();
         if self.notes.printed == whole.len() {

@@ -5,10 +5,10 @@ use crate::bits::Bits;
 use crate::inputs::Edit;
 use crate::memory::{Life, Storage};
 use crate::program::{FastMath, FloatOp, LaneOp, Promises};
-use crate::value::{Kind, Scalar};
+use crate::value::{LaneType, Scalar};
 
 impl Machine<'_> {
-    pub(super) fn hold_to(&mut self, promises: &Promises, kind: Kind, value: &Scalar) -> Step<Scalar> {
+    pub(super) fn hold_to(&mut self, promises: &Promises, kind: LaneType, value: &Scalar) -> Step<Scalar> {
         let needs_object = promises.dereferenceable > 0 || promises.dereferenceable_or_null > 0;
         let must_be_defined = promises.well_defined || needs_object;
         let held = if value.is_poison() || !self.may_break(promises, kind, value)? {
@@ -34,7 +34,7 @@ impl Machine<'_> {
         Ok(held)
     }
 
-    fn wish_kept(&mut self, promises: &Promises, kind: Kind, value: &Scalar) {
+    fn wish_kept(&mut self, promises: &Promises, kind: LaneType, value: &Scalar) {
         match promises.ranges.first().and_then(|ranges| ranges.first()) {
             _ if kind.is_pointer() => self.wish_object(value, promises.dereferenceable, promises.align),
             Some((low, _)) => self.wish_value(value, kind, Scalar::new(low.clone())),
@@ -42,8 +42,8 @@ impl Machine<'_> {
         }
     }
 
-    fn may_break(&mut self, promises: &Promises, kind: Kind, value: &Scalar) -> Step<bool> {
-        if let (Kind::Float(format), 1..) = (kind, promises.excluded_classes) {
+    fn may_break(&mut self, promises: &Promises, kind: LaneType, value: &Scalar) -> Step<bool> {
+        if let (LaneType::Float(format), 1..) = (kind, promises.excluded_classes) {
             let op = LaneOp::Float {
                 op: FloatOp::IsClass(promises.excluded_classes),
                 format,

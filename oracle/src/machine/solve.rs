@@ -6,7 +6,7 @@ use crate::compute::{Computed, integer};
 use crate::inputs::{Edit, Spot};
 use crate::program::{Function, Instruction, IntFlags, IntOp, LaneOp, Op};
 use crate::random::mix;
-use crate::value::{Kind, Scalar};
+use crate::value::{LaneType, Scalar};
 
 /// How far back a register's definition is looked for, and through how many operations.
 const LOOKBACK: usize = 48;
@@ -75,7 +75,7 @@ impl Machine<'_> {
             && !guide.settled.contains(pad)
             && trail.forks.iter().all(|fork| fork.0 != pad)
         {
-            let edit = Edit::Set { spot: Spot::Unwinds(call), kind: Kind::Int(1), value: Scalar::new(1) };
+            let edit = Edit::Set { spot: Spot::Unwinds(call), kind: LaneType::Int(1), value: Scalar::new(1) };
             trail.forks.push((pad, vec![edit]));
         }
     }
@@ -93,8 +93,9 @@ impl Machine<'_> {
 
     fn edits_for(&self, scene: Scene, value: Bits) -> Vec<Edit> {
         let (tested, mut edits) = (scene.function.code[scene.at].args[0].start as usize, Vec::new());
-        let kind =
-            Kind::Int(value.length().max(scene.registers[tested].bits.length()).next_power_of_two().max(8));
+        let kind = LaneType::Int(
+            value.length().max(scene.registers[tested].bits.length()).next_power_of_two().max(8),
+        );
         self.solve(scene, tested, kind, &Scalar::new(value), DEPTH, &mut edits);
         edits
     }
@@ -104,7 +105,7 @@ impl Machine<'_> {
         &self,
         scene: Scene,
         register: usize,
-        kind: Kind,
+        kind: LaneType,
         wanted: &Scalar,
         depth: u32,
         edits: &mut Vec<Edit>,
@@ -118,7 +119,7 @@ impl Machine<'_> {
             return edits.extend(self.edit_of_leaf(held, kind, wanted));
         };
         let operand = |side: usize| &scene.registers[args[side].start as usize];
-        let mut follow = |side: usize, kind: Kind, wanted: &Scalar| {
+        let mut follow = |side: usize, kind: LaneType, wanted: &Scalar| {
             self.solve(scene, args[side].start as usize, kind, wanted, depth - 1, edits)
         };
         let pointer = self.pointer_kind();
@@ -129,12 +130,12 @@ impl Machine<'_> {
                     if let Some(value) =
                         inverse(*op, *width, side, [&operand(side).bits, other], [&held.bits, &wanted.bits])
                     {
-                        follow(side, Kind::Int(*width), &Scalar::new(value));
+                        follow(side, LaneType::Int(*width), &Scalar::new(value));
                     }
                 }
             }
             Op::Lanewise(LaneOp::Float { format, .. }) if args.len() == 2 => {
-                (0..2).for_each(|side| follow(side, Kind::Float(*format), operand(1 - side)))
+                (0..2).for_each(|side| follow(side, LaneType::Float(*format), operand(1 - side)))
             }
             Op::ComparePointers(predicate, _) => {
                 // The elements between two pointers most often have one of these sizes.
@@ -163,7 +164,7 @@ impl Machine<'_> {
                 follow(0, pointer, &base);
             }
             Op::Select => {
-                follow(0, Kind::Int(1), &Scalar::new(operand(0).bits.is_zero()));
+                follow(0, LaneType::Int(1), &Scalar::new(operand(0).bits.is_zero()));
                 follow(if operand(0).bits.is_zero() { 2 } else { 1 }, kind, wanted);
             }
             Op::Promise(..) | Op::Freeze(_) | Op::IntToPointer => follow(0, kind, wanted),
@@ -181,17 +182,17 @@ impl Machine<'_> {
     }
 
     /// Moves the part of the input that `held` depends on as far as `held` should move.
-    fn edit_of_leaf(&self, held: &Scalar, kind: Kind, wanted: &Scalar) -> Option<Edit> {
+    fn edit_of_leaf(&self, held: &Scalar, kind: LaneType, wanted: &Scalar) -> Option<Edit> {
         let (spot, own_kind, old) = self.notes.trail.as_ref()?.source_of(held, kind)?;
         let (width, own_width) = (kind.width(), own_kind.width());
         let step = wanted.bits.wrapping_add(&held.bits.negate(width), width).resize_signed(width, own_width);
         let moved = old.bits.wrapping_add(&step, own_width);
         let value = match (own_kind, wanted.provenance.object()) {
-            (Kind::Pointer(_), _) if wanted.is_null() => Scalar::null(),
-            (Kind::Pointer(_), Some(object)) if object < self.memory.shared => {
+            (LaneType::Pointer(_), _) if wanted.is_null() => Scalar::null(),
+            (LaneType::Pointer(_), Some(object)) if object < self.memory.shared => {
                 Scalar::pointer(moved.low(), crate::value::Provenance::of(object))
             }
-            (Kind::Pointer(_), _) => {
+            (LaneType::Pointer(_), _) => {
                 return Some(Edit::NewObject { spot, kind: own_kind, size: 0, align: 1 });
             }
             _ => Scalar::new(moved),

@@ -6,7 +6,7 @@ use super::{Lanes, Machine};
 use crate::blocks::Blocks;
 use crate::inputs::{Edit, Spot};
 use crate::memory::{Byte, Storage};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 
 /// A long run is traced no further than this.
 const READING_LIMIT: usize = 2048;
@@ -26,7 +26,7 @@ pub(crate) struct Reading {
     pub spot: Spot,
     pub size: u32,
     /// `None` if it was only copied.
-    pub value: Option<(Kind, Scalar)>,
+    pub value: Option<(LaneType, Scalar)>,
 }
 
 #[derive(Default)]
@@ -46,17 +46,17 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    fn add(&mut self, spot: Spot, size: u32, value: Option<(Kind, Scalar)>) -> Site {
+    fn add(&mut self, spot: Spot, size: u32, value: Option<(LaneType, Scalar)>) -> Origin {
         let first = self.readings.last().map_or(0, |last| last.first + last.size);
         if self.readings.len() == READING_LIMIT || first > 1 << 28 {
-            return Site::INPUT;
+            return Origin::INPUT;
         }
         self.readings.push(Reading { first, spot, size, value });
-        Site::reading(first)
+        Origin::reading(first)
     }
 
     /// The spot that `value` depends on, its type and what it held. Copied bytes are taken to be `value`.
-    pub(super) fn source_of(&self, value: &Scalar, kind: Kind) -> Option<(Spot, Kind, Scalar)> {
+    pub(super) fn source_of(&self, value: &Scalar, kind: LaneType) -> Option<(Spot, LaneType, Scalar)> {
         let number = value.origin.as_reading().filter(|_| !value.is_poison())?;
         let reading = self
             .readings
@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
         Self { guide, ..self }
     }
 
-    fn read_lane(&mut self, spot: Spot, kind: Kind, lane: &mut Scalar) {
+    fn read_lane(&mut self, spot: Spot, kind: LaneType, lane: &mut Scalar) {
         if let Some(trail) = &mut self.notes.trail {
             let origin = trail.add(spot, kind.width().div_ceil(8), Some((kind, lane.clone())));
             lane.origin = if lane.is_poison() { lane.origin } else { origin };
@@ -104,10 +104,10 @@ impl<'a> Machine<'a> {
     }
 
     /// The origin for bytes that a callee writes around `address`.
-    pub(super) fn note_writer(&mut self, spot: Spot, address: u64) -> Site {
-        self.notes.trail.as_mut().map_or(Site::INPUT, |trail| {
+    pub(super) fn note_writer(&mut self, spot: Spot, address: u64) -> Origin {
+        self.notes.trail.as_mut().map_or(Origin::INPUT, |trail| {
             trail.writers.push((spot, address));
-            Site::unread(trail.writers.len() as u32)
+            Origin::unread(trail.writers.len() as u32)
         })
     }
 
@@ -128,7 +128,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives a lane that was loaded from `offset` after `pointer` its origin.
-    pub(super) fn trace_load(&mut self, pointer: &Scalar, offset: usize, kind: Kind, lane: &mut Scalar) {
+    pub(super) fn trace_load(&mut self, pointer: &Scalar, offset: usize, kind: LaneType, lane: &mut Scalar) {
         let Some(origin) = self.peek(pointer).get(offset).map(|byte| byte.origin) else { return };
         match origin.as_unread().and_then(|writer| self.spot_at(pointer, offset, writer)) {
             Some(spot) => self.read_lane(spot, kind, lane),
@@ -145,7 +145,7 @@ impl<'a> Machine<'a> {
             if let (Some(spot), Some(trail)) = (spot, &mut self.notes.trail) {
                 let first = trail.add(spot, run.len() as u32, None).as_reading();
                 for (index, byte) in (0..).zip(&mut *run) {
-                    byte.origin = first.map_or(Site::INPUT, |first| Site::reading(first + index));
+                    byte.origin = first.map_or(Origin::INPUT, |first| Origin::reading(first + index));
                 }
             }
             offset += run.len();
@@ -170,15 +170,15 @@ impl<'a> Machine<'a> {
     /// Wishes that an index or a size were small, unless it is.
     pub(super) fn wish_small(&mut self, value: &Scalar) {
         if value.bits.saturated() > Edit::NEAR {
-            self.wish_other(value, Kind::Int(32));
+            self.wish_other(value, LaneType::Int(32));
         }
     }
 
-    pub(super) fn wish_other(&mut self, value: &Scalar, kind: Kind) {
+    pub(super) fn wish_other(&mut self, value: &Scalar, kind: LaneType) {
         self.wish(|trail| trail.source_of(value, kind).map(|(spot, kind, _)| Edit::Tame { spot, kind }));
     }
 
-    pub(super) fn wish_value(&mut self, value: &Scalar, kind: Kind, wanted: Scalar) {
+    pub(super) fn wish_value(&mut self, value: &Scalar, kind: LaneType, wanted: Scalar) {
         self.wish(|trail| {
             trail.source_of(value, kind).map(|(spot, kind, _)| Edit::Set { spot, kind, value: wanted })
         });

@@ -8,7 +8,7 @@ use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
 use crate::program::{Access, Addressing, Instruction, Piece, Transfer};
 use crate::random::Random;
-use crate::value::{Kind, Marks, Scalar, Site};
+use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
 impl Machine<'_> {
@@ -42,7 +42,7 @@ impl Machine<'_> {
         let Some(index) = self.reached_object(pointer) else { return };
         let object = &self.memory.objects[index];
         if let Some(source) = self.source {
-            let is_changed = |byte: &Byte| byte.origin != Site::UNREAD && byte.is_concrete();
+            let is_changed = |byte: &Byte| byte.origin != Origin::UNREAD && byte.is_concrete();
             if matches!(object.storage, Storage::Caller { .. })
                 && !source.notes.invariant.contains(&index)
                 && self.peek(pointer).iter().take(transfer.size as usize).any(is_changed)
@@ -69,7 +69,7 @@ impl Machine<'_> {
     /// Shows the address, and all that is stored there.
     fn access_device(&mut self, action: Action, pointer: &Scalar, stored: &[Byte]) -> Step {
         self.notes.used_device = true;
-        let byte = |byte: &[Byte]| (Kind::Int(8), memory::decode(byte, Kind::Int(8), self.target()));
+        let byte = |byte: &[Byte]| (LaneType::Int(8), memory::decode(byte, LaneType::Int(8), self.target()));
         if stored.iter().any(|byte| byte.ragged != 0 || self.memory.private(byte.provenance).is_some()) {
             return Err(Stop::Undecided(Reason::Choices));
         }
@@ -107,9 +107,9 @@ impl Machine<'_> {
         let mut out = out.iter_mut();
         for piece in &transfer.pieces {
             let (bytes, width) = (&bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
-            if piece.kind == Kind::Float(Format::EXTENDED) {
+            if piece.kind == LaneType::Float(Format::EXTENDED) {
                 for (lane, out) in bytes.chunks(10).zip(&mut out) {
-                    let bits = self.decode(lane, Kind::Int(80), 0);
+                    let bits = self.decode(lane, LaneType::Int(80), 0);
                     *out = self.from_x87(&bits)?;
                 }
             } else if width.is_multiple_of(8) {
@@ -118,10 +118,11 @@ impl Machine<'_> {
                 }
             } else if ragged_tag(piece) == 0 {
                 // Byte by byte, so that poison reaches only the lanes that share a byte with it.
-                let bytes: Vec<_> = bytes.chunks(1).map(|byte| self.decode(byte, Kind::Int(8), 0)).collect();
+                let bytes: Vec<_> =
+                    bytes.chunks(1).map(|byte| self.decode(byte, LaneType::Int(8), 0)).collect();
                 self.regroup(&bytes, 8, width).into_iter().zip(&mut out).for_each(|(lane, out)| *out = lane);
             } else {
-                let packed = self.decode(bytes, Kind::Int(width * piece.lanes), ragged_tag(piece));
+                let packed = self.decode(bytes, LaneType::Int(width * piece.lanes), ragged_tag(piece));
                 for (lane, out) in
                     self.regroup(&[packed], width * piece.lanes, width).into_iter().zip(&mut out)
                 {
@@ -134,7 +135,7 @@ impl Machine<'_> {
 
     /// The type of the lanes, if they are words of whole bytes and the access has nothing more to it.
     #[inline]
-    fn plain_lanes(&self, transfer: &Transfer) -> Option<Kind> {
+    fn plain_lanes(&self, transfer: &Transfer) -> Option<LaneType> {
         let [piece] = &transfer.pieces[..] else { return None };
         let is_plain = !transfer.volatile && !self.target().big_endian;
         let fills_it = u64::from(piece.kind.width() / 8 * piece.lanes) == transfer.size;
@@ -155,7 +156,7 @@ impl Machine<'_> {
         Ok(Scalar { bits, unknown, ..value.clone() })
     }
 
-    fn decode(&mut self, bytes: &[Byte], kind: Kind, ragged: u8) -> Scalar {
+    fn decode(&mut self, bytes: &[Byte], kind: LaneType, ragged: u8) -> Scalar {
         let mut value = memory::decode(bytes, kind, self.target());
         self.notes.loaded_padding |= bytes.iter().any(|byte| ragged != 0 && byte.ragged != ragged)
             && (!value.is_concrete() || value.bits.length() > kind.width());
@@ -205,7 +206,7 @@ impl Machine<'_> {
             let (place, width) = (&mut bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
             let lanes;
             (lanes, values) = values.split_at(piece.lanes as usize);
-            if piece.kind == Kind::Float(Format::EXTENDED) {
+            if piece.kind == LaneType::Float(Format::EXTENDED) {
                 for (lane, place) in lanes.iter().zip(place.chunks_mut(10)) {
                     memory::encode(&memory::to_x87(lane), place, target);
                 }
@@ -280,7 +281,7 @@ impl Machine<'_> {
 }
 
 fn piece_size(piece: &Piece) -> usize {
-    let width = if piece.kind == Kind::Float(Format::EXTENDED) { 80 } else { piece.kind.width() };
+    let width = if piece.kind == LaneType::Float(Format::EXTENDED) { 80 } else { piece.kind.width() };
     (width * piece.lanes).div_ceil(8) as usize
 }
 

@@ -7,7 +7,7 @@ use crate::inputs;
 use crate::memory::{self, Byte, Storage};
 use crate::program::{Transfer, Type, VariadicList};
 use crate::random::Random;
-use crate::value::{Kind, Scalar};
+use crate::value::{LaneType, Scalar};
 use crate::verdict::Reason;
 
 /// What the outermost caller passes beyond the named arguments.
@@ -33,7 +33,8 @@ impl Machine<'_> {
             None => bytes = inputs::filler(&mut Random::new(self.input.seed), UNNAMED_BYTES),
             Some((types, values)) => {
                 for (ty, value) in types.iter().zip(values) {
-                    let (Type::Scalar(kind), 8 | 16 | 32 | 64) = (ty, ty.element().map_or(0, Kind::width))
+                    let (Type::Scalar(kind), 8 | 16 | 32 | 64) =
+                        (ty, ty.element().map_or(0, LaneType::width))
                     else {
                         return Err(Stop::Undecided(Reason::unsupported("a variadic argument of this type")));
                     };

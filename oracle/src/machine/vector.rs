@@ -5,7 +5,7 @@ use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::memory::to_x87;
 use crate::program::{Instruction, Slot};
-use crate::value::{Kind, Marks, Scalar};
+use crate::value::{LaneType, Marks, Scalar};
 
 impl Machine<'_> {
     pub(super) fn permute(&self, sources: &[Option<u32>], out: Slot, registers: &mut [Scalar]) {
@@ -15,10 +15,10 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn bitcast(&self, lanes: &[Scalar], from: Kind, to: Kind) -> Step<Vec<Scalar>> {
-        const X87: Kind = Kind::Float(Format::EXTENDED);
+    pub(super) fn bitcast(&self, lanes: &[Scalar], from: LaneType, to: LaneType) -> Step<Vec<Scalar>> {
+        const X87: LaneType = LaneType::Float(Format::EXTENDED);
         match (from, to) {
-            (X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), Kind::Int(80), to),
+            (X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to),
             (_, X87) => {
                 self.regroup(lanes, from.width(), 80).iter().map(|lane| self.from_x87(lane)).collect()
             }

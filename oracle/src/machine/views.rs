@@ -11,8 +11,8 @@ use super::{Machine, Step, Stop};
 use crate::memory::{self, Byte, Life, Storage};
 use crate::program::{Access, Effects};
 use crate::random::mix;
-use crate::refine::{Difference, Flaw, Place, Refiner};
-use crate::value::{Scalar, Site};
+use crate::refine::{Difference, Flaw, Observation, Refiner};
+use crate::value::{Origin, Scalar};
 
 /// Beyond this many, a callee overlooks the objects that it could find.
 const VIEW_LIMIT: usize = 192;
@@ -225,7 +225,7 @@ impl Machine<'_> {
         let (Some(seen), Some(index)) = (&view.seen, self.memory.object_of(pointer)) else { return Ok(()) };
         let object = &self.memory.objects[index];
         if object.life != Life::Live {
-            return Err(Box::new(Difference::new(Place::Effects, Flaw::Freed, Site::INPUT)));
+            return Err(Box::new(Difference::new(Observation::Effects, Flaw::Freed, Origin::INPUT)));
         }
         let Ok(bytes) = &object.bytes else { return Ok(()) };
         // Passes replace an object with a part of another, so the two line up at their pointers.

@@ -6,7 +6,7 @@ use irmut_vprec::{CallStack, Direction, Session, SessionError, SiteId};
 
 use super::{Machine, Step, Stop};
 use crate::memory;
-use crate::value::{Kind, Marks, Scalar};
+use crate::value::{LaneType, Marks, Scalar};
 use crate::verdict::Reason;
 
 pub(super) struct Runtime<'a> {
@@ -108,7 +108,7 @@ impl<'a> Machine<'a> {
             .peek(values)
             .chunks_exact(layout.pointer_bytes())
             .take(3 * runtime.session.arguments(site, direction).len())
-            .map(|bytes| memory::decode(bytes, Kind::Pointer(layout.pointer_width), layout))
+            .map(|bytes| memory::decode(bytes, LaneType::Pointer(layout.pointer_width), layout))
             .collect();
 
         // One copy of each object, so that values which overlap still do.

@@ -24,7 +24,7 @@ use crate::program::{Contents, Denormals, Program};
 use crate::refine::{self, Difference, Judgement};
 use crate::search::Witness;
 use crate::show;
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
 
 /// Inputs that go to the machine together.
@@ -150,7 +150,7 @@ enum Outcome {
 struct Search<'a> {
     subject: Subject<'a>,
     hardware: Hardware,
-    result: Vec<Kind>,
+    result: Vec<LaneType>,
     budget: FuelBudget,
     steps_left: u64,
     tally: &'a mut Tally,
@@ -265,7 +265,7 @@ impl Search<'_> {
         }
     }
 
-    fn prepare(&mut self, input: Input, kinds: &[Kind]) -> Result<(Trial, Call), Outcome> {
+    fn prepare(&mut self, input: Input, kinds: &[LaneType]) -> Result<(Trial, Call), Outcome> {
         let mut chooser = Chooser::new(Policy::First).on(self.hardware);
         let source = self.run_source(&input, &mut chooser);
         match &source {
@@ -310,14 +310,14 @@ impl Search<'_> {
                     }
                 }
                 let mut rest = &buffer[..];
-                let lane = |kind: &Kind| {
+                let lane = |kind: &LaneType| {
                     let bytes = rest.split_off(..lane_bytes(kind.width())).unwrap_or_default();
                     Scalar::new(bits_of(bytes).truncate(kind.width()))
                 };
                 Ok(self.result.iter().map(lane).collect())
             }
             Ending::Unknown(obstacle) => Err(Stop::Undecided(Reason::unsupported(obstacle.to_string()))),
-            _ => Err(Stop::Undefined { site: Site::INPUT, why: "it does not return" }),
+            _ => Err(Stop::Undefined { site: Origin::INPUT, why: "it does not return" }),
         };
         Run { end, memory, notes: Notes { repeated: source.notes.events.len(), ..Notes::default() } }
     }

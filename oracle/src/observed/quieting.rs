@@ -3,8 +3,8 @@
 use super::bits_of;
 use crate::compute::format::Format;
 use crate::machine::Run;
-use crate::refine::{Difference, Flaw, Place};
-use crate::value::Kind;
+use crate::refine::{Difference, Flaw, Observation};
+use crate::value::LaneType;
 
 /// Whether a difference in memory or in an integer is just the quiet bit of what could be a signalling NaN.
 pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference) -> bool {
@@ -13,10 +13,10 @@ pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Differe
         Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value))
     };
     let [expected, found] = match (&difference.flaw, &difference.place) {
-        (Flaw::Lane { .. }, &Place::Memory(Some(object))) => {
+        (Flaw::Lane { .. }, &Observation::Memory(Some(object))) => {
             [source, target].map(|run| bytes_of(run, object))
         }
-        (Flaw::Lane { kind: Kind::Int(_), source, target }, _) => {
+        (Flaw::Lane { kind: LaneType::Int(_), source, target }, _) => {
             [source, target].map(|lane| lane.bits.big().to_bytes_le())
         }
         _ => return false,

@@ -5,19 +5,19 @@ use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::inputs::Input;
 use crate::random::{Random, mix};
-use crate::value::Kind;
+use crate::value::LaneType;
 
 /// The precisions of `bfloat`, `half`, `float` and `double`.
 const PRECISIONS: [u32; 4] = [8, 11, 24, 53];
 
 /// Gives every fourth input such arguments. `kinds` are those of its lanes.
-pub(super) fn aim_at_ties(mut input: Input, kinds: &[Kind]) -> Input {
+pub(super) fn aim_at_ties(mut input: Input, kinds: &[LaneType]) -> Input {
     let mut random = Random::new(mix(input.seed, kinds.len() as u64));
     if random.one_in(4) {
         for (lane, &kind) in input.arguments.iter_mut().zip(kinds) {
             match kind {
-                Kind::Float(format) => lane.bits = float(&mut random, format),
-                Kind::Int(width @ 32..) if random.one_in(3) => {
+                LaneType::Float(format) => lane.bits = float(&mut random, format),
+                LaneType::Int(width @ 32..) if random.one_in(3) => {
                     let length = width - random.below(width as usize / 4) as u32;
                     lane.bits = Bits::bit(length - 1).or(&beside_a_tie(&mut random, length - 1));
                 }

@@ -18,9 +18,9 @@ use crate::inputs::Input;
 use crate::machine::{Machine, Run, Stop, Subject};
 use crate::memory;
 use crate::program::Target;
-use crate::refine::{self, Difference, Flaw, Place};
+use crate::refine::{self, Difference, Flaw, Observation};
 use crate::search::Witness;
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Miscompile;
 
 /// The bits that each rerun of the source does without.
@@ -82,7 +82,7 @@ impl Spot {
                 let bytes = run.memory.objects[object].bytes.as_ref().ok().filter(|_| run.end.is_ok())?;
                 Some(memory::decode(
                     bytes.get(offset..offset + format.width() as usize / 8)?,
-                    Kind::Float(format),
+                    LaneType::Float(format),
                     layout,
                 ))
             }
@@ -160,14 +160,14 @@ impl<'a> Assay<'a> {
 
         let Candidate { spot, format, source: expected, target: found } = candidate;
         let (place, offset) = match spot {
-            Spot::Result { .. } => (Place::Result, None),
-            Spot::Memory { object, offset } => (Place::Memory(Some(object)), Some(offset)),
+            Spot::Result { .. } => (Observation::Result, None),
+            Spot::Memory { object, offset } => (Observation::Memory(Some(object)), Some(offset)),
             Spot::Argument { event, lane } => {
-                (Place::Argument(source.notes.events[event].action.clone(), lane), None)
+                (Observation::Argument(source.notes.events[event].action.clone(), lane), None)
             }
         };
-        let flaw = Flaw::Lane { kind: Kind::Float(format), source: expected, target: found };
-        let difference = Box::new(Difference { offset, ..Difference::new(place, flaw, Site::INPUT) });
+        let flaw = Flaw::Lane { kind: LaneType::Float(format), source: expected, target: found };
+        let difference = Box::new(Difference { offset, ..Difference::new(place, flaw, Origin::INPUT) });
         Some((Witness { input: input.clone(), source, target, difference }, evidence))
     }
 
@@ -180,7 +180,7 @@ impl<'a> Assay<'a> {
         let mut spots: Vec<_> = (0..)
             .zip(kinds)
             .filter_map(|(lane, kind)| {
-                if let Kind::Float(format) = kind { Some((Spot::Result { lane }, format)) } else { None }
+                if let LaneType::Float(format) = kind { Some((Spot::Result { lane }, format)) } else { None }
             })
             .collect();
         for (object, contents) in source.memory.objects[..source.memory.shared].iter().enumerate() {
@@ -244,7 +244,7 @@ impl<'a> Assay<'a> {
 
 /// The float that made the target's call differ from the source's.
 fn argument_candidate(run: &Run, difference: &Difference) -> Option<Candidate> {
-    let (Place::Argument(_, lane), Flaw::Lane { kind: Kind::Float(format), source, target }) =
+    let (Observation::Argument(_, lane), Flaw::Lane { kind: LaneType::Float(format), source, target }) =
         (&difference.place, &difference.flaw)
     else {
         return None;

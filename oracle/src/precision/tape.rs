@@ -10,12 +10,12 @@ use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::compute::{arithmetic, integer};
 use crate::program::{Arithmetic, FloatOp, LaneOp, Sign};
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 
 /// Longer runs are not judged: their margins would say nothing anyway.
 const LENGTH_LIMIT: usize = 4096;
 
-struct Entry {
+struct TapeEntry {
     op: LaneOp,
     operands: SmallVec<[Scalar; 2]>,
     result: Scalar,
@@ -23,7 +23,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Tape {
-    entries: Vec<Entry>,
+    entries: Vec<TapeEntry>,
     /// The bits of precision that each result is to lose.
     dropped_bits: u32,
     /// Whether the run did something with a loose value that wide arithmetic cannot follow.
@@ -65,16 +65,16 @@ impl Tape {
         if self.is_broken || !result.is_concrete() {
             return result;
         }
-        if let (Kind::Float(format), 1..) = (op.result(), self.dropped_bits) {
+        if let (LaneType::Float(format), 1..) = (op.result(), self.dropped_bits) {
             result.bits = reduce(format, &result.bits, self.dropped_bits);
         }
-        result.origin = Site(self.entries.len() as u32);
+        result.origin = Origin(self.entries.len() as u32);
         let operands = operands.iter().map(|&operand| operand.clone()).collect();
-        self.entries.push(Entry { op, operands, result: result.clone() });
+        self.entries.push(TapeEntry { op, operands, result: result.clone() });
         result
     }
 
-    fn entry_of(&self, value: &Scalar) -> Option<&Entry> {
+    fn entry_of(&self, value: &Scalar) -> Option<&TapeEntry> {
         self.entries
             .get(value.origin.0 as usize)
             .filter(|entry| value.is_concrete() && entry.result.bits == value.bits)
@@ -83,13 +83,13 @@ impl Tape {
     /// Whether an integer is exact, or comes from comparisons that [`Self::replay`] checks.
     pub fn vouches_for(&self, value: &Scalar) -> bool {
         !value.is_loose()
-            || self.entry_of(value).is_some_and(|entry| matches!(entry.op.result(), Kind::Int(_)))
+            || self.entry_of(value).is_some_and(|entry| matches!(entry.op.result(), LaneType::Int(_)))
     }
 
     /// The format of the value whose bytes carry this origin.
-    pub(super) fn format_at(&self, origin: Site) -> Option<Format> {
+    pub(super) fn format_at(&self, origin: Origin) -> Option<Format> {
         match self.entries.get(origin.0 as usize)?.op.result() {
-            Kind::Float(format) => Some(format),
+            LaneType::Float(format) => Some(format),
             _ => None,
         }
     }
@@ -99,7 +99,7 @@ impl Tape {
         let mut replay = (!self.is_broken).then(|| Replay { tape: self, estimates: Vec::new() })?;
         for entry in &self.entries {
             let estimate = match (entry.op, entry.op.result()) {
-                (LaneOp::Float { op, format, .. }, Kind::Float(to)) => {
+                (LaneOp::Float { op, format, .. }, LaneType::Float(to)) => {
                     replay.compute(op, format, entry).and_then(|estimate| estimate.rounded(to))
                 }
                 (LaneOp::Float { op, format, .. }, _) if entry.result.is_loose() => {
@@ -123,7 +123,7 @@ pub(super) struct Replay<'a> {
 impl Replay<'_> {
     pub fn estimate(&self, format: Format, value: &Scalar) -> Option<Estimate> {
         match self.tape.entry_of(value) {
-            Some(entry) if entry.op.result() == Kind::Float(format) => {
+            Some(entry) if entry.op.result() == LaneType::Float(format) => {
                 self.estimates.get(value.origin.0 as usize)?.clone()
             }
             _ if value.is_loose() || !value.is_concrete() => None,
@@ -132,7 +132,12 @@ impl Replay<'_> {
     }
 
     /// Checks that a loose comparison was no close call, and came out as it does in wide arithmetic.
-    fn confirm(&self, op: FloatOp, format: Format, Entry { operands, result, .. }: &Entry) -> Option<()> {
+    fn confirm(
+        &self,
+        op: FloatOp,
+        format: Format,
+        TapeEntry { operands, result, .. }: &TapeEntry,
+    ) -> Option<()> {
         let FloatOp::Compare(orders) = op else { return None };
         let (a, b) = (self.estimate(format, &operands[0])?, self.estimate(format, &operands[1])?);
         (a.is_far_from(&b) && orders.admit(a.value.partial_cmp(&b.value)) == result.bits.test(0))
@@ -143,7 +148,7 @@ impl Replay<'_> {
         &self,
         op: FloatOp,
         format: Format,
-        Entry { operands, result, .. }: &Entry,
+        TapeEntry { operands, result, .. }: &TapeEntry,
     ) -> Option<Estimate> {
         let operand = |index: usize| self.estimate(format, &operands[index.min(operands.len() - 1)]);
         let (a, b) = (|| operand(0), || operand(1));

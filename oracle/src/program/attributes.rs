@@ -140,6 +140,13 @@ impl Behaviour {
         }
     }
 
+    /// Whether a call that is an effect may still be put before or after other effects.
+    pub fn may_change_places(self) -> bool {
+        self.has(Vows::WILL_RETURN)
+            && self.effects.other.is_empty()
+            && self.effects.inaccessible.contains(Access::WRITE)
+    }
+
     pub fn has(self, any_of: Vows) -> bool {
         self.vows.intersects(any_of)
     }

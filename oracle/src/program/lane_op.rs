@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::compute::format::Format;
-use crate::value::Kind;
+use crate::value::LaneType;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum LaneOp {
@@ -18,20 +18,20 @@ impl LaneOp {
         Self::Int { op, width, flags: IntFlags::empty() }
     }
 
-    pub fn result(self) -> Kind {
+    pub fn result(self) -> LaneType {
         match self {
-            Self::Int { op, width, .. } => Kind::Int(match op {
+            Self::Int { op, width, .. } => LaneType::Int(match op {
                 IntOp::Compare(_) | IntOp::Overflows(..) => 1,
                 IntOp::Truncate(to) | IntOp::Extend(_, to) | IntOp::ThreeWay(_, to) => to,
                 _ => width,
             }),
             Self::Float { op, format, .. } => match op {
-                FloatOp::Compare(_) | FloatOp::IsClass(_) => Kind::Int(1),
+                FloatOp::Compare(_) | FloatOp::IsClass(_) => LaneType::Int(1),
                 FloatOp::ToInt { width, .. } | FloatOp::Exponent(width) | FloatOp::IntegerLog(width) => {
-                    Kind::Int(width)
+                    LaneType::Int(width)
                 }
-                FloatOp::Convert(to) => Kind::Float(to),
-                _ => Kind::Float(format),
+                FloatOp::Convert(to) => LaneType::Float(to),
+                _ => LaneType::Float(format),
             },
         }
     }

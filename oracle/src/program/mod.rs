@@ -18,7 +18,7 @@ use crate::bits::Bits;
 use crate::machine::library::Library;
 use crate::machine::printing::Print;
 use crate::memory::Byte;
-use crate::value::{Kind, Scalar, Site};
+use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Reason;
 
 pub(crate) struct Program {
@@ -118,7 +118,7 @@ pub(crate) struct Function {
     pub code: Vec<Instruction>,
     /// The register file on entry, with the constants in place.
     pub registers: Vec<Scalar>,
-    pub constants: Vec<(Kind, Bits)>,
+    pub constants: Vec<(LaneType, Bits)>,
 }
 
 pub(crate) struct Parameter {
@@ -132,8 +132,8 @@ pub(crate) struct Parameter {
 /// The structure of a value, for printing and for comparing signatures.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
-    Scalar(Kind),
-    Vector(Kind, u32),
+    Scalar(LaneType),
+    Vector(LaneType, u32),
     Array(Box<Type>, u32),
     /// With no members it also stands for `void`.
     Struct(Vec<Type>),
@@ -151,7 +151,7 @@ impl Type {
         }
     }
 
-    pub fn kinds(&self) -> Vec<Kind> {
+    pub fn kinds(&self) -> Vec<LaneType> {
         match self {
             Self::Scalar(kind) => vec![*kind],
             Self::Vector(kind, count) => vec![*kind; *count as usize],
@@ -161,7 +161,7 @@ impl Type {
     }
 
     /// The type of the first lane, which is that of all lanes except in a struct.
-    pub fn element(&self) -> Option<Kind> {
+    pub fn element(&self) -> Option<LaneType> {
         match self {
             Self::Scalar(kind) | Self::Vector(kind, _) => Some(*kind),
             Self::Array(element, _) => element.element(),
@@ -199,7 +199,7 @@ pub(crate) struct Instruction {
     pub op: Op,
     pub out: Slot,
     pub args: smallvec::SmallVec<[Slot; 3]>,
-    pub site: Site,
+    pub site: Origin,
     /// The fuel that it burns.
     pub cost: u32,
     /// The alias metadata of all accesses that it makes, or 0.
@@ -213,8 +213,8 @@ pub(crate) enum Op {
     /// Copies registers, named by number; `None` gives poison.
     Permute(Vec<Option<u32>>),
     Bitcast {
-        from: Kind,
-        to: Kind,
+        from: LaneType,
+        to: LaneType,
     },
     ExtractElement,
     InsertElement,
@@ -223,11 +223,11 @@ pub(crate) enum Op {
     /// Copies the trip count of a lane mask, which some versions forbid to be zero.
     TripCount,
     Select,
-    Freeze(Vec<Kind>),
+    Freeze(Vec<LaneType>),
     /// Copies its argument, holding it to attributes or metadata.
-    Promise(Box<Promises>, Kind),
+    Promise(Box<Promises>, LaneType),
     /// Holds only the source to them, where the LangRef is unclear.
-    SourcePromise(Box<Promises>, Kind),
+    SourcePromise(Box<Promises>, LaneType),
     /// Either value of an `i1`, as `llvm.is.constant` gives.
     EitherBit,
 
@@ -275,7 +275,7 @@ pub(crate) enum Op {
 
     Call(Box<Call>),
     /// Gives the exception that is being unwound.
-    LandingPad(Vec<Kind>),
+    LandingPad(Vec<LaneType>),
     /// A `noalias` result of a library function that allocates nothing, which in the source must be null.
     FreshResult,
     StartVariadic(VariadicList),
@@ -285,7 +285,7 @@ pub(crate) enum Op {
     Library {
         function: Library,
         volatile: bool,
-        result: Option<Kind>,
+        result: Option<LaneType>,
     },
     Print(Box<Print>),
     Assume,
@@ -307,7 +307,7 @@ pub(crate) enum Op {
     },
     IndirectBranch(Vec<Edge>),
     Return,
-    Resume(Vec<Kind>),
+    Resume(Vec<LaneType>),
     Unreachable,
 
     /// Gives passes a freedom that is not modelled, so a difference after it proves nothing.
@@ -351,7 +351,7 @@ pub(crate) struct Transfer {
 #[derive(Clone, Copy)]
 pub(crate) struct Piece {
     pub offset: usize,
-    pub kind: Kind,
+    pub kind: LaneType,
     pub lanes: u32,
 }
 

@@ -9,7 +9,7 @@ use irmut_ir::{Builder, FloatKind, Function, Instruction, Module, Opcode, Slot, 
 use irmut_vprec::Record;
 
 use super::call_runtime;
-use super::sites::{Place, Site};
+use super::sites::{ReportedSite, Reporter};
 use super::slots::{Array, width_of};
 
 /// A value at a site, with its array if it is a pointer.
@@ -22,10 +22,10 @@ struct Scratch<'m> {
     addresses: Value<'m>,
 }
 
-pub fn apply<'m>(module: &'m Module, functions: &[Function<'m>], sites: &[Site<'m>]) {
+pub fn apply<'m>(module: &'m Module, functions: &[Function<'m>], sites: &[ReportedSite<'m>]) {
     let mut sizes = HashMap::<Function<'m>, u64>::new();
-    for Site { record, place } in sites {
-        if let Place::Call(call, _) = place {
+    for ReportedSite { record, place } in sites {
+        if let Reporter::Call(call, _) = place {
             let size = sizes.entry(call.function()).or_insert(1);
             *size = (*size).max(record.inputs.len().max(record.outputs.len()) as u64);
         }
@@ -35,11 +35,11 @@ pub fn apply<'m>(module: &'m Module, functions: &[Function<'m>], sites: &[Site<'
         recover_from_unwinding(module, function);
     }
     let mut scratches = HashMap::new();
-    for Site { record, place } in sites {
+    for ReportedSite { record, place } in sites {
         let site = description(module, record);
         match place {
-            Place::Main(main) => report_main(module, *main, site),
-            Place::Call(call, inputs) => {
+            Reporter::Main(main) => report_main(module, *main, site),
+            Reporter::Call(call, inputs) => {
                 let function = call.function();
                 let scratch = scratches
                     .entry(function)

@@ -9,12 +9,12 @@ use super::PREFIX;
 use super::slots::{Array, array_behind, width_of};
 
 /// A site that handles `float` or `double`.
-pub struct Site<'m> {
+pub struct ReportedSite<'m> {
     pub record: Record,
-    pub place: Place<'m>,
+    pub place: Reporter<'m>,
 }
 
-pub enum Place<'m> {
+pub enum Reporter<'m> {
     /// Nothing in the module calls `main`, so it reports itself.
     Main(Function<'m>),
     /// A call, and the position of each of the record's inputs, with its array if it is a pointer.
@@ -56,7 +56,7 @@ fn callee_if_site(call: Instruction<'_>) -> Option<Function<'_>> {
     (is_located && !is_ignored).then_some(callee)
 }
 
-pub fn list<'m>(module: &'m Module, functions: &[Function<'m>]) -> Vec<Site<'m>> {
+pub fn list<'m>(module: &'m Module, functions: &[Function<'m>]) -> Vec<ReportedSite<'m>> {
     let bodies: HashMap<_, _> = functions.iter().map(|&function| (function, body_uses(function))).collect();
     let (main, others): (Vec<_>, Vec<_>) =
         functions.iter().copied().partition(|function| function.name() == "main");
@@ -65,7 +65,7 @@ pub fn list<'m>(module: &'m Module, functions: &[Function<'m>]) -> Vec<Site<'m>>
         let SourcePosition { file, line, .. } = position_or_default(module, main.source_position(), main);
         let mut record = Record::new(&format!("{file}//main/{line}/1"));
         [record.uses_float, record.uses_double] = bodies[&main];
-        sites.push(Site { record, place: Place::Main(main) });
+        sites.push(ReportedSite { record, place: Reporter::Main(main) });
     }
     for call in others.iter().chain(&main).flat_map(|function| function.instructions()) {
         let Some(callee) = callee_if_site(call) else { continue };
@@ -75,17 +75,22 @@ pub fn list<'m>(module: &'m Module, functions: &[Function<'m>]) -> Vec<Site<'m>>
         sites.push(describe(&id, call, callee, bodies.get(&callee).copied()));
     }
     // These have taken their numbers, but are never reported.
-    sites.retain(|Site { record, place }| {
+    sites.retain(|ReportedSite { record, place }| {
         let never_returns_here = |call: Instruction<'_>| {
             call.is_musttail() || call.intrinsic() == Some("llvm.experimental.deoptimize")
         };
         (record.uses_float || record.uses_double)
-            && !matches!(place, Place::Call(call, _) if never_returns_here(*call))
+            && !matches!(place, Reporter::Call(call, _) if never_returns_here(*call))
     });
     sites
 }
 
-fn describe<'m>(id: &str, call: Instruction<'m>, callee: Function<'m>, body: Option<Uses>) -> Site<'m> {
+fn describe<'m>(
+    id: &str,
+    call: Instruction<'m>,
+    callee: Function<'m>,
+    body: Option<Uses>,
+) -> ReportedSite<'m> {
     let mut record = Record::new(id);
     record.library = callee.is_library_function();
     record.intrinsic = callee.intrinsic().is_some();
@@ -108,5 +113,5 @@ fn describe<'m>(id: &str, call: Instruction<'m>, callee: Function<'m>, body: Opt
         inputs.push((position, array));
     }
     [record.uses_float, record.uses_double] = body.unwrap_or(signature);
-    Site { record, place: Place::Call(call, inputs) }
+    ReportedSite { record, place: Reporter::Call(call, inputs) }
 }
