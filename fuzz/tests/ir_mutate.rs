@@ -281,9 +281,15 @@ fn options_and_paths_stay_text_when_libfuzzer_runs_itself_again() {
     let (_, log) = run(&["-fork=1", "-runs=9", &prefix, "out"], "-passes=function(trigger-crash-function)");
     assert!(log.contains("here/crash-") && files(&folder.path().join(awkward)).len() == 2, "{log}");
 
-    let (_, log) =
-        run(&["-minimize_crash=1", "-runs=1", "in/add.ll"], "-passes=function(trigger-crash-function)");
-    assert!(log.contains("crashed in the pass trigger-crash-function"), "{log}");
+    let stores = "store i8 0, ptr %p\n".repeat(300);
+    let large = irmut_ir::Module::parse(format!("define void @f(ptr %p) {{ {stores} ret void }}"))
+        .unwrap()
+        .to_bitcode();
+    std::fs::write(folder.path().join("a crash"), &large).unwrap();
+    let flags = ["-minimize_crash=1", "-runs=9", "-exact_artifact_path=least", "a crash"];
+    let (_, log) = run(&flags, "-passes=function(trigger-crash-function)");
+    let least = std::fs::read(folder.path().join("least")).expect(&log);
+    assert!(irmut_ir::is_sealed(&least) && least.len() < large.len(), "{log}");
     assert!(!folder.path().join("ran").exists());
 }
 
@@ -300,4 +306,19 @@ fn a_pause_is_no_hang() {
     assert!(Command::new("sh").args(["-c", &pause]).status().unwrap().success());
     let log: Vec<_> = lines.collect();
     assert!(fuzzer.wait().unwrap().success(), "{log:#?}");
+}
+
+#[test]
+fn the_oss_fuzz_layout_has_the_smaller_back_ends_that_get_through_the_seeds() {
+    let folder = folder_with(&[]);
+    let built = Path::new(env!("CARGO_BIN_EXE_ir_codegen")).parent().unwrap();
+    let mut script = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../scripts/oss-fuzz"));
+    script.arg("out").current_dir(&folder).env("IRMUT_BUILT_TARGETS", built).env("IRMUT_COVERAGE", "passes");
+    assert!(script.env("LLVM", irmut_ir::LLVM_MAJOR.to_string()).status().unwrap().success());
+    let seeds = format!("-runs={}", irmut_corpus::seeds(false).count());
+    for name in ["arm", "hexagon"] {
+        let mut target = Command::new(folder.path().join(format!("out/llvm-isel-fuzzer--{name}-O2")));
+        let ran = target.arg(&seeds).current_dir(&folder).env("IRMUT_COVERAGE", "passes").output().unwrap();
+        assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    }
 }

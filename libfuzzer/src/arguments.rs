@@ -35,7 +35,10 @@ impl Arguments {
                 .map(|&word| CStr::from_ptr(word).to_owned())
                 .collect()
         };
-        words.splice(1..1, DEFAULTS.map(CStr::to_owned));
+        // The minimiser sets the length itself, and fails an assertion if it has been given one.
+        let minimizes = Self(words.clone()).has_any(&["-minimize_crash=", "-minimize_crash_internal_step="]);
+        let fits = |flag: &&CStr| !(minimizes && flag.to_bytes().starts_with(b"-max_len="));
+        words.splice(1..1, DEFAULTS.into_iter().filter(fits).map(CStr::to_owned));
         let arguments = Self(words);
         let words =
             if arguments.runs_itself_again() { arguments.fit_for_a_shell()? } else { arguments.0.clone() };
