@@ -3,7 +3,7 @@
 use std::error::Error;
 
 pub const HELP: &str = "Exit status: 0 done and nothing found; 1 a finding; 2 bad usage or input; \
-                        3 inconclusive, or no strategy applies.";
+                        3 inconclusive, no run, or no strategy applies.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
