@@ -83,12 +83,12 @@ impl Ordeal {
         sleep(Duration::from_millis(self.rng.between(0, most_millis).into()));
     }
 
-    /// Now and then a fault comes while the campaign is still starting.
-    fn wait_for_some_work(&mut self, campaign: &mut Running) {
-        if self.rng.chance(85) {
-            campaign.line_with("fuzzing");
-        }
-        self.wait(700);
+    /// Work is counted in inputs, so that a busy machine does no less of it. Now and then a fault
+    /// comes while the campaign is still starting.
+    fn wait_for_some_work(&mut self) {
+        let goal = self.corpus.len() + if self.rng.chance(85) { self.rng.below(80) } else { 0 };
+        wait_until("it keeps inputs", || files(&self.out.join("corpus")).len() >= goal);
+        self.wait(300);
         self.processes_seen.extend(processes(&self.out));
     }
 
@@ -110,8 +110,8 @@ impl Ordeal {
     }
 
     fn kill(&mut self) {
-        let mut campaign = self.start(&[]);
-        self.wait_for_some_work(&mut campaign);
+        let campaign = self.start(&[]);
+        self.wait_for_some_work();
         for _ in 0..self.rng.between(1, 4) {
             self.rng.pick(processes(&self.out)).into_iter().for_each(|process| signal("-KILL", process));
             self.wait(200);
@@ -120,8 +120,8 @@ impl Ordeal {
     }
 
     fn pause(&mut self) {
-        let mut campaign = self.start(&[]);
-        self.wait_for_some_work(&mut campaign);
+        let campaign = self.start(&[]);
+        self.wait_for_some_work();
         let (is_all, mut paused) = (self.rng.chance(50), processes(&self.out));
         paused.retain(|_| is_all || self.rng.chance(50));
         paused.iter().for_each(|&process| signal("-STOP", process));
@@ -175,7 +175,7 @@ impl Ordeal {
         }
         let mut campaign = self.start(&[]);
         campaign.line_with("fuzzing");
-        self.wait(700);
+        self.wait_for_some_work();
         self.end(campaign);
     }
 
@@ -183,6 +183,7 @@ impl Ordeal {
     fn cut_the_link(&mut self) {
         let mut campaign = self.start(&["--listen=0"]);
         let address = campaign.line_with("listening on").rsplit(' ').next().unwrap().to_owned();
+        self.wait_for_some_work();
         let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
         let (peer_out, port) =
             (self.out.with_extension("peer"), proxy.local_addr().unwrap().port().to_string());
