@@ -15,6 +15,7 @@ pub enum Message<'a> {
         pipeline: usize,
         symptom: u64,
         oracle_seed: u64,
+        #[serde(with = "serde_bytes")]
         bitcode: &'a [u8],
     },
     /// irmut itself failed on a mutant of `parent`.
@@ -38,6 +39,7 @@ pub struct Input<'a> {
     pub label: u32,
     /// See [`Run::promise`](crate::runner::Run::promise).
     pub promise: f32,
+    #[serde(with = "serde_bytes")]
     pub bitcode: &'a [u8],
 }
 

@@ -5,7 +5,7 @@ use std::io::{BufReader, PipeReader};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use irmut_findings::{CampaignStats, Known, Store, Triaged};
+use irmut_findings::{CampaignStats, Known, Store};
 use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -282,23 +282,18 @@ impl Supervisor<'_> {
 
     fn take_outcome(&mut self, outcome: Triage) -> Result<(), CampaignError> {
         let summary = &mut self.tally.summary;
-        let (triaged, bitcode) = match outcome {
-            Triage::Done(triaged, bitcode) => (*triaged, bitcode),
-            Triage::Note(note) => {
-                self.notes_told.insert(note.clone()).then(|| (self.tell)(Event::Note(note)));
-                return Ok(());
-            }
-            Triage::Failure(cause) => return Err(CampaignError::Stopped(cause)),
-        };
-        match triaged {
-            Triaged::New(record) => {
+        match outcome {
+            Triage::New { id } => {
                 summary.findings = Store::records(self.folder.root())?;
-                (self.tell)(Event::Finding(&record));
+                let new = summary.findings.iter().find(|record| record.id == id);
+                new.into_iter().for_each(|record| (self.tell)(Event::Finding(record)));
             }
-            Triaged::Again(_) => {}
-            Triaged::Known(_) => summary.known += 1,
-            Triaged::Unconfirmed => summary.unconfirmed += 1,
-            Triaged::Ours(complaint) => self.record_fault(&complaint, &bitcode)?,
+            Triage::Known => summary.known += 1,
+            Triage::Unconfirmed => summary.unconfirmed += 1,
+            Triage::Fault { complaint, bitcode } => self.record_fault(&complaint, &bitcode)?,
+            Triage::Note(note) if self.notes_told.insert(note.clone()) => (self.tell)(Event::Note(note)),
+            Triage::Note(_) => {}
+            Triage::Failure(cause) => return Err(CampaignError::Stopped(cause)),
         }
         Ok(())
     }

@@ -21,11 +21,18 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// An alarm whose triage is interrupted this often is left for the next campaign.
 const MAX_ATTEMPTS: u32 = 3;
 
-/// What the supervisor is told.
+/// What the supervisor is told. It reads a new finding's record from the folder.
 #[derive(Serialize, Deserialize)]
 pub enum Triage {
-    /// What became of an alarm, with its bitcode.
-    Done(Box<Triaged>, ByteBuf),
+    New {
+        id: String,
+    },
+    Known,
+    Unconfirmed,
+    Fault {
+        complaint: String,
+        bitcode: ByteBuf,
+    },
     Note(String),
     /// Why the store cannot go on.
     Failure(String),
@@ -127,16 +134,22 @@ fn triage(
     let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
     // A lesson that cannot be written is only learnt again.
     let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
-    match triaged {
-        _ if is_refusal => {}
-        Triaged::Unconfirmed => folder.add_unconfirmed(&pipeline, &bitcode)?,
-        Triaged::Ours(_) => _ = folder.add_fault(&bitcode)?,
-        Triaged::New(_) | Triaged::Again(_) | Triaged::Known(_) => {}
-    }
+    let was_news = matches!(triaged, Triaged::New(_)) || has_learnt && is_refusal;
+    let triage = match triaged {
+        _ if is_refusal => None,
+        Triaged::Again(_) => None,
+        Triaged::New(record) => Some(Triage::New { id: record.id }),
+        Triaged::Known(_) => Some(Triage::Known),
+        Triaged::Unconfirmed => {
+            folder.add_unconfirmed(&pipeline, &bitcode)?;
+            Some(Triage::Unconfirmed)
+        }
+        Triaged::Ours(complaint) => {
+            folder.add_fault(&bitcode)?;
+            Some(Triage::Fault { complaint, bitcode: bitcode.into() })
+        }
+    };
     // One that cannot be removed runs out of attempts.
     let _ = std::fs::remove_file(&alarm.path);
-    Ok(Handled {
-        was_news: matches!(triaged, Triaged::New(_)) || has_learnt && is_refusal,
-        triage: (!is_refusal).then(|| Triage::Done(Box::new(triaged), bitcode.into())),
-    })
+    Ok(Handled { was_news, triage })
 }
