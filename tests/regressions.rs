@@ -34,6 +34,10 @@ impl Regression {
         self.text.lines().find_map(|line| line.strip_prefix(&format!("; {key}: ")))
     }
 
+    fn is_wrong_code(&self) -> bool {
+        self.header("codegen").is_some() && self.kind() == "miscompile"
+    }
+
     fn kind(&self) -> &str {
         self.header("kind").unwrap()
     }
@@ -44,13 +48,21 @@ fn each_is_replayed_as_its_kind() {
     for bug in Regression::live() {
         let ran = irmut(&["replay", &bug.path], "");
         let is_found = ran.status == Some(1) && ran.stdout.contains(&format!(".ll: {}: ", bug.kind()));
+        if !is_found && bug.is_wrong_code() {
+            let said = irmut(&["check", "--codegen", &bug.path], "").stdout;
+            if said.contains("is missing") || said.contains("is known to get") {
+                say_skipped(&format!("{}: {said}", bug.path));
+                continue;
+            }
+        }
         assert!(is_found, "{}: {}{}", bug.path, ran.stdout, ran.stderr);
     }
 }
 
+/// Wrong code needs a linker too, and `wrong_code.rs` tries a report's commands for that.
 #[test]
 fn llvms_own_tools_show_each() {
-    for bug in Regression::live() {
+    for bug in Regression::live().filter(|bug| !bug.is_wrong_code()) {
         let (tool, flags) = match (bug.header("codegen"), bug.header("passes")) {
             (Some(flags), _) => ("llc", format!("{flags} -verify-machineinstrs")),
             // Without this, opt also aborts on harmless input.

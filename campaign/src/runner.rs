@@ -135,6 +135,8 @@ impl<'a> Runner<'a> {
             Some(finding) => {
                 self.coverage.forget();
                 let symptom = match state.harness.settings().codegen {
+                    // Any value of the type shows it, so its pattern would hide all other bugs in that type.
+                    Some(_) if finding.changes_only_a_nan() => symptom_of(&finding),
                     Some(_) if state.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
                     Some(_) => NEW_WRONG_CODE,
                     None => symptom_of(&finding),

@@ -141,6 +141,12 @@ impl Finding {
         Self { backtrace, ..Self::new(kind, pass, detail) }
     }
 
+    /// Whether it is a miscompile of just a NaN's bits.
+    #[doc(hidden)]
+    pub fn changes_only_a_nan(&self) -> bool {
+        self.witness.as_ref().is_some_and(|witness| witness.fault == irmut_oracle::Fault::NanBits)
+    }
+
     /// Whether LLVM died only to say, in so many words, that it does not support the input.
     #[doc(hidden)]
     pub fn is_refusal(&self) -> bool {

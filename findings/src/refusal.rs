@@ -4,24 +4,24 @@ use irmut_ir::{Module, Opcode};
 use irmut_subject::message::{gist, is_refusal};
 
 use crate::change::computing;
-use crate::pattern::{joined, rule, rules, type_words, words};
+use crate::pattern::{joined, rule, type_words, words};
 use crate::{Finding, Kind};
 
 /// They have no library to fall back on, and do not set out to compile all of the IR.
 const PARTIAL_TARGETS: [&str; 7] = ["amdgcn", "r600", "nvptx", "wasm", "spirv", "bpf", "dxil"];
 
 /// What a legaliser or selector says when it has no rule. Elsewhere these are bugs.
-const NO_RULE: [&str; 7] = [
+const NO_RULE: [&str; 5] = [
     "Cannot select",
     "this operator",
-    "library call operation",
-    "libcall",
     "getVectorNumElements() for scalable vector",
     "Invalid size request on a scalable vector",
     "Cannot implicitly convert a scalable size",
 ];
 
-/// Types that a partial target lacks altogether, if it fails on one.
+const NO_LIBRARY: [&str; 3] = ["library call operation", "libcall", "NVPTXISD::CALL"];
+
+/// Types that a partial target lacks altogether, if it fails on one. So are integers of over 128 bits.
 const FOREIGN_TYPES: [&str; 3] = ["fp128", "x86_fp80", "ppc_fp128"];
 
 /// What a target does not have.
@@ -44,9 +44,19 @@ pub(crate) fn refusal(finding: &Finding, module: &Module) -> Option<Refusal> {
     let (all, mut telling) = (computing(module).collect::<Vec<_>>(), computing(module).collect::<Vec<_>>());
     telling.retain(|instruction| all.len() == 1 || !is_feed(instruction.opcode()));
     let types = words(module);
-    let foreign = FOREIGN_TYPES.iter().find(|name| is_partial && types.contains(**name));
+    let is_foreign = |word: &&String| {
+        let width = word.strip_prefix('i').and_then(|width| width.parse::<u32>().ok());
+        FOREIGN_TYPES.contains(&word.as_str())
+            || width > Some(128)
+            || *word == "bfloat" && triple.starts_with("wasm")
+    };
+    let foreign = types.iter().find(is_foreign).filter(|_| is_partial);
     let is_lacked = foreign.is_some() || telling.len() <= 1 && (is_partial || types.contains("vscale"));
-    if !is_refusal(&finding.detail) && !(is_lacked && NO_RULE.iter().any(|words| said.contains(words))) {
+    let says = |list: &[&str]| list.iter().any(|words| said.contains(words));
+    if !(is_refusal(&finding.detail)
+        || is_lacked && (says(&NO_RULE) || says(&NO_LIBRARY))
+        || is_partial && says(&NO_LIBRARY))
+    {
         return None;
     }
     let is_odd_lane =
@@ -54,9 +64,9 @@ pub(crate) fn refusal(finding: &Finding, module: &Module) -> Option<Refusal> {
     let odd_lane =
         types.iter().find(is_odd_lane).filter(|_| types.contains("vscale") && said.contains("scalable"));
     let exclusion = match (foreign, odd_lane, &telling[..]) {
-        (Some(name), ..) => (*name).to_owned(),
+        (Some(name), ..) => name.clone(),
         (_, Some(lane), _) => joined(["vscale".to_owned(), lane.clone()]),
-        (_, _, []) if types.iter().any(|word| is_odd_lane(&word)) => rules(module),
+        (_, _, []) if types.iter().any(|word| is_odd_lane(&word)) => joined(types.iter().cloned()),
         // Without an odd type, only an operation that little else needs can be done without.
         (_, _, [only])
             if only.opcode().is_call() && only.callee().is_some_and(|callee| callee.is_declaration()) =>

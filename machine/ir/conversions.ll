@@ -13,10 +13,12 @@ define internal i16 @narrow(i64 %bits, i64 %fraction_bits, i64 %bias) nounwind n
   %unit = shl i64 1, %fraction_bits
   %infinity = sub i64 32768, %unit
 
+  ; A signalling NaN stays so if it can. Libraries differ in that, so LLVM is not to be blamed for it.
   %quiet = lshr i64 %unit, 1
   %payload = lshr i64 %fraction, %dropped
-  %quiet_payload = or i64 %payload, %quiet
-  %nan = or i64 %infinity, %quiet_payload
+  %is_lost = icmp eq i64 %payload, 0
+  %kept_payload = select i1 %is_lost, i64 %quiet, i64 %payload
+  %nan = or i64 %infinity, %kept_payload
 
   %old_exponent = lshr i64 %magnitude, 52
   %unbiased = sub i64 %old_exponent, 1023

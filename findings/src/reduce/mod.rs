@@ -150,6 +150,7 @@ impl Reduced {
         let rules = || Some(pattern::rules(&Module::parse(&self.built_in_text).ok()?));
         let (pattern, reaction) = match &self.refusal {
             Some(Refusal { message, exclusion }) => (exclusion.clone(), Reaction::Refuses(message.clone())),
+            None if self.finding.changes_only_a_nan() => return None,
             None if self.finding.witness.is_some() => (rules()?, Reaction::Miscompiles),
             None if is_runaway(&self.finding) => (rules()?, Reaction::RunsAway),
             None => return None,

@@ -62,6 +62,15 @@ pub(crate) fn plainest(settings: &Settings, input: &[u8], limits: Limits) -> Res
     Ok(with_codegen(settings, child.messages.into_iter().next_back().unwrap_or(given)))
 }
 
+/// The processor and the features of some plainest settings, as in ` with +v`.
+pub(super) fn needs(settings: &Settings) -> String {
+    let Codegen { cpu, features, .. } = settings.codegen.clone().unwrap_or_default();
+    let mut names: Vec<_> = features.split(',').chain([&*cpu]).collect();
+    names.retain(|name| !name.is_empty() && !LIBRARY_FEATURES.contains(name));
+    names.sort_unstable();
+    if names.is_empty() { String::new() } else { format!(" with {}", names.join(",")) }
+}
+
 /// Whether the code is wrong with only this many optional passes, and the names of those that ran.
 fn with_passes_up_to(
     limit: usize,

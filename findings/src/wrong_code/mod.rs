@@ -52,8 +52,9 @@ pub(crate) fn explain(
         (reduced.finding, settings) = (finding, plain);
     }
     let stage = stage(&settings, input, &reduced.triple, limits)?;
-    let (architecture, symptom) = (reduced.cause.place.clone(), symptom(&reduced.finding, module));
-    let changes_nan = reduced.finding.witness.as_ref().is_some_and(|witness| witness.fault == Fault::NanBits);
+    let architecture = reduced.cause.place.clone();
+    let symptom = symptom(&reduced.finding, module) + &blame::needs(&settings);
+    let changes_nan = reduced.finding.changes_only_a_nan();
     let (place, what) = match &stage {
         // It comes of how a type is held, whichever operation or stage moves the value.
         _ if changes_nan => (architecture.clone(), format!("a NaN's bits{}", listed(module, float_class))),

@@ -95,6 +95,8 @@ fn our_conversions_round_as_the_interpreter_does() {
     let narrowing =
         ["float", "double", "fp128"].map(|from| ["half", "bfloat"].map(|to| cast("fptrunc", from, to)));
     let text = narrowing.as_flattened().concat() + &cast("fpext", "half", "float");
+    // At `-O2` this goes through `float`, and it is the library's part to keep a signalling NaN.
+    let text = text + "define bfloat @moved(bfloat %x) { br label %b\n b: ret bfloat %x }";
     for mut bench in Bench::all(&TARGETS[..1]) {
         assert_eq!(bench.judge(&text, &text, 8192), "ok");
     }

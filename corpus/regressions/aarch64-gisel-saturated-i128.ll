@@ -1,0 +1,8 @@
+; codegen: -mtriple=aarch64-unknown-linux-gnu -O0
+; kind: miscompile
+; live: 22.1.8
+; witness: (-3054.0) -> -3054 vs 18446744073709548562
+define i128 @f(half %x) {
+  %sat = call i128 @llvm.fptosi.sat.i128.f16(half %x)
+  ret i128 %sat
+}

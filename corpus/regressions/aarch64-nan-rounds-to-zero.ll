@@ -1,0 +1,8 @@
+; codegen: -mtriple=aarch64-unknown-linux-gnu -O2
+; kind: miscompile
+; live: 22.1.8
+; witness: (nan(0xffffffffffffffff)) -> nan vs 0.0
+define bfloat @f(double %x) {
+  %fptrunc = fptrunc double %x to bfloat
+  ret bfloat %fptrunc
+}

@@ -1,0 +1,8 @@
+; codegen: -mtriple=aarch64-unknown-linux-gnu -O2
+; kind: miscompile
+; live: 22.1.8
+; witness: (<255328255, 0>) -> <254803968.0, 0.0> vs <255852544.0, 0.0>
+define <2 x bfloat> @f(<2 x i32> %x) {
+  %sitofp = sitofp <2 x i32> %x to <2 x bfloat>
+  ret <2 x bfloat> %sitofp
+}

@@ -1,0 +1,8 @@
+; codegen: -mtriple=riscv64-unknown-linux-gnu -O2 -mattr=+m,+a,+f,+d
+; kind: miscompile
+; live: 22.1.8
+; witness: (<true, true>, <0, 8>, m0) -> 8 vs 0 in byte 12 of m0
+define void @f(<2 x i1> %x, <2 x i96> %y, ptr %p) {
+  call void @llvm.masked.store.v2i96.p0(<2 x i96> %y, ptr %p, <2 x i1> %x)
+  ret void
+}

@@ -1,0 +1,10 @@
+; codegen: -mtriple=x86_64-pc-linux-gnu -O2 -global-isel -global-isel-abort=0
+; kind: miscompile
+; live: 22.1.8
+; witness: () -> what @g holds vs SIGSEGV
+@g = global i32 0
+
+define i8 @f() {
+  %load = load i8, ptr @g, align 4
+  ret i8 %load
+}
