@@ -16,6 +16,8 @@ pub enum CampaignError {
     Store(#[from] irmut_findings::StoreError),
     #[error("there is no pipeline to fuzz")]
     NoPipeline,
+    #[error("cannot aim at the diff: {0}")]
+    Diff(String),
     #[error("the baseline cannot run what is to be fuzzed: {0}")]
     Baseline(irmut_harness::SetupError),
     #[error("the pipelines of one campaign must all test the same LLVM")]

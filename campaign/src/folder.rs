@@ -33,6 +33,8 @@ struct PendingSettings {
     oracle_seed: Option<u64>,
     #[serde(default)]
     options: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<irmut_findings::Origin>,
 }
 
 /// An alarm on disk.
@@ -43,6 +45,12 @@ pub struct Pending {
 }
 
 impl Pending {
+    /// Which of the user's tests it came from.
+    pub fn origin(&self) -> Option<irmut_findings::Origin> {
+        let bytes = fs::read(&self.path).ok()?;
+        serde_json::from_slice::<PendingSettings>(bytes.split(|&byte| byte == b'\n').next()?).ok()?.origin
+    }
+
     /// `None` if it is gone, or in the format of a newer irmut. An error says how it is damaged.
     pub fn read(&self) -> Result<Option<(Pipeline, Vec<u8>)>, String> {
         let bytes = match fs::read(&self.path) {
@@ -136,6 +144,7 @@ impl Folder {
         &self,
         pipeline: &Pipeline,
         symptom: u64,
+        origin: Option<irmut_findings::Origin>,
         bitcode: &[u8],
     ) -> Result<(), CampaignError> {
         let Pipeline { passes, triple, codegen, oracle, options, .. } = pipeline.clone();
@@ -145,6 +154,7 @@ impl Folder {
             triple,
             codegen,
             options,
+            origin,
             oracle_seed: oracle.map(|oracle| oracle.seed),
         };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
@@ -219,7 +229,7 @@ mod tests {
         (pipeline.codegen, pipeline.triple, pipeline.oracle) =
             (Some(Codegen::default()), Some("riscv64".into()), None);
         let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();
-        folder.add_pending(&pipeline, 7, &bitcode).unwrap();
+        folder.add_pending(&pipeline, 7, None, &bitcode).unwrap();
         let [pending] = &folder.pending()[..] else { panic!("one alarm was added") };
         assert_eq!((pending.symptom, pending.read()), (7, Ok(Some((pipeline, bitcode)))));
     }

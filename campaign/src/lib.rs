@@ -23,8 +23,11 @@
 //!    └─ a worker for each job, replaced when it dies
 //! ```
 
+mod aim;
+mod aimed_walk;
 mod board;
 mod costly;
+mod diff;
 mod error;
 mod exchange;
 mod folder;
@@ -32,6 +35,7 @@ mod lessons;
 mod loader;
 mod message;
 mod nursery;
+mod own_pipelines;
 mod ownership;
 mod peers;
 mod plan;
@@ -54,9 +58,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
-pub use irmut_findings::{CampaignStats, Novelty, Record};
+pub use irmut_findings::{CampaignStats, Novelty, Reach, Record};
 pub use irmut_harness::{Settings as Pipeline, Subject};
 use irmut_mutation::Registry;
 
@@ -74,6 +79,8 @@ pub struct Campaign {
     pub known: Vec<PathBuf>,
     /// A second LLVM, on which each finding is run to label it new or old.
     pub baseline: Option<Subject>,
+    /// A patch to aim at. Its [tests](Diff::tests) belong among the seeds.
+    pub diff: Option<Diff>,
     /// When to stop, reading the seeds included; without it, only at Ctrl-C.
     pub time: Option<Duration>,
     /// The number of workers.
@@ -124,6 +131,8 @@ pub struct Summary {
     pub pending: u64,
     /// Inputs that came from other campaigns.
     pub imported: u64,
+    /// Where this campaign's runs went.
+    pub reach: Reach,
     /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
     pub not_carried: BTreeMap<String, u64>,
     /// The runs of this campaign alone.
@@ -141,6 +150,7 @@ impl Campaign {
             seeds: Vec::new(),
             known: Vec::new(),
             baseline: None,
+            diff: None,
             time: None,
             jobs: NonZeroUsize::MIN,
             seed: 0,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use irmut_findings::LitTest;
 use irmut_harness::Subject;
 use irmut_ir::child::{self, ByteBuf, Sender};
 use irmut_ir::isolate::{self, Limits};
@@ -28,12 +29,12 @@ pub enum Shape {
     Functions,
 }
 
-/// A file's modules as sealed bitcode, or why it has none.
-pub type Loaded = Result<Vec<Arc<[u8]>>, String>;
+/// A file's modules as sealed bitcode, each after the name of its function; or why it has none.
+pub type Loaded = Result<Vec<(String, Arc<[u8]>)>, String>;
 
 #[derive(Serialize, Deserialize)]
 enum Line {
-    Module(ByteBuf),
+    Module(String, ByteBuf),
     EndOfFile(Result<(), String>),
 }
 
@@ -76,7 +77,7 @@ impl Loader<'_> {
             let read = self.read(file);
             bytes_read += read.as_ref().map_or(0, Vec::len);
             loaded.push(read.map(|bytes| match shape == Shape::Whole && is_sealed(&bytes) {
-                true => vec![bytes.into()],
+                true => vec![(String::new(), bytes.into())],
                 false => {
                     unvetted.push((loaded.len(), bytes));
                     Vec::new()
@@ -119,13 +120,19 @@ fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], shape: Shape) -> i
     let answer = child::run(limits_for(inputs.iter().map(|input| input.1.len()).sum()), |parent| {
         for (_, bytes) in inputs {
             isolate::restart_clock(limits_for(bytes.len()).time);
-            parent.send(&Line::EndOfFile(send_modules(subject, bytes, shape, parent)));
+            // One good part of a split file is enough.
+            let sent = LitTest::parts(bytes)
+                .into_iter()
+                .map(|part| send_modules(subject, &part.text, shape, parent));
+            parent.send(&Line::EndOfFile(
+                sent.reduce(Result::or).unwrap_or_else(|| Err("none of its parts is IR".to_owned())),
+            ));
         }
     })?;
-    let (mut results, mut modules) = (Vec::new(), Vec::<Arc<[u8]>>::new());
+    let (mut results, mut modules) = (Vec::new(), Vec::<(String, Arc<[u8]>)>::new());
     for line in answer.messages {
         match line {
-            Line::Module(bitcode) => modules.push(bitcode.into_vec().into()),
+            Line::Module(name, bitcode) => modules.push((name, bitcode.into_vec().into())),
             Line::EndOfFile(result) => results.push(result.map(|()| std::mem::take(&mut modules))),
         }
     }
@@ -135,6 +142,12 @@ fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], shape: Shape) -> i
         results.push(if modules.is_empty() { Err(cause) } else { Ok(modules) });
     }
     Ok(results)
+}
+
+/// The function that a piece is about, which unlike its callees is not called.
+fn first_definition(module: &Module) -> String {
+    let definitions = module.functions().into_iter().filter(|function| !function.is_declaration());
+    definitions.min_by_key(|function| function.is_used()).map(|function| function.name()).unwrap_or_default()
 }
 
 /// Sends nothing if it fails.
@@ -151,7 +164,7 @@ fn send_modules(
     let (module, bitcode) = read.map_err(|error| error.to_string())?;
     let definitions = module.functions().iter().filter(|function| !function.is_declaration()).count();
     if shape == Shape::Whole || definitions == 1 {
-        parent.send(&Line::Module(bitcode.into()));
+        parent.send(&Line::Module(first_definition(&module), bitcode.into()));
         return Ok(());
     }
     let mut result = Err(match definitions {
@@ -161,7 +174,7 @@ fn send_modules(
     module.split(|piece| {
         let bitcode = piece.to_bitcode();
         if Module::parse(&bitcode).is_ok() {
-            parent.send(&Line::Module(bitcode.into()));
+            parent.send(&Line::Module(first_definition(piece), bitcode.into()));
             result = Ok(());
         }
     });

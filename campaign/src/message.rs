@@ -1,5 +1,6 @@
 //! What the workers, the supervisor and other campaigns send each other.
 
+use irmut_findings::Origin;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +16,7 @@ pub enum Message<'a> {
         pipeline: usize,
         symptom: u64,
         oracle_seed: u64,
+        origin: Option<Origin>,
         #[serde(with = "serde_bytes")]
         bitcode: &'a [u8],
     },
@@ -24,6 +26,11 @@ pub enum Message<'a> {
         parent: &'a [u8],
     },
     Note(&'a str),
+    /// A pass was the first to reach this many more blocks.
+    Reached {
+        pass: &'a str,
+        blocks: u64,
+    },
     /// The job cannot go on.
     Failure(&'a str),
     /// This many more runs did not get to the subject or back.
@@ -41,6 +48,11 @@ pub struct Input<'a> {
     pub promise: f32,
     #[serde(with = "serde_bytes")]
     pub bitcode: &'a [u8],
+    /// The place of the rarest [watched block](crate::aim) that it reaches.
+    pub on_aim: Option<usize>,
+    /// Its encoded [`Origin`], or nothing.
+    #[serde(with = "serde_bytes")]
+    pub origin: &'a [u8],
 }
 
 impl<'a> Message<'a> {

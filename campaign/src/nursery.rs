@@ -4,6 +4,7 @@
 use irmut_ir::isolate::memory_file;
 use irmut_mutation::Mutator;
 
+use crate::aim::Aim;
 use crate::board::{Board, Field, Phase};
 use crate::exchange::Link;
 use crate::message::Message;
@@ -28,11 +29,21 @@ pub struct WorkerSetup<'a> {
 }
 
 /// Returns when a job cannot go on, which it has told the supervisor if it could.
-pub fn run(setup: WorkerSetup<'_>, broadcasts: Page) -> Result<(), libafl::Error> {
+pub fn run(
+    mut setup: WorkerSetup<'_>,
+    mut aim: Option<&mut Aim>,
+    broadcasts: Page,
+) -> Result<(), libafl::Error> {
     let (subject, board) = (setup.campaign.subject(), setup.board);
-    let coverage = subject.start_coverage(setup.campaign.guidance);
+    let mut coverage = subject.start_coverage(setup.campaign.guidance);
     let names: Vec<_> = setup.pipelines.iter().map(|state| state.name.as_str()).collect();
-    let greeting = format!("fuzzing {subject}; {coverage}\n  {}", names.join("\n  "));
+    let mut greeting = format!("fuzzing {subject}; {coverage}\n  {}", names.join("\n  "));
+    if aim.take_if(|_| !coverage.has_breakpoints()).is_some() {
+        greeting += "\n--diff needs block coverage, so no line is aimed at or counted";
+    }
+    aim.iter_mut()
+        .for_each(|aim| aim.fill_in(setup.campaign, &mut setup.pipelines, &setup.entries, &mut coverage));
+    let aim = aim.as_deref();
     Link::open(broadcasts, board.job(0))?.send(&Message::Note(&greeting))?;
 
     let outputs = board.jobs().map(|_| memory_file()).collect::<Result<Vec<_>, _>>()?;
@@ -43,7 +54,7 @@ pub fn run(setup: WorkerSetup<'_>, broadcasts: Page) -> Result<(), libafl::Error
             let Some((setup, coverage)) = inheritance.take() else { return };
             process::send_output_to(&outputs[job]);
             let work = Link::open(broadcasts, board.job(job))
-                .and_then(|link| Worker::new(setup, job, coverage, link)?.run(&outputs[job]));
+                .and_then(|link| Worker::new(setup, job, coverage, aim, link)?.run(&outputs[job]));
             work.unwrap_or_else(|error| eprintln!("{error}"));
         })
     };

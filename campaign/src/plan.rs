@@ -91,6 +91,8 @@ pub struct CorpusEntry {
     pub pipeline: usize,
     pub origin: Origin,
     pub promise: f32,
+    /// The way to it from one of the user's tests, if it came from one.
+    pub descent: Option<Arc<irmut_findings::Origin>>,
     pub bitcode: Arc<[u8]>,
 }
 
@@ -106,7 +108,13 @@ impl CorpusEntry {
         let own = pipelines.iter().position(|state| Some(state.label) == label);
         let (pipelines, origin) =
             own.map_or((0..pipelines.len(), Origin::Foreign), |own| (own..own + 1, origin));
-        pipelines.map(move |pipeline| Self { pipeline, origin, promise, bitcode: bitcode.clone() })
+        pipelines.map(move |pipeline| Self {
+            pipeline,
+            origin,
+            promise,
+            descent: None,
+            bitcode: bitcode.clone(),
+        })
     }
 }
 
@@ -118,7 +126,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn input(&self) -> Option<Input<'_>> {
-        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode })
+        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode, on_aim: None, origin: &[] })
     }
 }
 
@@ -129,7 +137,7 @@ pub fn read_stored(folder: &Folder, loader: &mut Loader<'_>) -> Result<Vec<Store
         files.iter().zip(labels).zip(loader.load(&files, Shape::Whole, "corpus files")?)
     {
         match loaded {
-            Ok(modules) => stored.extend(modules.into_iter().map(|bitcode| Stored { label, bitcode })),
+            Ok(modules) => stored.extend(modules.into_iter().map(|(_, bitcode)| Stored { label, bitcode })),
             Err(cause) => skipped.add(path, &cause),
         }
     }
@@ -142,13 +150,21 @@ pub fn read_stored(folder: &Folder, loader: &mut Loader<'_>) -> Result<Vec<Store
 pub fn first_entries(pipelines: &[PipelineState], seeds: &Seeds, stored: &[Stored]) -> Vec<CorpusEntry> {
     // An older LLVM does not know all of them.
     let built_in = irmut_corpus::SEEDS.iter().filter_map(|seed| Module::parse(seed.text).ok());
-    let built_in = built_in.map(|module| (Origin::BuiltInSeed, module.to_bitcode().into()));
-    let seeds = seeds.modules.iter().map(|bitcode| (Origin::UserSeed, bitcode.clone())).chain(built_in);
-    let seeds = seeds.flat_map(|(origin, bitcode): (_, Arc<[u8]>)| {
+    let built_in = built_in.map(|module| (None, module.to_bitcode().into()));
+    let seeds = seeds
+        .modules
+        .iter()
+        .zip(&seeds.names)
+        .map(|(bitcode, name)| (Some(name), bitcode.clone()))
+        .chain(built_in);
+    let seeds = seeds.flat_map(|(name, bitcode): (Option<&String>, Arc<[u8]>)| {
+        let origin = if name.is_some() { Origin::UserSeed } else { Origin::BuiltInSeed };
+        let descent = name.map(|name| Arc::new(irmut_findings::Origin::new(name.clone())));
         (0..pipelines.len()).map(move |pipeline| CorpusEntry {
             pipeline,
             origin,
             promise: 1.0,
+            descent: descent.clone(),
             bitcode: bitcode.clone(),
         })
     });

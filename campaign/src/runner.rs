@@ -11,6 +11,7 @@ use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::aim::Aim;
 use crate::board::{Board, Field, JobBoard, Phase};
 use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::plan::PipelineState;
@@ -39,6 +40,10 @@ pub struct Run {
     pub new: Vec<u32>,
     /// How many of the sought features it did not reach.
     pub missed: usize,
+    /// The places of the [watched blocks](crate::aim) that it reached, in order.
+    pub on_aim: Vec<usize>,
+    /// Whether it was the first to reach one of those, or to reach what they call.
+    pub is_first_on_aim: bool,
     pub is_inconclusive: bool,
     /// Its time, as a multiple of the pipeline's usual.
     pub slowness: f32,
@@ -61,7 +66,13 @@ pub struct Runner<'a> {
     coverage: Coverage,
     ledger: &'a Ledger,
     job: JobBoard<'a>,
+    pub aim: Option<&'a Aim>,
     sought: Vec<u32>,
+    /// The pass that is running, and each earlier one of this run that tripped a block, with the trips up to its end.
+    pass: String,
+    earlier_passes: Vec<(String, usize)>,
+    /// The blocks that each pass was the first to reach, since the worker last told of them.
+    pub blocks_by_pass: BTreeMap<String, u64>,
     /// The runs that did not get to the subject or back, by cause, since the worker last told of them.
     pub not_carried: BTreeMap<String, u64>,
     /// When the first pass of this run began; building the pipeline comes before that.
@@ -74,14 +85,18 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(mut coverage: Coverage, ledger: &'a Ledger, job: JobBoard<'a>) -> Self {
+    pub fn new(mut coverage: Coverage, ledger: &'a Ledger, aim: Option<&'a Aim>, job: JobBoard<'a>) -> Self {
         coverage.catch_up(ledger);
         let last_reading = (Instant::now(), Duration::ZERO);
         Self {
             coverage,
             ledger,
             job,
+            aim,
             sought: Vec::new(),
+            pass: String::new(),
+            earlier_passes: Vec::new(),
+            blocks_by_pass: BTreeMap::new(),
             not_carried: BTreeMap::new(),
             passes_began: None,
             in_passes: Duration::ZERO,
@@ -112,6 +127,8 @@ impl<'a> Runner<'a> {
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
+        self.pass.clone_from(&state.name);
+        self.earlier_passes.clear();
         let verdict = state.harness.run_module(copy, self).map(Verdict::from);
         self.job.enter(Phase::Mutating);
         // Creeps towards the median, which the odd slow run does not move.
@@ -130,6 +147,9 @@ impl<'a> Runner<'a> {
         {
             *self.not_carried.entry(detail.clone()).or_default() += 1;
         }
+        let is_judged = matches!(verdict, Verdict::Ok(_) | Verdict::Found(_));
+        let tripped = self.coverage.tripped().to_vec();
+        let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
         match verdict.into_finding() {
             // In the corpus it would only breed more of its kind.
             Some(finding) => {
@@ -148,7 +168,26 @@ impl<'a> Runner<'a> {
                 let traps = (new.len() + sought.len() - missed) as u32;
                 let slowness =
                     time.saturating_sub(promise::TRAP_TIME * traps).div_duration_f32(state.run_time);
-                RunEnd::Ran(Run { new, missed, is_inconclusive, slowness })
+                let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
+                self.credit_passes(&tripped, &new);
+                RunEnd::Ran(Run { new, missed, on_aim, is_first_on_aim, is_inconclusive, slowness })
+            }
+        }
+    }
+
+    /// `new` is a part of `tripped`, in the same order.
+    fn credit_passes(&mut self, tripped: &[u32], new: &[u32]) {
+        let mut positions = tripped.iter().enumerate();
+        for block in new.iter().filter(|_| self.coverage.has_breakpoints()) {
+            let position = positions.find(|(_, other)| *other == block).map_or(0, |(position, _)| position);
+            let pass = self
+                .earlier_passes
+                .iter()
+                .find(|(_, end)| position < *end)
+                .map_or(&self.pass, |(pass, _)| pass);
+            match self.blocks_by_pass.get_mut(pass) {
+                Some(blocks) => *blocks += 1,
+                None => _ = self.blocks_by_pass.insert(pass.clone(), 1),
             }
         }
     }
@@ -158,11 +197,19 @@ impl Probe for Runner<'_> {
     fn begin(&mut self) {
         self.coverage.begin();
         self.coverage.renew(&self.sought);
+        self.coverage.renew(self.aim.map_or(&[], Aim::blocks));
     }
 
     fn pass(&mut self, event: PassEvent, name: &str) {
         match event {
             PassEvent::Starting => {
+                let trips = self.coverage.tripped_so_far();
+                // What builds the pipeline counts for its first pass.
+                if self.passes_began.is_some() && self.earlier_passes.last().map_or(0, |last| last.1) < trips
+                {
+                    self.earlier_passes.push((self.pass.clone(), trips));
+                }
+                name.clone_into(&mut self.pass);
                 self.passes_began.get_or_insert_with(Instant::now);
                 self.job.set(Field::Pass, xxh3_64(name.as_bytes()));
             }

@@ -154,7 +154,9 @@ mod tests {
         prepare(&board);
         let mut schedule = Schedule::new(&board, vec![SizePolicy::LEAN; 2], 1);
         for &(pipeline, origin) in entries {
-            schedule.add(CorpusEntry { pipeline, origin, promise: 1.0, bitcode: [0; 99].into() }).unwrap();
+            schedule
+                .add(CorpusEntry { pipeline, origin, promise: 1.0, descent: None, bitcode: [0; 99].into() })
+                .unwrap();
         }
         let mut picks = vec![0; entries.len()];
         (0..10_000).for_each(|_| picks[schedule.next().unwrap()] += 1);

@@ -16,6 +16,8 @@ const MAX_NAMED: usize = 10;
 pub struct Seeds {
     /// Bitcode, without doubles.
     pub modules: Vec<Arc<[u8]>>,
+    /// For each module, its function and file.
+    pub names: Vec<String>,
     files: usize,
     skipped: Skipped,
 }
@@ -46,31 +48,41 @@ impl Skipped {
     }
 }
 
-impl Seeds {
-    /// A path that does not exist is an error, since it is most likely mistyped.
-    pub fn load(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Self, CampaignError> {
-        let (mut seeds, mut seen, mut files) = (Self::default(), HashSet::new(), Vec::new());
-        for path in paths {
-            if path == Path::new("-") || !path.metadata().map_err(CampaignError::file("read", path))?.is_dir()
-            {
-                files.push(path.clone());
-                continue;
-            }
-            for found in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-                match found {
-                    Ok(file) if file.file_type().is_file() && looks_like_ir(file.path()) => {
-                        files.push(file.into_path())
-                    }
-                    Ok(_) => {}
-                    Err(error) => seeds.skipped.add(error.path().unwrap_or(path), &error.to_string()),
+/// The files of IR at these paths. One that does not exist is an error, since it is most likely mistyped.
+pub fn files_at(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>, CampaignError> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path == Path::new("-") || !path.metadata().map_err(CampaignError::file("read", path))?.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        for found in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+            match found {
+                Ok(file) if file.file_type().is_file() && looks_like_ir(file.path()) => {
+                    files.push(file.into_path())
                 }
+                Ok(_) => {}
+                Err(error) => skipped.add(error.path().unwrap_or(path), &error.to_string()),
             }
         }
+    }
+    Ok(files)
+}
+
+impl Seeds {
+    pub fn load(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Self, CampaignError> {
+        let (mut seeds, mut seen) = (Self::default(), HashSet::new());
+        let files = files_at(paths, &mut seeds.skipped)?;
         for (file, loaded) in files.iter().zip(loader.load(&files, Shape::Functions, "seed files")?) {
             match loaded {
                 Ok(pieces) => {
                     seeds.files += 1;
-                    seeds.modules.extend(pieces.into_iter().filter(|piece| seen.insert(piece.clone())));
+                    for (function, piece) in
+                        pieces.into_iter().filter(|(_, piece)| seen.insert(piece.clone()))
+                    {
+                        seeds.names.push(format!("@{function} of {}", file.display()));
+                        seeds.modules.push(piece);
+                    }
                 }
                 Err(cause) => seeds.skipped.add(file, &cause),
             }

@@ -10,6 +10,7 @@ use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::aim::Aim;
 use crate::board::Board;
 use crate::exchange::Hub;
 use crate::folder::Folder;
@@ -41,6 +42,7 @@ const GRACE: Duration = Duration::from_secs(5);
 struct Supervisor<'a> {
     folder: &'a Folder,
     board: &'a Board,
+    aim: Option<&'a Aim>,
     pipelines: Vec<Pipeline>,
     hub: Hub,
     peers: Option<Peers>,
@@ -85,6 +87,9 @@ pub fn run(
     if seeds.modules.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
         return Err(CampaignError::NoSeeds);
     }
+    let aim_at =
+        |diff| Aim::new(diff, &subject, !seeds.modules.is_empty(), |note| (loader.tell)(Event::Note(note)));
+    let mut aim = campaign.diff.as_ref().map(aim_at).transpose()?;
     let folder = Folder::open(&campaign.folder)?;
     let mut store = Store::open(folder.root(), known)?;
     store.set_limits(campaign.timeout, campaign.memory_bytes);
@@ -110,7 +115,7 @@ pub fn run(
     let workers = Family::start(|| {
         let entries = first_entries(&pipelines, &seeds, &stored);
         let setup = WorkerSetup { campaign, board: &board, pipelines, entries, mutator, seed };
-        nursery::run(setup, hub.broadcasts).unwrap_or_else(|error| eprintln!("irmut: {error}"));
+        nursery::run(setup, aim.as_mut(), hub.broadcasts).unwrap_or_else(|error| eprintln!("irmut: {error}"));
     })?;
     drop(seeds);
 
@@ -118,6 +123,7 @@ pub fn run(
     let mut supervisor = Supervisor {
         folder: &folder,
         board: &board,
+        aim: aim.as_ref(),
         pipelines: settings,
         hub,
         peers,
@@ -137,6 +143,7 @@ pub fn run(
         .note_on_refusals()
         .into_iter()
         .for_each(|note| (supervisor.tell)(Event::Note(note)));
+    supervisor.count_changed_lines();
     let saved = supervisor.tally.finish(&folder, &board);
     ended.and(saved).map(|()| supervisor.tally.summary)
 }
@@ -206,16 +213,23 @@ impl Supervisor<'_> {
         }
         self.ticks += 1;
         if self.ticks.is_multiple_of(TICKS_PER_PROGRESS) {
+            self.count_changed_lines();
             self.tally.update(self.folder, self.board)?;
             (self.tell)(Event::Progress(&self.tally.summary));
         }
         Ok(())
     }
 
+    fn count_changed_lines(&mut self) {
+        self.tally.summary.reach.changed_lines = self.aim.map(Aim::lines).unwrap_or_default();
+    }
+
     /// Offers an input to the peers. False if it has been here before.
     fn share(&mut self, input: Input<'_>, came_by: Option<LinkId>) -> bool {
         let is_new = self.inputs_seen.insert(xxh3_64_with_seed(input.bitcode, input.label.into()));
         if let Some(peers) = self.peers.as_ref().filter(|_| is_new) {
+            // The names of the user's files, and the places of this patch's blocks, are for this campaign alone.
+            let input = Input { on_aim: None, origin: &[], ..input };
             peers.offer(&Message::Imported(input).encode(), came_by);
         }
         is_new
@@ -258,19 +272,22 @@ impl Supervisor<'_> {
                     }
                 }
                 Some(Message::Archived(input)) => _ = self.keep(input, None)?,
-                Some(Message::Alarm { pipeline, symptom, oracle_seed, bitcode }) => {
+                Some(Message::Alarm { pipeline, symptom, oracle_seed, origin, bitcode }) => {
                     summary.stats.alarms += 1;
                     let waiting =
                         self.folder.pending().iter().filter(|alarm| alarm.symptom == symptom).count();
                     if waiting < MAX_PENDING_PER_SYMPTOM {
                         let pipeline = &mut self.pipelines[pipeline];
                         pipeline.oracle.iter_mut().for_each(|oracle| oracle.seed = oracle_seed);
-                        self.folder.add_pending(pipeline, symptom, bitcode)?;
+                        self.folder.add_pending(pipeline, symptom, origin, bitcode)?;
                     }
                 }
                 Some(Message::Fault { complaint, parent }) => self.record_fault(complaint, parent)?,
                 Some(Message::NotCarried { cause, runs }) => {
                     *summary.not_carried.entry(cause.to_owned()).or_default() += runs;
+                }
+                Some(Message::Reached { pass, blocks }) => {
+                    *summary.reach.blocks_by_pass.entry(pass.to_owned()).or_default() += blocks;
                 }
                 Some(Message::Note(note)) => (self.tell)(Event::Note(note.to_owned())),
                 Some(Message::Failure(cause)) => return Err(CampaignError::Stopped(cause.to_owned())),

@@ -66,7 +66,7 @@ impl Tally {
         if gap > 2.0 * stats.seconds / MAX_SAMPLES as f64 {
             self.sample();
         }
-        Ok(self.summary.stats.save(folder.root())?)
+        Ok(self.summary.reach.save_with(&self.summary.stats, folder.root())?)
     }
 
     pub fn finish(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
@@ -74,7 +74,7 @@ impl Tally {
         self.summary.pending = folder.pending().len() as u64;
         self.read(board);
         self.sample();
-        Ok(self.summary.stats.save(folder.root())?)
+        Ok(self.summary.reach.save_with(&self.summary.stats, folder.root())?)
     }
 
     fn sample(&mut self) {

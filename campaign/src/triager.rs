@@ -125,7 +125,7 @@ fn triage(
     if lessons.outdate(alarm, &pipeline, &bitcode, folder) {
         return Ok(Handled::default());
     }
-    let (triaged, lesson) = match store.triage_and_learn(&pipeline, &bitcode) {
+    let (triaged, lesson) = match store.triage_and_learn(&pipeline, &bitcode, alarm.origin()) {
         Err(StoreError::Run(error @ RunError::Interrupted(_))) => {
             return Ok(Handled::with_note(format!("an alarm stays pending: {error}")));
         }

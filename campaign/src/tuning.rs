@@ -58,6 +58,26 @@ pub mod costly {
     pub const CREDIT_DIVISOR: u32 = 3;
 }
 
+/// Searching around a patch.
+pub mod aim {
+    /// The other turns go on as usual, and may find ways into the patch that its tests do not show.
+    pub const PERCENT_OF_TURNS: u32 = 90;
+    /// The tests are where the patch is known to fire. The other aimed turns start from finds that reach it.
+    pub const PERCENT_FROM_TESTS: u32 = 40;
+    /// Of this many such finds, the one with the rarest block gets the turn.
+    pub const CANDIDATES: usize = 4;
+    /// Enough for a few edits that matter to add up.
+    pub const RUNS_PER_TURN: usize = 150;
+    /// A worker's trail holds no longer a walk.
+    pub const LONGEST_WALK: usize = crate::board::MAX_STEPS - 2;
+    /// Some edits break a fold unless a second goes with them.
+    pub const PERCENT_DOUBLE_STEPS: u32 = 20;
+    /// The instructions that a walk may add. With more, most steps would land beside the fold.
+    pub const GROWTH: usize = 2;
+    /// Without line tables, this many of the tests' own blocks are watched, since each costs a trap in every run.
+    pub const MAX_BLOCKS: usize = 64;
+}
+
 /// How good a parent a new find is expected to be. A seed has 1.
 pub mod promise {
     use super::Duration;

@@ -13,6 +13,7 @@ use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::aim::Aim;
 use crate::board::{Board, Field, JobBoard, Lineage, ParentStats, Phase};
 use crate::costly::Admitted;
 use crate::exchange::Link;
@@ -45,7 +46,9 @@ pub struct Worker<'a> {
     pub(crate) link: Link<'a>,
     pub(crate) pipelines: Vec<PipelineState>,
     pub(crate) schedule: Schedule<'a>,
-    user_seeds: usize,
+    pub(crate) user_seeds: usize,
+    /// The finds that reach the patch, each with the place of its rarest block.
+    pub(crate) on_aim: Vec<(usize, usize)>,
     /// How many entries the campaign started with.
     first_entries: usize,
     pub(crate) mutator: Mutator,
@@ -60,6 +63,7 @@ impl<'a> Worker<'a> {
         setup: WorkerSetup<'a>,
         number: usize,
         coverage: Coverage,
+        aim: Option<&'a Aim>,
         link: Link<'a>,
     ) -> Result<Self, Error> {
         let WorkerSetup { campaign, board, pipelines, entries, mut mutator, seed } = setup;
@@ -68,7 +72,7 @@ impl<'a> Worker<'a> {
         let life = [number as u64, job.get(Field::Generation)].map(u64::to_le_bytes);
         let (rng, runner) = (
             Rng::new(xxh3_64_with_seed(life.as_flattened(), seed)),
-            Runner::new(coverage, &board.ledger, job),
+            Runner::new(coverage, &board.ledger, aim, job),
         );
         mutator.resume(&job.counts());
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
@@ -85,6 +89,7 @@ impl<'a> Worker<'a> {
             pipelines,
             schedule,
             user_seeds,
+            on_aim: Vec::new(),
             first_entries,
             mutator,
             runner,
@@ -114,6 +119,9 @@ impl<'a> Worker<'a> {
             self.settle(admitted, now - began);
             self.job.enter(Phase::Idle);
             self.job.set(Field::IdleDeaths, 0);
+            for (pass, blocks) in std::mem::take(&mut self.runner.blocks_by_pass) {
+                self.link.send(&Message::Reached { pass: &pass, blocks })?;
+            }
             for (cause, runs) in std::mem::take(&mut self.runner.not_carried) {
                 self.link.send(&Message::NotCarried { cause: &cause, runs })?;
             }
@@ -130,10 +138,12 @@ impl<'a> Worker<'a> {
                     Learnt::new(&self.lessons.all, state.harness.settings(), state.harness.target().triple());
             }
         }
-        self.link.receive(|Input { label, promise, bitcode }, is_from_peer| {
+        self.link.receive(|Input { label, promise, bitcode, on_aim, origin: descent }, is_from_peer| {
+            self.on_aim.extend(on_aim.map(|place| (self.schedule.entries().len(), place)));
+            let descent = postcard::from_bytes(descent).ok().map(Arc::new);
             let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
             CorpusEntry::labelled(&self.pipelines, Some(label), origin, promise, bitcode.into())
-                .try_for_each(|entry| self.schedule.add(entry))
+                .try_for_each(|entry| self.schedule.add(CorpusEntry { descent: descent.clone(), ..entry }))
         })
     }
 
@@ -175,6 +185,9 @@ impl<'a> Worker<'a> {
     /// Returns whose turn it was, unless it started from the empty module.
     fn take_a_turn(&mut self) -> Result<Option<Admitted>, Error> {
         self.job.set(Field::IsExploring, 1);
+        if let Some(parent) = self.aimed_parent() {
+            return self.aimed_walk(parent.entry).map(|()| Some(parent));
+        }
         let near = self.user_seed_to_explore().and_then(|seed| self.admit(seed));
         let picked = near.map_or_else(|| self.schedule.next(), |near| Ok(near.entry))?;
         let pipeline = self.schedule.entries()[picked].pipeline;
@@ -310,7 +323,7 @@ impl<'a> Worker<'a> {
 
     /// Starts on a parent, and gives a copy of it too. `None` if its pipeline does not promise to
     /// cope with it, or it has something excluded.
-    fn open(&mut self, lineage: Lineage) -> Option<(Template, Module)> {
+    pub(crate) fn open(&mut self, lineage: Lineage) -> Option<(Template, Module)> {
         self.job.set_lineage(lineage);
         self.job.enter(Phase::Mutating);
         let mut template = self.template(lineage);
@@ -335,7 +348,7 @@ impl<'a> Worker<'a> {
     ) -> Result<Mutant, MutateError> {
         let state = &self.pipelines[lineage.pipeline];
         self.mutator.set_scalable_vectors(state.takes_scalable_vectors);
-        self.mutator.set_any_processor(state.harness.settings().codegen.is_none());
+        self.mutator.set_any_processor(!state.harness.settings().names_a_processor());
         self.mutator.set_for_back_end(state.harness.settings().codegen.is_some());
         self.mutator.repeat(parent, self.bitcode(lineage.donor).as_deref(), steps)
     }
@@ -354,6 +367,17 @@ impl<'a> Worker<'a> {
         self.mutator.extend(mutant, parent, donor.as_deref(), seed, stride)
     }
 
+    /// The way from one of the user's tests to the mutant that ran last.
+    fn descent(&self) -> Option<irmut_findings::Origin> {
+        let mut descent = irmut_findings::Origin::clone(
+            self.schedule.entries()[self.job.lineage().parent?].descent.as_ref()?,
+        );
+        descent
+            .edits
+            .extend(self.job.steps().into_iter().map(|step| self.mutator.strategy_of(step).to_owned()));
+        Some(descent)
+    }
+
     pub(crate) fn keep(
         &mut self,
         pipeline: usize,
@@ -362,8 +386,11 @@ impl<'a> Worker<'a> {
         is_new_parent: bool,
     ) -> Result<(), Error> {
         let state = &self.pipelines[pipeline];
-        let input =
-            Input { label: state.label, promise: run.promise(self.board, state.size_policy), bitcode };
+        let origin =
+            self.descent().and_then(|descent| postcard::to_allocvec(&descent).ok()).unwrap_or_default();
+        let (label, promise) = (state.label, run.promise(self.board, state.size_policy));
+        let on_aim = self.rarest(run).filter(|_| run.is_first_on_aim);
+        let input = Input { label, promise, bitcode, on_aim, origin: &origin };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 
@@ -381,6 +408,7 @@ impl<'a> Worker<'a> {
             pipeline: lineage.pipeline,
             symptom,
             oracle_seed,
+            origin: self.descent(),
             bitcode: &module.to_bitcode(),
         })
     }

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ffi::{c_int, c_void};
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
@@ -20,7 +21,9 @@ const WAITS: [u64; 5] = [0, 64, 2_048, 32_768, 262_144];
 
 /// What the handler needs. It is never freed: LLVM's static destructors still trap at exit.
 struct Traps {
-    base: usize,
+    /// Each library's base, and the numbers of its blocks.
+    libraries: Vec<(usize, Range<usize>)>,
+    /// From the base, and ascending within each library.
     offsets: Vec<u32>,
     original_bytes: Vec<u8>,
     /// The blocks that trapped since the last drain.
@@ -32,9 +35,19 @@ struct Traps {
 static TRAPS: OnceLock<Traps> = OnceLock::new();
 
 impl Traps {
+    fn block_at(&self, address: usize) -> Option<usize> {
+        self.libraries.iter().find_map(|(base, blocks)| {
+            let offset = u32::try_from(address.checked_sub(*base)?).ok()?;
+            Some(blocks.start + self.offsets[blocks.clone()].binary_search(&offset).ok()?)
+        })
+    }
+
     fn write(&self, block: usize, byte: u8) {
+        let Some((base, _)) = self.libraries.iter().find(|(_, blocks)| blocks.contains(&block)) else {
+            return;
+        };
         // SAFETY: `arm` made the code writable, and the byte is an instruction's first or an `int3`.
-        unsafe { ((self.base + self.offsets[block] as usize) as *mut u8).write_volatile(byte) }
+        unsafe { ((base + self.offsets[block] as usize) as *mut u8).write_volatile(byte) }
     }
 
     fn drain(&self) -> impl Iterator<Item = u32> {
@@ -46,8 +59,7 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_vo
     let Some(traps) = TRAPS.get() else { return };
     // SAFETY: with SA_SIGINFO the kernel passes the interrupted context.
     let ip = unsafe { &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize] };
-    let offset = u32::try_from((*ip as usize).wrapping_sub(1).wrapping_sub(traps.base));
-    let Some(block) = offset.ok().and_then(|offset| traps.offsets.binary_search(&offset).ok()) else {
+    let Some(block) = traps.block_at((*ip as usize).wrapping_sub(1)) else {
         // Not ours: it goes to whoever had the signal before, once this handler returns.
         // SAFETY: both calls are async-signal-safe, and the action came from `sigaction`.
         unsafe {
@@ -106,33 +118,36 @@ fn is_traced() -> bool {
 }
 
 impl Breakpoints {
-    pub fn arm(library: &Library) -> Result<Self, Unavailable> {
-        if library.is_ourselves {
+    pub fn arm(watched: &[Library]) -> Result<Self, Unavailable> {
+        if watched.iter().any(|library| library.is_ourselves) {
             return Err(Unavailable::StaticallyLinked);
         }
         if is_traced() {
             return Err(Unavailable::Traced);
         }
-        let offsets = crate::blocks::find(&library.elf()?)?;
-        if offsets.is_empty() {
-            return Err(unreadable("its unwind tables list no function"));
+        let (mut libraries, mut offsets, mut original_bytes) = (Vec::new(), Vec::new(), Vec::new());
+        for library in watched {
+            let mut own = crate::blocks::find(&library.elf()?)?;
+            let (Some(&first), Some(&last)) = (own.first(), own.last()) else {
+                return Err(unreadable("its unwind tables list no function"));
+            };
+            let (first, end) =
+                ((library.base + first as usize) & !(PAGE_BYTES - 1), library.base + last as usize + 1);
+            let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+            // SAFETY: the range is the library's code, which stays readable and executable.
+            if unsafe { libc::mprotect(first as _, end - first, access) } != 0 {
+                return Err(Unavailable::Refused(std::io::Error::last_os_error()));
+            }
+            // SAFETY: each offset is inside that range.
+            original_bytes
+                .extend(own.iter().map(|&at| unsafe { *((library.base + at as usize) as *const u8) }));
+            libraries.push((library.base, offsets.len()..offsets.len() + own.len()));
+            offsets.append(&mut own);
         }
-        let first = (library.base + offsets[0] as usize) & !(PAGE_BYTES - 1);
-        let end = library.base + offsets[offsets.len() - 1] as usize + 1;
-        // SAFETY: the range is the library's code, which stays readable and executable.
-        if unsafe {
-            libc::mprotect(first as _, end - first, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC)
-        } != 0
-        {
-            return Err(Unavailable::Refused(std::io::Error::last_os_error()));
-        }
-        // SAFETY: each offset is inside that range.
-        let original_bytes =
-            offsets.iter().map(|&at| unsafe { *((library.base + at as usize) as *const u8) }).collect();
         let count = offsets.len();
         let log = (0..count).map(|_| AtomicU32::new(0)).collect();
         let traps = Traps {
-            base: library.base,
+            libraries,
             offsets,
             original_bytes,
             log,
@@ -182,6 +197,11 @@ impl Breakpoints {
             self.process.set(block);
             self.waiting.pop();
         }
+    }
+
+    /// How many blocks the passes have tripped so far in this run. Another process does not say.
+    pub fn tripped(&self) -> usize {
+        if let Process::This(traps) = &self.process { traps.logged.load(Relaxed) } else { 0 }
     }
 
     pub fn end(&mut self, reached: &mut Vec<u32>) {

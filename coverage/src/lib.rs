@@ -13,6 +13,7 @@ mod breakpoints;
 mod guidance;
 mod ledger;
 mod library;
+mod lines;
 mod sanitizer;
 mod shared;
 
@@ -24,6 +25,8 @@ use breakpoints::Breakpoints;
 pub use guidance::Guidance;
 pub use ledger::Ledger;
 use library::Library;
+#[doc(hidden)]
+pub use lines::{LineCode, code_of_lines};
 use sanitizer::SanitizerCounters;
 pub use shared::{Atomic, Shared};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -100,9 +103,19 @@ pub struct Coverage {
 impl Coverage {
     /// Watches the library whose code holds `address`. Breakpoints stay for the life of the process.
     pub fn start(address: usize) -> Self {
+        Self::start_after(&[], address)
+    }
+
+    /// As [`Self::start`], and where that sets breakpoints, also watches the libraries that hold
+    /// `others`. Their blocks come first.
+    #[doc(hidden)]
+    pub fn start_after(others: &[usize], address: usize) -> Self {
         let source = Library::holding(address).and_then(|library| match SanitizerCounters::of(&library)? {
             Some(counters) => Ok(Source::Sanitizer(counters)),
-            None => Breakpoints::arm(&library).map(Source::Blocks),
+            None => {
+                let libraries = others.iter().map(|&other| Library::holding(other)).chain([Ok(library)]);
+                Breakpoints::arm(&libraries.collect::<Result<Vec<_>, _>>()?).map(Source::Blocks)
+            }
         });
         source.map_or_else(Self::of_passes, Self::with)
     }
@@ -156,6 +169,24 @@ impl Coverage {
             Source::Sanitizer(counters) => counters.save(),
             Source::Passes { .. } => {}
         }
+    }
+
+    /// Whether its features are blocks with breakpoints.
+    #[doc(hidden)]
+    pub fn has_breakpoints(&self) -> bool {
+        matches!(self.source, Source::Blocks(_))
+    }
+
+    /// While the passes run: how long [`Self::tripped`] will be for what they have done so far, where that is known.
+    #[doc(hidden)]
+    pub fn tripped_so_far(&self) -> usize {
+        if let Source::Blocks(breakpoints) = &self.source { breakpoints.tripped() } else { 0 }
+    }
+
+    /// The features of the last run, in order, until they are taken or claimed.
+    #[doc(hidden)]
+    pub fn tripped(&self) -> &[u32] {
+        &self.new_features
     }
 
     /// What the last run was the first to reach. A feature has the same number in every process.

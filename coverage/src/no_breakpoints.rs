@@ -5,7 +5,7 @@ use crate::{Ledger, Library, Unavailable};
 pub enum Breakpoints {}
 
 impl Breakpoints {
-    pub fn arm(_: &Library) -> Result<Self, Unavailable> {
+    pub fn arm(_: &[Library]) -> Result<Self, Unavailable> {
         Err(Unavailable::OtherPlatform)
     }
 
@@ -15,6 +15,10 @@ impl Breakpoints {
 
     pub fn mailbox(&mut self) -> Option<&mut crate::Mailbox> {
         None
+    }
+
+    pub fn tripped(&self) -> usize {
+        0
     }
 
     pub fn count(&self) -> usize {

@@ -121,6 +121,14 @@ pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> R
 }
 
 pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
+    let mut verdict = run_once(harness, input, limits)?;
+    if let Verdict::Found(Finding { pass: Some(pass), .. }) = &mut verdict {
+        *pass = harness.settings().name_in_pipeline(pass);
+    }
+    Ok(verdict)
+}
+
+fn run_once(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
     let limits = limits.stretched_for(input);
     let mut child = child::run(limits, |parent| {
         parent.record_stacks(Some(limits.time / STACK_SAMPLES));

@@ -3,8 +3,10 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod cause;
 mod change;
+mod comment;
 mod crash_probe;
 mod describe;
 mod files;
@@ -13,9 +15,12 @@ mod html;
 mod isolated;
 mod known;
 mod lesson;
+mod lit;
 mod markdown;
 mod novelty;
+mod origin;
 mod pattern;
+mod reach;
 mod record;
 mod reduce;
 mod refusal;
@@ -33,7 +38,9 @@ use irmut_oracle::{Evidence, Miscompile};
 use irmut_subject::Death;
 use serde::{Deserialize, Serialize};
 
+pub use advice::{Advice, fold_advice};
 pub use cause::Cause;
+pub use comment::markdown_comment;
 pub use crash_probe::CrashProbe;
 pub use describe::{describe, describe_function, opt_command};
 pub use files::{StoreError, is_draft, write_atomically, write_through_draft};
@@ -44,7 +51,10 @@ pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
 #[doc(hidden)]
 pub use lesson::{Lesson, Reaction};
+pub use lit::{LitTest, Part, Run};
 pub use novelty::Novelty;
+pub use origin::Origin;
+pub use reach::{ChangedLine, Reach};
 pub use record::Record;
 pub use reduce::{Reduced, Reducer};
 pub use reproducer::{Header, Reproducer};

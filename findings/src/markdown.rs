@@ -9,7 +9,7 @@ use crate::wrong_code::{Exhibits, PROGRAM, steps};
 use crate::{Kind, Reduced};
 
 /// Text that Markdown shows as it is, on one line. An `@name` would notify someone.
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let escape = |character: char| match character {
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '#' | '|' | '~' | '@' | '$' => {
             format!("\\{character}")
@@ -21,7 +21,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// A code block whose fence nothing in `text` can close.
-fn fenced(language: &str, text: &str) -> String {
+pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(3.max(longest + 1));
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
@@ -84,6 +84,9 @@ pub(crate) fn report(reduced: &Reduced) -> String {
     if !finding.backtrace.is_empty() {
         let heading = if finding.kind == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
         let _ = writeln!(text, "{heading}:\n\n{}", fenced("text", &backtrace_text(&finding.backtrace)));
+    }
+    if let Some(origin) = &reduced.origin {
+        let _ = writeln!(text, "{}\n", escaped(&origin.to_string()));
     }
     if reduced.original_passes != reduced.passes {
         let _ = writeln!(text, "It first showed under {}.\n", escaped(&reduced.original_passes));

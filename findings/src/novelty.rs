@@ -6,6 +6,7 @@ use std::time::Duration;
 use irmut_harness::{Harness, Settings, Subject};
 use serde::{Deserialize, Serialize};
 
+use crate::reduce::thorough_oracle;
 use crate::{Kind, RunError, Verdict, run_isolated};
 
 /// What a baseline says of a finding.
@@ -21,6 +22,10 @@ pub enum Novelty {
     Unknown,
 }
 
+fn is_of_meaning(kind: Kind) -> bool {
+    matches!(kind, Kind::Miscompile | Kind::Suspicious)
+}
+
 impl Novelty {
     /// Runs on `baseline` a [vetted](irmut_ir::Reader::vet) input that showed a finding of this kind under `settings`.
     pub fn of(
@@ -30,17 +35,32 @@ impl Novelty {
         baseline: &Subject,
         timeout: Duration,
     ) -> Result<Self, RunError> {
-        let is_of_meaning = |kind| matches!(kind, Kind::Miscompile | Kind::Suspicious);
         let mut settings = settings.clone();
         settings.subject = baseline.clone();
-        settings.oracle = is_of_meaning(kind)
-            .then(|| crate::reduce::thorough_oracle(settings.oracle.take().unwrap_or_default()));
-        let Ok(mut harness) = Harness::new(&settings) else { return Ok(Self::Unknown) };
+        settings.oracle = is_of_meaning(kind).then(|| settings.oracle.take().unwrap_or_default());
+        let mut closer = settings.clone();
+        closer.oracle = closer.oracle.map(thorough_oracle);
+        // The inputs that found the bug come first, since a longer look starts from another seed and may miss it.
+        match Self::by_one_run(kind, &settings, input, timeout)? {
+            Self::New | Self::Unknown if closer != settings => {
+                Self::by_one_run(kind, &closer, input, timeout)
+            }
+            novelty => Ok(novelty),
+        }
+    }
+
+    fn by_one_run(
+        kind: Kind,
+        settings: &Settings,
+        input: &[u8],
+        timeout: Duration,
+    ) -> Result<Self, RunError> {
+        let Ok(mut harness) = Harness::new(settings) else { return Ok(Self::Unknown) };
         Ok(match run_isolated(&mut harness, input, timeout) {
             // One fault can end in a crash on one build, and in invalid IR on another.
             Ok(Verdict::Found(old)) if is_of_meaning(old.kind) == is_of_meaning(kind) => Self::Old,
             Ok(Verdict::Ok(_) | Verdict::Unjudged) => Self::New,
-            Err(error @ RunError::Io(_)) => return Err(error),
+            Err(error @ (RunError::Io(_) | RunError::Interrupted(_))) => return Err(error),
             Ok(Verdict::Found(_) | Verdict::Inconclusive { .. }) | Err(_) => Self::Unknown,
         })
     }

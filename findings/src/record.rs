@@ -12,7 +12,7 @@ use crate::cause::GROUPING;
 use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
-use crate::{Cause, Finding, Header, Kind, Novelty, Reduced, StoreError};
+use crate::{Cause, Finding, Header, Kind, Novelty, Origin, Reduced, StoreError};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
@@ -63,6 +63,9 @@ pub struct Record {
     /// The version of the rules that gave `cause`.
     #[serde(default = "first_grouping")]
     pub grouping: u32,
+    /// Which of the user's tests it came from, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     /// What a baseline said of it, if it was run on one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Novelty>,
@@ -105,6 +108,7 @@ impl Record {
             irmut: env!("CARGO_PKG_VERSION").to_owned(),
             build_id: reduced.settings.subject.build_id(),
             grouping: GROUPING,
+            origin: reduced.origin.clone(),
             baseline: reduced.baseline.as_ref().map(|(novelty, _)| *novelty),
             baseline_llvm: reduced.baseline.as_ref().map(|(_, llvm)| (llvm.version(), llvm.build_id())),
             command: reduced

@@ -57,14 +57,43 @@ impl Header {
         }
         if let Some(line) = value("options:") {
             let flags = flags_of("options", line)?;
+            if !flags.plugins.is_empty() {
+                return Err("the options comment loads a plugin, which only --plugin may do".to_owned());
+            }
             if let Some(flag) = flags.codegen_flag().or(flags.passes.as_ref().map(|_| "-passes")) {
                 return Err(format!(
                     "the options comment has {flag}, which goes in a passes or codegen comment"
                 ));
             }
-            (header.triple, header.options) = (header.triple.or(flags.mtriple), flags.options);
+            header.options.clone_from(&flags.options);
+            match &mut header.codegen {
+                Some(codegen) => flags.apply_to(codegen),
+                None => header.options.extend(flags.processor_options()),
+            }
+            header.triple = header.triple.or(flags.mtriple);
         }
         Ok(header)
+    }
+
+    /// Whether it names passes or a back end.
+    pub fn names_a_stage(&self) -> bool {
+        self.passes.is_some() || self.codegen.is_some()
+    }
+
+    /// What it runs, as the start of a command line.
+    pub fn summary(&self) -> String {
+        let (tool, mut flags) = match &self.codegen {
+            Some(codegen) => ("llc", codegen.llc_flags()),
+            None => ("opt", Vec::from_iter(self.passes.iter().map(|passes| format!("-passes={passes}")))),
+        };
+        flags.retain(|flag| flag != "-verify-machineinstrs" && flag != "-global-isel-abort=0");
+        let words = self
+            .triple
+            .iter()
+            .map(|triple| format!("-mtriple={triple}"))
+            .chain(flags)
+            .chain(self.options.clone());
+        words.fold(tool.to_owned(), |line, word| format!("{line} {}", quoted(&word)))
     }
 
     /// That of a file to be run through `passes`, or else through `codegen`.

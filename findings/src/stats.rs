@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::{FORMAT, read_json, to_json};
 use crate::{StoreError, set_aside, write_atomically};
 
-const FILE: &str = "stats.json";
+pub(crate) const FILE: &str = "stats.json";
 
 /// What a campaign has done, over all the times that it ran.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

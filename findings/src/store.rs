@@ -1,13 +1,13 @@
 //! A campaign's `findings` folder. Everything is written beside it and then renamed into place, so
 //! the process may be killed at any moment.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use irmut_harness::{Settings, Subject};
+use irmut_harness::{Harness, Settings, Subject};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +18,8 @@ use crate::record::{FILES, OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
 use crate::set_aside::{keep_aside, set_aside};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Cause, Header, Known, Lesson, Novelty, Record, Reduced, Reducer, Reproducer, RunError, StoreError,
-    markdown,
+    Cause, Header, Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, RunError, Signature,
+    StoreError, markdown, run_isolated,
 };
 
 pub(crate) const FINDINGS: &str = "findings";
@@ -48,6 +48,8 @@ pub struct Store {
     known: Known,
     reducer: Reducer,
     baseline: Option<Subject>,
+    /// The symptoms that the baseline has been seen to share.
+    old_symptoms: HashSet<Signature>,
     records: HashMap<Cause, Record>,
     /// The subject on which the causes in `records` hold.
     grouped_on: Option<Subject>,
@@ -65,6 +67,7 @@ impl Store {
             known,
             reducer: Reducer::default(),
             baseline: None,
+            old_symptoms: HashSet::new(),
             records: HashMap::new(),
             grouped_on: None,
         };
@@ -140,7 +143,7 @@ impl Store {
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
     /// finding under `settings`. The passes only ever run in child processes.
     pub fn triage(&mut self, settings: &Settings, input: &[u8]) -> Result<Triaged, StoreError> {
-        Ok(self.triage_and_learn(settings, input)?.0)
+        Ok(self.triage_and_learn(settings, input, None)?.0)
     }
 
     /// As [`Self::triage`], with what the input teaches about a back end. A refusal is unconfirmed.
@@ -149,7 +152,11 @@ impl Store {
         &mut self,
         settings: &Settings,
         input: &[u8],
+        origin: Option<Origin>,
     ) -> Result<(Triaged, Option<Lesson>), StoreError> {
+        if self.is_old_again(settings, input) {
+            return Ok((Triaged::Known("a bug of the baseline's".to_owned()), None));
+        }
         let mut reduced = match self.reducer.reduce_even_refusals(settings, input) {
             Ok(Some(reduced)) => reduced,
             Ok(None) => return Ok((Triaged::Unconfirmed, None)),
@@ -158,6 +165,7 @@ impl Store {
             }
             Err(error) => return Err(error.into()),
         };
+        reduced.origin = origin;
         let triaged = match self.known.name_of(&reduced.cause) {
             _ if reduced.refusal.is_some() => Triaged::Unconfirmed,
             Some(name) => Triaged::Known(name.to_owned()),
@@ -169,6 +177,22 @@ impl Store {
             }
         };
         Ok((triaged, reduced.lesson()))
+    }
+
+    /// Whether the baseline fails on an input too, with a symptom of which one example has been reduced
+    /// already. Two runs cost far less than a reduction. A back end's alarms still have lessons to give.
+    fn is_old_again(&mut self, settings: &Settings, input: &[u8]) -> bool {
+        let Some(baseline) = self.baseline.as_ref().filter(|_| settings.codegen.is_none()) else {
+            return false;
+        };
+        let mut there = settings.clone();
+        there.subject = baseline.clone();
+        let symptom = |settings: &Settings| {
+            let verdict = run_isolated(&mut Harness::new(settings).ok()?, input, self.reducer.timeout);
+            verdict.ok()?.into_finding().map(|finding| finding.signature())
+        };
+        let shared = symptom(&there).filter(|old| symptom(settings).as_ref() == Some(old));
+        shared.is_some_and(|symptom| !self.old_symptoms.insert(symptom))
     }
 
     /// Makes the stored causes comparable with new ones. Each that is from another grouping or build is

@@ -7,6 +7,7 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include <dlfcn.h>
 using namespace llvm;
 
 enum Event : int { Starting, Unchanged, Changed };
@@ -69,15 +70,19 @@ void irmut_initialize_targets() {
 }
 
 // Like opt, goes without a target machine when LLVM has none for the triple.
-Optimiser *irmut_optimiser_new(Bytes Name, PassPlugin **Plugins, size_t Count) {
+Optimiser *irmut_optimiser_new(Bytes Name, Bytes Cpu, Bytes Features, PassPlugin **Plugins, size_t Count) {
   Triple T(Name.ref());
   std::string Ignored;
   const Target *Found = TargetRegistry::lookupTarget(version::argument(T), Ignored);
-  return new Optimiser(Found ? Found->createTargetMachine(version::argument(T), "", "", {}, std::nullopt) : nullptr,
+  return new Optimiser(Found ? Found->createTargetMachine(version::argument(T), Cpu.ref(), Features.ref(), {}, std::nullopt) : nullptr,
                        {Plugins, Count});
 }
 
-PassPlugin *irmut_plugin_load(Bytes File, Sink *Message) {
+PassPlugin *irmut_plugin_load(Bytes File, void **Code, Sink *Message) {
+  // LLVM binds lazily, so a function that it lacks would end the process in the middle of a pass.
+  void *Library = dlopen(File.ref().str().c_str(), RTLD_NOW);
+  if (!Library) return put(Message, dlerror()), nullptr;
+  *Code = dlsym(Library, "llvmGetPassPluginInfo");
   Expected<PassPlugin> Loaded = PassPlugin::Load(File.ref().str());
   return Loaded ? new PassPlugin(*Loaded) : (put(Message, toString(Loaded.takeError())), nullptr);
 }

@@ -42,6 +42,8 @@ pub enum PassEvent {
 pub struct Pipeline {
     text: String,
     plugins: Vec<Plugin>,
+    /// The processor and its features, for functions that name none.
+    processor: [String; 2],
     /// The shim's `Optimiser` for each triple met so far.
     optimisers: HashMap<String, *mut c_void>,
 }
@@ -68,15 +70,25 @@ unsafe extern "C" fn listen(user: *mut c_void, event: c_int, pass: Bytes) {
 impl Pipeline {
     /// Checks `text` for the target's triple.
     pub fn new(text: &str, target: &Target) -> Result<Self, PipelineError> {
-        Self::with_plugins(text, target, &[])
+        Self::extended(text, target, &[], ["", ""])
     }
 
-    /// As [`Self::new`], with the plugins' passes too.
+    /// As [`Self::new`], with the plugins' passes too, and as for `-mcpu` and `-mattr`.
     #[doc(hidden)]
-    pub fn with_plugins(text: &str, target: &Target, plugins: &[Plugin]) -> Result<Self, PipelineError> {
+    pub fn extended(
+        text: &str,
+        target: &Target,
+        plugins: &[Plugin],
+        processor: [&str; 2],
+    ) -> Result<Self, PipelineError> {
         crate::target::initialize_targets();
         let text = without_fixpoint_check(text.trim());
-        let mut pipeline = Self { text, plugins: plugins.to_vec(), optimisers: HashMap::new() };
+        let mut pipeline = Self {
+            text,
+            plugins: plugins.to_vec(),
+            processor: processor.map(str::to_owned),
+            optimisers: HashMap::new(),
+        };
         pipeline.call(target.triple().to_owned(), None)?;
         Ok(pipeline)
     }
@@ -103,9 +115,16 @@ impl Pipeline {
         if self.optimisers.len() >= MAX_TRIPLES {
             self.free_optimisers();
         }
-        let plugins = Plugin::hooks(&self.plugins);
+        let (plugins, [cpu, features]) =
+            (Plugin::hooks(&self.plugins), self.processor.each_ref().map(Bytes::new));
         let new = |triple: &String| {
-            llvm!(sys::irmut_optimiser_new(Bytes::new(triple), plugins.as_ptr(), plugins.len()))
+            llvm!(sys::irmut_optimiser_new(
+                Bytes::new(triple),
+                cpu,
+                features,
+                plugins.as_ptr(),
+                plugins.len()
+            ))
         };
         let optimiser = *self.optimisers.entry(triple).or_insert_with_key(new);
         let (module, user) = watch
@@ -147,7 +166,9 @@ pub fn expand_pipeline(pipeline: &str, triple: &str) -> Option<String> {
 pub fn expand_with_plugins(pipeline: &str, triple: &str, plugins: &[Plugin]) -> Option<String> {
     crate::target::initialize_targets();
     let (plugins, mut text) = (Plugin::hooks(plugins), Vec::new());
-    let optimiser = llvm!(sys::irmut_optimiser_new(Bytes::new(triple), plugins.as_ptr(), plugins.len()));
+    let none = Bytes::new("");
+    let optimiser =
+        llvm!(sys::irmut_optimiser_new(Bytes::new(triple), none, none, plugins.as_ptr(), plugins.len()));
     let is_known = llvm!(sys::irmut_optimiser_expand(optimiser, Bytes::new(pipeline), &mut text));
     llvm!(sys::irmut_optimiser_free(optimiser));
     is_known.then(|| lossy(&text))

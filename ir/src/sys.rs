@@ -204,7 +204,13 @@ unsafe extern "C" {
     pub fn irmut_copy_call(call: V, arguments: *const V, count: usize) -> V;
 
     pub fn irmut_initialize_targets();
-    pub fn irmut_optimiser_new(triple: Bytes, plugins: *const usize, count: usize) -> *mut c_void;
+    pub fn irmut_optimiser_new(
+        triple: Bytes,
+        cpu: Bytes,
+        features: Bytes,
+        plugins: *const usize,
+        count: usize,
+    ) -> *mut c_void;
     pub fn irmut_optimiser_expand(optimiser: *mut c_void, pipeline: Bytes, out: Sink) -> bool;
     pub fn irmut_pass_of_class(class: Bytes, out: Sink);
     pub fn irmut_optimiser_free(optimiser: *mut c_void);

@@ -112,6 +112,9 @@ fn report(finding: &Finding, input: &[u8]) {
     let Ok(harness) = Harness::new(&setup.harness) else { return };
     let file = setup.arguments.file_of(input, if finding.kind == Kind::Hang { "timeout" } else { "crash" });
     eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
+    if !setup.harness.options.is_empty() {
+        eprintln!("irmut: LLVM's options were: {}", setup.harness.options.join(" "));
+    }
 }
 
 /// libFuzzer stores only what ends the run, so this stores the input that the report names.
@@ -175,7 +178,7 @@ impl Session {
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
-        mutator.set_any_processor(setup.harness.codegen.is_none());
+        mutator.set_any_processor(!setup.harness.names_a_processor());
         mutator.set_for_back_end(setup.harness.codegen.is_some());
         let seeds: Result<Vec<_>, _> =
             irmut_corpus::seeds(scalable).map(|seed| Module::parse(seed.text)).collect();

@@ -92,8 +92,13 @@ fn read_options(settings: &mut Settings, options: &[String]) -> Result<(), Strin
         (None, Some(flag)) => return Err(format!("{flag} is for ir_codegen: this target runs passes")),
         (None, None) => flags.passes.iter().for_each(|passes| settings.passes.clone_from(passes)),
     }
-    settings.triple = flags.mtriple.or(settings.triple.take());
-    settings.options = flags.options;
+    for plugin in &flags.plugins {
+        settings.subject =
+            settings.subject.clone().with_plugin(plugin.as_ref()).map_err(|error| error.to_string())?;
+    }
+    settings.triple = flags.mtriple.clone().or(settings.triple.take());
+    let processor = if settings.codegen.is_none() { flags.processor_options() } else { Vec::new() };
+    settings.options = [flags.options, processor].concat();
     Ok(())
 }
 
@@ -128,6 +133,7 @@ mod tests {
                 "x -passes=loop-unroll<O3> --unroll-threshold=9",
                 "host loop-unroll<O3> -unroll-threshold=9",
             ),
+            (Passes, "x--x86_64-gvn -mattr=+avx2 -mcpu haswell", "x86_64 gvn -mcpu=haswell -mattr=+avx2"),
             (Codegen, "llvm-opt-fuzzer--dse", "host dse"),
             (Codegen, "ir_codegen", "host -O2"),
             (Passes, "llvm-isel-fuzzer--aarch64-gisel", "aarch64 -O0 -global-isel"),

@@ -17,6 +17,9 @@
 #undef NEED
 #undef WANT
 
+// main.c. Null without plugins.
+extern void *(*run_with_plugins)(void *module, const char *passes, void *machine, bool logs, bool verifies_each);
+
 // message.c. A message is its size, then fields; a field is its size, its bytes and a NUL.
 typedef struct {
   const char *data;

@@ -1,4 +1,4 @@
-// Usage: helper "TARGET..." LIBRARY...
+// Usage: helper "TARGET..." LIBRARY... [-- RUNNER PLUGIN...]
 //
 // Loads the subject once, and then forks a server for each client that asks on standard input. So
 // a crash costs a fork and not a load, and all servers have LLVM at the same addresses.
@@ -29,9 +29,31 @@ static void *find(const char *name) {
 
 static void on_fatal_error(const char *reason) { fprintf(stderr, "LLVM ERROR: %s\n", reason), abort(); }
 
+static void *open_library(const char *file, int scope) {
+  void *library = dlopen(file, RTLD_NOW | scope);
+  if (!library) fail("it does not load: ", dlerror());
+  return library;
+}
+
+void *(*run_with_plugins)(void *module, const char *passes, void *machine, bool logs, bool verifies_each);
+
+// The runner is ../runner/passes.cpp.
+static void load_plugins(const char *runner_file, char **plugins) {
+  void *runner = open_library(runner_file, RTLD_LOCAL);
+  bool (*add_plugin)(void *) = dlsym(runner, "irmut_add_plugin");
+  for (; *plugins; ++plugins) {
+    void *describe = dlsym(open_library(*plugins, RTLD_LOCAL), "llvmGetPassPluginInfo");
+    if (!describe) fail("it is no pass plugin: it lacks ", "llvmGetPassPluginInfo");
+    if (!add_plugin(describe)) fail("it has the wrong plugin ", "API version");
+  }
+  run_with_plugins = dlsym(runner, "irmut_run_passes");
+  // A plugin that crashes as it registers its passes is to do so now, and not in a run.
+  void *module = LLVMModuleCreateWithNameInContext("", LLVMContextCreate());
+  run_with_plugins(module, "verify", NULL, false, false);
+}
+
 static void load(char *targets, char **libraries) {
-  for (; *libraries; ++libraries)
-    if (!dlopen(*libraries, RTLD_NOW | RTLD_GLOBAL)) fail("it does not load: ", dlerror());
+  for (; *libraries && strcmp(*libraries, "--"); ++libraries) open_library(*libraries, RTLD_GLOBAL);
 #define WANT(result, name, parameters) name = find(#name);
 #define NEED(result, name, parameters) \
   if (!(name = find(#name))) fail("irmut needs LLVM 16 or newer, and this one lacks ", #name);
@@ -46,6 +68,7 @@ static void load(char *targets, char **libraries) {
       if (initialize) initialize();
     }
   LLVMInstallFatalErrorHandler(on_fatal_error);
+  if (*libraries) load_plugins(libraries[1], libraries + 2);
 }
 
 static int put_file(struct dl_phdr_info *file, size_t size, void *greeting) {

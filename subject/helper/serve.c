@@ -98,10 +98,12 @@ static bool read_module(struct Run *run, const char *data, size_t size) {
 }
 
 static const char *run_passes(struct Run *run, const char *flags, const char *passes, void *machine) {
+  bool logs = strchr(flags, 'l'), verifies_each = strchr(flags, 'v');
   void *options = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetDebugLogging(options, !!strchr(flags, 'l'));
-  LLVMPassBuilderOptionsSetVerifyEach(options, !!strchr(flags, 'v'));
-  void *error = LLVMRunPasses(run->module, passes, machine, options);
+  LLVMPassBuilderOptionsSetDebugLogging(options, logs);
+  LLVMPassBuilderOptionsSetVerifyEach(options, verifies_each);
+  void *error = run_with_plugins ? run_with_plugins(run->module, passes, machine, logs, verifies_each)
+                                 : LLVMRunPasses(run->module, passes, machine, options);
   LLVMDisposePassBuilderOptions(options);
   return error ? (run->refusal = LLVMGetErrorMessage(error), "refused") : "done";
 }

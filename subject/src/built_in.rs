@@ -14,17 +14,21 @@ pub(crate) enum BuiltIn {
 
 impl BuiltIn {
     pub fn new(settings: &Settings, target: &Target) -> Result<Self, SetupError> {
-        switch_options(&settings.options)?;
+        switch_options(&settings.llvm_options())?;
+        let processor = settings.processor();
         Ok(match &settings.codegen {
             Some(codegen) => Self::Codegen(CodeGenerator::new(codegen, target)?),
-            None => {
-                Self::Passes(Pipeline::with_plugins(&settings.passes, target, &settings.subject.plugins)?)
-            }
+            None => Self::Passes(Pipeline::extended(
+                &settings.passes,
+                target,
+                &settings.subject.hooks(),
+                [&processor.cpu, &processor.features],
+            )?),
         })
     }
 
     fn pipeline(&mut self, settings: &Settings) -> Result<&mut Pipeline, Unusable> {
-        switch_options(&settings.options)?;
+        switch_options(&settings.llvm_options())?;
         match self {
             Self::Passes(pipeline) => Ok(pipeline),
             Self::Codegen(_) => Err(PipelineError::new(CODEGEN, "a back end leaves no IR".to_owned()).into()),
@@ -79,7 +83,7 @@ impl Engine for BuiltIn {
         form: Code,
         probe: &mut dyn Probe,
     ) -> Result<Vec<u8>, Unusable> {
-        switch_options(&settings.options)?;
+        switch_options(&settings.llvm_options())?;
         let Self::Codegen(generator) = self else {
             return Err(CodegenError::new(&module.triple(), "a pipeline of passes makes none").into());
         };

@@ -13,7 +13,7 @@ impl Settings {
             Some(codegen) => ("llc", codegen.llc_flags(), if prints { "-o=-" } else { "-o=/dev/null" }),
             None => {
                 let plugins = self.subject.plugins.iter();
-                let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.file().display()));
+                let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.display()));
                 let flags = plugins.chain([format!("-passes={}", self.passes)]).collect();
                 ("opt", flags, if prints { "-S" } else { "-disable-output" })
             }
@@ -38,9 +38,7 @@ impl Settings {
         }
         let mut words = vec!["irmut".to_owned(), "replay".to_owned()];
         words.extend(self.subject.outside.iter().map(|llvm| format!("--llvm={}", llvm.path.display())));
-        words.extend(
-            self.subject.plugins.iter().map(|plugin| format!("--plugin={}", plugin.file().display())),
-        );
+        words.extend(self.subject.plugins.iter().map(|plugin| format!("--plugin={}", plugin.display())));
         match &self.codegen {
             Some(codegen) => {
                 let flags = codegen

@@ -39,7 +39,7 @@ impl Subject {
     /// How a child that ran this LLVM, with a limit of `time`, came to an early end. `None` if
     /// irmut's own code panicked.
     pub fn death<T>(&self, child: &Answer<T>, time: Duration) -> Option<Death> {
-        let code = self.code();
+        let code = &self.code();
         Some(match child.ending {
             Ending::Panicked => return None,
             Ending::TimedOut => Death::hang(time, &child.stderr, frames::of_hang(code, &child.stacks)),

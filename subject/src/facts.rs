@@ -14,10 +14,12 @@ enum Fact {
     RewritesRegions,
     /// It stands for a whole pipeline.
     IsPipeline,
+    /// It prints, draws or checks, and changes nothing.
+    OnlyLooks,
 }
 
-/// A name between two `*` matches any pass that has it in its own.
-const FACTS: [(&str, Fact); 19] = [
+/// A name that ends in `*` matches any that starts so, and one between two `*` any that has it in its own.
+const FACTS: [(&str, Fact); 24] = [
     ("early-cse", Fact::IgnoresTarget),
     ("instcombine", Fact::IgnoresTarget),
     ("instsimplify", Fact::IgnoresTarget),
@@ -33,6 +35,11 @@ const FACTS: [(&str, Fact); 19] = [
     ("licm", Fact::RewritesRegions),
     ("sroa", Fact::RewritesRegions),
     ("tailcallelim", Fact::RewritesRegions),
+    ("aa-eval", Fact::OnlyLooks),
+    ("dot-*", Fact::OnlyLooks),
+    ("print*", Fact::OnlyLooks),
+    ("verify", Fact::OnlyLooks),
+    ("view-*", Fact::OnlyLooks),
     ("default", Fact::IsPipeline),
     ("lto", Fact::IsPipeline),
     ("thinlto", Fact::IsPipeline),
@@ -42,7 +49,7 @@ const FACTS: [(&str, Fact); 19] = [
 fn holds(fact: Fact, pass: &str) -> bool {
     let matches = |name: &str| match name.strip_prefix('*') {
         Some(part) => pass.contains(part.trim_end_matches('*')),
-        None => pass == name,
+        None => name.strip_suffix('*').map_or(pass == name, |start| pass.starts_with(start)),
     };
     FACTS.iter().any(|&(name, known)| known == fact && matches(name))
 }
@@ -60,6 +67,11 @@ pub fn rewrites_regions(pass: &str) -> bool {
 /// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
 pub fn has_standard_pipeline(pipeline: &str) -> bool {
     Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::IsPipeline, pass))
+}
+
+/// Whether a pass only prints, draws or checks.
+pub fn only_looks(pass: &str) -> bool {
+    holds(Fact::OnlyLooks, pass)
 }
 
 /// Whether a pipeline is just this pass.

@@ -14,6 +14,8 @@ pub struct ToolFlags {
     pub mcpu: Option<String>,
     pub mattr: Vec<String>,
     pub global_isel: Option<bool>,
+    /// `-load-pass-plugin`.
+    pub plugins: Vec<String>,
     /// The rest, which are the options of LLVM itself, as `-name` or `-name=value`.
     pub options: Vec<String>,
 }
@@ -39,6 +41,7 @@ impl ToolFlags {
             match (name, attached) {
                 ("mtriple", _) => flags.mtriple = Some(value()?),
                 ("passes", _) => flags.passes = Some(value()?),
+                ("load-pass-plugin", _) => flags.plugins.push(value()?),
                 ("mcpu", _) => flags.mcpu = Some(value()?),
                 ("mattr", _) => flags.mattr.push(value()?),
                 ("O", _) => {
@@ -58,13 +61,13 @@ impl ToolFlags {
 
     /// The first of the flags that only code generation takes.
     pub fn codegen_flag(&self) -> Option<&'static str> {
-        let given = [
-            (self.level.is_some(), "-O"),
-            (self.mcpu.is_some(), "-mcpu"),
-            (!self.mattr.is_empty(), "-mattr"),
-            (self.global_isel.is_some(), "-global-isel"),
-        ];
-        given.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+        self.level.map(|_| "-O").or(self.global_isel.map(|_| "-global-isel"))
+    }
+
+    /// `-mcpu` and `-mattr`, as they stand among the [options](crate::Settings::options) of passes.
+    pub fn processor_options(&self) -> Vec<String> {
+        let features = (!self.mattr.is_empty()).then(|| format!("-mattr={}", self.mattr.join(",")));
+        self.mcpu.iter().map(|cpu| format!("-mcpu={cpu}")).chain(features).collect()
     }
 
     /// Overrides what these flags say of code generation.

@@ -39,7 +39,7 @@ impl Frame {
     }
 
     /// `None` outside LLVM's code.
-    fn at(code: &[Image], address: usize) -> Option<Self> {
+    fn at(code: &[&Image], address: usize) -> Option<Self> {
         // A return address may lie just past the end of a function that ends in a call.
         let call = address.checked_sub(1)?;
         let image = code.iter().find(|image| image.holds(call))?;
@@ -78,7 +78,7 @@ pub(crate) fn bare_name(symbol: &str) -> String {
     name.trim_start_matches(['*', '&']).to_owned()
 }
 
-fn frames(code: &[Image], stack: &[usize]) -> Vec<Frame> {
+fn frames(code: &[&Image], stack: &[usize]) -> Vec<Frame> {
     let is_messenger = |frame: &Frame| MESSENGERS.iter().any(|name| frame.function.contains(name));
     let mut frames: Vec<_> = stack.iter().filter_map(|&address| Frame::at(code, address)).collect();
     frames.drain(..frames.iter().rposition(is_messenger).map_or(0, |last| last + 1));
@@ -87,7 +87,7 @@ fn frames(code: &[Image], stack: &[usize]) -> Vec<Frame> {
 
 /// The frames of a crash, innermost first. A stack overflow ends anywhere, so it gives the
 /// functions of its recursion, in the order of their names.
-pub(crate) fn of_crash(code: &[Image], stack: &[usize]) -> Vec<Frame> {
+pub(crate) fn of_crash(code: &[&Image], stack: &[usize]) -> Vec<Frame> {
     let mut frames = frames(code, stack);
     if stack.len() == MAX_FRAMES {
         let repeats = |frame: &Frame| frames.iter().filter(|other| other.function == frame.function).count();
@@ -104,7 +104,7 @@ pub(crate) fn of_crash(code: &[Image], stack: &[usize]) -> Vec<Frame> {
 }
 
 /// The frames that a hang never left, from samples of its stack: the innermost holds the loop.
-pub(crate) fn of_hang(code: &[Image], samples: &[Vec<usize>]) -> Vec<Frame> {
+pub(crate) fn of_hang(code: &[&Image], samples: &[Vec<usize>]) -> Vec<Frame> {
     // Early samples may be from before the loop.
     let late: Vec<_> = samples[samples.len() / 4..].iter().map(|stack| frames(code, stack)).collect();
     let is_in_all =

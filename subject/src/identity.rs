@@ -4,20 +4,14 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
-use irmut_coverage::{Coverage, Guidance};
-use irmut_ir::internal::{Plugin, expand_with_plugins};
-use irmut_ir::isolate::{Ending, Limits, signal_name};
-use irmut_ir::{LLVM_MAJOR, Module, backtrace, child};
+use irmut_coverage::{Coverage, Guidance, Unavailable};
+use irmut_ir::internal::{Plugin, expand_with_plugins, switch_options};
+use irmut_ir::{LLVM_MAJOR, Module, backtrace};
 use irmut_mutation::Exclusions;
 
-use crate::elf::{self, Image};
-use crate::message::condense;
+use crate::elf::Image;
 use crate::outside::{self, Outside};
-
-/// For a plugin's first load, in a child.
-const LOADING: Limits = Limits { time: Duration::from_secs(30), memory_bytes: 8 << 30 };
 
 /// Why something cannot be tested.
 #[derive(Debug, thiserror::Error)]
@@ -39,11 +33,30 @@ impl SubjectError {
 }
 
 /// The LLVM under test, with its plugins. The default is the one that irmut was built against.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct Subject {
     /// `None` for the built-in LLVM.
     pub(crate) outside: Option<Arc<Outside>>,
-    pub(crate) plugins: Vec<Plugin>,
+    /// `outside` as it was before it got any plugin.
+    pub(crate) without_plugins: Option<Arc<Outside>>,
+    /// By their full paths.
+    pub(crate) plugins: Vec<PathBuf>,
+    /// The same plugins, where the built-in LLVM has loaded them.
+    pub(crate) in_process: Vec<(Plugin, Arc<Image>)>,
+}
+
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.outside, &self.plugins) == (&other.outside, &other.plugins)
+    }
+}
+
+impl Eq for Subject {}
+
+impl fmt::Debug for Subject {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("Subject").field("outside", &self.outside).field("plugins", &self.plugins).finish()
+    }
 }
 
 static BUILT_IN_CODE: LazyLock<Option<Image>> = LazyLock::new(|| {
@@ -75,7 +88,8 @@ impl Subject {
             name: name.display().to_string(),
             cause: error.to_string(),
         })?;
-        Ok(Self { outside: Some(Arc::new(llvm)), plugins: Vec::new() })
+        let outside = Some(Arc::new(llvm));
+        Ok(Self { without_plugins: outside.clone(), outside, ..Self::default() })
     }
 
     /// The one that `IRMUT_LLVM` names, else the built-in one.
@@ -89,33 +103,6 @@ impl Subject {
     #[doc(hidden)]
     pub fn installed() -> Vec<(PathBuf, bool)> {
         outside::installed()
-    }
-
-    /// With the passes of one more plugin, as for `opt -load-pass-plugin`.
-    pub fn with_plugin(mut self, file: &Path) -> Result<Self, SubjectError> {
-        let failure = |cause| SubjectError::Plugin { file: file.to_owned(), cause };
-        if self.outside.is_some() {
-            return Err(failure(format!(
-                "plugins need the built-in LLVM {LLVM_MAJOR}, and --llvm names another"
-            )));
-        }
-        // Loading runs the plugin's code, which may be as new as its bugs.
-        let tried = child::run(LOADING, |parent| {
-            let plugin = Plugin::load(file);
-            parent.send(&plugin.map(|plugin| _ = expand_with_plugins("verify", "", &[plugin])));
-        });
-        let mut tried = tried.map_err(|error| failure(error.to_string()))?;
-        let how =
-            if let Ending::Signal(signal) = tried.ending { signal_name(signal) } else { "an early end" };
-        let died = || Err(format!("it died of {how} while loading\n{}", condense(&tried.stderr)));
-        let loaded = tried.messages.pop().unwrap_or_else(died).and_then(|()| Plugin::load(file));
-        self.plugins.push(loaded.map_err(|cause| failure(cause.trim_end().to_owned()))?);
-        Ok(self)
-    }
-
-    /// The same LLVM with only its own passes.
-    pub fn without_plugins(&self) -> Self {
-        Self { outside: self.outside.clone(), plugins: Vec::new() }
     }
 
     /// Its version, such as `22.1.8`.
@@ -176,9 +163,7 @@ impl Subject {
 
     /// What tells this build, plugins included, from any other of the same version.
     pub fn build_id(&self) -> String {
-        let plugins = self.plugins.iter().filter_map(|plugin| elf::map(plugin.file()).ok());
-        let plugins = plugins.map(|bytes| format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&bytes)));
-        let ids: Vec<_> = self.code().iter().map(Image::build_id).chain(plugins).collect();
+        let ids: Vec<_> = self.code().into_iter().map(Image::build_id).collect();
         match &ids[..] {
             [only] => only.clone(),
             _ => format!("{:032x}", xxhash_rust::xxh3::xxh3_128(ids.concat().as_bytes())),
@@ -192,7 +177,11 @@ impl Subject {
             Some(llvm) if guidance != Guidance::Passes => {
                 llvm.start_coverage().unwrap_or_else(Coverage::of_passes)
             }
-            _ => guidance.start(irmut_ir::llvm_code_address()),
+            None if guidance != Guidance::Passes => {
+                let plugins: Vec<_> = self.hooks().iter().map(Plugin::code_address).collect();
+                Coverage::start_after(&plugins, irmut_ir::llvm_code_address())
+            }
+            _ => Coverage::of_passes(Unavailable::SwitchedOff),
         }
     }
 
@@ -200,13 +189,29 @@ impl Subject {
     /// cannot tell, so an outside LLVM gets the built-in one's list, as far as it takes it.
     #[doc(hidden)]
     pub fn expand(&self, pipeline: &str, triple: &str) -> Option<String> {
-        let expanded = expand_with_plugins(pipeline, triple, &self.plugins)?;
+        let expanded = expand_with_plugins(pipeline, triple, &self.hooks())?;
         Some(self.outside.as_ref().map(|llvm| llvm.adapted(&expanded, triple)).unwrap_or(expanded))
     }
 
-    /// The files that hold its code.
-    pub(crate) fn code(&self) -> &[Image] {
-        self.outside.as_ref().map_or_else(|| BUILT_IN_CODE.as_slice(), |llvm| &llvm.code)
+    /// Whether it has one of LLVM's own options, and takes its value.
+    #[doc(hidden)]
+    pub fn takes_option(&self, option: &str) -> bool {
+        match &self.outside {
+            Some(llvm) => matches!(llvm.check_option(option), Ok(Ok(()))),
+            None => switch_options(&[option.to_owned()]).is_ok() & switch_options(&[]).is_ok(),
+        }
+    }
+
+    /// The files that hold its code, the plugins first.
+    pub(crate) fn code(&self) -> Vec<&Image> {
+        match &self.outside {
+            Some(llvm) => llvm.code.iter().collect(),
+            None => self.in_process.iter().map(|(_, image)| &**image).chain(&*BUILT_IN_CODE).collect(),
+        }
+    }
+
+    pub(crate) fn hooks(&self) -> Vec<Plugin> {
+        self.in_process.iter().map(|(plugin, _)| plugin.clone()).collect()
     }
 
     /// How to call one of its tools, if it came with that.
@@ -220,8 +225,9 @@ impl Subject {
 }
 
 impl fmt::Display for Subject {
-    /// As `LLVM 22.1.8`.
+    /// As `LLVM 22.1.8`, or `LLVM 22.1.8 with my/plugin.so`.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "LLVM {}", self.version())
+        write!(out, "LLVM {}", self.version())?;
+        self.plugins.iter().try_for_each(|plugin| write!(out, " with {}", plugin.display()))
     }
 }

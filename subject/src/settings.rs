@@ -3,7 +3,7 @@
 use irmut_ir::{Codegen, CodegenError, OptionError, PipelineError, Target, UnknownTriple};
 use irmut_mutation::{SettingsError, env_setting};
 
-use crate::Subject;
+use crate::{Subject, ToolFlags};
 
 /// The pipeline when none is given.
 pub const DEFAULT_PASSES: &str = "default<O2>";
@@ -39,7 +39,7 @@ pub struct Settings {
     pub passes: String,
     /// Generates code instead of running `passes`. With the oracle on, the code is run too.
     pub codegen: Option<Codegen>,
-    /// LLVM's own options, each as `-name` or `-name=value`.
+    /// LLVM's own options, each as `-name` or `-name=value`. For passes, `-mcpu=` and `-mattr=` are among them, as for `opt`.
     pub options: Vec<String>,
     /// Overrides each module's own triple and data layout.
     pub triple: Option<String>,
@@ -47,6 +47,10 @@ pub struct Settings {
     pub oracle: Option<irmut_oracle::Settings>,
     /// Whether the oracle is asked even when the passes changed nothing.
     pub judges_unchanged: bool,
+}
+
+fn names_processor(option: &str) -> bool {
+    option.starts_with("-mcpu=") || option.starts_with("-mattr=")
 }
 
 impl Default for Settings {
@@ -91,6 +95,26 @@ impl Settings {
     #[doc(hidden)]
     pub fn with_passes(&self, passes: &str) -> Self {
         Self { passes: passes.to_owned(), ..self.clone() }
+    }
+
+    /// The processor and features that the passes are to optimise for.
+    #[doc(hidden)]
+    pub fn processor(&self) -> Codegen {
+        let mut processor = Codegen::default();
+        let flags = self.options.iter().map(String::as_str).filter(|option| names_processor(option));
+        ToolFlags::parse(flags).iter().for_each(|flags| flags.apply_to(&mut processor));
+        processor
+    }
+
+    /// Whether a function that names a processor of its own would escape the one that is to be tested.
+    #[doc(hidden)]
+    pub fn names_a_processor(&self) -> bool {
+        self.codegen.is_some() || self.options.iter().any(|option| names_processor(option))
+    }
+
+    /// The options without those of [`Self::processor`].
+    pub(crate) fn llvm_options(&self) -> Vec<String> {
+        self.options.iter().filter(|option| !names_processor(option)).cloned().collect()
     }
 
     /// The target that these call for.

@@ -1,7 +1,7 @@
 //! A pipeline or a back end of the subject, ready to run many modules.
 
 use irmut_ir::internal::Code;
-use irmut_ir::{CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
+use irmut_ir::{Codegen, CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
 use irmut_oracle::Baseline;
 
 use crate::built_in::BuiltIn;
@@ -101,6 +101,14 @@ impl Stage {
     /// Checks the settings against their subject.
     pub fn new(settings: &Settings) -> Result<Self, SetupError> {
         let target = settings.target()?;
+        if settings.codegen.is_none() && settings.processor() != Codegen::default() {
+            // Only a back end says whether it has a processor.
+            Self::new(&Settings {
+                codegen: Some(settings.processor()),
+                options: Vec::new(),
+                ..settings.clone()
+            })?;
+        }
         let engine: Box<dyn Engine> = match &settings.subject.outside {
             Some(llvm) => Box::new(OutsideEngine::new(llvm, settings, &target)?),
             None => Box::new(BuiltIn::new(settings, &target)?),

@@ -9,10 +9,10 @@ use crate::known::cause_shown_by;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::read_records;
-use crate::{CampaignStats, Kind, Record, Reducer, Reproducer, StoreError};
+use crate::{CampaignStats, Kind, Reach, Record, Reducer, Reproducer, StoreError};
 
 /// A stored finding with its IR.
-pub(super) struct ShownFinding {
+pub(crate) struct ShownFinding {
     /// With the hits of all the campaigns.
     pub record: Record,
     pub before: String,
@@ -23,9 +23,10 @@ pub(super) struct ShownFinding {
 }
 
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(crate) struct Gathered {
     pub campaigns: usize,
     pub stats: CampaignStats,
+    pub reach: Reach,
     pub findings: Vec<ShownFinding>,
     /// What is wrong with the files that had to be left out.
     pub damage: Vec<String>,
@@ -37,6 +38,8 @@ impl Gathered {
         for dir in campaign_dirs {
             let stats = all.unless_damaged(CampaignStats::load(dir))?;
             stats.into_iter().for_each(|stats| add(&mut all.stats, stats));
+            // It is in the same file, whose damage has been noted.
+            all.reach.add(Reach::load(dir).unwrap_or_default());
             for (folder, record) in read_records(dir)? {
                 stored.extend(all.unless_damaged(record)?.map(|record| (folder, record)));
             }
@@ -61,7 +64,12 @@ impl Gathered {
             }
         }
         all.findings.sort_by_key(|ShownFinding { record, .. }| {
-            (record.kind == Kind::Suspicious, std::cmp::Reverse(record.hits), record.id.clone())
+            (
+                record.baseline == Some(crate::Novelty::Old),
+                record.kind == Kind::Suspicious,
+                std::cmp::Reverse(record.hits),
+                record.id.clone(),
+            )
         });
         Ok(all)
     }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod gather;
+mod reach;
 
 use std::collections::HashSet;
 use std::fmt::{self, Display, Write};
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::describe::backtrace_text;
 use crate::store::FINDINGS;
 use crate::{CampaignStats, StoreError};
-use gather::{Gathered, ShownFinding};
+pub(crate) use gather::{Gathered, ShownFinding};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -63,7 +64,7 @@ pub fn is_html_report(page: &[u8]) -> bool {
 }
 
 fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
-    let Gathered { campaigns, stats, findings: entries, damage } = gathered;
+    let Gathered { campaigns, stats, reach, findings: entries, damage } = gathered;
     let llvm =
         entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
     let llvm = Text(llvm);
@@ -86,12 +87,14 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
     damage.iter().try_for_each(|damage| writeln!(out, "<p>{}</p>", Text(damage)))?;
     write_figures(out, stats, entries.len())?;
     write_index(out, entries)?;
+    reach::write_changed_lines(out, reach)?;
     writeln!(out, "<h2>Coverage over time</h2>")?;
     chart::write(out, &stats.history)?;
     if !entries.is_empty() {
         writeln!(out, "<h2>Before and after</h2>")?;
     }
     entries.iter().try_for_each(|entry| write_finding(out, entry, *campaigns > 1))?;
+    reach::write_passes(out, reach)?;
     write_strategies(out, stats)?;
     writeln!(out, "</main>\n</html>")
 }
@@ -127,6 +130,7 @@ fn write_index(out: &mut String, entries: &[ShownFinding]) -> fmt::Result {
     )?;
     for ShownFinding { record, .. } in entries {
         let (kind, id, title) = (record.kind.name(), Text(&record.id), Text(&record.title));
+        let kind = record.baseline.map_or(kind.to_owned(), |novelty| format!("{} {kind}", novelty.name()));
         writeln!(
             out,
             "<tr><td><span class=\"kind {kind}\">{kind}</span><td><a href=\"#{id}\">{title}</a>\
@@ -156,6 +160,13 @@ fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> f
     let folder = if is_merged { folders[0].clone() } else { Path::new(FINDINGS).join(&record.id) };
     let command = format!("cd {} && {}", irmut_subject::quoted(&folder.to_string_lossy()), record.command());
     writeln!(out, "<section id=\"{}\">\n<h3>{}</h3>", Text(&record.id), Text(&record.title))?;
+    let novelty = record
+        .baseline
+        .zip(record.baseline_llvm.as_ref())
+        .map(|(novelty, llvm)| novelty.explained(format!("the baseline, LLVM {},", llvm.0)));
+    for sentence in novelty.into_iter().chain(record.origin.as_ref().map(ToString::to_string)) {
+        writeln!(out, "<p>{}</p>", Text(&sentence))?;
+    }
     if folders.len() > 1 {
         let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
         writeln!(out, "<p class=\"quiet\">In {}</p>", Text(&names.join(", ")))?;

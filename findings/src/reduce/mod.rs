@@ -25,7 +25,9 @@ use crate::record::REDUCED;
 use crate::refusal::{Refusal, refusal};
 use crate::title::title;
 use crate::wrong_code::{self, Exhibits};
-use crate::{Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Lesson, Novelty, Reaction, RunError, pattern};
+use crate::{
+    Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Lesson, Novelty, Origin, Reaction, RunError, pattern,
+};
 use deadline::Deadline;
 use trial::Trial;
 
@@ -99,6 +101,7 @@ pub struct Reduced {
     pub(crate) settings: Settings,
     /// `text` in the built-in LLVM's spelling.
     pub(crate) built_in_text: String,
+    pub(crate) origin: Option<Origin>,
     pub(crate) baseline: Option<(Novelty, Subject)>,
     /// For wrong code.
     pub(crate) exhibits: Option<Exhibits>,
@@ -271,6 +274,7 @@ impl Reducer {
             settings: settings.with_passes(&case.passes),
             text: spelt(&settings.subject, &case.text),
             built_in_text: case.text,
+            origin: None,
             baseline: None,
             passes: case.passes,
             original: if settings.subject.is_built_in() {

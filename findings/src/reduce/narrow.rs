@@ -31,7 +31,7 @@ pub(super) fn earlier_damage(
     })?;
     Ok(child.messages.pop().map(|(pass, position, complaint)| Finding {
         position: Some(position),
-        ..Finding::new(Kind::InvalidIr, Some(pass), complaint)
+        ..Finding::new(Kind::InvalidIr, Some(harness.settings().name_in_pipeline(&pass)), complaint)
     }))
 }
 

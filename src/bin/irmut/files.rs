@@ -23,7 +23,7 @@ fn is_dash(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     if is_dash(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
@@ -53,19 +53,29 @@ impl Inputs {
 
     /// Text or bitcode that `Module::parse` accepts.
     pub fn vetted(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
-        let input = self.read_and_vet(path)?;
+        let bytes = self.bytes(path)?;
+        self.vet(path, bytes)
+    }
+
+    /// A file as it is.
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        self.read(path).map_err(|error| failure_in(path, error))
+    }
+
+    /// As [`Self::vetted`], for a file or a part of one that has been read.
+    pub fn vet(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+        let input = self.made_readable(path, bytes)?;
         missing_attribute_groups(&input).inspect(|missing| note(unreadable(path, missing).message));
         Ok(input)
     }
 
     /// As [`Self::vetted`], for a side of a comparison, whose verdict would be about other code than was meant.
     pub fn vetted_whole(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
-        let input = self.read_and_vet(path)?;
+        let input = self.made_readable(path, self.bytes(path)?)?;
         missing_attribute_groups(&input).map_or(Ok(input), |missing| Err(unreadable(path, &missing)))
     }
 
-    fn read_and_vet(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
-        let bytes = self.read(path).map_err(|error| failure_in(path, error))?;
+    fn made_readable(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
         // The newest reads all that the others do.
         let vetted =
             self.subjects[0].vet(&mut self.reader, &bytes).map_err(|error| unreadable(path, &error))?;

@@ -5,15 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut::campaign::{Campaign, Novelty, Pipeline, Record};
+use irmut::campaign::{Campaign, Diff, Novelty, Pipeline, Record};
 use irmut_findings::DEFAULT_TIMEOUT;
 use irmut_harness::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
 use irmut_mutation::env_choice;
 
-use crate::files::{note, print};
+use crate::files::{Inputs, failure_in, note, print};
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
-use crate::status::{CommandResult, Status};
+use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(
         long,
         value_name = "P",
-        help = "A pipeline; repeat it for several [default: instcombine and default<O2>]"
+        help = "A pipeline; repeat it for several [default: those that the seeds name, else instcombine and default<O2>]"
     )]
     passes: Vec<String>,
 
@@ -41,6 +41,10 @@ pub struct Args {
 
     #[command(flatten)]
     baseline: BaselineArguments,
+
+    /// Aim at the lines that this unified diff changes, and take its .ll files as seeds; - is standard input
+    #[arg(long, value_name = "FILE")]
+    diff: Option<PathBuf>,
 
     /// Override each module's triple and data layout
     #[arg(long, value_name = "T")]
@@ -91,12 +95,20 @@ pub struct Args {
 }
 
 impl Args {
-    fn pipelines(&self, subject: Subject) -> Vec<Pipeline> {
+    /// `campaign` has its seeds, which may name pipelines of their own.
+    fn pipelines(&self, subject: Subject, campaign: &Campaign) -> Result<Vec<Pipeline>, Failure> {
         let mut common = Pipeline::default();
-        (common.subject, common.options) = (subject, self.subject.llvm_option.clone());
+        (common.subject, common.options) =
+            (subject, [self.subject.llvm_option.clone(), self.codegen.processor_options()].concat());
         common.triple.clone_from(&self.mtriple);
         common.oracle.take_if(|_| self.no_oracle);
         let codegen = self.codegen.settings();
+        if self.passes.is_empty() && codegen.is_none() {
+            let own = campaign.pipelines_of_seeds(&common, note)?;
+            if !own.is_empty() {
+                return Ok(own);
+            }
+        }
         let passes = match self.passes.is_empty() && codegen.is_none() {
             true => USUAL_PIPELINES.map(str::to_owned).to_vec(),
             false => self.passes.clone(),
@@ -115,7 +127,7 @@ impl Args {
         if back_ends.is_empty() {
             back_ends.extend(codegen.map(with_codegen));
         }
-        passes.iter().map(|passes| common.with_passes(passes)).chain(back_ends).collect()
+        Ok(passes.iter().map(|passes| common.with_passes(passes)).chain(back_ends).collect())
     }
 }
 
@@ -124,18 +136,24 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let mut campaign = Campaign::new(&args.out);
     let subject = args.subject.subject()?;
     campaign.baseline = args.baseline.baseline(&subject)?;
-    campaign.pipelines = args.pipelines(subject);
+    (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
+    campaign.size_limit = (size_limit_mib as usize) << 20;
+    if let Some(path) = &args.diff {
+        let text = Inputs::new(size_limit_mib).bytes(path)?;
+        let diff = Diff::parse(&String::from_utf8_lossy(&text)).map_err(|cause| failure_in(path, cause))?;
+        campaign.seeds.extend(diff.tests());
+        campaign.diff = Some(diff);
+    }
+    campaign.pipelines = args.pipelines(subject, &campaign)?;
     if !Pipeline::oracle_is_wanted()? {
         campaign.pipelines.iter_mut().for_each(|pipeline| pipeline.oracle = None);
     }
-    (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
     campaign.timeout = Duration::from_secs(args.timeout.into());
     campaign.memory_bytes = u64::from(args.memory) << 20;
-    campaign.size_limit = (size_limit_mib as usize) << 20;
     (campaign.listen, campaign.connect) = (args.listen, args.connect.clone());
 
     let mut progress = Progress::new(&args.out);

@@ -9,6 +9,7 @@ mod check;
 mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;
+mod jobs;
 mod llvms;
 mod mutate;
 mod pace;
@@ -18,6 +19,7 @@ mod reduce;
 mod replay;
 mod report;
 mod run;
+mod spellings;
 mod status;
 mod strategies;
 mod subject;
@@ -25,7 +27,6 @@ mod survey;
 mod target;
 mod vprec;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -82,36 +83,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// LLVM's tools spell these with one dash.
-fn with_llvm_spellings(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut in_options = true;
-    let respell = |argument: OsString| {
-        in_options &= argument != "--";
-        match argument.to_str() {
-            Some(text)
-                if in_options
-                    && matches!(
-                        text.split('=').next(),
-                        Some(
-                            "-passes"
-                                | "-mtriple"
-                                | "-mcpu"
-                                | "-mattr"
-                                | "-global-isel"
-                                | "-load-pass-plugin"
-                        )
-                    ) =>
-            {
-                format!("-{text}").into()
-            }
-            _ => argument,
-        }
-    };
-    arguments.map(respell).collect()
-}
-
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(with_llvm_spellings(std::env::args_os()));
+    let cli = Cli::parse_from(spellings::respelt(std::env::args_os().collect()));
     let mut inputs = Inputs::new(cli.size_limit);
     let result = match cli.command {
         #[cfg(feature = "campaign")]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use irmut::campaign::{CampaignStats, Event, Record, Summary};
+use irmut_findings::{ChangedLine, Reach};
 
 use crate::files::note;
 use crate::pace::Pace;
@@ -14,6 +15,7 @@ use crate::pace::Pace;
 const RATE_WINDOW: Duration = Duration::from_secs(5);
 
 const CAUSES_SHOWN: usize = 5;
+const LINES_SHOWN: usize = 40;
 
 pub struct Progress {
     /// Hidden unless standard error is a terminal.
@@ -93,6 +95,22 @@ fn finding_text(record: &Record, folder: &Path) -> String {
     )
 }
 
+/// For a large patch, only the lines that were never reached. The HTML page has all.
+fn changed_lines_text(reach: &Reach) -> Option<String> {
+    let is_shown = |line: &&ChangedLine| line.reached == 0 || reach.changed_lines.len() <= LINES_SHOWN;
+    let row = |line: &ChangedLine| {
+        let reached = if line.reached == 0 { "never".to_owned() } else { line.reached.to_string() };
+        let text: String = format!("{}  {}", line.place, line.code)
+            .chars()
+            .map(|c| if c.is_control() { ' ' } else { c })
+            .take(120)
+            .collect();
+        format!("\n{reached:>9} {:>9}  {}", line.judged, text.trim_end())
+    };
+    let rows: String = reach.changed_lines.iter().filter(is_shown).take(LINES_SHOWN).map(row).collect();
+    Some(reach.headline()? + if rows.is_empty() { "" } else { "\n  reached    judged" } + &rows)
+}
+
 /// How many runs did not cross between the two LLVMs, and the commonest causes.
 fn not_carried_text(Summary { not_carried, .. }: &Summary) -> Option<String> {
     let mut causes: Vec<_> = not_carried.iter().collect();
@@ -124,5 +142,12 @@ pub fn summary_text(summary: &Summary, folder: &Path) -> String {
     let asides =
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
     let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
-    findings.chain([figures]).chain(asides).chain(not_carried_text(summary)).map(|line| line + "\n").collect()
+    changed_lines_text(&summary.reach)
+        .into_iter()
+        .chain(findings)
+        .chain([figures])
+        .chain(asides)
+        .chain(not_carried_text(summary))
+        .map(|line| line + "\n")
+        .collect()
 }

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
-use irmut_findings::{Header, Reducer, write_atomically};
+use irmut_findings::{Reducer, write_atomically};
 use irmut_harness::Harness;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
+use crate::jobs::{Job, jobs};
 use crate::replay::HowToRun;
 use crate::status::{CommandResult, Status};
 
@@ -39,10 +40,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let began = Instant::now();
     let subject = args.how.subject.subject()?;
     inputs.accept(&subject);
-    let input = inputs.vetted(&args.file)?;
-    let header = Header::parse(&input).map_err(|error| failure_in(&args.file, error))?;
-    let settings = args.how.settings(&subject, header, &input)?;
-    let passes = Harness::new(&settings)?.passes().to_owned();
+    let jobs = jobs(&args.file, inputs, &subject, args.how.is_told())?;
     let mut reducer = Reducer::default();
     (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
     reducer.budget = reducer.budget.saturating_sub(began.elapsed());
@@ -50,8 +48,20 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
     }
-    let reduced = reducer.reduce_in_time(&settings, &input, is_interrupted.clone());
-    let Some(reduced) = reduced.map_err(|error| failure_in(&args.file, error))? else {
+    let (mut tried, mut reduced) = (Vec::new(), None);
+    for Job { input, header, .. } in jobs {
+        let settings = args.how.settings(&subject, header, &input)?;
+        tried.push(Harness::new(&settings)?.passes().to_owned());
+        reduced = reducer
+            .reduce_in_time(&settings, &input, is_interrupted.clone())
+            .map_err(|error| failure_in(&args.file, error))?;
+        if reduced.is_some() {
+            break;
+        }
+    }
+    tried.dedup();
+    let Some(reduced) = reduced else {
+        let passes = tried.join(" or ");
         note(
             failure_in(&args.file, format!("it shows no bug under {passes}, so there is nothing to reduce"))
                 .message,

@@ -7,6 +7,7 @@ use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Reproducer, Verdict, desc
 use irmut_harness::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
+use crate::jobs::{Job, jobs};
 use crate::pace::Pace;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
@@ -28,7 +29,7 @@ pub struct Args {
 /// What overrides a file's or a finding's own settings.
 #[derive(clap::Args)]
 pub struct HowToRun {
-    /// The pipeline [default: a file's `; passes:` or `; codegen:` comment, else `default<O2>`]
+    /// The pipeline [default: a file's `; passes:` or `; codegen:` comment, else its RUN lines, else `default<O2>`]
     #[arg(long, value_name = "P", conflicts_with = "codegen")]
     passes: Option<String>,
 
@@ -48,12 +49,20 @@ pub struct HowToRun {
 }
 
 impl HowToRun {
+    /// Whether the command line says what to run.
+    pub fn is_told(&self) -> bool {
+        self.passes.is_some() || self.codegen.settings().is_some()
+    }
+
     pub fn settings(&self, subject: &Subject, mut header: Header, input: &[u8]) -> Result<Settings, Failure> {
-        if self.passes.is_some() || self.codegen.settings().is_some() {
+        if self.is_told() {
             (header.passes, header.codegen) = (self.passes.clone(), self.codegen.settings());
         }
         header.triple = self.mtriple.clone().or(header.triple);
         header.options.extend_from_slice(&self.subject.llvm_option);
+        if header.codegen.is_none() {
+            header.options.extend(self.codegen.processor_options());
+        }
         let mut settings = header.settings_on(subject, input);
         settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
         Ok(settings)
@@ -74,6 +83,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         // A CPU is left to each file, whose triple it may depend on.
         let mut given = args.how.settings(subject, Header::default(), b"")?;
         given.codegen = None;
+        given.options.clone_from(&args.how.subject.llvm_option);
         Harness::new(&given)?;
         inputs.accept(subject);
     }
@@ -95,19 +105,11 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             note(format!("replayed {done} of {} files", reproducers.len()));
         }
         reproducer.damage.iter().for_each(note);
-        let name = reproducer.name().display().to_string();
-        let replayed = inputs.vetted(&reproducer.file).and_then(|input| match &subjects[..] {
-            [subject] => {
-                let (fires, report) = replay(reproducer, &input, subject, baseline.as_ref(), &args.how)?;
-                Ok((fires, report.map(|text| format!("{name}: {text}\n"))))
-            }
-            _ => compare(reproducer, &input, &subjects, &args.how)
-                .map(|(fires, cells)| (fires, Some(table_row(cells, &name)))),
-        });
+        let replayed = replay_file(reproducer, &subjects, baseline.as_ref(), &args.how, inputs);
         match replayed {
             Ok((fires, report)) => {
                 findings += u32::from(fires);
-                report.iter().try_for_each(print)?;
+                print(report)?;
             }
             Err(failure) => {
                 unusable += 1;
@@ -123,18 +125,52 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     })
 }
 
+/// Whether any of a file's jobs shows a bug that is not old, and what there is to say.
+fn replay_file(
+    reproducer: &Reproducer,
+    subjects: &[Subject],
+    baseline: Option<&Subject>,
+    how: &HowToRun,
+    inputs: &mut Inputs,
+) -> Result<(bool, String), Failure> {
+    let (file, mut fires, mut text) = (&reproducer.file, false, String::new());
+    let jobs = if reproducer.record.is_some() || reproducer.damage.is_some() {
+        let input = inputs.vetted(file)?;
+        vec![Job {
+            label: String::new(),
+            header: reproducer.header(&input).map_err(|error| failure_in(file, error))?,
+            input,
+        }]
+    } else {
+        jobs(file, inputs, &subjects[0], how.is_told())?
+    };
+    for job in &jobs {
+        let name = format!("{}{}", reproducer.name().display(), job.label);
+        if let [subject] = subjects {
+            let (is_bug, report) = replay(reproducer, job, subject, baseline, how)?;
+            fires |= is_bug;
+            text.extend(report.map(|report| format!("{name}: {report}\n")));
+        } else {
+            let (is_bug, cells) = compare(reproducer, job, subjects, how)?;
+            fires |= is_bug;
+            text += &table_row(cells, &name);
+        }
+    }
+    Ok((fires, text))
+}
+
 fn table_row(cells: impl IntoIterator<Item = String>, name: &str) -> String {
     cells.into_iter().map(|cell| format!("{cell:<14}")).collect::<String>() + name + "\n"
 }
 
 fn run_on(
     reproducer: &Reproducer,
-    input: &[u8],
+    job: &Job,
     subject: &Subject,
     how: &HowToRun,
 ) -> Result<(Harness, Verdict), Failure> {
     let file = &reproducer.file;
-    let header = reproducer.header(input).map_err(|error| failure_in(file, error))?;
+    let (input, header) = (&job.input, job.header.clone());
     let mut harness =
         Harness::new(&how.settings(subject, header, input)?).map_err(|error| failure_in(file, error))?;
     let verdict =
@@ -145,12 +181,12 @@ fn run_on(
 /// Whether it shows a bug on any of several LLVMs, and one word for each.
 fn compare(
     reproducer: &Reproducer,
-    input: &[u8],
+    job: &Job,
     subjects: &[Subject],
     how: &HowToRun,
 ) -> Result<(bool, Vec<String>), Failure> {
     let mut verdicts: Vec<_> =
-        subjects.iter().map(|subject| Ok(run_on(reproducer, input, subject, how)?.1)).collect();
+        subjects.iter().map(|subject| Ok(run_on(reproducer, job, subject, how)?.1)).collect();
     if verdicts.iter().all(Result::is_err) {
         return verdicts.swap_remove(0).map(|_| (false, Vec::new()));
     }
@@ -171,12 +207,13 @@ fn compare(
 /// Whether it shows a bug that is not old, and what there is to say. A stored finding has its report, and gets one line.
 fn replay(
     reproducer: &Reproducer,
-    input: &[u8],
+    job: &Job,
     subject: &Subject,
     baseline: Option<&Subject>,
     how: &HowToRun,
 ) -> Result<(bool, Option<String>), Failure> {
-    let (file, (harness, verdict)) = (&reproducer.file, run_on(reproducer, input, subject, how)?);
+    let input = &job.input;
+    let (file, (harness, verdict)) = (&reproducer.file, run_on(reproducer, job, subject, how)?);
     let report = match (&reproducer.record, &verdict) {
         (None, Verdict::Found(finding)) => Some(describe(finding, &harness, input, file)),
         (None, Verdict::Inconclusive { reason, detail, .. }) if reason == "not-carried" => {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use irmut_findings::{is_html_report, merged_html_report, write_atomically};
+use irmut_findings::{is_html_report, markdown_comment, merged_html_report, write_atomically};
 
 use crate::files::{failure_in, note, print};
 use crate::status::{CommandResult, Status};
@@ -17,6 +17,10 @@ pub struct Args {
     /// Where the page goes [default: report.html in the first folder]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+
+    /// Write one short comment for a pull request instead [default: to standard output]
+    #[arg(long)]
+    markdown: bool,
 }
 
 pub fn run(args: &Args) -> CommandResult {
@@ -28,12 +32,15 @@ pub fn run(args: &Args) -> CommandResult {
     }
     let (mut dirs, mut seen) = (args.dirs.clone(), HashSet::new());
     dirs.retain(|dir| seen.insert(dir.canonicalize().ok()));
-    let path = args.output.clone().unwrap_or_else(|| dirs[0].join("report.html"));
+    let path = args
+        .output
+        .clone()
+        .unwrap_or_else(|| if args.markdown { "-".into() } else { dirs[0].join("report.html") });
     let is_someone_elses = |page: Vec<u8>| !page.is_empty() && !is_html_report(&page);
-    if args.output.is_none() && std::fs::read(&path).is_ok_and(is_someone_elses) {
+    if args.output.is_none() && !args.markdown && std::fs::read(&path).is_ok_and(is_someone_elses) {
         return Err(failure_in(&path, "irmut did not write this; say with -o where the page goes"));
     }
-    let page = merged_html_report(&dirs, note)?;
+    let page = if args.markdown { markdown_comment(&dirs, note)? } else { merged_html_report(&dirs, note)? };
     if path.as_os_str() == "-" {
         print(page)?;
     } else {

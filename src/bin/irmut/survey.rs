@@ -61,7 +61,10 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let mut settings = Settings::default();
     (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
     settings.codegen = args.codegen.settings();
-    (settings.subject, settings.options) = (args.subject.subject()?, args.subject.llvm_option.clone());
+    (settings.subject, settings.options) = (
+        args.subject.subject()?,
+        [args.subject.llvm_option.clone(), args.codegen.processor_options()].concat(),
+    );
     inputs.accept(&settings.subject);
     let mut harness = Harness::new(&settings)?;
     let seeds: Vec<_> = match args.files.is_empty() {

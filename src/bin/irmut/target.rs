@@ -1,8 +1,9 @@
-//! The flags that choose code generation.
+//! The flags that choose code generation, and the processor.
 
 use irmut::ir::Codegen;
 use irmut_findings::Header;
 use irmut_harness::Settings;
+use irmut_subject::ToolFlags;
 
 #[derive(clap::Args)]
 pub struct CodegenArguments {
@@ -14,13 +15,13 @@ pub struct CodegenArguments {
     #[arg(short = 'O', value_name = "0-3", requires = "codegen", value_parser = clap::value_parser!(u8).range(..=3))]
     level: Option<u8>,
 
-    /// The CPU of --codegen
-    #[arg(long, value_name = "CPU", requires = "codegen")]
+    /// The processor that the passes or --codegen are to work for
+    #[arg(long, value_name = "CPU")]
     mcpu: Option<String>,
 
     /// Its features
-    #[arg(long, value_name = "+A,-B", requires = "codegen", allow_hyphen_values = true)]
-    mattr: Option<String>,
+    #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
+    mattr: Vec<String>,
 
     /// Select instructions with GlobalISel, falling back to SelectionDAG
     #[arg(long, requires = "codegen")]
@@ -33,7 +34,7 @@ impl CodegenArguments {
         self.codegen
             && self.level.is_none()
             && self.mcpu.is_none()
-            && self.mattr.is_none()
+            && self.mattr.is_empty()
             && !self.global_isel
     }
 
@@ -49,12 +50,19 @@ impl CodegenArguments {
         Ok(())
     }
 
+    /// `--mcpu` and `--mattr`, as options of passes. With `--codegen` they are the back end's alone.
+    pub fn processor_options(&self) -> Vec<String> {
+        let mut flags = ToolFlags::default();
+        (flags.mcpu, flags.mattr) = (self.mcpu.clone(), self.mattr.clone());
+        if self.codegen { Vec::new() } else { flags.processor_options() }
+    }
+
     /// `None` without `--codegen`.
     pub fn settings(&self) -> Option<Codegen> {
         let mut codegen = self.codegen.then(Codegen::default)?;
         codegen.level = self.level.unwrap_or(codegen.level);
         codegen.cpu = self.mcpu.clone().unwrap_or_default();
-        codegen.features = self.mattr.clone().unwrap_or_default();
+        codegen.features = self.mattr.join(",");
         codegen.global_isel = self.global_isel;
         Some(codegen)
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use irmut_ir::internal::{Code, Passes, without_fixpoint_check};
-use irmut_ir::{CodegenError, Module, PassEvent, PipelineError, Target};
+use irmut_ir::{Codegen, CodegenError, Module, PassEvent, PipelineError, Target};
 use irmut_oracle::Baseline;
 
 use super::Outside;
@@ -27,6 +27,8 @@ pub(crate) struct OutsideEngine {
     options: Vec<String>,
     visit_limit: Option<String>,
     counts_visits: Option<bool>,
+    /// What the passes are to optimise for.
+    processor: Codegen,
 }
 
 /// A server's answer or end, and what it printed.
@@ -84,7 +86,7 @@ fn body(text: &[u8]) -> &[u8] {
 
 impl OutsideEngine {
     pub fn new(llvm: &Arc<Outside>, settings: &Settings, target: &Target) -> Result<Self, SetupError> {
-        let (triple, mut options) = (target.triple(), settings.options.clone());
+        let (triple, mut options) = (target.triple(), settings.llvm_options());
         if !llvm.has("target", triple)? && (target.is_forced() || settings.codegen.is_some()) {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
@@ -143,7 +145,14 @@ impl OutsideEngine {
                 passes
             }
         };
-        Ok(Self { llvm: llvm.clone(), passes, options, visit_limit: None, counts_visits: None })
+        Ok(Self {
+            llvm: llvm.clone(),
+            passes,
+            options,
+            visit_limit: None,
+            counts_visits: None,
+            processor: settings.processor(),
+        })
     }
 
     fn request<'a>(&'a self, input: &'a [u8]) -> Request<'a> {
@@ -152,6 +161,7 @@ impl OutsideEngine {
             action: "passes",
             input,
             passes: &self.passes,
+            codegen: Some(&self.processor),
             is_trusted: age == Ordering::Equal,
             runs_as_read: age == Ordering::Greater,
             ..Request::default()
@@ -167,7 +177,8 @@ impl OutsideEngine {
         let is_armed = probe.coverage().and_then(|coverage| coverage.mailbox()).is_some();
         // A search runs far more inputs than it reports.
         request.runs_as_read &= !is_armed;
-        request.logs_passes = request.codegen.is_none() && probe.wants_passes();
+        let runs_passes = request.action == "passes";
+        request.logs_passes = runs_passes && probe.wants_passes();
         let key = self.llvm.key(is_armed, &self.options());
         let mut server = self.llvm.take_server(&key)?;
         probe.begin();
@@ -179,7 +190,7 @@ impl OutsideEngine {
         }
         let log = server.take_log();
         let Log { passes, rest } = Log::read(&log);
-        request.codegen.iter().for_each(|_| probe.pass(PassEvent::Starting, CODEGEN));
+        (!runs_passes).then(|| probe.pass(PassEvent::Starting, CODEGEN));
         for pass in &passes {
             probe.pass(PassEvent::Starting, &pass.name);
             pass.invalidates.then(|| probe.pass(PassEvent::Changed, &pass.name));
@@ -208,9 +219,7 @@ impl OutsideEngine {
         }
         match reply.status {
             Status::Unreadable => Err(self.llvm.not_read(&reply.message)),
-            Status::Refused if request.codegen.is_none() => {
-                Err(PipelineError::new(&self.passes, reply.message).into())
-            }
+            Status::Refused if runs_passes => Err(PipelineError::new(&self.passes, reply.message).into()),
             _ => Ok(reply),
         }
     }

@@ -29,7 +29,7 @@ pub(super) struct Helper {
     /// The process that started it, and alone can wait for it.
     parent: u32,
     pub version: Version,
-    /// LLVM's files, each with the address at which the helper has it.
+    /// The plugins and then LLVM's files, each with the address at which the helper has it.
     pub files: Vec<(PathBuf, usize)>,
 }
 
@@ -51,6 +51,8 @@ impl Helper {
             .arg0("irmut-helper")
             .arg(library.targets.join(" "))
             .args(&library.files)
+            .args(library.extensions.first().map(|_| "--"))
+            .args(&library.extensions)
             .stdin(theirs)
             .stdout(Stdio::piped())
             .stderr(complaints.try_clone()?)
@@ -58,7 +60,11 @@ impl Helper {
             .map_err(|error| io::Error::other(format!("irmut's helper does not start: {error}")))?;
         let Some(mut greeting) = process.stdout.take().and_then(|pipe| Fields::receive(pipe).ok()) else {
             let (status, said) = (process.wait()?, contents(&complaints));
-            let said = if said.trim().is_empty() { format!("loading it ended in {status}") } else { said };
+            let said = if status.code().is_none() {
+                format!("it died of {status} while loading\n{said}")
+            } else {
+                said
+            };
             return Err(io::Error::other(said.trim()));
         };
         let (version, mut files) = (Version([(); 3].map(|()| greeting.number() as u32)), Vec::new());
@@ -67,8 +73,9 @@ impl Helper {
         }
         let is_llvms =
             |path: &PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(b"libLLVM"));
-        files.retain(|(path, _)| is_llvms(path) || library.files.contains(path));
-        files.sort();
+        let is_plugin = |path: &PathBuf| library.extensions.iter().skip(1).any(|plugin| plugin == path);
+        files.retain(|(path, _)| is_llvms(path) || library.files.contains(path) || is_plugin(path));
+        files.sort_by_key(|(path, _)| (!is_plugin(path), path.clone()));
         Ok(Self { control, process, parent: std::process::id(), version, files })
     }
 

@@ -18,12 +18,15 @@ const HOST: Architecture =
     if cfg!(target_arch = "aarch64") { Architecture::Aarch64 } else { Architecture::X86_64 };
 
 /// What the helper is to load.
+#[derive(Clone)]
 pub(super) struct Library {
     /// One file, or several from a build with `BUILD_SHARED_LIBS`. These bring the rest along.
     pub files: Vec<PathBuf>,
     /// As in `LLVMInitializeX86Target`.
     pub targets: Vec<String>,
     pub has_assertions: bool,
+    /// The runner of plugins and then the plugins, or nothing.
+    pub extensions: Vec<PathBuf>,
     /// The folder that it was found in, if it is known to be this LLVM's alone.
     tree: Option<PathBuf>,
 }
@@ -129,7 +132,13 @@ impl Library {
 
     /// Of the parts of a build, only those with something of the C API are loaded by name.
     fn of(candidates: Vec<PathBuf>, tree: Option<PathBuf>) -> io::Result<Self> {
-        let mut library = Self { files: Vec::new(), targets: Vec::new(), has_assertions: false, tree };
+        let mut library = Self {
+            files: Vec::new(),
+            targets: Vec::new(),
+            has_assertions: false,
+            extensions: Vec::new(),
+            tree,
+        };
         for file in candidates {
             let bytes = elf::map(&file)?;
             let elf = object::File::parse(&*bytes).ok().filter(|elf| elf.kind() == ObjectKind::Dynamic);
@@ -162,12 +171,14 @@ impl Library {
         }
     }
 
-    /// A tool that was built with this very library.
-    pub fn tool(&self, name: &str, major: u32) -> Option<PathBuf> {
-        let debians = PathBuf::from(format!("/usr/lib/llvm-{major}"));
-        let above = self.files.first()?.parent()?.parent()?.to_owned();
-        let is_its_own = |tree: &PathBuf| whole_libraries_in(&tree.join("lib")) == self.files;
-        let trees = self.tree.iter().cloned().chain([above, debians].into_iter().filter(is_its_own));
-        trees.map(|tree| tree.join("bin").join(name)).find(|tool| tool.is_file())
+    /// The folders whose `bin` and `include` belong to this very library.
+    pub fn trees(&self, major: u32) -> Vec<PathBuf> {
+        let above = self.files.iter().take(1).filter_map(|file| Some(file.parent()?.parent()?.to_owned()));
+        let guesses = above.chain([PathBuf::from(format!("/usr/lib/llvm-{major}"))]);
+        self.tree
+            .iter()
+            .cloned()
+            .chain(guesses.filter(|tree| whole_libraries_in(&tree.join("lib")) == self.files))
+            .collect()
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Log<'l> {
 }
 
 /// Passes are mostly named after their classes, so this names one that the built-in LLVM does not have.
-fn name_by_convention(class: &str) -> String {
+pub(crate) fn name_by_convention(class: &str) -> String {
     let class: Vec<char> =
         class.rsplit("::").next().unwrap_or(class).trim_end_matches("Pass").chars().collect();
     let starts_word = |at: usize| {

@@ -2,10 +2,12 @@
 
 mod archives;
 mod bridge;
+mod cache;
 mod engine;
 mod helper;
 mod library;
 mod log;
+mod runner;
 mod search;
 mod server;
 mod wire;
@@ -23,6 +25,7 @@ use helper::Helper;
 use irmut_coverage::{Coverage, Unavailable};
 use irmut_ir::OptionError;
 use library::Library;
+pub(crate) use log::name_by_convention;
 pub(crate) use search::{installed, of_rustc, with_major};
 use server::{Request, Server, Status};
 
@@ -66,7 +69,7 @@ impl fmt::Debug for Outside {
 
 impl PartialEq for Outside {
     fn eq(&self, other: &Self) -> bool {
-        self.library.files == other.library.files
+        (&self.library.files, &self.library.extensions) == (&other.library.files, &other.library.extensions)
     }
 }
 
@@ -89,8 +92,18 @@ thread_local! {
 impl Outside {
     /// Loads the LLVM at a path. The error is the cause alone.
     pub fn open(path: PathBuf) -> io::Result<Self> {
+        Self::load(Library::at(&path)?, path)
+    }
+
+    /// The same LLVM in another helper, with these plugins.
+    pub fn with_plugins(&self, plugins: &[PathBuf]) -> io::Result<Self> {
+        let mut library = self.library.clone();
+        library.extensions = [&[self.runner()?], plugins].concat();
+        Self::load(library, self.path.clone())
+    }
+
+    fn load(library: Library, path: PathBuf) -> io::Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let library = Library::at(&path)?;
         let helper = Helper::start(&library)?;
         let code =
             helper.files.iter().map(|(file, base)| Image::open(file, *base)).collect::<Result<_, _>>()?;
@@ -108,7 +121,11 @@ impl Outside {
 
     /// The file of one of its tools, if it came with them.
     pub fn tool(&self, name: &str) -> Option<PathBuf> {
-        self.library.tool(name, self.version().0[0])
+        self.library
+            .trees(self.version().0[0])
+            .iter()
+            .map(|tree| tree.join("bin").join(name))
+            .find(|tool| tool.is_file())
     }
 
     /// Sets a breakpoint on each of its blocks, for the runs whose probe has this coverage.
@@ -169,7 +186,7 @@ impl Outside {
     }
 
     /// Through the C API, LLVM passes over an option that it does not have, and only prints about a bad value.
-    fn check_option(&self, option: &str) -> io::Result<Result<(), OptionError>> {
+    pub fn check_option(&self, option: &str) -> io::Result<Result<(), OptionError>> {
         let name = option.split('=').next().unwrap_or_default();
         if self.option_names.get().is_none() {
             let help = Server::start(&self.helper, &["-help-list-hidden".to_owned()])?.take_log();

@@ -1,0 +1,192 @@
+//! The blocks of a patch. Their breakpoints are set again before every run, so each run says which
+//! of them it reached.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use irmut_coverage::{Coverage, Shared};
+use irmut_findings::ChangedLine;
+use irmut_harness::{Probe, Subject};
+use irmut_ir::child;
+use irmut_ir::isolate::Limits;
+
+use crate::plan::{CorpusEntry, Origin, PipelineState};
+use crate::tuning::aim::MAX_BLOCKS;
+use crate::{Campaign, CampaignError, Diff};
+
+const WITHOUT_LINE_TABLES: &str = "the code that only the given tests reach";
+
+pub struct Aim {
+    lines: Vec<ChangedLine>,
+    /// Ascending. A block's place here is how the campaign names it.
+    blocks: Vec<u32>,
+    /// For each block, the lines that have code in it.
+    lines_of: Vec<Vec<usize>>,
+    /// The runs that have reached each block, over all jobs.
+    block_runs: Shared<AtomicU64>,
+    /// For each line, the runs that reached it and then those that were judged.
+    line_runs: Shared<AtomicU64>,
+}
+
+fn changed_line(place: String, code: &str) -> ChangedLine {
+    let mut line = ChangedLine::default();
+    (line.place, line.code) = (place, code.trim().to_owned());
+    line
+}
+
+impl Aim {
+    /// `tell` hears what stands in for the patch where its lines cannot be found.
+    pub fn new(
+        diff: &Diff,
+        subject: &Subject,
+        has_tests: bool,
+        mut tell: impl FnMut(String),
+    ) -> Result<Self, CampaignError> {
+        let (sources, refuse): (Vec<_>, _) =
+            (diff.sources().collect(), |cause| Err(CampaignError::Diff(cause)));
+        let wanted: Vec<_> =
+            sources.iter().map(|(file, lines)| (*file, lines.keys().copied().collect())).collect();
+        let found =
+            subject.blocks_of_lines(&wanted).map_err(|error| CampaignError::Diff(error.to_string()))?;
+        let Some(found) = found.filter(|_| !sources.is_empty()) else {
+            let why = match sources.is_empty() {
+                true => "it changes no C or C++ file".to_owned(),
+                false => format!("{subject} has no line tables (build it with -g1, uncompressed)"),
+            };
+            if !has_tests {
+                return refuse(format!("{why}, and no test was given or found in it to aim by"));
+            }
+            tell(format!("--diff: {why}; aiming at {WITHOUT_LINE_TABLES}"));
+            return Self::of(vec![changed_line(WITHOUT_LINE_TABLES.to_owned(), "")], Vec::new());
+        };
+        if found.is_empty() {
+            let files: Vec<_> = sources.iter().map(|(file, _)| file.display().to_string()).collect();
+            return refuse(format!(
+                "no changed line of {} has code in {subject}; was it built with the patch?",
+                files.join(", ")
+            ));
+        }
+        let line = |&(file, number): &(usize, u64)| {
+            changed_line(format!("{}:{number}", sources[file].0.display()), &sources[file].1[&number])
+        };
+        let pairs = found
+            .values()
+            .enumerate()
+            .flat_map(|(line, blocks)| blocks.iter().map(move |&block| (block, line)));
+        Self::of(found.keys().map(line).collect(), pairs.collect())
+    }
+
+    fn of(lines: Vec<ChangedLine>, pairs: Vec<(u32, usize)>) -> Result<Self, CampaignError> {
+        let (block_runs, line_runs) =
+            (Shared::new(pairs.len().max(MAX_BLOCKS))?, Shared::new(2 * lines.len())?);
+        let mut aim = Self { lines, blocks: Vec::new(), lines_of: Vec::new(), block_runs, line_runs };
+        aim.watch(pairs);
+        Ok(aim)
+    }
+
+    fn watch(&mut self, mut pairs: Vec<(u32, usize)>) {
+        pairs.sort_unstable();
+        for same_block in pairs.chunk_by(|one, other| one.0 == other.0) {
+            self.blocks.push(same_block[0].0);
+            self.lines_of.push(same_block.iter().map(|pair| pair.1).collect());
+        }
+    }
+
+    /// Where no line was found, watches the blocks that the user's seeds reach and the built-in ones do not.
+    pub fn fill_in(
+        &mut self,
+        campaign: &Campaign,
+        pipelines: &mut [PipelineState],
+        entries: &[CorpusEntry],
+        coverage: &mut Coverage,
+    ) {
+        if !self.blocks.is_empty() {
+            return;
+        }
+        let limits = Limits { time: campaign.timeout, memory_bytes: campaign.memory_bytes };
+        // A block trips once, so what the later seeds trip is theirs alone.
+        let tripped = child::run(limits, |parent| {
+            for origin in [Origin::BuiltInSeed, Origin::UserSeed] {
+                for entry in entries.iter().filter(|entry| entry.origin == origin && !entry.is_large()) {
+                    let harness = &mut pipelines[entry.pipeline].harness;
+                    let Some(module) =
+                        harness.load(&entry.bitcode).ok().filter(|module| harness.takes(module))
+                    else {
+                        continue;
+                    };
+                    irmut_ir::isolate::restart_clock(limits.time);
+                    let _ = harness.stage().run(module, &mut Covering(coverage));
+                    if origin == Origin::UserSeed {
+                        parent.send(&coverage.tripped().to_vec());
+                    }
+                }
+            }
+        });
+        let blocks: BTreeSet<u32> = tripped.into_iter().flat_map(|child| child.messages).flatten().collect();
+        self.watch(
+            blocks
+                .iter()
+                .step_by(blocks.len().div_ceil(MAX_BLOCKS).max(1))
+                .map(|&block| (block, 0))
+                .collect(),
+        );
+    }
+
+    pub fn blocks(&self) -> &[u32] {
+        &self.blocks
+    }
+
+    /// Counts a run that tripped these blocks, and returns the places of those that are watched.
+    pub fn count(&self, tripped: &[u32], is_judged: bool) -> Vec<usize> {
+        let places: Vec<_> =
+            tripped.iter().filter_map(|block| self.blocks.binary_search(block).ok()).collect();
+        places.iter().for_each(|&place| _ = self.block_runs[place].fetch_add(1, Relaxed));
+        for line in places.iter().flat_map(|&place| &self.lines_of[place]).collect::<BTreeSet<_>>() {
+            self.line_runs[2 * line].fetch_add(1, Relaxed);
+            self.line_runs[2 * line + 1].fetch_add(is_judged.into(), Relaxed);
+        }
+        places
+    }
+
+    /// Whether a run tripped one of `new` between its first watched block and its last, and so in the patch's own work.
+    pub fn holds_any(&self, new: &[u32], tripped: &[u32]) -> bool {
+        let is_watched = |block: &u32| self.blocks.binary_search(block).is_ok();
+        let span = tripped.iter().position(is_watched).zip(tripped.iter().rposition(is_watched));
+        span.is_some_and(|(first, last)| tripped[first..=last].iter().any(|block| new.contains(block)))
+    }
+
+    /// How many runs have reached the block at a place. A peer may name one that is not watched here.
+    pub fn runs_of(&self, place: usize) -> u64 {
+        self.block_runs.get(place).map_or(u64::MAX, |runs| runs.load(Relaxed))
+    }
+
+    /// The lines, with their counts so far.
+    pub fn lines(&self) -> Vec<ChangedLine> {
+        let mut lines = self.lines.clone();
+        for (line, runs) in lines.iter_mut().zip(self.line_runs.chunks(2)) {
+            (line.reached, line.judged) = (runs[0].load(Relaxed), runs[1].load(Relaxed));
+        }
+        lines
+    }
+}
+
+struct Covering<'a>(&'a mut Coverage);
+
+impl Probe for Covering<'_> {
+    fn begin(&mut self) {
+        self.0.begin();
+    }
+
+    fn end(&mut self) {
+        self.0.end();
+    }
+
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        Some(self.0)
+    }
+
+    fn wants_passes(&mut self) -> bool {
+        false
+    }
+}

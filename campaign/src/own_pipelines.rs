@@ -1,0 +1,100 @@
+//! The pipelines that the user's seeds name for themselves, in a comment or in `RUN` lines.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use irmut_findings::{Header, LitTest};
+use irmut_harness::Harness;
+use irmut_ir::Target;
+
+use crate::seeds::{Skipped, files_at};
+use crate::{Campaign, CampaignError, Pipeline};
+
+/// Each pipeline runs every seed and gets an equal share of the time, so a large folder's rare ones must go.
+const MAX_PIPELINES: usize = 16;
+const MAX_NOTES: usize = 20;
+
+fn triple_of(file: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(file);
+    let triple = text.lines().find_map(|line| line.strip_prefix("target triple = \"")?.split('"').next())?;
+    Target::forced(triple).is_ok().then(|| triple.to_owned())
+}
+
+/// `common` has what the command line says, which wins.
+fn pipeline_for(header: Header, file: &[u8], common: &Pipeline) -> Pipeline {
+    let mut pipeline = common.with_passes(header.passes.as_ref().unwrap_or(&common.passes));
+    (pipeline.codegen, pipeline.options) =
+        (header.codegen, [header.options, common.options.clone()].concat());
+    // A back end or a processor is meant for the file's own target, and mutants of other seeds must have that too.
+    let is_for_a_target = pipeline.codegen.is_some() || pipeline.processor() != Default::default();
+    pipeline.triple =
+        pipeline.triple.or(header.triple).or_else(|| is_for_a_target.then(|| triple_of(file))?);
+    pipeline
+}
+
+impl Campaign {
+    /// The pipelines that the seeds name, each like `common` in all else, the commonest first.
+    /// `tell` hears what was taken and what was passed over.
+    pub fn pipelines_of_seeds(
+        &self,
+        common: &Pipeline,
+        mut tell: impl FnMut(String),
+    ) -> Result<Vec<Pipeline>, CampaignError> {
+        let (mut named, mut notes) =
+            (Vec::<(Pipeline, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
+        let mut note = |text: String, place: String| notes.entry(text).or_insert((place, 0)).1 += 1;
+        for path in files_at(&self.seeds, &mut Skipped::default())? {
+            let is_fit = path != Path::new("-")
+                && path.metadata().is_ok_and(|data| data.is_file() && data.len() <= self.size_limit as u64);
+            let Some(file) = is_fit.then(|| std::fs::read(&path).ok()).flatten() else { continue };
+            let headers = match Header::parse(&file) {
+                Ok(header) if header.names_a_stage() => {
+                    note(format!("took {}", header.summary()), path.display().to_string());
+                    vec![header]
+                }
+                Ok(_) => {
+                    let test = LitTest::read(&file, &common.subject);
+                    test.notes
+                        .into_iter()
+                        .for_each(|(line, text)| note(text, format!("{}:{line}", path.display())));
+                    test.runs.into_iter().map(|run| run.header).collect()
+                }
+                Err(cause) => {
+                    note(format!("passed over: {cause}"), path.display().to_string());
+                    Vec::new()
+                }
+            };
+            for pipeline in headers.into_iter().map(|header| pipeline_for(header, &file, common)) {
+                match named.iter_mut().find(|known| known.0 == pipeline) {
+                    Some(known) => known.1 += 1,
+                    None => named.push((pipeline, 1)),
+                }
+            }
+        }
+        let mut notes: Vec<_> = notes.into_iter().collect();
+        notes.sort_by_key(|(_, (_, count))| std::cmp::Reverse(*count));
+        for (text, (place, count)) in notes.iter().take(MAX_NOTES) {
+            tell(format!(
+                "{place}{}: {text}",
+                if *count > 1 { format!(" and {} more", count - 1) } else { String::new() }
+            ));
+        }
+        named.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let (mut pipelines, mut refusal) = (Vec::new(), None);
+        for (index, (pipeline, _)) in named.iter().enumerate() {
+            match Harness::new(pipeline) {
+                _ if pipelines.len() == MAX_PIPELINES => {
+                    tell(format!(
+                        "passed over {} rarer pipelines; name fewer tests to fuzz those",
+                        named.len() - index
+                    ));
+                    break;
+                }
+                Ok(_) => pipelines.push(pipeline.clone()),
+                Err(error) => tell(format!("passed over a pipeline: {}", refusal.insert(error))),
+            }
+        }
+        // To fuzz something else in place of all that was asked for would look like a clean result.
+        refusal.filter(|_| pipelines.is_empty()).map_or(Ok(pipelines), |error| Err(error.into()))
+    }
+}

@@ -1,0 +1,32 @@
+//! Which of the user's tests an input came from, and how.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The way from a test to a mutant.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The function and its file, as `@f of tests/add.ll`.
+    pub test: String,
+    /// The strategy of each step, oldest first.
+    pub edits: Vec<String>,
+}
+
+impl Origin {
+    /// That of the test itself.
+    pub fn new(test: String) -> Self {
+        Self { test, edits: Vec::new() }
+    }
+}
+
+impl fmt::Display for Origin {
+    /// One sentence.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.edits[..] {
+            [] => write!(out, "It shows on {} as it is.", self.test),
+            edits => write!(out, "It came from {}, by these edits: {}.", self.test, edits.join(", ")),
+        }
+    }
+}
