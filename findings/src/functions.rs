@@ -9,7 +9,7 @@ use irmut_oracle::{FunctionReport, Report};
 use irmut_subject::Output;
 use serde::{Deserialize, Serialize};
 
-use crate::isolated::{MEMORY_BYTES, ORACLE_TIME};
+use crate::isolated::{MEMORY_BYTES, ORACLE_TIME, named_as_in_pipeline};
 use crate::{Inputs, Kind, RunError, Verdict};
 
 /// The answer about one function.
@@ -81,6 +81,7 @@ pub fn judge_each_function(
         let (count, mut functions) = (reports.len(), Vec::new());
         for report in reports {
             let verdict = harness.blame(input, Report::from_iter([report.clone()]), &mut ()).ok()?.into();
+            let verdict = named_as_in_pipeline(verdict, harness);
             functions.push(FunctionVerdict { verdict, ..report.into() });
             progress(functions.len(), count);
             isolate::restart_clock(ORACLE_TIME);

@@ -121,11 +121,14 @@ pub fn run_isolated(harness: &mut Harness, input: &[u8], timeout: Duration) -> R
 }
 
 pub(crate) fn run_within(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {
-    let mut verdict = run_once(harness, input, limits)?;
+    run_once(harness, input, limits).map(|verdict| named_as_in_pipeline(verdict, harness))
+}
+
+pub(crate) fn named_as_in_pipeline(mut verdict: Verdict, harness: &Harness) -> Verdict {
     if let Verdict::Found(Finding { pass: Some(pass), .. }) = &mut verdict {
         *pass = harness.settings().name_in_pipeline(pass);
     }
-    Ok(verdict)
+    verdict
 }
 
 fn run_once(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdict, RunError> {

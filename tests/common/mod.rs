@@ -76,7 +76,7 @@ pub fn planted_plugin() -> &'static str {
         let plugin = format!("{}/planted-{key:x}.so", env!("CARGO_TARGET_TMPDIR"));
         if !Path::new(&plugin).exists() {
             let draft = format!("{plugin}.{}", std::process::id());
-            let own = ["-shared", "-fPIC", "-w", source.to_str().unwrap(), "-o", &draft];
+            let own = ["-shared", "-fPIC", "-g1", "-w", source.to_str().unwrap(), "-o", &draft];
             let ran = run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"");
             assert_eq!(ran.status, Some(0), "{}", ran.stderr);
             std::fs::rename(draft, &plugin).unwrap();

@@ -1,4 +1,4 @@
-//! `irmut check`: a verdict on each function of one module.
+//! `irmut check`: a verdict on each function of a module, or of a folder of tests.
 
 use std::fs::File;
 use std::io::Write;
@@ -7,17 +7,19 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use irmut::ir::{Module, Target};
+use irmut::ir::Module;
 use irmut::oracle::{self, Baseline};
 use irmut_findings::{
-    DEFAULT_TIMEOUT, Finding, FunctionVerdict, Novelty, Verdict, describe, describe_function,
-    judge_each_function, run_isolated,
+    DEFAULT_TIMEOUT, Finding, FunctionVerdict, Header, Novelty, Verdict, describe, describe_function,
+    fold_advice, judge_each_function, run_isolated,
 };
-use irmut_harness::{Harness, Settings};
-use serde_json::{Value, json};
+use irmut_harness::{Harness, Settings, Subject};
+use walkdir::WalkDir;
 
-use crate::files::{Inputs, failure_in, print, unreadable};
-use crate::status::{CommandResult, Failure, Status};
+use crate::checked::{Checked, Tally};
+use crate::files::{Inputs, failure_in, note, print, shown, unreadable};
+use crate::jobs::{Job, jobs};
+use crate::status::{CommandResult, Failure};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
@@ -26,7 +28,8 @@ const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The source. Without AFTER, --passes or --codegen, its @tgt is checked against its @src
+    /// The source, or a folder of tests. Without AFTER, --passes or --codegen, its @tgt is checked against
+    /// its @src, or else it is run as its opening comment or its RUN lines say
     file: PathBuf,
 
     /// The optimised module
@@ -50,6 +53,10 @@ pub struct Args {
     #[command(flatten)]
     baseline: BaselineArguments,
 
+    /// Also say where a fold stops at commuted operands, an added flag or a second use
+    #[arg(long, conflicts_with_all = ["after", "codegen"])]
+    fold_advice: bool,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -72,52 +79,189 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let mut oracle = oracle::Settings::thorough();
-    (oracle.inputs, oracle.seed, oracle.fuel) = (args.inputs.get(), args.seed, args.fuel);
-    let mut settings = Settings::default();
-    (settings.triple, settings.oracle, settings.judges_unchanged) =
-        (args.mtriple.clone(), Some(oracle.clone()), true);
-    (settings.subject, settings.options) = (args.subject.subject()?, args.subject.llvm_option.clone());
-    inputs.accept(&settings.subject);
-    let baseline = args.baseline.baseline(&settings.subject)?;
-    settings.codegen = args.codegen.settings();
-    if args.passes.is_none() && settings.codegen.is_none() {
-        if baseline.is_some() {
+    let subject = args.subject.subject()?;
+    inputs.accept(&subject);
+    let checker = Checker { args, baseline: args.baseline.baseline(&subject)?, subject };
+    let (is_folder, mut tally) = (args.file.is_dir() && args.after.is_none(), Tally::default());
+    let paths = if is_folder { tests_in(&args.file)? } else { vec![args.file.clone()] };
+    for path in &paths {
+        tally.files += 1;
+        let mut runs = match checker.check(path, inputs) {
+            Ok(runs) if runs.is_empty() && !is_folder => return Err(lacking(path, "src")),
+            Err(failure) if is_folder => vec![(String::new(), Err(failure))],
+            runs => runs?,
+        };
+        if runs.len() == 1 && !is_folder {
+            let checked = runs.remove(0).1?;
+            print(if args.json { format!("{}\n", checked.json) } else { checked.text })?;
+            return Ok(checked.status);
+        }
+        tally.passed_over += usize::from(runs.is_empty());
+        for (label, run) in runs {
+            let Ok(mut checked) = run.inspect_err(|failure| note(&failure.message)) else {
+                tally.unusable += 1;
+                continue;
+            };
+            let name = shown(path) + &label;
+            if !args.json {
+                print(format!("{name}: {}", checked.text))?;
+            }
+            checked.json["name"] = name.into();
+            tally.runs.push(checked);
+        }
+    }
+    print(if args.json { format!("{}\n", tally.json()) } else { tally.text() })?;
+    if tally.runs.is_empty() && tally.unusable == 0 {
+        return Err(failure_in(&args.file, "no .ll or .bc file in it says what to run; give --passes"));
+    }
+    Ok(tally.status())
+}
+
+fn tests_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let is_test =
+        |path: &Path| path.extension().is_some_and(|end| end == "ll" || end == "bc") && !path.is_dir();
+    let paths = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(|entry| entry.map(|entry| entry.into_path()));
+    let paths: Vec<_> = paths.collect::<Result<_, _>>().map_err(|error| failure_in(folder, error))?;
+    Ok(paths.into_iter().filter(|path| is_test(path)).collect())
+}
+
+fn lacking(path: &Path, name: &str) -> Failure {
+    failure_in(
+        path,
+        format!("no @{name} is defined; give --passes or a second file, or define @src and @tgt"),
+    )
+}
+
+/// Whether a file has a comment or a `RUN` line to go by, and no pair, which would win over them.
+fn says_what_to_run(file: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(file);
+    let defines =
+        |name| text.lines().any(|line| line.trim_start().starts_with("define") && line.contains(name));
+    !(defines("@src(") && defines("@tgt("))
+        && (text.contains("RUN:") || !Header::parse(file).is_ok_and(|header| !header.names_a_stage()))
+}
+
+/// A label, as [`Job`] has, and what came of the run.
+type Run = (String, Result<Checked, Failure>);
+
+struct Checker<'a> {
+    args: &'a Args,
+    subject: Subject,
+    baseline: Option<Subject>,
+}
+
+impl Checker<'_> {
+    /// Empty if nothing says what to do with the file.
+    fn check(&self, path: &Path, inputs: &mut Inputs) -> Result<Vec<Run>, Failure> {
+        let (args, file) = (self.args, inputs.bytes(path)?);
+        let is_told = args.passes.is_some() || args.codegen.settings().is_some();
+        if is_told || args.after.is_none() && says_what_to_run(&file) {
+            let mut jobs = jobs(path, &file, inputs, &self.subject, is_told)?;
+            jobs.retain(|job| is_told || job.header.names_a_stage());
+            return Ok(jobs.iter().map(|job| (job.label.clone(), self.run(path, job))).collect());
+        }
+        let Some(functions) = self.compare(path, file, inputs)? else { return Ok(Vec::new()) };
+        let plainly = |finding: &Finding| format!("{}: {}", finding.kind.name(), finding.detail);
+        let checked = Checked::new(&FunctionVerdict::worst(&functions), &functions, &plainly, None);
+        Ok(vec![(String::new(), Ok(checked))])
+    }
+
+    fn oracle(&self) -> oracle::Settings {
+        let (args, mut oracle) = (self.args, oracle::Settings::thorough());
+        (oracle.inputs, oracle.seed, oracle.fuel) = (args.inputs.get(), args.seed, args.fuel);
+        oracle
+    }
+
+    fn settings(&self, job: &Job) -> Settings {
+        let (args, mut header) = (self.args, job.header.clone());
+        if args.passes.is_some() {
+            // The triple of a `; codegen:` comment is the back end's alone.
+            header.triple = header.triple.filter(|_| header.codegen.is_none());
+            (header.passes, header.codegen) = (args.passes.clone(), None);
+        } else if let Some(given) = args.codegen.settings() {
+            header.codegen = header.codegen.filter(|_| args.codegen.is_bare()).or(Some(given));
+        }
+        header.triple = args.mtriple.clone().or(header.triple);
+        header.options.extend_from_slice(&args.subject.llvm_option);
+        if header.codegen.is_none() {
+            header.options.extend(args.codegen.processor_options());
+        }
+        let mut settings = header.settings_on(&self.subject, &job.input);
+        (settings.oracle, settings.judges_unchanged) = (Some(self.oracle()), true);
+        settings
+    }
+
+    fn run(&self, path: &Path, job: &Job) -> Result<Checked, Failure> {
+        let (settings, input) = (self.settings(job), &job.input);
+        let mut harness = Harness::new(&settings).map_err(|error| match self.args.passes {
+            Some(_) => error.into(),
+            None => failure_in(path, error),
+        })?;
+        let (timeout, failed) =
+            (Duration::from_secs(self.args.timeout.into()), |error| failure_in(path, error));
+        let functions = match settings.codegen {
+            Some(_) => None,
+            None => judge_each_function(&mut harness, input, timeout, &mut progress()).map_err(failed)?,
+        };
+        let verdict = match &functions {
+            Some(functions) => FunctionVerdict::worst(functions),
+            None => run_isolated(&mut harness, input, timeout).map_err(failed)?,
+        };
+        let novelty = match (&verdict, &self.baseline) {
+            (Verdict::Found(finding), Some(baseline)) => {
+                let novelty = Novelty::of(finding.kind, harness.settings(), input, baseline, timeout)?;
+                Some((novelty, novelty.explained(baseline)))
+            }
+            _ => None,
+        };
+        let functions = functions.unwrap_or_default();
+        let describe = if functions.len() > 1 { describe_function } else { describe };
+        let mut checked =
+            Checked::new(&verdict, &functions, &|finding| describe(finding, &harness, input, path), novelty);
+        if self.args.fold_advice && settings.codegen.is_none() {
+            checked.advise(&fold_advice(&mut harness, input, timeout).map_err(failed)?);
+        }
+        Ok(checked)
+    }
+
+    /// Two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.
+    fn compare(
+        &self,
+        path: &Path,
+        file: Vec<u8>,
+        inputs: &mut Inputs,
+    ) -> Result<Option<Vec<FunctionVerdict>>, Failure> {
+        let mut given = Settings::default();
+        given.triple.clone_from(&self.args.mtriple);
+        let (target, settings) = (given.target()?, self.subject.ruling(self.oracle()));
+        let load = |inputs: &mut Inputs, path: &Path, file| {
+            Module::parse_for(&inputs.vet_whole(path, file)?, Some(&target))
+                .map_err(|error| unreadable(path, &error))
+        };
+        let source = load(inputs, path, file)?;
+        if self.baseline.is_some() && !self.args.file.is_dir() {
             return Err(Failure::bad_input("a baseline needs --passes or --codegen to run".to_owned()));
         }
-        let functions = compare(args, &settings.target()?, &settings.subject.ruling(oracle), inputs)?;
-        let plainly = |finding: &Finding| format!("{}: {}", finding.kind.name(), finding.detail);
-        return finish(&FunctionVerdict::worst(&functions), &functions, &plainly, None, args.json);
-    }
-    settings.passes = args.passes.clone().unwrap_or(settings.passes);
-    let input = inputs.vetted(&args.file)?;
-    args.codegen.complete_from(&input, &mut settings).map_err(|error| failure_in(&args.file, error))?;
-    let mut harness = Harness::new(&settings)?;
-    let (timeout, failed) = (Duration::from_secs(args.timeout.into()), |error| failure_in(&args.file, error));
-    let functions = match settings.codegen {
-        Some(_) => None,
-        None => judge_each_function(&mut harness, &input, timeout, &mut progress()).map_err(failed)?,
-    };
-    let verdict = match &functions {
-        Some(functions) => FunctionVerdict::worst(functions),
-        None => run_isolated(&mut harness, &input, timeout).map_err(failed)?,
-    };
-    let novelty = match (&verdict, &baseline) {
-        (Verdict::Found(finding), Some(baseline)) => {
-            let novelty = Novelty::of(finding.kind, harness.settings(), &input, baseline, timeout)?;
-            Some((novelty, novelty.explained(baseline)))
+        if let Some(after) = &self.args.after {
+            let file = inputs.bytes(after)?;
+            let (source, after, mut progress) =
+                (Baseline::new(&source), load(inputs, after, file)?, progress());
+            let reports = source.check_each(&after, &settings);
+            let all = reports.len();
+            let reports = reports.zip(1..).inspect(|(_, done)| progress(*done, all));
+            return Ok(Some(reports.map(|(report, _)| report.into()).collect()));
         }
-        _ => None,
-    };
-    let functions = functions.unwrap_or_default();
-    let describe = if functions.len() > 1 { describe_function } else { describe };
-    finish(
-        &verdict,
-        &functions,
-        &|finding| describe(finding, &harness, &input, &args.file),
-        novelty,
-        args.json,
-    )
+        match ["src", "tgt"]
+            .map(|name| source.function(name).is_some_and(|function| !function.is_declaration()))
+        {
+            [false, _] => Ok(None),
+            [_, false] => Err(lacking(path, "tgt")),
+            _ => Ok(Some(vec![oracle::check_function_pair(&source, "src", "tgt", &settings).into()])),
+        }
+    }
 }
 
 /// Says how many functions are done. It has its own copy of standard error, which a child's replaces.
@@ -130,124 +274,4 @@ fn progress() -> impl FnMut(usize, usize) {
             let _ = writeln!(error, "irmut: checked {done} of {all} functions");
         }
     }
-}
-
-fn compare(
-    args: &Args,
-    target: &Target,
-    settings: &oracle::Settings,
-    inputs: &mut Inputs,
-) -> Result<Vec<FunctionVerdict>, Failure> {
-    let mut load = |path: &Path| {
-        Module::parse_for(&inputs.vetted_whole(path)?, Some(target)).map_err(|error| unreadable(path, &error))
-    };
-    let source = load(&args.file)?;
-    if let Some(after) = &args.after {
-        let (source, after, mut progress) = (Baseline::new(&source), load(after)?, progress());
-        let reports = source.check_each(&after, settings);
-        let all = reports.len();
-        return Ok(reports
-            .zip(1..)
-            .inspect(|(_, done)| progress(*done, all))
-            .map(|(report, _)| report.into())
-            .collect());
-    }
-    match ["src", "tgt"]
-        .into_iter()
-        .find(|name| source.function(name).is_none_or(|function| function.is_declaration()))
-    {
-        Some(name) => Err(failure_in(
-            &args.file,
-            format!("no @{name} is defined; give --passes or a second file, or define @src and @tgt"),
-        )),
-        None => Ok(vec![oracle::check_function_pair(&source, "src", "tgt", settings).into()]),
-    }
-}
-
-fn finish(
-    verdict: &Verdict,
-    functions: &[FunctionVerdict],
-    describe: &dyn Fn(&Finding) -> String,
-    novelty: Option<(Novelty, String)>,
-    as_json: bool,
-) -> CommandResult {
-    if as_json {
-        let mut all = fields(verdict);
-        all["functions"] = functions.iter().map(function_fields).collect();
-        novelty.iter().for_each(|(novelty, _)| all["baseline"] = novelty.name().into());
-        print(format!("{all}\n"))?;
-    } else {
-        let mut parts = vec![text(verdict, describe)];
-        parts.extend(novelty.iter().map(|(_, sentence)| format!("  {sentence}")));
-        let is_another_fault = |other: &&Verdict| matches!(other, Verdict::Found(_)) && *other != verdict;
-        let others = functions.iter().map(|function| &function.verdict).filter(is_another_fault);
-        parts.extend(others.map(|other| format!("\n{}", text(other, describe))));
-        parts.extend((matches!(verdict, Verdict::Found(_)) && functions.len() > 1).then(String::new));
-        parts.extend(functions.iter().map(summary));
-        print(parts.join("\n") + "\n")?;
-    }
-    Ok(match verdict {
-        Verdict::Found(_) if matches!(novelty, Some((Novelty::Old, _))) => Status::Done,
-        Verdict::Found(_) => Status::Finding,
-        Verdict::Ok(_) => Status::Done,
-        _ => Status::Undecided,
-    })
-}
-
-fn text(verdict: &Verdict, describe: &dyn Fn(&Finding) -> String) -> String {
-    let counts = |inputs: &irmut_findings::Inputs| {
-        let undecided: String = inputs
-            .undecided
-            .iter()
-            .map(|(reason, count)| format!(", {count} undecided ({reason})"))
-            .collect();
-        format!(
-            "inputs: {} compared, {} undefined in the source{undecided}",
-            inputs.compared, inputs.undefined
-        )
-    };
-    match verdict {
-        Verdict::Found(finding) => describe(finding).trim_end().to_owned(),
-        Verdict::Inconclusive { detail, inputs, .. } => {
-            format!("inconclusive: {detail}\n  {}", counts(inputs))
-        }
-        Verdict::Ok(inputs) => format!("ok\n  {}", counts(inputs)),
-        other => other.name().to_owned(),
-    }
-}
-
-fn summary(FunctionVerdict { name, verdict, blocks, blocks_compared, .. }: &FunctionVerdict) -> String {
-    let share = format!(
-        "{blocks_compared} of {blocks} blocks compared ({}%)",
-        100 * blocks_compared / blocks.max(&1)
-    );
-    match verdict {
-        Verdict::Found(_) => format!("  @{name}: {}", verdict.name()),
-        Verdict::Inconclusive { detail, .. } => format!("  @{name}: inconclusive, {share}; {detail}"),
-        _ => format!("  @{name}: {}, {share}", verdict.name()),
-    }
-}
-
-fn fields(verdict: &Verdict) -> Value {
-    let mut fields = match verdict {
-        Verdict::Found(finding) => json!({
-            "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(),
-            "witness": finding.witness, "evidence": finding.evidence, "backtrace": finding.backtrace,
-        }),
-        Verdict::Inconclusive { reason, detail, inputs } => {
-            json!({ "reason": reason, "detail": detail, "inputs": inputs })
-        }
-        Verdict::Ok(inputs) => json!({ "inputs": inputs }),
-        _ => json!({}),
-    };
-    fields["verdict"] = verdict.name().into();
-    fields
-}
-
-fn function_fields(function: &FunctionVerdict) -> Value {
-    let mut fields = fields(&function.verdict);
-    fields["name"] = function.name.as_str().into();
-    fields["blocks"] = function.blocks.into();
-    fields["blocks_compared"] = function.blocks_compared.into();
-    fields
 }

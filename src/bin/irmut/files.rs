@@ -69,9 +69,9 @@ impl Inputs {
         Ok(input)
     }
 
-    /// As [`Self::vetted`], for a side of a comparison, whose verdict would be about other code than was meant.
-    pub fn vetted_whole(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
-        let input = self.made_readable(path, self.bytes(path)?)?;
+    /// As [`Self::vet`], for a side of a comparison, whose verdict would be about other code than was meant.
+    pub fn vet_whole(&mut self, path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+        let input = self.made_readable(path, bytes)?;
         missing_attribute_groups(&input).map_or(Ok(input), |missing| Err(unreadable(path, &missing)))
     }
 

@@ -19,12 +19,17 @@ pub struct Job {
 }
 
 /// At least one. With `is_told`, the command line says what to run, so `RUN` lines only serve to split the file.
-pub fn jobs(path: &Path, inputs: &mut Inputs, subject: &Subject, is_told: bool) -> Result<Vec<Job>, Failure> {
-    let file = inputs.bytes(path)?;
+pub fn jobs(
+    path: &Path,
+    file: &[u8],
+    inputs: &mut Inputs,
+    subject: &Subject,
+    is_told: bool,
+) -> Result<Vec<Job>, Failure> {
     let (header, parts) =
-        (Header::parse(&file).map_err(|error| failure_in(path, error))?, LitTest::parts(&file));
+        (Header::parse(file).map_err(|error| failure_in(path, error))?, LitTest::parts(file));
     let test =
-        if is_told || header.names_a_stage() { LitTest::default() } else { LitTest::read(&file, subject) };
+        if is_told || header.names_a_stage() { LitTest::default() } else { LitTest::read(file, subject) };
     test.notes.iter().for_each(|(line, text)| note(format!("{}:{line}: {text}", shown(path))));
     let mut jobs = Vec::new();
     for Part { name, text, .. } in parts {

@@ -6,6 +6,7 @@ mod about;
 mod apply;
 mod bench;
 mod check;
+mod checked;
 mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;

@@ -40,7 +40,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let began = Instant::now();
     let subject = args.how.subject.subject()?;
     inputs.accept(&subject);
-    let jobs = jobs(&args.file, inputs, &subject, args.how.is_told())?;
+    let jobs = jobs(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, args.how.is_told())?;
     let mut reducer = Reducer::default();
     (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
     reducer.budget = reducer.budget.saturating_sub(began.elapsed());

@@ -142,7 +142,7 @@ fn replay_file(
             input,
         }]
     } else {
-        jobs(file, inputs, &subjects[0], how.is_told())?
+        jobs(file, &inputs.bytes(file)?, inputs, &subjects[0], how.is_told())?
     };
     for job in &jobs {
         let name = format!("{}{}", reproducer.name().display(), job.label);

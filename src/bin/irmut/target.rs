@@ -1,8 +1,6 @@
 //! The flags that choose code generation, and the processor.
 
 use irmut::ir::Codegen;
-use irmut_findings::Header;
-use irmut_harness::Settings;
 use irmut_subject::ToolFlags;
 
 #[derive(clap::Args)]
@@ -36,18 +34,6 @@ impl CodegenArguments {
             && self.mcpu.is_none()
             && self.mattr.is_empty()
             && !self.global_isel
-    }
-
-    /// Under `--codegen`, takes what the flags leave open from the file: its `; codegen:` comment, and its triple.
-    pub fn complete_from(&self, input: &[u8], settings: &mut Settings) -> Result<(), String> {
-        if self.codegen {
-            let mut header = Header::parse(input).map_err(|error| error.to_string())?;
-            header.codegen = header.codegen.filter(|_| self.is_bare()).or(self.settings());
-            header.triple = settings.triple.take().or(header.triple);
-            let own = header.settings_on(&settings.subject, input);
-            (settings.codegen, settings.triple) = (own.codegen, own.triple);
-        }
-        Ok(())
     }
 
     /// `--mcpu` and `--mattr`, as options of passes. With `--codegen` they are the back end's alone.

@@ -1,0 +1,278 @@
+//! Reviewing a patch: `RUN` lines, LLVM's options, plugins beside a baseline, and `--diff`.
+
+mod common;
+
+use std::fs;
+
+use common::{ADD, Ran, irmut, planted_plugin, project, run};
+
+const DIVISION: &str = "define i8 @f(i8 %x) {\n  %r = sdiv i8 %x, 4\n  ret i8 %r\n}\n";
+
+fn planted(arguments: &[&str], stdin: &str) -> Ran {
+    irmut(&[arguments, &["--plugin", planted_plugin()]].concat(), stdin)
+}
+
+/// The SLP vectorizer joins as many of them as the processor allows.
+fn four_additions() -> String {
+    let body: String = (0..4).map(|at| {
+        format!("%p{at} = getelementptr double, ptr %p, i64 {at}\n %x{at} = load double, ptr %p{at}\n %y{at} = fadd double %x{at}, 1.0\n store double %y{at}, ptr %p{at}\n")
+    }).collect();
+    format!("define void @f(ptr %p) {{ {body} ret void }}")
+}
+
+fn folder_with(files: &[(&str, &str)]) -> (tempfile::TempDir, String) {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let path = folder.path().display().to_string();
+    (folder, path)
+}
+
+#[test]
+fn a_run_line_says_what_to_run_unless_a_comment_a_flag_or_a_pair_does() {
+    let test = format!(
+        "; RUN: opt -passes=gvn %s\n; RUN: opt -S \\\n; RUN:  -p planted < %s | FileCheck %s\n{DIVISION}"
+    );
+    for command in ["check", "replay", "reduce"] {
+        let ran = planted(&[command, "-"], &test);
+        assert!(
+            ran.status == Some(1) && ran.stderr.contains("<stdin>:2: took opt -passes=planted"),
+            "{}",
+            ran.stderr
+        );
+        assert_eq!(planted(&[command, "-"], &format!("; passes: gvn\n{test}")).status, Some(0));
+        assert_eq!(planted(&[command, "-", "--passes=gvn"], &test).status, Some(0));
+    }
+    let pair = test.replace("@f", "@src") + &DIVISION.replace("@f", "@tgt");
+    assert_eq!(planted(&["check", "-"], &pair).status, Some(0));
+}
+
+#[test]
+fn the_tests_that_people_bring_fire_with_no_flags() {
+    if !common::has_the_real_bugs() {
+        return;
+    }
+    for (name, command) in [("run-line.ll", "replay"), ("split-file.ll", "check")] {
+        let ran = irmut(&[command, project("tests/data/people").join(name).to_str().unwrap()], "");
+        assert!(ran.stderr.contains("took opt -passes="), "{}", ran.stderr);
+        assert_eq!(ran.status, Some(1), "{name}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn a_folder_of_tests_is_checked_whole_and_summed_up() {
+    let (line, split) =
+        ("; RUN: opt -passes=planted %s\n", "; RUN: split-file %s %t\n; RUN: opt -passes=planted %t/b.ll\n");
+    let (_folder, path) = folder_with(&[
+        ("a.ll", &format!("{line}{ADD}")),
+        ("b.ll", &format!("{split};--- a.ll\n{ADD};--- b.ll\n{DIVISION}")),
+        ("c.ll", &format!("; RUN: opt -passes='print<loops>' %s\n{ADD}")),
+        ("d.ll", &format!("{line}junk")),
+        ("lit.local.cfg", "config"),
+    ]);
+    let ran = planted(&["check", &path], "");
+    assert!(
+        ran.status == Some(1) && ran.stdout.contains("b.ll (b.ll): miscompile"),
+        "{}{}",
+        ran.stdout,
+        ran.stderr
+    );
+    assert!(
+        ran.stdout.ends_with("files=4 runs=2 miscompile=1 ok=1 passed-over=1 unusable=1\n"),
+        "{}",
+        ran.stdout
+    );
+    let json: serde_json::Value =
+        serde_json::from_str(&planted(&["check", &path, "--json"], "").stdout).unwrap();
+    assert!(json["verdict"] == "miscompile" && json["runs"].as_array().unwrap().len() == 2, "{json}");
+}
+
+#[test]
+fn llvms_own_flags_reach_the_passes_and_stay_with_the_finding() {
+    let text = four_additions();
+    let after = |flags: &[&str]| {
+        let arguments = [
+            &[
+                "reduce",
+                "-",
+                "-mtriple=x86_64",
+                "--time=0",
+                "-p",
+                "function(slp-vectorizer,trigger-verifier-error)",
+            ],
+            flags,
+        ]
+        .concat();
+        irmut(&arguments, &text)
+    };
+    let ran = after(&["-mattr=+avx", "-slp-threshold=-9"]);
+    assert!(
+        ran.stdout.contains("; options: -slp-threshold=-9 -mattr=+avx\n"),
+        "{}{}",
+        ran.stdout,
+        ran.stderr
+    );
+    assert!(irmut(&["replay", "-"], &ran.stdout).stdout.contains("' -slp-threshold=-9 -mattr=+avx "));
+    assert!(after(&["-mcpu=z80"]).stderr.contains("no CPU named z80"));
+    assert!(after(&["-slp-treshold=1"]).stderr.contains("no option -slp-treshold"));
+}
+
+#[test]
+fn a_processor_changes_what_the_passes_do() {
+    let text = four_additions();
+    for subject in [
+        irmut_harness::Subject::default(),
+        irmut_harness::Subject::named(irmut::ir::llvm_file().unwrap()).unwrap(),
+    ] {
+        for (options, vector) in
+            [(vec![], "<2 x double>"), (vec!["-mcpu=haswell".to_owned()], "<4 x double>")]
+        {
+            let mut settings = irmut_harness::Settings::default().with_passes("slp-vectorizer");
+            (settings.subject, settings.options, settings.triple) =
+                (subject.clone(), options, Some("x86_64".to_owned()));
+            let mut harness = irmut_harness::Harness::new(&settings).unwrap();
+            let module = harness.load(text.as_bytes()).unwrap();
+            assert!(harness.stage().optimize(module).unwrap().text.contains(vector), "{settings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_plugin_runs_on_an_outside_llvm_and_as_a_baseline_beside_another() {
+    let (library, (_folder, path)) =
+        (irmut::ir::llvm_file().unwrap().display().to_string(), folder_with(&[]));
+    let ran = planted(&["reduce", "-", "--passes=default<O2>", "--llvm", &library], DIVISION);
+    assert!(ran.stdout.starts_with("; passes: planted\n; kind: miscompile"), "{}{}", ran.stdout, ran.stderr);
+
+    let copy = format!("{path}/old.so");
+    fs::copy(planted_plugin(), &copy).unwrap();
+    let ran = planted(&["replay", "-", "--passes=planted", "--baseline-plugin", &copy], DIVISION);
+    assert!(ran.status == Some(0) && ran.stdout.contains("It is old"), "{}{}", ran.stdout, ran.stderr);
+    let ran = planted(&["replay", "-", "--passes=default<O2>", "--baseline", &library], DIVISION);
+    assert!(ran.status == Some(1) && ran.stdout.contains("It is new"), "{}{}", ran.stdout, ran.stderr);
+}
+
+#[test]
+fn a_plugin_that_cannot_work_has_a_message_of_its_own() {
+    let (_folder, path) = folder_with(&[]);
+    let library = |name: &str, source: &str, flags: &[&str]| {
+        let file = format!("{path}/{name}");
+        let ran = run(
+            "cc",
+            &[&["-shared", "-fPIC", "-xc", "-", "-xnone", "-o", &file], flags].concat(),
+            source.as_bytes(),
+        );
+        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        file
+    };
+    let other_llvm = library("libLLVM.so.7.1", "", &["-Wl,-soname,libLLVM.so.7.1"]);
+    for (plugin, cause) in [
+        (library("linked.so", "", &["-Wl,--no-as-needed", &other_llvm]), "it is built for LLVM 7"),
+        (
+            library("needy.so", "void gone(void); void f(void) { gone(); }", &[]),
+            "may be built for another LLVM",
+        ),
+        (
+            library("crash.so", "__attribute__((constructor)) void f(void) { __builtin_trap(); }", &[]),
+            "while loading",
+        ),
+    ] {
+        for llvm in [irmut::ir::LLVM_MAJOR.to_string(), irmut::ir::llvm_file().unwrap().display().to_string()]
+        {
+            let ran = irmut(&["replay", "-", "--plugin", &plugin, "--llvm", &llvm], ADD);
+            assert!(
+                ran.status == Some(2) && ran.stderr.contains(cause),
+                "{plugin} on {llvm}: {}",
+                ran.stderr
+            );
+        }
+    }
+}
+
+#[test]
+fn advice_names_an_incomplete_fold_and_leaves_the_status_alone() {
+    let test = "define i8 @f(i8 %x, i8 %y) {\n %a = add i8 %x, %y\n %r = sub i8 %a, %y\n ret i8 %r }";
+    let ran = planted(&["check", "-", "--passes=planted", "--fold-advice"], test);
+    assert!(
+        ran.status == Some(0)
+            && ran.stdout.contains("advice: @f: with the operands of `%a = add i8 %x, %y` swapped"),
+        "{}",
+        ran.stdout
+    );
+    assert!(ran.stdout.contains("with nsw on `%r = sub i8 %a, %y`"), "{}", ran.stdout);
+    let complete = irmut(&["check", "-", "--passes=instcombine", "--fold-advice"], test);
+    assert!(complete.status == Some(0) && !complete.stdout.contains("advice: @"), "{}", complete.stdout);
+}
+
+#[cfg(feature = "campaign")]
+mod diff {
+    use super::*;
+
+    /// One that adds the lines of the plugin's source that have these in them, and a test.
+    fn diff_of(parts: &[&str], test: &str) -> String {
+        let source = fs::read_to_string(project("tests/data/planted.cpp")).unwrap();
+        let lines =
+            (1..).zip(source.lines()).filter(|(_, line)| parts.iter().any(|part| line.contains(part)));
+        let hunks: String =
+            lines.map(|(number, line)| format!("@@ -{number},0 +{number} @@\n+{line}\n")).collect();
+        format!("+++ b/tests/data/planted.cpp\n{hunks}+++ {test}\n@@ -0,0 +1 @@\n+; RUN\n")
+    }
+
+    #[test]
+    fn a_diff_brings_its_tests_and_says_which_lines_ran_and_how_a_finding_came_about() {
+        let test = "; RUN: opt -passes=planted -S %s\ndefine i8 @mask(i8 %x) {\n  %r = urem i8 %x, 8\n  ret i8 %r\n}\n";
+        let (_folder, path) = folder_with(&[("test.ll", test)]);
+        let (diff, out) = (
+            diff_of(&["m_URem(", "return Build.CreateURem"], &format!("{path}/test.ll")),
+            format!("{path}/out"),
+        );
+        let fuzz = || {
+            planted(
+                &["fuzz", "--diff=-", "--out", &out, "--strategy=constant", "--time=4", "-j1", "--seed=1"],
+                &diff,
+            )
+        };
+        // A busy machine may take several campaigns to get that far.
+        let comment = || irmut(&["report", &out, "--markdown"], "").stdout;
+        let ran = (0..20)
+            .map(|_| fuzz())
+            .find(|ran| ran.status == Some(2) || comment().contains("It came from"))
+            .unwrap();
+        assert!(
+            ran.status == Some(1) && ran.stdout.contains("Of 2 changed lines with code, 1 were reached"),
+            "{}{}",
+            ran.stdout,
+            ran.stderr
+        );
+        let comment = comment();
+        assert!(
+            comment.contains("It came from \\@mask of ") && comment.contains("by these edits: constant"),
+            "{comment}"
+        );
+        assert!(comment.split("Never reached").nth(1).unwrap().contains("CreateURem"), "{comment}");
+        let page = irmut(&["report", &out, "-o", "-"], "").stdout;
+        assert!(
+            page.contains("<strong>never</strong>") && page.contains("<tr><td><code>planted</code>"),
+            "{page}"
+        );
+    }
+
+    #[test]
+    fn a_review_that_cannot_work_is_refused_with_its_cause() {
+        let (_folder, path) = folder_with(&[]);
+        let library = irmut::ir::llvm_file().unwrap().display().to_string();
+        for (flags, diff, cause) in [
+            (
+                &["--diff=-"][..],
+                diff_of(&["// A pass plugin"], "none"),
+                "no changed line of tests/data/planted.cpp has code",
+            ),
+            (&["--diff=-"], diff_of(&[], "README.md"), "it changes no C or C++ file"),
+            (&["--diff=-"], String::new(), "it is empty"),
+            (&["--baseline", &library], String::new(), "the baseline cannot run what is to be fuzzed"),
+        ] {
+            let ran =
+                planted(&[&["fuzz", "--passes=planted", "--time=1", "--out", &path], flags].concat(), &diff);
+            assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{cause}: {}", ran.stderr);
+        }
+    }
+}
