@@ -27,7 +27,8 @@ struct Planted : PassInfoMixin<Planted> {
     // Wrong unless the divisor is a power of two.
     if (match(&I, m_URem(m_Value(X), m_APInt(C))) && !C->isZero()) return Build.CreateAnd(X, *C - 1);
     // Wrong for negative operands, and only under an option.
-    if (Eager && match(&I, m_SRem(m_Value(X), m_Value(Y))) && !isa<Constant>(Y)) return Build.CreateURem(X, Y);
+    if (Eager && match(&I, m_SRem(m_Value(X), m_Value(Y))) && !isa<Constant>(Y))
+      return Build.CreateURem(X, Y);
     // Right, but it misses the commuted form and gives up at a flag.
     if (match(&I, m_Sub(m_Add(m_Value(X), m_Value(Y)), m_Deferred(Y))) && !I.hasPoisonGeneratingFlags()) return X;
     if (I.getOpcode() == Instruction::FRem) report_fatal_error("frem has no fold in function " + I.getFunction()->getName());
