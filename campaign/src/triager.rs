@@ -134,7 +134,7 @@ fn triage(
     let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
     // A lesson that cannot be written is only learnt again.
     let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
-    let was_news = matches!(triaged, Triaged::New(_)) || has_learnt && is_refusal;
+    let was_news = matches!(triaged, Triaged::New(_)) || has_learnt;
     let triage = match triaged {
         _ if is_refusal => None,
         Triaged::Again(_) => None,
