@@ -154,10 +154,13 @@ impl<'a> Search<'a> {
         loop {
             let outcome = self.try_input(input, is_steered);
             let is_too_long = matches!(outcome, Comparison::Undecided(Reason::Fuel | Reason::Depth));
-            let may_be_cured = is_too_long
-                || matches!(outcome, Comparison::SourceUndefined | Comparison::Undecided(Reason::Memory));
             let has_time = repairs < REPAIRS && guesses < GUESSES && self.trial.steps_used <= limit;
             let Some(trail) = self.trial.paths[0].trail.take() else { return outcome };
+            let may_be_cured = match outcome {
+                Comparison::SourceUndefined | Comparison::Undecided(Reason::Memory) => true,
+                Comparison::Undecided(Reason::Unsupported(_)) => !trail.repairs.is_empty(),
+                _ => is_too_long,
+            };
             let size = |input: &Input| input.objects.iter().map(held).sum::<u64>();
             let before = size(input);
             match (may_be_cured && has_time)
@@ -226,7 +229,14 @@ impl<'a> Search<'a> {
 
     /// Why some block that was entered was never compared, if there is one.
     fn gap(&self) -> Option<Reason> {
-        let is_open = |(side, blocks, _): &&(usize, Blocks, Reason)| !self.compared[*side].includes(blocks);
+        let is_open = |(side, blocks, reason): &&(usize, Blocks, Reason)| match (side, reason) {
+            // A source that reached a limit may yet have been undefined, so its callees' blocks are not owed.
+            (0, Reason::Fuel | Reason::Memory | Reason::Depth) => {
+                let mut own = self.trial.source.entry().blocks.clone();
+                own.any(|block| blocks.contains(block) && !self.compared[0].contains(block))
+            }
+            _ => !self.compared[*side].includes(blocks),
+        };
         self.unfinished.iter().find(is_open).map(|(.., reason)| reason.clone())
     }
 }

@@ -5,7 +5,7 @@ use irmut_ir::{Attribute, Instruction, Opcode, Value};
 use super::function::Body;
 use super::instructions::fast_math;
 use super::{Lowering, allocation, attributes};
-use crate::program::{Call, Fame, Op, Promises, Slot, Type};
+use crate::program::{Call, Fame, Op, Promises, Slot, Type, Vows};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -18,16 +18,14 @@ pub(super) struct CallSite<'m> {
 /// Whether a library function that is not modelled can be run as one that touches no memory. Passes
 /// must not know what it writes or allocates, or the value of a number that it computes.
 fn is_opaque(name: &str, call: Instruction<'_>) -> bool {
-    !["mem", "str", "stp", "wcs", "bz", "vec_", "_Z", "?"].iter().any(|start| name.starts_with(start))
-        && !["alloc", "align", "_chk", "atomic", "sincos"].iter().any(|part| name.contains(part))
-        && (call.ty().is_void() || call.ty().is_int() || call.ty().is_pointer())
+    NEVER_RETURNING.contains(&name)
+        || !["mem", "str", "stp", "wcs", "bz", "vec_", "_Z", "?"].iter().any(|start| name.starts_with(start))
+            && !["alloc", "align", "_chk", "atomic", "sincos"].iter().any(|part| name.contains(part))
+            && (call.ty().is_void() || call.ty().is_int() || call.ty().is_pointer())
 }
 
-/// LLVM knows these by name, but takes them to do anything.
-fn is_exception_runtime(name: &str) -> bool {
-    name.starts_with("__cxa_") && name != "__cxa_atexit"
-        || matches!(name, "_ZSt9terminatev" | "_Unwind_Resume")
-}
+/// Passes may mark these `noreturn`, whether or not their declarations are.
+const NEVER_RETURNING: [&str; 5] = ["abort", "exit", "_Exit", "_ZSt9terminatev", "__cxa_throw"];
 
 /// Those of the call, and of its callee if that body is not run. One that is applies its own.
 pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
@@ -70,7 +68,7 @@ impl<'m> Body<'_, 'm> {
         let is_library = intrinsic.is_none()
             && callee.is_some_and(|callee| {
                 callee.is_library_function()
-                    && !is_exception_runtime(&callee.name())
+                    && callee.name() != "__cxa_throw"
                     && (may_fold || !callee.attributes(irmut_ir::Slot::Function).has("nobuiltin"))
             });
         self.doubt(attributes::doubt(&attributes));
@@ -137,10 +135,13 @@ impl<'m> Body<'_, 'm> {
                 (is_library && !is_declared)
                     .then(|| Reason::unsupported("a definition of a library function")),
             );
-            let successors = instruction.successors();
+            let (successors, mut behaviour) = (instruction.successors(), attributes::behaviour(&attributes));
+            if is_declared && callee.is_some_and(|callee| NEVER_RETURNING.contains(&&*callee.name())) {
+                behaviour.vows |= Vows::NO_RETURN;
+            }
             let call = Call {
                 callee: callee.map(|callee| self.unit.functions[&*callee]),
-                behaviour: attributes::behaviour(&attributes),
+                behaviour,
                 arguments,
                 result: result.clone(),
                 returned_argument,

@@ -38,7 +38,15 @@ pub(super) fn does_nothing(name: &str) -> bool {
 /// Whether passes know no more of it than of a declared function with its attributes.
 pub(super) fn is_like_a_declaration(name: &str) -> bool {
     let name = name.trim_start_matches("llvm.");
-    matches!(name, "debugtrap" | "readcyclecounter" | "readsteadycounter" | "clear_cache" | "thread.pointer")
+    matches!(
+        name,
+        "debugtrap"
+            | "readcyclecounter"
+            | "readsteadycounter"
+            | "clear_cache"
+            | "thread.pointer"
+            | "x86.sse2.pause"
+    )
 }
 
 /// Whether it gives either value of an `i1`, whatever its arguments.

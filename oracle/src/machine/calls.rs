@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Action, Machine, Step, Stop};
 use crate::compute::format::Class;
 use crate::memory::{Life, Object, Storage};
-use crate::program::{Behaviour, Call, Contents, FastMath, Function, Type, Vows};
+use crate::program::{Behaviour, Call, Contents, FastMath, Function, PointerRules, Type, Vows};
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -98,6 +98,7 @@ impl<'a> Machine<'a> {
                 let callee = &self.subject.program.functions[function];
                 // Once it is made direct, the call gets the callee's attributes and its meaning.
                 if !callee.is_plain_callee {
+                    self.wish_object(pointer, 0, 1);
                     return Err(Stop::Undecided(Reason::unsupported("an indirect call of a known function")));
                 }
                 self.call_function(function, call, arguments)
@@ -219,8 +220,10 @@ impl<'a> Machine<'a> {
         let mut unnamed = None;
         if function.is_variadic {
             let rest = call.map(|call| &call.arguments[function.parameters.len()..]).unwrap_or_default();
-            if rest.iter().any(|(_, rules)| *rules != crate::program::PointerRules::NONE) {
-                return Err(Stop::Undecided(Reason::unsupported("attributes on a variadic argument")));
+            if rest.iter().any(|(_, rules)| rules.by_value.is_some()) {
+                return Err(Stop::Undecided(Reason::unsupported("byval on a variadic argument")));
+            } else if rest.iter().any(|(_, rules)| *rules != PointerRules::NONE) {
+                self.doubt_source(Reason::unsupported("attributes on a variadic argument"));
             }
             let types: Vec<_> = rest.iter().map(|(ty, _)| ty).collect();
             unnamed = Some(self.pass_variadic(call.map(|_| (&types[..], arguments.as_slice())))?);
