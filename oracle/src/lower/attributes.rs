@@ -69,6 +69,7 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
         exported: symbol.visible && !function.name().is_empty(),
         discardable: symbol.discardable,
         replaceable: symbol.replaceable,
+        optional: symbol.optional,
         obstacle: None,
         parameters: Vec::new(),
         result: Type::VOID,

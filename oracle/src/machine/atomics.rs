@@ -40,9 +40,10 @@ impl Machine<'_> {
         let arguments = pointer.iter().map(|pointer| (Some(self.pointer_kind()), pointer.clone())).collect();
         let mut event = Event { ordering, id: self.next_id(), ..Event::new(action, arguments) };
         event.is_movable = self.is_in_movable_call();
-        // Neighbouring fences may merge.
+        // Neighbouring fences may merge, and so may accesses to one place.
         if let Some(last) = self.notes.events.last_mut()
-            && [&last.action, &event.action] == [&Action::Fence; 2]
+            && last.action == event.action
+            && last.arguments.iter().map(|lane| lane.1.address()).eq(pointer.iter().map(Scalar::address))
         {
             (last.is_movable, event.is_movable) = (true, true);
         }

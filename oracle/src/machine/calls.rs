@@ -118,6 +118,9 @@ impl<'a> Machine<'a> {
         if function.calling_convention != call.calling_convention {
             return self.undefined("call with the wrong calling convention");
         }
+        if function.optional && self.input.lacks_optional_symbols {
+            return self.undefined("call of an extern_weak function that is not there");
+        }
         if function.code.is_empty() || function.replaceable {
             if let Some(result) = self.call_vprec(&function.name, call.result.lanes(), arguments) {
                 return result;

@@ -85,7 +85,8 @@ impl Machine<'_> {
             return Ok(value);
         }
         let object = &mut self.memory.objects[object];
-        if rules.writable > 0 && self.source.is_none() {
+        // Only what the outermost function promises can be new in the target.
+        if rules.writable > 0 && (self.source.is_none() || self.frames.is_empty()) {
             object.written = Written::Plainly;
         }
         let object = &*object;

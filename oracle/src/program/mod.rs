@@ -96,6 +96,8 @@ pub(crate) struct Function {
     pub discardable: bool,
     /// Whether the linker may put another body in its place.
     pub replaceable: bool,
+    /// Whether it is null if nothing defines it.
+    pub optional: bool,
     /// Why it cannot even be called, such as a parameter of an unsupported type.
     pub obstacle: Option<Reason>,
     pub parameters: Vec<Parameter>,
