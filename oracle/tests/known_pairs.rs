@@ -32,7 +32,8 @@ fn shared_data(name: &str) -> Option<PathBuf> {
     let shared = std::env::var_os("IRMUT_SHARED");
     if shared.is_none() {
         // The test runner hides what `eprintln!` prints.
-        writeln!(std::io::stderr(), "skipped: IRMUT_SHARED does not name a folder with data/{name}").unwrap();
+        let note = format!("skipped: IRMUT_SHARED does not name a folder with data/{name}\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     Some(Path::new(&shared?).join("data").join(name))
 }
@@ -78,7 +79,7 @@ fn most_wrong_pairs_are_caught() {
     let Some(pairs) = judge_alive2("wrong") else { return };
     let caught = pairs.iter().filter(|pair| matches!(pair.verdict, Verdict::Miscompile(_))).count();
     println!("{caught} of {} wrong pairs are caught", pairs.len());
-    assert!(caught * 100 >= pairs.len() * 75);
+    assert!(caught * 100 >= pairs.len() * 90);
 }
 
 #[test]

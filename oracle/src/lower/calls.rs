@@ -2,10 +2,11 @@
 
 use irmut_ir::{Attribute, Instruction, Opcode, Value};
 
+use super::callee::Callee;
 use super::function::Body;
 use super::instructions::fast_math;
 use super::{Lowering, allocation, attributes};
-use crate::program::{Call, Fame, Op, Promises, Slot, Type, Vows};
+use crate::program::{Call, Fame, Op, PointerRules, Promises, Slot, Type, Vows};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -13,19 +14,10 @@ pub(super) struct CallSite<'m> {
     pub instruction: Instruction<'m>,
     pub args: Vec<Slot>,
     pub out: Slot,
+    /// The type of each argument, and what the callee may do with it.
+    rules: Vec<(Type, PointerRules)>,
+    returned_argument: Option<usize>,
 }
-
-/// Whether a library function that is not modelled can be run as one that touches no memory. Passes
-/// must not know what it writes or allocates, or the value of a number that it computes.
-fn is_opaque(name: &str, call: Instruction<'_>) -> bool {
-    NEVER_RETURNING.contains(&name)
-        || !["mem", "str", "stp", "wcs", "bz", "vec_", "_Z", "?"].iter().any(|start| name.starts_with(start))
-            && !["alloc", "align", "_chk", "atomic", "sincos"].iter().any(|part| name.contains(part))
-            && (call.ty().is_void() || call.ty().is_int() || call.ty().is_pointer())
-}
-
-/// Passes may mark these `noreturn`, whether or not their declarations are.
-const NEVER_RETURNING: [&str; 5] = ["abort", "exit", "_Exit", "_ZSt9terminatev", "__cxa_throw"];
 
 /// Those of the call, and of its callee if that body is not run. One that is applies its own.
 pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
@@ -63,108 +55,130 @@ impl<'m> Body<'_, 'm> {
             return Err(Reason::unsupported("a call that does not match its callee's type"));
         }
         let intrinsic = intrinsic.filter(|name| !super::intrinsics::is_like_a_declaration(name));
-        let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
-        let may_fold = attributes::has(&attributes, "builtin") || !attributes::has(&attributes, "nobuiltin");
-        let is_library = intrinsic.is_none()
-            && callee.is_some_and(|callee| {
-                callee.is_library_function()
-                    && callee.name() != "__cxa_throw"
-                    && (may_fold || !callee.attributes(irmut_ir::Slot::Function).has("nobuiltin"))
-            });
-        self.doubt(attributes::doubt(&attributes));
-        if attributes::has(&attributes, "vector-function-abi-variant") {
-            return Err(Reason::unsupported("a callee with vector-function-abi-variant"));
-        }
         for (tag, operands) in instruction.bundles() {
             match intrinsic {
                 Some("llvm.assume") => self.assume_bundle(&tag, &operands)?,
                 _ => return Err(Reason::unsupported(format!("the operand bundle {tag:?}"))),
             }
         }
-        let mut site = CallSite { instruction, args: Vec::new(), out };
-        let (mut arguments, mut returned_argument, mut reachable) = (Vec::new(), None, Vec::new());
-        for (position, argument) in instruction.operands().take(instruction.argument_count()).enumerate() {
-            let attributes = attributes_at(instruction, irmut_ir::Slot::Parameter(position));
-            let (slot, ty) = match (self.slot(argument), intrinsic) {
-                (Err(Reason::Unsupported(_)), Some(name)) if !argument.ty().is_sized() => {
-                    return Err(Reason::unsupported(name));
-                }
-                (slot, _) => (slot?, self.unit.ty(argument.ty())?),
-            };
-            let (promises, rules) = (self.promises(&attributes)?, self.pointer_rules(&attributes)?);
-            site.args.push(self.promised(promises, &ty, slot, None)?);
-            self.joint_promises(instruction, irmut_ir::Slot::Parameter(position), &ty, slot)?;
-            reachable.extend((argument.ty().is_pointer() && rules.by_value.is_none()).then_some(slot));
-            returned_argument =
-                returned_argument.or(attributes::has(&attributes, "returned").then_some(position));
-            arguments.push((ty, rules));
-        }
-        let result_attributes = attributes_at(instruction, irmut_ir::Slot::Return);
+        let site = self.call_site(instruction, out)?;
         let result = self.unit.ty(instruction.ty())?;
-        let mut promises = self.promises(&result_attributes)?;
+        let mut promises = self.promises(&attributes_at(instruction, irmut_ir::Slot::Return))?;
         self.add_metadata(instruction, &mut promises)?;
-        let is_fresh = attributes::has(&result_attributes, "noalias");
-        let is_declared = callee.is_some_and(|callee| {
-            callee.is_declaration() && instruction.calling_convention() == callee.calling_convention()
-        });
-        if instruction.is_tail_call()
-            && !reachable.is_empty()
-            && (is_library || intrinsic.is_some() || !is_declared)
-        {
-            self.emit(Op::TailArguments, Slot::default(), &reachable);
-        }
-        let name = callee.filter(|_| is_library).map(|callee| callee.name()).unwrap_or_default();
-        if is_library && is_declared {
-            self.emit(Op::LibraryValues, Slot::default(), &site.args);
-        }
-        if let Some(name) = intrinsic {
-            self.intrinsic(name, &site)?;
-        } else if is_library && is_declared && may_fold && self.library_call(&name, &site)? {
-            if is_fresh && !["alloc", "dup", "_Zn"].iter().any(|part| name.contains(part)) {
-                self.emit(Op::FreshResult, Slot::default(), &[out]);
+        let is_library = match intrinsic {
+            Some(name) => {
+                self.note_tail_arguments(&site);
+                self.intrinsic(name, &site).map(|()| false)?
             }
-        } else if let Some(kind) = attributes::number(&attributes, "allockind") {
-            self.doubt(
-                (!is_declared).then(|| Reason::unsupported("allockind on a definition or an indirect call")),
-            );
-            self.allocator_call(kind, &site)?;
-        } else if is_library && is_declared && !is_opaque(&name, instruction) {
-            return Err(Reason::unsupported(format!("the library function {name}")));
-        } else {
-            self.doubt(
-                (is_library && !is_declared)
-                    .then(|| Reason::unsupported("a definition of a library function")),
-            );
-            let (successors, mut behaviour) = (instruction.successors(), attributes::behaviour(&attributes));
-            if is_declared && callee.is_some_and(|callee| NEVER_RETURNING.contains(&&*callee.name())) {
-                behaviour.vows |= Vows::NO_RETURN;
-            }
-            let call = Call {
-                callee: callee.map(|callee| self.unit.functions[&*callee]),
-                behaviour,
-                arguments,
-                result: result.clone(),
-                returned_argument,
-                returns_fresh_memory: is_fresh,
-                size_arguments: allocation::size_arguments(&attributes),
-                result_promises: promises.clone(),
-                is_result_used: instruction.is_used(),
-                flags: fast_math(*instruction),
-                fame: if is_library { Fame::Library { may_fold } } else { Fame::Unknown },
-                calling_convention: instruction.calling_convention(),
-                tail: instruction.is_tail_call(),
-                landing: (instruction.opcode() == Opcode::Invoke)
-                    .then(|| self.edge(instruction.block(), successors[1]))
-                    .transpose()?,
-            };
-            self.ordinary_call(call, &site)?;
-        }
+            None => self.function_call(site, &promises)?,
+        };
         self.promised(promises, &result, out, Some(out))?;
         self.joint_promises(instruction, irmut_ir::Slot::Return, &result, out)?;
         if is_library {
             self.emit(Op::LibraryValues, Slot::default(), &[out]);
         }
         Ok(())
+    }
+
+    /// Holds the arguments to their attributes.
+    fn call_site(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering<CallSite<'m>> {
+        let mut site =
+            CallSite { instruction, args: Vec::new(), out, rules: Vec::new(), returned_argument: None };
+        for (position, argument) in instruction.operands().take(instruction.argument_count()).enumerate() {
+            let attributes = attributes_at(instruction, irmut_ir::Slot::Parameter(position));
+            let (slot, ty) = match self.slot(argument) {
+                Err(reason) if !argument.ty().is_sized() => {
+                    return Err(instruction.intrinsic().map_or(reason, Reason::unsupported));
+                }
+                slot => (slot?, self.unit.ty(argument.ty())?),
+            };
+            let (promises, rules) = (self.promises(&attributes)?, self.pointer_rules(&attributes)?);
+            site.args.push(self.promised(promises, &ty, slot, None)?);
+            self.joint_promises(instruction, irmut_ir::Slot::Parameter(position), &ty, slot)?;
+            site.returned_argument =
+                site.returned_argument.or(attributes::has(&attributes, "returned").then_some(position));
+            site.rules.push((ty, rules));
+        }
+        Ok(site)
+    }
+
+    /// For a callee that is not made up, and so may use the stack that `tail` denies it.
+    fn note_tail_arguments(&mut self, site: &CallSite<'m>) {
+        let is_reachable = |&position: &usize| {
+            site.argument(position).ty().is_pointer() && site.rules[position].1.by_value.is_none()
+        };
+        if site.instruction.is_tail_call() {
+            let pointers: Vec<_> =
+                (0..site.args.len()).filter(is_reachable).map(|position| site.args[position]).collect();
+            if !pointers.is_empty() {
+                self.emit(Op::TailArguments, Slot::default(), &pointers);
+            }
+        }
+    }
+
+    /// A call of anything but an intrinsic. Says whether it is of a library function.
+    fn function_call(&mut self, site: CallSite<'m>, result_promises: &Promises) -> Lowering<bool> {
+        let instruction = site.instruction;
+        let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
+        self.doubt(attributes::doubt(&attributes));
+        if attributes::has(&attributes, "vector-function-abi-variant") {
+            return Err(Reason::unsupported("a callee with vector-function-abi-variant"));
+        }
+        let callee = Callee::of(instruction, &attributes);
+        let is_fresh = attributes::has(&attributes_at(instruction, irmut_ir::Slot::Return), "noalias");
+        let is_built_in = callee.is_library() && callee.is_declared;
+        if callee.is_library() || !callee.is_declared {
+            self.note_tail_arguments(&site);
+        }
+        if is_built_in {
+            self.emit(Op::LibraryValues, Slot::default(), &site.args);
+        }
+        if is_built_in
+            && callee.fame == (Fame::Library { may_fold: true })
+            && self.library_call(&callee.name, &site)?
+        {
+            if is_fresh && !callee.allocates() {
+                self.emit(Op::FreshResult, Slot::default(), &[site.out]);
+            }
+        } else if let Some(kind) = attributes::number(&attributes, "allockind") {
+            self.doubt(
+                (!callee.is_declared)
+                    .then(|| Reason::unsupported("allockind on a definition or an indirect call")),
+            );
+            self.allocator_call(kind, &site)?;
+        } else if is_built_in && !callee.is_opaque(instruction.ty()) {
+            return Err(Reason::unsupported(format!("the library function {}", callee.name)));
+        } else {
+            self.doubt(
+                (callee.is_library() && !is_built_in)
+                    .then(|| Reason::unsupported("a definition of a library function")),
+            );
+            let mut behaviour = attributes::behaviour(&attributes);
+            if callee.never_returns() {
+                behaviour.vows |= Vows::NO_RETURN;
+            }
+            let is_invoke = instruction.opcode() == Opcode::Invoke;
+            let call = Call {
+                callee: instruction.callee().map(|callee| self.unit.functions[&*callee]),
+                behaviour,
+                arguments: site.rules.clone(),
+                result: self.unit.ty(instruction.ty())?,
+                returned_argument: site.returned_argument,
+                returns_fresh_memory: is_fresh,
+                size_arguments: allocation::size_arguments(&attributes),
+                result_promises: result_promises.clone(),
+                is_result_used: instruction.is_used(),
+                flags: fast_math(*instruction),
+                fame: callee.fame,
+                calling_convention: instruction.calling_convention(),
+                tail: instruction.is_tail_call(),
+                landing: is_invoke
+                    .then(|| self.edge(instruction.block(), instruction.successors()[1]))
+                    .transpose()?,
+            };
+            self.ordinary_call(call, &site)?;
+        }
+        Ok(callee.is_library())
     }
 
     /// Passes read a call's attributes and its callee's as one set, so `noundef` on either makes
@@ -185,7 +199,11 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    fn ordinary_call(&mut self, call: Call, CallSite { instruction, args, out }: &CallSite<'m>) -> Lowering {
+    fn ordinary_call(
+        &mut self,
+        call: Call,
+        CallSite { instruction, args, out, .. }: &CallSite<'m>,
+    ) -> Lowering {
         let mut operands = args.clone();
         if call.callee.is_none() {
             operands.push(self.slot(instruction.operand(instruction.operand_count() - 1))?);

@@ -110,7 +110,7 @@ impl Machine<'_> {
             if piece.kind == LaneType::Float(Format::EXTENDED) {
                 for (lane, out) in bytes.chunks(10).zip(&mut out) {
                     let bits = self.decode(lane, LaneType::Int(80), 0);
-                    *out = self.from_x87(&bits)?;
+                    *out = self.extended_number(&bits)?;
                 }
             } else if width.is_multiple_of(8) {
                 for (lane, out) in bytes.chunks(width as usize / 8).zip(&mut out) {
@@ -143,7 +143,7 @@ impl Machine<'_> {
     }
 
     /// The number that 80 bits stand for.
-    pub(super) fn from_x87(&self, value: &Scalar) -> Step<Scalar> {
+    pub(super) fn extended_number(&self, value: &Scalar) -> Step<Scalar> {
         if value.is_poison() {
             return Ok(value.clone());
         }

@@ -20,7 +20,7 @@ impl Machine<'_> {
         match (from, to) {
             (X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to),
             (_, X87) => {
-                self.regroup(lanes, from.width(), 80).iter().map(|lane| self.from_x87(lane)).collect()
+                self.regroup(lanes, from.width(), 80).iter().map(|lane| self.extended_number(lane)).collect()
             }
             _ => Ok(self.regroup(lanes, from.width(), to.width())),
         }
