@@ -9,6 +9,7 @@ use crate::common::{ADD, irmut};
 use crate::{HARMLESS, brief_campaign, finish, irmut_after, people, segments_of, spawn, text};
 
 /// A check of a slow file, and the child that is running its passes, which is stopped.
+#[allow(clippy::zombie_processes, reason = "the caller waits for it")]
 fn paused_in_the_passes(timeout: &str) -> (Child, u32) {
     let check = spawn(&["check", &people("slow.ll"), "--passes=default<O2>", "--inputs=1", timeout]);
     let children = format!("/proc/{0}/task/{0}/children", check.id());

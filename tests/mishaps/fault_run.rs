@@ -95,8 +95,8 @@ impl Ordeal {
     /// It may have ended by itself.
     fn end(&mut self, mut campaign: Running) {
         self.processes_seen.extend(processes(&self.out));
-        // Before it has a handler, it dies of this.
-        signal("-INT", campaign.0.id());
+        // Before it has a handler it dies of this, where a background job would ignore SIGINT.
+        signal("-TERM", campaign.0.id());
         let log = std::io::read_to_string(campaign.0.stderr.take().unwrap()).unwrap();
         assert!(campaign.0.wait().unwrap().code() <= Some(3) && !log.contains("panicked"), "{log}");
         for report in log.lines().filter(|line| line.starts_with("    ") && line.ends_with("report.md")) {
@@ -168,8 +168,8 @@ impl Ordeal {
             fs::write(&file, bytes).unwrap();
             // Only its count of hits goes with a finding's record.
             self.hits.entry(file.parent().unwrap().to_owned()).and_modify(|hits| *hits = 1);
-            self.true_alarms
-                .retain(|alarm| *alarm != file && !(file.ends_with("finding.json") && !alarm.exists()));
+            let keeps_hits = !file.ends_with("finding.json");
+            self.true_alarms.retain(|alarm| *alarm != file && (keeps_hits || alarm.exists()));
             self.false_alarms.retain(|_, alarm| *alarm != file);
             self.damaged.insert(file);
         }
