@@ -60,8 +60,11 @@ pub(crate) struct Step<'a> {
     /// How many passes had started before it.
     pub position: usize,
     /// The module at that moment, or the verifier's complaint if it is too broken to be had.
-    pub module: &'a dyn Fn(&mut dyn FnMut(Result<&Module, &str>)),
+    pub module: ModuleLender<'a>,
 }
+
+/// Shows a module to a closure, so that it is only made when it is wanted.
+type ModuleLender<'a> = &'a dyn Fn(&mut dyn FnMut(Result<&Module, &str>));
 
 /// One way to reach an LLVM.
 pub(crate) trait Engine {

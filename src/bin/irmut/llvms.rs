@@ -33,7 +33,7 @@ pub fn run(args: &Args) -> CommandResult {
             Ok(subject) if subject.build_id() == built_in.build_id() => None,
             Ok(subject) if is_rustcs => Some(describe("rustc".to_owned(), &subject)),
             // A version stands for the first that has it.
-            Ok(subject) if rows.iter().any(|row| row["name"] == subject.major().to_string()) => {
+            Ok(subject) if rows.iter().any(|row| row["name"] == subject.major().to_string().as_str()) => {
                 Some(describe(shown, &subject))
             }
             Ok(subject) => Some(describe(subject.major().to_string(), &subject)),
