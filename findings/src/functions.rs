@@ -88,5 +88,10 @@ pub fn judge_each_function(
         }
         Some(functions)
     };
-    Ok(child::run(limits, |parent| parent.send(&judge()))?.messages.pop().flatten())
+    let mut child = child::run(limits, |parent| {
+        // The same handler tells a signal that was sent from outside from a crash.
+        parent.record_stacks(None);
+        parent.send(&judge());
+    })?;
+    Ok(child.messages.pop().flatten())
 }
