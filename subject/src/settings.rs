@@ -29,6 +29,10 @@ pub enum SetupError {
     Helper(#[from] std::io::Error),
 }
 
+// Programs may hold a `SetupError` across `catch_unwind`, and its `io::Error` is never changed.
+impl std::panic::UnwindSafe for SetupError {}
+impl std::panic::RefUnwindSafe for SetupError {}
+
 /// The one description of what to run, whether it comes from a command line, the environment, a file or code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -35,6 +35,12 @@ pub enum Unusable {
     Helper(#[from] std::io::Error),
 }
 
+// Programs may hold these across `catch_unwind`, which an `io::Error` or a boxed engine would forbid.
+impl std::panic::UnwindSafe for Unusable {}
+impl std::panic::RefUnwindSafe for Unusable {}
+impl std::panic::UnwindSafe for Stage {}
+impl std::panic::RefUnwindSafe for Stage {}
+
 /// What a run left.
 pub enum Output {
     /// Nothing for the oracle: it is off, the passes changed nothing, or code was generated.
