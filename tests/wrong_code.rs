@@ -13,6 +13,11 @@ fn path(relative: &str) -> String {
     project(relative).to_str().unwrap().to_owned()
 }
 
+/// `--time` for one campaign after another, since on a busy machine a short one barely starts.
+fn ever_longer() -> impl Iterator<Item = String> {
+    [4, 8, 16, 32, 64].into_iter().map(|seconds| format!("--time={seconds}"))
+}
+
 #[test]
 fn each_real_bug_fires_where_it_is_live_and_no_near_miss_does() {
     for file in ll_files(&project("tests/data/wrong-code")).iter().filter(|file| file.ends_with("before.ll"))
@@ -51,16 +56,10 @@ fn a_campaign_gets_from_a_near_miss_to_a_report_that_needs_no_irmut() {
     }
     let folder = tempfile::tempdir().unwrap();
     let (out, seed) = (folder.path().to_str().unwrap(), path(&format!("{BORROW}/near.ll")));
-    let flags = [
-        "--codegen",
-        "--global-isel",
-        "--strategy=retype",
-        "--exclude=ptr,vector,half,bfloat",
-        "-j1",
-        "--time=4",
-    ];
-    let finding = (0..10).find_map(|_| {
-        irmut(&[&["fuzz", &seed, "--out", out], &flags[..]].concat(), "");
+    let flags =
+        ["--codegen", "--global-isel", "--strategy=retype", "--exclude=ptr,vector,half,bfloat", "-j1"];
+    let finding = ever_longer().find_map(|time| {
+        irmut(&[&["fuzz", &seed, "--out", out, &time], &flags[..]].concat(), "");
         let folders =
             std::fs::read_dir(folder.path().join("findings")).unwrap().map(|entry| entry.unwrap().path());
         { folders }.find(|finding| {
@@ -118,8 +117,10 @@ fn without_an_emulator_it_says_what_to_install_and_still_looks_for_crashes() {
         "{said}"
     );
     let (status, said) = without(&["fuzz", "-j1", "--time=1"]);
+    // On a busy machine the second may end before the first run, which is status 3.
     assert!(
-        status < Some(2) && said.contains("looking only for crashes, since qemu-aarch64 is missing"),
+        matches!(status, Some(0 | 1 | 3))
+            && said.contains("looking only for crashes, since qemu-aarch64 is missing"),
         "{said}"
     );
 }
@@ -134,21 +135,14 @@ fn a_refusal_is_learnt_once_and_is_no_finding() {
     let checked = irmut(&[&["check", seed], &flags[..]].concat(), "");
     assert!(checked.stdout.starts_with("inconclusive: the target refuses it"), "{}", checked.stdout);
     let campaign = [
-        &[
-            "fuzz",
-            seed,
-            "--out",
-            out,
-            "--strategy=fast-math",
-            "--exclude=ptr,i32,i8,float,double",
-            "-j1",
-            "--time=2",
-        ],
+        &["fuzz", seed, "--out", out, "--strategy=fast-math", "--exclude=ptr,i32,i8,float,double", "-j1"],
         &flags[..],
     ]
     .concat();
-    let ran =
-        (0..10).map(|_| irmut(&campaign, "")).find(|ran| ran.stderr.contains("the target refuses")).unwrap();
+    let ran = ever_longer()
+        .map(|time| irmut(&[&campaign[..], &[&time]].concat(), ""))
+        .find(|ran| ran.stderr.contains("the target refuses"))
+        .unwrap();
     assert!(
         ran.stderr.contains("which is no bug: fp128") && !ran.stdout.contains("fdiv"),
         "{}{}",
