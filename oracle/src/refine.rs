@@ -76,6 +76,11 @@ impl Difference {
             && matches!((&self.place, &self.flaw), (Observation::Argument(..), Flaw::Lane { target, .. }) if target.is_poison())
         {
             Some(Reason::unsupported("a pointer that must not be captured, given to a callee that may"))
+        } else if source.notes.left_poison
+            && matches!(self.flaw, Flaw::Undefined(cause) if cause.contains("must not be captured"))
+        {
+            // Any sound fold may refine poison to a pointer that is based on the argument.
+            Some(Reason::unsupported("poison refined to a pointer that must not be captured"))
         } else {
             self.may_have_moved(source, target).then_some(Reason::MovableCalls)
         }

@@ -101,6 +101,8 @@ pub(crate) struct Notes {
     pub spun: bool,
     /// Whether a declared function that may capture was given a pointer that must not be.
     pub may_have_captured: bool,
+    /// Whether a call returned poison, or left it in memory, where it could not have left a pointer argument.
+    pub left_poison: bool,
     /// Whether a volatile access went to an address outside all objects.
     pub used_device: bool,
     pub saw_loose: bool,

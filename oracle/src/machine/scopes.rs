@@ -328,6 +328,16 @@ impl Machine<'_> {
             {
                 return self.undefined("a pointer that must not be captured is left in memory");
             }
+            let has_poison = |object: &crate::memory::Object| {
+                object
+                    .bytes_from(object.address)
+                    .iter()
+                    .any(|byte| byte.marks.contains(crate::value::Marks::POISON))
+            };
+            let shared = &self.memory.objects[..self.memory.shared];
+            self.notes.left_poison |= !rules.may_return && result.iter().any(Scalar::is_poison)
+                || rules.kept.is_empty()
+                    && shared.iter().any(|object| object.is_written() && has_poison(object));
             self.settle_scope(index, unwinds);
         }
         Ok(())
