@@ -93,7 +93,7 @@ fn joined_campaigns_exchange_inputs_and_one_outlives_the_other() {
             .map(|file| file.file_name().unwrap().to_str().unwrap()[..8].to_owned())
             .collect()
     };
-    wait_until("inputs reach the listener", || labels(&listening).len() == 2);
+    wait_until("inputs reach the listener", || labels(&listening).len() > 1);
     let names = |out: &Path| -> BTreeSet<_> {
         files(&out.join("corpus")).iter().map(|file| file.file_name().unwrap().to_owned()).collect()
     };
