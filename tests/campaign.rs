@@ -129,3 +129,17 @@ fn what_cannot_work_is_refused_with_its_cause() {
         assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{arguments:?}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn with_nothing_named_it_goes_round_passes_pipelines_and_back_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut campaign = Running::start(folder.path(), &[]);
+    let stats = || common::running::json(&folder.path().join("stats.json"));
+    let passes = ["instcombine", "loop-interchange", "slp-vectorizer", "attributor", "codegen"];
+    wait_until("each has run", || {
+        passes.iter().all(|pass| stats()["blocks_by_pass"][pass].as_u64() > Some(0))
+    });
+    let (status, summary) = campaign.interrupt();
+    assert!(status < 2 && !summary.contains("faults in irmut"), "{status} {summary}");
+    assert!(stats()["pipelines"].as_array().unwrap().len() > 100);
+}

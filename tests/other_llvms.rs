@@ -194,8 +194,7 @@ fn a_campaign_has_block_coverage_and_labels_its_findings() {
         irmut(&[&common[..], &["--llvm", llvm, "--baseline", baseline]].concat(), "")
     };
     // A busy machine may take several campaigns to get that far.
-    let ran =
-        (0..20).map(|_| fuzz(&older, &rustcs)).find(|ran| ran.stdout.contains("new miscompile")).unwrap();
+    let ran = (0..20).map(|_| fuzz(&older, &rustcs)).find(|ran| ran.stdout.contains("new, poison")).unwrap();
     assert!(
         ran.status == Some(1)
             && ran.stderr.contains("fuzzing LLVM 16.")
@@ -215,7 +214,7 @@ fn a_campaign_has_block_coverage_and_labels_its_findings() {
 
     let again = fuzz(&older, &older);
     assert!(
-        again.status == Some(0) && again.stdout.contains("old miscompile"),
+        again.status == Some(0) && again.stdout.contains("old, poison"),
         "{}{}",
         again.stdout,
         again.stderr

@@ -21,11 +21,11 @@ impl Regression {
         all
     }
 
-    fn live() -> impl Iterator<Item = Self> {
+    fn live_in(version: &str) -> impl Iterator<Item = Self> {
         let mut live = Self::all();
-        live.retain(|bug| bug.header("live").unwrap().contains(&llvm_version()));
+        live.retain(|bug| bug.header("live").unwrap().contains(version));
         if live.is_empty() {
-            say_skipped(&format!("no regression is known to be live in LLVM {}", llvm_version()));
+            say_skipped(&format!("no regression is known to be live in LLVM {version}"));
         }
         live.into_iter()
     }
@@ -43,33 +43,53 @@ impl Regression {
     }
 }
 
-#[test]
-fn each_is_replayed_as_its_kind() {
-    for bug in Regression::live() {
-        let ran = irmut(&["replay", &bug.path], "");
-        let is_found = ran.status == Some(1) && ran.stdout.contains(&format!(".ll: {}: ", bug.kind()));
-        if !is_found && bug.is_wrong_code() {
-            let said = irmut(&["check", "--codegen", &bug.path], "").stdout;
-            if said.contains("is missing") || said.contains("is known to get") {
-                say_skipped(&format!("{}: {said}", bug.path));
-                continue;
-            }
+/// `llvm` names a subject, whose version is `version`.
+fn replay_each(llvm: &str, version: &str) {
+    for bug in Regression::live_in(version) {
+        let ran = irmut(&["check", "--json", "--llvm", llvm, &bug.path], "");
+        let said: serde_json::Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+        if bug.is_wrong_code()
+            && ["is missing", "is known to get", "lacks"].iter().any(|it| ran.stdout.contains(it))
+        {
+            say_skipped(&format!("{}: {}", bug.path, said["detail"]));
+            continue;
         }
-        assert!(is_found, "{}: {}{}", bug.path, ran.stdout, ran.stderr);
+        let is_newest = bug.header("live").unwrap().ends_with(version);
+        assert!(
+            said["verdict"] == bug.kind()
+                && (!is_newest || said["severity"] == bug.header("severity").unwrap()),
+            "{}: {said}",
+            bug.path
+        );
     }
+}
+
+#[test]
+fn each_shows_its_kind_and_severity() {
+    replay_each(&irmut::ir::LLVM_MAJOR.to_string(), &llvm_version());
+}
+
+#[test]
+fn each_shows_its_kind_and_severity_on_llvm_23() {
+    let Ok(llvm) = std::env::var("IRMUT_TEST_LLVM23") else {
+        return say_skipped("IRMUT_TEST_LLVM23 is not set");
+    };
+    replay_each(&llvm, &irmut_harness::Subject::named(&llvm).unwrap().version());
 }
 
 /// Wrong code needs a linker too, and `wrong_code.rs` tries a report's commands for that.
 #[test]
 fn llvms_own_tools_show_each() {
-    for bug in Regression::live().filter(|bug| !bug.is_wrong_code()) {
+    for bug in Regression::live_in(&llvm_version()).filter(|bug| !bug.is_wrong_code() && bug.kind() != "hang")
+    {
         let (tool, flags) = match (bug.header("codegen"), bug.header("passes")) {
             (Some(flags), _) => ("llc", format!("{flags} -verify-machineinstrs")),
             // Without this, opt also aborts on harmless input.
             (_, Some("instcombine")) => ("opt", "-S -passes=instcombine<no-verify-fixpoint>".to_owned()),
             (_, passes) => ("opt", format!("-S -passes={}", passes.unwrap())),
         };
-        let arguments: Vec<_> = flags.split(' ').chain(["--disable-symbolication"]).collect();
+        let options = bug.header("options").unwrap_or_default().split_whitespace();
+        let arguments: Vec<_> = flags.split(' ').chain(options).chain(["--disable-symbolication"]).collect();
         let ran = run(&llvm_tool(tool), &arguments, bug.text.as_bytes());
         if bug.kind() == "miscompile" {
             let checked = irmut(&["check", &bug.path, "-"], &ran.stdout);
@@ -87,12 +107,25 @@ fn llvms_own_tools_show_each() {
 }
 
 #[test]
-fn the_manual_lists_each_with_its_kind() {
+fn the_manual_lists_each_as_its_comments_say() {
     let page = std::fs::read_to_string(project("docs/bugs.md")).unwrap();
     let all = Regression::all();
     for bug in &all {
-        let link = format!("/{}) | {} |", bug.path.rsplit('/').next().unwrap(), bug.kind());
-        assert!(page.contains(&link), "docs/bugs.md lacks {link}");
+        let link = format!("/{}) |", bug.path.rsplit('/').next().unwrap());
+        let (above, row) = page.split_once(&link).expect(&link);
+        let cells: Vec<_> = row.lines().next().unwrap().split(" | ").map(str::trim).collect();
+        let [severity, on_22, on_23, thread, ..] = cells[..] else { panic!("{cells:?}") };
+        let is_live =
+            |major| bug.header("live").unwrap().split(' ').any(|version| version.starts_with(major));
+        assert!(
+            Some(severity) == bug.header("severity")
+                && [on_22, on_23].map(|state| state == "live") == ["22.", "23."].map(is_live)
+                && thread.contains(bug.header("thread").unwrap_or_default())
+                && row.contains(bug.header("what").unwrap())
+                && above.contains("## No longer bugs") == bug.header("legal").is_some(),
+            "{}: run scripts/update-bugs",
+            bug.path
+        );
     }
     assert_eq!(page.matches("](../corpus/regressions/").count(), all.len());
 }

@@ -76,11 +76,13 @@ fn a_campaign_gets_from_a_near_miss_to_a_report_that_needs_no_irmut() {
     let ran = run("sh", &["-ec", &format!("cd \"$0\"\n{steps}"), finding.to_str().unwrap()], b"");
     let digits =
         ran.stdout.strip_prefix("result: ").unwrap_or_else(|| panic!("{steps}{}", ran.stderr)).trim();
-    let target: i128 =
-        report.split("target:").nth(1).unwrap().lines().next().unwrap().trim().parse().unwrap();
-    // The low 65 bits are there at any width that shows the bug.
+    let decimal = report.split("target:").nth(1).unwrap().lines().next().unwrap().trim();
+    // The low 65 bits are there at any width that shows the bug, which may be over 128.
+    let figures = decimal.trim_start_matches('-').chars().map(|figure| figure.to_digit(10).unwrap());
+    let magnitude = figures.fold(0u128, |sum, figure| sum.wrapping_mul(10).wrapping_add(figure.into()));
+    let target = if decimal.starts_with('-') { magnitude.wrapping_neg() } else { magnitude };
     let low = u128::from_str_radix(&digits[digits.len() - 17..], 16).unwrap();
-    assert_eq!(low << 63, (target as u128) << 63, "{report}");
+    assert_eq!(low << 63, target << 63, "{report}");
 }
 
 #[test]
@@ -98,7 +100,7 @@ fn reduction_drops_the_flags_that_the_bug_does_not_need() {
     ];
     let ran = irmut(&arguments, "");
     assert!(ran.stdout.starts_with("; codegen: -O2 -global-isel "), "{}{}", ran.stdout, ran.stderr);
-    assert!(ran.stderr.contains("[x86_64] Wrong code from GlobalISel for sub on i128"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("[X86] Wrong code from GlobalISel for sub on i128"), "{}", ran.stderr);
 }
 
 #[test]

@@ -1,6 +1,5 @@
-//! Searching around a patch. A bug in a new fold is mostly a few edits from a test on which the fold
-//! fires, and most edits stop it from firing. So a walk keeps only the steps after which the rarest
-//! changed block is still reached, and moves on to any rarer one that it comes upon.
+//! Searching around a patch: a [walk](crate::sweep) that stays on the rarest changed block, and moves on
+//! to any rarer one that it comes upon.
 
 use irmut_coverage::Guidance;
 use irmut_ir::isolate::limit_processor_time;
@@ -9,10 +8,7 @@ use libafl::Error;
 use crate::board::Lineage;
 use crate::costly::Admitted;
 use crate::runner::{Run, RunEnd};
-use crate::tuning::aim::{
-    CANDIDATES, GROWTH, LONGEST_WALK, PERCENT_DOUBLE_STEPS, PERCENT_FROM_TESTS, PERCENT_OF_TURNS,
-    RUNS_PER_TURN,
-};
+use crate::tuning::aim::{CANDIDATES, PERCENT_FROM_TESTS, PERCENT_OF_TURNS, PERCENT_SWEEPS, RUNS_PER_TURN};
 use crate::worker::Worker;
 
 impl Worker<'_> {
@@ -49,38 +45,18 @@ impl Worker<'_> {
             return Ok(());
         };
         drop(module);
-        let (Some(mut goal), Ok(mut current)) = (self.rarest(&first), self.repeat(lineage, &mut parent, &[]))
-        else {
-            return Ok(());
-        };
-        self.mutator.set_comfortable_size((size + GROWTH).try_into().unwrap_or(u16::MAX));
-        for _ in 0..RUNS_PER_TURN {
-            limit_processor_time(self.time_limit(parent.source()));
-            self.job.set_steps(&current.steps);
-            let (seed, stride) = (self.rng.bits(), 1 + usize::from(self.rng.chance(PERCENT_DOUBLE_STEPS)));
-            let Some(copy) = current.copy().ok().filter(|copy| copy.steps.len() < LONGEST_WALK) else {
-                break;
-            };
-            let Ok(mutant) = self.extend(copy, lineage, &mut parent, seed, stride) else { break };
-            self.job.set_steps(&mutant.steps);
-            self.pipelines[lineage.pipeline].harness.set_oracle_seed(seed);
-            let run = match self.runner.run(&mut self.pipelines[lineage.pipeline], &mutant.module, &[]) {
-                RunEnd::Ran(run) => run,
-                RunEnd::Alarm { symptom } => return self.raise_alarm(lineage, &mutant.module, symptom),
-                RunEnd::Unusable => continue,
-            };
-            if !run.new.is_empty() {
-                self.keep(lineage.pipeline, &run, &mutant.module.to_bitcode(), true)?;
-            }
-            let runs_of = |place| self.runner.aim.map_or(0, |aim| aim.runs_of(place));
-            let rarer = self
-                .rarest(&run)
-                .filter(|&place| run.on_aim.contains(&goal) || runs_of(place) < runs_of(goal));
-            let is_fit = !run.is_inconclusive && mutant.module.instructions().count() <= size + GROWTH;
-            if let Some(rarer) = rarer.filter(|_| is_fit) {
-                (goal, current) = (rarer, mutant);
-            }
+        let Some(mut goal) = self.rarest(&first) else { return Ok(()) };
+        if self.rng.chance(PERCENT_SWEEPS) {
+            self.mutator.set_emphasis(&self.sweep_emphasis);
         }
-        Ok(())
+        let (time_limit, mut runs) = (self.time_limit(parent.source()), 0..RUNS_PER_TURN);
+        let mut goes_on = |_: &mut Self| runs.next().inspect(|_| limit_processor_time(time_limit)).is_some();
+        let mut stays = |worker: &Self, run: &Run| {
+            let runs_of = |place| worker.runner.aim.map_or(0, |aim| aim.runs_of(place));
+            let rarer =
+                worker.rarest(run).filter(|&it| run.on_aim.contains(&goal) || runs_of(it) < runs_of(goal));
+            rarer.inspect(|&rarer| goal = rarer).is_some()
+        };
+        self.walk_on_fold((lineage, &mut parent, size), &[], &mut goes_on, &mut stays)
     }
 }

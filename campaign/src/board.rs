@@ -7,6 +7,9 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use irmut_coverage::{Ledger, Shared};
 use irmut_mutation::{Counts, Step};
 
+use crate::rewrites::Rewrites;
+use crate::shares::{Due, Shares};
+
 /// The most steps in one mutant.
 pub const MAX_STEPS: usize = 48;
 
@@ -84,6 +87,8 @@ pub struct ParentStats {
 
 pub struct Board {
     pub ledger: Ledger,
+    pub rewrites: Rewrites,
+    pub shares: Shares,
     jobs: Vec<Shared<AtomicU64>>,
     parent_stats: Shared<AtomicU64>,
     is_slow: Shared<AtomicU8>,
@@ -94,10 +99,12 @@ pub struct Board {
 pub struct JobBoard<'a>(&'a [AtomicU64]);
 
 impl Board {
-    pub fn new(jobs: usize, strategies: usize) -> io::Result<Self> {
+    pub fn new(jobs: usize, strategies: usize, dues: Vec<Due>) -> io::Result<Self> {
         let job = |_| Shared::new(COUNTS_AT + WORDS_PER_COUNTS * strategies);
         Ok(Self {
             ledger: Ledger::new()?,
+            rewrites: Rewrites::new()?,
+            shares: Shares::new(dues)?,
             jobs: (0..jobs).map(job).collect::<io::Result<_>>()?,
             parent_stats: Shared::new(PARENT_SLOTS)?,
             is_slow: Shared::new(PARENT_SLOTS)?,

@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_new_worker_goes_on_where_the_last_one_died_also_on_a_later_page() {
-        let board = Board::new(1, 1).unwrap();
+        let board = Board::new(1, 1, vec![crate::shares::Due::EQUAL]).unwrap();
         let mut hub = Hub::new(&board).unwrap();
         let (broadcasts, job, note, mut heard) = (hub.broadcasts, board.job(0), "x".repeat(1 << 20), 0);
         std::thread::scope(|scope| {

@@ -1,11 +1,10 @@
 //! The campaign's folder: its lock, the corpus, and the alarms that wait for the triager.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use irmut_findings::{Header, StoreError, is_draft, write_through_draft};
+use irmut_findings::{Header, StoreError, is_draft, lock_folder, write_through_draft};
 use irmut_ir::{Codegen, Module, Reader};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,14 +12,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::ownership::foreign_name;
 use crate::{CampaignError, Pipeline};
 
-/// The processes of a campaign that was just killed hold the lock for a moment longer.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
-
 pub const CORPUS: &str = "corpus";
 pub const PENDING: &str = "pending";
 pub const UNCONFIRMED: &str = "unconfirmed";
 pub const FAULTS: &str = "faults";
-pub const LOCK: &str = ".lock";
 
 /// The first line of a pending alarm; the bitcode follows.
 #[derive(Serialize, Deserialize)]
@@ -90,21 +85,10 @@ impl Folder {
         for folder in [root.to_owned(), root.join(CORPUS), root.join(PENDING)] {
             fs::create_dir_all(&folder).map_err(CampaignError::file("create", &folder))?;
         }
-        let (path, start) = (root.join(LOCK), Instant::now());
-        let lock = File::options()
-            .append(true)
-            .create(true)
-            .open(&path)
-            .map_err(CampaignError::file("create", &path))?;
-        while let Err(error) = lock.try_lock() {
-            match error {
-                TryLockError::Error(cause) => return Err(CampaignError::file("lock", &path)(cause)),
-                _ if start.elapsed() > LOCK_PATIENCE => {
-                    return Err(CampaignError::FolderInUse(root.to_owned()));
-                }
-                _ => std::thread::sleep(Duration::from_millis(20)),
-            }
-        }
+        let lock = lock_folder(root).map_err(|error| match error {
+            StoreError::InUse { path } => CampaignError::FolderInUse(path),
+            other => other.into(),
+        })?;
         for file in fs::read_dir(root).map_err(CampaignError::file("read", root))?.flatten() {
             if file.file_name().to_str().is_some_and(is_draft) {
                 let _ = fs::remove_file(file.path());

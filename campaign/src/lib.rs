@@ -41,13 +41,18 @@ mod peers;
 mod plan;
 mod post_mortem;
 mod process;
+mod rewrites;
 mod runner;
 mod schedule;
 mod seeds;
 mod segments;
+mod shape;
+mod shares;
 mod signals;
 mod supervisor;
+mod sweep;
 mod tally;
+mod tour;
 mod triager;
 mod trim;
 mod tuning;
@@ -61,7 +66,7 @@ use std::time::Duration;
 pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
-pub use irmut_findings::{CampaignStats, Novelty, Reach, Record};
+pub use irmut_findings::{CampaignStats, Novelty, Reach, Record, Severity};
 pub use irmut_harness::{Settings as Pipeline, Subject};
 use irmut_mutation::Registry;
 
@@ -71,7 +76,7 @@ use irmut_mutation::Registry;
 pub struct Campaign {
     /// Where the corpus and the findings go. A campaign resumes from what is there.
     pub folder: PathBuf,
-    /// The pipelines and back ends to fuzz, which get equal time. All must have the same subject.
+    /// The pipelines and back ends to fuzz, which get equal time unless they are a [tour](Self::tour). All must have the same subject.
     pub pipelines: Vec<Pipeline>,
     /// Files, and folders of `.ll` and `.bc` files, to explore besides the built-in seeds.
     pub seeds: Vec<PathBuf>,
@@ -99,6 +104,8 @@ pub struct Campaign {
     pub listen: Option<u16>,
     /// Campaigns to join, as `HOST:PORT`.
     pub connect: Vec<String>,
+    /// Those of the pipelines that are part of a [tour](Self::tour).
+    stops: Vec<tour::Stop>,
 }
 
 /// What a campaign tells its caller as it goes.
@@ -135,6 +142,8 @@ pub struct Summary {
     pub reach: Reach,
     /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
     pub not_carried: BTreeMap<String, u64>,
+    /// The runs of this campaign on which the oracle could not tell, by the short name of the reason.
+    pub inconclusive: BTreeMap<String, u64>,
     /// The runs of this campaign alone.
     pub runs: u64,
     /// Seeds and stored inputs that have yet to be run once, before the search begins.
@@ -160,6 +169,7 @@ impl Campaign {
             size_limit: irmut_ir::DEFAULT_SIZE_LIMIT,
             listen: None,
             connect: Vec::new(),
+            stops: Vec::new(),
         }
     }
 

@@ -33,9 +33,11 @@ pub enum Message<'a> {
     },
     /// The job cannot go on.
     Failure(&'a str),
-    /// This many more runs did not get to the subject or back.
-    NotCarried {
-        cause: &'a str,
+    /// On this many more runs the oracle could not tell.
+    Inconclusive {
+        reason: &'a str,
+        /// Why they did not get to the subject or back, if that is the reason.
+        cause: Option<&'a str>,
         runs: u64,
     },
 }
@@ -50,6 +52,9 @@ pub struct Input<'a> {
     pub bitcode: &'a [u8],
     /// The place of the rarest [watched block](crate::aim) that it reaches.
     pub on_aim: Option<usize>,
+    /// Some of the blocks that it was the first to reach, each as four bytes with the lowest first.
+    #[serde(with = "serde_bytes")]
+    pub goals: &'a [u8],
     /// Its encoded [`Origin`], or nothing.
     #[serde(with = "serde_bytes")]
     pub origin: &'a [u8],

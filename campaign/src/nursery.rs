@@ -37,7 +37,14 @@ pub fn run(
     let (subject, board) = (setup.campaign.subject(), setup.board);
     let mut coverage = subject.start_coverage(setup.campaign.guidance);
     let names: Vec<_> = setup.pipelines.iter().map(|state| state.name.as_str()).collect();
-    let mut greeting = format!("fuzzing {subject}; {coverage}\n  {}", names.join("\n  "));
+    let back_ends = setup.pipelines.iter().filter(|state| state.harness.settings().codegen.is_some()).count();
+    let list = match setup.pipelines.iter().any(PipelineState::is_toured) {
+        true => {
+            format!("{} pipelines and {back_ends} back ends, which stats.json lists", names.len() - back_ends)
+        }
+        false => names.join("\n  "),
+    };
+    let mut greeting = format!("fuzzing {subject}; {coverage}\n  {list}");
     if aim.take_if(|_| !coverage.has_breakpoints()).is_some() {
         greeting += "\n--diff needs block coverage, so no line is aimed at or counted";
     }

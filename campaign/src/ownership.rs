@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use irmut_findings::SET_ASIDE;
+use irmut_findings::{LOCK, SET_ASIDE};
 
-use crate::folder::{CORPUS, FAULTS, LOCK, PENDING, UNCONFIRMED, symptom_in_name};
+use crate::folder::{CORPUS, FAULTS, PENDING, UNCONFIRMED, symptom_in_name};
 use crate::lessons::LESSONS;
 use crate::seeds::looks_like_ir;
 

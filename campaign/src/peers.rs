@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use crate::CampaignError;
 
 /// What both sides say first. It changes with the layout of an input, so that no peer is misread.
-const GREETING: &[u8; 16] = b"irmut inputs v2\n";
+const GREETING: &[u8; 16] = b"irmut inputs v3\n";
 
 /// Two campaigns may be started at the same moment.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use irmut_harness::Harness;
 use irmut_ir::Module;
+use irmut_subject::Passes;
+use irmut_subject::facts::is_experimental;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;
@@ -13,6 +15,8 @@ use crate::lessons::Learnt;
 use crate::loader::{Loader, Shape};
 use crate::message::Input;
 use crate::seeds::{Seeds, Skipped};
+use crate::shares::Due;
+use crate::tour::shape_of;
 use crate::tuning::SizePolicy;
 use crate::{Campaign, CampaignError, Event};
 
@@ -26,12 +30,18 @@ pub struct PipelineState {
     /// Kept here because each mutant needs it, and the harness would parse the pipeline again.
     pub takes_scalable_vectors: bool,
     pub size_policy: SizePolicy,
+    pub shape: crate::shape::Shape,
+    pub due: Due,
     /// What a run typically takes.
     pub run_time: Duration,
     pub learnt: Learnt,
 }
 
 impl PipelineState {
+    pub fn is_toured(&self) -> bool {
+        self.due.adapts
+    }
+
     pub fn all(campaign: &Campaign) -> Result<Vec<Self>, CampaignError> {
         let mut pipelines: Vec<Self> = Vec::new();
         for pipeline in &campaign.pipelines {
@@ -50,8 +60,13 @@ impl PipelineState {
             }
             name.extend(pipeline.options.iter().map(|option| format!(" {option}")));
             if pipelines.iter().all(|state| state.name != name) {
+                let stop = campaign.stops.iter().find(|stop| stop.pipeline == *pipeline);
+                let shape = stop.map_or_else(|| shape_of(harness.passes()), |stop| stop.shape);
+                let earns = !Passes::parse(harness.passes()).names().into_iter().any(is_experimental);
                 pipelines.push(Self {
-                    size_policy: SizePolicy::of(&harness),
+                    size_policy: SizePolicy::of(&harness, shape),
+                    shape,
+                    due: stop.map_or(Due::EQUAL, |stop| Due { share: stop.share, adapts: true, earns }),
                     run_time: Duration::from_millis(1),
                     takes_scalable_vectors: harness.takes_scalable_vectors(),
                     learnt: Learnt::default(),
@@ -93,8 +108,13 @@ pub struct CorpusEntry {
     pub promise: f32,
     /// The way to it from one of the user's tests, if it came from one.
     pub descent: Option<Arc<irmut_findings::Origin>>,
+    /// Some of the blocks that it was the first to reach.
+    pub goals: Vec<u32>,
     pub bitcode: Arc<[u8]>,
 }
+
+/// How many of a tour's pipelines try the inputs of others. All of them would take hours.
+const TRYING_FOREIGN: usize = 2;
 
 impl CorpusEntry {
     /// An entry for the pipeline with this label, or else one for each pipeline.
@@ -106,13 +126,15 @@ impl CorpusEntry {
         bitcode: Arc<[u8]>,
     ) -> impl Iterator<Item = Self> + use<> {
         let own = pipelines.iter().position(|state| Some(state.label) == label);
+        let trying = if pipelines.iter().any(PipelineState::is_toured) { TRYING_FOREIGN } else { usize::MAX };
         let (pipelines, origin) =
-            own.map_or((0..pipelines.len(), Origin::Foreign), |own| (own..own + 1, origin));
+            own.map_or((0..pipelines.len().min(trying), Origin::Foreign), |own| (own..own + 1, origin));
         pipelines.map(move |pipeline| Self {
             pipeline,
             origin,
             promise,
             descent: None,
+            goals: Vec::new(),
             bitcode: bitcode.clone(),
         })
     }
@@ -126,7 +148,14 @@ pub struct Stored {
 
 impl Stored {
     pub fn input(&self) -> Option<Input<'_>> {
-        Some(Input { label: self.label?, promise: 1.0, bitcode: &self.bitcode, on_aim: None, origin: &[] })
+        Some(Input {
+            label: self.label?,
+            promise: 1.0,
+            bitcode: &self.bitcode,
+            on_aim: None,
+            goals: &[],
+            origin: &[],
+        })
     }
 }
 
@@ -149,22 +178,23 @@ pub fn read_stored(folder: &Folder, loader: &mut Loader<'_>) -> Result<Vec<Store
 /// The user's seeds first, since entries get their first run in this order.
 pub fn first_entries(pipelines: &[PipelineState], seeds: &Seeds, stored: &[Stored]) -> Vec<CorpusEntry> {
     // An older LLVM does not know all of them.
-    let built_in = irmut_corpus::SEEDS.iter().filter_map(|seed| Module::parse(seed.text).ok());
-    let built_in = built_in.map(|module| (None, module.to_bitcode().into()));
-    let seeds = seeds
-        .modules
-        .iter()
-        .zip(&seeds.names)
-        .map(|(bitcode, name)| (Some(name), bitcode.clone()))
-        .chain(built_in);
-    let seeds = seeds.flat_map(|(name, bitcode): (Option<&String>, Arc<[u8]>)| {
-        let origin = if name.is_some() { Origin::UserSeed } else { Origin::BuiltInSeed };
-        let descent = name.map(|name| Arc::new(irmut_findings::Origin::new(name.clone())));
-        (0..pipelines.len()).map(move |pipeline| CorpusEntry {
+    let built_in = irmut_corpus::SEEDS.iter().filter_map(|seed| {
+        Some((Origin::BuiltInSeed, seed.name, Module::parse(seed.text).ok()?.to_bitcode().into()))
+    });
+    let own =
+        seeds.modules.iter().zip(&seeds.names).map(|(code, name)| (Origin::UserSeed, &**name, code.clone()));
+    let seeds = own.chain(built_in).flat_map(|(origin, name, bitcode): (_, &str, Arc<[u8]>)| {
+        let is_own = origin == Origin::UserSeed;
+        let descent = is_own.then(|| Arc::new(irmut_findings::Origin::new(name.to_owned())));
+        let fits = move |&pipeline: &usize| {
+            is_own || !pipelines[pipeline].is_toured() || pipelines[pipeline].shape.fits(name)
+        };
+        (0..pipelines.len()).filter(fits).map(move |pipeline| CorpusEntry {
             pipeline,
             origin,
             promise: 1.0,
             descent: descent.clone(),
+            goals: Vec::new(),
             bitcode: bitcode.clone(),
         })
     });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use irmut_coverage::{Claim, Coverage, Ledger};
+use irmut_coverage::{Claim, Coverage};
 use irmut_findings::{Finding, Verdict};
 use irmut_harness::Probe;
 use irmut_ir::{Module, PassEvent};
@@ -15,14 +15,20 @@ use crate::aim::Aim;
 use crate::board::{Board, Field, JobBoard, Phase};
 use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::plan::PipelineState;
+use crate::rewrites;
 use crate::tuning::{SizePolicy, promise};
 
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
 
-/// A finding's [signature](Finding::signature), as a number that fits a file's name.
+/// A finding's severity and [signature](Finding::signature), as a number that fits a file's name.
 pub fn symptom_of(finding: &Finding) -> u64 {
-    xxh3_64(finding.signature().to_string().as_bytes())
+    // All of one class of fine print counts as one, and so gets little of the triager's time.
+    let text = match finding.fine_print() {
+        Some(class) => format!("{class:?}"),
+        None => format!("{} {}", finding.severity(), finding.signature()),
+    };
+    xxh3_64(text.as_bytes())
 }
 
 /// That of a run in which the oracle failed.
@@ -45,6 +51,8 @@ pub struct Run {
     /// Whether it was the first to reach one of those, or to reach what they call.
     pub is_first_on_aim: bool,
     pub is_inconclusive: bool,
+    /// Whether the oracle is on, and had nothing to judge.
+    pub is_unchanged: bool,
     /// Its time, as a multiple of the pipeline's usual.
     pub slowness: f32,
 }
@@ -58,13 +66,19 @@ impl Run {
         let (fastest, slowest) = promise::SLOWNESS_RANGE;
         (rarity * openings).powf(promise::POWER)
             * if self.is_inconclusive { promise::IF_INCONCLUSIVE } else { 1.0 }
+            * if self.is_unchanged { promise::IF_UNCHANGED } else { 1.0 }
             / self.slowness.clamp(fastest, slowest).powi(size_policy.slowness_power)
     }
 }
 
 pub struct Runner<'a> {
     coverage: Coverage,
-    ledger: &'a Ledger,
+    board: &'a Board,
+    /// The pipeline's label and the [features](rewrites) of the mutant that is running, if they steer the oracle.
+    before: Option<(u32, Vec<u64>)>,
+    /// The part of its usual effort that the oracle spends on that mutant, if its rewrite is new.
+    effort: f32,
+    is_blind: bool,
     job: JobBoard<'a>,
     pub aim: Option<&'a Aim>,
     sought: Vec<u32>,
@@ -73,8 +87,8 @@ pub struct Runner<'a> {
     earlier_passes: Vec<(String, usize)>,
     /// The blocks that each pass was the first to reach, since the worker last told of them.
     pub blocks_by_pass: BTreeMap<String, u64>,
-    /// The runs that did not get to the subject or back, by cause, since the worker last told of them.
-    pub not_carried: BTreeMap<String, u64>,
+    /// The inconclusive runs since the worker last told of them, by reason, and by cause if they were not carried.
+    pub inconclusive: BTreeMap<(String, Option<String>), u64>,
     /// When the first pass of this run began; building the pipeline comes before that.
     passes_began: Option<Instant>,
     /// The time in passes since the clock was last read.
@@ -85,19 +99,28 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(mut coverage: Coverage, ledger: &'a Ledger, aim: Option<&'a Aim>, job: JobBoard<'a>) -> Self {
-        coverage.catch_up(ledger);
+    pub fn new(
+        mut coverage: Coverage,
+        board: &'a Board,
+        aim: Option<&'a Aim>,
+        job: JobBoard<'a>,
+        is_blind: bool,
+    ) -> Self {
+        coverage.catch_up(&board.ledger);
         let last_reading = (Instant::now(), Duration::ZERO);
         Self {
             coverage,
-            ledger,
+            board,
+            before: None,
+            effort: 1.0,
+            is_blind,
             job,
             aim,
             sought: Vec::new(),
             pass: String::new(),
             earlier_passes: Vec::new(),
             blocks_by_pass: BTreeMap::new(),
-            not_carried: BTreeMap::new(),
+            inconclusive: BTreeMap::new(),
             passes_began: None,
             in_passes: Duration::ZERO,
             last_reading,
@@ -124,6 +147,12 @@ impl<'a> Runner<'a> {
         let Some(copy) = module.copy().ok().filter(|_| !state.learnt.may_run_away(module)) else {
             return RunEnd::Unusable;
         };
+        let settings = state.harness.settings();
+        let has_oracle = settings.oracle.is_some() && settings.codegen.is_none();
+        // A patch's one fold is the same in every run, and is what the user wants looked at.
+        self.effort = if self.aim.is_some() { 1.0 } else { state.size_policy.effort };
+        let adapts = has_oracle && !self.is_blind && self.aim.is_none();
+        self.before = adapts.then(|| Some((state.label, rewrites::features(module)?))).flatten();
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
@@ -142,11 +171,11 @@ impl<'a> Runner<'a> {
         }
         let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
         self.job.add(Field::Inconclusive, is_inconclusive.into());
-        if let Verdict::Inconclusive { reason, detail, .. } = &verdict
-            && reason == Reason::NotCarried("".into()).name()
-        {
-            *self.not_carried.entry(detail.clone()).or_default() += 1;
+        if let Verdict::Inconclusive { reason, detail, .. } = &verdict {
+            let cause = (reason == Reason::NotCarried("".into()).name()).then(|| detail.clone());
+            *self.inconclusive.entry((reason.clone(), cause)).or_default() += 1;
         }
+        let is_unchanged = has_oracle && verdict == Verdict::Unjudged;
         let is_judged = matches!(verdict, Verdict::Ok(_) | Verdict::Found(_));
         let tripped = self.coverage.tripped().to_vec();
         let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
@@ -164,13 +193,21 @@ impl<'a> Runner<'a> {
                 RunEnd::Alarm { symptom }
             }
             None => {
-                let Claim { new, missed, .. } = self.coverage.claim(self.ledger, sought);
+                let Claim { new, missed, .. } = self.coverage.claim(&self.board.ledger, sought);
                 let traps = (new.len() + sought.len() - missed) as u32;
                 let slowness =
                     time.saturating_sub(promise::TRAP_TIME * traps).div_duration_f32(state.run_time);
                 let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
                 self.credit_passes(&tripped, &new);
-                RunEnd::Ran(Run { new, missed, on_aim, is_first_on_aim, is_inconclusive, slowness })
+                RunEnd::Ran(Run {
+                    new,
+                    missed,
+                    on_aim,
+                    is_first_on_aim,
+                    is_inconclusive,
+                    is_unchanged,
+                    slowness,
+                })
             }
         }
     }
@@ -227,6 +264,13 @@ impl Probe for Runner<'_> {
     fn compiling_caller(&mut self, starts: bool) {
         let began = std::mem::replace(&mut self.passes_began, starts.then(Instant::now));
         self.in_passes += began.map_or(Duration::ZERO, |began| began.elapsed());
+    }
+
+    fn rewrote(&mut self, result: &Module) -> f32 {
+        let times_judged = self.before.take().and_then(|(label, before)| {
+            self.board.rewrites.count(label, &before, &rewrites::features(result)?)
+        });
+        self.effort * rewrites::effort(times_judged)
     }
 
     fn judging(&mut self) {

@@ -1,4 +1,4 @@
-//! Which entry to mutate next: LibAFL's sampler, with a score that gives each pipeline equal time.
+//! Which of a pipeline's entries to mutate next, by LibAFL's sampler.
 
 use std::sync::LazyLock;
 
@@ -13,26 +13,23 @@ use libafl_bolts::serdeany::SerdeAnyMap;
 use crate::board::{Board, ParentStats};
 use crate::plan::{CorpusEntry, Origin};
 use crate::tuning::SizePolicy;
-use crate::tuning::merit::{CHANGES_BEFORE_RESCORING, SETBACKS_POWER, SIZE_POWER, TURNS_POWER};
+use crate::tuning::merit::{LEAST_MERIT, PICKS_BEFORE_RESCORING, SETBACKS_POWER, SIZE_POWER, TURNS_POWER};
 
 static EMPTY_BYTES: LazyLock<usize> =
     LazyLock::new(|| Module::parse("").map_or(0, |empty| empty.to_bitcode().len()));
 
-/// What the sampler works on. Its test cases are the numbers of entries.
+/// What one pipeline's sampler works on. A test case is an entry's number, and its merit before any turn.
 struct State<'a> {
     board: &'a Board,
-    entries: Vec<CorpusEntry>,
-    /// One for each pipeline.
-    size_policies: Vec<SizePolicy>,
-    /// The merit of each pipeline's entries in all, when it was last summed.
-    pipeline_merits: Vec<f64>,
-    corpus: InMemoryCorpus<usize>,
+    corpus: InMemoryCorpus<Parent>,
     metadata: SerdeAnyMap,
     rand: StdRand,
 }
 
-impl HasCorpus<usize> for State<'_> {
-    type Corpus = InMemoryCorpus<usize>;
+type Parent = (usize, f64);
+
+impl HasCorpus<Parent> for State<'_> {
+    type Corpus = InMemoryCorpus<Parent>;
 
     fn corpus(&self) -> &Self::Corpus {
         &self.corpus
@@ -65,115 +62,138 @@ impl HasRand for State<'_> {
     }
 }
 
-/// Fresh, small, promising entries come first. One whose mutants keep meeting a bug
-/// falls behind fast, so that a shallow bug cannot starve the search.
-fn merit(entry: &CorpusEntry, size_policy: SizePolicy, parent_stats: ParentStats) -> f64 {
-    if entry.origin == Origin::Foreign {
-        return 0.0;
-    }
+/// Small, promising entries come first.
+fn first_merit(entry: &CorpusEntry, size_policy: SizePolicy) -> f64 {
     // The figure may be a peer's, and NaN would derail the sampler.
     let promise = if entry.promise.is_finite() { f64::from(entry.promise).max(0.0) } else { 1.0 };
-    let smallness = (size_policy.bytes / entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64)
-        .min(1.0)
-        .powi(SIZE_POWER);
-    promise * smallness
-        / (1.0 + f64::from(parent_stats.picks)).powf(TURNS_POWER)
-        / (1.0 + f64::from(parent_stats.setbacks)).powi(SETBACKS_POWER)
+    let size = entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64;
+    promise * (size_policy.bytes / size).min(1.0).powi(SIZE_POWER)
 }
 
-struct ShareOfPipeline;
+/// It falls with an entry's turns, and fast if its mutants keep meeting a bug, so that a shallow bug
+/// cannot starve the search.
+struct Merit;
 
-impl TestcaseScore<usize, State<'_>> for ShareOfPipeline {
-    fn compute(state: &State<'_>, testcase: &mut Testcase<usize>) -> Result<f64, Error> {
-        let number = testcase.input().ok_or_else(|| Error::empty("a test case without an entry"))?;
-        let entry = &state.entries[number];
-        let merit = merit(entry, state.size_policies[entry.pipeline], state.board.parent_stats(number));
-        Ok(merit / state.pipeline_merits[entry.pipeline].max(merit).max(f64::MIN_POSITIVE))
+impl TestcaseScore<Parent, State<'_>> for Merit {
+    fn compute(state: &State<'_>, testcase: &mut Testcase<Parent>) -> Result<f64, Error> {
+        let (number, merit) = testcase.input().ok_or_else(|| Error::empty("a test case without an entry"))?;
+        let ParentStats { picks, setbacks } = state.board.parent_stats(number);
+        let merit = merit / (1.0 + f64::from(picks)).powf(TURNS_POWER);
+        Ok((merit / (1.0 + f64::from(setbacks)).powi(SETBACKS_POWER)).max(LEAST_MERIT))
+    }
+}
+
+struct Parents<'a> {
+    state: State<'a>,
+    sampler: ProbabilitySamplingScheduler<Merit>,
+    size_policy: SizePolicy,
+    picks_until_rescoring: usize,
+}
+
+impl Parents<'_> {
+    fn rescore(&mut self, id: CorpusId) -> Result<(), Error> {
+        self.sampler.on_replace(&mut self.state, id, &Testcase::new((0, 0.0)))
     }
 }
 
 pub struct Schedule<'a> {
-    state: State<'a>,
-    sampler: ProbabilitySamplingScheduler<ShareOfPipeline>,
-    changes_until_rescoring: usize,
+    entries: Vec<CorpusEntry>,
+    /// Each entry's place among its pipeline's parents, if it is one.
+    places: Vec<Option<CorpusId>>,
+    /// One for each pipeline.
+    parents: Vec<Parents<'a>>,
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(board: &'a Board, size_policies: Vec<SizePolicy>, seed: u64) -> Self {
-        let state = State {
-            board,
-            entries: Vec::new(),
-            pipeline_merits: vec![1.0; size_policies.len()],
-            size_policies,
-            corpus: InMemoryCorpus::new(),
-            metadata: SerdeAnyMap::new(),
-            rand: StdRand::with_seed(seed),
+        let parents = |(size_policy, number): (SizePolicy, u64)| {
+            let rand = StdRand::with_seed(seed.wrapping_add(number));
+            let state = State { board, corpus: InMemoryCorpus::new(), metadata: SerdeAnyMap::new(), rand };
+            Parents {
+                state,
+                sampler: ProbabilitySamplingScheduler::new(),
+                size_policy,
+                picks_until_rescoring: 0,
+            }
         };
-        Self { state, sampler: ProbabilitySamplingScheduler::new(), changes_until_rescoring: 0 }
+        let parents = size_policies.into_iter().zip(0..).map(parents).collect();
+        Self { entries: Vec::new(), places: Vec::new(), parents }
     }
 
     pub fn entries(&self) -> &[CorpusEntry] {
-        &self.state.entries
+        &self.entries
+    }
+
+    /// How many parents a pipeline has.
+    pub fn count(&self, pipeline: usize) -> usize {
+        self.parents[pipeline].state.corpus.count()
+    }
+
+    /// The entry that is a pipeline's parent of this number.
+    pub fn parent(&self, pipeline: usize, number: usize) -> Option<usize> {
+        let testcase = self.parents[pipeline].state.corpus.get(number.into()).ok()?;
+        testcase.borrow().input().map(|(entry, _)| entry)
     }
 
     pub fn add(&mut self, entry: CorpusEntry) -> Result<(), Error> {
-        let id = self.state.corpus.add(Testcase::new(self.state.entries.len()))?;
-        self.state.entries.push(entry);
-        self.changes_until_rescoring = self.changes_until_rescoring.saturating_sub(1);
-        self.sampler.on_add(&mut self.state, id)
+        let Parents { state, sampler, size_policy, .. } = &mut self.parents[entry.pipeline];
+        let mut place = None;
+        if entry.origin != Origin::Foreign {
+            let parent = (self.entries.len(), first_merit(&entry, *size_policy));
+            let id = *place.insert(state.corpus.add(Testcase::new(parent))?);
+            sampler.on_add(state, id)?;
+        }
+        self.entries.push(entry);
+        self.places.push(place);
+        Ok(())
     }
 
-    pub fn next(&mut self) -> Result<usize, Error> {
-        if self.changes_until_rescoring == 0 {
-            let State { board, entries, size_policies, pipeline_merits, .. } = &mut self.state;
-            pipeline_merits.fill(0.0);
-            for (number, entry) in entries.iter().enumerate() {
-                pipeline_merits[entry.pipeline] +=
-                    merit(entry, size_policies[entry.pipeline], board.parent_stats(number));
-            }
-            let count = entries.len();
-            (0..count).try_for_each(|number| self.rescore(number))?;
-            self.changes_until_rescoring = CHANGES_BEFORE_RESCORING + count / 16;
+    pub fn next(&mut self, pipeline: usize) -> Result<usize, Error> {
+        let (count, parents) = (self.count(pipeline), &mut self.parents[pipeline]);
+        // Other jobs have taken turns too.
+        if parents.picks_until_rescoring == 0 {
+            (0..count).try_for_each(|number| parents.rescore(number.into()))?;
+            parents.picks_until_rescoring = PICKS_BEFORE_RESCORING + count / 16;
         }
-        self.changes_until_rescoring -= 1;
-        self.sampler.next(&mut self.state).map(usize::from)
+        parents.picks_until_rescoring -= 1;
+        let number = parents.sampler.next(&mut parents.state)?;
+        self.parent(pipeline, number.into()).ok_or_else(|| Error::empty("a test case without an entry"))
     }
 
     /// Works out again the score of an entry whose statistics have changed.
     pub fn rescore(&mut self, number: usize) -> Result<(), Error> {
-        self.sampler.on_replace(&mut self.state, CorpusId::from(number), &Testcase::new(number))
+        self.places[number].map_or(Ok(()), |id| self.parents[self.entries[number].pipeline].rescore(id))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shares::Due;
 
-    fn shares(entries: &[(usize, Origin)], prepare: impl FnOnce(&Board)) -> Vec<u32> {
-        let board = Board::new(1, 1).unwrap();
+    /// How often each entry is picked for pipeline 0.
+    fn picks(entries: &[(usize, Origin)], prepare: impl FnOnce(&Board)) -> Vec<u32> {
+        let board = Board::new(1, 1, vec![Due::EQUAL; 2]).unwrap();
         prepare(&board);
         let mut schedule = Schedule::new(&board, vec![SizePolicy::LEAN; 2], 1);
         for &(pipeline, origin) in entries {
-            schedule
-                .add(CorpusEntry { pipeline, origin, promise: 1.0, descent: None, bitcode: [0; 99].into() })
-                .unwrap();
+            let (descent, goals, bitcode) = (None, Vec::new(), [0; 99].into());
+            schedule.add(CorpusEntry { pipeline, origin, promise: 1.0, descent, goals, bitcode }).unwrap();
         }
         let mut picks = vec![0; entries.len()];
-        (0..10_000).for_each(|_| picks[schedule.next().unwrap()] += 1);
+        (0..10_000).for_each(|_| picks[schedule.next(0).unwrap()] += 1);
         picks
     }
 
     #[test]
-    fn a_pipeline_with_few_entries_gets_its_half() {
-        let mut entries = vec![(0, Origin::Found); 50];
-        entries.extend([(1, Origin::Found), (1, Origin::Foreign)]);
-        let picks = shares(&entries, |_| ());
-        assert!((4_700..5_300).contains(&picks[50]) && picks[51] == 0, "{picks:?}");
+    fn only_a_pipelines_own_entries_are_its_parents() {
+        let picks = picks(&[(1, Origin::Found), (0, Origin::Foreign), (0, Origin::Found)], |_| ());
+        assert_eq!(picks, [0, 0, 10_000]);
     }
 
     #[test]
     fn a_parent_that_keeps_meeting_a_bug_is_left_alone() {
-        let picks = shares(&[(0, Origin::Found); 2], |board| {
+        let picks = picks(&[(0, Origin::Found); 2], |board| {
             board.add_parent_stats(0, ParentStats { picks: 0, setbacks: 4 })
         });
         assert!(picks[0] < 200, "{picks:?}");

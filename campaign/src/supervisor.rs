@@ -25,7 +25,7 @@ use crate::seeds::Seeds;
 use crate::signals::Signals;
 use crate::tally::Tally;
 use crate::triager::Triage;
-use crate::{Campaign, CampaignError, Event, Pipeline, Summary, nursery, triager};
+use crate::{Campaign, CampaignError, Event, Guidance, Pipeline, Summary, nursery, triager};
 
 const TICK: Duration = Duration::from_millis(20);
 const TICKS_PER_PROGRESS: u64 = 10;
@@ -93,6 +93,7 @@ pub fn run(
     let folder = Folder::open(&campaign.folder)?;
     let mut store = Store::open(folder.root(), known)?;
     store.set_limits(campaign.timeout, campaign.memory_bytes);
+    store.set_seed(campaign.seed);
     // A corpus that is read in part would be found, stored and counted a second time.
     loader.deadline = None;
     let stored = read_stored(&folder, &mut loader)?;
@@ -104,13 +105,17 @@ pub fn run(
         return Ok(tally.earlier());
     }
 
+    // The workers and the triager both need them.
+    if campaign.guidance != Guidance::Passes {
+        subject.find_blocks();
+    }
     // Both forks come before the first thread.
     let jobs = campaign.jobs.get();
-    let board = Board::new(jobs, mutator.counts().len())?;
+    let board = Board::new(jobs, mutator.counts().len(), pipelines.iter().map(|state| state.due).collect())?;
     let (outcomes, to_supervisor) = std::io::pipe()?;
-    let triager = Family::start(|| triager::run(store, &folder, &board, &subject, jobs, to_supervisor))?;
+    let settings: Vec<_> = pipelines.iter().map(|state| state.harness.settings().clone()).collect();
+    let triager = Family::start(|| triager::run(store, &folder, &board, &settings, jobs, to_supervisor))?;
     let hub = Hub::new(&board).map_err(CampaignError::engine)?;
-    let settings = pipelines.iter().map(|state| state.harness.settings().clone()).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
     let workers = Family::start(|| {
         let entries = first_entries(&pipelines, &seeds, &stored);
@@ -128,7 +133,7 @@ pub fn run(
         hub,
         peers,
         inputs_seen: HashSet::new(),
-        outcomes: read_outcomes(outcomes),
+        outcomes: read_outcomes(outcomes)?,
         tally,
         complaints: HashSet::new(),
         notes_told: HashSet::new(),
@@ -163,13 +168,13 @@ fn join_peers(
     Ok((campaign.listen.is_some() || !campaign.connect.is_empty()).then_some(peers))
 }
 
-fn read_outcomes(pipe: PipeReader) -> Receiver<Triage> {
+fn read_outcomes(pipe: PipeReader) -> std::io::Result<Receiver<Triage>> {
     let (sender, receiver) = channel();
     let mut pipe = BufReader::new(pipe);
-    std::thread::spawn(move || {
+    std::thread::Builder::new().spawn(move || {
         std::iter::from_fn(|| child::receive(&mut pipe)).try_for_each(|outcome| sender.send(outcome))
-    });
-    receiver
+    })?;
+    Ok(receiver)
 }
 
 impl Supervisor<'_> {
@@ -228,8 +233,8 @@ impl Supervisor<'_> {
     fn share(&mut self, input: Input<'_>, came_by: Option<LinkId>) -> bool {
         let is_new = self.inputs_seen.insert(xxh3_64_with_seed(input.bitcode, input.label.into()));
         if let Some(peers) = self.peers.as_ref().filter(|_| is_new) {
-            // The names of the user's files, and the places of this patch's blocks, are for this campaign alone.
-            let input = Input { on_aim: None, origin: &[], ..input };
+            // The names of the user's files, and the numbers of blocks, are for this campaign alone.
+            let input = Input { on_aim: None, goals: &[], origin: &[], ..input };
             peers.offer(&Message::Imported(input).encode(), came_by);
         }
         is_new
@@ -283,8 +288,11 @@ impl Supervisor<'_> {
                     }
                 }
                 Some(Message::Fault { complaint, parent }) => self.record_fault(complaint, parent)?,
-                Some(Message::NotCarried { cause, runs }) => {
-                    *summary.not_carried.entry(cause.to_owned()).or_default() += runs;
+                Some(Message::Inconclusive { reason, cause, runs }) => {
+                    *summary.inconclusive.entry(reason.to_owned()).or_default() += runs;
+                    if let Some(cause) = cause {
+                        *summary.not_carried.entry(cause.to_owned()).or_default() += runs;
+                    }
                 }
                 Some(Message::Reached { pass, blocks }) => {
                     *summary.reach.blocks_by_pass.entry(pass.to_owned()).or_default() += blocks;

@@ -5,7 +5,7 @@ use std::io::PipeWriter;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Lesson, RunError, Store, StoreError, Triaged, set_aside};
+use irmut_findings::{Lesson, RunError, Severity, Store, StoreError, Triaged, set_aside};
 use irmut_harness::{Harness, Subject};
 use irmut_ir::child::{self, ByteBuf};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ pub fn run(
     mut store: Store,
     folder: &Folder,
     board: &Board,
-    subject: &Subject,
+    pipelines: &[Pipeline],
     jobs: usize,
     supervisor: PipeWriter,
 ) {
@@ -70,7 +70,13 @@ pub fn run(
         };
         let began = Instant::now();
         *attempts.entry(alarm.path.clone()).or_default() += 1;
-        let result = triage(&alarm, &mut store, &mut lessons, folder, subject);
+        let result = triage(&alarm, &mut store, &mut lessons, folder, &pipelines[0].subject);
+        if let Ok(Handled { new_bug_in: Some(own), .. }) = &result {
+            let key = |it: &Pipeline| {
+                (it.passes.clone(), it.codegen.clone(), it.triple.clone(), it.options.clone())
+            };
+            pipelines.iter().position(|it| key(it) == key(own)).inspect(|&it| board.shares.reward(it));
+        }
         if !alarm.path.exists() {
             attempts.remove(&alarm.path);
         }
@@ -91,14 +97,16 @@ pub fn run(
 
 #[derive(Default)]
 struct Handled {
-    /// Whether it was worth its time: a new finding, or a new refusal of a back end.
+    /// Whether it was worth its time: a new finding that is more than fine print, or a new refusal of a back end.
     was_news: bool,
+    /// The pipeline in which it showed a new bug that is more than fine print.
+    new_bug_in: Option<Pipeline>,
     triage: Option<Triage>,
 }
 
 impl Handled {
     fn with_note(note: String) -> Self {
-        Self { was_news: false, triage: Some(Triage::Note(note)) }
+        Self { triage: Some(Triage::Note(note)), ..Self::default() }
     }
 }
 
@@ -134,7 +142,7 @@ fn triage(
     let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
     // A lesson that cannot be written is only learnt again.
     let has_learnt = lesson.is_some_and(|lesson| lessons.add(lesson).unwrap_or(false));
-    let was_news = matches!(triaged, Triaged::New(_)) || has_learnt;
+    let is_new_bug = matches!(&triaged, Triaged::New(it) if it.severity() > Severity::FinePrint);
     let triage = match triaged {
         _ if is_refusal => None,
         Triaged::Again(_) => None,
@@ -151,5 +159,5 @@ fn triage(
     };
     // One that cannot be removed runs out of attempts.
     let _ = std::fs::remove_file(&alarm.path);
-    Ok(Handled { was_news, triage })
+    Ok(Handled { was_news: is_new_bug || has_learnt, new_bug_in: is_new_bug.then_some(pipeline), triage })
 }

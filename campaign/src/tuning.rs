@@ -7,13 +7,15 @@ use irmut_harness::execution::can_run;
 use irmut_harness::{Harness, Settings};
 use irmut_subject::facts::has_standard_pipeline;
 
+use crate::shape::Shape;
+
 /// A turn is the time that a worker spends on one parent.
 pub mod turn {
     use super::Duration;
 
     /// The processor time of a turn. It is fixed so that a fast parent gets more mutants.
     pub const TIME: Duration = Duration::from_millis(7);
-    /// Turns get longer as the corpus grows, because picking a parent gets dearer.
+    /// Turns get longer as a pipeline's corpus grows, because picking a parent gets dearer.
     pub const TIME_PER_ENTRY: Duration = Duration::from_nanos(300);
     /// The least runs in a turn, so that reading the parent stays a small part of a slow pipeline's time.
     pub const LEAST_RUNS: u32 = 10;
@@ -58,6 +60,59 @@ pub mod costly {
     pub const CREDIT_DIVISOR: u32 = 3;
 }
 
+/// The time of the pipelines of a tour.
+pub mod shares {
+    use super::Duration;
+
+    /// Several times what a worker's death costs, since the next one is most likely of the same bug.
+    pub const DEPOSIT: Duration = Duration::from_millis(500);
+    /// A pipeline's luck is that of about this much of its latest time.
+    pub const MEMORY: Duration = Duration::from_secs(2);
+    /// The least and the most that luck makes of a share. Bugs also lie in code that has long been reached.
+    pub const NOVELTY_RANGE: (f64, f64) = (0.4, 1.5);
+    /// What each new bug adds to a share. A lone pass of middling size starts with about four.
+    pub const SHARE_PER_CAUSE: f64 = 1.0;
+}
+
+/// A sweep varies a find's flags, types, constants and uses for as long as it still reaches one of its new blocks.
+pub mod sweep {
+    /// Of the turns of finds.
+    pub const PERCENT_OF_TURNS: u32 = 50;
+    /// Some edits break a fold unless a second goes with them.
+    pub const PERCENT_DOUBLE_STEPS: u32 = 20;
+    /// The instructions that a walk may add. With more, most steps would land beside the fold.
+    pub const GROWTH: usize = 2;
+    /// The new blocks that are kept with a find, to choose from.
+    pub const GOALS: usize = 4;
+    /// Factors on the strategies that leave a fold's shape as it is.
+    pub const EMPHASIS: &[(&str, u32)] = &[
+        ("fast-math", 12),
+        ("wrap-flags", 12),
+        ("exact", 12),
+        ("poison-flags", 14),
+        ("retype", 16),
+        ("resize", 10),
+        ("constant", 10),
+        ("second-use", 5),
+        ("predicate", 4),
+        ("shuffle-operands", 4),
+        ("opcode", 3),
+        ("promises", 10),
+        ("attributes", 6),
+        ("access", 12),
+        ("gep", 8),
+        ("metadata", 10),
+        ("operand", 2),
+        ("move", 4),
+    ];
+}
+
+/// How hard the oracle looks at a run.
+pub mod effort {
+    /// From this many earlier judgements of its rarest rewrite on, this part of the usual.
+    pub const STEPS: [(u8, f32); 2] = [(1, 0.5), (16, 0.25)];
+}
+
 /// Searching around a patch.
 pub mod aim {
     /// The other turns go on as usual, and may find ways into the patch that its tests do not show.
@@ -68,12 +123,8 @@ pub mod aim {
     pub const CANDIDATES: usize = 4;
     /// Enough for a few edits that matter to add up.
     pub const RUNS_PER_TURN: usize = 150;
-    /// A worker's trail holds no longer a walk.
-    pub const LONGEST_WALK: usize = crate::board::MAX_STEPS - 2;
-    /// Some edits break a fold unless a second goes with them.
-    pub const PERCENT_DOUBLE_STEPS: u32 = 20;
-    /// The instructions that a walk may add. With more, most steps would land beside the fold.
-    pub const GROWTH: usize = 2;
+    /// The aimed turns that lean on flags, types and constants. The others reach a fold's further cases.
+    pub const PERCENT_SWEEPS: u32 = 50;
     /// Without line tables, this many of the tests' own blocks are watched, since each costs a trap in every run.
     pub const MAX_BLOCKS: usize = 64;
 }
@@ -96,6 +147,8 @@ pub mod promise {
     pub const POWER: f32 = 0.8;
     /// Mutants take after their parent, and one that the oracle cannot judge can hide a miscompile.
     pub const IF_INCONCLUSIVE: f32 = 0.1;
+    /// A run that changed nothing has only found one more way to give up.
+    pub const IF_UNCHANGED: f32 = 0.3;
     /// One run's time is noisy, so only this much of its ratio to the usual time is believed.
     pub const SLOWNESS_RANGE: (f32, f32) = (0.5, 8.0);
     /// About what a breakpoint costs when it fires, which is not the input's slowness.
@@ -110,8 +163,10 @@ pub mod merit {
     pub const TURNS_POWER: f64 = 1.5;
     /// With the alarms of its mutants, so that a shallow bug cannot starve the search.
     pub const SETBACKS_POWER: i32 = 3;
-    /// Working out all scores again is dear, so it waits for at least this many changes.
-    pub const CHANGES_BEFORE_RESCORING: usize = 32;
+    /// Working out all scores again is dear, so it waits for at least this many picks.
+    pub const PICKS_BEFORE_RESCORING: usize = 32;
+    /// The sampler keeps a running sum, which must not be lost to rounding.
+    pub const LEAST_MERIT: f64 = 1e-9;
 }
 
 /// Trimming shrinks a find for as long as it still reaches its new blocks.
@@ -159,6 +214,8 @@ pub struct SizePolicy {
     pub percent_from_nothing: u32,
     /// The most steps of a walk in such a turn.
     pub longest_walk_from_nothing: u32,
+    /// The part of the quick oracle's inputs and steps that a new rewrite gets.
+    pub effort: f32,
     /// A turn on a small parent is suspected of hanging after this long at the most.
     pub patience_with_small: Duration,
 }
@@ -174,7 +231,19 @@ impl SizePolicy {
         percent_crossovers: 5,
         percent_from_nothing: 3,
         longest_walk_from_nothing: walk::LONGEST_WITHOUT_CORPUS,
-        patience_with_small: Duration::MAX,
+        // A quarter of the inputs still show five in six of a peephole's bugs.
+        effort: 0.4,
+        patience_with_small: Duration::from_millis(800),
+    };
+
+    /// A loop, a row or a call graph takes a dozen instructions before the pass has anything to do.
+    pub const REGION: Self = Self {
+        instructions: 14,
+        bytes: 500.0,
+        max_slowness: 3.0,
+        percent_from_nothing: 1,
+        effort: 0.75,
+        ..Self::LEAN
     };
 
     /// A whole pipeline or back end has a high fixed cost, which a larger function spreads.
@@ -185,6 +254,8 @@ impl SizePolicy {
         max_slowness: f32::INFINITY,
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
+        effort: 1.0,
+        patience_with_small: Duration::MAX,
         ..Self::LEAN
     };
 
@@ -197,18 +268,17 @@ impl SizePolicy {
         runs_per_walk: (1, 2),
         percent_from_nothing: 35,
         longest_walk_from_nothing: 4,
-        patience_with_small: Duration::from_millis(800),
         ..Self::LEAN
     };
 
-    pub fn of(harness: &Harness) -> Self {
+    pub fn of(harness: &Harness, shape: Shape) -> Self {
         let Settings { codegen, oracle, .. } = harness.settings();
         if codegen.is_some() && oracle.is_some() && can_run(harness.target().triple()) {
             Self::BACK_END
         } else if has_standard_pipeline(harness.passes()) || codegen.is_some() {
             Self::ROOMY
         } else {
-            Self::LEAN
+            shape.size_policy()
         }
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use irmut_coverage::{Coverage, Guidance};
 use irmut_ir::isolate::limit_processor_time;
 use irmut_ir::{Module, Template};
-use irmut_mutation::{Mutant, MutateError, Mutator, Rng, Step};
+use irmut_mutation::{Emphasis, Mutant, MutateError, Mutator, Rng, Step};
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -23,8 +23,9 @@ use crate::nursery::WorkerSetup;
 use crate::plan::{CorpusEntry, Origin, PipelineState};
 use crate::runner::{Run, RunEnd, Runner};
 use crate::schedule::Schedule;
+use crate::shares::Turn;
 use crate::trim::Budget;
-use crate::tuning::{SMALL_PARENT_BYTES, WORKER_LIFETIME, turn, user_seeds, walk};
+use crate::tuning::{SMALL_PARENT_BYTES, WORKER_LIFETIME, sweep, turn, user_seeds, walk};
 use crate::{Campaign, process};
 
 /// The shape of one walk, measured in steps.
@@ -56,6 +57,11 @@ pub struct Worker<'a> {
     pub(crate) rng: Rng,
     pub(crate) trim_budget: Budget,
     lessons: Lessons,
+    /// For each pipeline's shape, and for a sweep.
+    emphases: Vec<Emphasis>,
+    pub(crate) sweep_emphasis: Emphasis,
+    /// The inputs that this turn has kept.
+    finds: u32,
 }
 
 impl<'a> Worker<'a> {
@@ -72,7 +78,7 @@ impl<'a> Worker<'a> {
         let life = [number as u64, job.get(Field::Generation)].map(u64::to_le_bytes);
         let (rng, runner) = (
             Rng::new(xxh3_64_with_seed(life.as_flattened(), seed)),
-            Runner::new(coverage, &board.ledger, aim, job),
+            Runner::new(coverage, board, aim, job, campaign.guidance == Guidance::Blind),
         );
         mutator.resume(&job.counts());
         let user_seeds = entries.iter().take_while(|entry| entry.origin == Origin::UserSeed).count();
@@ -86,6 +92,9 @@ impl<'a> Worker<'a> {
             number,
             job,
             link,
+            emphases: pipelines.iter().map(|state| mutator.emphasis(state.shape.emphasis())).collect(),
+            sweep_emphasis: mutator.emphasis(sweep::EMPHASIS),
+            finds: 0,
             pipelines,
             schedule,
             user_seeds,
@@ -111,19 +120,22 @@ impl<'a> Worker<'a> {
         let mut now = self.runner.clock();
         while now < WORKER_LIFETIME {
             self.receive()?;
+            let mut turn = None;
             let admitted = match self.next_unrun(true).or_else(|| self.next_unrun(false)) {
                 Some(admitted) => self.first_run(admitted.entry).map(|()| Some(admitted))?,
-                None => self.take_a_turn()?,
+                None => self.take_a_turn(&mut turn)?,
             };
-            let began = std::mem::replace(&mut now, self.runner.clock());
+            let (began, finds) =
+                (std::mem::replace(&mut now, self.runner.clock()), std::mem::take(&mut self.finds));
+            turn.into_iter().for_each(|turn| self.board.shares.end(turn, now - began, finds));
             self.settle(admitted, now - began);
             self.job.enter(Phase::Idle);
             self.job.set(Field::IdleDeaths, 0);
             for (pass, blocks) in std::mem::take(&mut self.runner.blocks_by_pass) {
                 self.link.send(&Message::Reached { pass: &pass, blocks })?;
             }
-            for (cause, runs) in std::mem::take(&mut self.runner.not_carried) {
-                self.link.send(&Message::NotCarried { cause: &cause, runs })?;
+            for ((reason, cause), runs) in std::mem::take(&mut self.runner.inconclusive) {
+                self.link.send(&Message::Inconclusive { reason: &reason, cause: cause.as_deref(), runs })?;
             }
             self.job.set_counts(self.mutator.counts());
         }
@@ -138,13 +150,22 @@ impl<'a> Worker<'a> {
                     Learnt::new(&self.lessons.all, state.harness.settings(), state.harness.target().triple());
             }
         }
-        self.link.receive(|Input { label, promise, bitcode, on_aim, origin: descent }, is_from_peer| {
-            self.on_aim.extend(on_aim.map(|place| (self.schedule.entries().len(), place)));
-            let descent = postcard::from_bytes(descent).ok().map(Arc::new);
-            let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
-            CorpusEntry::labelled(&self.pipelines, Some(label), origin, promise, bitcode.into())
-                .try_for_each(|entry| self.schedule.add(CorpusEntry { descent: descent.clone(), ..entry }))
-        })
+        self.link.receive(
+            |Input { label, promise, bitcode, on_aim, goals, origin: descent }, is_from_peer| {
+                self.on_aim.extend(on_aim.map(|place| (self.schedule.entries().len(), place)));
+                let descent = postcard::from_bytes(descent).ok().map(Arc::new);
+                let origin = if is_from_peer { Origin::Imported } else { Origin::Found };
+                let goals = Vec::from_iter(goals.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+                CorpusEntry::labelled(&self.pipelines, Some(label), origin, promise, bitcode.into())
+                    .try_for_each(|entry| {
+                        self.schedule.add(CorpusEntry {
+                            descent: descent.clone(),
+                            goals: goals.clone(),
+                            ..entry
+                        })
+                    })
+            },
+        )
     }
 
     /// Blocks are only known to be old once they have run here, so the jobs share out one run of
@@ -152,7 +173,13 @@ impl<'a> Worker<'a> {
     fn next_unrun(&self, is_large: bool) -> Option<Admitted> {
         let (entries, jobs) = (self.schedule.entries(), self.campaign.jobs.get());
         let cursor = if is_large { Field::LargeReplayed } else { Field::Replayed };
-        let is_due = |entry: &CorpusEntry| entry.origin != Origin::Found && entry.is_large() == is_large;
+        // In a tour that would put off the search for long, so there the first mutants stand in for the seeds.
+        let is_spared = |entry: &CorpusEntry| {
+            entry.origin == Origin::BuiltInSeed && self.pipelines[entry.pipeline].is_toured()
+        };
+        let is_due = |entry: &CorpusEntry| {
+            entry.origin != Origin::Found && entry.is_large() == is_large && !is_spared(entry)
+        };
         let next = (self.job.get(cursor) as usize..entries.len())
             .find(|&entry| entry % jobs == self.number && is_due(&entries[entry]));
         let admitted = next.and_then(|entry| self.admit(entry));
@@ -182,14 +209,22 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Returns whose turn it was, unless it started from the empty module.
-    fn take_a_turn(&mut self) -> Result<Option<Admitted>, Error> {
+    /// Returns whose turn it was, unless it started from the empty module. One that counts towards a
+    /// pipeline's share is left in `turn`.
+    fn take_a_turn(&mut self, turn: &mut Option<Turn>) -> Result<Option<Admitted>, Error> {
         self.job.set(Field::IsExploring, 1);
         if let Some(parent) = self.aimed_parent() {
             return self.aimed_walk(parent.entry).map(|()| Some(parent));
         }
         let near = self.user_seed_to_explore().and_then(|seed| self.admit(seed));
-        let picked = near.map_or_else(|| self.schedule.next(), |near| Ok(near.entry))?;
+        let picked = match near {
+            Some(near) => near.entry,
+            None => {
+                let begun = self.board.shares.begin(|pipeline| self.schedule.count(pipeline) > 0);
+                let begun = turn.insert(begun.ok_or_else(|| Error::empty("no pipeline has a seed"))?);
+                self.schedule.next(begun.pipeline)?
+            }
+        };
         let pipeline = self.schedule.entries()[picked].pipeline;
         let percent_from_nothing = self.pipelines[pipeline].size_policy.percent_from_nothing;
         let parent = (near.is_some() || !self.rng.chance(percent_from_nothing)).then_some(picked);
@@ -198,6 +233,9 @@ impl<'a> Worker<'a> {
             self.schedule.rescore(parent)?;
         }
         let admitted = near.or_else(|| self.admit(parent?));
+        if let Some(parent) = admitted.filter(|parent| self.is_due_a_sweep(*parent)) {
+            return self.sweep(parent.entry).map(|()| admitted);
+        }
         self.explore(pipeline, admitted, near.is_some()).map(|()| admitted)
     }
 
@@ -214,9 +252,7 @@ impl<'a> Worker<'a> {
         let is_roomy = self.rng.chance(turn::PERCENT_ROOMY);
         let room = if is_roomy { turn::ROOM } else { size as u16 };
         self.mutator.set_comfortable_size(size_policy.instructions.max(room));
-        let end = self.runner.clock()
-            + turn::TIME.max(run_time * turn::LEAST_RUNS)
-            + turn::TIME_PER_ENTRY * self.schedule.entries().len() as u32;
+        let end = self.end_of_turn(pipeline);
         let longest_stride =
             (run_time.div_duration_f32(walk::RUN_TIME_PER_STEP) as u32).clamp(1, walk::MAX_STRIDE);
         loop {
@@ -238,6 +274,13 @@ impl<'a> Worker<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// By the [runner's clock](Runner::clock), for a turn that starts now.
+    pub(crate) fn end_of_turn(&mut self, pipeline: usize) -> Duration {
+        self.runner.clock()
+            + turn::TIME.max(self.pipelines[pipeline].run_time * turn::LEAST_RUNS)
+            + turn::TIME_PER_ENTRY * self.schedule.count(pipeline) as u32
     }
 
     /// Breaks at a setback, which ends the parent's turn.
@@ -304,11 +347,9 @@ impl<'a> Worker<'a> {
     /// An entry that is known to suit the pipeline.
     fn donor(&self, pipeline: usize) -> Option<usize> {
         let entries = self.schedule.entries();
-        let fits =
-            |entry: &CorpusEntry| entry.pipeline == pipeline && entry.origin.has_run() && !entry.is_large();
-        (0..4 * self.pipelines.len())
-            .map(|_| self.rng.below(entries.len()))
-            .find(|&number| fits(&entries[number]))
+        let fits = |&number: &usize| entries[number].origin.has_run() && !entries[number].is_large();
+        let count = self.schedule.count(pipeline).max(1);
+        (0..4).filter_map(|_| self.schedule.parent(pipeline, self.rng.below(count))).find(fits)
     }
 
     pub(crate) fn template(&self, lineage: Lineage) -> Template {
@@ -335,6 +376,7 @@ impl<'a> Worker<'a> {
         let has_run = lineage.parent.is_none_or(|parent| self.schedule.entries()[parent].origin.has_run());
         let module = template.copy().ok()?;
         let state = &self.pipelines[lineage.pipeline];
+        self.mutator.set_emphasis(&self.emphases[lineage.pipeline]);
         self.mutator.set_refused(state.learnt.refused.clone());
         let is_fit = (has_run || state.harness.takes(&module)) && self.mutator.excluded_in(&module).is_none();
         is_fit.then_some((template, module))
@@ -390,7 +432,12 @@ impl<'a> Worker<'a> {
             self.descent().and_then(|descent| postcard::to_allocvec(&descent).ok()).unwrap_or_default();
         let (label, promise) = (state.label, run.promise(self.board, state.size_policy));
         let on_aim = self.rarest(run).filter(|_| run.is_first_on_aim);
-        let input = Input { label, promise, bitcode, on_aim, origin: &origin };
+        // The last are nearest to where a fold fires.
+        let goals = run.new.iter().rev().step_by(run.new.len().div_ceil(sweep::GOALS).max(1));
+        let goals =
+            &Vec::from_iter(goals.filter(|_| !run.is_unchanged).flat_map(|block| block.to_le_bytes()));
+        self.finds += 1;
+        let input = Input { label, promise, bitcode, on_aim, goals, origin: &origin };
         self.link.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) })
     }
 

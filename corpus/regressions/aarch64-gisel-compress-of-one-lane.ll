@@ -1,5 +1,6 @@
 ; codegen: -mtriple=aarch64-unknown-linux-gnu -O0
 ; kind: miscompile
+; what: `vector.compress` of one lane gives the passthru whatever the mask
 ; live: 22.1.8
 ; witness: (<127>, <-128>, <true>) -> <-128> vs <127>
 define <1 x i8> @f(<1 x i8> %x, <1 x i8> %y, <1 x i1> %z) {

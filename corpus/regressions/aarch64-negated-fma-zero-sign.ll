@@ -1,5 +1,6 @@
 ; codegen: -mtriple=aarch64-unknown-linux-gnu -O2
 ; kind: miscompile
+; what: `fneg` of `fma` becomes `fnmadd`, whose zero has the other sign
 ; live: 22.1.8
 ; witness: (9.223374e18, -0.0, 0.0) -> -0.0 vs 0.0
 define float @f(float %x, float %y, float %z) {

@@ -1,5 +1,6 @@
 ; codegen: -mtriple=aarch64-unknown-linux-gnu -O2
 ; kind: miscompile
+; what: `clmul` of `<2 x i64>` by 1 gives all ones
 ; live: 22.1.8
 ; witness: (<7, 1>) -> <7, 1> vs <-1, -1>
 define <2 x i64> @f(<2 x i64> %x) {

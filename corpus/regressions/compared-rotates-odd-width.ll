@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: Two compared rotations become one by the difference, which needs a width that is a power of two
+; thread: https://github.com/llvm/llvm-project/issues/223262
 ; live: 22.1.8
 ; witness: x=2, y=1, n=1, m=0 -> false vs true
 ; note: The two amounts are subtracted modulo 8, but an i3 rotates modulo 3.

@@ -1,5 +1,6 @@
 ; passes: function(loop(loop-idiom))
 ; kind: miscompile
+; what: The table's index is not frozen, so poison becomes undefined behaviour
 ; live: 22.1.8
 ; witness: x=poison -> poison vs undefined behaviour
 ; note: The loop becomes a table look-up, and its index is not frozen.

@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: `ctlz(x & -x) ^ 32` becomes `cttz(x)` on `i33`, which needs a width that is a power of two
+; thread: https://github.com/llvm/llvm-project/issues/200583
 ; live: 22.1.8
 ; witness: x=6 -> 63 vs 1
 ; note: The xor equals a subtraction only when the width is a power of two.

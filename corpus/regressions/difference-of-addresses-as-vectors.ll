@@ -1,5 +1,7 @@
 ; passes: early-cse
 ; kind: invalid-ir
+; what: The constant folder gives a difference of two addresses, cast to vectors, the wrong type
+; thread: https://github.com/llvm/llvm-project/issues/181695
 ; live: 22.1.8
 ; witness: () -> zeros vs a <4 x i64>
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: vector-combine
 ; kind: miscompile
+; what: `or disjoint` moves before two `trunc`s, and keeps its flag
 ; live: 22.1.8
 ; witness: x=y=<256, 0> -> zeros vs poison in lane 0
 ; note: The or moves before the truncations, and keeps disjoint for bits that it never saw.

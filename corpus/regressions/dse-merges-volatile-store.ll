@@ -1,5 +1,7 @@
 ; passes: dse
 ; kind: miscompile
+; what: A volatile store is merged into a plain one
+; thread: https://github.com/llvm/llvm-project/issues/199728
 ; live: 22.1.8
 ; witness: any p -> a volatile store vs none
 ; note: The volatile byte is merged into the wider store before it.

@@ -1,5 +1,6 @@
 ; passes: function(loop(indvars))
 ; kind: miscompile
+; what: A sum becomes `n * step`, which is poison for a poison step that was never added
 ; live: 22.1.8
 ; witness: step=poison, n=0 -> 0 vs poison
 ; note: The sum becomes n * step, although the step is never added when n is 0.

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: `fabs` moves before `fpext`, which may set a NaN's sign again
 ; live: 22.1.8
 ; witness: x=a NaN -> a positive NaN vs a NaN of either sign
 define float @f(half %x) {

@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: invalid-ir
+; what: A comparison of a `half` cast to `bfloat` becomes an integer `and` of the `half`
+; thread: https://github.com/llvm/llvm-project/issues/198389
 ; live: 22.1.8
 ; witness: any x -> an i1 vs an integer and of a half
 define i1 @f(half %x) {

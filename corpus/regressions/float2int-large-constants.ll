@@ -1,5 +1,6 @@
 ; passes: float2int
 ; kind: miscompile
+; what: The difference of two large constants is computed in a type too narrow for them
 ; live: 22.1.8
 ; witness: no input -> 1 vs 0
 ; note: The integer type fits the difference, but not the two constants.

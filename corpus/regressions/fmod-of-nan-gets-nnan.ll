@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: `fmod` of a NaN becomes `frem nnan`
+; thread: https://github.com/llvm/llvm-project/issues/199284
 ; live: 22.1.8
 ; witness: false -> a NaN vs poison
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: crash
+; what: The constant folder dies of SIGSEGV on `frexp` of a vector made from an address
 ; live: 22.1.8
 ; witness: () -> two vectors vs SIGSEGV in ConstantFoldCall
 target triple = "x86_64-pc-linux-gnu"

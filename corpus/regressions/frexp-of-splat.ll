@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: invalid-ir
+; what: A shuffle moves after `frexp`, and so is applied to a struct
+; thread: https://github.com/llvm/llvm-project/issues/176556
 ; live: 22.1.8
 ; witness: any x -> two vectors vs a shuffle of a struct
 define { <4 x double>, <4 x i32> } @f(<4 x double> %x) {

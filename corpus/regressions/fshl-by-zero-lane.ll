@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A lane of `fshl` that shifts by 0 becomes a shift by the full width
+; thread: https://github.com/llvm/llvm-project/issues/210605
 ; live: 22.1.8
 ; witness: any x -> lane 1 is 0 vs poison
 ; note: A lane that shifts by 0 becomes a right shift by the full width.

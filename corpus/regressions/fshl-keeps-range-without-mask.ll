@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: The mask of a funnel shift's amount goes, and the argument keeps its `range`
 ; live: 22.1.8
 ; witness: 127, -128, 0 -> 0 vs poison
 target triple = "x86_64-pc-linux-gnu"

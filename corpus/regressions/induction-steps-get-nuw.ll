@@ -1,5 +1,6 @@
 ; passes: loop-vectorize
 ; kind: miscompile
+; what: The steps of a vector induction get `nuw` from one of the two additions that make it up
 ; live: 22.1.8
 ; witness: p, 0, -2 -> stores -6 vs poison
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: Two `ldexp` become one by the sum of their exponents, which wraps
+; thread: https://github.com/llvm/llvm-project/issues/199274
 ; live: 22.1.8
 ; witness: 3.0 -> inf vs 0.0
 target triple = "x86_64-pc-linux-gnu"

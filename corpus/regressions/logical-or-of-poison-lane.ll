@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A logical `or` is replaced by its second operand, which has a poison lane
 ; live: 22.1.8
 ; witness: <0, 0> -> <true, true> vs <true, poison>
 target triple = "x86_64-pc-linux-gnu"

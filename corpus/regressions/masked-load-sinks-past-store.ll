@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A masked load under a `select` is done again at the `select`, after a store to its memory
+; thread: https://github.com/llvm/llvm-project/issues/215453
 ; live: 22.1.8
 ; witness: p = q -> the old byte vs the new one
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: `maxnum(maxnum(x, 0.0), sNaN)` becomes `x`
 ; live: 22.1.8
 ; witness: -1.0 -> 0.0 or a NaN vs -1.0
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: Two stores are merged into one of a `phi` that has `ninf`
 ; live: 22.1.8
 ; witness: inf, p, true -> stores inf vs poison
 target triple = "x86_64-pc-linux-gnu"

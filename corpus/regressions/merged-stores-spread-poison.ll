@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: Two stores are merged through a bitcast, so one poison lane spoils the others
 ; live: 22.1.8
 ; witness: c=true, v=<2, poison, 0, 0> -> byte 0 is 2 vs poison
 ; note: The stores are merged through a bitcast, so one poison lane spoils the others.

@@ -1,5 +1,7 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A narrowed `fdiv` keeps `ninf`, though only the narrow quotient overflows
+; thread: https://github.com/llvm/llvm-project/issues/202489
 ; live: 22.1.8
 ; witness: 1e-45 -> inf vs poison
 target triple = "x86_64-pc-linux-gnu"

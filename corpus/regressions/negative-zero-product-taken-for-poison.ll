@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: `x * 0.0` is taken never to be -0.0, and so to break `nofpclass(nan pzero)`
 ; live: 22.1.8
 ; witness: -1.0 -> -0.0 vs poison
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: invalid-ir
+; what: A comparison of addresses computes part of an offset after the sum that uses it
 ; live: 22.1.8
 ; witness: any x -> an i1 vs a use before its definition
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: loop-vectorize
 ; kind: miscompile
+; what: The run-time check for overlap branches on a poison pointer that the loop never uses
 ; live: 22.1.8
 ; witness: to=poison, no element is wanted -> returns vs undefined behaviour
 ; note: The run-time check for overlap branches on a pointer that the loop never uses.

@@ -1,5 +1,6 @@
 ; codegen: -mtriple=riscv64-unknown-linux-gnu -O2
 ; kind: crash
+; what: The type legaliser cannot promote `llvm.arithmetic.fence` on `half`
 ; live: 22.1.8
 ; witness: any x -> x vs "Do not know how to promote this operator"
 define half @f(half %x) {

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A signed comparison of constant `<vscale x 2 x i1>` is folded to its opposite
 ; live: 22.1.8
 ; witness: no input -> <false, true> vs <true, false>
 define <vscale x 2 x i1> @f() {

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A `select` moves after `vector.interleave2`, so its condition spoils the other operand's lanes
 ; live: 22.1.8
 ; witness: poison -> <0, poison, 0, poison> vs all poison
 target triple = "x86_64-pc-linux-gnu"

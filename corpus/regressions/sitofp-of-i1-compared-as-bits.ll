@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A test of the bits of `sitofp i1` becomes `x < 1`, where 1 is -1
 ; live: 22.1.8
 ; witness: x=false -> true vs false
 ; note: The test becomes x < 1, but an i1 has no positive 1.

@@ -1,5 +1,7 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
+; what: A copied lane joins a vector `fadd nnan`
+; thread: https://github.com/llvm/llvm-project/issues/198543
 ; live: 22.1.8
 ; witness: a NaN behind %p4 -> stores a NaN vs poison
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
+; what: A copied lane is multiplied by 1.0, which may change a NaN's bits
 ; live: 22.1.8
 ; witness: x=a signalling NaN -> the same bits in lane 3 vs a quiet NaN
 ; note: A lane that is only copied is multiplied by 1.0, which need not keep a NaN's bits.

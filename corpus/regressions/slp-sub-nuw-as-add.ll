@@ -1,5 +1,7 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
+; what: `sub nuw x, 1` joins a vector `add` as `add nuw x, -1`
+; thread: https://github.com/llvm/llvm-project/issues/209023
 ; live: 22.1.8
 ; witness: x=6 -> 5 in lane 0 vs poison
 ; note: Subtracting 1 becomes adding -1, and keeps nuw.

@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: A `select` becomes `smax`, which is poison in a lane that was not selected
 ; live: 22.1.8
 ; witness: <0.0, -9.0> -> <1, -1> vs <1, poison>
 target triple = "x86_64-pc-linux-gnu"

@@ -1,5 +1,6 @@
 ; passes: mldst-motion
 ; kind: miscompile
+; what: Two stores are sunk through a bitcast, so one poison lane spoils the other
 ; live: 22.1.8
 ; witness: c=true, v=<-3, poison> -> byte 0 is -3 vs poison
 ; note: The stores are sunk through a bitcast, so one poison lane spoils the other.

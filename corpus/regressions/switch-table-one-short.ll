@@ -1,5 +1,6 @@
 ; passes: simplifycfg<switch-to-lookup>
 ; kind: miscompile
+; what: The table for a `switch` on `i4` has 15 entries and no range check
 ; live: 22.1.8
 ; witness: x=-1 -> 0 vs poison
 ; note: The table has 15 entries for the 16 values of an i4, and no range check.

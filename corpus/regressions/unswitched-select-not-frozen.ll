@@ -1,5 +1,6 @@
 ; passes: function(loop-mssa(simple-loop-unswitch<nontrivial>))
 ; kind: miscompile
+; what: A `select` becomes a branch on a condition that is only partly frozen
 ; live: 22.1.8
 ; witness: a=poison, b=false -> stores poison vs undefined behaviour
 ; note: The select becomes a branch, but only one operand of its condition is frozen.

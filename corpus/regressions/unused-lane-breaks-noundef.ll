@@ -1,5 +1,6 @@
 ; passes: instcombine
 ; kind: miscompile
+; what: An unused lane of a masked load becomes poison, and the call keeps `noundef`
 ; live: 22.1.8
 ; witness: mask=<false, false> -> 0 vs undefined behaviour
 ; note: The unused lane of the last operand becomes poison, and the call keeps noundef.

@@ -18,6 +18,10 @@ pub struct Seed {
 /// Every seed, sorted by name.
 pub static SEEDS: &[Seed] = include!(concat!(env!("OUT_DIR"), "/seeds.rs"));
 
+/// The bugs in LLVM that irmut has found, by which a campaign labels its findings. They are never mutated.
+#[doc(hidden)]
+pub static REGRESSIONS: &[Seed] = include!(concat!(env!("OUT_DIR"), "/regressions.rs"));
+
 /// The seeds, with or without those that have scalable vectors.
 pub fn seeds(scalable_vectors: bool) -> impl Iterator<Item = &'static Seed> {
     SEEDS.iter().filter(move |seed| scalable_vectors || !seed.text.contains("<vscale x"))

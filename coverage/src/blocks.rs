@@ -1,20 +1,36 @@
 //! Finding the basic blocks of a stripped x86-64 library: its unwind tables give the functions,
 //! and their branches the blocks.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
 use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 
 use crate::Unavailable;
-use crate::library::unreadable;
+use crate::library::{Library, unreadable};
 
 /// LLVM blocks every signal inside this function, and a trap that is blocked kills the process.
 const BLOCKS_SIGNALS: &str = "SafelyCloseFileDescriptor";
 
+/// Decoding libLLVM takes most of a second, so a process does it once for itself and its forks.
+static FOUND: Mutex<BTreeMap<PathBuf, Arc<[u32]>>> = Mutex::new(BTreeMap::new());
+
 /// The offset of each block from the library's base, ascending.
-pub fn find(elf: &object::File<'_>) -> Result<Vec<u32>, Unavailable> {
+pub fn of(library: &Library) -> Result<Arc<[u32]>, Unavailable> {
+    let found = || FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(blocks) = found().get(&library.path) {
+        return Ok(blocks.clone());
+    }
+    let blocks: Arc<[u32]> = find(&library.elf()?)?.into();
+    found().insert(library.path.clone(), blocks.clone());
+    Ok(blocks)
+}
+
+fn find(elf: &object::File<'_>) -> Result<Vec<u32>, Unavailable> {
     // BOLT moves functions to sections of its own, and a function's cold part has only a local symbol.
     let sections = elf.sections().filter(|section| section.kind() == SectionKind::Text);
     let code: Vec<_> =

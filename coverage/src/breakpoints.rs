@@ -127,7 +127,7 @@ impl Breakpoints {
         }
         let (mut libraries, mut offsets, mut original_bytes) = (Vec::new(), Vec::new(), Vec::new());
         for library in watched {
-            let mut own = crate::blocks::find(&library.elf()?)?;
+            let own = crate::blocks::of(library)?;
             let (Some(&first), Some(&last)) = (own.first(), own.last()) else {
                 return Err(unreadable("its unwind tables list no function"));
             };
@@ -142,7 +142,7 @@ impl Breakpoints {
             original_bytes
                 .extend(own.iter().map(|&at| unsafe { *((library.base + at as usize) as *const u8) }));
             libraries.push((library.base, offsets.len()..offsets.len() + own.len()));
-            offsets.append(&mut own);
+            offsets.extend_from_slice(&own);
         }
         let count = offsets.len();
         let log = (0..count).map(|_| AtomicU32::new(0)).collect();

@@ -26,7 +26,7 @@ pub use guidance::Guidance;
 pub use ledger::Ledger;
 use library::Library;
 #[doc(hidden)]
-pub use lines::{LineCode, code_of_lines};
+pub use lines::{LineCode, SourceFrame, code_of_lines, sources_at};
 use sanitizer::SanitizerCounters;
 pub use shared::{Atomic, Shared};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -70,9 +70,9 @@ pub struct Mailbox {
 
 /// The offsets of the blocks in a library, ascending.
 #[doc(hidden)]
-pub fn blocks_in(file: &Path) -> Result<Vec<u32>, Unavailable> {
+pub fn blocks_in(file: &Path) -> Result<std::sync::Arc<[u32]>, Unavailable> {
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    return blocks::find(&Library::at(file, 0, false)?.elf()?);
+    return blocks::of(&Library::at(file, 0, false)?);
     #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
     return (file, Err(Unavailable::OtherPlatform)).1;
 }

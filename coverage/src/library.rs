@@ -3,7 +3,7 @@
 use std::ffi::{CStr, OsStr};
 use std::fmt::Display;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 
@@ -14,6 +14,8 @@ pub struct Library {
     pub base: usize,
     /// Whether the file also holds this code.
     pub is_ourselves: bool,
+    /// With no links in it.
+    pub path: PathBuf,
     bytes: Mmap,
 }
 
@@ -47,7 +49,7 @@ impl Library {
         let file = std::fs::File::open(path).map_err(unreadable)?;
         // SAFETY: the loader has mapped this file too, so nobody can change it under a working process.
         let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
-        Ok(Self { base, is_ourselves, bytes })
+        Ok(Self { base, is_ourselves, path: path.canonicalize().unwrap_or_else(|_| path.to_owned()), bytes })
     }
 
     pub fn elf(&self) -> Result<object::File<'_>, Unavailable> {

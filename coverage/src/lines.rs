@@ -1,4 +1,4 @@
-//! Which code a library's line tables give to some lines of source.
+//! A library's DWARF: which code it gives to some lines of source, and which source to some code.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -43,16 +43,44 @@ pub fn code_of_lines(
     files: &[(&Path, BTreeSet<u64>)],
 ) -> Result<Option<Vec<LineCode>>, Unavailable> {
     let library = Library::at(library, 0, false)?;
-    let elf = library.elf()?;
+    dwarf(&library.elf()?).map(|dwarf| read(&dwarf, files)).transpose().map_err(unreadable)
+}
+
+fn dwarf<'a>(elf: &object::File<'a>) -> Option<Dwarf<EndianSlice<'a, LittleEndian>>> {
     let section = |name: &str| {
         let data = elf.section_by_name(name)?.compressed_data().ok()?;
         (data.format == CompressionFormat::None).then_some(data.data)
     };
-    if section(".debug_line").is_none() {
-        return Ok(None);
-    }
-    let dwarf = Dwarf::load(|id| Ok(EndianSlice::new(section(id.name()).unwrap_or_default(), LittleEndian)));
-    dwarf.and_then(|dwarf| read(&dwarf, files)).map(Some).map_err(unreadable)
+    section(".debug_line")?;
+    let slice = |id: gimli::SectionId| EndianSlice::new(section(id.name()).unwrap_or_default(), LittleEndian);
+    Dwarf::load(|id| Ok::<_, gimli::Error>(slice(id))).ok()
+}
+
+/// A function of the source, which may have been inlined, and a place in it.
+pub struct SourceFrame {
+    /// Its mangled name, or else its plain one.
+    pub function: Option<String>,
+    /// As the compiler recorded it.
+    pub file: PathBuf,
+    /// From 1.
+    pub line: u32,
+}
+
+/// For each offset in a library, its frames with the innermost first. `None` without line tables.
+pub fn sources_at(library: &Path, offsets: &[u64]) -> Option<Vec<Vec<SourceFrame>>> {
+    let library = Library::at(library, 0, false).ok()?;
+    let context = addr2line::Context::from_dwarf(dwarf(&library.elf().ok()?)?).ok()?;
+    let frames_at = |&offset: &u64| {
+        let mut frames = context.find_frames(offset).skip_all_loads().ok();
+        let frames = std::iter::from_fn(|| frames.as_mut()?.next().ok()?);
+        let read = |frame: addr2line::Frame<'_, _>| {
+            let (place, function) = (frame.location?, frame.function);
+            let function = function.and_then(|function| Some(function.raw_name().ok()?.into_owned()));
+            Some(SourceFrame { function, file: place.file?.into(), line: place.line? })
+        };
+        frames.filter_map(read).collect()
+    };
+    Some(offsets.iter().map(frames_at).collect())
 }
 
 fn read(

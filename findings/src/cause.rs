@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use irmut_ir::{Module, Opcode};
-use irmut_oracle::Miscompile;
+use irmut_oracle::{FinePrint, Miscompile};
 use irmut_subject::facts::rewrites_regions;
 use irmut_subject::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, computing, families, family};
+use crate::fold::Culprit;
 use crate::{Finding, Kind, signature};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 2;
+pub(crate) const GROUPING: u32 = 3;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -82,7 +83,15 @@ fn site(finding: &Finding, frames: usize) -> String {
 
 /// What tells one miscompile by a pass that [rewrites regions](rewrites_regions) from another: where the fault began, and the kinds of
 /// operation that are not in every loop or tree.
-fn of_region(witness: &Miscompile, change: &Change) -> String {
+fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -> String {
+    // These come of how the pass treats any float operation.
+    match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
+        (Some(FinePrint::NanBits | FinePrint::SignallingNan), _) => return "a NaN's bits".to_owned(),
+        (_, Some("nnan" | "ninf")) if witness.origin.as_deref().is_some_and(|it| !it.contains("call ")) => {
+            return "nnan or ninf on arithmetic".to_owned();
+        }
+        _ => {}
+    }
     let kind = |name: &String| match Opcode::from_name(name) {
         Some(opcode) if opcode.is_float_binary() || opcode == Opcode::FNeg => {
             Some("float arithmetic".to_owned())
@@ -115,7 +124,13 @@ fn of_fold(symptom: &str, Change { removed, added, context, rests_on_float_bits 
 }
 
 /// The cause of a reduced finding. `change` is `None` if the passes did not finish.
-pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: Option<&Change>) -> Cause {
+pub(crate) fn cause_of(
+    finding: &Finding,
+    place: &str,
+    module: &Module,
+    change: Option<&Change>,
+    culprit: Option<&Culprit>,
+) -> Cause {
     let operations = listed(&families(&computing(module).collect::<Vec<_>>()));
     let complaint = || gist(finding.detail.lines().next().unwrap_or_default());
     let what = match (&finding.witness, change) {
@@ -137,7 +152,7 @@ pub(crate) fn cause_of(finding: &Finding, place: &str, module: &Module, change: 
         // A fatal error has its own words, so who called the function that raised it matters less.
         _ if finding.kind == Kind::Crash && finding.detail.contains("LLVM ERROR") => site(finding, 1),
         _ if finding.kind == Kind::Crash => crash_site(finding),
-        (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change),
+        (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),
         (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
         // Whichever instruction uses a value of the wrong type has a complaint of its own.
         (None, Some(change)) if complaint().contains("type") && change.removed.contains("load") => {

@@ -86,15 +86,33 @@ fn is_plumbing(instruction: Instruction<'_>) -> bool {
     ) || operation(instruction) == "call"
 }
 
-impl Change {
-    pub fn between(before: &Module, after: &Module) -> Self {
-        let key = |instruction| (operation(instruction), shape(instruction));
+/// The instructions that went, came and stayed.
+pub(crate) struct Changed<'b, 'a> {
+    pub removed: Vec<Instruction<'b>>,
+    pub added: Vec<Instruction<'a>>,
+    kept: Vec<Instruction<'b>>,
+}
+
+impl<'b, 'a> Changed<'b, 'a> {
+    pub fn between(before: &'b Module, after: &'a Module) -> Self {
+        let key = |instruction: Instruction<'_>| (operation(instruction), shape(instruction));
         let mut surplus = HashMap::new();
         for (module, sign) in [(before, 1), (after, -1)] {
             computing(module).for_each(|instruction| *surplus.entry(key(instruction)).or_insert(0) += sign);
         }
-        let (removed, kept): (Vec<_>, Vec<_>) = computing(before).partition(|it| surplus[&key(*it)] > 0);
-        let added: Vec<_> = computing(after).filter(|it| surplus[&key(*it)] < 0).collect();
+        let (removed, kept) = computing(before).partition(|it| surplus[&key(*it)] > 0);
+        Self { removed, kept, added: computing(after).filter(|it| surplus[&key(*it)] < 0).collect() }
+    }
+}
+
+impl Change {
+    /// Whether the same operations went and came.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.removed, &self.added) == (&other.removed, &other.added)
+    }
+
+    pub fn between(before: &Module, after: &Module) -> Self {
+        let Changed { removed, added, kept } = Changed::between(before, after);
         let context: Vec<_> = kept.into_iter().filter(|it| !is_plumbing(*it)).collect();
         let has_floats =
             |it: &Instruction<'_>| it.operands().chain([**it]).any(|value| value.ty().is_float());

@@ -4,16 +4,20 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use crate::html::{Gathered, ShownFinding};
-use crate::markdown::{escaped, fenced};
-use crate::{Novelty, StoreError};
+use crate::markdown::{escaped, fenced, sentence};
+use crate::{Novelty, Severity, StoreError};
 
 /// A reviewer reads no more than this, and the folder has the rest.
 const FINDINGS_SHOWN: usize = 3;
 const LINES_SHOWN: usize = 10;
 
 /// The comment on the campaigns in these folders. A damaged file is left out, and named to `tell`.
-pub fn markdown_comment(campaign_dirs: &[PathBuf], tell: impl FnMut(String)) -> Result<String, StoreError> {
-    let (gathered, mut comment) = (Gathered::from(campaign_dirs)?, String::new());
+pub fn markdown_comment(
+    campaign_dirs: &[PathBuf],
+    least: Severity,
+    tell: impl FnMut(String),
+) -> Result<String, StoreError> {
+    let (gathered, mut comment) = (Gathered::from(campaign_dirs, least)?, String::new());
     write_comment(&mut comment, &gathered).expect("a string takes any text");
     gathered.damage.into_iter().for_each(tell);
     Ok(comment)
@@ -56,8 +60,10 @@ fn write_comment(out: &mut String, Gathered { stats, findings, reach, .. }: &Gat
 }
 
 fn write_finding(out: &mut String, ShownFinding { record, before, .. }: &ShownFinding) -> fmt::Result {
-    let label = record.baseline.map(|novelty| format!(" ({})", novelty.name())).unwrap_or_default();
-    writeln!(out, "#### {}{label}\n", escaped(&record.title))?;
+    writeln!(out, "#### {} ({})\n", escaped(&record.title), record.labels())?;
+    if !record.notes.is_empty() {
+        writeln!(out, "{}\n", sentence(&record.notes.join(" ")))?;
+    }
     record.origin.iter().try_for_each(|origin| writeln!(out, "{}\n", escaped(&origin.to_string())))?;
     writeln!(
         out,

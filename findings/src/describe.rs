@@ -46,6 +46,7 @@ pub fn describe_function(finding: &Finding, harness: &Harness, input: &[u8], fil
 
 fn report(finding: &Finding, harness: &Harness, input: &[u8], file: &Path, shows_module: bool) -> String {
     let what = match finding.kind {
+        Kind::Crash if finding.fails_machine_verifier() => "failed its machine verifier",
         Kind::Crash => "crashed",
         Kind::InvalidIr => "made invalid IR",
         Kind::Hang => "hung",
@@ -63,7 +64,11 @@ fn report(finding: &Finding, harness: &Harness, input: &[u8], file: &Path, shows
         .as_ref()
         .map(|(before, after)| format!("\nBefore that pass:\n{before}\n\nAfter it:\n{after}\n"));
     let change = change.unwrap_or_default();
-    let frames = backtrace_text(&finding.backtrace);
+    let frames = backtrace_text(&harness.settings().subject.with_sources(&finding.backtrace).concat());
+    let headline = match finding.witness {
+        Some(_) => format!("{headline}\n  severity:  {}", finding.severity()),
+        None => headline,
+    };
     let settings = harness.settings().with_passes(harness.passes());
     let without_tools = settings.command_without_tools(file);
     let without_tools =

@@ -26,6 +26,8 @@ pub enum StoreError {
     NewerFormat { path: PathBuf, format: u64 },
     #[error("{} is not irmut's, but has a name that irmut needs; choose another folder", path.display())]
     NotOurs { path: PathBuf },
+    #[error("another campaign is using {}", path.display())]
+    InUse { path: PathBuf },
     #[error(transparent)]
     Run(#[from] crate::RunError),
 }

@@ -164,6 +164,8 @@ fn run_once(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Verdi
                 child.messages.iter().rev().take_while(|sent| matches!(sent, Progress::PassStarts(_)));
             Ok(Verdict::Found(Finding { pass: Some(pass), position: Some(earlier.count()), ..death }))
         }
+        // A back end leaves no IR to verify, so it has corrupted the heap.
+        Some(Progress::PassesDone) if harness.settings().codegen.is_some() => Ok(Verdict::Found(death)),
         // Only broken IR brings the verifier down.
         Some(Progress::PassesDone) if death.kind == Kind::Crash => Ok(Verdict::Found(Finding {
             kind: Kind::InvalidIr,

@@ -39,7 +39,8 @@ impl Known {
                     }
                     cause => cause?,
                 };
-                if let Some(cause) = cause {
+                let current = reproducer.record.iter().filter(|record| record.has_current_cause(subject));
+                for cause in cause.into_iter().chain(current.flat_map(|record| record.other_causes.clone())) {
                     known.names.entry(cause).or_insert_with(|| reproducer.name().display().to_string());
                 }
             }

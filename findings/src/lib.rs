@@ -4,25 +4,32 @@
 #![forbid(unsafe_code)]
 
 mod advice;
+mod catalogue;
 mod cause;
 mod change;
 mod comment;
 mod crash_probe;
 mod describe;
 mod files;
+mod fold;
 mod functions;
 mod html;
 mod isolated;
 mod known;
 mod lesson;
 mod lit;
+mod location;
+mod lock;
+mod machine_check;
 mod markdown;
 mod novelty;
 mod origin;
 mod pattern;
+mod ranking;
 mod reach;
 mod record;
 mod reduce;
+mod reduced;
 mod refusal;
 mod reproducer;
 mod set_aside;
@@ -39,6 +46,7 @@ use irmut_subject::Death;
 use serde::{Deserialize, Serialize};
 
 pub use advice::{Advice, fold_advice};
+pub use catalogue::KnownBug;
 pub use cause::Cause;
 pub use comment::markdown_comment;
 pub use crash_probe::CrashProbe;
@@ -46,17 +54,23 @@ pub use describe::{describe, describe_function, opt_command};
 pub use files::{StoreError, is_draft, write_atomically, write_through_draft};
 pub use functions::{FunctionVerdict, judge_each_function};
 pub use html::{html_report, is_html_report, merged_html_report};
+pub use irmut_oracle::{FinePrint, Severity};
 pub use irmut_subject::Frame;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
 #[doc(hidden)]
 pub use lesson::{Lesson, Reaction};
 pub use lit::{LitTest, Part, Run};
+#[doc(hidden)]
+pub use lock::{LOCK, lock_folder};
 pub use novelty::Novelty;
 pub use origin::Origin;
+#[doc(hidden)]
+pub use ranking::by_severity;
 pub use reach::{ChangedLine, Reach};
 pub use record::Record;
-pub use reduce::{Reduced, Reducer};
+pub use reduce::Reducer;
+pub use reduced::Reduced;
 pub use reproducer::{Header, Reproducer};
 pub use set_aside::{SET_ASIDE, set_aside};
 pub use signature::Signature;
@@ -149,6 +163,31 @@ impl Finding {
             Death::Hang { detail, backtrace } => (Kind::Hang, detail, backtrace),
         };
         Self { backtrace, ..Self::new(kind, pass, detail) }
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.witness.as_ref().map_or(Severity::Crash, |witness| match self.kind {
+            Kind::Suspicious => Severity::FinePrint,
+            _ => witness.severity(),
+        })
+    }
+
+    /// The corner of the LangRef that it needs, if any.
+    pub fn fine_print(&self) -> Option<FinePrint> {
+        self.witness.as_ref()?.fine_print
+    }
+
+    /// Whether LLVM died in the allocator or at a wild address, which another process may not.
+    pub(crate) fn may_depend_on_the_heap(&self) -> bool {
+        let is_allocators =
+            ["free(): ", "malloc(): ", "corrupted "].iter().any(|words| self.detail.contains(words));
+        self.kind == Kind::Crash && (is_allocators || self.detail == "SIGSEGV" && self.backtrace.is_empty())
+    }
+
+    /// Whether LLVM died of a complaint of the machine verifier.
+    pub(crate) fn fails_machine_verifier(&self) -> bool {
+        self.kind == Kind::Crash && self.detail.contains(irmut_subject::message::BAD_MACHINE_CODE)
     }
 
     /// Whether it is a miscompile of just a NaN's bits.

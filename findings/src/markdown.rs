@@ -8,6 +8,9 @@ use crate::record::REDUCED;
 use crate::wrong_code::{Exhibits, PROGRAM, steps};
 use crate::{Kind, Reduced};
 
+/// With this many lines, a result or a backtrace would push the rest out of sight.
+const LONG_LISTING: usize = 20;
+
 /// Text that Markdown shows as it is, on one line. An `@name` would notify someone.
 pub(crate) fn escaped(text: &str) -> String {
     let escape = |character: char| match character {
@@ -35,42 +38,72 @@ pub(crate) fn without_target(text: &str) -> String {
     lines.flat_map(|line| [line, "\n"]).collect()
 }
 
+/// Text that has code between backticks.
+pub(crate) fn sentence(text: &str) -> String {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => escaped(part),
+        _ => format!("`{}`", part.replace(char::is_control, " ")),
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
+/// A code block under a caption, folded away if it is long.
+fn listing(caption: &str, language: &str, text: &str) -> String {
+    match text.lines().count() {
+        lines @ LONG_LISTING.. => {
+            format!(
+                "<details><summary>{caption}, {lines} lines</summary>\n\n{}\n</details>\n",
+                fenced(language, text)
+            )
+        }
+        _ => format!("{caption}:\n\n{}", fenced(language, text)),
+    }
+}
+
 pub(crate) fn report(reduced: &Reduced) -> String {
     let finding = &reduced.finding;
-    let (outcome, evidence) = match finding.kind {
-        Kind::Crash => ("crashes on this input", "It dies with:"),
-        Kind::Hang => ("does not finish on this input", "It was stopped:"),
-        Kind::InvalidIr => ("turns this valid input into IR that fails the verifier", "The verifier says:"),
-        Kind::Miscompile if reduced.codegen.is_some() => (
-            "makes wrong code for this input",
-            "What the IR means (source), and what the machine code does (target):",
-        ),
-        Kind::Miscompile => ("changes the meaning of this input", "An input on which the two differ:"),
-        Kind::Suspicious => (
-            "changes the result of this input by more than rounding explains, which its fast-math flags may or may not allow",
-            "An input on which the two differ:",
-        ),
+    let outcome = match finding.kind {
+        Kind::Crash if finding.fails_machine_verifier() => "makes machine code that its own verifier rejects",
+        Kind::Crash => "crashes",
+        Kind::Hang => "does not finish",
+        Kind::InvalidIr => "turns valid IR into IR that fails the verifier",
+        Kind::Miscompile if reduced.codegen.is_some() => {
+            "makes wrong code. The source is what the IR means, and the target what the machine code does"
+        }
+        Kind::Miscompile => "changes the meaning of the IR below",
+        Kind::Suspicious => {
+            "changes a result by more than rounding explains, which its fast-math flags may or may not allow"
+        }
     };
     let mut text = format!(
-        "# {}\n\n{} {outcome}, `{REDUCED}`:\n\n{}\n{}\n",
+        "# {}\n\n**{}**: {} {outcome}:\n\n{}\n",
         escaped(&reduced.title),
-        reduced.settings.subject,
+        finding.severity(),
+        escaped(&reduced.settings.subject.to_string()),
+        fenced("text", &finding.detail)
+    );
+    let novelty = reduced.baseline.as_ref().map(|(novelty, baseline)| novelty.explained(baseline));
+    let known = reduced.known.as_ref().map(ToString::to_string);
+    for paragraph in
+        [novelty, Some(reduced.notes().join(" ")), known].iter().flatten().filter(|it| !it.is_empty())
+    {
+        let _ = writeln!(text, "{}\n", sentence(paragraph));
+    }
+    let _ = writeln!(
+        text,
+        "`{REDUCED}`:\n\n{}\n{}",
         fenced("llvm", &reduced.text),
         fenced("sh", &reduced.command())
     );
     if let Some(command) = reduced.settings.command_without_tools(Path::new(REDUCED)) {
         let _ = writeln!(text, "Or, with only LLVM's library:\n\n{}", fenced("sh", &command));
     }
-    if let Some((novelty, baseline)) = &reduced.baseline {
-        let _ = writeln!(text, "{}\n", novelty.explained(baseline));
-    }
     if let Some(optimized) = &reduced.optimized {
-        let _ = writeln!(text, "The result:\n\n{}", fenced("llvm", &without_target(optimized)));
+        let _ = writeln!(text, "{}", listing("The result", "llvm", &without_target(optimized)));
     }
     if let Some(Exhibits { assembly, .. }) = &reduced.exhibits {
-        let _ = writeln!(text, "The result:\n\n{}", fenced("asm", assembly));
+        let _ = writeln!(text, "{}", listing("The result", "asm", assembly));
     }
-    let _ = writeln!(text, "{evidence}\n\n{}", fenced("text", &finding.detail));
     if let Some(Exhibits { demonstration: shown, .. }) = &reduced.exhibits {
         let _ = writeln!(
             text,
@@ -83,7 +116,7 @@ pub(crate) fn report(reduced: &Reduced) -> String {
     }
     if !finding.backtrace.is_empty() {
         let heading = if finding.kind == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
-        let _ = writeln!(text, "{heading}:\n\n{}", fenced("text", &backtrace_text(&finding.backtrace)));
+        let _ = writeln!(text, "{}", listing(heading, "text", &backtrace_text(&finding.backtrace)));
     }
     if let Some(origin) = &reduced.origin {
         let _ = writeln!(text, "{}\n", escaped(&origin.to_string()));
@@ -91,7 +124,7 @@ pub(crate) fn report(reduced: &Reduced) -> String {
     if reduced.original_passes != reduced.passes {
         let _ = writeln!(text, "It first showed under {}.\n", escaped(&reduced.original_passes));
     }
-    text + "Found and reduced by irmut.\n"
+    text + "Found and reduced by irmut, a fuzzer.\n"
 }
 
 #[cfg(test)]

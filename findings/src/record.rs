@@ -11,16 +11,20 @@ use serde::{Deserialize, Serialize};
 use crate::cause::GROUPING;
 use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
+use crate::location::Location;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
-use crate::{Cause, Finding, Header, Kind, Novelty, Origin, Reduced, StoreError};
+use crate::{Cause, Finding, Header, Kind, KnownBug, Novelty, Origin, Reduced, Severity, StoreError};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
 pub(crate) const REDUCED: &str = "reduced.ll";
 pub(crate) const OPTIMIZED: &str = "optimized.ll";
+pub(crate) const TEST: &str = "test.ll";
+pub(crate) const PAIR: &str = "pair.ll";
 pub(crate) const REPORT: &str = "report.md";
 /// All that irmut puts in a finding's folder.
-pub(crate) const FILES: &[&str] = &[RECORD, ORIGINAL, REDUCED, OPTIMIZED, REPORT, ASSEMBLY, PROGRAM];
+pub(crate) const FILES: &[&str] =
+    &[RECORD, ORIGINAL, REDUCED, OPTIMIZED, TEST, PAIR, REPORT, ASSEMBLY, PROGRAM];
 
 /// A stored group of findings, and what its reproducer shows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +35,9 @@ pub struct Record {
     pub id: String,
     /// What kind of fault.
     pub kind: Kind,
+    /// For other programs; `finding` has what it is worked out from.
+    #[serde(default)]
+    severity: Option<Severity>,
     /// One line, fit for an issue.
     pub title: String,
     /// A pipeline that shows it on `reduced.ll`; `codegen` for code generation.
@@ -72,6 +79,21 @@ pub struct Record {
     /// The version and the build of that baseline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_llvm: Option<(String, String)>,
+    /// The seed of the campaign that found it.
+    #[serde(default)]
+    pub seed: Option<u64>,
+    /// The bug of irmut's own list that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<KnownBug>,
+    /// What it needs and where it may lie, in sentences with code between backticks.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// In the build that `build_id` names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) location: Option<Location>,
+    /// The causes of the findings that it stands for because they lie in the same place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) other_causes: Vec<Cause>,
     /// What shows it on this machine, inside its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     command: Option<String>,
@@ -94,6 +116,12 @@ impl Record {
             format: FORMAT,
             id: reduced.cause.id(),
             kind: reduced.finding.kind,
+            severity: Some(reduced.finding.severity()),
+            seed: None,
+            known: reduced.known.clone(),
+            notes: reduced.notes(),
+            location: reduced.location().cloned(),
+            other_causes: Vec::new(),
             title: reduced.title.clone(),
             passes: reduced.passes.clone(),
             hits,
@@ -117,6 +145,15 @@ impl Record {
                 .or_else(|| Some(reduced.command())),
             checksums: BTreeMap::new(),
         }
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.finding.severity()
+    }
+
+    pub(crate) fn causes(&self) -> impl Iterator<Item = &Cause> {
+        [&self.cause].into_iter().chain(&self.other_causes)
     }
 
     pub(crate) fn note_written(&mut self, name: &str, text: &str) {

@@ -31,14 +31,18 @@ pub struct Header {
 }
 
 impl Header {
-    /// That of a text file; bitcode has none. The error names a flag that is not understood.
-    pub fn parse(input: &[u8]) -> Result<Self, String> {
+    /// What follows `key` in a file's opening comments.
+    pub(crate) fn comment<'a>(input: &'a [u8], key: &str) -> Option<&'a str> {
         let text = input.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let lines = text.trim_start_matches('\u{FEFF}').split(['\n', '\r']).map(str::trim);
-        let comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
-        let value = |key| comments.clone().find_map(|comment| comment.trim_start().strip_prefix(key));
-        let mut header =
-            Self { passes: value("passes:").map(|text| text.trim().to_owned()), ..Self::default() };
+        let mut comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
+        comments.find_map(|comment| comment.trim_start().strip_prefix(key)).map(str::trim)
+    }
+
+    /// That of a text file; bitcode has none. The error names a flag that is not understood.
+    pub fn parse(input: &[u8]) -> Result<Self, String> {
+        let value = |key| Self::comment(input, key);
+        let mut header = Self { passes: value("passes:").map(str::to_owned), ..Self::default() };
         let flags_of = |key, line: &str| {
             let words = shlex::split(line).ok_or_else(|| "a quotation mark is not closed".to_owned());
             let flags = words.and_then(|words| ToolFlags::parse(words.iter().map(String::as_str)));

@@ -1,7 +1,8 @@
 //! A campaign's `findings` folder. Everything is written beside it and then renamed into place, so
 //! the process may be killed at any moment.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,15 +12,16 @@ use irmut_harness::{Harness, Settings, Subject};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::Catalogue;
 use crate::cause::GROUPING;
 use crate::files::{entries, sync_folder, to_json};
 use crate::known::{cause_shown_by, reduce_file};
-use crate::record::{FILES, OPTIMIZED, ORIGINAL, RECORD, REDUCED, REPORT};
+use crate::record::{FILES, OPTIMIZED, ORIGINAL, PAIR, RECORD, REDUCED, REPORT, TEST};
 use crate::set_aside::{keep_aside, set_aside};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Cause, Header, Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, RunError, Signature,
-    StoreError, markdown, run_isolated,
+    Header, Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, RunError, Signature,
+    StoreError, lit, markdown, run_isolated,
 };
 
 pub(crate) const FINDINGS: &str = "findings";
@@ -50,7 +52,9 @@ pub struct Store {
     baseline: Option<Subject>,
     /// The symptoms that the baseline has been seen to share.
     old_symptoms: HashSet<Signature>,
-    records: HashMap<Cause, Record>,
+    seed: Option<u64>,
+    catalogue: Catalogue,
+    records: Vec<Record>,
     /// The subject on which the causes in `records` hold.
     grouped_on: Option<Subject>,
 }
@@ -68,7 +72,9 @@ impl Store {
             reducer: Reducer::default(),
             baseline: None,
             old_symptoms: HashSet::new(),
-            records: HashMap::new(),
+            seed: None,
+            catalogue: Catalogue::default(),
+            records: Vec::new(),
             grouped_on: None,
         };
         let is_left_over = store.findings.is_dir() && holds_only_our_files(&store.staging);
@@ -117,6 +123,11 @@ impl Store {
     /// The processor time after which the passes count as hung, and the memory that they may take.
     pub fn set_limits(&mut self, timeout: Duration, memory_bytes: u64) {
         (self.reducer.timeout, self.reducer.memory_bytes) = (timeout, memory_bytes);
+    }
+
+    /// The campaign's seed, which is stored with each finding.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = Some(seed);
     }
 
     /// Has each finding of `subject` labelled new or old by `baseline`, starting with those that are stored.
@@ -173,7 +184,7 @@ impl Store {
                 self.baseline
                     .iter()
                     .try_for_each(|baseline| reduced.compare_with(baseline, self.reducer.timeout))?;
-                self.add(&reduced)?
+                self.add(&mut reduced)?
             }
         };
         Ok((triaged, reduced.lesson()))
@@ -199,7 +210,7 @@ impl Store {
     /// worked out again, and stored; a finding that no longer fires keeps the cause that it had.
     fn regroup(&mut self, subject: &Subject) -> Result<(), StoreError> {
         self.repair(subject)?;
-        self.records.clear();
+        (self.records, self.catalogue) = Default::default();
         for mut record in Self::records(&self.campaign_dir)? {
             let folder = self.findings.join(&record.id);
             let cause =
@@ -209,50 +220,85 @@ impl Store {
                 };
             if let Some(cause) = cause.filter(|_| !record.has_current_cause(subject)) {
                 (record.cause, record.grouping, record.build_id) = (cause, GROUPING, subject.build_id());
+                (record.location, record.other_causes) = Default::default();
                 self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
             }
             // Two findings may now have one cause. Both stay, and the first gets the hits.
-            self.records.entry(record.cause.clone()).or_insert(record);
+            self.records.push(record);
         }
         self.grouped_on = Some(subject.clone());
         Ok(())
     }
 
-    fn add(&mut self, reduced: &Reduced) -> Result<Triaged, StoreError> {
+    /// Stores a reduced finding, or counts it with the one that has its cause or lies in the same place.
+    pub fn add(&mut self, reduced: &mut Reduced) -> Result<Triaged, StoreError> {
         if self.grouped_on.as_ref() != Some(&reduced.settings.subject) {
             self.regroup(&reduced.settings.subject)?;
         }
         // The user may have removed a folder since.
-        let stored = self.records.get(&reduced.cause).filter(|old| self.findings.join(&old.id).exists());
-        let mut record = Record::new(reduced, 1);
-        if let Some(stored) = stored {
-            (record.id, record.hits) = (stored.id.clone(), stored.hits + 1);
+        self.records.retain(|old| self.findings.join(&old.id).exists());
+        let mut position =
+            self.records.iter().position(|old| old.causes().any(|cause| *cause == reduced.cause));
+        let is_worth_a_report = |stored: &Record| self.is_better(&Record::new(reduced, 1), stored);
+        if position.is_none_or(|position| is_worth_a_report(&self.records[position])) {
+            self.reducer.study(reduced)?;
+            reduced.known = self.catalogue.look_up(reduced)?;
         }
+        let mut record = Record::new(reduced, 1);
+        record.seed = self.seed;
+        position = position.or_else(|| self.records.iter().position(|old| lie_together(old, &record)));
+        let stored = position.map(|position| &self.records[position]);
         // Two causes can have one hash, and the user may have put something there.
         while stored.is_none() && self.findings.join(&record.id).exists() {
             record.id.push('x');
         }
-        let folder = self.findings.join(&record.id);
+        let folder = self.findings.join(&stored.unwrap_or(&record).id);
         let written = match stored {
             None => self
                 .stage(record, reduced)
                 .and_then(|record| fs::rename(&self.staging, &folder).map(|()| record)),
             Some(stored) => self.update(&folder, stored, record, reduced),
         };
-        let is_new = stored.is_none();
         sync_folder(&self.findings);
         let cleared = self.clear_staging();
         let record = cleared.and(written).map_err(|error| StoreError::writing(&folder, error))?;
-        self.records.insert(record.cause.clone(), record.clone());
-        Ok(if is_new { Triaged::New(record) } else { Triaged::Again(record) })
+        Ok(match position {
+            Some(position) => {
+                self.records[position].clone_from(&record);
+                Triaged::Again(record)
+            }
+            None => {
+                self.records.push(record.clone());
+                Triaged::New(record)
+            }
+        })
     }
 
-    fn update(&self, folder: &Path, stored: &Record, new: Record, reduced: &Reduced) -> io::Result<Record> {
+    fn is_better(&self, new: &Record, stored: &Record) -> bool {
         // One cause can hold an old bug and a new one, and the new one is what the user is after.
-        let rank = |record: &Record| (record.baseline != Some(Novelty::New), record.instructions);
-        let is_lost = folder.join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
-        let is_better = rank(&new) < rank(stored) || stored.llvm != new.llvm || is_lost;
-        let hits = new.hits;
+        let rank = |record: &Record| {
+            (record.baseline != Some(Novelty::New), Reverse(record.severity()), record.instructions)
+        };
+        let is_lost =
+            self.findings.join(&stored.id).join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
+        rank(new) < rank(stored) || stored.llvm != new.llvm || is_lost
+    }
+
+    fn update(
+        &self,
+        folder: &Path,
+        stored: &Record,
+        mut new: Record,
+        reduced: &Reduced,
+    ) -> io::Result<Record> {
+        let (is_better, mut counted) = (self.is_better(&new, stored), stored.clone());
+        counted.hits += 1;
+        counted
+            .other_causes
+            .extend((!stored.causes().any(|cause| *cause == new.cause)).then(|| new.cause.clone()));
+        (new.id, new.hits) = (counted.id.clone(), counted.hits);
+        new.other_causes = counted.causes().filter(|cause| **cause != new.cause).cloned().collect();
+        new.known = new.known.or(counted.known.clone());
         // A user's notes must stay with the finding. Edited IR only has to be kept.
         if is_better && holds_only_our_files(folder) && !stored.may_be_edited(folder, REPORT) {
             let new = self.stage(new, reduced)?;
@@ -264,8 +310,6 @@ impl Store {
                 return Ok(new);
             }
         }
-        let mut counted = stored.clone();
-        counted.hits = hits;
         self.replace_record(folder, &counted).map(|()| counted)
     }
 
@@ -281,13 +325,15 @@ impl Store {
             Some(_) => "; A back end leaves no IR. Its output is in reduced.s.\n",
             None => "; LLVM gives no output for reduced.ll.\n",
         };
-        let files: [(_, &str); 4] = [
+        let files: [(_, &str); 5] = [
+            (TEST, &lit::write::test(reduced)),
             (ORIGINAL, &reduced.original_file()),
             (REDUCED, &reduced.file()),
             (OPTIMIZED, reduced.optimized.as_deref().unwrap_or(no_output)),
             (REPORT, &markdown::report(reduced)),
         ];
         let mut files = files.to_vec();
+        files.extend(reduced.pair.as_deref().map(|pair| (PAIR, pair)));
         if let Some(shown) = &reduced.exhibits {
             files.extend([(ASSEMBLY, &*shown.assembly), (PROGRAM, &*shown.demonstration.program)]);
         }
@@ -327,6 +373,16 @@ pub(crate) fn read_records(campaign_dir: &Path) -> Result<Vec<(PathBuf, ReadReco
         record => Ok((folder, record)),
     };
     folders.into_iter().filter(|folder| folder.join(RECORD).exists()).map(read).collect()
+}
+
+/// Whether two findings with different symptoms come of one piece of code.
+fn lie_together(one: &Record, other: &Record) -> bool {
+    let locations = one.location.as_ref().zip(other.location.as_ref());
+    // A loop or a tree takes one path through its pass, whichever step then goes wrong.
+    let may_differ = !irmut_subject::facts::rewrites_regions(&one.cause.place);
+    (&one.build_id, one.baseline) == (&other.build_id, other.baseline)
+        && (may_differ || one.severity() == other.severity())
+        && locations.is_some_and(|(one, other)| one.is_same(other))
 }
 
 type ReadRecord = Result<Record, StoreError>;

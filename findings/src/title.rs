@@ -1,56 +1,121 @@
 //! One line about a reduced finding, to head an issue.
 
 use irmut_ir::Module;
-use irmut_oracle::Fault;
-use irmut_subject::message::{ASSERTION, gist};
+use irmut_oracle::{Fault, FinePrint, Miscompile};
+use irmut_subject::facts::{rewrites_regions, title_name};
+use irmut_subject::message::ASSERTION;
 
-use crate::cause::{crash_message, is_runaway};
+use crate::cause::is_runaway;
 use crate::change::{computing, operation};
+use crate::fold::{Fold, pattern};
+use crate::pattern::words;
 use crate::{Finding, Kind};
 
-const MAX_OPERATIONS: usize = 5;
+const MAX_OPERATIONS: usize = 4;
 
-/// The operations in their order, without those that any function with blocks has.
-pub(crate) fn operations(module: &Module) -> String {
-    let mut operations = Vec::new();
+/// All that a module computes.
+pub(crate) fn whole_pattern(module: &Module) -> String {
+    let all: Vec<_> = computing(module).collect();
+    Some(pattern(&all, &all)).filter(|text| !text.is_empty()).unwrap_or("a trivial function".to_owned())
+}
+
+fn has_a_loop(module: &Module) -> bool {
+    module.functions().into_iter().any(|function| {
+        let blocks: Vec<_> = function.blocks().collect();
+        (0..blocks.len()).any(|at| blocks[at].successors().iter().any(|next| blocks[..=at].contains(next)))
+    })
+}
+
+/// A loop, or a row of like operations. How they nest says little.
+fn region(module: &Module) -> String {
+    let (is_loop, mut operations) = (has_a_loop(module), Vec::new());
+    let frame: &[&str] = match is_loop {
+        true => &["br", "phi", "icmp", "getelementptr"],
+        false => &["br", "load", "store", "insertelement", "extractelement", "getelementptr"],
+    };
     for name in computing(module).map(operation) {
-        if !operations.contains(&name) && !["br", "phi", "getelementptr"].contains(&&*name) {
+        if !operations.contains(&name) && !frame.contains(&&*name) && operations.len() < MAX_OPERATIONS {
             operations.push(name);
         }
     }
-    operations.truncate(MAX_OPERATIONS);
-    if operations.is_empty() { "a trivial function".to_owned() } else { operations.join(", ") }
+    match (is_loop, operations.join(", ")) {
+        (true, list) if list.is_empty() => "an empty loop".to_owned(),
+        (true, list) => format!("a loop with {list}"),
+        (false, list) if list.is_empty() => whole_pattern(module),
+        (false, list) => format!("code with {list}"),
+    }
 }
 
-pub(crate) fn title(finding: &Finding, place: &str, module: &Module) -> String {
-    let operations = operations(module);
+/// The types that reduction could not make ordinary, as in ` on i33`.
+fn odd_types(module: &Module) -> String {
+    let is_odd = |word: &String| !["i16", "i32", "i64", "double"].contains(&&**word);
+    let plural = |word: String| match &*word {
+        "vector" => "vectors".to_owned(),
+        "vscale" => "scalable vectors".to_owned(),
+        _ => word,
+    };
+    let odd: Vec<_> = words(module).into_iter().filter(is_odd).map(plural).collect();
+    if odd.is_empty() { String::new() } else { format!(" on {}", odd.join(", ")) }
+}
+
+fn effect(witness: &Miscompile) -> &'static str {
+    match (witness.fine_print, witness.fault) {
+        (Some(FinePrint::NanBits), _) | (None, Fault::NanBits) => "changes the bits of a NaN",
+        (Some(FinePrint::SignallingNan), _) => "differs for a signalling NaN",
+        (Some(FinePrint::Denormals), _) => "ignores the denormal mode",
+        (Some(FinePrint::Provenance), _) => "changes a pointer's provenance",
+        (Some(FinePrint::SpreadPoison), _) => "spreads poison",
+        (Some(FinePrint::Loose), _) => "changes the result by more than rounding",
+        (_, Fault::Poison) => "is more poisonous",
+        (_, Fault::Undef) => "introduces undef",
+        (_, Fault::Undefined) => "introduces undefined behaviour",
+        (_, Fault::ZeroSign) => "changes the sign of a zero",
+        (_, Fault::Effect) => "changes a side effect",
+        _ => "gives a wrong value",
+    }
+}
+
+fn crash(finding: &Finding, subject: &str) -> String {
     let named = finding.backtrace.iter().find(|frame| frame.is_named());
-    let within =
-        named.map(|frame| format!(" in {}", frame.function.trim_start_matches("llvm::"))).unwrap_or_default();
-    let what = match (finding.kind, finding.witness.as_ref().map(|witness| witness.fault)) {
-        (Kind::Hang, _) => format!("Hang{within} on {operations}"),
-        (Kind::Crash, _) if is_runaway(finding) => format!("Out of memory{within} on {operations}"),
-        (Kind::Crash, _) if crash_message(finding).starts_with(ASSERTION) => crash_message(finding),
-        (Kind::Crash, _) => format!("Crash{within} on {operations}: {}", crash_message(finding)),
-        (Kind::InvalidIr, _) => {
+    let within = named.map(|frame| format!(" in {}", frame.function.trim_start_matches("llvm::")));
+    let (within, mut lines) = (within.unwrap_or_default(), finding.detail.lines());
+    let (signal, message) = (lines.next().unwrap_or_default(), lines.next());
+    match message {
+        _ if finding.kind == Kind::Hang => format!("Hang{within} on {subject}"),
+        _ if is_runaway(finding) => format!("Out of memory{within} on {subject}"),
+        Some(message) if message.starts_with(ASSERTION) => message.to_owned(),
+        Some(message) if finding.fails_machine_verifier() => {
             format!(
-                "Invalid IR from {operations}: {}",
-                gist(finding.detail.lines().next().unwrap_or_default())
+                "The machine verifier rejects the code for {subject}: {}",
+                message.trim_matches(['*', ' '])
             )
         }
-        (Kind::Suspicious, _) => format!("Fold of {operations} changes the result by more than rounding"),
-        (Kind::Miscompile, fault) => {
-            let effect = match fault {
-                Some(Fault::Poison) => "introduces poison",
-                Some(Fault::Undef) => "introduces undef",
-                Some(Fault::Undefined) => "introduces undefined behaviour",
-                Some(Fault::NanBits) => "changes the bits of a NaN",
-                Some(Fault::ZeroSign) => "changes the sign of a zero",
-                Some(Fault::Effect) => "changes a side effect",
-                _ => "gives a wrong value",
-            };
-            format!("Miscompile of {operations} {effect}")
+        Some(message) => format!("Crash on {subject}: {}", message.trim_start_matches("LLVM ERROR: ")),
+        None => format!("Crash{within} on {subject}: {signal}"),
+    }
+}
+
+/// `fold` is `None` if the passes did not finish.
+pub(crate) fn title(finding: &Finding, place: &str, module: &Module, fold: Option<&Fold>) -> String {
+    let (subject, result) = match fold.filter(|fold| !fold.from.is_empty()) {
+        _ if place.contains("vectorize") || rewrites_regions(place) && fold.is_none_or(|it| it.is_large) => {
+            (region(module), String::new())
         }
+        Some(Fold { from, to, .. }) if to.is_empty() => (from.clone(), " folded away".to_owned()),
+        Some(Fold { from, to, .. }) if to == from => (from.clone(), " rewritten".to_owned()),
+        Some(Fold { from, to, .. }) => (from.clone(), format!(" folded to {to}")),
+        None => (whole_pattern(module), String::new()),
     };
-    format!("[{place}] {what}")
+    let what = match (&finding.witness, fold.and_then(|fold| fold.culprit.as_ref())) {
+        (Some(_), Some(culprit)) => format!("{subject} {}", culprit.fate),
+        (Some(witness), None) => format!("{subject}{result} {}{}", effect(witness), odd_types(module)),
+        (None, _) if finding.kind == Kind::InvalidIr => {
+            format!(
+                "{subject}{result} gives invalid IR: {}",
+                finding.detail.lines().next().unwrap_or_default()
+            )
+        }
+        (None, _) => crash(finding, &(subject + &odd_types(module).replacen(" on ", " of ", 1))),
+    };
+    format!("[{}] {what}", title_name(place))
 }

@@ -34,6 +34,7 @@ impl Harness {
         probe: &mut dyn Probe,
     ) -> Result<Option<Culprit>, Unusable> {
         let mut settings = self.oracle_settings();
+        settings.enough = irmut_oracle::Severity::FinePrint;
         let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
         settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
         let text = |module: &Module| {

@@ -146,7 +146,12 @@ impl Harness {
             Output::Invalid(complaint) => Outcome::InvalidIr { pass: None, complaint },
             Output::Comparable(source, result) => {
                 probe.judging();
-                Outcome::Judged { report: source.check(&result, &self.oracle_settings()), culprit: None }
+                let (mut oracle, effort) = (self.oracle_settings(), probe.rewrote(&result));
+                if effort != 1.0 {
+                    oracle.inputs = (oracle.inputs as f32 * effort) as usize;
+                    oracle.steps_per_change = (oracle.steps_per_change as f32 * effort) as u64;
+                }
+                Outcome::Judged { report: source.check(&result, &oracle), culprit: None }
             }
         })
     }

@@ -134,6 +134,27 @@ Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool 
   return Linker::linkModules(*M, std::move(*Parsed)) ? nullptr : M->getFunction(Name.ref());
 }
 
+// The two share their visible variables. All else that `Code` defines comes as a private copy.
+bool irmut_pair(Module *M, Bytes Code, Bytes Name) {
+  auto Parsed = parseBitcodeFile(MemoryBufferRef(Code.ref(), ""), M->getContext());
+  if (!Parsed) return consumeError(Parsed.takeError()), false;
+  Module &After = **Parsed;
+  Function *Source = M->getFunction(Name.ref()), *Target = After.getFunction(Name.ref());
+  if (!Source || !Target || !After.alias_empty() || !After.ifunc_empty()) return false;
+  for (Module *Side : {M, &After})
+    for (StringRef Taken : {"src", "tgt"})
+      if (GlobalValue *Namesake = Side->getNamedValue(Taken)) Namesake->setName(Taken + ".old");
+  for (NamedMDNode &Node : make_early_inc_range(After.named_metadata())) After.eraseNamedMetadata(&Node);
+  After.setModuleInlineAsm("");
+  for (GlobalVariable &G : After.globals())
+    if (!G.hasLocalLinkage() && M->getNamedValue(G.getName()))
+      G.setComdat(nullptr), G.setInitializer(nullptr), G.setLinkage(GlobalValue::ExternalLinkage);
+  for (Function &F : After)
+    if (!F.isDeclaration()) F.setComdat(nullptr), F.setLinkage(&F == Target ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+  Source->setName("src"), Target->setName("tgt");
+  return !Linker::linkModules(*M, std::move(*Parsed));
+}
+
 // No symbol table: only linkers read it, and it costs a third of the time.
 void irmut_write_bitcode(Module *M, bool KeepUseOrder, Sink *Out) {
   SmallVector<char, 4096> Buffer;

@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use llvm_sys::core::LLVMSetValueName2;
 use llvm_sys::prelude::*;
 
-use crate::sys::llvm;
+use crate::sys::{Bytes, llvm};
 use crate::{FloatKind, Module, Value};
 
 #[allow(improper_ctypes, reason = "the shim only hands a sink back to Rust")]
@@ -24,6 +24,7 @@ unsafe extern "C" {
         first_lane: u32,
     );
     fn irmut_write_text_with_use_order(module: LLVMModuleRef, out: &mut Vec<u8>);
+    fn irmut_pair(module: LLVMModuleRef, code: Bytes, name: Bytes) -> bool;
     fn irmut_limit_visits(visits: u32) -> i64;
 }
 
@@ -62,6 +63,15 @@ pub enum Retyping {
 }
 
 impl Module {
+    /// With the function `name` as `@src`, and its namesake in `after` as `@tgt`.
+    #[doc(hidden)]
+    pub fn into_pair(mut self, after: &Module, name: &str) -> Option<Self> {
+        self.settle();
+        let code = after.to_bitcode();
+        let is_linked = llvm!(irmut_pair(self.raw(), Bytes::new(&code), Bytes::new(name.as_bytes())));
+        Some(self).filter(|pair| is_linked && pair.verify().is_ok())
+    }
+
     /// Makes a cut at one of the places where it fits. False if there are only `index` or fewer.
     pub fn cut(&mut self, cut: Cut, index: usize) -> bool {
         self.settle();

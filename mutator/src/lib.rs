@@ -5,6 +5,7 @@
 
 mod constants;
 mod convert;
+mod emphasis;
 mod exclusions;
 mod feedback;
 mod fuzzing;
@@ -24,6 +25,8 @@ mod strategy;
 mod templates;
 mod types;
 
+#[doc(hidden)]
+pub use emphasis::Emphasis;
 pub use exclusions::Exclusions;
 pub use fuzzing::FuzzMutator;
 pub use mutation::Mutation;

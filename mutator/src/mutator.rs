@@ -88,6 +88,7 @@ pub struct Mutator {
     comfortable_size: u64,
     /// In 64ths of each strategy's weight.
     pub(crate) boosts: Vec<u64>,
+    pub(crate) emphasis: crate::Emphasis,
     pub(crate) runs: u64,
 }
 
@@ -100,6 +101,7 @@ impl Mutator {
         let counts = vec![Counts::default(); registry.entries().len()];
         Ok(Self {
             boosts: vec![64; counts.len()],
+            emphasis: crate::Emphasis::default(),
             runs: 0,
             scalable_vectors: true,
             any_processor: false,
@@ -322,7 +324,8 @@ impl Mutator {
             true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
             false => 0,
         };
-        self.registry.entries().iter().zip(&self.boosts).map(weight).collect()
+        let weights = self.registry.entries().iter().zip(&self.boosts).map(weight).enumerate();
+        weights.map(|(entry, weight)| weight * self.emphasis.factor(entry)).collect()
     }
 
     /// The error is the message of a panic.

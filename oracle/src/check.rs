@@ -126,7 +126,9 @@ fn judge_pair(
             Finding::Witness(witness) => return Verdict::Miscompile(Box::new(show(&witness))),
             Finding::Undecided(reason) => Verdict::Inconclusive(reason),
             Finding::Suspect(suspect) => {
-                Verdict::Suspicious(Box::new(Suspicion { difference: show(&suspect.0), evidence: suspect.1 }))
+                let mut difference = show(&suspect.0);
+                difference.mark_as(crate::FinePrint::Loose);
+                Verdict::Suspicious(Box::new(Suspicion { difference, evidence: suspect.1 }))
             }
         };
         verdict = Some(found.after(verdict));

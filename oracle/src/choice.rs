@@ -2,6 +2,7 @@
 
 use crate::bits::Bits;
 use crate::random::Random;
+use crate::severity::Corners;
 
 /// Walks a tree of decisions depth first, one leaf for each replay.
 #[derive(Default)]
@@ -56,11 +57,13 @@ pub(crate) struct Chooser {
     pub hardware: Hardware,
     /// Whether another policy could have made the run differ.
     pub consulted: bool,
+    /// Those of the run in hand, which takes them when it ends.
+    pub corners: Corners,
 }
 
 impl Chooser {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, hardware: Hardware::default(), consulted: false }
+        Self { policy, hardware: Hardware::default(), consulted: false, corners: Corners::empty() }
     }
 
     pub fn on(self, hardware: Hardware) -> Self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::machine::{Action, Notes, Run, Stop};
+use crate::machine::{Action, Notes, RETURNS_UNCAPTURED, Run, STORES_UNCAPTURED, Stop};
 use crate::memory::{self, Byte, Life, Memory, Object, Storage};
 use crate::program::Target;
 use crate::value::{LaneType, Marks, Origin, Scalar};
@@ -77,7 +77,7 @@ impl Difference {
         {
             Some(Reason::unsupported("a pointer that must not be captured, given to a callee that may"))
         } else if source.notes.left_poison
-            && matches!(self.flaw, Flaw::Undefined(cause) if cause.contains("must not be captured"))
+            && matches!(self.flaw, Flaw::Undefined(RETURNS_UNCAPTURED | STORES_UNCAPTURED))
         {
             // Any sound fold may refine poison to a pointer that is based on the argument.
             Some(Reason::unsupported("poison refined to a pointer that must not be captured"))

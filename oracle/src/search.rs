@@ -9,6 +9,7 @@ use crate::memory::Object;
 use crate::precision::{Assay, Evidence};
 use crate::program::Op;
 use crate::refine::Difference;
+use crate::severity::{self, Rank};
 use crate::simplify;
 use crate::trial::{Comparison, STEPS_TO_START, Trial};
 use crate::verdict::{Reason, Settings, Tally};
@@ -24,6 +25,12 @@ pub(crate) struct Witness {
     pub source: Run,
     pub target: Run,
     pub difference: Box<Difference>,
+}
+
+impl Witness {
+    pub fn rank(&self) -> Rank {
+        severity::rank(&self.input, &self.source, &self.target, &self.difference)
+    }
 }
 
 pub(crate) enum Finding {
@@ -67,7 +74,7 @@ pub(crate) fn search(
         source.palette.inputs(&function.parameters, settings.seed, settings.inputs, affordable);
     let swept = Palette::sweep(&function.parameters, settings.inputs, affordable).unwrap_or(0);
     let (mut compared, mut judged, mut undecided, mut excused) = (0, 0, None, None);
-    let (mut assay, mut suspect, mut witness) = (Assay::new(source, target, steps), None, None);
+    let (mut assay, mut suspect, mut witness) = (Assay::new(source, target, steps), None, None::<Witness>);
     for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
         // One more input is worth most when there is no verdict yet.
         let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
@@ -94,11 +101,19 @@ pub(crate) fn search(
             Comparison::Excused(Reason::Loose) => excused = Some(Reason::Loose),
             Comparison::Excused(reason) => excused = excused.or(Some(reason)),
             Comparison::Differs(runs) => {
-                witness = Some(simplify::witness(&mut search.trial, input, *runs, steps / 4));
-                break;
+                let (source, target, difference) = *runs;
+                let found = Witness { input, source, target, difference };
+                let severity = found.rank().0;
+                if witness.as_ref().is_none_or(|worst| worst.rank().0 < severity) {
+                    witness = Some(found);
+                }
+                if severity >= settings.enough {
+                    break;
+                }
             }
         }
     }
+    let witness = witness.map(|worst| simplify::witness(&mut search.trial, worst, steps / 4));
     tally.compared += compared;
     progress.compared.add(&search.compared[1]);
     match (witness, suspect, excused.or_else(|| search.gap())) {

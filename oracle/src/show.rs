@@ -303,7 +303,10 @@ pub(crate) fn miscompile(
     surroundings.extend(printer.callees(witness));
     let fault = fault(&difference.flaw);
     let has_origin = fault == Fault::Poison || difference.site != Origin::INPUT;
+    let (severity, fine_print) = witness.rank();
     Miscompile {
+        severity: Some(severity),
+        fine_print,
         function: function.name.to_string(),
         fault,
         arguments: printer.arguments(function),

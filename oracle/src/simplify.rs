@@ -3,10 +3,9 @@
 use crate::bits::Bits;
 use crate::compute::arithmetic;
 use crate::inputs::{Edit, Input, Spot, Temper};
-use crate::machine::Run;
 use crate::random::Random;
-use crate::refine::Difference;
 use crate::search::Witness;
+use crate::severity::rank;
 use crate::show::fault;
 use crate::trial::{Comparison, Trial};
 use crate::value::{LaneType, Scalar};
@@ -23,15 +22,9 @@ struct Simplifier<'t, 'a> {
 }
 
 /// The runs of the result have their trails. It takes about `steps` more.
-pub(crate) fn witness(
-    trial: &mut Trial,
-    input: Input,
-    runs: (Run, Run, Box<Difference>),
-    steps: u64,
-) -> Witness {
-    let (last_step, (source, target, difference)) = (trial.steps_used + steps.max(trial.fuel), runs);
-    let mut simplifier =
-        Simplifier { trial, best: Witness { input, source, target, difference }, tries: 0, last_step };
+pub(crate) fn witness(trial: &mut Trial, best: Witness, steps: u64) -> Witness {
+    let last_step = trial.steps_used + steps.max(trial.fuel);
+    let mut simplifier = Simplifier { trial, best, tries: 0, last_step };
     simplifier.attempt(|_| {});
     simplifier.attempt(|input| input.earlier_calls = 0);
     simplifier.attempt(|input| input.temper = Temper::default());
@@ -49,7 +42,7 @@ pub(crate) fn witness(
 }
 
 impl Simplifier<'_, '_> {
-    /// Keeps the change if the fault stays.
+    /// Keeps the change if the fault stays, and is no less severe.
     fn attempt(&mut self, change: impl FnOnce(&mut Input)) -> bool {
         self.tries += 1;
         if self.tries > TRY_LIMIT || self.trial.steps_used > self.last_step {
@@ -60,7 +53,8 @@ impl Simplifier<'_, '_> {
         let Comparison::Differs(runs) = self.trial.try_input(&input, [Some(None); 2]) else { return false };
         let (mut source, mut target, difference) = *runs;
         let is_same = (fault(&difference.flaw), difference.site)
-            == (fault(&self.best.difference.flaw), self.best.difference.site);
+            == (fault(&self.best.difference.flaw), self.best.difference.site)
+            && rank(&input, &source, &target, &difference).0 >= self.best.rank().0;
         if is_same {
             [source.notes.trail, target.notes.trail] =
                 self.trial.paths.each_mut().map(|path| path.trail.take());

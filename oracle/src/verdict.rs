@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{FinePrint, Severity};
+
 /// How hard to look.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,17 +23,21 @@ pub struct Settings {
     pub steps_per_change: u64,
     /// The major version of the LLVM whose LangRef applies. By default it is the built-in one's.
     pub llvm_major: u32,
+    /// The search of a function ends at a witness this severe. After a lesser one it looks for a worse.
+    pub enough: Severity,
 }
 
 impl Settings {
     /// For a fuzzer's inner loop.
     pub fn quick() -> Self {
-        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000, llvm_major: irmut_ir::LLVM_MAJOR }
+        let (llvm_major, enough) = (irmut_ir::LLVM_MAJOR, Severity::FinePrint);
+        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000, llvm_major, enough }
     }
 
     /// For one pair at a time.
     pub fn thorough() -> Self {
-        Self { inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX, ..Self::quick() }
+        let enough = Severity::WrongValue;
+        Self { inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX, enough, ..Self::quick() }
     }
 }
 
@@ -259,6 +265,12 @@ pub struct Miscompile {
     pub target: String,
     /// Where in the target the poison or undefined behaviour began.
     pub origin: Option<String>,
+    /// The corner of the LangRef that it needs, if any.
+    #[serde(default)]
+    pub fine_print: Option<FinePrint>,
+    /// `None` in a witness that was stored before irmut ranked them.
+    #[serde(default)]
+    pub(crate) severity: Option<Severity>,
 }
 
 impl fmt::Display for Miscompile {
@@ -269,6 +281,19 @@ impl fmt::Display for Miscompile {
 }
 
 impl Miscompile {
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.severity.unwrap_or(match self.fault {
+            Fault::Value | Fault::Effect => Severity::WrongValue,
+            Fault::Poison | Fault::Undefined => Severity::Poison,
+            Fault::NanBits | Fault::ZeroSign | Fault::Undef => Severity::FinePrint,
+        })
+    }
+
+    pub(crate) fn mark_as(&mut self, fine_print: FinePrint) {
+        (self.severity, self.fine_print) = (Some(Severity::FinePrint), Some(fine_print));
+    }
+
     pub(crate) fn write_details(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let arguments: Vec<_> =
             self.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();

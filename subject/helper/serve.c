@@ -1,10 +1,11 @@
 // A server: answers one client's requests. The first field of each names what is wanted, and
 // src/outside/server.rs documents the rest.
 #include "helper.h"
+#include <malloc.h>
 #include <sys/resource.h>
 #include <time.h>
 
-enum { RETURN_STATUS = 2, DIAGNOSTIC_ERROR = 0, MAX_OPTIONS = 256, MAX_MACHINES = 32 };
+enum { RETURN_STATUS = 2, DIAGNOSTIC_ERROR = 0, MAX_OPTIONS = 256, MAX_MACHINES = 32, RUNS_PER_CONTEXT = 64 };
 
 // A log of every pass over a large module would fill the memory that holds it.
 static const rlim_t MAX_LOG_BYTES = 1 << 30;
@@ -30,6 +31,8 @@ static void set_up(void) {
   if (usage && fscanf(usage, "%llu", &pages) == 1) lower_limit(RLIMIT_AS, pages * getpagesize() + headroom);
   if (usage) fclose(usage);
   lower_limit(RLIMIT_FSIZE, MAX_LOG_BYTES);
+  // Else the heap shrinks after each run, and the next one faults it in again.
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   // Some options keep the text that they are given.
   const char *options[MAX_OPTIONS] = {"irmut"};
   int count = 1;
@@ -84,10 +87,13 @@ static bool is_valid(struct Run *run) {
   return !LLVMVerifyModule(run->module, RETURN_STATUS, &run->message);
 }
 
+// That of the last run, if the client let it be kept. A new one must make all its types and attributes again.
+static void *spare_context;
+
 // Disposing of a context disposes of its module.
 static bool read_module(struct Run *run, const char *data, size_t size) {
   if (run->context) LLVMContextDispose(run->context);
-  run->context = LLVMContextCreate();
+  run->context = spare_context ?: LLVMContextCreate(), spare_context = NULL;
   LLVMContextSetDiagnosticHandler(run->context, on_diagnostic, NULL);
   void *buffer = LLVMCreateMemoryBufferWithMemoryRange(data, size, "", true);
   LLVMDisposeMessage(run->message), run->message = NULL;
@@ -156,7 +162,9 @@ static void run_module(int client) {
   if (*status == 'i') _exit(0);
   if (run.refusal) LLVMDisposeErrorMessage(run.refusal);
   LLVMDisposeMessage(run.message), LLVMDisposeMessage(run.as_read), LLVMDisposeMessage(run.result);
-  LLVMContextDispose(run.context);
+  static unsigned runs_in_context;
+  if (is_read && strchr(flags, 'k') && ++runs_in_context % RUNS_PER_CONTEXT) LLVMDisposeModule(run.module), spare_context = run.context;
+  else LLVMContextDispose(run.context);
   enter(IDLE);
 }
 

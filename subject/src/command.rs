@@ -9,24 +9,35 @@ impl Settings {
     /// itself, and `prints` is whether the result is of interest.
     #[doc(hidden)]
     pub fn tool_command(&self, target: &[String], prints: bool, file: &Path) -> String {
-        let (tool, flags, output) = match &self.codegen {
-            Some(codegen) => ("llc", codegen.llc_flags(), if prints { "-o=-" } else { "-o=/dev/null" }),
+        let output = match (&self.codegen, prints) {
+            (Some(_), true) => "-o=-",
+            (Some(_), false) => "-o=/dev/null",
+            (None, true) => "-S",
+            (None, false) => "-disable-output",
+        };
+        let (tool, flags) = self.tool_and_flags();
+        let tool = self.subject.tool(tool).unwrap_or(tool.to_owned());
+        line(&[&[tool], &flags[..], target, &[output.to_owned(), as_argument(file)]].concat())
+    }
+
+    /// The same for a lit test's `RUN` line, with these flags for the output.
+    #[doc(hidden)]
+    pub fn lit_command(&self, output: &[&str]) -> String {
+        let (tool, flags) = self.tool_and_flags();
+        let words = [tool.to_owned()].into_iter().chain(flags).chain(output.iter().map(|&flag| flag.into()));
+        line(&Vec::from_iter(words)).replace('%', "%%").replace(['\n', '\r'], " ") + " < %s"
+    }
+
+    fn tool_and_flags(&self) -> (&'static str, Vec<String>) {
+        let (tool, flags) = match &self.codegen {
+            Some(codegen) => ("llc", codegen.llc_flags()),
             None => {
                 let plugins = self.subject.plugins.iter();
                 let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.display()));
-                let flags = plugins.chain([format!("-passes={}", self.passes)]).collect();
-                ("opt", flags, if prints { "-S" } else { "-disable-output" })
+                ("opt", plugins.chain([format!("-passes={}", self.passes)]).collect())
             }
         };
-        let file = as_argument(file);
-        let words = [
-            &[self.subject.tool(tool).unwrap_or(tool.to_owned())],
-            &flags[..],
-            &self.options,
-            target,
-            &[output.to_owned(), file],
-        ];
-        line(&words.concat())
+        (tool, [flags, self.options.clone()].concat())
     }
 
     /// Where the subject came without the tool of [`Self::tool_command`]: the command with which

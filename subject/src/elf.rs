@@ -57,6 +57,11 @@ impl Image {
         }
     }
 
+    /// Whether it names its hidden and static functions too.
+    pub fn has_symbols(&self) -> bool {
+        self.elf().is_some_and(|elf| elf.symbol_table().is_some())
+    }
+
     /// The demangled name of the function at an offset, if the file has kept it.
     pub fn function_name(&self, offset: u64) -> Option<String> {
         let functions = self.functions.get_or_init(|| self.read_functions().unwrap_or_default());

@@ -14,12 +14,14 @@ enum Fact {
     RewritesRegions,
     /// It stands for a whole pipeline.
     IsPipeline,
+    /// No standard pipeline or back end runs it by default, so few would fix it soon.
+    Experimental,
     /// It prints, draws or checks, and changes nothing.
     OnlyLooks,
 }
 
 /// A name that ends in `*` matches any that starts so, and one between two `*` any that has it in its own.
-const FACTS: [(&str, Fact); 24] = [
+const FACTS: &[(&str, Fact)] = &[
     ("early-cse", Fact::IgnoresTarget),
     ("instcombine", Fact::IgnoresTarget),
     ("instsimplify", Fact::IgnoresTarget),
@@ -28,6 +30,14 @@ const FACTS: [(&str, Fact); 24] = [
     ("*loop-*", Fact::RewritesRegions),
     ("*vectorizer*", Fact::RewritesRegions),
     ("always-inline", Fact::RewritesRegions),
+    ("attributor*", Fact::RewritesRegions),
+    ("dfa-jump-threading", Fact::RewritesRegions),
+    ("iroutliner", Fact::RewritesRegions),
+    ("lnicm", Fact::RewritesRegions),
+    ("mergefunc", Fact::RewritesRegions),
+    ("module-inline", Fact::RewritesRegions),
+    ("partial-inliner", Fact::RewritesRegions),
+    ("scalarize*", Fact::RewritesRegions),
     ("indvars", Fact::RewritesRegions),
     ("inline", Fact::RewritesRegions),
     ("irce", Fact::RewritesRegions),
@@ -35,6 +45,24 @@ const FACTS: [(&str, Fact); 24] = [
     ("licm", Fact::RewritesRegions),
     ("sroa", Fact::RewritesRegions),
     ("tailcallelim", Fact::RewritesRegions),
+    ("attributor*", Fact::Experimental),
+    ("dfa-jump-threading", Fact::Experimental),
+    ("guard-widening", Fact::Experimental),
+    ("gvn-hoist", Fact::Experimental),
+    ("gvn-sink", Fact::Experimental),
+    ("hotcoldsplit", Fact::Experimental),
+    ("irce", Fact::Experimental),
+    ("iroutliner", Fact::Experimental),
+    ("lnicm", Fact::Experimental),
+    ("loop-bound-split", Fact::Experimental),
+    ("loop-flatten", Fact::Experimental),
+    ("loop-fusion", Fact::Experimental),
+    ("loop-interchange", Fact::Experimental),
+    ("loop-unroll-and-jam", Fact::Experimental),
+    ("loop-versioning*", Fact::Experimental),
+    ("module-inline", Fact::Experimental),
+    ("newgvn", Fact::Experimental),
+    ("partial-inliner", Fact::Experimental),
     ("aa-eval", Fact::OnlyLooks),
     ("dot-*", Fact::OnlyLooks),
     ("print*", Fact::OnlyLooks),
@@ -69,9 +97,69 @@ pub fn has_standard_pipeline(pipeline: &str) -> bool {
     Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::IsPipeline, pass))
 }
 
+/// Whether no standard pipeline or back end runs a pass by default.
+pub fn is_experimental(pass: &str) -> bool {
+    holds(Fact::Experimental, pass)
+}
+
 /// Whether a pass only prints, draws or checks.
 pub fn only_looks(pass: &str) -> bool {
     holds(Fact::OnlyLooks, pass)
+}
+
+/// The words of a pass's or an architecture's name that LLVM's titles do not just capitalise.
+const TITLE_WORDS: &[&str] = &[
+    "AArch64",
+    "ADCE",
+    "AMDGCN",
+    "ARM",
+    "BDCE",
+    "CFG",
+    "CSE",
+    "DCE",
+    "DFA",
+    "DSE",
+    "GVN",
+    "IPSCCP",
+    "IRCE",
+    "LCSSA",
+    "LICM",
+    "NVPTX64",
+    "RISCV32",
+    "RISCV64",
+    "SCCP",
+    "SLP",
+    "SLSR",
+    "SROA",
+    "X86",
+    "ArgPromotion",
+    "CodeGenPrepare",
+    "ConstMerge",
+    "DeadArgElim",
+    "Float2Int",
+    "GlobalDCE",
+    "GlobalOpt",
+    "IndVars",
+    "InstCombine",
+    "InstSimplify",
+    "MemCpyOpt",
+    "Mem2Reg",
+    "MergeFunc",
+    "MergeICmps",
+    "MLdSt",
+    "NewGVN",
+    "Reg2Mem",
+    "SimplifyCFG",
+    "TailCallElim",
+];
+
+/// A pass or an architecture as the titles of LLVM's issues have it, such as `InstCombine`.
+pub fn title_name(name: &str) -> String {
+    let word = |word: &str| match TITLE_WORDS.iter().find(|known| known.eq_ignore_ascii_case(word)) {
+        Some(&known) => known.to_owned(),
+        None => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
+    };
+    name.replace("x86_64", "x86").replace("armv7", "arm").split('-').map(word).collect()
 }
 
 /// Whether a pipeline is just this pass.
@@ -92,5 +180,7 @@ mod tests {
             has_standard_pipeline("sroa,thinlto-pre-link<O2>") && !has_standard_pipeline("loop-unroll<O3>")
         );
         assert!(rewrites_regions("simple-loop-unswitch") && !rewrites_regions("inline-x"));
+        let titles = ["instcombine", "slp-vectorizer", "x86_64", "my-pass"].map(title_name);
+        assert_eq!(titles, ["InstCombine", "SLPVectorizer", "X86", "MyPass"]);
     }
 }

@@ -30,6 +30,9 @@ pub struct Frame {
     pub function: String,
     /// `LIBRARY+0xOFFSET`, which `llvm-symbolizer` can resolve given debug info.
     pub address: String,
+    /// `FILE:LINE`, if the library has line tables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Frame {
@@ -43,12 +46,24 @@ impl Frame {
         // A return address may lie just past the end of a function that ends in a call.
         let call = address.checked_sub(1)?;
         let image = code.iter().find(|image| image.holds(call))?;
-        let (library, offset) = (image.path.file_name()?.display(), (call - image.base) as u64);
+        Some(Self::within(image, (call - image.base) as u64))
+    }
+
+    /// That of the code which has a byte at `offset`. Its address is that of the next byte.
+    pub(crate) fn within(image: &Image, offset: u64) -> Self {
+        let library = image.path.file_name().unwrap_or_default().display();
         let unnamed = || format!("{library}+{:#x}", image.function_start(offset).unwrap_or(offset + 1));
-        Some(Self {
+        Self {
             function: image.function_name(offset).as_deref().map_or_else(unnamed, bare_name),
             address: format!("{library}+{:#x}", offset + 1),
-        })
+            source: None,
+        }
+    }
+
+    /// The offset that it was made [within](Self::within), if that was in `image`.
+    pub(crate) fn offset_in(&self, image: &Image) -> Option<u64> {
+        let (library, next) = self.address.rsplit_once("+0x")?;
+        u64::from_str_radix(next, 16).ok().filter(|_| image.path.ends_with(library))?.checked_sub(1)
     }
 }
 
@@ -57,7 +72,8 @@ impl fmt::Display for Frame {
         match self.is_named() {
             true => write!(out, "{} ({})", self.function, self.address),
             false => write!(out, "({})", self.address),
-        }
+        }?;
+        self.source.iter().try_for_each(|source| write!(out, " at {source}"))
     }
 }
 

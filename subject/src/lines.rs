@@ -1,11 +1,14 @@
-//! From lines of the subject's source to its blocks.
+//! From lines of the subject's source to its blocks, and from its code to its source.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::CString;
 use std::path::Path;
 
-use irmut_coverage::{Unavailable, blocks_in, code_of_lines};
+use irmut_coverage::{SourceFrame, Unavailable, blocks_in, code_of_lines, sources_at};
+use irmut_ir::backtrace::demangle;
 
-use crate::Subject;
+use crate::frames::bare_name;
+use crate::{Frame, Subject};
 
 /// The numbers of the blocks that hold each line's code, by the line's file and number.
 pub type BlocksByLine = BTreeMap<(usize, u64), BTreeSet<u32>>;
@@ -39,5 +42,70 @@ impl Subject {
             first += blocks.len();
         }
         Ok(codes.iter().any(Option::is_some).then_some(found))
+    }
+
+    /// Finds its blocks now, so that no fork of this process has to.
+    #[doc(hidden)]
+    pub fn find_blocks(&self) {
+        self.code().iter().for_each(|image| _ = blocks_in(&image.path));
+    }
+
+    /// Whether any of its files has the names of all its functions.
+    #[doc(hidden)]
+    pub fn has_symbols(&self) -> bool {
+        self.code().iter().any(|image| image.has_symbols())
+    }
+
+    /// Whether the file that holds a frame has the names of all its functions.
+    #[doc(hidden)]
+    pub fn has_symbols_for(&self, frame: &Frame) -> bool {
+        self.code().iter().any(|image| frame.offset_in(image).is_some() && image.has_symbols())
+    }
+
+    /// A frame for each of these blocks, as its coverage numbers them.
+    #[doc(hidden)]
+    pub fn frames_of_blocks(&self, blocks: &[u32]) -> Option<Vec<Frame>> {
+        let images = self.code();
+        let offsets: Vec<_> =
+            images.iter().map(|image| blocks_in(&image.path).ok()).collect::<Option<_>>()?;
+        let frame = |&block: &u32| {
+            let mut index = block as usize;
+            images.iter().zip(&offsets).find_map(|(image, offsets)| {
+                let offset = offsets.get(index);
+                index = index.saturating_sub(offsets.len());
+                Some(Frame::within(image, (*offset?).into()))
+            })
+        };
+        blocks.iter().map(frame).collect()
+    }
+
+    /// For each frame, those that DWARF gives it: the functions inlined there, innermost first, and
+    /// then its own. Without DWARF, only itself.
+    #[doc(hidden)]
+    pub fn with_sources(&self, frames: &[Frame]) -> Vec<Vec<Frame>> {
+        let mut all: Vec<_> = frames.iter().map(|frame| vec![frame.clone()]).collect();
+        for image in self.code() {
+            let own = frames.iter().enumerate().filter_map(|(index, it)| Some((index, it.offset_in(image)?)));
+            let (indices, offsets): (Vec<_>, Vec<_>) = own.unzip();
+            let sources = (!offsets.is_empty()).then(|| sources_at(&image.path, &offsets)).flatten();
+            for (index, sources) in indices.into_iter().zip(sources.unwrap_or_default()) {
+                let (frame, count) = (&frames[index], sources.len());
+                let placed = |(depth, source): (usize, SourceFrame)| {
+                    // The symbol has the namespaces, which DWARF may leave out.
+                    let name = source.function.filter(|_| depth + 1 < count || !frame.is_named());
+                    let name = name.and_then(|name| Some(bare_name(&demangle(&CString::new(name).ok()?))));
+                    let file = source.file.file_name().unwrap_or_default().display();
+                    Frame {
+                        function: name.unwrap_or_else(|| frame.function.clone()),
+                        address: frame.address.clone(),
+                        source: Some(format!("{file}:{}", source.line)),
+                    }
+                };
+                if count > 0 {
+                    all[index] = sources.into_iter().enumerate().map(placed).collect();
+                }
+            }
+        }
+        all
     }
 }

@@ -1,7 +1,8 @@
 //! What LLVM says as it dies, cut down to the part that matters.
 
-const BAD_MACHINE_CODE: &str = "*** Bad machine code";
-const FATAL: &str = "LLVM ERROR: ";
+/// How the machine verifier starts a complaint.
+pub const BAD_MACHINE_CODE: &str = "*** Bad machine code";
+pub(crate) const FATAL: &str = "LLVM ERROR: ";
 /// How the first line of a [condensed](condense) failed assertion starts.
 pub const ASSERTION: &str = "Assertion `";
 const UNREACHABLE: &str = "UNREACHABLE executed";
@@ -12,12 +13,14 @@ const GIST_WORDS: usize = 14;
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
 /// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
 /// The rest are the words with which back ends say that they have no library, or no such feature.
-const REFUSALS: [&str; 7] = [
+const REFUSALS: [&str; 9] = [
     "how to legalize this scalable vector type",
     "Scalarization of scalable vectors is not supported",
+    "Cannot scalarize scalable vector",
     "is lower than the Zvl*b limitation",
     "no libcall available for",
     "unsupported libcall legalization",
+    "unsupported library call operation",
     "Undefined external symbol",
     // How `DiagnosticInfoUnsupported` starts.
     ": in function ",

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use irmut_coverage::Coverage;
-use irmut_ir::PassEvent;
+use irmut_ir::{Module, PassEvent};
 
 /// Watches the passes, and only them.
 pub trait Probe {
@@ -15,6 +15,11 @@ pub trait Probe {
     fn end(&mut self) {}
     /// The result is valid, and the oracle is about to judge it.
     fn judging(&mut self) {}
+    /// The passes have changed the module into this. The oracle is to spend this part of its usual effort.
+    #[doc(hidden)]
+    fn rewrote(&mut self, _result: &Module) -> f32 {
+        1.0
+    }
     /// LLVM starts or stops compiling irmut's own IR, which calls the generated code.
     #[doc(hidden)]
     fn compiling_caller(&mut self, _starts: bool) {}

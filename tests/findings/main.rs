@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod explaining;
+mod ranking;
 mod reduce;
 mod released;
 mod report;

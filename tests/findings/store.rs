@@ -10,7 +10,8 @@ use irmut_findings::{CampaignStats, Kind, Known, Record, Store, StoreError, Tria
 use crate::common::{ADD, irmut, run};
 use crate::{new_record, triage};
 
-const FILES: [&str; 5] = ["finding.json", "optimized.ll", "original.ll", "reduced.ll", "report.md"];
+const FILES: [&str; 6] =
+    ["finding.json", "optimized.ll", "original.ll", "reduced.ll", "report.md", "test.ll"];
 
 fn names(folder: &Path) -> Vec<String> {
     let entries =

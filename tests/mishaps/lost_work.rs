@@ -118,6 +118,6 @@ fn a_report_of_several_folders_has_each_cause_once() {
     write(&record, &other_build.to_string());
 
     let ran = irmut(&["report", text(&first), text(&second), text(&first), "-o", "-"], "");
-    assert_eq!(ran.stdout.matches("<section").count(), 2, "{}", ran.stderr);
-    assert!(ran.stdout.contains("<td class=\"number\">2\n") && !ran.stdout.contains("<second>"));
+    assert_eq!(ran.stdout.matches("class=\"finding\"").count(), 2, "{}", ran.stderr);
+    assert!(ran.stdout.contains(", 2 hits") && !ran.stdout.contains("<second>"));
 }

@@ -1,5 +1,6 @@
 //! What one page shows of one or several campaigns.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use crate::known::cause_shown_by;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::read_records;
-use crate::{CampaignStats, Kind, Reach, Record, Reducer, Reproducer, StoreError};
+use crate::{CampaignStats, Reach, Record, Reducer, Reproducer, Severity, StoreError};
 
 /// A stored finding with its IR.
 pub(crate) struct ShownFinding {
@@ -28,12 +29,14 @@ pub(crate) struct Gathered {
     pub stats: CampaignStats,
     pub reach: Reach,
     pub findings: Vec<ShownFinding>,
+    /// How many more were not severe enough.
+    pub below: usize,
     /// What is wrong with the files that had to be left out.
     pub damage: Vec<String>,
 }
 
 impl Gathered {
-    pub fn from(campaign_dirs: &[PathBuf]) -> Result<Self, StoreError> {
+    pub fn from(campaign_dirs: &[PathBuf], least: Severity) -> Result<Self, StoreError> {
         let (mut all, mut stored) = (Self { campaigns: campaign_dirs.len(), ..Self::default() }, Vec::new());
         for dir in campaign_dirs {
             let stats = all.unless_damaged(CampaignStats::load(dir))?;
@@ -47,10 +50,12 @@ impl Gathered {
         if campaign_dirs.len() > 1 {
             make_causes_comparable(&mut stored);
         }
-        stored.sort_by_key(|(_, record)| record.instructions);
+        stored.sort_by_key(|(_, record)| (Reverse(record.severity()), record.instructions));
         let mut by_cause = HashMap::new();
         for (folder, record) in stored {
-            let position = *by_cause.entry(record.cause.clone()).or_insert(all.findings.len());
+            let known = record.causes().find_map(|cause| by_cause.get(cause).copied());
+            let position = known.unwrap_or(all.findings.len());
+            by_cause.extend(record.causes().map(|cause| (cause.clone(), position)));
             match all.findings.get_mut(position) {
                 Some(first) => {
                     first.record.hits += record.hits;
@@ -63,14 +68,8 @@ impl Gathered {
                 }
             }
         }
-        all.findings.sort_by_key(|ShownFinding { record, .. }| {
-            (
-                record.baseline == Some(crate::Novelty::Old),
-                record.kind == Kind::Suspicious,
-                std::cmp::Reverse(record.hits),
-                record.id.clone(),
-            )
-        });
+        all.below = all.findings.extract_if(.., |shown| shown.record.severity() < least).count();
+        all.findings.sort_by_key(|shown| shown.record.rank());
         Ok(all)
     }
 
@@ -104,7 +103,7 @@ fn make_causes_comparable(stored: &mut [(PathBuf, Record)]) {
     for (folder, record) in stored {
         let reproducer = Reproducer::stored(folder, record.clone());
         if let Ok(Some(cause)) = cause_shown_by(&reproducer, &Subject::default(), Reducer::default()) {
-            record.cause = cause;
+            (record.cause, record.other_causes) = (cause, Vec::new());
         }
     }
 }

@@ -1,18 +1,17 @@
 //! A campaign as one HTML page, with no script and nothing to fetch.
 
 mod chart;
+mod findings;
 mod gather;
 mod reach;
 
-use std::collections::HashSet;
 use std::fmt::{self, Display, Write};
 use std::path::{Path, PathBuf};
 
-use crate::describe::backtrace_text;
-use crate::store::FINDINGS;
-use crate::{CampaignStats, StoreError};
+use crate::{CampaignStats, Severity, StoreError};
 pub(crate) use gather::{Gathered, ShownFinding};
 
+const PIPELINES_SHOWN: usize = 6;
 const STYLE: &str = include_str!("style.css");
 
 /// Text that stays text, in an element or a quoted attribute.
@@ -45,13 +44,17 @@ fn duration(seconds: f64) -> String {
 
 /// The page for the campaign in a folder. It may still be running.
 pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
-    merged_html_report(&[campaign_dir.to_owned()], drop)
+    merged_html_report(&[campaign_dir.to_owned()], Severity::default(), drop)
 }
 
-/// One page for several campaigns, with one finding for each cause. A damaged file is left out, and
+/// One page for several campaigns, with one finding for each cause that is at least this severe. A damaged file is left out, and
 /// named on the page and to `tell`.
-pub fn merged_html_report(campaign_dirs: &[PathBuf], tell: impl FnMut(String)) -> Result<String, StoreError> {
-    let (gathered, mut page) = (Gathered::from(campaign_dirs)?, String::new());
+pub fn merged_html_report(
+    campaign_dirs: &[PathBuf],
+    least: Severity,
+    tell: impl FnMut(String),
+) -> Result<String, StoreError> {
+    let (gathered, mut page) = (Gathered::from(campaign_dirs, least)?, String::new());
     write_page(&mut page, &gathered).expect("a string takes any text");
     gathered.damage.into_iter().for_each(tell);
     Ok(page)
@@ -64,7 +67,7 @@ pub fn is_html_report(page: &[u8]) -> bool {
 }
 
 fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
-    let Gathered { campaigns, stats, reach, findings: entries, damage } = gathered;
+    let Gathered { campaigns, stats, reach, findings: entries, damage, below } = gathered;
     let llvm =
         entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
     let llvm = Text(llvm);
@@ -77,7 +80,12 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
     )?;
     let pipelines: Vec<_> =
         stats.pipelines.iter().map(|passes| format!("<code>{}</code>", Text(passes))).collect();
-    writeln!(out, "<p class=\"quiet\">{}</p>", pipelines.join(" "))?;
+    match (pipelines.len(), format!("<p class=\"quiet\">{}</p>", pipelines.join(" "))) {
+        (..=PIPELINES_SHOWN, list) => writeln!(out, "{list}")?,
+        (count, list) => {
+            writeln!(out, "<details><summary class=\"quiet\">{count} pipelines</summary>{list}</details>")?
+        }
+    }
     if *campaigns > 1 {
         writeln!(
             out,
@@ -86,14 +94,10 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
     }
     damage.iter().try_for_each(|damage| writeln!(out, "<p>{}</p>", Text(damage)))?;
     write_figures(out, stats, entries.len())?;
-    write_index(out, entries)?;
+    findings::write(out, entries, *below, *campaigns > 1)?;
     reach::write_changed_lines(out, reach)?;
     writeln!(out, "<h2>Coverage over time</h2>")?;
     chart::write(out, &stats.history)?;
-    if !entries.is_empty() {
-        writeln!(out, "<h2>Before and after</h2>")?;
-    }
-    entries.iter().try_for_each(|entry| write_finding(out, entry, *campaigns > 1))?;
     reach::write_passes(out, reach)?;
     write_strategies(out, stats)?;
     writeln!(out, "</main>\n</html>")
@@ -117,70 +121,6 @@ fn write_figures(out: &mut String, stats: &CampaignStats, findings: usize) -> fm
         value.iter().try_for_each(|value| writeln!(out, "<div><dt>{label}</dt><dd>{value}</dd></div>"))?;
     }
     writeln!(out, "</dl>")
-}
-
-fn write_index(out: &mut String, entries: &[ShownFinding]) -> fmt::Result {
-    writeln!(out, "<h2>Findings</h2>")?;
-    if entries.is_empty() {
-        return writeln!(out, "<p class=\"quiet\">Nothing has been found.</p>");
-    }
-    writeln!(
-        out,
-        "<table>\n<tr><th>Kind<th>Finding<th class=\"number\">Instructions<th class=\"number\">Hits"
-    )?;
-    for ShownFinding { record, .. } in entries {
-        let (kind, id, title) = (record.kind.name(), Text(&record.id), Text(&record.title));
-        let kind = record.baseline.map_or(kind.to_owned(), |novelty| format!("{} {kind}", novelty.name()));
-        writeln!(
-            out,
-            "<tr><td><span class=\"kind {kind}\">{kind}</span><td><a href=\"#{id}\">{title}</a>\
-             <td class=\"number\">{}<td class=\"number\">{}",
-            record.instructions,
-            count(record.hits)
-        )?;
-    }
-    writeln!(out, "</table>")
-}
-
-/// Marks the lines that `other` lacks.
-fn write_listing(out: &mut String, caption: &str, text: &str, other: Option<&str>, tag: &str) -> fmt::Result {
-    let shared: Option<HashSet<_>> = other.map(|other| other.lines().collect());
-    write!(out, "<figure><figcaption>{caption}</figcaption><pre>")?;
-    for line in text.lines() {
-        match shared.as_ref().is_some_and(|shared| !shared.contains(line)) {
-            true => writeln!(out, "<{tag}>{}</{tag}>", Text(line))?,
-            false => writeln!(out, "{}", Text(line))?,
-        }
-    }
-    writeln!(out, "</pre></figure>")
-}
-
-fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> fmt::Result {
-    let ShownFinding { record, before, after, folders } = finding;
-    let folder = if is_merged { folders[0].clone() } else { Path::new(FINDINGS).join(&record.id) };
-    let command = format!("cd {} && {}", irmut_subject::quoted(&folder.to_string_lossy()), record.command());
-    writeln!(out, "<section id=\"{}\">\n<h3>{}</h3>", Text(&record.id), Text(&record.title))?;
-    let novelty = record
-        .baseline
-        .zip(record.baseline_llvm.as_ref())
-        .map(|(novelty, llvm)| novelty.explained(format!("the baseline, LLVM {},", llvm.0)));
-    for sentence in novelty.into_iter().chain(record.origin.as_ref().map(ToString::to_string)) {
-        writeln!(out, "<p>{}</p>", Text(&sentence))?;
-    }
-    if folders.len() > 1 {
-        let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
-        writeln!(out, "<p class=\"quiet\">In {}</p>", Text(&names.join(", ")))?;
-    }
-    writeln!(out, "<pre class=\"command\">{}</pre>\n<div class=\"sides\">", Text(&command))?;
-    write_listing(out, &format!("Before, for {}", Text(&record.target)), before, after.as_deref(), "del")?;
-    let evidence = format!("{}\n{}", record.finding.detail, backtrace_text(&record.finding.backtrace));
-    if let Some(after) = after {
-        write_listing(out, "After", after, Some(before), "ins")?;
-        writeln!(out, "</div>\n<div>")?;
-    }
-    let caption = if record.finding.witness.is_some() { "Witness" } else { "What LLVM did" };
-    write_listing(out, caption, &evidence, None, "")?;
-    writeln!(out, "</div>\n</section>")
 }
 
 fn write_strategies(out: &mut String, stats: &CampaignStats) -> fmt::Result {

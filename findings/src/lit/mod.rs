@@ -3,6 +3,7 @@
 
 mod script;
 mod tool;
+pub(crate) mod write;
 
 use irmut_harness::Subject;
 

@@ -4,16 +4,26 @@ use irmut_ir::Module;
 use irmut_ir::child::Sender;
 use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
 use irmut_subject::{Optimized, Stage};
+use serde::{Deserialize, Serialize};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::edits::without_boilerplate;
 use super::trial::{Line, Trial};
-use crate::RunError;
 use crate::change::Change;
+use crate::fold::Fold;
+use crate::{Finding, RunError};
 
-/// The result of the passes as text, and what they changed if that can be told.
-type Effect = (String, Option<Change>);
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Effect {
+    /// The result of the passes.
+    pub optimized: Option<String>,
+    /// What they changed, if that can be told.
+    pub change: Option<Change>,
+    pub fold: Option<Fold>,
+    /// The miscompiled function before and after, as `@src` and `@tgt`.
+    pub pair: Option<String>,
+}
 
 /// A reduced module takes a few dozen of instcombine's visits.
 const MAX_VISITS: u32 = 256;
@@ -22,17 +32,32 @@ const MAX_VISITS: u32 = 256;
 ///
 /// instcombine is a thousand folds in one pass, so there the change is that of the one fold that
 /// does the damage, without those that prepare for it or tidy up after it.
-pub(super) fn effect(trial: &mut Trial, case: &Case, end: &Deadline) -> Result<Option<Effect>, RunError> {
+pub(super) fn effect(
+    trial: &mut Trial,
+    case: &Case,
+    finding: &Finding,
+    end: &Deadline,
+) -> Result<Option<Effect>, RunError> {
     let child = trial.in_child(case, &end.with_grace(), |trial, parent| {
         let after = trial.stage(case).and_then(|stage| optimized(stage, case));
         let (Ok(before), Some(after)) = (Module::parse(&case.text), after) else { return };
-        let text = without_boilerplate(&after.text);
-        parent.send(&Line::Own((text.clone(), after.module.map(|after| Change::between(&before, &after)))));
-        if facts::is_only(&case.passes, Some(FOLD_COUNTED_PASS))
-            && let Some(change) = faulty_fold(trial, case, &after.text, parent)
-        {
-            parent.send(&Line::Own((text, Some(change))));
-        }
+        let mut effect = Effect { optimized: Some(without_boilerplate(&after.text)), ..Effect::default() };
+        let oracle = finding.witness.as_ref().map(|_| trial.oracle());
+        let send = |effect: &mut Effect, before: &Module, after: &Module, oracle| {
+            effect.change = Some(Change::between(before, after));
+            effect.fold = Some(Fold::between(before, after, oracle));
+            parent.send(&Line::Own(effect.clone()));
+        };
+        parent.send(&Line::Own(effect.clone()));
+        let Some(result) = after.module else { return };
+        send(&mut effect, &before, &result, None);
+        let pair =
+            finding.witness.as_ref().and_then(|it| before.copy().ok()?.into_pair(&result, &it.function));
+        effect.pair = pair.map(|pair| without_boilerplate(&pair.to_text()));
+        let is_counted = facts::is_only(&case.passes, Some(FOLD_COUNTED_PASS));
+        let fold = is_counted.then(|| faulty_fold(trial, case, &after.text, parent)).flatten();
+        let (before, after) = fold.unwrap_or((before, result));
+        send(&mut effect, &before, &after, oracle.as_ref());
     })?;
     Ok(child.messages.into_iter().rev().find_map(Line::own))
 }
@@ -49,13 +74,13 @@ pub(super) fn after_visits(stage: &mut Stage, case: &Case, visits: u32) -> Optio
     result
 }
 
-/// `whole` is the result of all the visits.
+/// The module before and after it. `whole` is the result of all the visits.
 fn faulty_fold(
     trial: &mut Trial,
     case: &Case,
     whole: &str,
     parent: &Sender<'_, Line<Effect>>,
-) -> Option<Change> {
+) -> Option<(Module, Module)> {
     let mut before = after_visits(trial.stage(case)?, case, 0)?;
     for visits in 1..MAX_VISITS {
         let after = after_visits(trial.stage(case)?, case, visits)?;
@@ -65,7 +90,7 @@ fn faulty_fold(
             is_broken = trial.shows(case, true, parent).is_some();
         }
         match is_broken {
-            true => return Some(Change::between(&before.module?, &after.module?)),
+            true => return before.module.zip(after.module),
             false if after.text != whole => before = after,
             false => break,
         }

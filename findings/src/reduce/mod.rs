@@ -5,30 +5,29 @@ mod edits;
 mod effect;
 mod narrow;
 mod search;
+mod study;
 mod trial;
+mod variants;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use irmut_harness::{Harness, Settings, Subject};
+use irmut_ir::Module;
 use irmut_ir::isolate::Limits;
-use irmut_ir::{Codegen, Module};
 use irmut_subject::{Passes, facts};
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::Catalogue;
 use crate::cause::{cause_of, is_runaway};
-use crate::describe::{object_flag, tool_command};
 use crate::isolated::{MEMORY_BYTES, run_within};
-use crate::record::REDUCED;
-use crate::refusal::{Refusal, refusal};
+use crate::refusal::refusal;
 use crate::title::title;
-use crate::wrong_code::{self, Exhibits};
-use crate::{
-    Cause, DEFAULT_TIMEOUT, Finding, Header, Kind, Lesson, Novelty, Origin, Reaction, RunError, pattern,
-};
+use crate::{DEFAULT_TIMEOUT, Finding, Kind, Reduced, RunError, Severity, wrong_code};
 use deadline::Deadline;
+use effect::Effect;
+pub(crate) use study::Study;
 use trial::Trial;
 
 /// Steps back through the accepted edits, when the last does not stand up in a fresh process.
@@ -68,101 +67,6 @@ impl Default for Reducer {
     }
 }
 
-/// A reduced finding, confirmed in a fresh process from this very text.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Reduced {
-    /// The module, with its triple and data layout, in the subject's spelling.
-    pub text: String,
-    /// The pipeline that shows the bug on it.
-    pub passes: String,
-    /// How code is generated, if that is where it shows.
-    pub codegen: Option<Codegen>,
-    /// What the passes make of it, if they finish.
-    pub optimized: Option<String>,
-    /// What it shows.
-    pub finding: Finding,
-    /// What other reductions of this bug share.
-    pub cause: Cause,
-    /// One line, fit for an issue.
-    pub title: String,
-    /// Its size.
-    pub instructions: usize,
-    /// Its triple.
-    pub triple: String,
-    /// The size of the input.
-    pub original_instructions: usize,
-    /// False if the budget ran out, so that another run may reduce it further.
-    pub is_complete: bool,
-    original: String,
-    pub(crate) original_passes: String,
-    original_codegen: Option<Codegen>,
-    /// Those that show the bug on `text`.
-    pub(crate) settings: Settings,
-    /// `text` in the built-in LLVM's spelling.
-    pub(crate) built_in_text: String,
-    pub(crate) origin: Option<Origin>,
-    pub(crate) baseline: Option<(Novelty, Subject)>,
-    /// For wrong code.
-    pub(crate) exhibits: Option<Exhibits>,
-    /// If it is no finding after all.
-    pub(crate) refusal: Option<Refusal>,
-}
-
-impl Reduced {
-    /// The module behind the [`Header`] with which `irmut replay` runs it.
-    pub fn file(&self) -> String {
-        format!("{}; kind: {}\n{}", Header::of(&self.settings), self.finding.kind.name(), self.text)
-    }
-
-    /// The module as bitcode of the built-in LLVM.
-    pub fn bitcode(&self) -> Vec<u8> {
-        Module::parse(&self.built_in_text).map(|module| module.to_bitcode()).unwrap_or_default()
-    }
-
-    pub(crate) fn compare_with(&mut self, baseline: &Subject, timeout: Duration) -> Result<(), RunError> {
-        let novelty =
-            Novelty::of(self.finding.kind, &self.settings, self.built_in_text.as_bytes(), baseline, timeout)?;
-        self.baseline = Some((novelty, baseline.clone()));
-        Ok(())
-    }
-
-    /// The text of a `report.md`.
-    pub fn report(&self) -> String {
-        crate::markdown::report(self)
-    }
-
-    pub(crate) fn original_file(&self) -> String {
-        let mut settings = self.settings.with_passes(&self.original_passes);
-        settings.codegen.clone_from(&self.original_codegen);
-        Header::of(&settings).to_string() + &self.original
-    }
-
-    /// The shell command that shows the bug, beside a `reduced.ll`.
-    pub(crate) fn command(&self) -> String {
-        tool_command(
-            &self.settings,
-            &object_flag(&self.settings, &self.triple, self.finding.kind),
-            self.finding.kind,
-            Path::new(REDUCED),
-        )
-    }
-
-    /// What a campaign can learn from it about a back end.
-    pub(crate) fn lesson(&self) -> Option<Lesson> {
-        let rules = || Some(pattern::rules(&Module::parse(&self.built_in_text).ok()?));
-        let (pattern, reaction) = match &self.refusal {
-            Some(Refusal { message, exclusion }) => (exclusion.clone(), Reaction::Refuses(message.clone())),
-            None if self.finding.changes_only_a_nan() => return None,
-            None if self.finding.witness.is_some() => (rules()?, Reaction::Miscompiles),
-            None if is_runaway(&self.finding) => (rules()?, Reaction::RunsAway),
-            None => return None,
-        };
-        let (triple, module) = (self.triple.clone(), crate::markdown::without_target(&self.text));
-        Some(Lesson { triple, codegen: self.codegen.clone()?, pattern, reaction, module })
-    }
-}
-
 fn unusable(error: impl ToString) -> RunError {
     RunError::Unusable(error.to_string())
 }
@@ -182,7 +86,20 @@ impl Reducer {
         is_interrupted: Arc<AtomicBool>,
     ) -> Result<Option<Reduced>, RunError> {
         let end = Deadline::new(Instant::now() + self.budget, is_interrupted);
-        Ok(self.reduce_by(settings, input, &end)?.filter(|reduced| reduced.refusal.is_none()))
+        let mut reduced = self.reduce_by(settings, input, &end)?.filter(|reduced| reduced.refusal.is_none());
+        if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
+            reduced.study = Some(study::study(reduced, self.limits(), &end)?);
+            reduced.known = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
+        }
+        Ok(reduced)
+    }
+
+    /// Finds what the bug needs and where it lies, unless that is done.
+    pub(crate) fn study(&self, reduced: &mut Reduced) -> Result<(), RunError> {
+        if reduced.study.is_none() {
+            reduced.study = Some(study::study(reduced, self.limits(), &Deadline::NEVER)?);
+        }
+        Ok(())
     }
 
     pub(crate) fn reduce_even_refusals(
@@ -205,12 +122,14 @@ impl Reducer {
         let Some(first) = first.ok_or_else(too_soon)? else { return Ok(None) };
         // The last check takes no longer than the first.
         let search_end = end.earlier_by(began.elapsed());
-        // With few inputs the damage may only be seen after a later pass, which would then be blamed.
+        // With few inputs a worse witness may be missed, or the damage may only be seen after a later
+        // pass, which would then be blamed.
         let closer = thorough(settings, harness.passes());
         if first.kind == Kind::Miscompile
             && settings.codegen.is_none()
             && closer.oracle != settings.oracle
-            && !facts::is_only(harness.passes(), first.pass.as_deref())
+            && (first.severity() < Severity::WrongValue
+                || !facts::is_only(harness.passes(), first.pass.as_deref()))
             && let Some(reduced) = self.reduce_by(&closer, input, end)?
         {
             return Ok(Some(reduced));
@@ -252,8 +171,8 @@ impl Reducer {
 
         let reduced = Module::parse(&case.text).map_err(unusable)?;
         let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang) && settings.codegen.is_none();
-        let effect = if finishes { effect::effect(&mut trial, &case, end)? } else { None };
-        let (optimized, change) = effect.unzip();
+        let effect = if finishes { effect::effect(&mut trial, &case, &finding, end)? } else { None };
+        let Effect { optimized, change, fold, pair } = effect.unwrap_or_default();
         let (triple, passes) = (reduced.triple(), Passes::parse(&case.passes));
         let place = match (&settings.codegen, &finding.pass) {
             (Some(_), _) => triple.split('-').next().unwrap_or_default(),
@@ -261,11 +180,20 @@ impl Reducer {
             (None, None) => first.pass.as_deref().unwrap_or(passes.only_pass().unwrap_or("opt")),
         };
         let (cause, title) = (
-            cause_of(&finding, place, &reduced, change.flatten().as_ref()),
-            title(&finding, place, &reduced),
+            cause_of(
+                &finding,
+                place,
+                &reduced,
+                change.as_ref(),
+                fold.as_ref().and_then(|it| it.culprit.as_ref()),
+            ),
+            title(&finding, place, &reduced, fold.as_ref()),
         );
         let mut result = Reduced {
             exhibits: None,
+            study: None,
+            known: None,
+            pair: pair.map(|pair| spelt(&settings.subject, &pair)),
             refusal: refusal(&finding, &reduced).filter(|_| settings.codegen.is_some()),
             instructions: reduced.instructions().count(),
             original_instructions: module.instructions().count(),
@@ -290,6 +218,7 @@ impl Reducer {
             triple,
             is_complete,
         };
+        result.finding.backtrace = settings.subject.with_sources(&result.finding.backtrace).concat();
         if wrong_code::is_wrong_code(settings, &result.finding) {
             let settings = thorough(settings, harness.passes());
             end.with_grace()
@@ -368,7 +297,9 @@ fn thorough(settings: &Settings, passes: &str) -> Settings {
 /// The oracle of `irmut check`, or `own` if that looks harder.
 pub(crate) fn thorough_oracle(own: irmut_oracle::Settings) -> irmut_oracle::Settings {
     let thorough = irmut_oracle::Settings::thorough();
-    if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough }
+    let mut harder = if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough };
+    harder.enough = Severity::WrongValue;
+    harder
 }
 
 /// A reduced module as the subject's own tools are to be given it.

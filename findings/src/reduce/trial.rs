@@ -1,5 +1,6 @@
 //! Whether a case still shows the same bug. It runs in a child, without looking for the pass at fault.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use irmut_harness::execution::Executor;
@@ -7,7 +8,7 @@ use irmut_harness::{Probe, Settings};
 use irmut_ir::child::{self, Answer, Sender};
 use irmut_ir::isolate::{self, Ending, Limits};
 use irmut_ir::{Module, Target};
-use irmut_oracle::{Fault, Reason, Verdict};
+use irmut_oracle::{Fault, Reason, Severity, Verdict};
 use irmut_subject::message::gist;
 use irmut_subject::{Output, Stage};
 use serde::de::DeserializeOwned;
@@ -48,6 +49,8 @@ enum Symptom {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Shown {
     fault: Option<Fault>,
+    /// No edit may lower it.
+    severity: Severity,
     /// A miscompile, and not just a suspicion.
     is_certain: bool,
     effort: usize,
@@ -110,12 +113,6 @@ fn first_line(text: &str) -> String {
     gist(text.lines().next().unwrap_or_default())
 }
 
-fn oracle_settings(effort: usize, seed: u64) -> irmut_oracle::Settings {
-    let mut settings = irmut_oracle::Settings::thorough();
-    ((settings.inputs, settings.fuel), settings.seed) = (EFFORTS[effort], seed);
-    settings
-}
-
 fn has_one_function(module: &Module) -> bool {
     module.functions().iter().filter(|function| !function.is_declaration()).count() == 1
 }
@@ -147,6 +144,7 @@ impl Trial {
             shown: Shown {
                 fault: finding.witness.as_ref().map(|witness| witness.fault),
                 is_certain: finding.kind == Kind::Miscompile,
+                severity: finding.severity(),
                 ..Shown::default()
             },
             pass: finding.pass.clone(),
@@ -223,8 +221,13 @@ impl Trial {
                 parent.send(&Line::Own((is_defined, None)));
             }
             let efforts = if trial.shown.fault.is_some() { EFFORTS.len() } else { 1 };
-            let shown = (0..efforts).find_map(|effort| {
-                (trial.shown.effort, trial.shown.is_checkable) = (effort, false);
+            // The worst witness may be of a later pass than the one at fault.
+            let mut severities = vec![trial.shown.severity, Severity::FinePrint];
+            severities.dedup_by(|lower, worst| efforts == 1 || lower == worst);
+            let mut tries =
+                severities.iter().flat_map(|&severity| (0..efforts).map(move |it| (severity, it)));
+            let shown = tries.find_map(|(severity, effort)| {
+                trial.shown = Shown { severity, effort, is_checkable: false, ..trial.shown };
                 trial.shows(case, true, parent)
             });
             shown.inspect(|shown| parent.send(&Line::Own((false, Some(*shown)))));
@@ -320,6 +323,26 @@ impl Trial {
         }
     }
 
+    /// Has any difference count from now on, however slight.
+    pub fn lower_the_bar(&mut self) {
+        self.shown = Shown { severity: Severity::FinePrint, is_checkable: false, ..self.shown };
+        self.is_defined = None;
+    }
+
+    /// What sees any difference in the case, with inputs to spare.
+    pub fn oracle(&self) -> irmut_oracle::Settings {
+        let mut oracle = self.oracle_at(self.shown.effort.max(1));
+        oracle.enough = Severity::FinePrint;
+        oracle
+    }
+
+    fn oracle_at(&self, effort: usize) -> irmut_oracle::Settings {
+        let mut settings = self.settings.subject.ruling(irmut_oracle::Settings::thorough());
+        (settings.inputs, settings.fuel) = EFFORTS[effort];
+        (settings.seed, settings.enough) = (self.seed, self.shown.severity);
+        settings
+    }
+
     fn judge(
         &self,
         check: &mut dyn FnMut(&irmut_oracle::Settings) -> Verdict,
@@ -327,27 +350,30 @@ impl Trial {
         any_fault: bool,
     ) -> Option<Shown> {
         let mut shown_at = |effort| {
-            let (fault, is_certain) =
-                match check(&self.settings.subject.ruling(oracle_settings(effort, self.seed))) {
-                    Verdict::Miscompile(witness) => (Some(witness.fault), true),
-                    Verdict::Suspicious(suspicion) => (Some(suspicion.difference.fault), false),
-                    _ => return None,
-                };
+            let (fault, severity, is_certain) = match check(&self.oracle_at(effort)) {
+                Verdict::Miscompile(witness) => (Some(witness.fault), witness.severity(), true),
+                Verdict::Suspicious(suspicion) => {
+                    (Some(suspicion.difference.fault), Severity::FinePrint, false)
+                }
+                _ => return None,
+            };
             // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
             let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
-            let shown = Shown { fault, is_certain, effort, is_checkable: false };
-            (is_same || any_fault && is_certain >= self.shown.is_certain).then_some(shown)
+            let is_kept = match severity.cmp(&self.shown.severity) {
+                Ordering::Equal => is_same || any_fault && is_certain >= self.shown.is_certain,
+                worse_or_not => worse_or_not == Ordering::Greater,
+            };
+            is_kept.then_some(Shown { fault, severity, is_certain, effort, is_checkable: false })
         };
         let shown = shown_at(self.shown.effort)?;
         // A witness gets easier to find as the module shrinks.
         let easier = (shown.effort > 1).then(|| shown_at(shown.effort - 1)).flatten();
+        let mut thorough = self.settings.subject.ruling(irmut_oracle::Settings::thorough());
+        thorough.enough = shown.severity;
         // A thorough look takes long for each function that is innocent.
         let is_checkable = shown.is_certain
             && (is_alone || self.shown.is_checkable)
-            && matches!(
-                check(&self.settings.subject.ruling(irmut_oracle::Settings::thorough())),
-                Verdict::Miscompile(_)
-            );
+            && matches!(check(&thorough), Verdict::Miscompile(found) if found.severity() >= shown.severity);
         (is_checkable || !self.shown.is_checkable)
             .then_some(Shown { is_checkable, ..easier.unwrap_or(shown) })
     }

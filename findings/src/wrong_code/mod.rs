@@ -63,8 +63,9 @@ pub(crate) fn explain(
     };
     reduced.cause = Cause { kind: reduced.finding.kind, place, what };
     reduced.finding.pass = Some(stage.name().to_owned());
-    let operations = crate::title::operations(module);
+    let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
+    let architecture = irmut_subject::facts::title_name(&architecture);
     reduced.title =
         format!("[{architecture}] {what} from {} for {operations}{}", stage.name(), listed(module, class));
     reduced.exhibits = exhibits(&mut harness_for(&settings)?, input, limits)?;

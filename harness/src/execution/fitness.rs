@@ -40,6 +40,11 @@ pub fn flaw(module: &Module, codegen: &Codegen, machine: Processor) -> Option<St
     {
         return Some("a global with a splat in its padding".to_owned());
     }
+    let asks_for_vscale =
+        module.functions().iter().any(|function| function.intrinsic() == Some("llvm.vscale"));
+    if asks_for_vscale && codegen.cpu.is_empty() && !codegen.has_scalable_vectors() {
+        return Some("vscale on a processor without scalable vectors".to_owned());
+    }
     for function in &definitions {
         // The back end's own calls of the library would end up there.
         if function.is_library_function() || function.name().starts_with("__") {

@@ -54,6 +54,13 @@ pub struct Compiled {
     object: Vec<u8>,
 }
 
+impl Compiled {
+    /// Its code, to be held to what the module behind `other` allows.
+    pub fn in_place_of(self, other: Self) -> Self {
+        Self { object: self.object, ..other }
+    }
+}
+
 /// A module as it was before the back end changed it.
 struct Source {
     machine: (Processor, Shared),

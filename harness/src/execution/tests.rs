@@ -175,6 +175,13 @@ fn what_the_source_leaves_open_is_no_alarm() {
 
 #[test]
 fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
+    let digit =
+        "declare i32 @isdigit(i32)\n define i32 @f(i32 %x) { %r = call i32 @isdigit(i32 %x) ret i32 %r }";
+    let length = "define i8 @f() { %r = call i8 @llvm.vscale.i8() ret i8 %r }";
+    for mut bench in Bench::all(&TARGETS[..1]) {
+        assert!(bench.judge(digit, digit, 16).contains("isdigit"));
+        assert!(bench.judge(length, length, 16).contains("vscale on a processor without"));
+    }
     let cases = [
         (
             "define float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" { ret float %x }",

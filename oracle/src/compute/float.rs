@@ -10,6 +10,7 @@ use crate::bits::Bits;
 use crate::choice::Chooser;
 use crate::edition::Edition;
 use crate::program::{Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Sign};
+use crate::severity::Corners;
 use crate::value::LaneType;
 
 /// What an operation depends on besides its operands.
@@ -36,8 +37,12 @@ impl Environment<'_> {
         for (index, &bits) in operands.iter().enumerate() {
             let mut bits = bits.clone();
             if op.takes_float_at(index) {
-                if is_excluded(flags, format.class(&bits)) {
+                let class = format.class(&bits);
+                if is_excluded(flags, class) {
                     return PoisonOperand;
+                }
+                if class == Class::Nan {
+                    self.note_nan(op, index, format.is_signalling(&bits));
                 }
                 if !op.is_bitwise() {
                     bits = self.flush_input(format, bits);
@@ -61,6 +66,16 @@ impl Environment<'_> {
             _ => self.flush_result(to, bits.clone()),
         };
         Value(self.vary_zero(any_zero && frees_result, to, bits))
+    }
+
+    #[cold]
+    fn note_nan(&mut self, op: FloatOp, operand: usize, is_signalling: bool) {
+        if is_signalling && !op.is_bitwise() {
+            self.chooser.corners |= Corners::SIGNALLING_NAN;
+        }
+        if matches!((op, operand), (FloatOp::CopySign, 1)) {
+            self.chooser.corners |= Corners::EXPOSED_NAN;
+        }
     }
 
     fn apply(&mut self, op: FloatOp, format: Format, inputs: &[Bits]) -> Computed {
@@ -151,16 +166,21 @@ impl Environment<'_> {
         fractions.push(to.quiet_bit());
         fractions.extend(self.chooser.hardware.any_nan.then(|| Bits::ones(to.fraction_bits)));
         fractions.dedup();
+        self.chooser.corners |= Corners::COMPUTED_NAN;
         let choice = self.chooser.pick(fractions.len() * 2);
         to.with_sign(&to.infinity().or(&fractions[choice / 2]), choice % 2 == 1)
     }
 
     fn vary_zero(&mut self, allowed: bool, format: Format, bits: Bits) -> Bits {
-        if allowed && format.class(&bits) == Class::Zero && self.chooser.flip() {
-            bits.xor(&format.sign_bit())
-        } else {
-            bits
+        if !allowed || format.class(&bits) != Class::Zero {
+            return bits;
         }
+        self.chooser.corners |= Corners::FREE_ZERO;
+        if !self.chooser.flip() {
+            return bits;
+        }
+        self.chooser.corners |= Corners::FLIPPED_ZERO;
+        bits.xor(&format.sign_bit())
     }
 
     fn mode(&self, format: Format) -> crate::program::DenormalMode {
@@ -174,12 +194,17 @@ impl Environment<'_> {
 
     fn flush_input(&mut self, format: Format, bits: Bits) -> Bits {
         let bits = self.flush_as_hardware(format, bits);
-        flushed(self.mode(format).inputs, format, &bits).unwrap_or(bits)
+        self.flushed_by_mode(self.mode(format).inputs, format, &bits).unwrap_or(bits)
     }
 
     fn flush_result(&mut self, format: Format, bits: Bits) -> Bits {
         let bits = self.flush_as_hardware(format, bits);
-        flushed(self.mode(format).results, format, &bits).filter(|_| self.chooser.flip()).unwrap_or(bits)
+        let zero = self.flushed_by_mode(self.mode(format).results, format, &bits);
+        zero.filter(|_| self.chooser.flip()).unwrap_or(bits)
+    }
+
+    fn flushed_by_mode(&mut self, flush: Flush, format: Format, bits: &Bits) -> Option<Bits> {
+        flushed(flush, format, bits).inspect(|_| self.chooser.corners |= Corners::DENORMAL)
     }
 }
 

@@ -174,6 +174,9 @@ impl<'m> Body<'_, 'm> {
             body.computed(LaneOp::int(op, width), &[value, number])
         };
         let below = IntOp::Compare(Predicate { sign: Sign::Unsigned, orders: Orders::LESS });
+        if name == "isdigit" {
+            self.unit.idealise("isdigit, which the C library defines only for a character");
+        }
         match name {
             "abs" | "labs" | "llabs" => self.computed(
                 LaneOp::Int { op: IntOp::Abs, width, flags: IntFlags::EDGE_IS_POISON },

@@ -108,6 +108,9 @@ impl Machine<'_> {
             return self.settle(op, integer::compute(int, width, flags, [&a.bits; 3]));
         }
         self.watch_for_nans(op, values);
+        if marks.contains(Marks::UNDEF) {
+            self.chooser.corners |= crate::severity::Corners::UNDEF;
+        }
         let is_open_test =
             marks.contains(Marks::UNDEF) && matches!(op, LaneOp::Int { op: IntOp::Compare(_), .. });
         let result = if self.chooser.covers() {

@@ -36,6 +36,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(crate) use events::{Action, Event, Lanes};
+pub(crate) use scopes::{RETURNS_UNCAPTURED, STORES_UNCAPTURED};
 pub(crate) use subject::Subject;
 pub(crate) use trail::{Guide, Reading, Trail};
 
@@ -105,6 +106,7 @@ pub(crate) struct Notes {
     pub left_poison: bool,
     /// Whether a volatile access went to an address outside all objects.
     pub used_device: bool,
+    pub corners: crate::severity::Corners,
     pub saw_loose: bool,
     pub stored_undef: bool,
     pub loaded_poison: bool,
@@ -212,6 +214,7 @@ impl<'a> Machine<'a> {
 
     pub fn run(mut self) -> Run {
         let end = self.call_subject();
+        self.notes.corners = std::mem::take(&mut self.chooser.corners);
         Run { end, memory: self.memory, notes: self.notes }
     }
 

@@ -12,6 +12,10 @@ use crate::program::{Access, Behaviour, Effects, PointerRules, Vows};
 use crate::value::{Provenance, Scalar};
 use crate::verdict::Reason;
 
+/// The ways in which a function can itself break its promise not to capture a pointer.
+pub(crate) const RETURNS_UNCAPTURED: &str = "return of a pointer that must not be captured";
+pub(crate) const STORES_UNCAPTURED: &str = "a pointer that must not be captured is left in memory";
+
 const CAPTURE: &str = "a possible capture against the captures attribute";
 
 bitflags! {
@@ -316,28 +320,22 @@ impl Machine<'_> {
             let is_based = |provenance: Provenance| {
                 provenance.scope != 0 && self.lineage(provenance).any(|scope| scope == index)
             };
-            if !rules.may_return && result.iter().any(|lane| is_based(lane.provenance)) {
-                return self.undefined("return of a pointer that must not be captured");
+            let mut left_poison = false;
+            for lane in result.iter().filter(|_| !rules.may_return) {
+                if is_based(lane.provenance) {
+                    return self.undefined(RETURNS_UNCAPTURED);
+                }
+                left_poison |= lane.is_poison();
             }
-            let mut written =
-                self.memory.objects[..self.memory.shared].iter().filter(|object| object.is_written());
-            if rules.kept.is_empty()
-                && written.any(|object| {
-                    object.bytes_from(object.address).iter().any(|byte| is_based(byte.provenance))
-                })
-            {
-                return self.undefined("a pointer that must not be captured is left in memory");
+            let shared = self.memory.objects[..self.memory.shared].iter();
+            let written = shared.filter(|object| rules.kept.is_empty() && object.is_written());
+            for byte in written.flat_map(|object| object.bytes_from(object.address)) {
+                if is_based(byte.provenance) {
+                    return self.undefined(STORES_UNCAPTURED);
+                }
+                left_poison |= byte.marks.contains(crate::value::Marks::POISON);
             }
-            let has_poison = |object: &crate::memory::Object| {
-                object
-                    .bytes_from(object.address)
-                    .iter()
-                    .any(|byte| byte.marks.contains(crate::value::Marks::POISON))
-            };
-            let shared = &self.memory.objects[..self.memory.shared];
-            self.notes.left_poison |= !rules.may_return && result.iter().any(Scalar::is_poison)
-                || rules.kept.is_empty()
-                    && shared.iter().any(|object| object.is_written() && has_poison(object));
+            self.notes.left_poison |= left_poison;
             self.settle_scope(index, unwinds);
         }
         Ok(())

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Machine, Step, Stop};
 use crate::program::{Instruction, Op};
+use crate::severity::Corners;
 use crate::value::Scalar;
 use crate::verdict::Reason;
 
@@ -27,7 +28,11 @@ impl<'a> Machine<'a> {
             Op::Reduce(op) => registers[out.start as usize] = self.reduce(*op, args, registers)?,
             Op::Permute(sources) => self.permute(sources, *out, registers),
             Op::Bitcast { from, to } => {
+                self.note_exposed(&registers[args[0].range()], *from);
                 let lanes = self.bitcast(&registers[args[0].range()], *from, *to)?;
+                if poisoned_bits(&lanes, *to) > poisoned_bits(&registers[args[0].range()], *from) {
+                    self.chooser.corners |= Corners::SPREAD_POISON;
+                }
                 registers[out.range()].clone_from_slice(&lanes);
             }
             Op::ExtractElement => self.extract_element(instruction, registers),
@@ -205,4 +210,8 @@ pub(super) fn gather(instruction: &Instruction, registers: &[Scalar]) -> Vec<Sca
     let mut lanes = Vec::new();
     instruction.args.iter().for_each(|slot| lanes.extend_from_slice(&registers[slot.range()]));
     lanes
+}
+
+fn poisoned_bits(lanes: &[Scalar], kind: crate::value::LaneType) -> usize {
+    lanes.iter().filter(|lane| lane.is_poison()).count() * kind.width() as usize
 }

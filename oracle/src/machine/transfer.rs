@@ -8,6 +8,7 @@ use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
 use crate::program::{Access, Addressing, Instruction, Piece, Transfer};
 use crate::random::Random;
+use crate::severity::Corners;
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -161,6 +162,9 @@ impl Machine<'_> {
         self.notes.loaded_padding |= bytes.iter().any(|byte| ragged != 0 && byte.ragged != ragged)
             && (!value.is_concrete() || value.bits.length() > kind.width());
         if value.is_poison() {
+            if bytes.iter().any(|byte| !byte.marks.contains(Marks::POISON)) {
+                self.chooser.corners |= Corners::SPREAD_POISON;
+            }
             return value;
         }
         // A type that does not fill its bytes can only read back what the same type stored.
@@ -189,11 +193,22 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Notes that the bits of these lanes can now be seen.
+    #[inline]
+    pub(super) fn note_exposed(&mut self, lanes: &[Scalar], kind: LaneType) {
+        if matches!(kind, LaneType::Float(format) if lanes.iter().any(|lane| format.is_nan(&lane.bits))) {
+            self.chooser.corners |= Corners::EXPOSED_NAN;
+        }
+    }
+
     fn store_lanes(&mut self, transfer: &Transfer, pointer: &Scalar, mut values: &[Scalar]) -> Step {
         let target = self.target();
         for value in values {
             self.note_stored(value, pointer);
             self.notes.stored_undef |= value.marks.contains(Marks::UNDEF);
+        }
+        if let [piece] = &transfer.pieces[..] {
+            self.note_exposed(values, piece.kind);
         }
         if let Some(kind) = self.plain_lanes(transfer) {
             let places =

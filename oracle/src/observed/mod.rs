@@ -26,6 +26,7 @@ use crate::search::Witness;
 use crate::show;
 use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
+use crate::{FinePrint, Severity};
 
 /// Inputs that go to the machine together.
 const BATCH: usize = 256;
@@ -176,7 +177,7 @@ impl Search<'_> {
         let kinds: Vec<_> = function.parameters.iter().flat_map(|parameter| parameter.ty.kinds()).collect();
         let inputs = inputs.map(|input| ties::aim_at_ties(input, &kinds));
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
-        let (mut was_excused, mut nan_bits) = (None, None);
+        let (mut was_excused, mut fine_print) = (None, None);
         loop {
             let (mut trials, mut calls) = (Vec::new(), Vec::new());
             while trials.len() < wanted.min(BATCH)
@@ -200,12 +201,12 @@ impl Search<'_> {
                 match self.judge(trial, &ending) {
                     Outcome::Differs(runs) => {
                         let found = self.miscompile(input, *runs, &ending);
-                        if found.fault != Fault::NanBits {
+                        if found.severity() > Severity::FinePrint {
                             *witness = Some(call);
                             return Ok(Verdict::Miscompile(found));
                         }
                         // So common a fault must not hide a worse one.
-                        nan_bits.get_or_insert((found, call));
+                        fine_print.get_or_insert((found, call));
                     }
                     outcome => {
                         if let Outcome::Undecided(reason) = &outcome {
@@ -216,7 +217,7 @@ impl Search<'_> {
                 }
             }
         }
-        if let Some((found, call)) = nan_bits {
+        if let Some((found, call)) = fine_print {
             *witness = Some(call);
             return Ok(Verdict::Miscompile(found));
         }
@@ -365,8 +366,15 @@ impl Search<'_> {
         match ending {
             Ending::Signal(signal) => found.target = irmut_ir::isolate::signal_name(*signal).to_owned(),
             Ending::Endless => found.target = "does not return".to_owned(),
-            _ if is_quieted => found.fault = Fault::NanBits,
+            _ if is_quieted => {
+                found.fault = Fault::NanBits;
+                found.mark_as(FinePrint::SignallingNan);
+            }
             _ => {}
+        }
+        // A machine has no poison or undefined behaviour: what it did, a user would see.
+        if found.severity() == Severity::Poison {
+            found.severity = Some(Severity::WrongValue);
         }
         Box::new(found)
     }

@@ -184,11 +184,7 @@ impl Checker<'_> {
         } else if let Some(given) = args.codegen.settings() {
             header.codegen = header.codegen.filter(|_| args.codegen.is_bare()).or(Some(given));
         }
-        header.triple = args.mtriple.clone().or(header.triple);
-        header.options.extend_from_slice(&args.subject.llvm_option);
-        if header.codegen.is_none() {
-            header.options.extend(args.codegen.processor_options());
-        }
+        args.codegen.override_in(&mut header, args.mtriple.as_deref(), &args.subject.llvm_option);
         let mut settings = header.settings_on(&self.subject, &job.input);
         (settings.oracle, settings.judges_unchanged) = (Some(self.oracle()), true);
         settings

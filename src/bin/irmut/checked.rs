@@ -125,7 +125,7 @@ fn summary(FunctionVerdict { name, verdict, blocks, blocks_compared, .. }: &Func
 fn fields(verdict: &Verdict) -> Value {
     let mut fields = match verdict {
         Verdict::Found(finding) => json!({
-            "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(),
+            "severity": finding.severity(), "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(),
             "witness": finding.witness, "evidence": finding.evidence, "backtrace": finding.backtrace,
         }),
         Verdict::Inconclusive { reason, detail, inputs } => {

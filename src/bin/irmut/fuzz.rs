@@ -13,11 +13,13 @@ use irmut_mutation::env_choice;
 use crate::files::{Inputs, failure_in, note, print};
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
+use crate::severity::MinSeverity;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
-/// One pass that is quick and rich in bugs, and the pipeline that most people use.
+/// For seeds or a patch that name no pipeline: one pass that is quick and rich in bugs, and the pipeline
+/// that most people use.
 const USUAL_PIPELINES: [&str; 2] = ["instcombine", DEFAULT_PASSES];
 
 #[derive(clap::Args)]
@@ -29,7 +31,7 @@ pub struct Args {
     #[arg(
         long,
         value_name = "P",
-        help = "A pipeline; repeat it for several [default: those that the seeds name, else instcombine and default<O2>]"
+        help = "A pipeline; repeat it for several [default: those that the seeds name, else instcombine and default<O2>; with no seeds, all of LLVM]"
     )]
     passes: Vec<String>,
 
@@ -73,6 +75,9 @@ pub struct Args {
     #[command(flatten)]
     selection: Selection,
 
+    #[command(flatten)]
+    severity: MinSeverity,
+
     /// Set aside the bugs in this folder
     #[arg(long, value_name = "DIR")]
     known: Vec<PathBuf>,
@@ -95,16 +100,23 @@ pub struct Args {
 }
 
 impl Args {
-    /// `campaign` has its seeds, which may name pipelines of their own.
-    fn pipelines(&self, subject: Subject, campaign: &Campaign) -> Result<Vec<Pipeline>, Failure> {
+    /// What the command line says of every pipeline.
+    fn common(&self, subject: Subject) -> Result<Pipeline, Failure> {
         let mut common = Pipeline::default();
         (common.subject, common.options) =
             (subject, [self.subject.llvm_option.clone(), self.codegen.processor_options()].concat());
         common.triple.clone_from(&self.mtriple);
-        common.oracle.take_if(|_| self.no_oracle);
+        if self.no_oracle || !Pipeline::oracle_is_wanted()? {
+            common.oracle = None;
+        }
+        Ok(common)
+    }
+
+    /// `campaign` has its seeds, which may name pipelines of their own.
+    fn pipelines(&self, common: &Pipeline, campaign: &Campaign) -> Result<Vec<Pipeline>, Failure> {
         let codegen = self.codegen.settings();
         if self.passes.is_empty() && codegen.is_none() {
-            let own = campaign.pipelines_of_seeds(&common, note)?;
+            let own = campaign.pipelines_of_seeds(common, note)?;
             if !own.is_empty() {
                 return Ok(own);
             }
@@ -144,30 +156,33 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
         campaign.seeds.extend(diff.tests());
         campaign.diff = Some(diff);
     }
-    campaign.pipelines = args.pipelines(subject, &campaign)?;
-    if !Pipeline::oracle_is_wanted()? {
-        campaign.pipelines.iter_mut().for_each(|pipeline| pipeline.oracle = None);
-    }
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
+    let (common, names_nothing) =
+        (args.common(subject)?, args.passes.is_empty() && args.codegen.settings().is_none());
+    match names_nothing && campaign.seeds.is_empty() && campaign.diff.is_none() {
+        true => campaign.tour(&common),
+        false => campaign.pipelines = args.pipelines(&common, &campaign)?,
+    }
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
     campaign.timeout = Duration::from_secs(args.timeout.into());
     campaign.memory_bytes = u64::from(args.memory) << 20;
     (campaign.listen, campaign.connect) = (args.listen, args.connect.clone());
 
-    let mut progress = Progress::new(&args.out);
+    let mut progress = Progress::new(&args.out, args.severity.least);
     let summary = campaign.run(args.selection.registry()?, |event| progress.show(event));
     drop(progress);
     let summary = summary?;
-    print(summary_text(&summary, &args.out))?;
+    print(summary_text(&summary, &args.out, args.severity.least))?;
     let is_old = |record: &Record| campaign.baseline.is_some() && record.baseline == Some(Novelty::Old);
+    let counts = |record: &Record| record.severity() >= args.severity.least && !is_old(record);
     if summary.runs == 0 {
         note("this campaign ended before its first run, so it has tested nothing");
     }
-    Ok(match (summary.findings.iter().all(is_old), summary.runs) {
-        (false, _) => Status::Finding,
-        (true, 0) => Status::Undecided,
-        (true, _) => Status::Done,
+    Ok(match (summary.findings.iter().any(counts), summary.runs) {
+        (true, _) => Status::Finding,
+        (false, 0) => Status::Undecided,
+        (false, _) => Status::Done,
     })
 }

@@ -7,6 +7,7 @@ mod apply;
 mod bench;
 mod check;
 mod checked;
+mod examples;
 mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;
@@ -20,6 +21,7 @@ mod reduce;
 mod replay;
 mod report;
 mod run;
+mod severity;
 mod spellings;
 mod status;
 mod strategies;
@@ -42,7 +44,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Finds crashes and miscompiles in LLVM by mutating its IR
 #[derive(Parser)]
-#[command(name = "irmut", version = about::version(), after_help = status::HELP)]
+#[command(name = "irmut", version = about::version(), after_help = examples::overview())]
 struct Cli {
     /// Refuse input larger than this
     #[arg(long, global = true, value_name = "MIB", default_value_t = (irmut::ir::DEFAULT_SIZE_LIMIT >> 20) as u32)]
@@ -56,24 +58,30 @@ struct Cli {
 enum Command {
     /// Fuzz LLVM, and leave distinct, reduced findings in a folder
     #[cfg(feature = "campaign")]
+    #[command(after_help = examples::FUZZ)]
     Fuzz(fuzz::Args),
     /// List the mutation strategies
     Strategies(strategies::Args),
     /// Mutate a module
+    #[command(after_help = examples::MUTATE)]
     Mutate(mutate::Args),
     /// Run a function in the oracle's interpreter
     Run(run::Args),
     /// Check that optimised code still means what its source meant
+    #[command(after_help = examples::CHECK)]
     Check(check::Args),
     /// Run many mutants through LLVM's passes, without coverage, and group what is found
     Survey(survey::Args),
     /// Transform a whole module
     Apply(apply::Args),
     /// Cut a module that shows a bug down to the least IR and the one pass that show it
+    #[command(after_help = examples::REDUCE)]
     Reduce(reduce::Args),
     /// Run files through LLVM's passes, and report those that show a bug
+    #[command(after_help = examples::REPLAY)]
     Replay(replay::Args),
     /// Write a campaign's coverage, strategies and findings as one HTML page
+    #[command(after_help = examples::REPORT)]
     Report(report::Args),
     /// List the LLVMs on this machine, which --llvm can name
     Llvms(llvms::Args),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use irmut::campaign::{CampaignStats, Event, Record, Summary};
-use irmut_findings::{ChangedLine, Reach};
+use irmut::campaign::{Event, Record, Summary};
+use irmut_findings::{ChangedLine, Reach, Severity, by_severity};
 
 use crate::files::note;
 use crate::pace::Pace;
@@ -21,21 +21,22 @@ pub struct Progress {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     folder: PathBuf,
+    least: Severity,
     pace: Pace,
     recent_execs: VecDeque<(Instant, u64)>,
 }
 
 impl Progress {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, least: Severity) -> Self {
         let bar = ProgressBar::no_length();
         bar.set_style(ProgressStyle::with_template("{wide_msg}").expect("the template is valid"));
-        Self { bar, folder: folder.to_owned(), pace: Pace::default(), recent_execs: VecDeque::new() }
+        Self { bar, folder: folder.to_owned(), least, pace: Pace::default(), recent_execs: VecDeque::new() }
     }
 
     pub fn show(&mut self, event: Event<'_>) {
         match event {
             Event::Note(text) => self.bar.suspend(|| note(text)),
-            Event::Finding(record) => {
+            Event::Finding(record) if record.severity() >= self.least => {
                 self.bar.suspend(|| note(format!("found {}", finding_text(record, &self.folder))));
             }
             Event::Progress(summary) => {
@@ -50,7 +51,8 @@ impl Progress {
         }
     }
 
-    fn line(&mut self, Summary { stats, findings, unreplayed, .. }: &Summary) -> String {
+    fn line(&mut self, summary: &Summary) -> String {
+        let Summary { stats, findings, unreplayed, .. } = summary;
         self.recent_execs.retain(|(when, _)| when.elapsed() < RATE_WINDOW);
         let rate = self
             .recent_execs
@@ -58,12 +60,12 @@ impl Progress {
             .map(|(when, execs)| (stats.execs - execs) as f64 / when.elapsed().as_secs_f64());
         self.recent_execs.push_back((Instant::now(), stats.execs));
         format!(
-            "{} s  {} runs/s  {} blocks  {} findings{}{}",
+            "{} s  {} runs/s  {} blocks  {}{}{}",
             self.pace.start.elapsed().as_secs(),
             HumanCount(rate.unwrap_or(0.0) as u64),
             HumanCount(stats.blocks),
-            findings.len(),
-            inconclusive_share(stats).map(|share| format!("  {share}")).unwrap_or_default(),
+            findings_count(findings, self.least),
+            inconclusive_share(summary, 1).map(|share| format!("  {share}")).unwrap_or_default(),
             if *unreplayed > 0 {
                 format!("  {} inputs left to replay", HumanCount(*unreplayed))
             } else {
@@ -79,19 +81,40 @@ impl Drop for Progress {
     }
 }
 
-fn inconclusive_share(stats: &CampaignStats) -> Option<String> {
-    (stats.judged > 0)
-        .then(|| format!("{:.0}% inconclusive", 100.0 * stats.inconclusive as f64 / stats.judged as f64))
+/// As in `3 findings (1 wrong-value, 2 poison)`.
+fn findings_count(findings: &[Record], least: Severity) -> String {
+    let shown = findings.iter().filter(|record| record.severity() >= least);
+    match shown.clone().count() {
+        0 => "0 findings".to_owned(),
+        count => format!("{count} findings ({})", by_severity(shown)),
+    }
+}
+
+/// With this many of the commonest reasons, and the part that each has in this campaign's.
+fn inconclusive_share(Summary { stats, inconclusive, .. }: &Summary, reasons: usize) -> Option<String> {
+    let percent = |part: u64, whole: u64| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
+    let (mut commonest, total) = (Vec::from_iter(inconclusive), inconclusive.values().sum());
+    commonest.sort_by_key(|(_, runs)| std::cmp::Reverse(**runs));
+    let commonest =
+        commonest.iter().take(reasons).map(|(reason, runs)| format!("{} {reason}", percent(**runs, total)));
+    let why = Some(Vec::from_iter(commonest).join(", ")).filter(|why| !why.is_empty());
+    let why = why.map(|why| format!(" (of those, {why})")).unwrap_or_default();
+    (stats.judged > 0).then(|| format!("{} inconclusive{why}", percent(stats.inconclusive, stats.judged)))
 }
 
 /// A title quotes names from the IR, which must not steer the terminal.
 fn finding_text(record: &Record, folder: &Path) -> String {
     let title: String = record.title.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!(
-        "{}{}: {title}\n    {}",
-        record.baseline.map(|novelty| format!("{} ", novelty.name())).unwrap_or_default(),
-        record.kind.name(),
-        folder.join("findings").join(&record.id).join("report.md").display()
+        "{}: {title}\n    {}{}",
+        record.labels(),
+        folder.join("findings").join(&record.id).join("report.md").display(),
+        record
+            .known
+            .iter()
+            .flat_map(|known| &known.thread)
+            .map(|it| format!("\n    {it}"))
+            .collect::<String>()
     )
 }
 
@@ -121,18 +144,21 @@ fn not_carried_text(Summary { not_carried, .. }: &Summary) -> Option<String> {
     (total > 0).then(|| format!("runs that did not get to the LLVM under test, or back: {total}{commonest}"))
 }
 
-pub fn summary_text(summary: &Summary, folder: &Path) -> String {
+pub fn summary_text(summary: &Summary, folder: &Path, least: Severity) -> String {
     let Summary { stats, findings, .. } = summary;
     let figures = format!(
-        "{} runs in {:.0} s, {} blocks, {} inputs in the corpus, {} findings{}",
+        "{} runs in {:.0} s, {} blocks, {} inputs in the corpus, {}{}",
         HumanCount(stats.execs),
         stats.seconds,
         HumanCount(stats.blocks),
         HumanCount(stats.corpus),
-        findings.len(),
-        inconclusive_share(stats).map(|share| format!(", {share}")).unwrap_or_default(),
+        findings_count(findings, least),
+        inconclusive_share(summary, CAUSES_SHOWN).map(|share| format!(", {share}")).unwrap_or_default(),
     );
+    let (mut findings, below): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.severity() >= least);
+    findings.sort_by_key(|record| record.rank());
     let asides = [
+        (below.len() as u64, "findings below --min-severity, which are stored too"),
         (summary.imported, "inputs from other campaigns"),
         (summary.known, "alarms that were known bugs"),
         (summary.unconfirmed, "alarms that a fresh process did not confirm, kept in unconfirmed/"),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
-use irmut_findings::{Reducer, write_atomically};
+use irmut_findings::{Known, Reducer, Store, Triaged, lock_folder, write_atomically};
 use irmut_harness::Harness;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -30,6 +30,10 @@ pub struct Args {
     /// Also write a report in Markdown, to paste into an issue
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+
+    /// Also write DIR/findings/ID/ as a campaign would, with a report, a lit test and a pair
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
 
     /// Write the smallest module so far after this long, as at Ctrl-C
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
@@ -60,7 +64,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         }
     }
     tried.dedup();
-    let Some(reduced) = reduced else {
+    let Some(mut reduced) = reduced else {
         let passes = tried.join(" or ");
         note(
             failure_in(&args.file, format!("it shows no bug under {passes}, so there is nothing to reduce"))
@@ -80,9 +84,20 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         None => print(reduced.file())?,
     }
     args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
+    let mut remarks = reduced.notes();
+    remarks.extend(reduced.known().map(ToString::to_string));
+    if let Some(dir) = &args.out_dir {
+        let _lock = lock_folder(dir)?;
+        let mut store = Store::open(dir, Known::default())?;
+        store.set_limits(reducer.timeout, reducer.memory_bytes);
+        if let Triaged::New(record) | Triaged::Again(record) = store.add(&mut reduced)? {
+            remarks.push(format!("It is stored in {}.", dir.join("findings").join(record.id).display()));
+        }
+    }
     note(format!(
-        "{}\n  cause: {}\n  passes: {}\n  instructions: {}, from {}{}",
+        "{}\n  severity: {}\n  cause: {}\n  passes: {}\n  instructions: {}, from {}{}{}",
         reduced.title,
+        reduced.finding.severity(),
         reduced.cause,
         reduced.passes,
         reduced.instructions,
@@ -91,7 +106,8 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             (true, _) => "",
             (false, true) => "; interrupted",
             (false, false) => "; stopped by --time",
-        }
+        },
+        remarks.iter().map(|remark| format!("\n  {remark}")).collect::<String>()
     ));
     Ok(Status::Finding)
 }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Reproducer, Verdict, describe, run_isolated};
+use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Record, Reproducer, Verdict, describe, run_isolated};
 use irmut_harness::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::jobs::{Job, jobs};
 use crate::pace::Pace;
+use crate::severity::MinSeverity;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
@@ -24,6 +25,9 @@ pub struct Args {
 
     #[command(flatten)]
     baseline: BaselineArguments,
+
+    #[command(flatten)]
+    severity: MinSeverity,
 }
 
 /// What overrides a file's or a finding's own settings.
@@ -58,11 +62,7 @@ impl HowToRun {
         if self.is_told() {
             (header.passes, header.codegen) = (self.passes.clone(), self.codegen.settings());
         }
-        header.triple = self.mtriple.clone().or(header.triple);
-        header.options.extend_from_slice(&self.subject.llvm_option);
-        if header.codegen.is_none() {
-            header.options.extend(self.codegen.processor_options());
-        }
+        self.codegen.override_in(&mut header, self.mtriple.as_deref(), &self.subject.llvm_option);
         let mut settings = header.settings_on(subject, input);
         settings.oracle = Settings::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
         Ok(settings)
@@ -99,13 +99,15 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     if subjects.len() > 1 {
         print(table_row(subjects.iter().map(Subject::version), "file"))?;
     }
+    // What has no record yet keeps its place, after the rest.
+    reproducers.sort_by_key(|it| (it.record.is_none(), it.record.as_ref().map(Record::rank)));
     let mut pace = Pace::default();
     for (done, reproducer) in reproducers.iter().enumerate() {
         if pace.is_due() {
             note(format!("replayed {done} of {} files", reproducers.len()));
         }
         reproducer.damage.iter().for_each(note);
-        let replayed = replay_file(reproducer, &subjects, baseline.as_ref(), &args.how, inputs);
+        let replayed = replay_file(reproducer, &subjects, baseline.as_ref(), args, inputs);
         match replayed {
             Ok((fires, report)) => {
                 findings += u32::from(fires);
@@ -130,7 +132,7 @@ fn replay_file(
     reproducer: &Reproducer,
     subjects: &[Subject],
     baseline: Option<&Subject>,
-    how: &HowToRun,
+    args: &Args,
     inputs: &mut Inputs,
 ) -> Result<(bool, String), Failure> {
     let (file, mut fires, mut text) = (&reproducer.file, false, String::new());
@@ -142,16 +144,16 @@ fn replay_file(
             input,
         }]
     } else {
-        jobs(file, &inputs.bytes(file)?, inputs, &subjects[0], how.is_told())?
+        jobs(file, &inputs.bytes(file)?, inputs, &subjects[0], args.how.is_told())?
     };
     for job in &jobs {
         let name = format!("{}{}", reproducer.name().display(), job.label);
         if let [subject] = subjects {
-            let (is_bug, report) = replay(reproducer, job, subject, baseline, how)?;
+            let (is_bug, report) = replay(reproducer, job, subject, baseline, args)?;
             fires |= is_bug;
             text.extend(report.map(|report| format!("{name}: {report}\n")));
         } else {
-            let (is_bug, cells) = compare(reproducer, job, subjects, how)?;
+            let (is_bug, cells) = compare(reproducer, job, subjects, args)?;
             fires |= is_bug;
             text += &table_row(cells, &name);
         }
@@ -183,7 +185,7 @@ fn compare(
     reproducer: &Reproducer,
     job: &Job,
     subjects: &[Subject],
-    how: &HowToRun,
+    Args { how, severity, .. }: &Args,
 ) -> Result<(bool, Vec<String>), Failure> {
     let mut verdicts: Vec<_> =
         subjects.iter().map(|subject| Ok(run_on(reproducer, job, subject, how)?.1)).collect();
@@ -199,7 +201,9 @@ fn compare(
         }
     };
     Ok((
-        verdicts.iter().any(|verdict| matches!(verdict, Ok(Verdict::Found(_)))),
+        verdicts
+            .iter()
+            .any(|verdict| matches!(verdict, Ok(Verdict::Found(it)) if it.severity() >= severity.least)),
         verdicts.iter().map(cell).collect(),
     ))
 }
@@ -210,11 +214,12 @@ fn replay(
     job: &Job,
     subject: &Subject,
     baseline: Option<&Subject>,
-    how: &HowToRun,
+    Args { how, severity, .. }: &Args,
 ) -> Result<(bool, Option<String>), Failure> {
     let input = &job.input;
     let (file, (harness, verdict)) = (&reproducer.file, run_on(reproducer, job, subject, how)?);
     let report = match (&reproducer.record, &verdict) {
+        (_, Verdict::Found(finding)) if finding.severity() < severity.least => return Ok((false, None)),
         (None, Verdict::Found(finding)) => Some(describe(finding, &harness, input, file)),
         (None, Verdict::Inconclusive { reason, detail, .. }) if reason == "not-carried" => {
             Some(format!("inconclusive: {detail}"))

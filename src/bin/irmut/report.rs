@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use irmut_findings::{is_html_report, markdown_comment, merged_html_report, write_atomically};
 
 use crate::files::{failure_in, note, print};
+use crate::severity::MinSeverity;
 use crate::status::{CommandResult, Status};
 
 #[derive(clap::Args)]
@@ -21,6 +22,9 @@ pub struct Args {
     /// Write one short comment for a pull request instead [default: to standard output]
     #[arg(long)]
     markdown: bool,
+
+    #[command(flatten)]
+    severity: MinSeverity,
 }
 
 pub fn run(args: &Args) -> CommandResult {
@@ -40,7 +44,8 @@ pub fn run(args: &Args) -> CommandResult {
     if args.output.is_none() && !args.markdown && std::fs::read(&path).is_ok_and(is_someone_elses) {
         return Err(failure_in(&path, "irmut did not write this; say with -o where the page goes"));
     }
-    let page = if args.markdown { markdown_comment(&dirs, note)? } else { merged_html_report(&dirs, note)? };
+    let write = if args.markdown { markdown_comment } else { merged_html_report };
+    let page = write(&dirs, args.severity.least, note)?;
     if path.as_os_str() == "-" {
         print(page)?;
     } else {

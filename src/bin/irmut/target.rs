@@ -27,6 +27,15 @@ pub struct CodegenArguments {
 }
 
 impl CodegenArguments {
+    /// Gives what a file asks for the command line's triple, options and processor.
+    pub fn override_in(&self, header: &mut irmut_findings::Header, triple: Option<&str>, options: &[String]) {
+        header.triple = triple.map(str::to_owned).or(header.triple.take());
+        header.options.extend_from_slice(options);
+        if header.codegen.is_none() {
+            header.options.extend(self.processor_options());
+        }
+    }
+
     /// Whether `--codegen` stands alone.
     pub fn is_bare(&self) -> bool {
         self.codegen

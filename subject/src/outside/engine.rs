@@ -11,6 +11,7 @@ use irmut_oracle::Baseline;
 use super::Outside;
 use super::log::Log;
 use super::server::{End, Phase, Reply, Request, Server, Status};
+use crate::message::FATAL;
 use crate::stage::{Engine, Step};
 use crate::{CODEGEN, Optimized, Output, Probe, Settings, SetupError, Unusable};
 
@@ -50,8 +51,11 @@ impl Outside {
     fn refusal_of(&self, passes: &str, triple: &str, options: &[String]) -> io::Result<Option<String>> {
         let input = empty_module(triple);
         let request = Request { action: "passes", input: input.as_bytes(), passes, ..Request::default() };
-        let reply = self.attempt(options, &request)?.0.ok();
-        Ok(reply.filter(|reply| reply.status == Status::Refused).map(|reply| reply.message))
+        Ok(match self.attempt(options, &request)? {
+            (Ok(reply), _) => (reply.status == Status::Refused).then_some(reply.message),
+            // LLVM 23 refuses `default<Oz>` with a fatal error.
+            (Err(_), log) => log.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned),
+        })
     }
 
     /// A pipeline of the built-in LLVM's, without the passes and options that this one lacks.
@@ -177,6 +181,7 @@ impl OutsideEngine {
         let is_armed = probe.coverage().and_then(|coverage| coverage.mailbox()).is_some();
         // A search runs far more inputs than it reports.
         request.runs_as_read &= !is_armed;
+        request.keeps_context = is_armed;
         let runs_passes = request.action == "passes";
         request.logs_passes = runs_passes && probe.wants_passes();
         let key = self.llvm.key(is_armed, &self.options());

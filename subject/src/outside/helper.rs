@@ -98,7 +98,7 @@ impl Helper {
     }
 
     /// Has it set a breakpoint at these offsets of each of its [files](Self::files), for all later servers.
-    pub fn arm(&self, blocks: &[Vec<u32>]) -> io::Result<()> {
+    pub fn arm(&self, blocks: &[std::sync::Arc<[u32]>]) -> io::Result<()> {
         let files = self.files.iter().zip(blocks).filter(|(_, offsets)| !offsets.is_empty());
         let request = files
             .fold(Message::new().with_number(blocks.len() as u128), |request, (file, offsets)| {

@@ -136,7 +136,7 @@ impl Outside {
         let blocks = blocks.collect::<Result<Vec<_>, _>>()?;
         helper.arm(&blocks).map_err(Unavailable::Refused)?;
         self.armed.set(helper).map_err(|_| Unavailable::AlreadyArmed)?;
-        Coverage::of_another_process(blocks.iter().map(Vec::len).sum())
+        Coverage::of_another_process(blocks.iter().map(|offsets| offsets.len()).sum())
     }
 
     fn key(&self, is_armed: bool, options: &[String]) -> ServerKey {

@@ -35,6 +35,8 @@ pub(super) struct Request<'a> {
     pub wants_as_read: bool,
     /// Runs that text, whose uses may be in another order, as they will be for whoever gets the reproducer.
     pub runs_as_read: bool,
+    /// Lets the next run have the same context, in which it may rename a struct.
+    pub keeps_context: bool,
     pub wants_result: bool,
     pub wants_invalid_result: bool,
     /// Logs each pass as it starts.
@@ -143,6 +145,7 @@ impl Server {
             (request.is_trusted, 't'),
             (request.wants_as_read, 'e'),
             (request.runs_as_read, 'a'),
+            (request.keeps_context, 'k'),
             (request.wants_result, 'p'),
             (request.wants_invalid_result, 'i'),
             (request.logs_passes, 'l'),

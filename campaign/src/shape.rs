@@ -1,0 +1,116 @@
+//! The kind of code that a pass works on, and how its mutants are kept of that kind.
+
+use crate::tuning::SizePolicy;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Any,
+    Integers,
+    Floats,
+    Vectors,
+    /// Like operations side by side.
+    Rows,
+    Memory,
+    Branches,
+    Loops,
+    Calls,
+}
+
+impl Shape {
+    /// Whether the built-in seed of this name has it.
+    pub fn fits(self, seed: &str) -> bool {
+        let starts: &[&str] = match self {
+            Self::Any => &[""],
+            Self::Integers => &["integer/", "control/"],
+            Self::Floats => &["float/", "calls/math"],
+            Self::Vectors => &["vector/"],
+            Self::Rows => &["vector/slp-", "vector/dot-", "vector/extract-", "memory/adjacent-"],
+            Self::Memory => &["memory/", "calls/escaped-", "calls/c", "calls/heap-", "calls/return-"],
+            Self::Branches => &["control/", "memory/conditional-", "memory/partly-", "loops/state-"],
+            Self::Loops => &["loops/"],
+            Self::Calls => &["calls/", "memory/internal-", "memory/global-", "memory/constant-"],
+        };
+        starts.iter().any(|start| seed.starts_with(start))
+    }
+
+    /// Factors on the weights of the strategies that make or vary it.
+    pub fn emphasis(self) -> &'static [(&'static str, u32)] {
+        match self {
+            Self::Any => &[],
+            Self::Integers => &[("integer-idiom", 2), ("compare-idiom", 2), ("wrap-flags", 2), ("assume", 2)],
+            Self::Floats => {
+                &[("float-idiom", 5), ("fast-math", 3), ("float2int-inject", 10), ("int2float-promote", 5)]
+            }
+            Self::Vectors => &[("vector-idiom", 8), ("retype", 2), ("wrap-flags", 2), ("poison-flags", 2)],
+            Self::Rows => &[
+                ("row", 12),
+                ("opcode", 4),
+                ("wrap-flags", 4),
+                ("fast-math", 3),
+                ("retype", 2),
+                ("operand", 2),
+            ],
+            Self::Memory => &[
+                ("memory", 10),
+                ("access", 10),
+                ("gep", 6),
+                ("pointer-idiom", 4),
+                ("call", 3),
+                ("metadata", 6),
+                ("alias-metadata", 4),
+                ("attributes", 2),
+                ("unwind", 3),
+                ("move", 3),
+            ],
+            Self::Branches => {
+                &[("branch", 6), ("switch", 6), ("phi", 6), ("twin", 3), ("predicate", 2), ("metadata", 3)]
+            }
+            Self::Loops => &[
+                ("loop", 3),
+                ("phi", 3),
+                ("wrap-flags", 3),
+                ("predicate", 2),
+                ("constant", 2),
+                ("memory", 3),
+                ("gep", 4),
+                ("access", 3),
+                ("call", 2),
+                ("operand", 2),
+                ("second-use", 2),
+            ],
+            Self::Calls => &[
+                ("call", 8),
+                ("attributes", 10),
+                ("promises", 8),
+                ("function", 3),
+                ("unwind", 5),
+                ("memory", 3),
+                ("metadata", 4),
+            ],
+        }
+    }
+
+    /// For a lone pass.
+    pub fn size_policy(self) -> SizePolicy {
+        match self {
+            Self::Any | Self::Integers | Self::Floats | Self::Vectors => SizePolicy::LEAN,
+            Self::Rows | Self::Memory | Self::Branches | Self::Loops | Self::Calls => SizePolicy::REGION,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Shape::*;
+
+    #[test]
+    fn each_shape_has_seeds_and_names_real_strategies() {
+        let registry = irmut_strategies::registry();
+        for shape in [Integers, Floats, Vectors, Rows, Memory, Branches, Loops, Calls] {
+            assert!(irmut_corpus::SEEDS.iter().filter(|seed| shape.fits(seed.name)).count() > 4, "{shape:?}");
+            for (name, _) in shape.emphasis().iter().chain(crate::tuning::sweep::EMPHASIS) {
+                assert!(registry.entries().iter().any(|entry| entry.strategy.name() == *name), "{name}");
+            }
+        }
+    }
+}

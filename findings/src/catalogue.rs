@@ -1,0 +1,114 @@
+//! The bugs of `corpus/regressions`, which are built in so that a finding can be labelled as known.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::time::Duration;
+
+use irmut_corpus::{REGRESSIONS, Seed};
+use irmut_ir::Module;
+use irmut_subject::Passes;
+use irmut_subject::facts::{FOLD_COUNTED_PASS, rewrites_regions};
+use serde::{Deserialize, Serialize};
+
+use crate::change::{Families, computing, families};
+use crate::known::TIMEOUT;
+use crate::{Header, Reduced, Reducer, RunError};
+
+/// Learning a known bug's cause takes a few runs, so only the closest are tried.
+const MAX_CANDIDATES: usize = 3;
+
+/// A bug that irmut has found before.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct KnownBug {
+    /// Its file in irmut's `corpus/regressions`.
+    pub file: String,
+    /// The versions of LLVM on which that was seen to fire.
+    pub live: Vec<String>,
+    /// The address of its thread in LLVM's tracker, if one was found.
+    pub thread: Option<String>,
+    /// The major version of LLVM whose LangRef made it legal, if one did.
+    pub legal_from: Option<String>,
+}
+
+impl KnownBug {
+    fn of(regression: &Seed) -> Self {
+        let value = |key| Header::comment(regression.text.as_bytes(), key);
+        Self {
+            file: regression.name.to_owned(),
+            live: value("live:").unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
+            thread: value("thread:").map(str::to_owned),
+            legal_from: value("legal:").map(str::to_owned),
+        }
+    }
+}
+
+impl fmt::Display for KnownBug {
+    /// A few sentences, which end in the thread's address if there is one.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "It is known to irmut as `{}`, live in LLVM {}.", self.file, self.live.join(" and "))?;
+        self.legal_from.iter().try_for_each(|version| write!(out, " From LLVM {version} on it is legal."))?;
+        match &self.thread {
+            Some(thread) => write!(out, " Its thread: {thread}"),
+            None => write!(out, " irmut knows of no thread for it."),
+        }
+    }
+}
+
+/// What the known bugs that have been tried so far show on one subject.
+#[derive(Default)]
+pub(crate) struct Catalogue(HashMap<&'static str, Option<Reduced>>);
+
+fn operations(module: &Module) -> Families {
+    families(&computing(module).collect::<Vec<_>>())
+}
+
+/// The percentage of their operations that they share, if the regression runs where the finding lies.
+fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usize> {
+    let header = Header::parse(regression.text.as_bytes()).ok()?;
+    let is_there = match (&header.codegen, &reduced.codegen) {
+        (Some(_), Some(_)) => header.triple?.split('-').next() == reduced.triple.split('-').next(),
+        (None, None) => Passes::parse(&header.passes?).names().contains(&&*reduced.cause.place),
+        _ => false,
+    };
+    let theirs = operations(&is_there.then(|| Module::parse(regression.text).ok())??);
+    let share = 100 * (own.intersection(&theirs).count() + 1) / (own.union(&theirs).count() + 1);
+    // instcombine alone has dozens.
+    Some(share).filter(|&share| share >= 40 || reduced.cause.place != FOLD_COUNTED_PASS)
+}
+
+impl Catalogue {
+    /// The known bug that has the cause of `reduced`, or lies in the same place.
+    pub fn look_up(&mut self, reduced: &Reduced) -> Result<Option<KnownBug>, RunError> {
+        let own = Module::parse(&reduced.built_in_text).map(|module| operations(&module)).unwrap_or_default();
+        let mut candidates: Vec<_> =
+            REGRESSIONS.iter().filter_map(|it| Some((likeness(it, reduced, &own)?, it))).collect();
+        candidates.sort_by_key(|(share, _)| std::cmp::Reverse(*share));
+        candidates.truncate(MAX_CANDIDATES);
+        let reducer = Reducer { timeout: TIMEOUT, budget: Duration::ZERO, ..Reducer::default() };
+        for (_, regression) in &candidates {
+            if !self.0.contains_key(regression.name) {
+                let input = regression.text.as_bytes();
+                let settings =
+                    Header::parse(input).unwrap_or_default().settings_on(&reduced.settings.subject, input);
+                let shown = match reducer.reduce(&settings, input) {
+                    Err(RunError::Unusable(_) | RunError::Ours(_)) => None,
+                    shown => shown?,
+                };
+                self.0.insert(regression.name, shown);
+            }
+            if self.0[regression.name].as_ref().is_some_and(|known| known.cause == reduced.cause) {
+                return Ok(Some(KnownBug::of(regression)));
+            }
+        }
+        let (Some(location), Some((_, closest))) = (reduced.location(), candidates.first()) else {
+            return Ok(None);
+        };
+        let Some(Some(known)) = self.0.get_mut(closest.name) else { return Ok(None) };
+        if known.finding.kind != reduced.finding.kind || rewrites_regions(&known.cause.place) {
+            return Ok(None);
+        }
+        reducer.study(known)?;
+        Ok(known.location().filter(|theirs| theirs.is_same(location)).map(|_| KnownBug::of(closest)))
+    }
+}

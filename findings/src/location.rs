@@ -1,0 +1,178 @@
+//! Where in LLVM a bug lies: the blocks that its reproducer reaches, and its harmless neighbours do not.
+
+use std::collections::{BTreeMap, HashMap};
+
+use irmut_coverage::{Coverage, Guidance};
+use irmut_harness::{Probe, Settings};
+use irmut_ir::isolate::Limits;
+use irmut_ir::{Module, child};
+use irmut_subject::Stage;
+use serde::{Deserialize, Serialize};
+
+use crate::{Frame, RunError};
+
+/// A block that this many seeds reach is the pass's daily work, such as replacing an instruction.
+const SEEDS_ON_A_COMMON_BLOCK: u32 = 2;
+
+/// The starts of the names of code that serves any fold.
+const SERVANTS: [&str; 16] = [
+    "std::",
+    "llvm::APFloat",
+    "llvm::APInt",
+    "llvm::Attr",
+    "llvm::BasicBlock::",
+    "llvm::DenseMap",
+    "llvm::detail::",
+    "llvm::Function::",
+    "llvm::Instruction::",
+    "llvm::Intrinsic::",
+    "llvm::IRBuilder",
+    "llvm::PatternMatch::",
+    "llvm::Small",
+    "llvm::Type::",
+    "llvm::Use",
+    "llvm::Value",
+];
+
+/// The ends of the names of a pass's outer loop, which is a suspect only if nothing else is.
+const DRIVERS: [&str; 3] = ["::run", "runImpl", "runOnFunction"];
+
+/// The function that is most likely at fault.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Location {
+    frame: Frame,
+    /// Those of its blocks that only the reproducer reached, as one build's coverage numbers them.
+    blocks: Vec<u32>,
+    /// Without all the names, a fold cannot be told from the helpers that it calls.
+    is_well_named: bool,
+}
+
+struct Tracer {
+    coverage: Coverage,
+    /// The blocks that the next run is to report again.
+    sought: Vec<u32>,
+}
+
+impl Probe for Tracer {
+    fn begin(&mut self) {
+        self.coverage.begin();
+        self.coverage.renew(&self.sought);
+    }
+
+    fn end(&mut self) {
+        self.coverage.end();
+    }
+
+    fn wants_passes(&mut self) -> bool {
+        false
+    }
+
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        Some(&mut self.coverage)
+    }
+}
+
+impl Tracer {
+    /// In the order in which they were reached.
+    fn new_blocks(&mut self, stage: &mut Stage, text: &str) -> Vec<u32> {
+        let module = Module::parse_for(text.as_bytes(), Some(stage.target()));
+        let ran = module.ok().and_then(|module| stage.run(module, self).ok());
+        ran.map(|_| self.coverage.take_features()).unwrap_or_default()
+    }
+}
+
+/// Sends the reproducer's own blocks, and then those of them that few seeds reach.
+fn trace(settings: &Settings, text: &str, neighbours: &[&str], send: &dyn Fn(&Vec<u32>)) -> Option<()> {
+    let mut settings = settings.clone();
+    settings.oracle = None;
+    let mut stage = Stage::new(&settings).ok()?;
+    let coverage =
+        Some(settings.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
+    let mut tracer = Tracer { coverage, sought: Vec::new() };
+    neighbours.iter().for_each(|neighbour| _ = tracer.new_blocks(&mut stage, neighbour));
+    tracer.sought = tracer.new_blocks(&mut stage, text);
+    send(&tracer.sought);
+    let mut seeds = HashMap::<u32, u32>::new();
+    for seed in irmut_corpus::seeds(false) {
+        tracer
+            .new_blocks(&mut stage, seed.text)
+            .into_iter()
+            .for_each(|block| *seeds.entry(block).or_default() += 1);
+        tracer.sought.retain(|block| seeds.get(block) < Some(&SEEDS_ON_A_COMMON_BLOCK));
+    }
+    send(&tracer.sought);
+    Some(())
+}
+
+/// The innermost of a block's frames that is not a header's or a servant's.
+fn owner(frames: Vec<Frame>) -> Option<Frame> {
+    let is_in_header = |frame: &Frame| {
+        frame.source.as_ref().is_some_and(|source| source.contains(".h:") || !source.contains('.'))
+    };
+    let serves = |frame: &Frame| SERVANTS.iter().any(|start| frame.function.starts_with(start));
+    frames.into_iter().find(|frame| !is_in_header(frame) && !serves(frame))
+}
+
+impl Location {
+    /// `neighbours` are modules like `text` on which the faulty fold does not fire.
+    pub fn find(
+        settings: &Settings,
+        text: &str,
+        neighbours: &[&str],
+        limits: Limits,
+    ) -> Result<Option<Self>, RunError> {
+        let subject = &settings.subject;
+        subject.find_blocks();
+        let limits = Limits { time: limits.time.max(crate::DEFAULT_TIMEOUT), ..limits };
+        let child = child::run(limits, |parent| {
+            _ = trace(settings, text, neighbours, &|blocks| parent.send(blocks))
+        })?;
+        let among = |(blocks, is_well_named): (&Vec<u32>, bool)| {
+            let is_wanted = |frame: &Frame| subject.has_symbols_for(frame) == is_well_named;
+            let owners = subject.with_sources(&subject.frames_of_blocks(blocks)?).into_iter().map(owner);
+            let location =
+                Self::enclosing(blocks.iter().copied().zip(owners.map(|it| it.filter(is_wanted))))?;
+            Some(Self { is_well_named, ..location })
+        };
+        // The best is a fold's own function, by its name, and from the blocks that few seeds reach.
+        let choices = child.messages.iter().flat_map(|blocks| [(blocks, true), (blocks, false)]);
+        Ok(choices.filter_map(among).max_by_key(|location| (location.is_well_named, !location.is_driver())))
+    }
+
+    fn is_driver(&self) -> bool {
+        DRIVERS.iter().any(|end| self.frame.function.ends_with(end))
+    }
+
+    /// A fold matches, calls its helpers and builds its result, so its own blocks lie around theirs.
+    /// Its callers have new blocks only after it.
+    fn enclosing(blocks: impl Iterator<Item = (u32, Option<Frame>)>) -> Option<Self> {
+        let mut functions = BTreeMap::<String, (usize, usize, Self)>::new();
+        for (time, (block, frame)) in blocks.enumerate() {
+            let Some(frame) = frame else { continue };
+            let new =
+                || (time, time, Self { frame: frame.clone(), blocks: Vec::new(), is_well_named: false });
+            let (_, last, location) = functions.entry(frame.function.clone()).or_insert_with(new);
+            (*last, location.frame) = (time, frame);
+            location.blocks.push(block);
+        }
+        let merit = |(first, last, location): &(usize, usize, Self)| {
+            (!location.is_driver(), last - first, std::cmp::Reverse(*first))
+        };
+        functions.into_values().max_by_key(merit).map(|(.., location)| location)
+    }
+
+    /// Whether both took much the same path through one function of one build.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let shared = self.blocks.iter().filter(|block| other.blocks.contains(block)).count();
+        self.frame.function == other.frame.function && 2 * shared > self.blocks.len().max(other.blocks.len())
+    }
+
+    /// `None` if the library has no symbol table.
+    pub fn sentence(&self) -> Option<String> {
+        let Frame { function, source, .. } = &self.frame;
+        let source = source.as_ref().map(|source| format!(", near `{source}`")).unwrap_or_default();
+        (self.is_well_named && self.frame.is_named()).then(|| {
+            format!("The fault may lie in `{function}`{source}: this input reaches blocks there that its harmless neighbours do not.")
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! What more can be learnt of a reduced finding. It takes longer than a reduction, so a campaign
+//! does it only for a report that it writes.
+
+use irmut_ir::Module;
+use irmut_ir::isolate::{Ending, Limits};
+use irmut_subject::facts::rewrites_regions;
+use serde::{Deserialize, Serialize};
+
+use super::Case;
+use super::deadline::Deadline;
+use super::effect::optimized;
+use super::trial::{Line, Trial};
+use super::variants::{Aspect, Variant, sentences, variants};
+use crate::change::Change;
+use crate::location::Location;
+use crate::{Kind, Reduced, RunError, Severity, machine_check};
+
+/// A module that stayed larger has too many variants to try, and too many needs to name.
+const MAX_INSTRUCTIONS: usize = 40;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Study {
+    needs: Vec<String>,
+    pub location: Option<Location>,
+    confirmation: Option<String>,
+}
+
+impl Study {
+    pub fn sentences(&self) -> Vec<String> {
+        let suspect = self.location.as_ref().and_then(Location::sentence);
+        self.needs.iter().cloned().chain(suspect).chain(self.confirmation.clone()).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Tried {
+    Shows,
+    /// The pass does what it did, and this time that is right.
+    FoldsSoundly,
+    FoldsOtherwise,
+    /// It dies in another way.
+    Unknown,
+}
+
+fn change(trial: &mut Trial, case: &Case) -> Option<Change> {
+    let after = optimized(trial.stage(case)?, case)?.module?;
+    Some(Change::between(&Module::parse(&case.text).ok()?, &after))
+}
+
+/// As many as there is time for. A crash takes a new child for the rest.
+fn try_each(
+    trial: &mut Trial,
+    case: &Case,
+    variants: &[Variant],
+    folds: bool,
+    end: &Deadline,
+) -> Result<Vec<Tried>, RunError> {
+    let mut tried = Vec::new();
+    while tried.len() < variants.len() && !end.has_passed() {
+        let child = trial.in_child(case, end, |trial, parent| {
+            let own = folds.then(|| change(trial, case)).flatten();
+            for variant in &variants[tried.len()..] {
+                let case = Case { passes: case.passes.clone(), text: variant.text.clone() };
+                parent.send(&Line::Own(match trial.shows(&case, true, parent) {
+                    Some(_) => Tried::Shows,
+                    None if own
+                        .as_ref()
+                        .is_some_and(|own| change(trial, &case).is_some_and(|it| it.is_like(own))) =>
+                    {
+                        Tried::FoldsSoundly
+                    }
+                    None => Tried::FoldsOtherwise,
+                }));
+            }
+        })?;
+        let death = (child.ending != Ending::Finished).then(|| trial.died_of_it(&child));
+        tried.extend(child.messages.into_iter().filter_map(Line::own));
+        tried.extend(death.map(|is_the_bug| if is_the_bug { Tried::Shows } else { Tried::Unknown }));
+    }
+    Ok(tried)
+}
+
+pub(super) fn study(reduced: &Reduced, limits: Limits, end: &Deadline) -> Result<Study, RunError> {
+    let Reduced { settings, finding, .. } = reduced;
+    let case = Case { passes: reduced.passes.clone(), text: reduced.built_in_text.clone() };
+    let mut study = Study::default();
+    let Ok(module) = Module::parse(&case.text) else { return Ok(study) };
+    let mut trial = Trial::new(settings, finding, &module, limits);
+    if reduced.instructions > MAX_INSTRUCTIONS || trial.is_runaway() || !trial.calibrate(&case, end)? {
+        return Ok(study);
+    }
+    trial.look_harder();
+    trial.lower_the_bar();
+    let (variants, folds) = (variants(&module), settings.codegen.is_none() && finding.kind != Kind::Crash);
+    let tried = try_each(&mut trial, &case, &variants, folds, end)?;
+    if tried.len() < variants.len() {
+        return Ok(study);
+    }
+    let tried: Vec<_> = variants.iter().zip(tried).filter(|(_, tried)| *tried != Tried::Unknown).collect();
+    let aspects: Vec<(Aspect, _)> =
+        tried.iter().map(|(variant, tried)| (variant.without.clone(), *tried == Tried::Shows)).collect();
+    study.needs = sentences(&aspects);
+    let Some(result) = reduced.optimized.as_deref().filter(|_| folds) else { return Ok(study) };
+    let neighbours = tried.iter().filter(|(_, tried)| *tried == Tried::FoldsOtherwise);
+    let neighbours: Vec<_> = neighbours.map(|(variant, _)| &*variant.text).chain([result]).collect();
+    // In such a pass a location groups little, so it is only worth its time with a name.
+    if !rewrites_regions(&reduced.cause.place) || settings.subject.has_symbols() {
+        study.location = end.allow(|| Location::find(settings, &case.text, &neighbours, limits))?.flatten();
+    }
+    if finding.severity() == Severity::WrongValue {
+        study.confirmation =
+            end.allow(|| machine_check::confirmation(settings, &case.text, limits))?.flatten();
+    }
+    Ok(study)
+}
