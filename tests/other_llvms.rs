@@ -368,3 +368,10 @@ fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
     fs::write(lib.join("libLLVMCore.a"), "half written").unwrap();
     assert!(replay("--codegen").contains("cannot link them"));
 }
+
+#[test]
+fn a_pipeline_that_an_llvm_refuses_by_dying_is_no_finding() {
+    let Some(llvm) = llvm("23") else { return };
+    let ran = irmut(&["replay", "-", "--passes=default<Oz>", "--llvm", &llvm], ADD);
+    assert!(ran.status == Some(2) && ran.stderr.contains("Oz"), "{}{}", ran.stdout, ran.stderr);
+}

@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: invalid-ir
-; what: `x * 0.0` under a `select` becomes `copysign`, which is put after the `select`
-; thread: https://github.com/llvm/llvm-project/issues/180840
+; severity: crash
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/180840
+; what: `x * 0.0` under a `select` becomes `copysign`, which is put after the `select`
 ; witness: any x -> a float vs a use before its definition
 target triple = "x86_64-pc-linux-gnu"
 

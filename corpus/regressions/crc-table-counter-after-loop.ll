@@ -1,8 +1,9 @@
 ; passes: function(loop(loop-idiom))
 ; kind: miscompile
-; what: A CRC loop becomes a table look-up, and its counter ends at 1 instead of 8
+; severity: wrong-value
+; live: 22.1.8 23.1.3
 ; thread: https://github.com/llvm/llvm-project/issues/213080
-; live: 22.1.8
+; what: A CRC loop becomes a table look-up, and its counter ends at 1 instead of 8
 ; witness: x=0 -> 8 vs 1
 define i8 @f(i8 noundef %x) {
 entry:

@@ -1,9 +1,9 @@
 ; passes: function(loop(loop-idiom))
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: The table's index is not frozen, so poison becomes undefined behaviour
-; live: 22.1.8
 ; witness: x=poison -> poison vs undefined behaviour
-; note: The loop becomes a table look-up, and its index is not frozen.
 define i8 @f(i8 %x) {
 entry:
   br label %loop

@@ -1,10 +1,10 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: `ctlz(x & -x) ^ 32` becomes `cttz(x)` on `i33`, which needs a width that is a power of two
+; severity: wrong-value
+; live: 22.1.8 23.1.3
 ; thread: https://github.com/llvm/llvm-project/issues/200583
-; live: 22.1.8
+; what: `ctlz(x & -x) ^ 32` becomes `cttz(x)` on `i33`, which needs a width that is a power of two
 ; witness: x=6 -> 63 vs 1
-; note: The xor equals a subtraction only when the width is a power of two.
 define i33 @f(i33 %x) {
   %negated = sub i33 0, %x
   %lowest = and i33 %x, %negated

@@ -1,8 +1,9 @@
 ; passes: early-cse
 ; kind: invalid-ir
-; what: The constant folder gives a difference of two addresses, cast to vectors, the wrong type
-; thread: https://github.com/llvm/llvm-project/issues/181695
+; severity: crash
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/181695
+; what: The constant folder gives a difference of two addresses, cast to vectors, the wrong type
 ; witness: () -> zeros vs a <4 x i64>
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,9 +1,9 @@
 ; passes: vector-combine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: `or disjoint` moves before two `trunc`s, and keeps its flag
-; live: 22.1.8
 ; witness: x=y=<256, 0> -> zeros vs poison in lane 0
-; note: The or moves before the truncations, and keeps disjoint for bits that it never saw.
 target triple = "x86_64-unknown-linux-gnu"
 
 define <2 x i8> @f(<2 x i16> %x, <2 x i16> %y) {

@@ -1,9 +1,9 @@
 ; passes: function(loop(indvars))
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: A sum becomes `n * step`, which is poison for a poison step that was never added
-; live: 22.1.8
 ; witness: step=poison, n=0 -> 0 vs poison
-; note: The sum becomes n * step, although the step is never added when n is 0.
 define i8 @f(i8 %step, i8 noundef %n) {
 entry:
   br label %loop

@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: fine-print
+; live: 22.1.8 23.1.3
 ; what: `fabs` moves before `fpext`, which may set a NaN's sign again
-; live: 22.1.8
 ; witness: x=a NaN -> a positive NaN vs a NaN of either sign
 define float @f(half %x) {
   %wide = fpext half %x to float

@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: `fmod` of a NaN becomes `frem nnan`
-; thread: https://github.com/llvm/llvm-project/issues/199284
+; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/199284
+; what: `fmod` of a NaN becomes `frem nnan`
 ; witness: false -> a NaN vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,9 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: `fneg ninf` of `x - y` becomes `fsub ninf`, which is poison for `inf - inf`
-; live: 22.1.8
 ; witness: x=y=inf -> a NaN vs poison
-; note: The ninf was about the difference, and now also covers its operands.
 define float @f(float %x, float %y) {
   %difference = fsub float %x, %y
   %r = fneg ninf nsz float %difference

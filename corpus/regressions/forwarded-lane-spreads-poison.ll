@@ -1,8 +1,9 @@
 ; passes: gvn
 ; kind: miscompile
-; what: A stored lane is forwarded through a bitcast, so another lane's poison spoils it
+; severity: fine-print
+; live: 22.1.8 23.1.3
 ; thread: https://github.com/llvm/llvm-project/issues/209935
-; live: 22.1.8
+; what: A stored lane is forwarded through a bitcast, so another lane's poison spoils it
 ; witness: <-1, poison> -> -1 vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: crash
+; severity: crash
+; live: 22.1.8 23.1.3
 ; what: The constant folder dies of SIGSEGV on `frexp` of a vector made from an address
-; live: 22.1.8
 ; witness: () -> two vectors vs SIGSEGV in ConstantFoldCall
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: invalid-ir
-; what: A shuffle moves after `frexp`, and so is applied to a struct
-; thread: https://github.com/llvm/llvm-project/issues/176556
+; severity: crash
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/176556
+; what: A shuffle moves after `frexp`, and so is applied to a struct
 ; witness: any x -> two vectors vs a shuffle of a struct
 define { <4 x double>, <4 x i32> } @f(<4 x double> %x) {
   %splat = shufflevector <4 x double> %x, <4 x double> poison, <4 x i32> zeroinitializer

@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: The mask of a funnel shift's amount goes, and the argument keeps its `range`
-; live: 22.1.8
 ; witness: 127, -128, 0 -> 0 vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,7 +1,8 @@
 ; passes: loop-vectorize
 ; kind: miscompile
-; what: The steps of a vector induction get `nuw` from one of the two additions that make it up
+; severity: poison
 ; live: 22.1.8
+; what: The steps of a vector induction get `nuw` from one of the two additions that make it up
 ; witness: p, 0, -2 -> stores -6 vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: Two `ldexp` become one by the sum of their exponents, which wraps
-; thread: https://github.com/llvm/llvm-project/issues/199274
+; severity: wrong-value
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/199274
+; what: Two `ldexp` become one by the sum of their exponents, which wraps
 ; witness: 3.0 -> inf vs 0.0
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: A logical `or` is replaced by its second operand, which has a poison lane
-; live: 22.1.8
 ; witness: <0, 0> -> <true, true> vs <true, poison>
 target triple = "x86_64-pc-linux-gnu"
 

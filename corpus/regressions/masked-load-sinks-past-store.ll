@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: A masked load under a `select` is done again at the `select`, after a store to its memory
-; thread: https://github.com/llvm/llvm-project/issues/215453
+; severity: wrong-value
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/215453
+; what: A masked load under a `select` is done again at the `select`, after a store to its memory
 ; witness: p = q -> the old byte vs the new one
 target triple = "x86_64-pc-linux-gnu"
 

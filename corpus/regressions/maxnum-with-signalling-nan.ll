@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: `maxnum(maxnum(x, 0.0), sNaN)` becomes `x`
+; severity: fine-print
 ; live: 22.1.8
+; what: `maxnum(maxnum(x, 0.0), sNaN)` becomes `x`
 ; witness: -1.0 -> 0.0 or a NaN vs -1.0
 target triple = "x86_64-pc-linux-gnu"
 

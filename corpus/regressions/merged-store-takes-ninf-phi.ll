@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: Two stores are merged into one of a `phi` that has `ninf`
-; live: 22.1.8
 ; witness: inf, p, true -> stores inf vs poison
 target triple = "x86_64-pc-linux-gnu"
 

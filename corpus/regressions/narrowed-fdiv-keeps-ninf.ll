@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: A narrowed `fdiv` keeps `ninf`, though only the narrow quotient overflows
-; thread: https://github.com/llvm/llvm-project/issues/202489
+; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/202489
+; what: A narrowed `fdiv` keeps `ninf`, though only the narrow quotient overflows
 ; witness: 1e-45 -> inf vs poison
 target triple = "x86_64-pc-linux-gnu"
 

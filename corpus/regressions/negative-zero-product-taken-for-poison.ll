@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: `x * 0.0` is taken never to be -0.0, and so to break `nofpclass(nan pzero)`
-; live: 22.1.8
 ; witness: -1.0 -> -0.0 vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: invalid-ir
+; severity: crash
+; live: 22.1.8 23.1.3
 ; what: A comparison of addresses computes part of an offset after the sum that uses it
-; live: 22.1.8
 ; witness: any x -> an i1 vs a use before its definition
 target triple = "x86_64-pc-linux-gnu"
 

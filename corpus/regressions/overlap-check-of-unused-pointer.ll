@@ -1,9 +1,9 @@
 ; passes: loop-vectorize
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: The run-time check for overlap branches on a poison pointer that the loop never uses
-; live: 22.1.8
 ; witness: to=poison, no element is wanted -> returns vs undefined behaviour
-; note: The run-time check for overlap branches on a pointer that the loop never uses.
 target triple = "x86_64-unknown-linux-gnu"
 
 define void @f(ptr %to, ptr %from, i64 %n) {

@@ -1,9 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: `pow(8, x)` becomes `exp2(3 * x)`, and the product gets `ninf` though it may overflow
-; live: 22.1.8
 ; witness: x=-1.7e308 -> 0.0 vs poison
-; note: It becomes exp2(3 * x), and the product, which may overflow, gets the ninf.
 declare double @pow(double, double)
 
 define double @f(double %x) {

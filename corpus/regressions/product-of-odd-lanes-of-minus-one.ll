@@ -1,8 +1,9 @@
 ; passes: instcombine
 ; kind: miscompile
-; what: The product of an odd number of lanes of `sext i1` loses its sign
-; thread: https://github.com/llvm/llvm-project/issues/199401
+; severity: wrong-value
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/199401
+; what: The product of an odd number of lanes of `sext i1` loses its sign
 ; witness: <true> -> -1 vs 1
 target triple = "x86_64-pc-linux-gnu"
 

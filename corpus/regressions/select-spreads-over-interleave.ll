@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: A `select` moves after `vector.interleave2`, so its condition spoils the other operand's lanes
-; live: 22.1.8
 ; witness: poison -> <0, poison, 0, poison> vs all poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,8 +1,9 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
-; what: A copied lane joins a vector `fadd nnan`
-; thread: https://github.com/llvm/llvm-project/issues/198543
+; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/198543
+; what: A copied lane joins a vector `fadd nnan`
 ; witness: a NaN behind %p4 -> stores a NaN vs poison
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,9 +1,9 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
+; severity: fine-print
+; live: 22.1.8 23.1.3
 ; what: A copied lane is multiplied by 1.0, which may change a NaN's bits
-; live: 22.1.8
 ; witness: x=a signalling NaN -> the same bits in lane 3 vs a quiet NaN
-; note: A lane that is only copied is multiplied by 1.0, which need not keep a NaN's bits.
 target triple = "x86_64-unknown-linux-gnu"
 
 define <4 x float> @f(<4 x float> %v, float %x) {

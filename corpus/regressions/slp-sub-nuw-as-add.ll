@@ -1,10 +1,10 @@
 ; passes: slp-vectorizer
 ; kind: miscompile
-; what: `sub nuw x, 1` joins a vector `add` as `add nuw x, -1`
-; thread: https://github.com/llvm/llvm-project/issues/209023
+; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/209023
+; what: `sub nuw x, 1` joins a vector `add` as `add nuw x, -1`
 ; witness: x=6 -> 5 in lane 0 vs poison
-; note: Subtracting 1 becomes adding -1, and keeps nuw.
 target triple = "x86_64-unknown-linux-gnu"
 
 define <2 x i8> @f(i8 %x, i8 %y) {

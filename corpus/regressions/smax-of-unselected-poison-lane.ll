@@ -1,7 +1,8 @@
 ; passes: instcombine
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: A `select` becomes `smax`, which is poison in a lane that was not selected
-; live: 22.1.8
 ; witness: <0.0, -9.0> -> <1, -1> vs <1, poison>
 target triple = "x86_64-pc-linux-gnu"
 

@@ -1,9 +1,9 @@
 ; passes: simplifycfg<switch-to-lookup>
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: The table for a `switch` on `i4` has 15 entries and no range check
-; live: 22.1.8
 ; witness: x=-1 -> 0 vs poison
-; note: The table has 15 entries for the 16 values of an i4, and no range check.
 target triple = "x86_64-unknown-linux-gnu"
 
 define i4 @f(i4 %x) {

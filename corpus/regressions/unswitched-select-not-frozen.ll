@@ -1,9 +1,9 @@
 ; passes: function(loop-mssa(simple-loop-unswitch<nontrivial>))
 ; kind: miscompile
+; severity: poison
+; live: 22.1.8 23.1.3
 ; what: A `select` becomes a branch on a condition that is only partly frozen
-; live: 22.1.8
 ; witness: a=poison, b=false -> stores poison vs undefined behaviour
-; note: The select becomes a branch, but only one operand of its condition is frozen.
 define void @f(ptr %p, i8 %a, i1 %b, i8 %x, i1 %more) {
 entry:
   br label %loop

@@ -1,7 +1,8 @@
 ; codegen: -mtriple=x86_64-pc-linux-gnu -O2 -global-isel -global-isel-abort=0
 ; kind: miscompile
-; what: A global's entry in the GOT is taken for its address
+; severity: wrong-value
 ; live: 22.1.8
+; what: A global's entry in the GOT is taken for its address
 ; witness: () -> what @g holds vs SIGSEGV
 @g = global i32 0
 
