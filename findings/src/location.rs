@@ -128,7 +128,8 @@ impl Location {
             _ = trace(settings, text, neighbours, &|blocks| parent.send(blocks))
         })?;
         let among = |(blocks, is_well_named): (&Vec<u32>, bool)| {
-            let is_wanted = |frame: &Frame| subject.has_symbols_for(frame) == is_well_named;
+            let is_wanted =
+                |frame: &Frame| subject.has_symbols_for(frame) == is_well_named && !subject.is_stub(frame);
             let owners = subject.with_sources(&subject.frames_of_blocks(blocks)?).into_iter().map(owner);
             let location =
                 Self::enclosing(blocks.iter().copied().zip(owners.map(|it| it.filter(is_wanted))))?;

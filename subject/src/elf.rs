@@ -62,6 +62,15 @@ impl Image {
         self.elf().is_some_and(|elf| elf.symbol_table().is_some())
     }
 
+    /// Whether an offset is in the linker's stubs for calls to other files.
+    pub fn is_stub(&self, offset: u64) -> bool {
+        let holds_it = |section: object::Section<'_, '_>| {
+            section.name().is_ok_and(|name| name.starts_with(".plt"))
+                && (section.address()..section.address() + section.size()).contains(&offset)
+        };
+        self.elf().is_some_and(|elf| elf.sections().any(holds_it))
+    }
+
     /// The demangled name of the function at an offset, if the file has kept it.
     pub fn function_name(&self, offset: u64) -> Option<String> {
         let functions = self.functions.get_or_init(|| self.read_functions().unwrap_or_default());

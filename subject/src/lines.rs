@@ -62,6 +62,12 @@ impl Subject {
         self.code().iter().any(|image| frame.offset_in(image).is_some() && image.has_symbols())
     }
 
+    /// Whether a frame is only the linker's way to another function.
+    #[doc(hidden)]
+    pub fn is_stub(&self, frame: &Frame) -> bool {
+        self.code().iter().any(|image| frame.offset_in(image).is_some_and(|offset| image.is_stub(offset)))
+    }
+
     /// A frame for each of these blocks, as its coverage numbers them.
     #[doc(hidden)]
     pub fn frames_of_blocks(&self, blocks: &[u32]) -> Option<Vec<Frame>> {
