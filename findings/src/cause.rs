@@ -5,7 +5,7 @@ use std::fmt;
 
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::{FinePrint, Miscompile};
-use irmut_subject::facts::rewrites_regions;
+use irmut_subject::facts::{infers_attributes, rewrites_regions};
 use irmut_subject::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::{Finding, Kind, signature};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 3;
+pub(crate) const GROUPING: u32 = 4;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -152,6 +152,10 @@ pub(crate) fn cause_of(
         // A fatal error has its own words, so who called the function that raised it matters less.
         _ if finding.kind == Kind::Crash && finding.detail.contains("LLVM ERROR") => site(finding, 1),
         _ if finding.kind == Kind::Crash => crash_site(finding),
+        (Some(witness), Some(_)) if infers_attributes(place) => match culprit {
+            Some(culprit) => format!("infers {}", culprit.name),
+            None => witness.fault.name().to_owned(),
+        },
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),
         (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
         // Whichever instruction uses a value of the wrong type has a complaint of its own.

@@ -1,6 +1,6 @@
 //! One line about a reduced finding, to head an issue.
 
-use irmut_ir::Module;
+use irmut_ir::{Module, Opcode};
 use irmut_oracle::{Fault, FinePrint, Miscompile};
 use irmut_subject::facts::{rewrites_regions, title_name};
 use irmut_subject::message::ASSERTION;
@@ -16,7 +16,11 @@ const MAX_OPERATIONS: usize = 4;
 /// All that a module computes.
 pub(crate) fn whole_pattern(module: &Module) -> String {
     let all: Vec<_> = computing(module).collect();
-    Some(pattern(&all, &all)).filter(|text| !text.is_empty()).unwrap_or("a trivial function".to_owned())
+    match pattern(&all, &all) {
+        text if !text.is_empty() => text,
+        _ if all.iter().any(|it| it.opcode() == Opcode::Br) => "branches".to_owned(),
+        _ => "a trivial function".to_owned(),
+    }
 }
 
 fn has_a_loop(module: &Module) -> bool {

@@ -12,6 +12,8 @@ enum Fact {
     IgnoresTarget,
     /// It rewrites a whole loop or tree, whichever operations are in it.
     RewritesRegions,
+    /// Its work is to deduce attributes, whichever operations it deduces them from.
+    InfersAttributes,
     /// It stands for a whole pipeline.
     IsPipeline,
     /// No standard pipeline or back end runs it by default, so few would fix it soon.
@@ -45,6 +47,9 @@ const FACTS: &[(&str, Fact)] = &[
     ("licm", Fact::RewritesRegions),
     ("sroa", Fact::RewritesRegions),
     ("tailcallelim", Fact::RewritesRegions),
+    ("attributor*", Fact::InfersAttributes),
+    ("*function-attrs*", Fact::InfersAttributes),
+    ("inferattrs", Fact::InfersAttributes),
     ("attributor*", Fact::Experimental),
     ("dfa-jump-threading", Fact::Experimental),
     ("guard-widening", Fact::Experimental),
@@ -92,6 +97,11 @@ pub fn rewrites_regions(pass: &str) -> bool {
     holds(Fact::RewritesRegions, pass)
 }
 
+/// Whether a pass's work is to deduce attributes.
+pub fn infers_attributes(pass: &str) -> bool {
+    holds(Fact::InfersAttributes, pass)
+}
+
 /// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
 pub fn has_standard_pipeline(pipeline: &str) -> bool {
     Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::IsPipeline, pass))
@@ -124,6 +134,7 @@ const TITLE_WORDS: &[&str] = &[
     "IRCE",
     "LCSSA",
     "LICM",
+    "LNICM",
     "NVPTX64",
     "RISCV32",
     "RISCV64",
@@ -139,9 +150,12 @@ const TITLE_WORDS: &[&str] = &[
     "Float2Int",
     "GlobalDCE",
     "GlobalOpt",
+    "HotColdSplit",
     "IndVars",
+    "InferAttrs",
     "InstCombine",
     "InstSimplify",
+    "IROutliner",
     "MemCpyOpt",
     "Mem2Reg",
     "MergeFunc",
@@ -159,6 +173,8 @@ pub fn title_name(name: &str) -> String {
         Some(&known) => known.to_owned(),
         None => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
     };
+    // LLVM gives some passes only the name of their class.
+    let name = name.strip_suffix("Pass").unwrap_or(name);
     name.replace("x86_64", "x86").replace("armv7", "arm").split('-').map(word).collect()
 }
 
@@ -180,7 +196,7 @@ mod tests {
             has_standard_pipeline("sroa,thinlto-pre-link<O2>") && !has_standard_pipeline("loop-unroll<O3>")
         );
         assert!(rewrites_regions("simple-loop-unswitch") && !rewrites_regions("inline-x"));
-        let titles = ["instcombine", "slp-vectorizer", "x86_64", "my-pass"].map(title_name);
-        assert_eq!(titles, ["InstCombine", "SLPVectorizer", "X86", "MyPass"]);
+        let titles = ["instcombine", "slp-vectorizer", "x86_64", "my-pass", "FlattenCFGPass"].map(title_name);
+        assert_eq!(titles, ["InstCombine", "SLPVectorizer", "X86", "MyPass", "FlattenCFG"]);
     }
 }
