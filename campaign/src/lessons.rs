@@ -9,6 +9,7 @@ use irmut_findings::{Lesson, Reaction};
 use irmut_harness::Settings;
 use irmut_ir::Module;
 use irmut_mutation::Exclusions;
+use irmut_subject::facts::lacks_exceptions;
 
 use crate::folder::{Folder, Pending};
 
@@ -31,6 +32,9 @@ pub struct Learnt {
 impl Learnt {
     pub fn new(lessons: &[Lesson], settings: &Settings, triple: &str) -> Self {
         let (mut learnt, mut refused) = (Self::default(), Exclusions::default());
+        if settings.codegen.is_none() && lacks_exceptions(&settings.passes) {
+            refused = "invoke".parse().expect("an instruction's name");
+        }
         let holds = |lesson: &&Lesson| {
             settings.codegen.as_ref().is_some_and(|codegen| lesson.holds_for(triple, codegen))
         };

@@ -69,7 +69,7 @@ impl PipelineState {
                     due: stop.map_or(Due::EQUAL, |stop| Due { share: stop.share, adapts: true, earns }),
                     run_time: Duration::from_millis(1),
                     takes_scalable_vectors: harness.takes_scalable_vectors(),
-                    learnt: Learnt::default(),
+                    learnt: Learnt::new(&[], harness.settings(), harness.target().triple()),
                     harness,
                     label: xxh3_64(name.as_bytes()) as u32,
                     name,

@@ -90,6 +90,7 @@ pub mod sweep {
         ("wrap-flags", 12),
         ("exact", 12),
         ("poison-flags", 14),
+        ("common-flag", 14),
         ("retype", 16),
         ("resize", 10),
         ("constant", 10),

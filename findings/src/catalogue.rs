@@ -7,11 +7,12 @@ use std::time::Duration;
 use irmut_corpus::{REGRESSIONS, Seed};
 use irmut_ir::Module;
 use irmut_subject::Passes;
-use irmut_subject::facts::{FOLD_COUNTED_PASS, rewrites_regions};
+use irmut_subject::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Families, computing, families};
 use crate::known::TIMEOUT;
+use crate::pattern::words;
 use crate::{Header, Reduced, Reducer, RunError};
 
 /// Learning a known bug's cause takes a few runs, so only the closest are tried.
@@ -59,19 +60,28 @@ impl fmt::Display for KnownBug {
 #[derive(Default)]
 pub(crate) struct Catalogue(HashMap<&'static str, Option<Reduced>>);
 
-fn operations(module: &Module) -> Families {
-    families(&computing(module).collect::<Vec<_>>())
+/// Its operations, and for a back end its types and globals, which matter as much there.
+fn traits(module: &Module, is_for_back_end: bool) -> Families {
+    let mut traits = families(&computing(module).collect::<Vec<_>>());
+    if is_for_back_end {
+        traits.extend(words(module));
+        traits.extend((!module.globals().is_empty()).then(|| "a global".to_owned()));
+    }
+    traits
 }
 
-/// The percentage of their operations that they share, if the regression runs where the finding lies.
+/// The percentage of their traits that they share, if the regression runs where the finding lies.
 fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usize> {
     let header = Header::parse(regression.text.as_bytes()).ok()?;
     let is_there = match (&header.codegen, &reduced.codegen) {
         (Some(_), Some(_)) => header.triple?.split('-').next() == reduced.triple.split('-').next(),
-        (None, None) => Passes::parse(&header.passes?).names().contains(&&*reduced.cause.place),
+        (None, None) => Passes::parse(&header.passes?)
+            .names()
+            .into_iter()
+            .any(|pass| engine(pass) == engine(&reduced.cause.place)),
         _ => false,
     };
-    let theirs = operations(&is_there.then(|| Module::parse(regression.text).ok())??);
+    let theirs = traits(&is_there.then(|| Module::parse(regression.text).ok())??, reduced.codegen.is_some());
     let share = 100 * (own.intersection(&theirs).count() + 1) / (own.union(&theirs).count() + 1);
     // instcombine alone has dozens.
     Some(share).filter(|&share| share >= 40 || reduced.cause.place != FOLD_COUNTED_PASS)
@@ -80,7 +90,9 @@ fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usiz
 impl Catalogue {
     /// The known bug that has the cause of `reduced`, or lies in the same place.
     pub fn look_up(&mut self, reduced: &Reduced) -> Result<Option<KnownBug>, RunError> {
-        let own = Module::parse(&reduced.built_in_text).map(|module| operations(&module)).unwrap_or_default();
+        let own = Module::parse(&reduced.built_in_text)
+            .map(|module| traits(&module, reduced.codegen.is_some()))
+            .unwrap_or_default();
         let mut candidates: Vec<_> =
             REGRESSIONS.iter().filter_map(|it| Some((likeness(it, reduced, &own)?, it))).collect();
         candidates.sort_by_key(|(share, _)| std::cmp::Reverse(*share));
@@ -97,7 +109,7 @@ impl Catalogue {
                 };
                 self.0.insert(regression.name, shown);
             }
-            if self.0[regression.name].as_ref().is_some_and(|known| known.cause == reduced.cause) {
+            if self.0[regression.name].as_ref().is_some_and(|known| known.cause.is_one_with(&reduced.cause)) {
                 return Ok(Some(KnownBug::of(regression)));
             }
         }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use irmut_ir::{Module, Opcode};
+use irmut_ir::{Instruction, Module, Opcode};
 use irmut_oracle::{FinePrint, Miscompile};
-use irmut_subject::facts::{infers_attributes, rewrites_regions};
+use irmut_subject::facts::{checks_overlap, engine, infers_attributes, rewrites_regions};
 use irmut_subject::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,12 @@ pub(crate) const GROUPING: u32 = 4;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
+
+/// Parts of messages for which SelectionDAG's legaliser is to blame, whichever back end it serves. The
+/// second is a constant that it gave a float's type.
+const LEGALISER_FAULTS: [&str; 2] = ["this operator", "Cannot select: Constant "];
+
+const BRANCH_ON_POISON: &str = "a branch on poison";
 
 /// The key by which findings are grouped.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,6 +45,16 @@ impl Cause {
         let place: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
         let hash = xxhash_rust::xxh3::xxh3_64(self.to_string().as_bytes());
         format!("{}-{place}-{:08x}", self.kind.name(), hash >> 32)
+    }
+
+    /// Whether they are the same, or differ only in places that share the code at fault.
+    pub(crate) fn is_one_with(&self, other: &Self) -> bool {
+        let is_in_the_legaliser =
+            self.kind == Kind::Crash && LEGALISER_FAULTS.iter().any(|words| self.what.contains(words));
+        let is_in_an_overlap_check =
+            self.what == BRANCH_ON_POISON && checks_overlap(&self.place) && checks_overlap(&other.place);
+        (self.kind, &self.what) == (other.kind, &other.what)
+            && (engine(&self.place) == engine(&other.place) || is_in_the_legaliser || is_in_an_overlap_check)
     }
 }
 
@@ -87,6 +103,10 @@ fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -
     // These come of how the pass treats any float operation.
     match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
         (Some(FinePrint::NanBits | FinePrint::SignallingNan), _) => return "a NaN's bits".to_owned(),
+        // A check or a test that the pass made up lacks a `freeze`, whatever the loop computes.
+        (None, None) if witness.origin.as_deref().is_some_and(|it| signature::operation(it) == "br") => {
+            return BRANCH_ON_POISON.to_owned();
+        }
         (_, Some("nnan" | "ninf")) if witness.origin.as_deref().is_some_and(|it| !it.contains("call ")) => {
             return "nnan or ninf on arithmetic".to_owned();
         }
@@ -123,6 +143,16 @@ fn of_fold(symptom: &str, Change { removed, added, context, rests_on_float_bits 
     }
 }
 
+fn names_a_missing_lane(instruction: Instruction<'_>) -> bool {
+    let index = match instruction.opcode() {
+        Opcode::ExtractElement => instruction.operand(1),
+        Opcode::InsertElement => instruction.operand(2),
+        _ => return false,
+    };
+    let lanes = instruction.operand(0).ty().lanes().unwrap_or_default();
+    index.as_int().is_some_and(|index| !(0..lanes.into()).contains(&index))
+}
+
 /// The cause of a reduced finding. `change` is `None` if the passes did not finish.
 pub(crate) fn cause_of(
     finding: &Finding,
@@ -141,6 +171,13 @@ pub(crate) fn cause_of(
             true => crash_site(finding),
             false => crash_message(finding),
         },
+        // It reads beyond an array, and where that kills it is chance.
+        _ if finding.kind == Kind::Crash
+            && finding.detail.lines().count() == 1
+            && module.instructions().any(names_a_missing_lane) =>
+        {
+            "a lane that the vector does not have".to_owned()
+        }
         // A jump to a wild address leaves no frames.
         _ if finding.kind == Kind::Crash && finding.backtrace.is_empty() => {
             format!("{} on [{operations}]", crash_message(finding))
@@ -157,6 +194,17 @@ pub(crate) fn cause_of(
             None => witness.fault.name().to_owned(),
         },
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),
+        // Any fold can trust the analysis that overlooks `nsz`.
+        (Some(witness), Some(_))
+            if witness.fine_print == Some(FinePrint::ZeroSign)
+                && !culprit.is_some_and(|it| it.name == "nsz" && !it.is_unmoved()) =>
+        {
+            "the sign of a zero under nsz".to_owned()
+        }
+        // A fold that forgets a call's attributes is not one that goes wrong without any.
+        (Some(witness), Some(change)) if culprit.is_some_and(|culprit| !culprit.is_a_flag()) => {
+            of_fold(&format!("{} by an attribute", witness.fault.name()), change)
+        }
         (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
         // Whichever instruction uses a value of the wrong type has a complaint of its own.
         (None, Some(change)) if complaint().contains("type") && change.removed.contains("load") => {

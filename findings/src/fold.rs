@@ -41,6 +41,19 @@ pub(crate) struct Culprit {
     pub fate: String,
 }
 
+const UNMOVED: &str = "wrongly keeps";
+
+impl Culprit {
+    /// Whether the source has it on the same operation.
+    pub fn is_unmoved(&self) -> bool {
+        self.fate.starts_with(UNMOVED)
+    }
+
+    pub fn is_a_flag(&self) -> bool {
+        Flags::from_name(&self.name.to_uppercase()).is_some()
+    }
+}
+
 /// Each flag with its name. `inbounds` stands for the `nusw` that it implies.
 pub(crate) fn flags_of(instruction: Instruction<'_>) -> Vec<(String, Flags)> {
     let mut flags = instruction.flags();
@@ -140,7 +153,7 @@ pub(crate) fn promises(module: &Module) -> Vec<(String, Option<Instruction<'_>>,
 fn fate(name: &str, holder: Option<Instruction<'_>>, before: &Module, changed: &Changed<'_, '_>) -> String {
     let earlier: Vec<_> = promises(before).into_iter().filter(|promise| promise.0 == name).collect();
     let Some(holder) = holder else {
-        return format!("{} {name}", if earlier.is_empty() { "gets" } else { "wrongly keeps" });
+        return format!("{} {name}", if earlier.is_empty() { "gets" } else { UNMOVED });
     };
     let (op, mut holders) = (operation(holder), earlier.iter().filter_map(|promise| promise.1));
     let width = |it: Instruction<'_>| it.operands().next().and_then(|operand| operand.ty().lane_bits());
@@ -150,7 +163,7 @@ fn fate(name: &str, holder: Option<Instruction<'_>>, before: &Module, changed: &
         }
         Some(old) if width(holder) < width(old) => format!("keeps {name} when narrowed"),
         Some(old) if width(holder) > width(old) => format!("keeps {name} when widened"),
-        Some(_) => format!("wrongly keeps {name} on {op}"),
+        Some(_) => format!("{UNMOVED} {name} on {op}"),
         None if holders.any(|old| changed.removed.contains(&old)) => format!("moves {name} to {op}"),
         None => format!("adds {name} to {op}"),
     }

@@ -65,7 +65,8 @@ impl Known {
 
     /// The name of the known bug with this cause.
     pub fn name_of(&self, cause: &Cause) -> Option<&str> {
-        self.names.get(cause).map(String::as_str)
+        let shared = self.names.iter().filter(|(known, _)| known.is_one_with(cause)).map(|(_, name)| name);
+        self.names.get(cause).or_else(|| shared.min()).map(String::as_str)
     }
 
     /// Reduces a [vetted](irmut_ir::Reader::vet) input in child processes, and names the known bug that it shows.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use irmut_harness::{Harness, Settings, Subject};
+use irmut_subject::facts::{is_experimental, rewrites_regions};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
@@ -238,7 +239,7 @@ impl Store {
         // The user may have removed a folder since.
         self.records.retain(|old| self.findings.join(&old.id).exists());
         let mut position =
-            self.records.iter().position(|old| old.causes().any(|cause| *cause == reduced.cause));
+            self.records.iter().position(|old| old.causes().any(|cause| cause.is_one_with(&reduced.cause)));
         let is_worth_a_report = |stored: &Record| self.is_better(&Record::new(reduced, 1), stored);
         if position.is_none_or(|position| is_worth_a_report(&self.records[position])) {
             self.reducer.study(reduced)?;
@@ -277,7 +278,9 @@ impl Store {
     fn is_better(&self, new: &Record, stored: &Record) -> bool {
         // One cause can hold an old bug and a new one, and the new one is what the user is after.
         let rank = |record: &Record| {
-            (record.baseline != Some(Novelty::New), Reverse(record.severity()), record.instructions)
+            let (is_new, is_experimental) =
+                (record.baseline == Some(Novelty::New), is_experimental(&record.cause.place));
+            (!is_new, Reverse(record.severity()), is_experimental, record.instructions)
         };
         let is_lost =
             self.findings.join(&stored.id).join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
@@ -379,7 +382,7 @@ pub(crate) fn read_records(campaign_dir: &Path) -> Result<Vec<(PathBuf, ReadReco
 fn lie_together(one: &Record, other: &Record) -> bool {
     let locations = one.location.as_ref().zip(other.location.as_ref());
     // A loop or a tree takes one path through its pass, whichever step then goes wrong.
-    let may_differ = !irmut_subject::facts::rewrites_regions(&one.cause.place);
+    let may_differ = !rewrites_regions(&one.cause.place);
     (&one.build_id, one.baseline) == (&other.build_id, other.baseline)
         && (may_differ || one.severity() == other.severity())
         && locations.is_some_and(|(one, other)| one.is_same(other))

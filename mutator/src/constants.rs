@@ -102,7 +102,12 @@ impl<'m> Mutation<'m> {
         let rng = self.rng();
         let bit = || {
             if rng.chance(35) {
-                rng.choose(&[7, 8, 15, 16, 31, 32, bits / 2]) % bits
+                // Beyond 64 bits, code that keeps a constant in one word loses the rest.
+                rng.choose(&if bits > 64 {
+                    [31, 32, 63, 63, 64, 64, bits / 2]
+                } else {
+                    [7, 8, 15, 16, 31, 32, bits / 2]
+                }) % bits
             } else {
                 rng.between(0, bits - 1)
             }

@@ -9,6 +9,7 @@ mod attributes;
 mod branch;
 mod call;
 mod code;
+mod common_flag;
 mod constant;
 mod delete;
 mod denan;
@@ -117,6 +118,7 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(fold_branch::FoldBranch, 12)?;
     table.register(prune::Prune, 25)?;
     table.register(excerpt::Excerpt, 30)?;
+    table.register(common_flag::CommonFlag, 10)?;
     table.register(recast::Recast, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
     for (name, weight) in BACK_END_WEIGHTS {

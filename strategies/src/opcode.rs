@@ -18,7 +18,10 @@ impl Strategy for ChangeOpcode {
         let old = mutation.pick_instruction(|old| {
             alternatives(old).next().is_some() && mutation.may_grow(old.function())
         })?;
-        let name = mutation.rng().pick(alternatives(old))?;
+        let rng = mutation.rng();
+        let twins = TWINS.iter().find(|twins| twins.contains(&name_of(old)) && rng.chance(PERCENT_TWINS));
+        let name =
+            rng.pick(alternatives(old).filter(|other| twins.is_none_or(|twins| twins.contains(other))))?;
         let builder = mutation.module().before(old);
         let operands: Vec<_> = old.operands().take(old.input_count()).collect();
         let new = match Opcode::from_name(name) {
@@ -55,18 +58,42 @@ const FAMILIES: &[&[&str]] = &[
       "llvm.vector.reduce.smin", "llvm.vector.reduce.smax", "llvm.vector.reduce.umin", "llvm.vector.reduce.umax"],
 ];
 
-fn alternatives(old: Instruction<'_>) -> impl Iterator<Item = &'static str> {
-    let name = if old.opcode() == Opcode::Call && !old.is_musttail() {
-        old.intrinsic().unwrap_or_default()
+/// Parts of the large families that one fold tends to handle, each in a case of its own.
+const TWINS: &[&[&str]] = &[
+    &["add", "sub"],
+    &["and", "or", "xor"],
+    &["shl", "lshr", "ashr"],
+    &["udiv", "sdiv", "urem", "srem"],
+    &["llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax"],
+    &["llvm.uadd.sat", "llvm.usub.sat", "llvm.sadd.sat", "llvm.ssub.sat"],
+    &["fadd", "fsub"],
+    &["fmul", "fdiv"],
+    &["llvm.minnum", "llvm.maxnum", "llvm.minimum", "llvm.maximum"],
+];
+
+const PERCENT_TWINS: u32 = 40;
+
+fn name_of(instruction: Instruction<'_>) -> &'static str {
+    if instruction.opcode() == Opcode::Call && !instruction.is_musttail() {
+        instruction.intrinsic().unwrap_or_default()
     } else {
-        old.opcode().name()
-    };
+        instruction.opcode().name()
+    }
+}
+
+/// A value that is a divisor or a shift amount already is no worse as another.
+fn alternatives(old: Instruction<'_>) -> impl Iterator<Item = &'static str> {
+    let name = name_of(old);
     let family = FAMILIES.iter().find(|family| family.contains(&name)).copied().unwrap_or_default();
     family.iter().copied().filter(move |&other| {
         other != name
             && match Opcode::from_name(other) {
-                Some(opcode) if opcode.is_int_division() => Role::Divisor.accepts(old.operand(1)),
-                Some(opcode) if opcode.is_shift() => Role::ShiftAmount.accepts(old.operand(1)),
+                Some(opcode) if opcode.is_int_division() => {
+                    old.opcode().is_int_division() || Role::Divisor.accepts(old.operand(1))
+                }
+                Some(opcode) if opcode.is_shift() => {
+                    old.opcode().is_shift() || Role::ShiftAmount.accepts(old.operand(1))
+                }
                 _ => true,
             }
     })
@@ -96,6 +123,12 @@ mod tests {
             200,
             &FAMILIES[2][1..],
         );
+    }
+
+    #[test]
+    fn a_computed_divisor_stays_one() {
+        let input = function("i8 %x, i8 %y", "%d = freeze i8 %y; %r = udiv i8 %x, %d");
+        assert_sweep_sees(&ChangeOpcode, &input, 200, &["sdiv", "urem", "srem"]);
     }
 
     #[test]

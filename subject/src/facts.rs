@@ -14,6 +14,10 @@ enum Fact {
     RewritesRegions,
     /// Its work is to deduce attributes, whichever operations it deduces them from.
     InfersAttributes,
+    /// It is for targets without exceptions, and breaks any `invoke`.
+    LacksExceptions,
+    /// It has a loop's pointers checked for overlap at run time, by code that all such passes share.
+    ChecksOverlap,
     /// It stands for a whole pipeline.
     IsPipeline,
     /// No standard pipeline or back end runs it by default, so few would fix it soon.
@@ -50,6 +54,11 @@ const FACTS: &[(&str, Fact)] = &[
     ("attributor*", Fact::InfersAttributes),
     ("*function-attrs*", Fact::InfersAttributes),
     ("inferattrs", Fact::InfersAttributes),
+    ("structurizecfg", Fact::LacksExceptions),
+    ("loop-distribute", Fact::ChecksOverlap),
+    ("loop-load-elim", Fact::ChecksOverlap),
+    ("loop-vectorize", Fact::ChecksOverlap),
+    ("loop-versioning*", Fact::ChecksOverlap),
     ("attributor*", Fact::Experimental),
     ("dfa-jump-threading", Fact::Experimental),
     ("guard-widening", Fact::Experimental),
@@ -102,6 +111,27 @@ pub fn infers_attributes(pass: &str) -> bool {
     holds(Fact::InfersAttributes, pass)
 }
 
+/// Whether a pipeline has a pass that is not meant for code with exceptions.
+pub fn lacks_exceptions(pipeline: &str) -> bool {
+    Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::LacksExceptions, pass))
+}
+
+/// Whether a pass has a loop's pointers checked for overlap at run time.
+pub fn checks_overlap(pass: &str) -> bool {
+    holds(Fact::ChecksOverlap, pass)
+}
+
+/// The pass whose code does this one's work, which for most is itself.
+pub fn engine(pass: &str) -> &str {
+    match pass {
+        "attributor-cgscc" | "attributor-light" | "attributor-light-cgscc" => "attributor",
+        "always-inline" | "module-inline" => "inline",
+        "lnicm" => "licm",
+        "loop-unroll-full" => "loop-unroll",
+        _ => pass,
+    }
+}
+
 /// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
 pub fn has_standard_pipeline(pipeline: &str) -> bool {
     Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::IsPipeline, pass))
@@ -145,6 +175,7 @@ const TITLE_WORDS: &[&str] = &[
     "X86",
     "ArgPromotion",
     "CodeGenPrepare",
+    "ConstHoist",
     "ConstMerge",
     "DeadArgElim",
     "Float2Int",
@@ -165,6 +196,7 @@ const TITLE_WORDS: &[&str] = &[
     "Reg2Mem",
     "SimplifyCFG",
     "TailCallElim",
+    "TypePromotion",
 ];
 
 /// A pass or an architecture as the titles of LLVM's issues have it, such as `InstCombine`.

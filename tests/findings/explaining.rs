@@ -134,3 +134,34 @@ fn real_bugs_are_named_known_and_grouped_by_their_place() {
         "{report}"
     );
 }
+
+#[test]
+fn one_bug_has_one_report_whichever_pass_back_end_or_frame_shows_it() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let out = tempfile::tempdir().unwrap();
+    let id = |arguments: &[&str], text: &str| stored(out.path(), arguments, text).0.id;
+    let wide_exponent =
+        "define float @f(i256 %n, float %x) { %r = call float @llvm.ldexp(float %x, i256 %n) ret float %r }";
+    let on = |triple| id(&["--codegen", "--mtriple", triple], wide_exponent);
+    assert_eq!(on("aarch64"), on("riscv64"));
+
+    let hoisted = regression("licm-keeps-samesign");
+    assert_eq!(id(&["--passes=loop-mssa(lnicm)"], &hoisted), id(&["--passes=loop-mssa(licm)"], &hoisted));
+    assert!(stored(out.path(), &["--passes=loop-mssa(lnicm)"], &hoisted).0.title.starts_with("[LICM]"));
+
+    let zero = |user| {
+        format!(
+            "define float @f(float %x) {{ %a = call nsz float @llvm.fabs(float %x) %r = {user} ret float %r }}"
+        )
+    };
+    let on = |user| id(&["--passes=instcombine"], &zero(user));
+    assert_eq!(on("fadd float 0.0, %a"), on("call float @llvm.copysign(float %a, float 0.0)"));
+
+    let lane =
+        |ty, index| format!("define i8 @f({ty} %x) {{ %r = extractelement {ty} %x, {index} ret i8 %r }}");
+    let crash = id(&["--passes=scalarizer"], &lane("<1 x i8>", "i32 -1"));
+    let record = fs::read_to_string(out.path().join("findings").join(crash).join("finding.json")).unwrap();
+    assert!(record.contains("a lane that the vector does not have"), "{record}");
+}
