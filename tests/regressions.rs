@@ -86,7 +86,7 @@ fn llvms_own_tools_show_each() {
             (Some(flags), _) => ("llc", format!("{flags} -verify-machineinstrs")),
             // Without this, opt also aborts on harmless input.
             (_, Some("instcombine")) => ("opt", "-S -passes=instcombine<no-verify-fixpoint>".to_owned()),
-            (_, passes) => ("opt", format!("-S -passes={}", passes.unwrap())),
+            (_, passes) => ("opt", format!("-S -codegen-opt-level=2 -passes={}", passes.unwrap())),
         };
         let options = bug.header("options").unwrap_or_default().split_whitespace();
         let arguments: Vec<_> = flags.split(' ').chain(options).chain(["--disable-symbolication"]).collect();

@@ -2,14 +2,18 @@
 //! their fold fires, and most edits stop it from firing. So only the steps after which it still does are kept.
 
 use irmut_coverage::Guidance;
-use irmut_ir::Template;
+use irmut_ir::{Module, Template};
 use libafl::Error;
 
 use crate::board::{Lineage, MAX_STEPS};
 use crate::costly::Admitted;
 use crate::runner::{Run, RunEnd};
-use crate::tuning::sweep::{GROWTH, PERCENT_DOUBLE_STEPS, PERCENT_OF_TURNS};
+use crate::tuning::sweep::{GROWTH, PERCENT_DOUBLE_STEPS, PERCENT_KEEPING_A_FLAG, PERCENT_OF_TURNS};
 use crate::worker::Worker;
+
+fn flag_count(module: &Module) -> u32 {
+    module.instructions().map(|instruction| instruction.flags().bits().count_ones()).sum()
+}
 
 impl Worker<'_> {
     pub(crate) fn is_due_a_sweep(&self, parent: Admitted) -> bool {
@@ -68,7 +72,8 @@ impl Worker<'_> {
                 self.keep(lineage.pipeline, &run, &mutant.module.to_bitcode(), true)?;
             }
             let is_fit = !run.is_inconclusive && mutant.module.instructions().count() <= size + GROWTH;
-            if is_fit && stays(self, &run) {
+            let is_as_plain = flag_count(&mutant.module) <= flag_count(&current.module);
+            if is_fit && (is_as_plain || self.rng.chance(PERCENT_KEEPING_A_FLAG)) && stays(self, &run) {
                 current = mutant;
             }
         }

@@ -80,13 +80,15 @@ pub mod sweep {
     pub const PERCENT_OF_TURNS: u32 = 50;
     /// Some edits break a fold unless a second goes with them.
     pub const PERCENT_DOUBLE_STEPS: u32 = 20;
+    /// Each flag makes more of the source poison, which hides a bug. So most are only tried, one at a time.
+    pub const PERCENT_KEEPING_A_FLAG: u32 = 25;
     /// The instructions that a walk may add. With more, most steps would land beside the fold.
     pub const GROWTH: usize = 2;
     /// The new blocks that are kept with a find, to choose from.
     pub const GOALS: usize = 4;
     /// Factors on the strategies that leave a fold's shape as it is.
     pub const EMPHASIS: &[(&str, u32)] = &[
-        ("fast-math", 12),
+        ("fast-math", 24),
         ("wrap-flags", 12),
         ("exact", 12),
         ("poison-flags", 14),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use irmut_ir::{Instruction, Module, Opcode};
 use irmut_oracle::{FinePrint, Miscompile};
-use irmut_subject::facts::{checks_overlap, engine, infers_attributes, rewrites_regions};
+use irmut_subject::facts::{checks_overlap, engine, infers_attributes, is_experimental, rewrites_regions};
 use irmut_subject::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
@@ -193,6 +193,10 @@ pub(crate) fn cause_of(
             Some(culprit) => format!("infers {}", culprit.name),
             None => witness.fault.name().to_owned(),
         },
+        // A pass that is still being written tends to drop none of them.
+        (Some(_), Some(_)) if is_experimental(place) && culprit.is_some_and(Culprit::is_unmoved) => {
+            "keeps a promise".to_owned()
+        }
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),
         // Any fold can trust the analysis that overlooks `nsz`.
         (Some(witness), Some(_))

@@ -54,6 +54,21 @@ fn a_lane_mask_for_no_trips_is_poison_before_22() {
 }
 
 #[test]
+fn nsz_on_a_maximum_only_orders_opposite_zeros_either_way() {
+    let pair = |other: &str| {
+        let side = |name, flag| {
+            format!(
+                "define half @{name}(half %x) {{ %r = call {flag} half @llvm.maximum.f16(half %x, half {other})\n ret half %r }}\n"
+            )
+        };
+        side("src", "") + &side("tgt", "nsz")
+    };
+    for major in [22, 23] {
+        assert_eq!(["-1.0", "0.0"].map(|other| is_ok_under(major, &pair(other))), [true, false]);
+    }
+}
+
+#[test]
 fn nsz_frees_the_sign_of_a_result_before_23() {
     let absolute = |source: &str, target: &str| {
         format!(

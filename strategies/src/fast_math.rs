@@ -3,6 +3,8 @@
 use irmut_ir::Flags;
 use irmut_mutation::{Mutation, Outcome, Strategy};
 
+use crate::flags::TELLING;
+
 pub struct FastMath;
 
 impl Strategy for FastMath {
@@ -18,7 +20,12 @@ impl Strategy for FastMath {
         let instruction =
             mutation.pick_instruction(|instruction| instruction.allowed_flags() == Flags::FAST)?;
         let old = instruction.flags();
-        let choices = Flags::FAST.iter().map(|flag| old ^ flag).chain([Flags::FAST, Flags::empty()]);
+        let choices = Flags::FAST
+            .iter()
+            .chain(TELLING.iter())
+            .chain(TELLING.iter())
+            .map(|flag| old ^ flag)
+            .chain([Flags::FAST, Flags::empty()]);
         instruction.set_flags(mutation.rng().pick(choices.filter(|&new| new != old))?);
         Ok(())
     }

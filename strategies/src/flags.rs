@@ -16,12 +16,23 @@ pub fn flip_one<'m>(mutation: &Mutation<'m>, flippable: impl Fn(Instruction<'m>)
     Ok(())
 }
 
+/// The fast-math flags that make a promise about values. The others only let results vary, which hides a bug.
+pub const TELLING: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ);
+
 /// How a group of new instructions gets its flags. Many folds need the same flag on every
 /// instruction that they match, which independent draws would rarely give.
 #[derive(Clone, Copy)]
 pub struct FlagPolicy {
     common: Flags,
-    percent_extra: u32,
+    extra: Extra,
+}
+
+#[derive(Clone, Copy)]
+enum Extra {
+    /// Each flag with this percentage.
+    Any(u32),
+    /// At most one flag. A fold that moves it to another instruction is right if that one had it too.
+    Lone,
 }
 
 impl FlagPolicy {
@@ -33,13 +44,30 @@ impl FlagPolicy {
             (14, Flags::NUW),
             (8, some(Flags::all() - Flags::FAST)),
         ]);
-        let float = rng.weighted(&[(35, Flags::empty()), (30, Flags::FAST), (35, some(Flags::FAST))]);
-        Self { common: integer | float, percent_extra: rng.choose(&[0, 8, 25]) }
+        let float = rng.weighted(&[
+            (45, Flags::empty()),
+            (20, Flags::FAST),
+            (20, some(Flags::FAST)),
+            (15, some(TELLING)),
+        ]);
+        let extra = rng.weighted(&[
+            (25, Extra::Any(0)),
+            (15, Extra::Any(8)),
+            (20, Extra::Any(25)),
+            (40, Extra::Lone),
+        ]);
+        Self { common: integer | float, extra }
     }
 
     pub fn apply<'m>(self, rng: &Rng, instruction: Instruction<'m>) -> Value<'m> {
-        let extra: Flags =
-            instruction.allowed_flags().iter().filter(|_| rng.chance(self.percent_extra)).collect();
+        let allowed = instruction.allowed_flags();
+        let extra = match self.extra {
+            Extra::Any(percent) => allowed.iter().filter(|_| rng.chance(percent)).collect(),
+            Extra::Lone if rng.chance(40) => {
+                rng.pick((allowed - (Flags::FAST - TELLING)).iter()).unwrap_or_default()
+            }
+            Extra::Lone => Flags::empty(),
+        };
         instruction.set_flags(self.common | extra);
         *instruction
     }

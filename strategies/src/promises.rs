@@ -37,7 +37,7 @@ const RIVALS: [&[&str]; 3] = [
     &["readonly", "readnone", "initializes"],
 ];
 /// Two bits for each of arguments, inaccessible memory, `errno` and the rest: 1 reads and 2 writes.
-const MEMORY: [u64; 9] = [0, 0x01, 0x02, 0x03, 0x03, 0x0c, 0x0f, 0x55, 0x57];
+const MEMORY: [u64; 12] = [0, 0x01, 0x02, 0x03, 0x03, 0x04, 0x08, 0x0c, 0x0f, 0x55, 0x57, 0xaa];
 /// `none`, `address`, `ret: address, provenance`, and `address, read_provenance`.
 const CAPTURES: [u64; 6] = [0, 0, 0, 0x33, 0x0f, 0x77];
 
@@ -60,13 +60,17 @@ impl Strategy for Promises {
 
     fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
         let mut edits = Vec::new();
-        let is_ours = |callee: &Function| {
-            callee.is_declaration() && callee.name().starts_with("ext") && is_callable(*callee)
+        // What a library function or an intrinsic does is known, so a promise about it could be false.
+        let is_unknown = |callee: &Function| {
+            callee.is_declaration()
+                && callee.intrinsic().is_none()
+                && !callee.is_library_function()
+                && is_callable(*callee)
         };
         for call in
             mutation.instructions().filter(|call| matches!(call.opcode(), Opcode::Call | Opcode::Invoke))
         {
-            let Some(callee) = call.callee().filter(is_ours).filter(|_| !call.is_musttail()) else {
+            let Some(callee) = call.callee().filter(is_unknown).filter(|_| !call.is_musttail()) else {
                 continue;
             };
             for holder in
@@ -164,9 +168,10 @@ mod tests {
 
     #[test]
     fn a_declared_callee_and_its_calls_may_promise_anything() {
-        let input = format!("declare ptr @ext(ptr)\n{}", function("ptr %p", "%r = call ptr @ext(ptr %p)"));
+        let input = format!("declare ptr @mine(ptr)\n{}", function("ptr %p", "%r = call ptr @mine(ptr %p)"));
         let seen = [
             "memory(argmem: read)",
+            "memory(inaccessiblemem: write)",
             "nosync",
             "tail call",
             "declare noalias ptr",

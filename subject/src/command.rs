@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::Settings;
+use crate::facts::asks_back_end;
 
 impl Settings {
     /// The command that runs `file` so. `target` holds the flags for what the file does not state
@@ -34,7 +35,9 @@ impl Settings {
             None => {
                 let plugins = self.subject.plugins.iter();
                 let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.display()));
-                ("opt", plugins.chain([format!("-passes={}", self.passes)]).collect())
+                // irmut's back end is at clang's usual level, and `opt`'s at 0.
+                let level = asks_back_end(&self.passes).then(|| "-codegen-opt-level=2".to_owned());
+                ("opt", plugins.chain([format!("-passes={}", self.passes)]).chain(level).collect())
             }
         };
         (tool, [flags, self.options.clone()].concat())

@@ -18,6 +18,8 @@ enum Fact {
     LacksExceptions,
     /// It has a loop's pointers checked for overlap at run time, by code that all such passes share.
     ChecksOverlap,
+    /// It asks the back end, whose answers depend on its level of optimisation.
+    AsksBackEnd,
     /// It stands for a whole pipeline.
     IsPipeline,
     /// No standard pipeline or back end runs it by default, so few would fix it soon.
@@ -55,6 +57,9 @@ const FACTS: &[(&str, Fact)] = &[
     ("*function-attrs*", Fact::InfersAttributes),
     ("inferattrs", Fact::InfersAttributes),
     ("structurizecfg", Fact::LacksExceptions),
+    ("amdgpu-*", Fact::AsksBackEnd),
+    ("atomic-expand", Fact::AsksBackEnd),
+    ("codegenprepare", Fact::AsksBackEnd),
     ("loop-distribute", Fact::ChecksOverlap),
     ("loop-load-elim", Fact::ChecksOverlap),
     ("loop-vectorize", Fact::ChecksOverlap),
@@ -119,6 +124,11 @@ pub fn lacks_exceptions(pipeline: &str) -> bool {
 /// Whether a pass has a loop's pointers checked for overlap at run time.
 pub fn checks_overlap(pass: &str) -> bool {
     holds(Fact::ChecksOverlap, pass)
+}
+
+/// Whether a pipeline has a pass that does more for an optimising back end.
+pub fn asks_back_end(pipeline: &str) -> bool {
+    Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::AsksBackEnd, pass))
 }
 
 /// The pass whose code does this one's work, which for most is itself.

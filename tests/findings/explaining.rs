@@ -136,6 +136,25 @@ fn real_bugs_are_named_known_and_grouped_by_their_place() {
 }
 
 #[test]
+fn a_lit_test_fails_also_where_the_bug_needs_a_processor_or_an_optimising_back_end() {
+    if !has_the_real_bugs() {
+        return;
+    }
+    let copied_lane = "; passes: slp-vectorizer
+        ; options: -mcpu=x86-64-v4
+        define <8 x float> @f(float %x, float %y, <8 x float> %z) {
+          %m = fmul float %x, 0.0
+          %a = insertelement <8 x float> %z, float %y, i64 1
+          %b = insertelement <8 x float> %a, float %m, i64 2
+          ret <8 x float> %b
+        }";
+    let out = tempfile::tempdir().unwrap();
+    for text in [&regression("bypassed-division-branches-on-poison"), copied_lane] {
+        assert!(!passes(&stored(out.path(), &[], text).1, str::to_owned), "{text}");
+    }
+}
+
+#[test]
 fn one_bug_has_one_report_whichever_pass_back_end_or_frame_shows_it() {
     if !has_the_real_bugs() {
         return;

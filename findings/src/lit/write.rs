@@ -16,6 +16,8 @@ fn literal(line: &str) -> String {
         true => "#{{[0-9]+}}".to_owned(),
         false => word.replace("{{", "{{[{][{]}}").replace("[[", "{{[[][[]}}"),
     };
+    // With `-mcpu`, `opt` gives each function attributes.
+    let line = line.strip_suffix(" {").unwrap_or(line);
     // lit looks for its keywords anywhere in a file.
     Vec::from_iter(line.split_whitespace().map(word)).join(" ").replace("RUN:", "RUN{{:}}")
 }

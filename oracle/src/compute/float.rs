@@ -30,9 +30,10 @@ impl Environment<'_> {
         // The sign of a zero cannot show in a comparison, so there is nothing to choose.
         let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
         let frees_result = self.edition.frees_sign_of_zero_result();
-        // Where only operands may flip, the least or greatest of two like zeros keeps their sign.
-        let keeps_sign = matches!((op, operands), (FloatOp::Extremum { .. }, [a, b]) if a == b);
-        let any_zero = any_zero && (frees_result || self.every_reading || !keeps_sign);
+        // The least or greatest of two is one of them, so only zeros of opposite signs leave a choice.
+        let is_zero = |bits: &Bits| format.class(bits) == Class::Zero;
+        let keeps_sign = matches!((op, operands), (FloatOp::Extremum { .. }, [a, b]) if a == b || !is_zero(a) || !is_zero(b));
+        let any_zero = any_zero && (self.every_reading || !keeps_sign);
         let mut inputs = SmallVec::<[Bits; 3]>::new();
         for (index, &bits) in operands.iter().enumerate() {
             let mut bits = bits.clone();

@@ -129,7 +129,7 @@ impl<'m> Body<'_, 'm> {
             match (attribute.name(), attribute.range(), attribute.ty()) {
                 (_, Some((low, high)), _) => promises.ranges.push(self.ranges(&[low, high])?),
                 (name @ ("byval" | "byref" | "sret" | "inalloca" | "preallocated"), _, Some(ty)) => {
-                    if name == "sret" && !has(attributes, "align") {
+                    if matches!(name, "sret" | "byval") && !has(attributes, "align") {
                         promises.add("align", self.unit.module.align_of(ty));
                     }
                     promises.add("dereferenceable", self.unit.footprint(ty)?.stored);
