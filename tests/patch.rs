@@ -117,6 +117,27 @@ fn llvms_own_flags_reach_the_passes_and_stay_with_the_finding() {
 }
 
 #[test]
+fn a_forced_vector_width_is_no_leave_to_reorder_floats() {
+    let power = "; RUN: opt -passes=loop-vectorize -force-vector-width=4 -S < %s
+        define float @f(float %x, i8 %n) {
+        entry:
+          br label %loop
+        loop:
+          %so.far = phi float [ %x, %entry ], [ %product, %loop ]
+          %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+          %product = fmul float %so.far, %x
+          %next = add i8 %i, 1
+          %more = icmp ne i8 %next, %n
+          br i1 %more, label %loop, label %done
+        done:
+          ret float %product
+        }";
+    assert_eq!(irmut(&["replay", "-"], power).status, Some(0));
+    let with_leave = power.replace(" -S ", " -hints-allow-reordering -S ");
+    assert_eq!(irmut(&["replay", "-"], with_leave).status, Some(1));
+}
+
+#[test]
 fn a_processor_changes_what_the_passes_do() {
     let text = four_additions();
     for subject in [

@@ -4,6 +4,8 @@
 ; live: 22.1.8 23.1.3
 ; what: A loop that goes on while its counter equals a bound is split as if it were less
 ; witness: %x = 1, %p = m0 -> 1 vs 0
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(i8 %x, ptr %p) {
 entry:
   br label %bb1

@@ -3,6 +3,8 @@
 ; severity: crash
 ; live: 22.1.8 23.1.3
 ; what: The pass dies of SIGSEGV on a condition about the outer loop's counter
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(i8 %x) {
 entry:
   br label %bb1

@@ -3,6 +3,8 @@
 ; severity: crash
 ; live: 22.1.8
 ; what: The search for a CRC loop dies of SIGSEGV
+target triple = "x86_64-pc-linux-gnu"
+
 define i8 @f(i8 %x) {
 entry:
   br label %bb1

@@ -4,6 +4,8 @@
 ; live: 22.1.8 23.1.3
 ; what: A nest is flattened though the inner sum also uses the outer loop's `phi`
 ; witness: %x = 1 -> 3 vs 4
+target triple = "x86_64-pc-linux-gnu"
+
 define i8 @f(i8 %x) {
 entry:
   br label %bb1

@@ -4,6 +4,8 @@
 ; live: 22.1.8 23.1.3
 ; what: Two loops that store to one cell are fused, so the wrong store comes last
 ; witness: %x = -1, %y = 1 -> 1 vs 0
+target triple = "x86_64-pc-linux-gnu"
+
 @g = global [8 x i32] zeroinitializer
 
 define void @f(i8 %x, i8 %y) {

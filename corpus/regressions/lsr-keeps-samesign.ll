@@ -4,6 +4,8 @@
 ; live: 22.1.8 23.1.3
 ; what: A comparison is rewritten to count down, and keeps `samesign`
 ; witness: %p = m0, %x = false -> 0 vs poison
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(ptr %p, i1 %x) {
 entry:
   br label %bb1

@@ -4,6 +4,8 @@
 ; live: 22.1.8 23.1.3
 ; what: The counter is computed from its step on the first trip too, where a poison step was not used
 ; witness: %x = poison, %y = false -> void vs undefined behaviour: branch on poison or undef
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(i8 %x, i1 %y) {
 entry:
   br label %bb1

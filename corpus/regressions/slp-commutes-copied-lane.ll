@@ -5,6 +5,8 @@
 ; live: 22.1.8
 ; what: `or 0, x` joins a vector `and` as `and 0, x`
 ; witness: %x = 1, %y = 0 -> 1 vs 0
+target triple = "x86_64-pc-linux-gnu"
+
 define i8 @f(i8 %x, i8 %y) {
   %or = or i8 0, %x
   %and = and i8 %y, %x

@@ -5,6 +5,8 @@
 ; live: 22.1.8
 ; what: A loop is vectorised though each trip loads what the one before stored
 ; witness: %x = 0.0 -> 0 vs -88
+target triple = "x86_64-pc-linux-gnu"
+
 @g = global [152 x double] zeroinitializer
 
 define void @f(float %x) {

@@ -4,6 +4,8 @@
 ; severity: crash
 ; live: 23.1.3
 ; what: A member of a folded `smul.with.overflow` is replaced by the whole struct
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(ptr %p, i32 %x, ptr %q) {
 entry:
   br label %bb1

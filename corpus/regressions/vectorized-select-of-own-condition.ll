@@ -5,6 +5,8 @@
 ; live: 22.1.8 23.1.3
 ; what: A comparison is inverted for a `select` that also has it as an arm
 ; witness: %p = m0 -> 0 vs 1
+target triple = "x86_64-pc-linux-gnu"
+
 define void @f(ptr %p) {
 entry:
   br label %bb1

@@ -194,7 +194,7 @@ pub(crate) fn cause_of(
             None => witness.fault.name().to_owned(),
         },
         // A pass that is still being written tends to drop none of them.
-        (Some(_), Some(_)) if is_experimental(place) && culprit.is_some_and(Culprit::is_unmoved) => {
+        (Some(_), Some(_)) if is_experimental(engine(place)) && culprit.is_some_and(Culprit::is_unmoved) => {
             "keeps a promise".to_owned()
         }
         (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),

@@ -40,6 +40,11 @@ pub(crate) fn words(module: &Module) -> BTreeSet<String> {
     words
 }
 
+/// Whether it has a type that C, C++ and Rust seldom give.
+pub(crate) fn has_rare_types(module: &Module) -> bool {
+    words(module).iter().any(|word| !["i16", "i32", "i64", "i128", "double", "vector"].contains(&&**word))
+}
+
 pub(crate) fn joined(words: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(words).join("+")
 }
@@ -78,6 +83,7 @@ mod tests {
         };
         let [odd, plain] = ["half", "float"].map(|lane| Module::parse(text(lane)).unwrap());
         assert_eq!(rules(&odd), "extractelement+half+vector,fptosi+half,llvm.fabs+half+vector");
+        assert!(has_rare_types(&odd) && !has_rare_types(&plain));
         let pattern: Exclusions = rules(&odd).parse().unwrap();
         assert!(pattern.all_in(&odd) && !pattern.all_in(&plain));
     }

@@ -17,6 +17,7 @@ impl Record {
             Reverse(self.severity()),
             is_experimental(&self.cause.place),
             is_closed,
+            self.has_rare_types,
             self.instructions,
             self.id.clone(),
         )

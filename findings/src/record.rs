@@ -5,13 +5,14 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use irmut_harness::{Settings, Subject};
-use irmut_ir::Codegen;
+use irmut_ir::{Codegen, Module};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::GROUPING;
 use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
 use crate::location::Location;
+use crate::pattern::has_rare_types;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{Cause, Finding, Header, Kind, KnownBug, Novelty, Origin, Reduced, Severity, StoreError};
 
@@ -46,6 +47,9 @@ pub struct Record {
     pub hits: u64,
     /// The size of `reduced.ll`.
     pub instructions: usize,
+    /// Whether `reduced.ll` needs a type that few programs have, such as `i33` or `bfloat`.
+    #[serde(default)]
+    pub(crate) has_rare_types: bool,
     /// What its findings share.
     pub cause: Cause,
     /// The version of the LLVM that showed it.
@@ -126,6 +130,7 @@ impl Record {
             passes: reduced.passes.clone(),
             hits,
             instructions: reduced.instructions,
+            has_rare_types: Module::parse(&reduced.built_in_text).is_ok_and(|module| has_rare_types(&module)),
             cause: reduced.cause.clone(),
             llvm: reduced.settings.subject.version(),
             target: reduced.triple.clone(),

@@ -16,7 +16,7 @@ pub(crate) struct KnownFault {
     is_affected: fn(u32) -> bool,
 }
 
-pub(crate) static KNOWN_FAULTS: [KnownFault; 2] = [
+pub(crate) static KNOWN_FAULTS: [KnownFault; 3] = [
     KnownFault {
         architecture: Architecture::Aarch64,
         what: "bitwise selection",
@@ -42,6 +42,17 @@ pub(crate) static KNOWN_FAULTS: [KnownFault; 2] = [
         is_affected: |word| {
             word & 0xfc00_707f == 0x4800_1057 && matches!(word >> 15 & 31, 6 | 7 | 14 | 15 | 21..=23)
         },
+    },
+    KnownFault {
+        architecture: Architecture::Riscv64,
+        what: "counting a word's trailing zeros",
+        source: include_str!("../ir/emulators/riscv-ctzw.ll"),
+        parameters: &["<4 x i32>"],
+        features: "+m,+a,+f,+d,+v,+zbb",
+        arguments: [0xc000_0000, 0xc000_0000, 0, 0, 0, 0, 0, 0],
+        result: [32, 0, 0, 0],
+        // `ctzw`.
+        is_affected: |word| word & 0xfff0_707f == 0x6010_101b,
     },
 ];
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::machine::{Action, Notes, RETURNS_UNCAPTURED, Run, STORES_UNCAPTURED, Stop};
+use crate::machine::{Action, Notes, RETURNS_AN_ALIAS, RETURNS_UNCAPTURED, Run, STORES_UNCAPTURED, Stop};
 use crate::memory::{self, Byte, Life, Memory, Object, Storage};
 use crate::program::Target;
 use crate::value::{LaneType, Marks, Origin, Scalar};
@@ -77,10 +77,10 @@ impl Difference {
         {
             Some(Reason::unsupported("a pointer that must not be captured, given to a callee that may"))
         } else if source.notes.left_poison
-            && matches!(self.flaw, Flaw::Undefined(RETURNS_UNCAPTURED | STORES_UNCAPTURED))
+            && matches!(self.flaw, Flaw::Undefined(RETURNS_AN_ALIAS | RETURNS_UNCAPTURED | STORES_UNCAPTURED))
         {
             // Any sound fold may refine poison to a pointer that is based on the argument.
-            Some(Reason::unsupported("poison refined to a pointer that must not be captured"))
+            Some(Reason::unsupported("poison refined to a pointer that attributes rule out"))
         } else {
             self.may_have_moved(source, target).then_some(Reason::MovableCalls)
         }

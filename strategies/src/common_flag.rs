@@ -38,10 +38,7 @@ mod tests {
         assert_edits(
             &CommonFlag,
             &function("i8 %x", "%a = mul i8 %x, %x; %b = add nuw i8 %a, 1; %r = xor i8 %a, %b"),
-            &[
-                "%a = mul nsw i8 %x, %x; %b = add nuw nsw i8 %a, 1",
-                "%a = mul nuw i8 %x, %x; %b = add nuw i8 %a, 1",
-            ],
+            &["%a = mul nsw i8 %x, %x; %b = add nuw nsw i8 %a, 1", "%a = mul nuw i8 %x, %x"],
         );
     }
 

@@ -40,7 +40,7 @@ impl Settings {
                 ("opt", plugins.chain([format!("-passes={}", self.passes)]).chain(level).collect())
             }
         };
-        (tool, [flags, self.options.clone()].concat())
+        (tool, [flags, self.options.clone(), Vec::from_iter(self.safeguard())].concat())
     }
 
     /// Where the subject came without the tool of [`Self::tool_command`]: the command with which

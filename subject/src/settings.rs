@@ -118,7 +118,21 @@ impl Settings {
 
     /// The options without those of [`Self::processor`].
     pub(crate) fn llvm_options(&self) -> Vec<String> {
-        self.options.iter().filter(|option| !names_processor(option)).cloned().collect()
+        self.options
+            .iter()
+            .filter(|option| !names_processor(option))
+            .cloned()
+            .chain(self.safeguard())
+            .collect()
+    }
+
+    /// The option that must go with the others for the passes to keep the meaning. LLVM takes a forced
+    /// vector width for leave to reorder floating-point operations.
+    pub(crate) fn safeguard(&self) -> Option<String> {
+        let has =
+            |name: &str| self.options.iter().any(|option| option.trim_start_matches('-').starts_with(name));
+        (has("force-vector-width") && !has("hints-allow-reordering"))
+            .then(|| "-hints-allow-reordering=false".to_owned())
     }
 
     /// The target that these call for.

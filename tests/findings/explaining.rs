@@ -97,6 +97,14 @@ fn a_message_is_quoted_whole_and_a_frame_has_its_line() {
 }
 
 #[test]
+fn a_sound_fold_that_only_feeds_the_faulty_one_is_reduced_away() {
+    let out = tempfile::tempdir().unwrap();
+    let text =
+        "define i8 @f(i8 %x, i8 %y) { %a = add i8 6, %y %d = sub i8 %a, %y %r = urem i8 %x, %d ret i8 %r }";
+    assert_eq!(planted(out.path(), text).0.title, "[Planted] urem folded to and gives a wrong value");
+}
+
+#[test]
 fn two_folds_of_one_function_get_two_reports() {
     let out = tempfile::tempdir().unwrap();
     let ids = [DIVISION, &DIVISION.replace("sdiv i32 %x, 4", "urem i32 %x, 6")]
@@ -164,7 +172,7 @@ fn one_bug_has_one_report_whichever_pass_back_end_or_frame_shows_it() {
     let wide_exponent =
         "define float @f(i256 %n, float %x) { %r = call float @llvm.ldexp(float %x, i256 %n) ret float %r }";
     let on = |triple| id(&["--codegen", "--mtriple", triple], wide_exponent);
-    assert_eq!(on("aarch64"), on("riscv64"));
+    assert_eq!(on("aarch64"), on("x86_64"));
 
     let hoisted = regression("licm-keeps-samesign");
     assert_eq!(id(&["--passes=loop-mssa(lnicm)"], &hoisted), id(&["--passes=loop-mssa(licm)"], &hoisted));

@@ -49,20 +49,19 @@ fn the_released_campaign_resumes_with_nothing_lost_and_no_bug_reported_again() {
     fs::write(campaign.join("pending/0000000000000007-0000000000000001"), alarm).unwrap();
     let originals = before.keys().map(|id| format!("{}/findings/{id}/original.ll", campaign.display()));
     let originals: Vec<_> = originals.collect();
-    let mut arguments =
-        vec!["fuzz", "--passes=instcombine", "--strategy=exact", "--time=3", "-j1", "--seed=1"];
+    let mut arguments = vec!["fuzz", "--passes=instcombine", "--strategy=exact", "-j1", "--seed=1"];
     arguments.extend(
         ["--out", campaign.to_str().unwrap()].into_iter().chain(originals.iter().map(|file| &**file)),
     );
     let is_live = has_the_real_bugs();
-    // A busy machine may take several campaigns to get through the alarms.
+    // A busy machine may need a longer campaign to get through the alarms.
     let is_done = |after: &BTreeMap<String, u64>| {
         after.keys().any(|id| id.contains("trigger-crash"))
             && (!is_live || before.iter().all(|(id, hits)| after[id] > *hits))
     };
     let mut messages = String::new();
-    for _ in 0..20 {
-        messages += &irmut(&arguments, "").stderr;
+    for time in ["--time=3", "--time=6", "--time=12", "--time=24", "--time=48", "--time=96"] {
+        messages += &irmut(&[&arguments[..], &[time]].concat(), "").stderr;
         if is_done(&hits(&campaign)) {
             break;
         }

@@ -45,7 +45,14 @@ pub(super) fn write(out: &mut String, all: &[ShownFinding], below: usize, is_mer
     )?;
     let urgent = all.iter().take_while(|shown| group_of(&shown.record).2).count();
     let (first, rest) = all.split_at(if all.len() > 2 * READ_FIRST { urgent.min(READ_FIRST) } else { 0 });
-    let first = (("Read these first", "The worst that are not known, the smallest first.", true), first);
+    let first = (
+        (
+            "Read these first",
+            "The worst that are not known: those on everyday types, then the smallest.",
+            true,
+        ),
+        first,
+    );
     let groups = rest.chunk_by(|a, b| group_of(&a.record) == group_of(&b.record));
     let groups = groups.map(|group| (group_of(&group[0].record), group));
     for ((heading, meaning, is_open), group) in
@@ -98,13 +105,13 @@ fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> f
     writeln!(
         out,
         "<details class=\"finding\" id=\"{}\"><summary><span class=\"severity {}\">{}</span><span class=\"title\">{}</span>\
-         <span class=\"quiet size\">{} instructions, {} hits</span></summary>",
+         <span class=\"quiet size\">{}, {}</span></summary>",
         Text(&record.id),
         record.severity(),
         record.labels(),
         Text(&record.title),
-        record.instructions,
-        count(record.hits)
+        counted(record.instructions as u64, "instruction"),
+        counted(record.hits, "hit")
     )?;
     let evidence = format!("{}\n{}", record.finding.detail, backtrace_text(&record.finding.backtrace));
     let caption = if record.finding.witness.is_some() { "Witness" } else { "What LLVM did" };
@@ -126,4 +133,8 @@ fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> f
         writeln!(out, "<p class=\"quiet\">In {}</p>", Text(&names.join(", ")))?;
     }
     writeln!(out, "</details>")
+}
+
+fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }

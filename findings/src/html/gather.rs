@@ -1,7 +1,6 @@
 //! What one page shows of one or several campaigns.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use irmut_harness::Subject;
@@ -10,7 +9,7 @@ use crate::known::cause_shown_by;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::read_records;
-use crate::{CampaignStats, Reach, Record, Reducer, Reproducer, Severity, StoreError};
+use crate::{CampaignStats, Cause, Reach, Record, Reducer, Reproducer, Severity, StoreError};
 
 /// A stored finding with its IR.
 pub(crate) struct ShownFinding {
@@ -51,11 +50,12 @@ impl Gathered {
             make_causes_comparable(&mut stored);
         }
         stored.sort_by_key(|(_, record)| (Reverse(record.severity()), record.instructions));
-        let mut by_cause = HashMap::new();
+        let mut positions = Vec::<(Cause, usize)>::new();
         for (folder, record) in stored {
-            let known = record.causes().find_map(|cause| by_cause.get(cause).copied());
-            let position = known.unwrap_or(all.findings.len());
-            by_cause.extend(record.causes().map(|cause| (cause.clone(), position)));
+            let known =
+                positions.iter().find(|(known, _)| record.causes().any(|cause| cause.is_one_with(known)));
+            let position = known.map_or(all.findings.len(), |&(_, position)| position);
+            positions.extend(record.causes().map(|cause| (cause.clone(), position)));
             match all.findings.get_mut(position) {
                 Some(first) => {
                     first.record.hits += record.hits;

@@ -45,6 +45,10 @@ impl<'m> Body<'_, 'm> {
         if intrinsic.is_some_and(super::intrinsics::does_nothing) {
             return Ok(());
         }
+        let is_noalias = || attributes::has(&attributes_at(instruction, irmut_ir::Slot::Return), "noalias");
+        if intrinsic.is_some() && is_noalias() {
+            return Err(Reason::unsupported("a noalias result of an intrinsic"));
+        }
         // A newer LLVM's intrinsic looks like any declared function.
         if let Some(name) = callee.filter(|_| intrinsic.is_none()).map(|callee| callee.name())
             && name.starts_with("llvm.")

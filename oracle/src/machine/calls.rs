@@ -9,6 +9,8 @@ use crate::program::{Behaviour, Call, Contents, FastMath, Function, PointerRules
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
+pub(crate) const RETURNS_AN_ALIAS: &str = "a noalias result points to what the caller can already reach";
+
 /// Calls nest on the host's stack, so this must suit a small thread.
 const DEPTH_LIMIT: usize = 64;
 
@@ -260,11 +262,12 @@ impl<'a> Machine<'a> {
 
     /// Holds a result to `noalias`: it points to no object before `first_new`, and has not escaped.
     pub(super) fn require_fresh(&mut self, result: &[Scalar], first_new: usize) -> Step {
+        self.notes.left_poison |= result.iter().any(Scalar::is_poison);
         for pointer in result.iter().filter(|lane| lane.is_concrete() && !lane.is_null()) {
             match pointer.provenance.object() {
                 // Passes infer it for a wrapper of an allocator, so the target answers only for the input.
                 Some(object) if object < self.memory.shared || self.is_source() && object < first_new => {
-                    return self.undefined("a noalias result points to what the caller can already reach");
+                    return self.undefined(RETURNS_AN_ALIAS);
                 }
                 Some(object) if self.is_source() && !self.has_escaped(object, first_new) => {}
                 _ => self.doubt_source(Reason::unsupported("a noalias result that may have an alias")),

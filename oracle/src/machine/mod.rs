@@ -35,6 +35,7 @@ mod vprec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub(crate) use calls::RETURNS_AN_ALIAS;
 pub(crate) use events::{Action, Event, Lanes};
 pub(crate) use scopes::{RETURNS_UNCAPTURED, STORES_UNCAPTURED};
 pub(crate) use subject::Subject;

@@ -133,7 +133,11 @@ pub(super) fn remove_instructions<'m>(module: &'m Module, places: &mut Places<'m
         let operands =
             instruction.operands().filter(|it| it.ty() == ty && *it != *instruction && !is_callee(it));
         let parameters = function.parameters().filter(|it| it.ty() == ty && function.is_used());
-        for value in operands.filter(is_defined).chain(parameters).chain(plain_values(ty)) {
+        // A sound fold may only have made the constant that the faulty one needs, as from `(6 + y) - y`.
+        let inner = instruction.operands().filter_map(Value::as_instruction).flat_map(|it| it.operands());
+        let inner =
+            inner.filter(|it| it.ty() == ty && it.splat_value().is_some_and(|it| it.ty().is_number()));
+        for value in operands.filter(is_defined).chain(parameters).chain(plain_values(ty)).chain(inner) {
             places.offer(move || replace(value));
         }
     }
