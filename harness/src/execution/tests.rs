@@ -207,9 +207,17 @@ fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
 fn an_emulators_own_fault_is_no_finding() {
     let conversion =
         "define <4 x i32> @f(<4 x float> %x) { %r = fptosi <4 x float> %x to <4 x i32>\n ret <4 x i32> %r }";
-    for mut bench in Bench::all(&TARGETS[2..3]) {
-        let is_faulty = !bench.executor.limits(TARGETS[2].0).is_empty();
-        let verdict = bench.judge(conversion, conversion, 16);
-        assert!(if is_faulty { verdict.contains("is known to get") } else { verdict == "ok" }, "{verdict}");
+    let count = "define i32 @f(i32 %x, i32 %y) { %p = mul i32 %y, 33\n %m = xor i32 %p, %x
+                 %r = call i32 @llvm.cttz.i32(i32 %m, i1 false)\n ret i32 %r }";
+    let target = (TARGETS[2].0, "+m,+a,+f,+d,+v,+zbb");
+    for mut bench in Bench::all(&[target]) {
+        for (code, fault) in [(conversion, "round towards zero"), (count, "trailing zeros")] {
+            let is_faulty = bench.executor.limits(target.0).iter().any(|limit| limit.contains(fault));
+            let verdict = bench.judge(code, code, 16);
+            assert!(
+                if is_faulty { verdict.contains("is known to get") } else { verdict == "ok" },
+                "{verdict}"
+            );
+        }
     }
 }
