@@ -125,11 +125,12 @@ impl<'a> Machine<'a> {
             match (self.refine_event(refiner, event, arguments), &found) {
                 (Ok(pointers), None) => found = Some((event, pointers)),
                 (Ok(_), Some((first, _))) => {
-                    // Two calls of one callee may have made different promises, and so have read different things.
+                    // Two calls of one callee may have made different promises, and so have done different things.
                     let accesses =
                         |it: &Event| (it.unseen, Vec::from_iter(it.views.iter().map(|view| view.access)));
                     is_ambiguous |= first.id != event.id
                         || first.writes != event.writes
+                        || first.returned() != event.returned()
                         || accesses(first) != accesses(event)
                 }
                 (Err(other), _) => {
