@@ -277,10 +277,17 @@ impl Store {
 
     fn is_better(&self, new: &Record, stored: &Record) -> bool {
         // One cause can hold an old bug and a new one, and the new one is what the user is after.
+        // So is one that came from their own test.
         let rank = |record: &Record| {
             let (is_new, is_experimental) =
                 (record.baseline == Some(Novelty::New), is_experimental(&record.cause.place));
-            (!is_new, Reverse(record.severity()), is_experimental, record.instructions)
+            (
+                !is_new,
+                Reverse(record.severity()),
+                is_experimental,
+                record.origin.is_none(),
+                record.instructions,
+            )
         };
         let is_lost =
             self.findings.join(&stored.id).join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
