@@ -1,5 +1,6 @@
 //! From a child's raw stacks to the frames that say where a bug is.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use irmut_ir::backtrace::MAX_FRAMES;
@@ -122,16 +123,34 @@ pub(crate) fn of_crash(code: &[&Image], stack: &[usize]) -> Vec<Frame> {
 /// The frames that a hang never left, from samples of its stack: the innermost holds the loop.
 pub(crate) fn of_hang(code: &[&Image], samples: &[Vec<usize>]) -> Vec<Frame> {
     // Early samples may be from before the loop.
-    let late: Vec<_> = samples[samples.len() / 4..].iter().map(|stack| frames(code, stack)).collect();
-    let is_in_all =
-        |frame: &Frame| late.iter().all(|sample| sample.iter().any(|other| other.function == frame.function));
-    let last = late.last().into_iter().flatten();
-    last.skip_while(|frame| !is_in_all(frame)).take(KEPT_FRAMES).cloned().collect()
+    steadiest(&Vec::from_iter(samples[samples.len() / 4..].iter().map(|stack| frames(code, stack))))
+}
+
+/// The latest stack, from the innermost function that is in most of them. That is seldom fewer than
+/// all, but the unwinder can fail, and on a slow machine even a late sample can be of the parser.
+fn steadiest(stacks: &[Vec<Frame>]) -> Vec<Frame> {
+    let mut sightings = HashMap::<&str, usize>::new();
+    for stack in stacks {
+        let functions: HashSet<_> = stack.iter().map(|frame| &*frame.function).collect();
+        functions.into_iter().for_each(|function| *sightings.entry(function).or_default() += 1);
+    }
+    let is_steadiest = |frame: &Frame| sightings.get(&*frame.function) == sightings.values().max();
+    let steady = stacks.iter().rev().find_map(|stack| Some(&stack[stack.iter().position(is_steadiest)?..]));
+    steady.unwrap_or_default().iter().take(KEPT_FRAMES).cloned().collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stray_sample_does_not_hide_where_a_hang_is() {
+        let frame = |name: char| Frame { function: name.into(), address: String::new(), source: None };
+        for stacks in [["abc", "dbc", "bc"], ["xy", "abc", "dbc"], ["abc", "dbc", ""]] {
+            let stacks = stacks.map(|stack| Vec::from_iter(stack.chars().map(frame)));
+            assert_eq!(steadiest(&stacks), [frame('b'), frame('c')]);
+        }
+    }
 
     #[test]
     fn a_name_loses_what_differs_between_instances() {

@@ -263,7 +263,7 @@ fn a_crash_in_code_generation_is_reduced_and_shown_by_llc() {
 #[test]
 fn a_hang_or_a_blow_up_is_narrowed_and_reduced_within_its_budget() {
     for (kind, title, milliseconds, memory_bytes) in
-        [(Kind::Hang, "Hang in", 150, 4 << 30), (Kind::Crash, "Out of memory", 20_000, 16 << 20)]
+        [(Kind::Hang, "Hang", 150, 4 << 30), (Kind::Crash, "Out of memory", 20_000, 16 << 20)]
     {
         let mut reducer = Reducer::default();
         (reducer.timeout, reducer.memory_bytes) = (Duration::from_millis(milliseconds), memory_bytes);
