@@ -40,7 +40,6 @@ impl Worker<'_> {
         let lineage =
             Lineage { pipeline: self.schedule.entries()[entry].pipeline, parent: Some(entry), donor: None };
         let Some((mut parent, module)) = self.open(lineage) else { return Ok(()) };
-        let size = module.instructions().count();
         let RunEnd::Ran(first) = self.runner.run(&mut self.pipelines[lineage.pipeline], &module, &[]) else {
             return Ok(());
         };
@@ -57,6 +56,7 @@ impl Worker<'_> {
                 worker.rarest(run).filter(|&it| run.on_aim.contains(&goal) || runs_of(it) < runs_of(goal));
             rarer.inspect(|&rarer| goal = rarer).is_some()
         };
-        self.walk_on_fold((lineage, &mut parent, size), &[], &mut goes_on, &mut stays)
+        let Ok(start) = self.repeat(lineage, &mut parent, &[]) else { return Ok(()) };
+        self.walk_on_fold((lineage, &mut parent, start), &[], &mut goes_on, &mut stays)
     }
 }

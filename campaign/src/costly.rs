@@ -44,13 +44,16 @@ impl Worker<'_> {
         self.job.add(Field::NanosOfCredit, time.as_nanos() as u64);
     }
 
+    pub(crate) fn is_costly(&self, entry: usize) -> bool {
+        self.schedule.entries()[entry].is_large() || self.board.is_slow(entry)
+    }
+
     /// `None` for a costly entry that has to wait.
     pub(crate) fn admit(&self, entry: usize) -> Option<Admitted> {
-        let parent = &self.schedule.entries()[entry];
-        if !parent.is_large() && !self.board.is_slow(entry) {
+        if !self.is_costly(entry) {
             return Some(Admitted { entry, deposit: None });
         }
-        let deposit = self.time_limit(&parent.bitcode);
+        let deposit = self.time_limit(&self.schedule.entries()[entry].bitcode);
         let left = self.job.get(Field::NanosOfCredit).checked_sub(deposit.as_nanos() as u64)?;
         self.job.set(Field::NanosOfCredit, left);
         Some(Admitted { entry, deposit: Some(deposit) })

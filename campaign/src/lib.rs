@@ -31,6 +31,7 @@ mod diff;
 mod error;
 mod exchange;
 mod folder;
+mod fresh;
 mod lessons;
 mod loader;
 mod message;

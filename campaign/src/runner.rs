@@ -16,7 +16,7 @@ use crate::board::{Board, Field, JobBoard, Phase};
 use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::plan::PipelineState;
 use crate::rewrites;
-use crate::tuning::{SizePolicy, promise};
+use crate::tuning::{SizePolicy, fresh, promise};
 
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
@@ -78,6 +78,8 @@ pub struct Runner<'a> {
     before: Option<(u32, Vec<u64>)>,
     /// The part of its usual effort that the oracle spends on that mutant, if its rewrite is new.
     effort: f32,
+    /// Whether the passes made a rewrite in the last run that has seldom been judged.
+    pub was_rare_rewrite: bool,
     is_blind: bool,
     job: JobBoard<'a>,
     pub aim: Option<&'a Aim>,
@@ -113,6 +115,7 @@ impl<'a> Runner<'a> {
             board,
             before: None,
             effort: 1.0,
+            was_rare_rewrite: false,
             is_blind,
             job,
             aim,
@@ -153,6 +156,7 @@ impl<'a> Runner<'a> {
         self.effort = if self.aim.is_some() { 1.0 } else { state.size_policy.effort };
         let adapts = has_oracle && !self.is_blind && self.aim.is_none();
         self.before = adapts.then(|| Some((state.label, rewrites::features(module)?))).flatten();
+        self.was_rare_rewrite = false;
         let start = Instant::now();
         self.job.add(Field::Execs, 1);
         self.job.enter(Phase::Running);
@@ -270,6 +274,7 @@ impl Probe for Runner<'_> {
         let times_judged = self.before.take().and_then(|(label, before)| {
             self.board.rewrites.count(label, &before, &rewrites::features(result)?)
         });
+        self.was_rare_rewrite = times_judged.is_some_and(|times| times < fresh::RARE_BELOW);
         self.effort * rewrites::effort(times_judged)
     }
 

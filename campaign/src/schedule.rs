@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use irmut_ir::Module;
+use irmut_mutation::Rng;
 use libafl::corpus::{Corpus, CorpusId, InMemoryCorpus, Testcase};
 use libafl::schedulers::{ProbabilitySamplingScheduler, RemovableScheduler, Scheduler, TestcaseScore};
 use libafl::state::{HasCorpus, HasRand};
@@ -14,6 +15,7 @@ use crate::board::{Board, ParentStats};
 use crate::plan::{CorpusEntry, Origin};
 use crate::tuning::SizePolicy;
 use crate::tuning::merit::{LEAST_MERIT, PICKS_BEFORE_RESCORING, SETBACKS_POWER, SIZE_POWER, TURNS_POWER};
+use crate::tuning::sweep::CANDIDATES;
 
 static EMPTY_BYTES: LazyLock<usize> =
     LazyLock::new(|| Module::parse("").map_or(0, |empty| empty.to_bitcode().len()));
@@ -88,6 +90,8 @@ struct Parents<'a> {
     sampler: ProbabilitySamplingScheduler<Merit>,
     size_policy: SizePolicy,
     picks_until_rescoring: usize,
+    /// The entries that have [goals](CorpusEntry::goals).
+    sweepable: Vec<usize>,
 }
 
 impl Parents<'_> {
@@ -114,6 +118,7 @@ impl<'a> Schedule<'a> {
                 sampler: ProbabilitySamplingScheduler::new(),
                 size_policy,
                 picks_until_rescoring: 0,
+                sweepable: Vec::new(),
             }
         };
         let parents = size_policies.into_iter().zip(0..).map(parents).collect();
@@ -136,12 +141,13 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn add(&mut self, entry: CorpusEntry) -> Result<(), Error> {
-        let Parents { state, sampler, size_policy, .. } = &mut self.parents[entry.pipeline];
+        let Parents { state, sampler, size_policy, sweepable, .. } = &mut self.parents[entry.pipeline];
         let mut place = None;
         if entry.origin != Origin::Foreign {
             let parent = (self.entries.len(), first_merit(&entry, *size_policy));
             let id = *place.insert(state.corpus.add(Testcase::new(parent))?);
             sampler.on_add(state, id)?;
+            sweepable.extend((!entry.goals.is_empty()).then_some(self.entries.len()));
         }
         self.entries.push(entry);
         self.places.push(place);
@@ -158,6 +164,18 @@ impl<'a> Schedule<'a> {
         parents.picks_until_rescoring -= 1;
         let number = parents.sampler.next(&mut parents.state)?;
         self.parent(pipeline, number.into()).ok_or_else(|| Error::empty("a test case without an entry"))
+    }
+
+    /// The most deserving of a few of the pipeline's finds, if it has any that can be swept.
+    pub fn next_to_sweep(&self, pipeline: usize, rng: &Rng) -> Option<usize> {
+        let Parents { state, sweepable, .. } = &self.parents[pipeline];
+        let handicap = |&number: &usize| {
+            let ParentStats { picks, setbacks } = state.board.parent_stats(number);
+            let size = self.entries[number].bitcode.len().saturating_sub(*EMPTY_BYTES);
+            (size as u64).pow(2) * u64::from(1 + picks) * u64::from(1 + setbacks)
+        };
+        let drawn = (0..CANDIDATES).filter(|_| !sweepable.is_empty()).map(|_| rng.choose(sweepable));
+        drawn.min_by_key(handicap)
     }
 
     /// Works out again the score of an entry whose statistics have changed.
@@ -189,6 +207,23 @@ mod tests {
     fn only_a_pipelines_own_entries_are_its_parents() {
         let picks = picks(&[(1, Origin::Found), (0, Origin::Foreign), (0, Origin::Found)], |_| ());
         assert_eq!(picks, [0, 0, 10_000]);
+    }
+
+    #[test]
+    fn sweeps_go_to_small_finds_that_have_had_few_turns() {
+        let board = Board::new(1, 1, vec![Due::EQUAL]).unwrap();
+        let (mut schedule, rng) = (Schedule::new(&board, vec![SizePolicy::LEAN], 1), Rng::new(1));
+        for (bytes, goals) in [(10, vec![]), (100, vec![7]), (100, vec![7]), (900, vec![7])] {
+            assert_eq!(schedule.next_to_sweep(0, &rng).is_some(), schedule.entries().len() > 1);
+            let (origin, bitcode) = (Origin::Found, vec![0; *EMPTY_BYTES + bytes].into());
+            schedule
+                .add(CorpusEntry { pipeline: 0, origin, promise: 1.0, descent: None, goals, bitcode })
+                .unwrap();
+        }
+        board.add_parent_stats(2, ParentStats { picks: 3, setbacks: 0 });
+        let mut sweeps = [0; 4];
+        (0..1000).for_each(|_| sweeps[schedule.next_to_sweep(0, &rng).unwrap()] += 1);
+        assert!(sweeps[1] > sweeps[2] && sweeps[2] > sweeps[3] && sweeps[0] == 0, "{sweeps:?}");
     }
 
     #[test]

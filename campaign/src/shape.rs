@@ -39,7 +39,7 @@ impl Shape {
             Self::Any => &[],
             Self::Integers => &[("integer-idiom", 2), ("compare-idiom", 2), ("wrap-flags", 2), ("assume", 2)],
             Self::Floats => {
-                &[("float-idiom", 5), ("fast-math", 3), ("float2int-inject", 10), ("int2float-promote", 5)]
+                &[("float-idiom", 3), ("fast-math", 3), ("float2int-inject", 10), ("int2float-promote", 5)]
             }
             Self::Vectors => &[("vector-idiom", 8), ("retype", 2), ("wrap-flags", 2), ("poison-flags", 2)],
             Self::Rows => &[

@@ -16,6 +16,8 @@ enum Word {
     /// The seconds of its turns and the finds in them, both fading with [`MEMORY`].
     Seconds,
     Finds,
+    /// The latest walks of its [opening](crate::fresh) that found nothing.
+    BarrenWalks,
     Causes,
 }
 
@@ -96,6 +98,18 @@ impl Shares {
         self.update(pipeline, Word::Clock, |clock| clock + (seconds - self.deposit(pipeline)) / weight);
         self.update(pipeline, Word::Seconds, |earlier| earlier * fading + seconds);
         self.update(pipeline, Word::Finds, |earlier| earlier * fading + f64::from(finds));
+    }
+
+    pub fn barren_walks(&self, pipeline: usize) -> u32 {
+        self.get(pipeline, Word::BarrenWalks) as u32
+    }
+
+    pub fn count_barren_walk(&self, pipeline: usize) {
+        self.update(pipeline, Word::BarrenWalks, |walks| walks + 1.0);
+    }
+
+    pub fn forget_barren_walks(&self, pipeline: usize) {
+        self.update(pipeline, Word::BarrenWalks, |_| 0.0);
     }
 
     /// The triager has found a new bug in one of its alarms.

@@ -74,10 +74,33 @@ pub mod shares {
     pub const SHARE_PER_CAUSE: f64 = 1.0;
 }
 
+/// A lone pass's [turns on fresh functions](crate::fresh).
+pub mod fresh {
+    /// After the opening. They find as many bugs as turns on the corpus do, and other ones.
+    pub const PERCENT_OF_TURNS: u32 = 35;
+    /// One step makes an idiom, and the others put it into a context. The opening takes one fewer.
+    pub const LONGEST_WALK: u32 = 3;
+    /// The opening ends once this many walks in a row have found nothing: at once for a loop pass, and
+    /// after some seconds for instcombine.
+    pub const PATIENCE: u32 = 100;
+    /// A rewrite that has been judged fewer times than this is swept, for a few runs.
+    pub const RARE_BELOW: u8 = 2;
+    pub const VARIANTS: u32 = 6;
+}
+
 /// A sweep varies a find's flags, types, constants and uses for as long as it still reaches one of its new blocks.
 pub mod sweep {
-    /// Of the turns of finds.
-    pub const PERCENT_OF_TURNS: u32 = 50;
+    /// Of a pipeline's turns on its corpus.
+    pub const PERCENT_OF_TURNS: u32 = 60;
+    /// Of this many finds, the one that is smallest and has had fewest turns is swept. Unlike a new block,
+    /// a bug is as likely next to an early find as next to a late one.
+    pub const CANDIDATES: u32 = 4;
+    /// A sweep has this many runs for types and constants, and more for each flag that the input could have and each call.
+    pub const LEAST_RUNS: u32 = 12;
+    pub const RUNS_PER_FLAG: u32 = 2;
+    pub const RUNS_PER_CALL: u32 = 6;
+    /// It ends before that once it has taken this many usual turns.
+    pub const LONGEST_IN_TURNS: u32 = 3;
     /// Some edits break a fold unless a second goes with them.
     pub const PERCENT_DOUBLE_STEPS: u32 = 20;
     /// Each flag makes more of the source poison, which hides a bug. So most are only tried, one at a time.
@@ -101,7 +124,7 @@ pub mod sweep {
         ("shuffle-operands", 4),
         ("opcode", 3),
         ("promises", 10),
-        ("attributes", 6),
+        ("attributes", 16),
         ("access", 12),
         ("gep", 8),
         ("metadata", 10),
@@ -213,6 +236,8 @@ pub struct SizePolicy {
     pub runs_per_walk: (u32, u32),
     /// The share of walks that may splice in code of another entry.
     pub percent_crossovers: u32,
+    /// Whether the pipeline gets [turns on fresh functions](crate::fresh).
+    pub has_fresh_turns: bool,
     /// The share of turns that start from the empty module, for shapes that no parent has.
     pub percent_from_nothing: u32,
     /// The most steps of a walk in such a turn.
@@ -232,10 +257,11 @@ impl SizePolicy {
         max_slowness: 1.5,
         runs_per_walk: (2, 4),
         percent_crossovers: 5,
+        has_fresh_turns: true,
         percent_from_nothing: 3,
         longest_walk_from_nothing: walk::LONGEST_WITHOUT_CORPUS,
-        // A quarter of the inputs still show five in six of a peephole's bugs.
-        effort: 0.4,
+        // Four times the inputs show only half as many again of a peephole's bugs.
+        effort: 0.6,
         patience_with_small: Duration::from_millis(800),
     };
 
@@ -244,6 +270,7 @@ impl SizePolicy {
         instructions: 14,
         bytes: 500.0,
         max_slowness: 3.0,
+        has_fresh_turns: false,
         percent_from_nothing: 1,
         effort: 0.75,
         ..Self::LEAN
@@ -257,6 +284,7 @@ impl SizePolicy {
         max_slowness: f32::INFINITY,
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
+        has_fresh_turns: false,
         effort: 1.0,
         patience_with_small: Duration::MAX,
         ..Self::LEAN
@@ -269,6 +297,7 @@ impl SizePolicy {
         slowness_power: 1,
         max_slowness: 4.0,
         runs_per_walk: (1, 2),
+        has_fresh_turns: false,
         percent_from_nothing: 35,
         longest_walk_from_nothing: 4,
         ..Self::LEAN

@@ -30,13 +30,13 @@ use crate::{Campaign, process};
 
 /// The shape of one walk, measured in steps.
 #[derive(Clone, Copy)]
-struct Walk {
-    length: usize,
+pub struct Walk {
+    pub length: usize,
     /// The steps from one run to the next.
-    stride: usize,
+    pub stride: usize,
     /// It ends early at a run that takes this many times the usual.
-    max_slowness: f32,
-    may_trim: bool,
+    pub max_slowness: f32,
+    pub may_trim: bool,
 }
 
 pub struct Worker<'a> {
@@ -58,10 +58,10 @@ pub struct Worker<'a> {
     pub(crate) trim_budget: Budget,
     lessons: Lessons,
     /// For each pipeline's shape, and for a sweep.
-    emphases: Vec<Emphasis>,
+    pub(crate) emphases: Vec<Emphasis>,
     pub(crate) sweep_emphasis: Emphasis,
     /// The inputs that this turn has kept.
-    finds: u32,
+    pub(crate) finds: u32,
 }
 
 impl<'a> Worker<'a> {
@@ -93,7 +93,7 @@ impl<'a> Worker<'a> {
             job,
             link,
             emphases: pipelines.iter().map(|state| mutator.emphasis(state.shape.emphasis())).collect(),
-            sweep_emphasis: mutator.emphasis(sweep::EMPHASIS),
+            sweep_emphasis: mutator.emphasis(sweep::EMPHASIS).ignoring_luck(),
             finds: 0,
             pipelines,
             schedule,
@@ -173,9 +173,11 @@ impl<'a> Worker<'a> {
     fn next_unrun(&self, is_large: bool) -> Option<Admitted> {
         let (entries, jobs) = (self.schedule.entries(), self.campaign.jobs.get());
         let cursor = if is_large { Field::LargeReplayed } else { Field::Replayed };
-        // In a tour that would put off the search for long, so there the first mutants stand in for the seeds.
+        // The seeds would put off a tour's search for long, and would take an opening's blocks. Their first
+        // mutants then stand in for them.
         let is_spared = |entry: &CorpusEntry| {
-            entry.origin == Origin::BuiltInSeed && self.pipelines[entry.pipeline].is_toured()
+            entry.origin == Origin::BuiltInSeed
+                && (self.pipelines[entry.pipeline].is_toured() || self.has_fresh_turns(entry.pipeline))
         };
         let is_due = |entry: &CorpusEntry| {
             entry.origin != Origin::Found && entry.is_large() == is_large && !is_spared(entry)
@@ -222,20 +224,20 @@ impl<'a> Worker<'a> {
             None => {
                 let begun = self.board.shares.begin(|pipeline| self.schedule.count(pipeline) > 0);
                 let begun = turn.insert(begun.ok_or_else(|| Error::empty("no pipeline has a seed"))?);
+                if self.is_due_a_fresh_turn(begun.pipeline) {
+                    return self.fresh_turn(begun.pipeline).map(|()| None);
+                }
+                if let Some(find) = self.find_to_sweep(begun.pipeline) {
+                    return self.sweep(find.entry).map(|()| Some(find));
+                }
                 self.schedule.next(begun.pipeline)?
             }
         };
         let pipeline = self.schedule.entries()[picked].pipeline;
         let percent_from_nothing = self.pipelines[pipeline].size_policy.percent_from_nothing;
         let parent = (near.is_some() || !self.rng.chance(percent_from_nothing)).then_some(picked);
-        if let Some(parent) = parent {
-            self.board.add_parent_stats(parent, ParentStats { picks: 1, setbacks: 0 });
-            self.schedule.rescore(parent)?;
-        }
+        parent.map_or(Ok(()), |parent| self.note_pick(parent))?;
         let admitted = near.or_else(|| self.admit(parent?));
-        if let Some(parent) = admitted.filter(|parent| self.is_due_a_sweep(*parent)) {
-            return self.sweep(parent.entry).map(|()| admitted);
-        }
         self.explore(pipeline, admitted, near.is_some()).map(|()| admitted)
     }
 
@@ -283,13 +285,13 @@ impl<'a> Worker<'a> {
             + turn::TIME_PER_ENTRY * self.schedule.count(pipeline) as u32
     }
 
-    /// Breaks at a setback, which ends the parent's turn.
-    fn walk(
+    /// Breaks at a setback, which ends the parent's turn. Otherwise it gives the last mutant, unless that is a dead end.
+    pub(crate) fn walk(
         &mut self,
         lineage: Lineage,
         parent: &mut Template,
         walk: Walk,
-    ) -> Result<ControlFlow<()>, Error> {
+    ) -> Result<ControlFlow<(), Option<Mutant>>, Error> {
         self.job.set_lineage(lineage);
         let is_guided = self.campaign.guidance != Guidance::Blind;
         let mut so_far = self.repeat(lineage, parent, &[]);
@@ -299,7 +301,9 @@ impl<'a> Worker<'a> {
             let seed = self.rng.bits();
             let mutant = match so_far.and_then(|mutant| self.extend(mutant, lineage, parent, seed, stride)) {
                 Ok(mutant) => mutant,
-                Err(MutateError::NothingApplies) if taken > 0 || lineage.donor.is_some() => break,
+                Err(MutateError::NothingApplies) if taken > 0 || lineage.donor.is_some() => {
+                    return Ok(Continue(None));
+                }
                 Err(_) => return self.note_setback(lineage).map(Break),
             };
             self.job.set_steps(&mutant.steps);
@@ -325,11 +329,11 @@ impl<'a> Worker<'a> {
                 self.keep(lineage.pipeline, &run, &mutant.module.to_bitcode(), is_guided)?;
             }
             if is_dead_end {
-                break;
+                return Ok(Continue(None));
             }
             (taken, so_far) = (mutant.steps.len(), Ok(mutant));
         }
-        Ok(Continue(()))
+        Ok(Continue(so_far.ok()))
     }
 
     fn user_seed_to_explore(&self) -> Option<usize> {
@@ -458,6 +462,11 @@ impl<'a> Worker<'a> {
             origin: self.descent(),
             bitcode: &module.to_bitcode(),
         })
+    }
+
+    pub(crate) fn note_pick(&mut self, parent: usize) -> Result<(), Error> {
+        self.board.add_parent_stats(parent, ParentStats { picks: 1, setbacks: 0 });
+        self.schedule.rescore(parent)
     }
 
     pub(crate) fn note_setback(&mut self, lineage: Lineage) -> Result<(), Error> {

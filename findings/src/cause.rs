@@ -153,6 +153,66 @@ fn names_a_missing_lane(instruction: Instruction<'_>) -> bool {
     index.as_int().is_some_and(|index| !(0..lanes.into()).contains(&index))
 }
 
+fn operations(module: &Module) -> String {
+    listed(&families(&computing(module).collect::<Vec<_>>()))
+}
+
+fn complaint(finding: &Finding) -> String {
+    gist(finding.detail.lines().next().unwrap_or_default())
+}
+
+fn of_crash(finding: &Finding, module: &Module) -> String {
+    let detail = &finding.detail;
+    if crash_message(finding).starts_with(ASSERTION) {
+        // One in a header, as in `cast`, serves all of LLVM, so its callers say which bug it is.
+        if detail.contains(".h:") { crash_site(finding) } else { crash_message(finding) }
+    } else if detail.lines().count() == 1 && module.instructions().any(names_a_missing_lane) {
+        // It reads beyond an array, and where that kills it is chance.
+        "a lane that the vector does not have".to_owned()
+    } else if finding.backtrace.is_empty() || detail.contains("this operator") {
+        // A jump to a wild address leaves no frames, and only a build with assertions says which operator the legaliser means.
+        format!("{} on [{}]", crash_message(finding), operations(module))
+    } else if detail.contains("LLVM ERROR") {
+        // A fatal error has its own words, so who called the function that raised it matters less.
+        site(finding, 1)
+    } else {
+        crash_site(finding)
+    }
+}
+
+fn of_miscompile(witness: &Miscompile, place: &str, change: &Change, culprit: Option<&Culprit>) -> String {
+    let fault = witness.fault.name();
+    if infers_attributes(place) {
+        culprit.map_or(fault.to_owned(), |culprit| format!("infers {}", culprit.name))
+    } else if is_experimental(engine(place)) && culprit.is_some_and(Culprit::is_unmoved) {
+        // A pass that is still being written tends to drop none of them.
+        "keeps a promise".to_owned()
+    } else if rewrites_regions(place) {
+        of_region(witness, change, culprit)
+    } else if witness.fine_print == Some(FinePrint::ZeroSign)
+        && !culprit.is_some_and(|it| it.name == "nsz" && !it.is_unmoved())
+    {
+        // Any fold can trust the analysis that overlooks `nsz`.
+        "the sign of a zero under nsz".to_owned()
+    } else if culprit.is_some_and(|culprit| !culprit.is_a_flag()) {
+        // A fold that forgets a call's attributes is not one that goes wrong without any.
+        of_fold(&format!("{fault} by an attribute"), change)
+    } else {
+        of_fold(fault, change)
+    }
+}
+
+fn of_invalid_ir(complaint: String, place: &str, change: &Change) -> String {
+    if complaint.contains("type") && change.removed.contains("load") {
+        // Whichever instruction uses a value of the wrong type has a complaint of its own.
+        "a loaded value of the wrong type".to_owned()
+    } else if rewrites_regions(place) {
+        complaint
+    } else {
+        of_fold(&complaint, change)
+    }
+}
+
 /// The cause of a reduced finding. `change` is `None` if the passes did not finish.
 pub(crate) fn cause_of(
     finding: &Finding,
@@ -161,62 +221,13 @@ pub(crate) fn cause_of(
     change: Option<&Change>,
     culprit: Option<&Culprit>,
 ) -> Cause {
-    let operations = listed(&families(&computing(module).collect::<Vec<_>>()));
-    let complaint = || gist(finding.detail.lines().next().unwrap_or_default());
     let what = match (&finding.witness, change) {
         _ if is_runaway(finding) && rewrites_regions(place) => "runs away".to_owned(),
-        _ if is_runaway(finding) => format!("runs away on [{operations}]"),
-        // One in a header, as in `cast`, serves all of LLVM, so its callers say which bug it is.
-        _ if crash_message(finding).starts_with(ASSERTION) => match finding.detail.contains(".h:") {
-            true => crash_site(finding),
-            false => crash_message(finding),
-        },
-        // It reads beyond an array, and where that kills it is chance.
-        _ if finding.kind == Kind::Crash
-            && finding.detail.lines().count() == 1
-            && module.instructions().any(names_a_missing_lane) =>
-        {
-            "a lane that the vector does not have".to_owned()
-        }
-        // A jump to a wild address leaves no frames.
-        _ if finding.kind == Kind::Crash && finding.backtrace.is_empty() => {
-            format!("{} on [{operations}]", crash_message(finding))
-        }
-        // Only a build with assertions says which one the legaliser means.
-        _ if finding.kind == Kind::Crash && finding.detail.contains("this operator") => {
-            format!("{} on [{operations}]", crash_message(finding))
-        }
-        // A fatal error has its own words, so who called the function that raised it matters less.
-        _ if finding.kind == Kind::Crash && finding.detail.contains("LLVM ERROR") => site(finding, 1),
-        _ if finding.kind == Kind::Crash => crash_site(finding),
-        (Some(witness), Some(_)) if infers_attributes(place) => match culprit {
-            Some(culprit) => format!("infers {}", culprit.name),
-            None => witness.fault.name().to_owned(),
-        },
-        // A pass that is still being written tends to drop none of them.
-        (Some(_), Some(_)) if is_experimental(engine(place)) && culprit.is_some_and(Culprit::is_unmoved) => {
-            "keeps a promise".to_owned()
-        }
-        (Some(witness), Some(change)) if rewrites_regions(place) => of_region(witness, change, culprit),
-        // Any fold can trust the analysis that overlooks `nsz`.
-        (Some(witness), Some(_))
-            if witness.fine_print == Some(FinePrint::ZeroSign)
-                && !culprit.is_some_and(|it| it.name == "nsz" && !it.is_unmoved()) =>
-        {
-            "the sign of a zero under nsz".to_owned()
-        }
-        // A fold that forgets a call's attributes is not one that goes wrong without any.
-        (Some(witness), Some(change)) if culprit.is_some_and(|culprit| !culprit.is_a_flag()) => {
-            of_fold(&format!("{} by an attribute", witness.fault.name()), change)
-        }
-        (Some(witness), Some(change)) => of_fold(witness.fault.name(), change),
-        // Whichever instruction uses a value of the wrong type has a complaint of its own.
-        (None, Some(change)) if complaint().contains("type") && change.removed.contains("load") => {
-            "a loaded value of the wrong type".to_owned()
-        }
-        (None, Some(change)) if !rewrites_regions(place) => of_fold(&complaint(), change),
-        (None, Some(_)) => complaint(),
-        (_, None) => format!("{} on [{operations}]", complaint()),
+        _ if is_runaway(finding) => format!("runs away on [{}]", operations(module)),
+        _ if finding.kind == Kind::Crash => of_crash(finding, module),
+        (Some(witness), Some(change)) => of_miscompile(witness, place, change, culprit),
+        (None, Some(change)) => of_invalid_ir(complaint(finding), place, change),
+        (_, None) => format!("{} on [{}]", complaint(finding), operations(module)),
     };
     Cause { kind: finding.kind, place: place.to_owned(), what }
 }

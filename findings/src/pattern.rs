@@ -40,9 +40,14 @@ pub(crate) fn words(module: &Module) -> BTreeSet<String> {
     words
 }
 
+/// Whether one of those words is for a scalar type that any program has.
+pub(crate) fn is_everyday(word: &str) -> bool {
+    ["i16", "i32", "i64", "double"].contains(&word)
+}
+
 /// Whether it has a type that C, C++ and Rust seldom give.
 pub(crate) fn has_rare_types(module: &Module) -> bool {
-    words(module).iter().any(|word| !["i16", "i32", "i64", "i128", "double", "vector"].contains(&&**word))
+    words(module).iter().any(|word| !is_everyday(word) && !["i128", "vector"].contains(&&**word))
 }
 
 pub(crate) fn joined(words: impl IntoIterator<Item = String>) -> String {

@@ -8,7 +8,7 @@ use irmut_subject::message::ASSERTION;
 use crate::cause::is_runaway;
 use crate::change::{computing, operation};
 use crate::fold::{Fold, pattern};
-use crate::pattern::words;
+use crate::pattern::{is_everyday, words};
 use crate::{Finding, Kind};
 
 const MAX_OPERATIONS: usize = 4;
@@ -52,13 +52,12 @@ fn region(module: &Module) -> String {
 
 /// The types that reduction could not make ordinary, as in ` on i33`.
 fn odd_types(module: &Module) -> String {
-    let is_odd = |word: &String| !["i16", "i32", "i64", "double"].contains(&&**word);
     let plural = |word: String| match &*word {
         "vector" => "vectors".to_owned(),
         "vscale" => "scalable vectors".to_owned(),
         _ => word,
     };
-    let odd: Vec<_> = words(module).into_iter().filter(is_odd).map(plural).collect();
+    let odd: Vec<_> = words(module).into_iter().filter(|word| !is_everyday(word)).map(plural).collect();
     if odd.is_empty() { String::new() } else { format!(" on {}", odd.join(", ")) }
 }
 

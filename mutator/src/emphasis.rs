@@ -6,11 +6,22 @@ use crate::Mutator;
 
 /// A factor on each strategy's weight, in the order of one mutator's registry. The default has none.
 #[derive(Clone, Debug, Default)]
-pub struct Emphasis(Arc<[u64]>);
+pub struct Emphasis {
+    factors: Arc<[u64]>,
+    ignores_luck: bool,
+}
 
 impl Emphasis {
-    pub(crate) fn factor(&self, entry: usize) -> u64 {
-        self.0.get(entry).copied().unwrap_or(1)
+    /// The same, whichever strategies have [reached new code](Mutator::feedback). Those that only
+    /// change a flag or an attribute seldom do.
+    #[doc(hidden)]
+    pub fn ignoring_luck(self) -> Self {
+        Self { ignores_luck: true, ..self }
+    }
+
+    /// `boost` is the strategy's luck.
+    pub(crate) fn factor(&self, entry: usize, boost: u64) -> u64 {
+        self.factors.get(entry).unwrap_or(&1) * if self.ignores_luck { 1 } else { boost }
     }
 }
 
@@ -20,7 +31,8 @@ impl Mutator {
     pub fn emphasis(&self, factors: &[(&str, u32)]) -> Emphasis {
         let factor =
             |name| factors.iter().find(|factor| factor.0 == name).map_or(1, |factor| factor.1.into());
-        Emphasis(self.registry.entries().iter().map(|entry| factor(entry.strategy.name())).collect())
+        let factors = self.registry.entries().iter().map(|entry| factor(entry.strategy.name())).collect();
+        Emphasis { factors, ignores_luck: false }
     }
 
     /// It holds for the choice of later steps, and not for repeating earlier ones.

@@ -317,15 +317,15 @@ impl Mutator {
             Growth::Neutral => 64,
             Growth::Shrinks => 64 * size * size / (comfortable * comfortable),
         };
-        let weight = |(entry, boost): (&Entry, &u64)| match !has_donor || entry.strategy.crosses_over() {
+        let weight = |entry: &Entry| match !has_donor || entry.strategy.crosses_over() {
             true if self.is_for_back_end => {
-                u64::from(entry.back_end_weight) * factor(entry.strategy.growth()) * boost
+                u64::from(entry.back_end_weight) * factor(entry.strategy.growth())
             }
-            true => u64::from(entry.weight) * factor(entry.strategy.growth()) * boost,
+            true => u64::from(entry.weight) * factor(entry.strategy.growth()),
             false => 0,
         };
-        let weights = self.registry.entries().iter().zip(&self.boosts).map(weight).enumerate();
-        weights.map(|(entry, weight)| weight * self.emphasis.factor(entry)).collect()
+        let weights = self.registry.entries().iter().map(weight).zip(&self.boosts).enumerate();
+        weights.map(|(entry, (weight, &boost))| weight * self.emphasis.factor(entry, boost)).collect()
     }
 
     /// The error is the message of a panic.

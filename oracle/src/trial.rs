@@ -9,6 +9,7 @@ use crate::inputs::Input;
 use crate::machine::{Guide, Machine, Notes, Run, Stop, Subject, Trail};
 use crate::random::{Random, mix};
 use crate::refine::{self, Difference, Judgement};
+use crate::severity;
 use crate::value::LaneType;
 use crate::verdict::Reason;
 
@@ -153,7 +154,7 @@ impl<'a> Trial<'a> {
     /// Asks whether any choice in the source allows this attempt of the target.
     fn cover_source(&mut self, input: &Input, attempt: u64) -> Comparison {
         let mut chooser = Chooser::new(Policy::Cover(Odometer::default()));
-        let (mut first_difference, mut undecided) = (None, None);
+        let (mut nearest, mut undecided) = (None, None);
         for _ in 0..REPLAY_LIMIT {
             let source = match self.run_source(input, &mut chooser, None) {
                 Ok(run) => run,
@@ -166,12 +167,16 @@ impl<'a> Trial<'a> {
                 (_, Judgement::Allowed, _) => return Comparison::Compared,
                 (_, Judgement::Undecided(reason) | Judgement::Excused(reason), _) => undecided = Some(reason),
                 (target, Judgement::Differs(difference), _) => {
-                    first_difference = first_difference.or(Some((source, target, difference)))
+                    // The target may have made this very choice, so a worse difference from another is not its fault.
+                    let severity = severity::rank(input, &source, &target, &difference).0;
+                    if nearest.as_ref().is_none_or(|(least, _)| severity < *least) {
+                        nearest = Some((severity, (source, target, difference)));
+                    }
                 }
             }
             if !chooser.advance() {
-                return match (undecided, first_difference) {
-                    (None, Some(runs)) => Comparison::Differs(Box::new(runs)),
+                return match (undecided, nearest) {
+                    (None, Some((_, runs))) => Comparison::Differs(Box::new(runs)),
                     (reason, _) => Comparison::Undecided(reason.unwrap_or(Reason::Choices)),
                 };
             }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use irmut_ir::Module;
-use irmut_oracle::{Settings, Verdict, check_functions};
+use irmut_oracle::{Settings, Severity, Verdict, check_functions};
 
 #[test]
 fn each_case_gets_its_verdict() {
@@ -80,4 +80,37 @@ fn nsz_frees_the_sign_of_a_result_before_23() {
     let negative = "define half @src() { %r = call nsz half @llvm.fabs.f16(half 0.0)\n ret half %r }
                     define half @tgt() { ret half -0.0 }";
     assert_eq!([22, 23].map(|major| is_ok_under(major, negative)), [true, false]);
+}
+
+/// The size of `strncmp`'s result is a choice, and the target's differs from most.
+#[test]
+fn a_witness_is_ranked_against_the_nearest_choice_of_the_source() {
+    let text = "declare i32 @strncmp(ptr, ptr, i64)
+        define i32 @src(ptr %p, ptr %q, i8 %x, ptr noalias %out) { %y = add i8 %x, 1
+            %r = call i32 @strncmp(ptr %p, ptr %q, i64 1)
+            store i8 %y, ptr %out
+            ret i32 %r }
+        define i32 @tgt(ptr %p, ptr %q, i8 %x, ptr noalias %out) { %y = add nuw i8 %x, 1
+            %a = load i8, ptr %p
+            %b = load i8, ptr %q
+            %c = zext i8 %a to i32
+            %d = zext i8 %b to i32
+            %r = sub i32 %c, %d
+            store i8 %y, ptr %out
+            ret i32 %r }";
+    let verdict = check_functions(&Module::parse(text).unwrap(), "src", "tgt", &Settings::thorough()).verdict;
+    assert!(matches!(&verdict, Verdict::Miscompile(it) if it.severity == Severity::Poison), "{verdict:?}");
+}
+
+#[test]
+fn a_few_inputs_mostly_hold_the_same_infinity_twice() {
+    let text = "define float @src(float %x, float %y) { %r = fsub float %x, %y\n %s = fneg ninf float %r\n ret float %s }
+        define float @tgt(float %x, float %y) { %r = fsub ninf float %x, %y\n %s = fneg float %r\n ret float %s }";
+    let (module, mut settings) = (Module::parse(text).unwrap(), Settings::quick());
+    let is_caught = |seed: &u64| {
+        (settings.seed, settings.inputs) = (*seed, 25);
+        matches!(check_functions(&module, "src", "tgt", &settings).verdict, Verdict::Miscompile(_))
+    };
+    let caught = (0..100).filter(is_caught).count();
+    assert!(caught > 55, "{caught}");
 }

@@ -28,7 +28,9 @@ const PROCESSORS: [(&str, &[&str]); 3] = [
     ("aarch64", &["cortex-a53", "apple-m1", "neoverse-n1", "neoverse-v2"]),
     ("riscv64", &["sifive-u74", "sifive-x280", "sifive-p670"]),
 ];
-const PERCENT_PROCESSORS: u32 = 30;
+const PERCENT_PROCESSORS: u32 = 20;
+/// A fold edits a call in place, and may forget what the call promises. It seldom looks at the function's own attributes.
+const PERCENT_ON_CALLS: u32 = 55;
 
 pub struct ChangeAttributes;
 
@@ -61,6 +63,7 @@ impl Strategy for ChangeAttributes {
                     .map(|(i, p)| (function.attributes(Slot::Parameter(i)), Some(p.ty()))),
             );
         }
+        let of_functions = holders.len();
         for call in
             mutation.instructions().filter(|call| call.opcode() == Opcode::Call && !call.is_musttail())
         {
@@ -68,8 +71,11 @@ impl Strategy for ChangeAttributes {
             let free = (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && !is_marker(call));
             holders.extend(free.map(|i| (call.attributes(Slot::Parameter(i)), Some(call.operand(i).ty()))));
         }
-        let (attributes, ty) =
-            rng.pick(holders.into_iter().filter(|holder| !names(holder.0, holder.1).is_empty()))?;
+        let pick_from = |first: usize| {
+            rng.pick(holders[first..].iter().copied().filter(|holder| !names(holder.0, holder.1).is_empty()))
+        };
+        let (attributes, ty) = pick_from(if rng.chance(PERCENT_ON_CALLS) { of_functions } else { 0 })
+            .or_else(|_| pick_from(0))?;
         // There each processor has a least `vscale` of its own, and LLVM refuses a lower one.
         let is_riscv = mutation.module().triple().starts_with("riscv");
         let name =

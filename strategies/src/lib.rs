@@ -85,7 +85,7 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(inject::INTRINSIC, 40)?;
     table.register(inject::INTEGER_IDIOM, 100)?;
     table.register(inject::COMPARE_IDIOM, 80)?;
-    table.register(inject::FLOAT_IDIOM, 45)?;
+    table.register(inject::FLOAT_IDIOM, 80)?;
     table.register(inject::VECTOR_IDIOM, 35)?;
     table.register(inject::POINTER_IDIOM, 25)?;
     table.register(inject::LIBRARY_CALL, 25)?;
@@ -129,9 +129,10 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 26] = [
+const BACK_END_WEIGHTS: [(&str, u32); 27] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
     ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
+    ("float-idiom", 45),
 ];

@@ -101,6 +101,10 @@ fn holds(fact: Fact, pass: &str) -> bool {
     FACTS.iter().any(|&(name, known)| known == fact && matches(name))
 }
 
+fn holds_for_any(fact: Fact, pipeline: &str) -> bool {
+    Passes::parse(pipeline).names().iter().any(|pass| holds(fact, pass))
+}
+
 /// Whether no pass of a pipeline asks the target's cost model.
 pub fn ignores_target(pipeline: &str) -> bool {
     Passes::parse(pipeline).names().iter().all(|pass| holds(Fact::IgnoresTarget, pass))
@@ -118,7 +122,7 @@ pub fn infers_attributes(pass: &str) -> bool {
 
 /// Whether a pipeline has a pass that is not meant for code with exceptions.
 pub fn lacks_exceptions(pipeline: &str) -> bool {
-    Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::LacksExceptions, pass))
+    holds_for_any(Fact::LacksExceptions, pipeline)
 }
 
 /// Whether a pass has a loop's pointers checked for overlap at run time.
@@ -128,7 +132,7 @@ pub fn checks_overlap(pass: &str) -> bool {
 
 /// Whether a pipeline has a pass that does more for an optimising back end.
 pub fn asks_back_end(pipeline: &str) -> bool {
-    Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::AsksBackEnd, pass))
+    holds_for_any(Fact::AsksBackEnd, pipeline)
 }
 
 /// The pass whose code does this one's work, which for most is itself.
@@ -144,7 +148,7 @@ pub fn engine(pass: &str) -> &str {
 
 /// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
 pub fn has_standard_pipeline(pipeline: &str) -> bool {
-    Passes::parse(pipeline).names().iter().any(|pass| holds(Fact::IsPipeline, pass))
+    holds_for_any(Fact::IsPipeline, pipeline)
 }
 
 /// Whether no standard pipeline or back end runs a pass by default.

@@ -16,7 +16,7 @@ pub(crate) use blame::stage;
 pub(crate) use report::{ASSEMBLY, PROGRAM, steps};
 
 use crate::change::{computing, families};
-use crate::pattern::words;
+use crate::pattern::{is_everyday, words};
 use crate::{Cause, Finding, Reduced, RunError, Verdict};
 
 /// What a report shows beside the IR.
@@ -95,10 +95,10 @@ fn exhibits(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Optio
 /// The kind of type that a back end handles in a way of its own. Ordinary ones have none.
 fn class(word: &str) -> Option<&str> {
     match word.strip_prefix('i').and_then(|width| width.parse::<u32>().ok()) {
+        _ if is_everyday(word) || word == "vector" => None,
         Some(65..) => Some("wide integers"),
-        Some(16 | 32 | 64) => None,
         Some(_) => Some("odd integers"),
-        None => Some(word).filter(|word| !["double", "vector"].contains(word)),
+        None => Some(word),
     }
 }
 

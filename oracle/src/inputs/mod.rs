@@ -78,6 +78,7 @@ pub(crate) struct Palette {
     loaded: Vec<LaneType>,
     globals: Vec<SharedGlobal>,
     needs_spare_pointers: bool,
+    has_branches: bool,
     null_is_valid: bool,
     /// Not where passes may build a result in place of an undef temporary, which poison would only excuse.
     memory_may_be_poison: bool,
@@ -97,7 +98,16 @@ enum Style {
     Tame,
     Mixed,
     Boundary,
+    /// So few values that each pair of them soon comes up.
+    Corner,
 }
+
+const STYLES: [Style; 8] = {
+    use Style::*;
+    [Tame, Mixed, Mixed, Mixed, Boundary, Corner, Corner, Corner]
+};
+/// Corners would make most loops endless or empty.
+const STYLES_WITH_BRANCHES: usize = 5;
 
 /// An input's place in or after an exhaustive sweep.
 enum Turn {
@@ -143,6 +153,7 @@ impl Palette {
             loaded: Vec::new(),
             globals: objects::place_globals(sides, &globals),
             needs_spare_pointers: false,
+            has_branches: false,
             memory_may_be_poison: source.functions[function]
                 .parameters
                 .iter()
@@ -195,6 +206,7 @@ impl Palette {
                 Op::Load(transfer) | Op::Masked { element: transfer, .. } => {
                     self.loaded.extend(transfer.pieces.iter().map(|piece| piece.kind))
                 }
+                Op::Branch(_) | Op::Switch { .. } => self.has_branches = true,
                 Op::LandingPad(_) => self.needs_spare_pointers = true,
                 Op::Library { .. } | Op::Print(_) => self.loaded.push(LaneType::Int(8)),
                 Op::Order { .. } => self.has_surroundings = true,
@@ -269,7 +281,7 @@ impl Palette {
         turn: Option<Turn>,
     ) -> Input {
         let mut random = Random::new(seed);
-        let style = *random.pick(&[Style::Tame, Style::Mixed, Style::Mixed, Style::Mixed, Style::Boundary]);
+        let style = *random.pick(if self.has_branches { &STYLES[..STYLES_WITH_BRANCHES] } else { &STYLES });
         let mut draw = Draw { palette: self, random: &mut random, style, drawn: Vec::with_capacity(16) };
         let mut input = self.blank_input(seed);
         input.globals_are_initial = draw.random.one_in(3);
@@ -373,6 +385,11 @@ impl Draw<'_> {
             (Style::Tame, _) | (Style::Mixed, 0) => {
                 return self.remember(kind, |random| scalars::tame(random, kind));
             }
+            (Style::Corner, 0..=2) if !self.drawn.is_empty() => {
+                let twin = random.pick(&self.drawn).clone();
+                return self.remember(kind, |random| scalars::converted(random, &twin, kind));
+            }
+            (Style::Corner, _) => return self.remember(kind, |random| scalars::corner(random, kind)),
             (Style::Mixed, 1..=3) if !constants.is_empty() => random.pick(constants),
             (_, 4 | 5) if !self.drawn.is_empty() => random.pick(&self.drawn),
             _ => return self.remember(kind, |random| scalars::boundary(random, kind)),

@@ -65,6 +65,27 @@ pub(super) fn tame(random: &mut Random, kind: LaneType) -> Bits {
     }
 }
 
+/// One of the few values at which a flag such as `ninf` or `nsw` starts to matter.
+pub(super) fn corner(random: &mut Random, kind: LaneType) -> Bits {
+    let width = kind.width();
+    let LaneType::Float(format) = kind else {
+        return match random.below(6) {
+            0 => Bits::bit(width - 1),
+            1 => Bits::ones(width - 1),
+            other => Bits::from_signed([0, 0, 1, -1][other - 2], width),
+        };
+    };
+    let magnitude = match random.below(12) {
+        0..=3 => format.infinity(),
+        4..=6 => Bits::ZERO,
+        7 | 8 => format.preferred_nan(),
+        9 => format.infinity().wrapping_add(&Bits::ones(width), width),
+        10 => Bits::bit(0),
+        _ => arithmetic::from_double(format, 1.0),
+    };
+    format.with_sign(&magnitude, random.one_in(2))
+}
+
 pub(super) fn boundary(random: &mut Random, kind: LaneType) -> Bits {
     match kind {
         LaneType::Float(format) => boundary_float(random, format),

@@ -31,6 +31,10 @@ pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<
     list
 }
 
+fn returns_fresh_memory(call: Instruction<'_>) -> bool {
+    attributes::has(&attributes_at(call, irmut_ir::Slot::Return), "noalias")
+}
+
 impl<'m> Body<'_, 'm> {
     pub(super) fn call(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
         let (callee, intrinsic) = (instruction.callee(), instruction.intrinsic());
@@ -45,8 +49,7 @@ impl<'m> Body<'_, 'm> {
         if intrinsic.is_some_and(super::intrinsics::does_nothing) {
             return Ok(());
         }
-        let is_noalias = || attributes::has(&attributes_at(instruction, irmut_ir::Slot::Return), "noalias");
-        if intrinsic.is_some() && is_noalias() {
+        if intrinsic.is_some() && returns_fresh_memory(instruction) {
             return Err(Reason::unsupported("a noalias result of an intrinsic"));
         }
         // A newer LLVM's intrinsic looks like any declared function.
@@ -129,7 +132,7 @@ impl<'m> Body<'_, 'm> {
             return Err(Reason::unsupported("a callee with vector-function-abi-variant"));
         }
         let callee = Callee::of(instruction, &attributes);
-        let is_fresh = attributes::has(&attributes_at(instruction, irmut_ir::Slot::Return), "noalias");
+        let is_fresh = returns_fresh_memory(instruction);
         let is_built_in = callee.is_library() && callee.is_declared;
         if callee.is_library() || !callee.is_declared {
             self.note_tail_arguments(&site);

@@ -195,6 +195,7 @@ impl Machine<'_> {
                     || matches!(float, FloatOp::Inexact(_) | FloatOp::PowInt(_)) =>
             {
                 self.notes.saw_loose = true;
+                self.notes.saw_rewritable |= flags.contains(FastMath::REWRITABLE);
                 inherited_looseness(op, Marks::LOOSE)
             }
             _ => Marks::empty(),
@@ -231,7 +232,8 @@ impl Machine<'_> {
             }
             Some(source)
                 if result.is_poison()
-                    && flags.contains(FastMath::REWRITABLE)
+                    // Regrouped arithmetic gets only the flags that all its parts had.
+                    && (flags.contains(FastMath::REWRITABLE) || family != 0 && source.notes.saw_rewritable)
                     && !source.notes.special_operands.contains(&operands()) =>
             {
                 return Marks::LOOSE;

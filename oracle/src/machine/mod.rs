@@ -109,6 +109,8 @@ pub(crate) struct Notes {
     pub used_device: bool,
     pub corners: crate::severity::Corners,
     pub saw_loose: bool,
+    /// Whether a fast-math flag let some operation be rewritten.
+    pub saw_rewritable: bool,
     pub stored_undef: bool,
     pub loaded_poison: bool,
     /// Whether a type that does not fill its bytes was loaded from bytes whose other bits may be set.
