@@ -2,6 +2,7 @@
 ; kind: miscompile
 ; severity: wrong-value
 ; live: 23.1.3
+; thread: https://github.com/llvm/llvm-project/issues/203972
 ; what: `mul nuw x, -1` becomes a negation that keeps `nuw`, and so is taken to be 0
 ; witness: %x = 1 -> -1 vs 0
 define i8 @f(i8 %x) {

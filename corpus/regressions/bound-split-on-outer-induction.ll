@@ -2,6 +2,7 @@
 ; kind: crash
 ; severity: crash
 ; live: 22.1.8 23.1.3
+; thread: https://github.com/llvm/llvm-project/issues/156793
 ; what: The pass dies of SIGSEGV on a condition about the outer loop's counter
 target triple = "x86_64-pc-linux-gnu"
 

@@ -2,6 +2,7 @@
 ; kind: miscompile
 ; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/115890
 ; what: The arguments of `sadd.sat` are swapped, and their attributes are not
 ; witness: %x = 0 -> -1 vs poison
 define i8 @f(i8 %x) {

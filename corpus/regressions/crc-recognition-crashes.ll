@@ -2,6 +2,7 @@
 ; kind: crash
 ; severity: crash
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/pull/211895
 ; what: The search for a CRC loop dies of SIGSEGV
 target triple = "x86_64-pc-linux-gnu"
 

@@ -2,6 +2,7 @@
 ; kind: miscompile
 ; severity: poison
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/pull/200344
 ; what: An invariant moves to the other side of a comparison, which keeps `samesign`
 ; witness: %x = false, %p = m0+64, %y = -1, %z = 0 -> 1 vs poison
 define void @f(i1 %x, ptr %p, i8 %y, i8 %z) {

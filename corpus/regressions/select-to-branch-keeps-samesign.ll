@@ -2,6 +2,7 @@
 ; kind: miscompile
 ; severity: poison
 ; live: 22.1.8 23.1.3
+; thread: https://github.com/llvm/llvm-project/issues/222309
 ; what: A `select` becomes a branch, and only the operand of its `icmp samesign` is frozen
 ; witness: %x = true -> poison vs undefined behaviour: branch on poison or undef
 target triple = "x86_64-pc-linux-gnu"

@@ -3,6 +3,7 @@
 ; kind: miscompile
 ; severity: wrong-value
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/pull/180457
 ; what: `or 0, x` joins a vector `and` as `and 0, x`
 ; witness: %x = 1, %y = 0 -> 1 vs 0
 target triple = "x86_64-pc-linux-gnu"

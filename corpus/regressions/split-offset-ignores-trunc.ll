@@ -2,6 +2,7 @@
 ; kind: miscompile
 ; severity: wrong-value
 ; live: 22.1.8 23.1.3
+; thread: https://github.com/llvm/llvm-project/pull/221381
 ; what: A constant moves out of an index through a `trunc` that wraps
 ; witness: %x = 127, %p = null -> 0xffffffffffffff80 vs 0x80
 target triple = "x86_64-pc-linux-gnu"

@@ -2,6 +2,7 @@
 ; kind: crash
 ; severity: crash
 ; live: 22.1.8
+; thread: https://github.com/llvm/llvm-project/issues/194355
 ; what: Two extracts become a shuffle, by an index that the vector lacks
 target triple = "aarch64-unknown-linux-gnu"
 

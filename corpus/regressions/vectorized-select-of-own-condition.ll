@@ -3,6 +3,7 @@
 ; kind: miscompile
 ; severity: wrong-value
 ; live: 22.1.8 23.1.3
+; thread: https://github.com/llvm/llvm-project/pull/219271
 ; what: A comparison is inverted for a `select` that also has it as an arm
 ; witness: %p = m0 -> 0 vs 1
 target triple = "x86_64-pc-linux-gnu"

@@ -15,7 +15,7 @@ use crate::{Finding, Kind, signature};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 4;
+pub(crate) const GROUPING: u32 = 5;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -182,7 +182,10 @@ fn of_crash(finding: &Finding, module: &Module) -> String {
 
 fn of_miscompile(witness: &Miscompile, place: &str, change: &Change, culprit: Option<&Culprit>) -> String {
     let fault = witness.fault.name();
-    if infers_attributes(place) {
+    if witness.fine_print == Some(FinePrint::Denormals) {
+        // LLVM ignores the mode by design, in any fold that drops or changes an operation.
+        "a denormal mode".to_owned()
+    } else if infers_attributes(place) {
         culprit.map_or(fault.to_owned(), |culprit| format!("infers {}", culprit.name))
     } else if is_experimental(engine(place)) && culprit.is_some_and(Culprit::is_unmoved) {
         // A pass that is still being written tends to drop none of them.

@@ -110,8 +110,10 @@ pub(crate) fn title(finding: &Finding, place: &str, module: &Module, fold: Optio
         None => (whole_pattern(module), String::new()),
     };
     let what = match (&finding.witness, fold.and_then(|fold| fold.culprit.as_ref())) {
-        (Some(_), Some(culprit)) => format!("{subject} {}", culprit.fate),
-        (Some(witness), None) => format!("{subject}{result} {}{}", effect(witness), odd_types(module)),
+        (Some(witness), Some(culprit)) if witness.fine_print != Some(FinePrint::Denormals) => {
+            format!("{subject} {}", culprit.fate)
+        }
+        (Some(witness), _) => format!("{subject}{result} {}{}", effect(witness), odd_types(module)),
         (None, _) if finding.kind == Kind::InvalidIr => {
             format!(
                 "{subject}{result} gives invalid IR: {}",

@@ -10,7 +10,7 @@ use crate::inputs::Input;
 use crate::machine::Run;
 use crate::refine::{Difference, Flaw};
 use crate::show::fault;
-use crate::value::{LaneType, Marks};
+use crate::value::{LaneType, Marks, Origin};
 use crate::verdict::Fault;
 
 /// The rank of a finding. A worse one compares greater.
@@ -123,6 +123,9 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
     });
     let is_poison = matches!(fault, Fault::Poison | Fault::Undefined);
     let shows_nan_bits = either.contains(Corners::COMPUTED_NAN | Corners::EXPOSED_NAN);
+    // Where both sides spread poison, a flag of the target's may still have made it. That of the input is no flag's.
+    let is_from_input = lanes.is_some_and(|(.., target)| target.origin == Origin::INPUT);
+    let spreading = if is_from_input { target } else { target - source };
     Some(match fault {
         Fault::Undef => FinePrint::Undef,
         Fault::Value if either.contains(Corners::UNDEF) => FinePrint::Undef,
@@ -136,7 +139,7 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
         Fault::ZeroSign if either.contains(Corners::FREE_ZERO) => FinePrint::ZeroSign,
         _ if target.contains(Corners::FLIPPED_ZERO) => FinePrint::ZeroSign,
         _ if either.contains(Corners::DENORMAL) => FinePrint::Denormals,
-        _ if is_poison && (target - source).contains(Corners::SPREAD_POISON) => FinePrint::SpreadPoison,
+        _ if is_poison && spreading.contains(Corners::SPREAD_POISON) => FinePrint::SpreadPoison,
         _ => return None,
     })
 }

@@ -99,7 +99,7 @@ fn a_witness_is_ranked_against_the_nearest_choice_of_the_source() {
             store i8 %y, ptr %out
             ret i32 %r }";
     let verdict = check_functions(&Module::parse(text).unwrap(), "src", "tgt", &Settings::thorough()).verdict;
-    assert!(matches!(&verdict, Verdict::Miscompile(it) if it.severity == Severity::Poison), "{verdict:?}");
+    assert!(matches!(&verdict, Verdict::Miscompile(it) if it.severity() == Severity::Poison), "{verdict:?}");
 }
 
 #[test]

@@ -129,6 +129,7 @@ impl<'a> Machine<'a> {
                     let accesses =
                         |it: &Event| (it.unseen, Vec::from_iter(it.views.iter().map(|view| view.access)));
                     is_ambiguous |= first.id != event.id
+                        || first.fate() != event.fate()
                         || first.writes != event.writes
                         || first.returned() != event.returned()
                         || accesses(first) != accesses(event)

@@ -221,6 +221,10 @@ impl Machine<'_> {
             let (place, width) = (&mut bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
             let lanes;
             (lanes, values) = values.split_at(piece.lanes as usize);
+            // Such lanes share their bytes.
+            if !width.is_multiple_of(8) && lanes.iter().any(|lane| lane.is_poison() != lanes[0].is_poison()) {
+                self.chooser.corners |= Corners::SPREAD_POISON;
+            }
             if piece.kind == LaneType::Float(Format::EXTENDED) {
                 for (lane, place) in lanes.iter().zip(place.chunks_mut(10)) {
                     memory::encode(&memory::to_x87(lane), place, target);
