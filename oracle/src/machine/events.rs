@@ -131,7 +131,16 @@ impl Event {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn record(&mut self, event: Event) -> Step {
+    pub(super) fn record(&mut self, mut event: Event) -> Step {
+        // No other thread sees a `noalias` object, so a volatile access to it may cross a fence or its like.
+        if self.has_noalias_scope()
+            && let Some(last) = self.notes.events.last_mut()
+            && let (Action::Atomic(_) | Action::Fence, other) | (other, Action::Atomic(_) | Action::Fence) =
+                (&last.action, &event.action)
+            && matches!(other, Action::VolatileLoad(_) | Action::VolatileStore(_))
+        {
+            (last.is_movable, event.is_movable) = (true, true);
+        }
         if self.notes.events.len() == EVENT_LIMIT {
             return Err(Stop::Undecided(Reason::Fuel));
         }

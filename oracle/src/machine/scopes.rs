@@ -60,6 +60,10 @@ fn span(touched: &mut Vec<Touched>, bytes: Range<usize>) -> &mut [Touched] {
 }
 
 impl Machine<'_> {
+    pub(super) fn has_noalias_scope(&self) -> bool {
+        self.scopes.iter().any(|scope| scope.is_open && scope.rules.no_alias)
+    }
+
     /// Passes one lane of an argument.
     pub(super) fn open_scope(
         &mut self,
