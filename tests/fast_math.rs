@@ -89,7 +89,8 @@ fn sweep(
         if tamper(&module) {
             module.settle();
             let mut settings = Settings::quick();
-            settings.steps_per_change = u64::MAX;
+            // Only ordinary values round, and some inputs hold corners alone.
+            (settings.inputs, settings.steps_per_change) = (128, u64::MAX);
             settings.seed = seed;
             report(baseline.check(&module, &settings).verdict, &source, &module);
         }

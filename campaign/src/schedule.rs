@@ -172,7 +172,7 @@ impl<'a> Schedule<'a> {
         let handicap = |&number: &usize| {
             let ParentStats { picks, setbacks } = state.board.parent_stats(number);
             let size = self.entries[number].bitcode.len().saturating_sub(*EMPTY_BYTES);
-            (size as u64).pow(2) * u64::from(1 + picks) * u64::from(1 + setbacks)
+            (size as u128).pow(2) * (1 + u128::from(picks)) * (1 + u128::from(setbacks))
         };
         let drawn = (0..CANDIDATES).filter(|_| !sweepable.is_empty()).map(|_| rng.choose(sweepable));
         drawn.min_by_key(handicap)

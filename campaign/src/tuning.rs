@@ -76,7 +76,7 @@ pub mod shares {
 
 /// A lone pass's [turns on fresh functions](crate::fresh).
 pub mod fresh {
-    /// After the opening. They find as many bugs as turns on the corpus do, and other ones.
+    /// After the opening. With more, the corpus would seldom get to the folds that need several edits.
     pub const PERCENT_OF_TURNS: u32 = 35;
     /// One step makes an idiom, and the others put it into a context. The opening takes one fewer.
     pub const LONGEST_WALK: u32 = 3;
