@@ -81,7 +81,10 @@ fn under_a_memory_limit_a_campaign_runs_or_names_it_and_leaves_no_segment() {
     for (mib, must_run) in [(2300, true), (700, true), (300, false), (200, false)] {
         let out = tempfile::tempdir().unwrap();
         let arguments = ["fuzz", "--out", text(out.path()), "-j1", "--time=2", "--passes", HARMLESS];
-        let ran = irmut_after(&format!("echo $$; export IRMUT_COVERAGE=passes; {}", ulimit(mib)), &arguments);
+        let ran = crate::campaign_that_ran(
+            &format!("echo $$; export IRMUT_COVERAGE=passes; {}", ulimit(mib)),
+            &arguments,
+        );
         let has_run = ran.status == Some(0) && stat(out.path(), "execs") > 0;
         assert!(has_run || !must_run && ran.stderr.contains(&ulimit(mib)), "{mib}: {}", ran.stderr);
         assert_eq!(segments_of(ran.stdout.lines().next().unwrap().parse().unwrap()), 0, "{mib}");

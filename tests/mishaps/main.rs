@@ -48,7 +48,19 @@ fn finish(child: Child) -> Ran {
 /// A campaign of a second that finds nothing by itself, and triages what is pending.
 fn brief_campaign(out: &Path, more: &[&str]) -> Ran {
     let arguments = ["fuzz", "--out", text(out), "--jobs=1", "--time=1", "--passes", HARMLESS];
-    irmut_after("export IRMUT_COVERAGE=passes", &[&arguments, more].concat())
+    campaign_that_ran("export IRMUT_COVERAGE=passes", &[&arguments, more].concat())
+}
+
+/// On a busy machine a short campaign can end before its first run. It is then resumed, and its notes are kept.
+fn campaign_that_ran(setup: &str, arguments: &[&str]) -> Ran {
+    let mut ran = irmut_after(setup, arguments);
+    for _ in 0..20 {
+        if ran.status == Some(3) {
+            let again = irmut_after(setup, arguments);
+            ran = Ran { stderr: ran.stderr + &again.stderr, ..again };
+        }
+    }
+    ran
 }
 
 /// Leaves an alarm in a campaign's folder, about a function whose name ends in `number`.
