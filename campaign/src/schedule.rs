@@ -64,11 +64,16 @@ impl HasRand for State<'_> {
     }
 }
 
+/// What an entry adds to the bitcode of an empty module.
+fn added_bytes(entry: &CorpusEntry) -> usize {
+    entry.bitcode.len().saturating_sub(*EMPTY_BYTES)
+}
+
 /// Small, promising entries come first.
 fn first_merit(entry: &CorpusEntry, size_policy: SizePolicy) -> f64 {
     // The figure may be a peer's, and NaN would derail the sampler.
     let promise = if entry.promise.is_finite() { f64::from(entry.promise).max(0.0) } else { 1.0 };
-    let size = entry.bitcode.len().saturating_sub(*EMPTY_BYTES) as f64;
+    let size = added_bytes(entry) as f64;
     promise * (size_policy.bytes / size).min(1.0).powi(SIZE_POWER)
 }
 
@@ -171,7 +176,7 @@ impl<'a> Schedule<'a> {
         let Parents { state, sweepable, .. } = &self.parents[pipeline];
         let handicap = |&number: &usize| {
             let ParentStats { picks, setbacks } = state.board.parent_stats(number);
-            let size = self.entries[number].bitcode.len().saturating_sub(*EMPTY_BYTES);
+            let size = added_bytes(&self.entries[number]);
             (size as u128).pow(2) * (1 + u128::from(picks)) * (1 + u128::from(setbacks))
         };
         let drawn = (0..CANDIDATES).filter(|_| !sweepable.is_empty()).map(|_| rng.choose(sweepable));

@@ -47,8 +47,7 @@ impl Worker<'_> {
         let Some((mut parent, _)) = self.open(lineage) else { return self.note_setback(lineage) };
         let Ok(start) = self.repeat(lineage, &mut parent, &[]) else { return Ok(()) };
         self.mutator.set_emphasis(&self.sweep_emphasis);
-        let now = self.runner.clock();
-        let end = now + (self.end_of_turn(lineage.pipeline) - now) * LONGEST_IN_TURNS;
+        let end = self.runner.clock() + self.turn_time(lineage.pipeline) * LONGEST_IN_TURNS;
         let mut runs = 0..runs_to_sweep(&start.module);
         let mut goes_on = |worker: &mut Self| runs.next().is_some() && worker.runner.clock() < end;
         self.walk_on_fold((lineage, &mut parent, start), &[goal], &mut goes_on, &mut |_, run| run.missed == 0)

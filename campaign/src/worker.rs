@@ -280,8 +280,11 @@ impl<'a> Worker<'a> {
 
     /// By the [runner's clock](Runner::clock), for a turn that starts now.
     pub(crate) fn end_of_turn(&mut self, pipeline: usize) -> Duration {
-        self.runner.clock()
-            + turn::TIME.max(self.pipelines[pipeline].run_time * turn::LEAST_RUNS)
+        self.runner.clock() + self.turn_time(pipeline)
+    }
+
+    pub(crate) fn turn_time(&self, pipeline: usize) -> Duration {
+        turn::TIME.max(self.pipelines[pipeline].run_time * turn::LEAST_RUNS)
             + turn::TIME_PER_ENTRY * self.schedule.count(pipeline) as u32
     }
 

@@ -134,7 +134,8 @@ fn steadiest(stacks: &[Vec<Frame>]) -> Vec<Frame> {
         let functions: HashSet<_> = stack.iter().map(|frame| &*frame.function).collect();
         functions.into_iter().for_each(|function| *sightings.entry(function).or_default() += 1);
     }
-    let is_steadiest = |frame: &Frame| sightings.get(&*frame.function) == sightings.values().max();
+    let most = sightings.values().max();
+    let is_steadiest = |frame: &Frame| sightings.get(&*frame.function) == most;
     let steady = stacks.iter().rev().find_map(|stack| Some(&stack[stack.iter().position(is_steadiest)?..]));
     steady.unwrap_or_default().iter().take(KEPT_FRAMES).cloned().collect()
 }
