@@ -7,7 +7,7 @@ use std::time::Duration;
 use irmut::ir::isolate::Limits;
 use irmut::ir::{Codegen, Template, child};
 use irmut::{MutateError, Mutator};
-use irmut_harness::{Harness, Probe, Settings};
+use irmut_run::{Harness, Probe, Settings};
 
 const TARGETS: [(&str, &str); 3] =
     [("x86_64-linux-gnu", ""), ("aarch64-linux-gnu", ""), ("riscv64-linux-gnu", "+m,+a,+f,+d,+v")];

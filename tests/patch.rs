@@ -140,17 +140,16 @@ fn a_forced_vector_width_is_no_leave_to_reorder_floats() {
 #[test]
 fn a_processor_changes_what_the_passes_do() {
     let text = four_additions();
-    for subject in [
-        irmut_harness::Subject::default(),
-        irmut_harness::Subject::named(irmut::ir::llvm_file().unwrap()).unwrap(),
-    ] {
+    for subject in
+        [irmut_run::Subject::default(), irmut_run::Subject::named(irmut::ir::llvm_file().unwrap()).unwrap()]
+    {
         for (options, vector) in
             [(vec![], "<2 x double>"), (vec!["-mcpu=haswell".to_owned()], "<4 x double>")]
         {
-            let mut settings = irmut_harness::Settings::default().with_passes("slp-vectorizer");
+            let mut settings = irmut_run::Settings::default().with_passes("slp-vectorizer");
             (settings.subject, settings.options, settings.triple) =
                 (subject.clone(), options, Some("x86_64".to_owned()));
-            let mut harness = irmut_harness::Harness::new(&settings).unwrap();
+            let mut harness = irmut_run::Harness::new(&settings).unwrap();
             let module = harness.load(text.as_bytes()).unwrap();
             assert!(harness.stage().optimize(module).unwrap().text.contains(vector), "{settings:?}");
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use common::{ADD, irmut, opt, planted_plugin, run};
 use irmut_findings::{Kind, Reduced, Reducer};
-use irmut_harness::{Settings, Subject};
+use irmut_run::{Settings, Subject};
 
 /// `OPERATION`, among much that has nothing to do with it.
 const NOISY: &str = r#"

@@ -74,7 +74,7 @@ fn each_shows_its_kind_and_severity_on_llvm_23() {
     let Ok(llvm) = std::env::var("IRMUT_TEST_LLVM23") else {
         return say_skipped("IRMUT_TEST_LLVM23 is not set");
     };
-    replay_each(&llvm, &irmut_harness::Subject::named(&llvm).unwrap().version());
+    replay_each(&llvm, &irmut_run::Subject::named(&llvm).unwrap().version());
 }
 
 /// Wrong code needs a linker too, and `wrong_code.rs` tries a report's commands for that.

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
 use irmut_findings::ChangedLine;
-use irmut_harness::{Probe, Subject};
 use irmut_ir::child;
 use irmut_ir::isolate::Limits;
+use irmut_run::{Probe, Subject};
 
 use crate::plan::{CorpusEntry, Origin, PipelineState};
 use crate::tuning::aim::MAX_BLOCKS;

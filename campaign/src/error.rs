@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum CampaignError {
     #[error(transparent)]
-    Pipeline(#[from] irmut_harness::SetupError),
+    Pipeline(#[from] irmut_run::SetupError),
     #[error(transparent)]
     Strategies(#[from] irmut_mutation::SettingsError),
     #[error(transparent)]
@@ -19,7 +19,7 @@ pub enum CampaignError {
     #[error("cannot aim at the diff: {0}")]
     Diff(String),
     #[error("the baseline cannot run what is to be fuzzed: {0}")]
-    Baseline(irmut_harness::SetupError),
+    Baseline(irmut_run::SetupError),
     #[error("the pipelines of one campaign must all test the same LLVM")]
     SeveralSubjects,
     #[error("another campaign is using {}", .0.display())]

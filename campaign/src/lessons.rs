@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use irmut_findings::{Lesson, Reaction};
-use irmut_harness::Settings;
 use irmut_ir::Module;
 use irmut_mutation::Exclusions;
-use irmut_subject::facts::lacks_exceptions;
+use irmut_run::Settings;
+use irmut_run::facts::lacks_exceptions;
 
 use crate::folder::{Folder, Pending};
 

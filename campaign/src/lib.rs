@@ -68,8 +68,8 @@ pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
 pub use irmut_findings::{CampaignStats, Novelty, Reach, Record, Severity};
-pub use irmut_harness::{Settings as Pipeline, Subject};
 use irmut_mutation::Registry;
+pub use irmut_run::{Settings as Pipeline, Subject};
 
 /// What to fuzz, and with what means.
 #[derive(Clone, Debug)]

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use irmut_findings::LitTest;
-use irmut_harness::Subject;
 use irmut_ir::child::{self, ByteBuf, Sender};
 use irmut_ir::isolate::{self, Limits};
 use irmut_ir::{Module, Reader, is_sealed, read_in_this_process, reading_limits};
+use irmut_run::Subject;
 use serde::{Deserialize, Serialize};
 
 use crate::Event;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use irmut_findings::{Header, LitTest};
-use irmut_harness::Harness;
 use irmut_ir::Target;
+use irmut_run::Harness;
 
 use crate::seeds::{Skipped, files_at};
 use crate::{Campaign, CampaignError, Pipeline};

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use irmut_harness::Harness;
 use irmut_ir::Module;
-use irmut_subject::Passes;
-use irmut_subject::facts::is_experimental;
+use irmut_run::Harness;
+use irmut_run::Passes;
+use irmut_run::facts::is_experimental;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::folder::Folder;

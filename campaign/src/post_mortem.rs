@@ -5,7 +5,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use irmut_findings::Finding;
-use irmut_subject::Death;
+use irmut_run::Death;
 use libafl::Error;
 
 use crate::board::{Field, Phase};

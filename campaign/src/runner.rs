@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use irmut_coverage::{Claim, Coverage};
 use irmut_findings::{Finding, Verdict};
-use irmut_harness::Probe;
 use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
+use irmut_run::Probe;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;

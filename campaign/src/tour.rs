@@ -4,10 +4,10 @@
 //! Left out are the passes that change a program's meaning by design: instrumentation, and the lowering
 //! of atomics, exceptions, coroutines and garbage collection.
 
-use irmut_harness::execution::can_run;
-use irmut_harness::{Harness, codegen_tour};
 use irmut_mutation::Rng;
-use irmut_subject::Passes;
+use irmut_run::Passes;
+use irmut_run::execution::can_run;
+use irmut_run::{Harness, codegen_tour};
 
 use crate::shape::Shape::{self, *};
 use crate::{Campaign, Pipeline};

@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
-use irmut_harness::execution::can_run;
-use irmut_harness::{Harness, Settings};
-use irmut_subject::facts::has_standard_pipeline;
+use irmut_run::execution::can_run;
+use irmut_run::facts::has_standard_pipeline;
+use irmut_run::{Harness, Settings};
 
 use crate::shape::Shape;
 

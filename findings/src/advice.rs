@@ -4,9 +4,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use irmut_harness::Harness;
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Flags, Instruction, Module, Opcode, child};
+use irmut_run::Harness;
 use serde::{Deserialize, Serialize};
 
 use crate::RunError;

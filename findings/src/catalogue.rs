@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use irmut_corpus::{REGRESSIONS, Seed};
 use irmut_ir::Module;
-use irmut_subject::Passes;
-use irmut_subject::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
+use irmut_run::Passes;
+use irmut_run::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Families, computing, families};

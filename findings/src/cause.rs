@@ -5,8 +5,8 @@ use std::fmt;
 
 use irmut_ir::{Instruction, Module, Opcode};
 use irmut_oracle::{FinePrint, Miscompile};
-use irmut_subject::facts::{checks_overlap, engine, infers_attributes, is_experimental, rewrites_regions};
-use irmut_subject::message::{ASSERTION, gist};
+use irmut_run::facts::{checks_overlap, engine, infers_attributes, is_experimental, rewrites_regions};
+use irmut_run::message::{ASSERTION, gist};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, computing, families, family};

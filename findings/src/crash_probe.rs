@@ -5,9 +5,9 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use irmut_harness::{Harness, Settings};
 use irmut_ir::child::{ByteBuf, receive, send};
 use irmut_ir::isolate::{self, Limits};
+use irmut_run::{Harness, Settings};
 
 use crate::isolated::MEMORY_BYTES;
 use crate::known::TIMEOUT;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use irmut_harness::{Harness, Settings};
 use irmut_ir::Module;
+use irmut_run::{Harness, Settings};
 
 use crate::{Finding, Frame, Kind};
 
@@ -21,7 +21,7 @@ pub fn opt_command(harness: &Harness, module: &Module, kind: Kind, file: &Path) 
 /// Code that is to be run is generated as an object file, and LLVM may die in writing that.
 pub(crate) fn object_flag(settings: &Settings, triple: &str, kind: Kind) -> Vec<String> {
     let is_run =
-        settings.codegen.is_some() && settings.oracle.is_some() && irmut_harness::execution::can_run(triple);
+        settings.codegen.is_some() && settings.oracle.is_some() && irmut_run::execution::can_run(triple);
     Vec::from_iter((is_run && kind != Kind::Miscompile).then(|| "-filetype=obj".to_owned()))
 }
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use irmut_harness::Harness;
 use irmut_ir::child;
 use irmut_ir::isolate::{self, Limits};
 use irmut_oracle::{FunctionReport, Report};
-use irmut_subject::Output;
+use irmut_run::Harness;
+use irmut_run::Output;
 use serde::{Deserialize, Serialize};
 
 use crate::isolated::{MEMORY_BYTES, ORACLE_TIME, named_as_in_pipeline};

@@ -3,10 +3,10 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use irmut_harness::{Harness, Probe};
 use irmut_ir::child::{self, Sender};
 use irmut_ir::isolate::{self, Limits};
 use irmut_ir::{PassEvent, backtrace};
+use irmut_run::{Harness, Probe};
 use serde::{Deserialize, Serialize};
 
 use crate::refusal::{Refusal, refusal};

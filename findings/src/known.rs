@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_harness::{Settings, Subject};
+use irmut_run::{Settings, Subject};
 
 use crate::{Cause, CrashProbe, Kind, Reduced, Reducer, Reproducer, RunError, StoreError};
 

@@ -42,7 +42,7 @@ mod verdict;
 mod wrong_code;
 
 use irmut_oracle::{Evidence, Miscompile};
-use irmut_subject::Death;
+use irmut_run::Death;
 use serde::{Deserialize, Serialize};
 
 pub use advice::{Advice, fold_advice};
@@ -55,7 +55,7 @@ pub use files::{StoreError, is_draft, write_atomically, write_through_draft};
 pub use functions::{FunctionVerdict, judge_each_function};
 pub use html::{html_report, is_html_report, merged_html_report};
 pub use irmut_oracle::{FinePrint, Severity};
-pub use irmut_subject::Frame;
+pub use irmut_run::Frame;
 pub use isolated::{DEFAULT_TIMEOUT, RunError, run_isolated};
 pub use known::Known;
 #[doc(hidden)]
@@ -187,7 +187,7 @@ impl Finding {
 
     /// Whether LLVM died of a complaint of the machine verifier.
     pub(crate) fn fails_machine_verifier(&self) -> bool {
-        self.kind == Kind::Crash && self.detail.contains(irmut_subject::message::BAD_MACHINE_CODE)
+        self.kind == Kind::Crash && self.detail.contains(irmut_run::message::BAD_MACHINE_CODE)
     }
 
     /// Whether it is a miscompile of just a NaN's bits.
@@ -199,11 +199,11 @@ impl Finding {
     /// Whether LLVM died only to say, in so many words, that it does not support the input.
     #[doc(hidden)]
     pub fn is_refusal(&self) -> bool {
-        self.kind == Kind::Crash && irmut_subject::message::is_refusal(&self.detail)
+        self.kind == Kind::Crash && irmut_run::message::is_refusal(&self.detail)
     }
 
     /// The finding in an outcome, if there is one.
-    pub fn from_outcome(outcome: irmut_harness::Outcome) -> Option<Self> {
+    pub fn from_outcome(outcome: irmut_run::Outcome) -> Option<Self> {
         Verdict::from(outcome).into_finding()
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use irmut_coverage::{Coverage, Guidance};
-use irmut_harness::{Probe, Settings};
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Module, child};
-use irmut_subject::Stage;
+use irmut_run::Stage;
+use irmut_run::{Probe, Settings};
 use serde::{Deserialize, Serialize};
 
 use crate::{Frame, RunError};

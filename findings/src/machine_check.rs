@@ -1,11 +1,11 @@
 //! A second opinion on a wrong value: the machine code of the source and of the target.
 
-use irmut_harness::Settings;
-use irmut_harness::execution::Executor;
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Module, child};
 use irmut_oracle::{Severity, Verdict};
-use irmut_subject::Stage;
+use irmut_run::Settings;
+use irmut_run::Stage;
+use irmut_run::execution::Executor;
 
 use crate::RunError;
 

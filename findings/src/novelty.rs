@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use irmut_harness::{Harness, Settings, Subject};
+use irmut_run::{Harness, Settings, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::reduce::thorough_oracle;

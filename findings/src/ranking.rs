@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use irmut_subject::facts::is_experimental;
+use irmut_run::facts::is_experimental;
 
 use crate::{FinePrint, Novelty, Record, Severity};
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use irmut_harness::{Settings, Subject};
 use irmut_ir::{Codegen, Module};
+use irmut_run::{Settings, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::GROUPING;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use irmut_harness::{Settings, Subject};
 use irmut_ir::{Codegen, Module};
+use irmut_run::{Settings, Subject};
 
 use crate::cause::is_runaway;
 use crate::describe::{object_flag, tool_command};
@@ -87,7 +87,7 @@ impl Reduced {
             "It looks like a use of freed memory. If the command shows nothing, run it under `valgrind`."
                 .to_owned()
         });
-        let experimental = irmut_subject::facts::is_experimental(&self.cause.place)
+        let experimental = irmut_run::facts::is_experimental(&self.cause.place)
             .then(|| "The pass is experimental: no standard pipeline runs it by default.".to_owned());
         self.study
             .iter()

@@ -1,7 +1,7 @@
 //! Crashes that only mean that a target does not have something. They are no findings.
 
 use irmut_ir::{Module, Opcode};
-use irmut_subject::message::{gist, is_refusal};
+use irmut_run::message::{gist, is_refusal};
 
 use crate::change::computing;
 use crate::pattern::{joined, rule, type_words, words};

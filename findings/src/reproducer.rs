@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use irmut_harness::{CODEGEN, Settings, Subject};
 use irmut_ir::{Codegen, Module, Reader, Target};
-use irmut_subject::{ToolFlags, quoted};
+use irmut_run::{CODEGEN, Settings, Subject};
+use irmut_run::{ToolFlags, quoted};
 
 use crate::files::entries;
 use crate::record::{RECORD, REDUCED};
@@ -126,7 +126,7 @@ impl Header {
         settings.passes = self.passes.clone().unwrap_or(settings.passes);
         (settings.codegen, settings.triple) = (self.codegen.clone(), self.triple.clone());
         // A CPU, or a pass of one target's own, is only accepted together with its triple.
-        if settings.triple.is_none() && irmut_harness::Harness::new(&settings).is_err() {
+        if settings.triple.is_none() && irmut_run::Harness::new(&settings).is_err() {
             let own = Module::parse(input).map(|module| module.triple());
             settings.triple = own.ok().filter(|triple| Target::forced(triple).is_ok());
         }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use irmut_subject::message::stable_words;
+use irmut_run::message::stable_words;
 use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Kind};

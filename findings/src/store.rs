@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use irmut_harness::{Harness, Settings, Subject};
-use irmut_subject::facts::{is_experimental, rewrites_regions};
+use irmut_run::facts::{is_experimental, rewrites_regions};
+use irmut_run::{Harness, Settings, Subject};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 

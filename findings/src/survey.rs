@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use irmut_harness::Harness;
 use irmut_ir::child;
 use irmut_ir::isolate::Limits;
+use irmut_run::Harness;
 
 use crate::isolated::MEMORY_BYTES;
 use crate::{Finding, RunError, Signature, Verdict, run_isolated};

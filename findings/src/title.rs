@@ -2,8 +2,8 @@
 
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::{Fault, FinePrint, Miscompile};
-use irmut_subject::facts::{rewrites_regions, title_name};
-use irmut_subject::message::ASSERTION;
+use irmut_run::facts::{rewrites_regions, title_name};
+use irmut_run::message::ASSERTION;
 
 use crate::cause::is_runaway;
 use crate::change::{computing, operation};

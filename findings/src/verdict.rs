@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use irmut_harness::{Culprit, Outcome};
 use irmut_oracle::{Report, Tally};
+use irmut_run::{Culprit, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Kind};

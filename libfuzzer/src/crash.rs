@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use irmut_findings::Finding;
 use irmut_ir::isolate::{fatal_error, signal_name};
-use irmut_subject::Death;
+use irmut_run::Death;
 
 const SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGALRM];

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
 use irmut_findings::{CrashProbe, Finding, Kind, Known, Signature, describe, write_atomically};
-use irmut_harness::{Harness, Probe};
 use irmut_ir::{Module, PassEvent, Reader};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_choice, env_setting};
+use irmut_run::{Harness, Probe};
 
 use crate::arguments::Arguments;
 use crate::tool::{Tool, requested};
@@ -28,7 +28,7 @@ const MAX_SKIP_NOTES: u32 = 10;
 /// What a signal handler may read.
 struct Setup {
     arguments: Arguments,
-    harness: irmut_harness::Settings,
+    harness: irmut_run::Settings,
 }
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
@@ -163,7 +163,7 @@ impl Session {
                 return Err(SettingsError::Environment { variable: "IRMUT_SUSPICIOUS", cause }.into());
             }
         };
-        let harness = irmut_harness::Settings::from_env()?;
+        let harness = irmut_run::Settings::from_env()?;
         let harness = requested(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
         registry.exclude(&harness.subject.lacks());
         let mut mutator = Mutator::new(registry)?;

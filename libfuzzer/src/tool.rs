@@ -1,8 +1,8 @@
 //! The executable names and command lines of `llvm-opt-fuzzer` and `llvm-isel-fuzzer`.
 
-use irmut_harness::Settings;
 use irmut_ir::{Codegen, Target};
-use irmut_subject::ToolFlags;
+use irmut_run::Settings;
+use irmut_run::ToolFlags;
 
 /// The passes that a name such as `llvm-opt-fuzzer--x86_64-licm` can ask for. Each is written at
 /// the level of a function, so that several can follow one another.
@@ -104,7 +104,7 @@ fn read_options(settings: &mut Settings, options: &[String]) -> Result<(), Strin
 
 #[cfg(test)]
 mod tests {
-    use irmut_harness::Harness;
+    use irmut_run::Harness;
 
     use super::*;
 

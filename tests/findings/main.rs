@@ -11,7 +11,7 @@ mod store;
 
 use irmut::ir::Module;
 use irmut_findings::{Record, Store, Triaged};
-use irmut_harness::Settings;
+use irmut_run::Settings;
 
 fn settings(passes: &str) -> Settings {
     let mut settings = Settings::default();

@@ -101,7 +101,7 @@ fn write_paragraph(out: &mut String, text: &str) -> fmt::Result {
 fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> fmt::Result {
     let ShownFinding { record, before, after, folders } = finding;
     let folder = if is_merged { folders[0].clone() } else { Path::new(FINDINGS).join(&record.id) };
-    let command = format!("cd {} && {}", irmut_subject::quoted(&folder.to_string_lossy()), record.command());
+    let command = format!("cd {} && {}", irmut_run::quoted(&folder.to_string_lossy()), record.command());
     writeln!(
         out,
         "<details class=\"finding\" id=\"{}\"><summary><span class=\"severity {}\">{}</span><span class=\"title\">{}</span>\

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use irmut_harness::Subject;
+use irmut_run::Subject;
 
 use crate::known::cause_shown_by;
 use crate::markdown::without_target;

@@ -5,7 +5,7 @@ mod script;
 mod tool;
 pub(crate) mod write;
 
-use irmut_harness::Subject;
+use irmut_run::Subject;
 
 use crate::Header;
 

@@ -1,8 +1,8 @@
 //! What one use of `opt` or `llc` in a test asks for.
 
-use irmut_harness::Subject;
 use irmut_ir::{Codegen, expand_pipeline};
-use irmut_subject::{Passes, ToolFlags, facts};
+use irmut_run::Subject;
+use irmut_run::{Passes, ToolFlags, facts};
 
 use super::script::Command;
 use super::{Part, Run};

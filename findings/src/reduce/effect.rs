@@ -2,8 +2,8 @@
 
 use irmut_ir::Module;
 use irmut_ir::child::Sender;
-use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
-use irmut_subject::{Optimized, Stage};
+use irmut_run::facts::{self, FOLD_COUNTED_PASS};
+use irmut_run::{Optimized, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::Case;

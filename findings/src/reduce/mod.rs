@@ -13,10 +13,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use irmut_harness::{Harness, Settings, Subject};
 use irmut_ir::Module;
 use irmut_ir::isolate::Limits;
-use irmut_subject::{Passes, facts};
+use irmut_run::{Harness, Settings, Subject};
+use irmut_run::{Passes, facts};
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::Catalogue;

@@ -1,9 +1,9 @@
 //! From a pipeline to the pass at fault, and the module as that pass got it.
 
-use irmut_harness::Harness;
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Module, child};
-use irmut_subject::{Passes, facts};
+use irmut_run::Harness;
+use irmut_run::{Passes, facts};
 
 use super::Case;
 use super::deadline::Deadline;

@@ -3,7 +3,7 @@
 
 use irmut_ir::Module;
 use irmut_ir::isolate::{Ending, Limits};
-use irmut_subject::facts::rewrites_regions;
+use irmut_run::facts::rewrites_regions;
 use serde::{Deserialize, Serialize};
 
 use super::Case;

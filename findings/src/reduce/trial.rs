@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::time::Duration;
 
-use irmut_harness::execution::Executor;
-use irmut_harness::{Probe, Settings};
 use irmut_ir::child::{self, Answer, Sender};
 use irmut_ir::isolate::{self, Ending, Limits};
 use irmut_ir::{Module, Target};
 use irmut_oracle::{Fault, Reason, Severity, Verdict};
-use irmut_subject::message::gist;
-use irmut_subject::{Output, Stage};
+use irmut_run::execution::Executor;
+use irmut_run::message::gist;
+use irmut_run::{Output, Stage};
+use irmut_run::{Probe, Settings};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

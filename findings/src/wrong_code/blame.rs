@@ -1,8 +1,8 @@
 //! Finding the stage of a back end that made wrong code, by compiling again with less and less of it.
 
-use irmut_harness::{Harness, Settings};
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Codegen, child};
+use irmut_run::{Harness, Settings};
 
 use crate::{DEFAULT_TIMEOUT, RunError, Verdict};
 
@@ -86,7 +86,7 @@ fn with_passes_up_to(
         let (_, rest) = line.strip_prefix(BISECT_LINE)?.split_once(") ")?;
         Some(rest.rsplit_once(" on ").map_or(rest, |(name, _)| name).to_owned())
     };
-    let own = child.stderr.lines().take_while(|line| !line.contains(irmut_harness::execution::CALLER));
+    let own = child.stderr.lines().take_while(|line| !line.contains(irmut_run::execution::CALLER));
     Ok((child.messages.into_iter().next().flatten(), own.filter_map(name).collect()))
 }
 

@@ -5,12 +5,12 @@ mod report;
 
 use std::collections::BTreeSet;
 
-use irmut_harness::execution::Demonstration;
-use irmut_harness::{Harness, Settings};
 use irmut_ir::internal::Code;
 use irmut_ir::isolate::Limits;
 use irmut_ir::{Instruction, Module, Opcode, child};
 use irmut_oracle::Fault;
+use irmut_run::execution::Demonstration;
+use irmut_run::{Harness, Settings};
 
 pub(crate) use blame::stage;
 pub(crate) use report::{ASSEMBLY, PROGRAM, steps};
@@ -65,7 +65,7 @@ pub(crate) fn explain(
     reduced.finding.pass = Some(stage.name().to_owned());
     let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
-    let architecture = irmut_subject::facts::title_name(&architecture);
+    let architecture = irmut_run::facts::title_name(&architecture);
     reduced.title =
         format!("[{architecture}] {what} from {} for {operations}{}", stage.name(), listed(module, class));
     reduced.exhibits = exhibits(&mut harness_for(&settings)?, input, limits)?;

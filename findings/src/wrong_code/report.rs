@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use irmut_harness::Settings;
-use irmut_harness::execution::Demonstration;
-use irmut_subject::quoted;
+use irmut_run::Settings;
+use irmut_run::execution::Demonstration;
+use irmut_run::quoted;
 
 use crate::record::REDUCED;
 

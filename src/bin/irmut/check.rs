@@ -13,7 +13,7 @@ use irmut_findings::{
     DEFAULT_TIMEOUT, Finding, FunctionVerdict, Header, Novelty, Verdict, describe, describe_function,
     fold_advice, judge_each_function, run_isolated,
 };
-use irmut_harness::{Harness, Settings, Subject};
+use irmut_run::{Harness, Settings, Subject};
 use walkdir::WalkDir;
 
 use crate::checked::{Checked, Tally};

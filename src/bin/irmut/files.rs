@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use irmut::ir::{Module, ReadError, Reader, missing_attribute_groups};
-use irmut_harness::Subject;
+use irmut_run::Subject;
 
 use crate::status::Failure;
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use irmut::campaign::{Campaign, Diff, Novelty, Pipeline, Record};
 use irmut_findings::DEFAULT_TIMEOUT;
-use irmut_harness::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
 use irmut_mutation::env_choice;
+use irmut_run::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::mutate::Selection;

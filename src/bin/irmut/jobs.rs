@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use irmut_findings::{Header, LitTest, Part};
-use irmut_harness::Subject;
+use irmut_run::Subject;
 
 use crate::files::{Inputs, failure_in, note, shown};
 use crate::status::Failure;

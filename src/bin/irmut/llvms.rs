@@ -1,6 +1,6 @@
 //! `irmut llvms`, which lists the LLVMs that `--llvm` can name.
 
-use irmut_harness::Subject;
+use irmut_run::Subject;
 use serde_json::{Value, json};
 
 use crate::files::print;

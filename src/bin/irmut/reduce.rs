@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut_findings::{Known, Reducer, Store, Triaged, lock_folder, write_atomically};
-use irmut_harness::Harness;
+use irmut_run::Harness;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use irmut_findings::{DEFAULT_TIMEOUT, Header, Novelty, Record, Reproducer, Verdict, describe, run_isolated};
-use irmut_harness::{Harness, Settings, Subject};
+use irmut_run::{Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::jobs::{Job, jobs};

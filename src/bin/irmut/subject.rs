@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use irmut_harness::{Subject, SubjectError};
+use irmut_run::{Subject, SubjectError};
 
 use crate::status::Failure;
 

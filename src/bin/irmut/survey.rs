@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use irmut::ir::Module;
 use irmut_findings::{DEFAULT_TIMEOUT, Header, Survey, Verdict};
-use irmut_harness::{DEFAULT_PASSES, Harness, Settings};
 use irmut_mutation::{FuzzMutator, Mutator, Rng};
+use irmut_run::{DEFAULT_PASSES, Harness, Settings};
 
 use crate::files::{Inputs, failure_in, note, print, write_module};
 use crate::mutate::Selection;

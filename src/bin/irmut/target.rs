@@ -1,7 +1,7 @@
 //! The flags that choose code generation, and the processor.
 
 use irmut::ir::Codegen;
-use irmut_subject::ToolFlags;
+use irmut_run::ToolFlags;
 
 #[derive(clap::Args)]
 pub struct CodegenArguments {

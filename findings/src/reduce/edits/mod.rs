@@ -10,8 +10,8 @@ mod types;
 
 use std::ops::Range;
 
-use irmut_harness::Settings;
 use irmut_ir::{Cut, Module};
+use irmut_run::Settings;
 
 use super::Case;
 pub(super) use names::without_boilerplate;

@@ -1,8 +1,8 @@
 //! Edits to the pipeline.
 
 use irmut_ir::Module;
-use irmut_subject::facts::{self, FOLD_COUNTED_PASS};
-use irmut_subject::{Passes, Stage};
+use irmut_run::facts::{self, FOLD_COUNTED_PASS};
+use irmut_run::{Passes, Stage};
 
 use super::{Editor, Proposal, runs};
 use crate::reduce::Case;

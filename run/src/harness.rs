@@ -1,23 +1,11 @@
 //! One input in, one outcome out: read it, run the passes, verify the result, ask the oracle. It
 //! knows no engine, and a crash in LLVM is the caller's to survive.
 
-#![forbid(unsafe_code)]
-
-mod blame;
-#[doc(hidden)]
-pub mod execution;
-mod tour;
-
 use irmut_ir::{Module, ReadError, Target};
 use irmut_oracle::{Reason, Report, Verdict};
-use irmut_subject::{Output, Stage, facts};
 
-pub use blame::Culprit;
-use execution::{Demonstration, Executor};
-pub use irmut_subject::{
-    CODEGEN, DEFAULT_PASSES, Probe, Settings, SetupError, Subject, SubjectError, Unusable,
-};
-pub use tour::codegen_tour;
+use crate::execution::{Demonstration, Executor};
+use crate::{Culprit, Output, Probe, Settings, SetupError, Stage, Unusable, facts};
 
 /// What became of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +30,7 @@ pub enum Outcome {
 
 /// A pipeline and a target, ready for many inputs.
 pub struct Harness {
-    stage: Stage,
+    pub(crate) stage: Stage,
     /// Runs generated code.
     executor: Option<Executor>,
 }
@@ -54,7 +42,7 @@ impl Harness {
         Ok(Self { executor: Executor::new(settings, stage.target().triple()), stage })
     }
 
-    /// The pipeline as it runs, or [`CODEGEN`].
+    /// The pipeline as it runs, or [`CODEGEN`](crate::CODEGEN).
     pub fn passes(&self) -> &str {
         self.stage.passes()
     }

@@ -12,12 +12,12 @@ use std::collections::hash_map::Entry;
 use std::error::Error;
 use std::rc::Rc;
 
+use crate::{Probe, Settings, Stage, Unusable};
 use irmut_ir::internal::Code as Form;
 use irmut_ir::{Codegen, Module, processor};
 use irmut_machine::{Call, Declaration, Ending, Machine, Obstacle, Processor, Program};
 use irmut_oracle::observed::{Allowed, MachineCode};
 use irmut_oracle::{Reason, Report, Verdict};
-use irmut_subject::{Probe, Settings, Stage, Unusable};
 use serde::{Deserialize, Serialize};
 
 use caller::Caller;

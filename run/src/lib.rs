@@ -6,13 +6,17 @@
 
 mod blame;
 mod built_in;
+mod codegen_tour;
 mod command;
+mod culprit;
 mod death;
 mod dialects;
 mod elf;
+pub mod execution;
 pub mod facts;
 mod flags;
 mod frames;
+mod harness;
 mod identity;
 mod input;
 mod lines;
@@ -25,10 +29,13 @@ mod settings;
 mod stage;
 
 pub use blame::Blame;
+pub use codegen_tour::codegen_tour;
 pub use command::quoted;
+pub use culprit::Culprit;
 pub use death::Death;
 pub use flags::ToolFlags;
 pub use frames::Frame;
+pub use harness::{Harness, Outcome};
 pub use identity::{Subject, SubjectError};
 pub use input::Vetted;
 pub use irmut_ir::internal::{Code, Passes};
