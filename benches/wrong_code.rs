@@ -4,9 +4,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use irmut::ir::isolate::Limits;
-use irmut::ir::{Codegen, Template, child};
+use irmut::ir::{Codegen, Template};
 use irmut::{MutateError, Mutator};
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::{Harness, Probe, Settings};
 
 const TARGETS: [(&str, &str); 3] =
@@ -72,7 +73,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         while next < MUTANTS {
             let answer = child::run(LIMITS, |parent| {
                 for number in next..MUTANTS {
-                    irmut::ir::isolate::restart_clock(LIMITS.time);
+                    irmut_process::restart_clock(LIMITS.time);
                     let times = try_one(number, &mut mutator, &mut harness).ok();
                     let children = std::fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
                     let used = |id: &str| (id.to_owned(), used_by(id));

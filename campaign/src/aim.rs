@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
 use irmut_findings::ChangedLine;
-use irmut_ir::child;
-use irmut_ir::isolate::Limits;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::{Probe, Subject};
 
 use crate::plan::{CorpusEntry, Origin, PipelineState};
@@ -115,7 +115,7 @@ impl Aim {
                     else {
                         continue;
                     };
-                    irmut_ir::isolate::restart_clock(limits.time);
+                    irmut_process::restart_clock(limits.time);
                     let _ = harness.stage().run(module, &mut Covering(coverage));
                     if origin == Origin::UserSeed {
                         parent.send(&coverage.tripped().to_vec());

@@ -2,7 +2,7 @@
 //! to any rarer one that it comes upon.
 
 use irmut_coverage::Guidance;
-use irmut_ir::isolate::limit_processor_time;
+use irmut_process::limit_processor_time;
 use libafl::Error;
 
 use crate::board::Lineage;

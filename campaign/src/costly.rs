@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use irmut_ir::isolate::Limits;
+use irmut_process::Limits;
 
 use crate::board::Field;
 use crate::plan::CorpusEntry;

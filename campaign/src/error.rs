@@ -46,7 +46,7 @@ impl CampaignError {
 
     /// A process that cannot start or go on under a limit on its memory has most likely met that.
     pub(crate) fn with_ulimit(self) -> Self {
-        match (&self, irmut_ir::isolate::memory_ulimit()) {
+        match (&self, irmut_process::memory_ulimit()) {
             (Self::System(_) | Self::Stopped(_), Some(limit)) if !self.to_string().contains(&limit) => {
                 Self::Stopped(format!("{self}\n  `{limit}` is in force, which may be too little"))
             }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use irmut_findings::LitTest;
-use irmut_ir::child::{self, ByteBuf, Sender};
-use irmut_ir::isolate::{self, Limits};
 use irmut_ir::{Module, Reader, is_sealed, read_in_this_process, reading_limits};
+use irmut_process::Limits;
+use irmut_process::child::{self, ByteBuf, Sender};
 use irmut_run::Subject;
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +119,7 @@ fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], shape: Shape) -> i
     let limits_for = |size| Limits { time: reading_limits(size).time * 3, ..reading_limits(size) };
     let answer = child::run(limits_for(inputs.iter().map(|input| input.1.len()).sum()), |parent| {
         for (_, bytes) in inputs {
-            isolate::restart_clock(limits_for(bytes.len()).time);
+            irmut_process::restart_clock(limits_for(bytes.len()).time);
             // One good part of a split file is enough.
             let sent = LitTest::parts(bytes)
                 .into_iter()

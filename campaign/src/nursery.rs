@@ -1,8 +1,8 @@
 //! Sets the breakpoints, and keeps a worker running for each job. Every worker is a fork of this
 //! process, which never runs a pass, so a restart neither decodes LLVM again nor inherits a crash.
 
-use irmut_ir::isolate::memory_file;
 use irmut_mutation::Mutator;
+use irmut_process::memory_file;
 
 use crate::aim::Aim;
 use crate::board::{Board, Field, Phase};

@@ -8,8 +8,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-use irmut_ir::isolate;
-
 const FAULT_STACK_BYTES: usize = 64 << 10;
 
 /// Runs `work` in a child, which dies with this process.
@@ -137,7 +135,7 @@ pub fn confine(memory_bytes: u64, fault_site: &AtomicU64) {
     FAULT_SITE.store(std::ptr::from_ref(fault_site).cast_mut(), Relaxed);
     let stack = vec![0u8; FAULT_STACK_BYTES].leak();
     let stack = libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };
-    isolate::limit_memory(memory_bytes);
+    irmut_process::limit_memory(memory_bytes);
     // SAFETY: plain system calls on this process; the stack is leaked, and all zeros is a valid `sigaction`.
     unsafe {
         libc::prctl(libc::PR_SET_DUMPABLE, 0);

@@ -6,8 +6,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use irmut_findings::{CampaignStats, Known, Store};
-use irmut_ir::child;
 use irmut_mutation::{Mutator, Registry};
+use irmut_process::child;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::aim::Aim;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use irmut_findings::{Lesson, RunError, Severity, Store, StoreError, Triaged, set_aside};
-use irmut_ir::child::{self, ByteBuf};
+use irmut_process::child::{self, ByteBuf};
 use irmut_run::{Harness, Subject};
 use serde::{Deserialize, Serialize};
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use irmut_coverage::{Coverage, Guidance};
-use irmut_ir::isolate::limit_processor_time;
 use irmut_ir::{Module, Template};
 use irmut_mutation::{Emphasis, Mutant, MutateError, Mutator, Rng, Step};
+use irmut_process::limit_processor_time;
 use libafl::Error;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -4,8 +4,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Flags, Instruction, Module, Opcode, child};
+use irmut_ir::{Flags, Instruction, Module, Opcode};
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Harness;
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +127,7 @@ pub fn fold_advice(harness: &mut Harness, input: &[u8], timeout: Duration) -> Re
     let child = child::run(limits.stretched_for(input), |parent| {
         let Ok(module) = harness.load(input) else { return };
         module.split(|test| {
-            irmut_ir::isolate::restart_clock(timeout);
+            irmut_process::restart_clock(timeout);
             advise(harness, test, &|advice| parent.send(&advice));
         });
     })?;

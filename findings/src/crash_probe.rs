@@ -5,8 +5,8 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use irmut_ir::child::{ByteBuf, receive, send};
-use irmut_ir::isolate::{self, Limits};
+use irmut_process::Limits;
+use irmut_process::child::{ByteBuf, receive, send};
 use irmut_run::{Harness, Settings};
 
 use crate::isolated::MEMORY_BYTES;
@@ -44,7 +44,7 @@ impl CrashProbe {
     fn start(&self) -> io::Result<UnixStream> {
         let ((ours, theirs), settings) = (UnixStream::pair()?, self.settings.clone());
         // The thread waits for the child, and then closes the last copy of its end.
-        let wait = move || isolate::run(LIMITS, |_| _ = serve(&settings, &theirs));
+        let wait = move || irmut_process::child::run::<()>(LIMITS, |_| _ = serve(&settings, &theirs));
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(wait)?;
         // Waiting here keeps this thread out of LLVM while the other forks.
         receive(&ours).map(|()| ours).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
@@ -61,10 +61,10 @@ impl Drop for CrashProbe {
 fn serve(settings: &Settings, parent: &UnixStream) -> io::Result<()> {
     let mut harness = Harness::new(settings).map_err(io::Error::other)?;
     loop {
-        isolate::restart_clock(Duration::ZERO);
+        irmut_process::restart_clock(Duration::ZERO);
         send(parent, &())?;
         let Some(input) = receive::<ByteBuf>(parent) else { return Ok(()) };
-        isolate::restart_clock(LIMITS.stretched_for(&input).time);
+        irmut_process::restart_clock(LIMITS.stretched_for(&input).time);
         let _ = harness.run(&input, &mut ());
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use irmut_ir::child;
-use irmut_ir::isolate::{self, Limits};
 use irmut_oracle::{FunctionReport, Report};
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Harness;
 use irmut_run::Output;
 use serde::{Deserialize, Serialize};
@@ -76,7 +76,7 @@ pub fn judge_each_function(
         let Output::Comparable(source, result) = harness.stage().run(module, &mut ()).ok()? else {
             return None;
         };
-        isolate::restart_clock(ORACLE_TIME);
+        irmut_process::restart_clock(ORACLE_TIME);
         let reports = source.check_each(&result, &settings);
         let (count, mut functions) = (reports.len(), Vec::new());
         for report in reports {
@@ -84,7 +84,7 @@ pub fn judge_each_function(
             let verdict = named_as_in_pipeline(verdict, harness);
             functions.push(FunctionVerdict { verdict, ..report.into() });
             progress(functions.len(), count);
-            isolate::restart_clock(ORACLE_TIME);
+            irmut_process::restart_clock(ORACLE_TIME);
         }
         Some(functions)
     };

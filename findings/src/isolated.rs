@@ -3,9 +3,10 @@
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use irmut_ir::child::{self, Sender};
-use irmut_ir::isolate::{self, Limits};
-use irmut_ir::{PassEvent, backtrace};
+use irmut_ir::PassEvent;
+use irmut_process::Limits;
+use irmut_process::backtrace;
+use irmut_process::child::{self, Sender};
 use irmut_run::{Harness, Probe};
 use serde::{Deserialize, Serialize};
 
@@ -85,13 +86,13 @@ impl Probe for Reporter<'_> {
 
     fn judging(&mut self) {
         self.parent.send(&Progress::Judging);
-        isolate::restart_clock(ORACLE_TIME);
+        irmut_process::restart_clock(ORACLE_TIME);
     }
 
     fn compiling_caller(&mut self, starts: bool) {
         if starts {
             self.parent.send(&Progress::CompilingCaller);
-            isolate::restart_clock(self.time);
+            irmut_process::restart_clock(self.time);
         } else {
             self.judging();
         }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use irmut_coverage::{Coverage, Guidance};
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Module, child};
+use irmut_ir::Module;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Stage;
 use irmut_run::{Probe, Settings};
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,9 @@
 //! A second opinion on a wrong value: the machine code of the source and of the target.
 
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Module, child};
+use irmut_ir::Module;
 use irmut_oracle::{Severity, Verdict};
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Settings;
 use irmut_run::Stage;
 use irmut_run::execution::Executor;

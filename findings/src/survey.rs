@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use irmut_ir::child;
-use irmut_ir::isolate::Limits;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Harness;
 
 use crate::isolated::MEMORY_BYTES;

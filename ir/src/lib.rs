@@ -15,18 +15,13 @@ extern crate llvm_sys_221 as llvm_sys;
 
 mod alias;
 mod attributes;
-pub mod backtrace;
 mod builder;
-#[doc(hidden)]
-pub mod child;
-mod clock;
 mod codegen;
 mod constant;
 mod excerpt;
+mod fatal;
 mod function;
 mod instruction;
-mod interference;
-pub mod isolate;
 mod library;
 mod meaning;
 mod memory;
@@ -57,6 +52,7 @@ pub use builder::Builder;
 pub use codegen::{CodeGenerator, Codegen, CodegenError};
 pub use constant::{Extreme, FloatClass};
 pub use excerpt::missing_attribute_groups;
+pub use fatal::{abort_on_fatal_error, fatal_error, note_last_words};
 pub use function::{Block, Dominators, Function};
 pub use inkwell;
 pub use instruction::Instruction;

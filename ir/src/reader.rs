@@ -3,11 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::child::{self, ByteBuf, Sender};
-use crate::isolate::{Ending, Limits, signal_name};
+use irmut_process::child::{self, ByteBuf, Sender};
+use irmut_process::{Ending, Limits, signal_name};
+
 use crate::module::is_bitcode;
 use crate::{Module, ReadError, Target, excerpt};
 
@@ -115,6 +116,7 @@ fn round_trip(bytes: &[u8], keep_use_order: bool) -> Result<(Module, Vec<u8>), R
     let not_back = |error: ReadError| {
         ReadError::new(format!("LLVM cannot read back what it writes for this module: {}", error.cause))
     };
+    crate::abort_on_fatal_error();
     if !is_bitcode(bytes) {
         check_text(bytes)?;
     }
@@ -128,25 +130,17 @@ fn round_trip(bytes: &[u8], keep_use_order: bool) -> Result<(Module, Vec<u8>), R
 }
 
 /// What a [`Reader`] does in its child, for a caller that is such a child itself. Also returns the module as bitcode.
-#[doc(hidden)]
 pub fn read_in_this_process(bytes: &[u8]) -> Result<(Module, Vec<u8>), ReadError> {
     round_trip(bytes, false)
 }
 
 /// What reading an input of this size may take.
-#[doc(hidden)]
 pub fn reading_limits(size: usize) -> Limits {
     let size = size as u64;
     Limits { time: Duration::from_secs(2 + (size >> 18)), memory_bytes: (1 << 30) + size * 256 }
 }
 
 fn read_in_child(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
-    // A child forked while another thread fills one of LLVM's lazy tables would wait for ever.
-    static WARM: Once = Once::new();
-    WARM.call_once(|| {
-        let sample = "define i8 @f(i8 %x) { %y = call i8 @llvm.ctpop.i8(i8 %x)\n ret i8 %y }";
-        let _ = round_trip(sample.as_bytes(), true).and_then(|(_, code)| round_trip(&code, true));
-    });
     let work =
         |parent: &Sender<'_, _>| parent.send(&round_trip(bytes, true).map(|read| ByteBuf::from(read.1)));
     let mut report = child::run(reading_limits(bytes.len()), work)

@@ -7,7 +7,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use irmut_findings::Finding;
-use irmut_ir::isolate::{fatal_error, signal_name};
+use irmut_ir::fatal_error;
+use irmut_process::signal_name;
 use irmut_run::Death;
 
 const SIGNALS: [c_int; 6] =

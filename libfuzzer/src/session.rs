@@ -167,7 +167,7 @@ impl Session {
         let harness = requested(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
         registry.exclude(&harness.subject.lacks());
         let mut mutator = Mutator::new(registry)?;
-        irmut_ir::isolate::abort_on_fatal_error();
+        irmut_ir::abort_on_fatal_error();
         let setup = SETUP.get_or_init(|| Setup { arguments, harness });
         let harness = Harness::new(&setup.harness)?;
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();

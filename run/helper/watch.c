@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-// As in ir/src/backtrace.rs, which reads these lines.
+// As in platform/process/src/backtrace.rs, which reads these lines.
 enum { MAX_FRAMES = 256 };
 
 static volatile int *shared_phase;

@@ -14,6 +14,7 @@ pub(crate) enum BuiltIn {
 
 impl BuiltIn {
     pub fn new(settings: &Settings, target: &Target) -> Result<Self, SetupError> {
+        irmut_ir::abort_on_fatal_error();
         switch_options(&settings.llvm_options())?;
         let processor = settings.processor();
         Ok(match &settings.codegen {

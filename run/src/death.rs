@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use irmut_ir::child::Answer;
-use irmut_ir::isolate::{Ending, signal_name};
+use irmut_process::child::Answer;
+use irmut_process::{Ending, signal_name};
 
 use crate::message::condense;
 use crate::{Frame, Subject, frames};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use irmut_ir::backtrace::MAX_FRAMES;
+use irmut_process::backtrace::MAX_FRAMES;
 use serde::{Deserialize, Serialize};
 
 use crate::elf::Image;

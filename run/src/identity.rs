@@ -7,8 +7,9 @@ use std::sync::{Arc, LazyLock};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
 use irmut_ir::internal::{Plugin, expand_with_plugins, switch_options};
-use irmut_ir::{LLVM_MAJOR, Module, backtrace};
+use irmut_ir::{LLVM_MAJOR, Module};
 use irmut_mutation::Exclusions;
+use irmut_process::backtrace;
 
 use crate::elf::Image;
 use crate::outside::{self, Outside};

@@ -5,7 +5,7 @@ use std::ffi::CString;
 use std::path::Path;
 
 use irmut_coverage::{SourceFrame, Unavailable, blocks_in, code_of_lines, sources_at};
-use irmut_ir::backtrace::demangle;
+use irmut_process::backtrace::demangle;
 
 use crate::frames::bare_name;
 use crate::{Frame, Subject};

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use irmut_ir::internal::{Passes, Plugin, expand_with_plugins};
-use irmut_ir::isolate::{Ending, Limits, signal_name};
-use irmut_ir::{backtrace, child};
+use irmut_process::{Ending, Limits, signal_name};
+use irmut_process::{backtrace, child};
 use object::{Object, ObjectSection};
 
 use crate::elf::{self, Image};

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use irmut::ir::isolate::{self, Limits};
 use irmut_findings::{CampaignStats, Kind, Known, Record, Store, StoreError, Triaged};
+use irmut_process::Limits;
 
 use crate::common::{ADD, irmut, run};
 use crate::{new_record, triage};
@@ -81,13 +81,13 @@ fn a_store_that_is_killed_again_and_again_holds_only_whole_findings() {
     let mut hits = 0;
     for round in 1.. {
         let limits = Limits { time: Duration::from_micros(1700 * round), memory_bytes: 8 << 30 };
-        let killed = isolate::run(limits, |_| {
+        let killed = irmut_process::child::run::<()>(limits, |_| {
             let mut store = Store::open(folder.path(), Known::default()).unwrap();
             loop {
                 triage(&mut store, "function(trigger-verifier-error)", ADD);
             }
         });
-        assert_eq!(killed.unwrap().ending, isolate::Ending::TimedOut);
+        assert_eq!(killed.unwrap().ending, irmut_process::Ending::TimedOut);
         for record in Store::records(folder.path()).unwrap() {
             assert_eq!(names(&folder.path().join("findings").join(&record.id)), FILES);
             assert!(record.hits >= std::mem::replace(&mut hits, record.hits));

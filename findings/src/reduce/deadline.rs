@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use irmut_ir::child;
+use irmut_process::child;
 
 use crate::RunError;
 

@@ -1,7 +1,7 @@
 //! What the pass at fault does to a reduced module.
 
 use irmut_ir::Module;
-use irmut_ir::child::Sender;
+use irmut_process::child::Sender;
 use irmut_run::facts::{self, FOLD_COUNTED_PASS};
 use irmut_run::{Optimized, Stage};
 use serde::{Deserialize, Serialize};

@@ -14,7 +14,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use irmut_ir::Module;
-use irmut_ir::isolate::Limits;
+use irmut_process::Limits;
 use irmut_run::{Harness, Settings, Subject};
 use irmut_run::{Passes, facts};
 use serde::{Deserialize, Serialize};

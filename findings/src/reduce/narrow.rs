@@ -1,7 +1,8 @@
 //! From a pipeline to the pass at fault, and the module as that pass got it.
 
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Module, child};
+use irmut_ir::Module;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::Harness;
 use irmut_run::{Passes, facts};
 

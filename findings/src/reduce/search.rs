@@ -7,8 +7,8 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
-use irmut_ir::child::Sender;
-use irmut_ir::isolate::Ending;
+use irmut_process::Ending;
+use irmut_process::child::Sender;
 use serde::{Deserialize, Serialize};
 
 use super::Case;

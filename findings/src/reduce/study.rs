@@ -2,7 +2,7 @@
 //! does it only for a report that it writes.
 
 use irmut_ir::Module;
-use irmut_ir::isolate::{Ending, Limits};
+use irmut_process::{Ending, Limits};
 use irmut_run::facts::rewrites_regions;
 use serde::{Deserialize, Serialize};
 

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::time::Duration;
 
-use irmut_ir::child::{self, Answer, Sender};
-use irmut_ir::isolate::{self, Ending, Limits};
 use irmut_ir::{Module, Target};
 use irmut_oracle::{Fault, Reason, Severity, Verdict};
+use irmut_process::child::{self, Answer, Sender};
+use irmut_process::{Ending, Limits};
 use irmut_run::execution::Executor;
 use irmut_run::message::gist;
 use irmut_run::{Output, Stage};
@@ -83,7 +83,7 @@ struct Stopwatch<'a, T> {
 impl<T: Serialize> Probe for Stopwatch<'_, T> {
     fn begin(&mut self) {
         self.parent.send(&Line::Running);
-        isolate::restart_clock(self.time);
+        irmut_process::restart_clock(self.time);
     }
 
     fn wants_passes(&mut self) -> bool {
@@ -288,7 +288,7 @@ impl Trial {
         let mut stopwatch = Stopwatch { parent, time: self.time_for(case) };
         let own_time = self.own_limits(case).time;
         let note_end = || {
-            isolate::restart_clock(own_time);
+            irmut_process::restart_clock(own_time);
             parent.send(&Line::Ran);
         };
         self.stage(case)?;

@@ -1,7 +1,8 @@
 //! Finding the stage of a back end that made wrong code, by compiling again with less and less of it.
 
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Codegen, child};
+use irmut_ir::Codegen;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::{Harness, Settings};
 
 use crate::{DEFAULT_TIMEOUT, RunError, Verdict};

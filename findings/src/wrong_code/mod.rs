@@ -6,9 +6,10 @@ mod report;
 use std::collections::BTreeSet;
 
 use irmut_ir::internal::Code;
-use irmut_ir::isolate::Limits;
-use irmut_ir::{Instruction, Module, Opcode, child};
+use irmut_ir::{Instruction, Module, Opcode};
 use irmut_oracle::Fault;
+use irmut_process::Limits;
+use irmut_process::child;
 use irmut_run::execution::Demonstration;
 use irmut_run::{Harness, Settings};
 

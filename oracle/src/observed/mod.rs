@@ -364,7 +364,7 @@ impl Search<'_> {
         let mut found =
             show::miscompile(&self.subject, &Witness { input, source, target, difference }, &|_| None);
         match ending {
-            Ending::Signal(signal) => found.target = irmut_ir::isolate::signal_name(*signal).to_owned(),
+            Ending::Signal(signal) => found.target = irmut_process::signal_name(*signal).to_owned(),
             Ending::Endless => found.target = "does not return".to_owned(),
             _ if is_quieted => {
                 found.fault = Fault::NanBits;

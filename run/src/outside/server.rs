@@ -11,8 +11,8 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use irmut_coverage::Mailbox;
-use irmut_ir::isolate::{memory_file, note_last_words};
-use irmut_ir::{Codegen, backtrace};
+use irmut_ir::{Codegen, note_last_words};
+use irmut_process::{backtrace, memory_file};
 
 use super::helper::{Helper, contents};
 use super::wire::{Fields, Message};
@@ -83,7 +83,7 @@ pub(super) struct End {
     /// `None` if it was stopped from outside, which says nothing about LLVM.
     pub status: Option<ExitStatus>,
     pub phase: Phase,
-    /// As [`backtrace::record`] writes them.
+    /// The stacks, as lines for [`backtrace::record_instead`].
     pub stacks: String,
 }
 
@@ -113,7 +113,7 @@ impl Server {
         let (log, trail) = (memory_file()?, memory_file()?);
         let socket = BufReader::new(helper.serve(&log, &trail)?);
         let mut server = Self { socket, log, trail, time_so_far: Duration::ZERO, has_run: false };
-        let memory = irmut_ir::isolate::memory_left().unwrap_or(MOST_MEMORY);
+        let memory = irmut_process::memory_left().unwrap_or(MOST_MEMORY);
         let _ = server.exchange(
             options.iter().fold(Message::new().with("set-up").with_number(memory.into()), Message::with),
         );

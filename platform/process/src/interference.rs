@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::isolate::{self, Ending, Limits, signal_name};
+use crate::memory::{address_space_bytes, tightest_limit};
+use crate::{Ending, Limits, memory_ulimit, signal_name};
 
 /// The signals by which a process dies of its own faults.
 const FAULTS: [i32; 6] =
@@ -15,22 +16,6 @@ const NO_MEMORY: [&str; 5] =
 /// With less room than this, a stack that cannot grow looks like any other `SIGSEGV`.
 const ROOM_FOR_A_STACK: u64 = 64 << 20;
 
-/// The tighter of the limits on this process's memory, in bytes, with its flag of `ulimit`.
-fn tightest_limit() -> Option<(u64, char)> {
-    let read = |(resource, flag)| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-        // SAFETY: a plain system call with a pointer to a live value.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        (limit.rlim_cur != libc::RLIM_INFINITY).then_some((limit.rlim_cur, flag))
-    };
-    [(libc::RLIMIT_AS, 'v'), (libc::RLIMIT_DATA, 'd')].into_iter().filter_map(read).min()
-}
-
-/// The limit on this process's memory as a user sets it, such as `ulimit -v 2500000`.
-pub fn memory_ulimit() -> Option<String> {
-    tightest_limit().map(|(bytes, flag)| format!("ulimit -{flag} {}", bytes >> 10))
-}
-
 /// Why a child that ended like this was not left to run. The error's kind is `Interrupted` or `OutOfMemory`.
 pub(crate) fn cause(ending: Ending, stderr: &str, limits: Limits) -> Option<io::Error> {
     let Ending::Signal(signal) = ending else { return None };
@@ -38,7 +23,7 @@ pub(crate) fn cause(ending: Ending, stderr: &str, limits: Limits) -> Option<io::
         let cause = format!("its process was killed from outside, by {}", signal_name(signal));
         return Some(io::Error::new(io::ErrorKind::Interrupted, cause));
     }
-    let room = tightest_limit()?.0.saturating_sub(isolate::address_space_bytes()?);
+    let room = tightest_limit()?.0.saturating_sub(address_space_bytes()?);
     let ran_out = room < ROOM_FOR_A_STACK || NO_MEMORY.iter().any(|words| stderr.contains(words));
     let cause = format!("its process ran out of memory under `{}`", memory_ulimit()?);
     (ran_out && room < limits.memory_bytes).then(|| io::Error::new(io::ErrorKind::OutOfMemory, cause))

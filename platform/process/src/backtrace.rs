@@ -1,4 +1,4 @@
-//! Where in LLVM a [child](crate::isolate) died or spent its time.
+//! Where in LLVM a [child](crate::child) died or spent its time.
 //!
 //! The child only writes addresses. Its parent has the same libraries at the same places, and names them.
 
@@ -27,12 +27,11 @@ unsafe extern "C" {
         size: *mut usize,
         status: *mut c_int,
     ) -> *mut c_char;
-    fn _Unwind_FindEnclosingFunction(address: *mut c_void) -> *mut c_void;
 }
 
-/// Inside the work of [`isolate::run`](crate::isolate::run), writes the stack to `out` as one line
+/// Writes the stack to `out` as one line
 /// when the process crashes, and whenever it has computed for another `interval`.
-pub fn record(out: &File, interval: Option<Duration>) {
+pub(crate) fn record(out: &File, interval: Option<Duration>) {
     DESCRIPTOR.store(out.as_raw_fd(), Ordering::Relaxed);
     // A stack of its own lets the handler run after a stack overflow.
     let stack = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak().as_mut_ptr();
@@ -55,15 +54,14 @@ pub fn record(out: &File, interval: Option<Duration>) {
     sample_every(interval);
 }
 
-/// For a process that is about to die as another did: writes that one's lines to the file of
-/// [`record`], and none of its own from now on.
-#[doc(hidden)]
+/// For a process that is about to die as another did: writes that one's stacks for the
+/// parent, and none of its own from now on.
 pub fn record_instead(lines: &str) {
     // SAFETY: the pointer and length are a slice's, and writing to no file only fails.
     unsafe { libc::write(DESCRIPTOR.swap(-1, Ordering::Relaxed), lines.as_ptr().cast(), lines.len()) };
 }
 
-/// Changes the interval of [`record`].
+/// Changes the interval at which the stack is [recorded](crate::child::Sender::record_stacks).
 pub fn sample_every(interval: Option<Duration>) {
     let interval = interval.unwrap_or_default();
     crate::clock::set_timer(libc::ITIMER_VIRTUAL, interval, interval);
@@ -91,23 +89,9 @@ extern "C" fn write_stack(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_v
 }
 
 /// The addresses in a line that [`record`] wrote, innermost first. `None` for any other line.
-pub fn addresses(line: &[u8]) -> Option<Vec<usize>> {
+pub(crate) fn addresses(line: &[u8]) -> Option<Vec<usize>> {
     let words = std::str::from_utf8(line).ok()?.strip_prefix(PREFIX)?.split_whitespace();
     words.map(|word| usize::from_str_radix(word, 16).ok()).collect()
-}
-
-/// A place in LLVM's code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Place {
-    /// The demangled name of the function, if the library exports it.
-    pub symbol: Option<String>,
-    /// The name of the file that holds it.
-    pub library: String,
-    /// Its offset in that file.
-    pub offset: usize,
-    /// The offset at which its function starts.
-    pub function_offset: usize,
 }
 
 fn look_up(address: usize) -> Option<libc::Dl_info> {
@@ -119,7 +103,6 @@ fn look_up(address: usize) -> Option<libc::Dl_info> {
 }
 
 /// A C++ symbol as its source spells it; any other as it is.
-#[doc(hidden)]
 pub fn demangle(symbol: &CStr) -> String {
     // SAFETY: the name is a C string, and the demangler's result is null or ours to free.
     unsafe {
@@ -132,7 +115,6 @@ pub fn demangle(symbol: &CStr) -> String {
 }
 
 /// The file that holds an address, and where that file's address 0 is in memory.
-#[doc(hidden)]
 pub fn file_holding(address: usize) -> Option<(PathBuf, usize)> {
     let info = look_up(address)?;
     let is_program = look_up(look_up as *const () as usize)?.dli_fbase == info.dli_fbase;
@@ -140,26 +122,4 @@ pub fn file_holding(address: usize) -> Option<(PathBuf, usize)> {
     let name = OsStr::from_bytes(unsafe { CStr::from_ptr(info.dli_fname) }.to_bytes());
     // The program's own name is only what it was called by.
     Some((if is_program { std::env::current_exe().ok()? } else { name.into() }, info.dli_fbase.addr()))
-}
-
-/// What is at an address of a stack; `None` outside the file that holds LLVM.
-#[deprecated(note = "it knows only the built-in LLVM; a finding's `backtrace` names the frames of any")]
-pub fn place(address: usize) -> Option<Place> {
-    static LLVM_BASE: std::sync::OnceLock<Option<usize>> = std::sync::OnceLock::new();
-    let llvm = *LLVM_BASE.get_or_init(|| Some(look_up(crate::llvm_code_address())?.dli_fbase.addr()));
-    // A return address may lie just past the end of a function that ends in a call.
-    let info = look_up(address.checked_sub(1)?).filter(|info| Some(info.dli_fbase.addr()) == llvm)?;
-    let base = info.dli_fbase.addr();
-    // SAFETY: the loader's names are C strings that outlive this.
-    unsafe {
-        let symbol = (!info.dli_sname.is_null()).then(|| demangle(CStr::from_ptr(info.dli_sname)));
-        let path = CStr::from_ptr(info.dli_fname).to_string_lossy();
-        let start = _Unwind_FindEnclosingFunction(address as *mut c_void).addr();
-        Some(Place {
-            symbol,
-            library: path.rsplit('/').next().unwrap_or_default().to_owned(),
-            offset: address - base,
-            function_offset: start.checked_sub(base).unwrap_or(address - base),
-        })
-    }
 }
