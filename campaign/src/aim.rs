@@ -11,19 +11,20 @@ use irmut_process::Limits;
 use irmut_process::child;
 use irmut_run::{Probe, Subject};
 
-use crate::plan::{CorpusEntry, Origin, PipelineState};
+use crate::corpus::{Entry, Provenance};
+use crate::pipeline::Pipeline;
 use crate::tuning::aim::MAX_BLOCKS;
-use crate::{Campaign, CampaignError, Diff};
+use crate::{CampaignError, Diff};
 
 const WITHOUT_LINE_TABLES: &str = "the code that only the given tests reach";
 
 pub struct Aim {
     lines: Vec<ChangedLine>,
-    /// Ascending. A block's place here is how the campaign names it.
+    /// The watched blocks, ascending. A block's place here is how the campaign names it.
     blocks: Vec<u32>,
     /// For each block, the lines that have code in it.
     lines_of: Vec<Vec<usize>>,
-    /// The runs that have reached each block, over all jobs.
+    /// The runs that have reached each block, over all workers.
     block_runs: Shared<AtomicU64>,
     /// For each line, the runs that reached it and then those that were judged.
     line_runs: Shared<AtomicU64>,
@@ -96,28 +97,29 @@ impl Aim {
     /// Where no line was found, watches the blocks that the user's seeds reach and the built-in ones do not.
     pub fn fill_in(
         &mut self,
-        campaign: &Campaign,
-        pipelines: &mut [PipelineState],
-        entries: &[CorpusEntry],
+        limits: Limits,
+        pipelines: &mut [Pipeline],
+        entries: &[Entry],
         coverage: &mut Coverage,
     ) {
         if !self.blocks.is_empty() {
             return;
         }
-        let limits = Limits { time: campaign.timeout, memory_bytes: campaign.memory_bytes };
         // A block trips once, so what the later seeds trip is theirs alone.
         let tripped = child::run(limits, |parent| {
-            for origin in [Origin::BuiltInSeed, Origin::UserSeed] {
-                for entry in entries.iter().filter(|entry| entry.origin == origin && !entry.is_large()) {
+            for provenance in [Provenance::BuiltInSeed, Provenance::UserSeed] {
+                for entry in
+                    entries.iter().filter(|entry| entry.provenance == provenance && !entry.is_large())
+                {
                     let harness = &mut pipelines[entry.pipeline].harness;
                     let Some(module) =
-                        harness.load(&entry.bitcode).ok().filter(|module| harness.takes(module))
+                        harness.load(&entry.input.bitcode).ok().filter(|module| harness.takes(module))
                     else {
                         continue;
                     };
                     irmut_process::restart_clock(limits.time);
                     let _ = harness.stage().run(module, &mut Covering(coverage));
-                    if origin == Origin::UserSeed {
+                    if provenance == Provenance::UserSeed {
                         parent.send(&coverage.tripped().to_vec());
                     }
                 }
@@ -156,9 +158,15 @@ impl Aim {
         span.is_some_and(|(first, last)| tripped[first..=last].iter().any(|block| new.contains(block)))
     }
 
-    /// How many runs have reached the block at a place. A peer may name one that is not watched here.
+    /// How many runs have reached the block at a place.
     pub fn runs_of(&self, place: usize) -> u64 {
-        self.block_runs.get(place).map_or(u64::MAX, |runs| runs.load(Relaxed))
+        self.block_runs[place].load(Relaxed)
+    }
+
+    /// The one of these places that the fewest runs have reached.
+    pub fn rarest(&self, places: &[usize]) -> Option<usize> {
+        // Of blocks that are as rare, a later one is further into the fold.
+        places.iter().rev().copied().min_by_key(|&place| self.runs_of(place))
     }
 
     /// The lines, with their counts so far.

@@ -18,7 +18,7 @@ const PARENT_SLOTS: usize = 1 << 22;
 
 const NONE: u64 = u64::MAX;
 
-/// A number that each job keeps.
+/// A number that each seat keeps.
 #[derive(Clone, Copy)]
 pub enum Field {
     Execs,
@@ -29,15 +29,13 @@ pub enum Field {
     /// The workers started so far, and those in a row that died outside any run.
     Generation,
     IdleDeaths,
-    /// The [page](crate::segments::Page) to which the job's messages go.
-    Outbox,
-    /// The entries below this have had their first run, if that falls to this job.
+    /// The entries below this have had their first run, if that falls to this seat.
     Replayed,
     /// The same for large entries, whose first run waits for [`Self::NanosOfCredit`].
     LargeReplayed,
-    /// About how many first runs are left before it starts to explore.
+    /// About how many first runs are left before the seat starts to explore.
     Unreplayed,
-    /// The time that [costly](crate::costly) entries may still take.
+    /// The time that costly entries may still take.
     NanosOfCredit,
     IsExploring,
     Phase,
@@ -77,8 +75,7 @@ pub struct Lineage {
     pub donor: Option<usize>,
 }
 
-/// How an entry has fared as a parent, over all jobs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How an entry has fared as a parent, over all seats.
 pub struct ParentStats {
     pub picks: u32,
     /// The picks that ended in an alarm or were of no use.
@@ -89,39 +86,40 @@ pub struct Board {
     pub ledger: Ledger,
     pub rewrites: Rewrites,
     pub shares: Shares,
-    jobs: Vec<Shared<AtomicU64>>,
+    seats: Vec<Shared<AtomicU64>>,
     parent_stats: Shared<AtomicU64>,
     is_slow: Shared<AtomicU8>,
     is_finishing: Shared<AtomicU64>,
 }
 
+/// The words of one of the `--jobs` places for a worker. A worker that dies leaves them to the next.
 #[derive(Clone, Copy)]
-pub struct JobBoard<'a>(&'a [AtomicU64]);
+pub struct Seat<'a>(&'a [AtomicU64]);
 
 impl Board {
-    pub fn new(jobs: usize, strategies: usize, dues: Vec<Due>) -> io::Result<Self> {
-        let job = |_| Shared::new(COUNTS_AT + WORDS_PER_COUNTS * strategies);
+    pub fn new(seats: usize, strategies: usize, dues: Vec<Due>) -> io::Result<Self> {
+        let seat = |_| Shared::new(COUNTS_AT + WORDS_PER_COUNTS * strategies);
         Ok(Self {
             ledger: Ledger::new()?,
             rewrites: Rewrites::new()?,
             shares: Shares::new(dues)?,
-            jobs: (0..jobs).map(job).collect::<io::Result<_>>()?,
+            seats: (0..seats).map(seat).collect::<io::Result<_>>()?,
             parent_stats: Shared::new(PARENT_SLOTS)?,
             is_slow: Shared::new(PARENT_SLOTS)?,
             is_finishing: Shared::new(1)?,
         })
     }
 
-    pub fn job(&self, job: usize) -> JobBoard<'_> {
-        JobBoard(&self.jobs[job])
+    pub fn seat(&self, seat: usize) -> Seat<'_> {
+        Seat(&self.seats[seat])
     }
 
-    pub fn jobs(&self) -> impl Iterator<Item = JobBoard<'_>> {
-        self.jobs.iter().map(|words| JobBoard(words))
+    pub fn seats(&self) -> impl Iterator<Item = Seat<'_>> {
+        self.seats.iter().map(|words| Seat(words))
     }
 
     pub fn total(&self, field: Field) -> u64 {
-        self.jobs().map(|job| job.get(field)).sum()
+        self.seats().map(|seat| seat.get(field)).sum()
     }
 
     pub fn parent_stats(&self, entry: usize) -> ParentStats {
@@ -129,9 +127,12 @@ impl Board {
         ParentStats { picks: word as u32, setbacks: (word >> 32) as u32 }
     }
 
-    pub fn add_parent_stats(&self, entry: usize, more: ParentStats) {
-        self.parent_stats[entry % PARENT_SLOTS]
-            .fetch_add(u64::from(more.setbacks) << 32 | u64::from(more.picks), Relaxed);
+    pub fn note_pick(&self, entry: usize) {
+        self.parent_stats[entry % PARENT_SLOTS].fetch_add(1, Relaxed);
+    }
+
+    pub fn note_setback(&self, entry: usize) {
+        self.parent_stats[entry % PARENT_SLOTS].fetch_add(1 << 32, Relaxed);
     }
 
     /// Whether the entry's last turn took far too long.
@@ -153,7 +154,7 @@ impl Board {
     }
 }
 
-impl<'a> JobBoard<'a> {
+impl<'a> Seat<'a> {
     pub fn word(self, field: Field) -> &'a AtomicU64 {
         &self.0[field as usize]
     }
@@ -166,7 +167,7 @@ impl<'a> JobBoard<'a> {
         self.word(field).store(value, Relaxed);
     }
 
-    /// Only the job's one live worker writes, so this needs no locked instruction.
+    /// Only the seat's one live worker writes, so this needs no locked instruction.
     pub fn add(self, field: Field, more: u64) {
         self.set(field, self.get(field) + more);
     }

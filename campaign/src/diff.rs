@@ -9,7 +9,7 @@ const SOURCES: [&str; 8] = ["c", "cc", "cpp", "cxx", "h", "hpp", "inc", "def"];
 /// A patch to aim a campaign at.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
-    /// By their names after the patch: the changed lines, by their numbers after it, with their text.
+    /// The text of each changed line, by its file's name and its number after the patch.
     files: BTreeMap<PathBuf, BTreeMap<u64, String>>,
 }
 
@@ -61,7 +61,7 @@ impl Diff {
         }
     }
 
-    /// Its `.ll` files, where they are found from this folder or one above it.
+    /// The patch's `.ll` files, where they are found from this folder or one above it.
     pub fn tests(&self) -> Vec<PathBuf> {
         let here = std::env::current_dir().unwrap_or_default();
         let found = |name: &PathBuf| {
@@ -75,7 +75,7 @@ impl Diff {
             .collect()
     }
 
-    /// Its changes to C and C++.
+    /// The patch's changes to C and C++.
     pub(crate) fn sources(&self) -> impl Iterator<Item = (&Path, &BTreeMap<u64, String>)> {
         let is_source = |name: &Path| {
             name.extension().is_some_and(|ending| SOURCES.iter().any(|source| ending == *source))

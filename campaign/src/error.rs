@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Why a campaign cannot start or go on. What it had stored stays whole.
+/// Why a campaign cannot start or go on. What the campaign had stored stays whole.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
@@ -52,10 +52,5 @@ impl CampaignError {
             }
             _ => self,
         }
-    }
-
-    /// Keeps LibAFL's error type out of the public interface.
-    pub(crate) fn engine(error: libafl::Error) -> Self {
-        Self::Stopped(format!("LibAFL failed: {error}"))
     }
 }

@@ -1,142 +1,166 @@
-//! LLMP, LibAFL's messages in shared memory: the supervisor's broker, and a worker's link to it.
+//! How messages travel. Each sender has a socket of its own to the supervisor, so one that dies in the
+//! middle of a message spoils no other's. The inputs for the workers go into a [`Journal`].
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::fs::File;
+use std::io::{self, BufReader, IoSlice, IoSliceMut, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::os::unix::net::UnixStream;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
 
-use libafl::Error;
-use libafl_bolts::ClientId;
-use libafl_bolts::shmem::{ShMemProvider, UnixShMem};
-use ll_mp::{
-    Flags, LlmpBroker, LlmpBrokerInner, LlmpHook, LlmpMsgHookResult, LlmpReceiver, LlmpSender, LlmpSharedMap,
-    Tag,
+use irmut_coverage::Shared;
+use irmut_process::child;
+use irmut_process::memory_file;
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags, recvmsg, sendmsg,
 };
 
-use crate::board::{Board, Field, JobBoard};
+use crate::corpus::Provenance;
 use crate::message::{Input, Message};
-use crate::segments::{Page, Segments};
+use crate::process;
 
-const TAG: Tag = Tag(0x1B_0001);
+/// A child's end of the socket over which the supervisor is handed new sockets.
+pub struct Door(UnixStream);
 
-/// Keeps each message for the supervisor, which decides what the workers hear.
-#[derive(Clone, Default)]
-struct Inbox(Rc<RefCell<Vec<Vec<u8>>>>);
+/// The supervisor's end of a [`Door`].
+pub struct Inbox(UnixStream);
 
-impl LlmpHook<UnixShMem, Segments> for Inbox {
-    fn on_new_message(
-        &mut self,
-        _: &mut LlmpBrokerInner<UnixShMem, Segments>,
-        _: ClientId,
-        _: &mut Tag,
-        _: &mut Flags,
-        bytes: &mut [u8],
-        _: &mut Vec<(Tag, Flags, Vec<u8>)>,
-    ) -> Result<LlmpMsgHookResult, Error> {
-        self.0.borrow_mut().push(bytes.to_vec());
-        Ok(LlmpMsgHookResult::Handled)
+/// One process's socket to the supervisor.
+pub struct Outbox(UnixStream);
+
+pub fn door() -> io::Result<(Door, Inbox)> {
+    UnixStream::pair().map(|(theirs, ours)| (Door(theirs), Inbox(ours)))
+}
+
+impl Door {
+    pub fn outbox(&self) -> io::Result<Outbox> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let (files, mut space) =
+            ([theirs.as_fd()], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
+        let mut extras = SendAncillaryBuffer::new(&mut space);
+        extras.push(SendAncillaryMessage::ScmRights(&files));
+        retry_on_intr(|| sendmsg(&self.0, &[IoSlice::new(&[0])], &mut extras, SendFlags::NOSIGNAL))?;
+        Ok(Outbox(ours))
     }
 }
 
-pub struct Hub {
-    broker: LlmpBroker<(Inbox, ()), UnixShMem, Segments>,
-    inbox: Inbox,
-    /// The first page of what the workers hear.
-    pub broadcasts: Page,
-}
-
-impl Hub {
-    /// Gives each job on the board an outbox. Starts no thread, so the caller may still fork.
-    pub fn new(board: &Board) -> Result<Self, Error> {
-        let (mut segments, inbox) = (Segments::default(), Inbox::default());
-        let mut broker = LlmpBroker::new(segments.clone(), (inbox.clone(), ()))?;
-        let broadcasts = segments.newest().ok_or_else(|| Error::illegal_state("the broker has no page"))?;
-        for job in board.jobs() {
-            let (page, id) = (segments.new_shmem(0)?, broker.inner().peek_next_client_id());
-            job.set(Field::Outbox, Page::of(&page).0);
-            broker.inner_mut().register_client(LlmpSharedMap::new(id, page));
+impl Outbox {
+    /// Ends the process if nobody listens, since all its further work would be lost.
+    pub fn send(&self, message: &Message) {
+        if let Err(error) = child::send(&self.0, message) {
+            eprintln!("cannot reach the supervisor: {error}");
+            process::leave(1);
         }
-        Ok(Self { broker, inbox, broadcasts })
-    }
-
-    pub fn broadcast(&mut self, message: &Message<'_>) -> Result<(), Error> {
-        self.broker.inner_mut().send_buf(TAG, &message.encode())
-    }
-
-    /// The encoded messages that have arrived.
-    pub fn poll(&mut self) -> Result<Vec<Vec<u8>>, Error> {
-        self.broker.broker_once()?;
-        Ok(self.inbox.0.take())
     }
 }
 
-/// A worker's end. It hears every broadcast from the first on, so a new worker needs no saved corpus.
-pub struct Link<'a> {
-    sender: LlmpSender<UnixShMem, Segments>,
-    receiver: LlmpReceiver<UnixShMem, Segments>,
-    segments: Segments,
-    /// The page that the sender is on, for the next worker.
-    outbox: &'a AtomicU64,
-}
-
-impl<'a> Link<'a> {
-    pub fn open(broadcasts: Page, job: JobBoard<'a>) -> Result<Self, Error> {
-        let (segments, outbox) = (Segments::default(), job.word(Field::Outbox));
-        let reader_of = |page: Page| LlmpReceiver::on_existing_shmem(segments.clone(), page.attach()?, None);
-        // The last worker may have died at any point of a send, so only the page knows where it got to.
-        let mut sent = reader_of(Page(outbox.load(Relaxed)))?;
-        while sent.recv_buf()?.is_some() {}
-        let sender = LlmpSender::on_existing_from_description(segments.clone(), &sent.describe()?)?;
-        Ok(Self { sender, receiver: reader_of(broadcasts)?, segments, outbox })
+impl Inbox {
+    /// Starts threads, so it comes after the last fork. The channel closes once every sender is gone.
+    pub fn listen(self) -> io::Result<Receiver<Message>> {
+        let (sender, receiver) = channel();
+        thread::Builder::new().spawn(move || {
+            let failure = |error| Message::Failure(format!("cannot listen to a new process: {error}"));
+            self.accept_all(&sender).or_else(|error| sender.send(failure(error)).map_err(drop))
+        })?;
+        Ok(receiver)
     }
 
-    pub fn send(&mut self, message: &Message<'_>) -> Result<(), Error> {
-        self.sender.send_buf(TAG, &message.encode())?;
-        self.segments.newest().inspect(|page| self.outbox.store(page.0, Relaxed));
-        // A new page would vanish with this process, unless the broker has it too.
-        while !self.sender.safe_to_unmap() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        Ok(())
-    }
-
-    /// Hands over each input that is new to the workers, and whether it is a peer's.
-    pub fn receive(
-        &mut self,
-        mut take: impl FnMut(Input<'_>, bool) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        while let Some((_, _, bytes)) = self.receiver.recv_buf()? {
-            match Message::decode(bytes) {
-                Some(Message::Kept(input)) => take(input, false)?,
-                Some(Message::Imported(input)) => take(input, true)?,
-                _ => {}
+    fn accept_all(&self, sender: &Sender<Message>) -> io::Result<()> {
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        loop {
+            let (mut extras, flags) = (RecvAncillaryBuffer::new(&mut space), RecvFlags::CMSG_CLOEXEC);
+            if retry_on_intr(|| recvmsg(&self.0, &mut [IoSliceMut::new(&mut [0])], &mut extras, flags))?.bytes
+                == 0
+            {
+                return Ok(());
             }
+            let socket = extras.drain().find_map(|extra| match extra {
+                RecvAncillaryMessage::ScmRights(mut files) => files.next(),
+                _ => None,
+            });
+            // The kernel drops a socket for which this process has no descriptor left.
+            let socket = socket.ok_or(io::Error::from_raw_os_error(libc::EMFILE))?;
+            let (mut socket, sender) = (BufReader::new(UnixStream::from(socket)), sender.clone());
+            thread::Builder::new().spawn(move || {
+                while child::receive(&mut socket).is_some_and(|message| sender.send(message).is_ok()) {}
+            })?;
         }
+    }
+}
+
+/// The inputs that have joined the corpus since the start, in a file in memory that only the supervisor
+/// writes. Each worker reads from the first on, so all number the entries alike and none holds another up.
+pub struct Journal {
+    file: File,
+    whole_inputs: Shared<AtomicU64>,
+}
+
+impl Journal {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { file: memory_file()?, whole_inputs: Shared::new(1)? })
+    }
+
+    pub fn append(&self, provenance: Provenance, input: &Input) -> io::Result<()> {
+        child::send(&self.file, &(provenance, input))?;
+        self.whole_inputs[0].fetch_add(1, Release);
         Ok(())
+    }
+
+    /// The iterator ends at the newest input, and goes on when it is asked again after another has come.
+    pub fn reader(&self) -> impl Iterator<Item = (Provenance, Input)> {
+        let (mut file, mut inputs_read) = (BufReader::new(ReadAt(&self.file, 0)), 0);
+        std::iter::from_fn(move || {
+            (inputs_read < self.whole_inputs[0].load(Acquire)).then(|| inputs_read += 1)?;
+            child::receive(&mut file)
+        })
+    }
+}
+
+/// Forks share a file's position, so each reader keeps its own.
+struct ReadAt<'a>(&'a File, u64);
+
+impl Read for ReadAt<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read_at(buffer, self.1).inspect(|&bytes| self.1 += bytes as u64)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use super::*;
 
     #[test]
-    fn a_new_worker_goes_on_where_the_last_one_died_also_on_a_later_page() {
-        let board = Board::new(1, 1, vec![crate::shares::Due::EQUAL]).unwrap();
-        let mut hub = Hub::new(&board).unwrap();
-        let (broadcasts, job, note, mut heard) = (hub.broadcasts, board.job(0), "x".repeat(1 << 20), 0);
-        std::thread::scope(|scope| {
-            let workers = scope.spawn(|| {
-                for _ in 0..40 {
-                    Link::open(broadcasts, job).unwrap().send(&Message::Note(&note)).unwrap();
-                }
-            });
-            while !workers.is_finished() {
-                heard += hub.poll().unwrap().len();
-                std::thread::sleep(Duration::from_millis(1));
-            }
-        });
-        assert_eq!(heard + hub.poll().unwrap().len(), 40);
+    fn a_sender_that_dies_in_a_message_costs_only_that_message() {
+        let (door, inbox) = door().unwrap();
+        let (messages, note) = (inbox.listen().unwrap(), Message::Note("x".repeat(1 << 20)));
+        let mut bytes = Vec::new();
+        child::send(&mut bytes, &note).unwrap();
+        for _ in 0..3 {
+            let mut outbox = door.outbox().unwrap();
+            outbox.send(&note);
+            outbox.0.write_all(&bytes[..1000]).unwrap();
+        }
+        drop(door);
+        let is_whole = |message| matches!(message, Message::Note(text) if text.len() == 1 << 20);
+        assert_eq!(Vec::from_iter(messages.iter().map(is_whole)), [true; 3]);
+    }
+
+    #[test]
+    fn each_reader_of_the_journal_gets_every_input_once() {
+        let journal = Journal::new().unwrap();
+        let mut early = journal.reader();
+        for label in 0..3 {
+            journal.append(Provenance::Found, &Input::new(Some(label), [7; 9000].into())).unwrap();
+            assert_eq!(Vec::from_iter(early.by_ref().map(|(_, input)| input.label)), [Some(label)]);
+        }
+        assert_eq!(journal.reader().count(), 3);
     }
 }

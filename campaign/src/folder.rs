@@ -4,13 +4,15 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use irmut_findings::{Header, StoreError, is_draft, lock_folder, write_through_draft};
+use irmut_findings::{Header, Origin, StoreError, is_draft, lock_folder, write_through_draft};
 use irmut_ir::{Codegen, Module, Reader};
+use irmut_run::Settings;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::CampaignError;
+use crate::message::Alarm;
 use crate::ownership::foreign_name;
-use crate::{CampaignError, Pipeline};
 
 pub const CORPUS: &str = "corpus";
 pub const PENDING: &str = "pending";
@@ -29,7 +31,19 @@ struct PendingSettings {
     #[serde(default)]
     options: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    origin: Option<irmut_findings::Origin>,
+    origin: Option<Origin>,
+    /// The label of the pipeline that raised the alarm.
+    #[serde(default)]
+    label: Option<u32>,
+}
+
+/// What a pending alarm's file says.
+#[derive(Debug, PartialEq)]
+pub struct Suspect {
+    pub settings: Settings,
+    pub label: Option<u32>,
+    pub origin: Option<Origin>,
+    pub bitcode: Vec<u8>,
 }
 
 /// An alarm on disk.
@@ -40,14 +54,8 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// Which of the user's tests it came from.
-    pub fn origin(&self) -> Option<irmut_findings::Origin> {
-        let bytes = fs::read(&self.path).ok()?;
-        serde_json::from_slice::<PendingSettings>(bytes.split(|&byte| byte == b'\n').next()?).ok()?.origin
-    }
-
-    /// `None` if it is gone, or in the format of a newer irmut. An error says how it is damaged.
-    pub fn read(&self) -> Result<Option<(Pipeline, Vec<u8>)>, String> {
+    /// `None` if the alarm is gone, or in the format of a newer irmut. An error says how it is damaged.
+    pub fn read(&self) -> Result<Option<Suspect>, String> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|error| error.to_string())?,
@@ -60,18 +68,19 @@ impl Pending {
         }
         let header = PendingSettings::deserialize(line).map_err(|error| error.to_string())?;
         let clean = Reader::with_size_limit(usize::MAX).vet(bitcode).map_err(|error| error.to_string())?;
-        let mut pipeline = Pipeline::default();
-        (pipeline.passes, pipeline.triple, pipeline.codegen) = (header.passes, header.triple, header.codegen);
-        pipeline.options = header.options;
-        pipeline.oracle = pipeline.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
+        let mut settings = Settings::default();
+        (settings.passes, settings.triple, settings.codegen) = (header.passes, header.triple, header.codegen);
+        settings.options = header.options;
+        settings.oracle = settings.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
             oracle.seed = seed;
             oracle
         });
-        Ok(Some((pipeline, clean.as_deref().unwrap_or(bitcode).to_vec())))
+        let bitcode = clean.as_deref().unwrap_or(bitcode).to_vec();
+        Ok(Some(Suspect { settings, label: header.label, origin: header.origin, bitcode }))
     }
 }
 
-/// Held until every process that inherited it has ended.
+/// The lock is held until every process that inherited it has ended.
 pub struct Folder {
     root: PathBuf,
     _lock: File,
@@ -115,7 +124,7 @@ impl Folder {
         Ok(files.into_iter().filter(|(_, path)| path.is_file()).map(labelled).collect())
     }
 
-    /// It is not synced, which would cost more than finding it again after a power cut.
+    /// The file is not synced, which would cost more than finding it again after a power cut.
     pub fn add_to_corpus(&self, label: u32, bitcode: &[u8]) -> Result<(), CampaignError> {
         self.write(
             &self.root.join(CORPUS).join(format!("{label:08x}-{:016x}.bc", xxh3_64(bitcode))),
@@ -124,23 +133,12 @@ impl Folder {
         )
     }
 
-    pub fn add_pending(
-        &self,
-        pipeline: &Pipeline,
-        symptom: u64,
-        origin: Option<irmut_findings::Origin>,
-        bitcode: &[u8],
-    ) -> Result<(), CampaignError> {
-        let Pipeline { passes, triple, codegen, oracle, options, .. } = pipeline.clone();
-        let header = PendingSettings {
-            format: 1,
-            passes,
-            triple,
-            codegen,
-            options,
-            origin,
-            oracle_seed: oracle.map(|oracle| oracle.seed),
-        };
+    pub fn add_pending(&self, settings: &Settings, label: u32, alarm: Alarm) -> Result<(), CampaignError> {
+        let Settings { passes, triple, codegen, oracle, options, .. } = settings.clone();
+        let Alarm { symptom, origin, oracle_seed, ref bitcode, .. } = alarm;
+        let (oracle_seed, label) = (oracle.map(|_| oracle_seed), Some(label));
+        let header =
+            PendingSettings { format: 1, passes, triple, codegen, options, origin, oracle_seed, label };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
         let path = self.root.join(PENDING).join(format!("{symptom:016x}-{:016x}", xxh3_64(bitcode)));
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat(), true)
@@ -169,10 +167,10 @@ impl Folder {
     }
 
     /// Keeps the input of an alarm that a fresh process did not confirm, as a file for `irmut replay`.
-    pub fn add_unconfirmed(&self, pipeline: &Pipeline, bitcode: &[u8]) -> Result<(), CampaignError> {
+    pub fn add_unconfirmed(&self, settings: &Settings, bitcode: &[u8]) -> Result<(), CampaignError> {
         let text = Module::parse(bitcode).map(|module| module.to_text_with_use_order());
         let (extension, bytes) = match text {
-            Ok(text) => ("ll", format!("{}{text}", Header::of(pipeline)).into_bytes()),
+            Ok(text) => ("ll", format!("{}{text}", Header::of(settings)).into_bytes()),
             Err(_) => ("bc", bitcode.to_vec()),
         };
         self.add_evidence(UNCONFIRMED, extension, &bytes).map(drop)
@@ -209,12 +207,23 @@ mod tests {
     #[test]
     fn a_pending_alarm_comes_back_with_its_settings() {
         let root = tempfile::tempdir().unwrap();
-        let (folder, mut pipeline) = (Folder::open(root.path()).unwrap(), Pipeline::default());
-        (pipeline.codegen, pipeline.triple, pipeline.oracle) =
+        let (folder, mut settings) = (Folder::open(root.path()).unwrap(), Settings::default());
+        (settings.codegen, settings.triple, settings.oracle) =
             (Some(Codegen::default()), Some("riscv64".into()), None);
         let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();
-        folder.add_pending(&pipeline, 7, None, &bitcode).unwrap();
+        let origin = Some(Origin::new("@f of a.ll".to_owned()));
+        let alarm = Alarm {
+            pipeline: 0,
+            symptom: 7,
+            oracle_seed: 0,
+            origin: origin.clone(),
+            bitcode: bitcode.clone().into(),
+        };
+        folder.add_pending(&settings, 9, alarm).unwrap();
         let [pending] = &folder.pending()[..] else { panic!("one alarm was added") };
-        assert_eq!((pending.symptom, pending.read()), (7, Ok(Some((pipeline, bitcode)))));
+        assert_eq!(
+            (pending.symptom, pending.read()),
+            (7, Ok(Some(Suspect { settings, label: Some(9), origin, bitcode })))
+        );
     }
 }

@@ -13,12 +13,12 @@ use irmut_run::facts::lacks_exceptions;
 
 use crate::folder::{Folder, Pending};
 
-/// A line of JSON for each lesson.
+/// The file has a line of JSON for each lesson.
 pub const LESSONS: &str = "lessons.jsonl";
 
 /// The symptom of wrong code in a module that has all that some reduced one has.
 pub const FAMILIAR_WRONG_CODE: u64 = u64::MAX;
-/// That of other wrong code, before a pipeline's label is mixed into its lower half.
+/// The symptom of other wrong code, before a pipeline's label is mixed into its lower half.
 pub const NEW_WRONG_CODE: u64 = u64::MAX << 32;
 
 /// What one pipeline's mutants are held against.
@@ -67,7 +67,7 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    /// For a campaign's folder. They are read at the first [`Self::refresh`].
+    /// The lessons in a campaign's folder, which are read at the first [`Self::refresh`].
     pub fn new(folder: &Path) -> Self {
         Self { path: folder.join(LESSONS), bytes_read: 0, all: Vec::new() }
     }
@@ -84,7 +84,7 @@ impl Lessons {
         true
     }
 
-    /// Returns whether it is new.
+    /// Returns whether the lesson is new.
     pub fn add(&mut self, lesson: Lesson) -> io::Result<bool> {
         let covers = |old: &Lesson| {
             (&old.pattern, &old.reaction) == (&lesson.pattern, &lesson.reaction)
@@ -100,7 +100,7 @@ impl Lessons {
     }
 
     /// Takes an alarm out of its place in the queue, if it was raised before a lesson that explains
-    /// it. One with something refused or endless goes, and familiar wrong code waits with the rest of that.
+    /// it. An alarm with something refused or endless goes, and familiar wrong code waits with the rest of that.
     pub fn outdate(&self, alarm: &Pending, settings: &Settings, bitcode: &[u8], folder: &Folder) -> bool {
         let module = settings.codegen.as_ref().and_then(|_| Module::parse(bitcode).ok());
         let Some(module) = module.filter(|_| alarm.symptom != FAMILIAR_WRONG_CODE) else { return false };

@@ -14,24 +14,22 @@
 //! # Ok::<(), irmut_campaign::CampaignError>(())
 //! ```
 //!
-//! LibAFL samples the workers' parents and carries their messages. The processes:
+//! The processes:
 //!
 //! ```text
-//! supervisor    the caller: LLMP's broker, the corpus on disk, other campaigns, progress
+//! supervisor    the caller: the corpus and the alarms on disk, other campaigns, progress
 //! ├─ triager    confirms, reduces and stores what the workers suspect
 //! └─ nursery    sets the breakpoints, once
-//!    └─ a worker for each job, replaced when it dies
+//!    └─ a worker in each seat, replaced when it dies
 //! ```
 
 mod aim;
-mod aimed_walk;
 mod board;
-mod costly;
+mod corpus;
 mod diff;
 mod error;
 mod exchange;
 mod folder;
-mod fresh;
 mod lessons;
 mod loader;
 mod message;
@@ -39,23 +37,17 @@ mod nursery;
 mod own_pipelines;
 mod ownership;
 mod peers;
-mod plan;
-mod post_mortem;
+mod pipeline;
 mod process;
 mod rewrites;
-mod runner;
-mod schedule;
 mod seeds;
-mod segments;
 mod shape;
 mod shares;
 mod signals;
 mod supervisor;
-mod sweep;
 mod tally;
 mod tour;
 mod triager;
-mod trim;
 mod tuning;
 mod worker;
 
@@ -67,9 +59,21 @@ use std::time::Duration;
 pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
-pub use irmut_findings::{CampaignStats, Novelty, Reach, Record, Severity};
+use irmut_findings::{CampaignStats, Reach, Record};
 use irmut_mutation::Registry;
-pub use irmut_run::{Settings as Pipeline, Subject};
+use irmut_process::Limits;
+use irmut_run::{Settings, Subject};
+pub use tour::back_ends;
+
+/// The pipelines and back ends that a campaign fuzzes.
+#[derive(Clone, Debug)]
+pub enum Scope {
+    /// The listed pipelines, which get equal time. All must have the same subject.
+    Named(Vec<Settings>),
+    /// All that the subject of these settings has, each like them in all else. Time goes where new code
+    /// and new bugs appear. The [seed](Campaign::seed) picks a few short pipelines.
+    Tour(Box<Settings>),
+}
 
 /// What to fuzz, and with what means.
 #[derive(Clone, Debug)]
@@ -77,8 +81,8 @@ pub use irmut_run::{Settings as Pipeline, Subject};
 pub struct Campaign {
     /// Where the corpus and the findings go. A campaign resumes from what is there.
     pub folder: PathBuf,
-    /// The pipelines and back ends to fuzz, which get equal time unless they are a [tour](Self::tour). All must have the same subject.
-    pub pipelines: Vec<Pipeline>,
+    /// What to fuzz.
+    pub scope: Scope,
     /// Files, and folders of `.ll` and `.bc` files, to explore besides the built-in seeds.
     pub seeds: Vec<PathBuf>,
     /// Folders of findings to set aside.
@@ -91,7 +95,7 @@ pub struct Campaign {
     pub time: Option<Duration>,
     /// The number of workers.
     pub jobs: NonZeroUsize,
-    /// Starts the workers' random streams.
+    /// The seed of the workers' random streams.
     pub seed: u64,
     /// What counts as new.
     pub guidance: Guidance,
@@ -105,8 +109,6 @@ pub struct Campaign {
     pub listen: Option<u16>,
     /// Campaigns to join, as `HOST:PORT`.
     pub connect: Vec<String>,
-    /// Those of the pipelines that are part of a [tour](Self::tour).
-    stops: Vec<tour::Stop>,
 }
 
 /// What a campaign tells its caller as it goes.
@@ -125,7 +127,7 @@ pub enum Event<'a> {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Summary {
-    /// With those of earlier campaigns in the folder.
+    /// The figures, with those of earlier campaigns in the folder.
     pub stats: CampaignStats,
     /// Every finding in the folder.
     pub findings: Vec<Record>,
@@ -152,11 +154,11 @@ pub struct Summary {
 }
 
 impl Campaign {
-    /// One job on `default<O2>`, until Ctrl-C.
+    /// One worker on `default<O2>`, until Ctrl-C.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self {
             folder: folder.into(),
-            pipelines: vec![Pipeline::default()],
+            scope: Scope::Named(vec![Settings::default()]),
             seeds: Vec::new(),
             known: Vec::new(),
             baseline: None,
@@ -170,18 +172,24 @@ impl Campaign {
             size_limit: irmut_ir::DEFAULT_SIZE_LIMIT,
             listen: None,
             connect: Vec::new(),
-            stops: Vec::new(),
         }
     }
 
     /// The LLVM under test, which all the pipelines share.
     pub(crate) fn subject(&self) -> Subject {
-        self.pipelines.first().map(|pipeline| pipeline.subject.clone()).unwrap_or_default()
+        match &self.scope {
+            Scope::Named(named) => named.first().map(|settings| settings.subject.clone()).unwrap_or_default(),
+            Scope::Tour(common) => common.subject.clone(),
+        }
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { time: self.timeout, memory_bytes: self.memory_bytes }
     }
 
     /// Fuzzes with the strategies of `registry` until the time is up or a signal asks it to stop.
     ///
-    /// It forks, so call it while no other thread can hold a lock. It takes over `SIGINT`,
+    /// The campaign forks, so start it while no other thread can hold a lock. It takes over `SIGINT`,
     /// `SIGTERM`, `SIGHUP` and `SIGTSTP`.
     pub fn run(&self, registry: Registry, mut tell: impl FnMut(Event<'_>)) -> Result<Summary, CampaignError> {
         supervisor::run(self, registry, &mut tell).map_err(CampaignError::with_ulimit)

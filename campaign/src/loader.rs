@@ -13,9 +13,7 @@ use irmut_process::child::{self, ByteBuf, Sender};
 use irmut_run::Subject;
 use serde::{Deserialize, Serialize};
 
-use crate::Event;
-
-/// A batch ends at either, so that it takes a fraction of a second.
+/// A batch ends at either limit, so that it takes a fraction of a second.
 const BATCH_FILES: usize = 512;
 const BATCH_BYTES: usize = 1 << 20;
 
@@ -23,7 +21,7 @@ const NOTE_EVERY: Duration = Duration::from_secs(2);
 
 /// What is to become of each file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum Pieces {
     Whole,
     /// One module for each function with a body.
     Functions,
@@ -45,24 +43,24 @@ pub struct Loader<'a> {
     pub should_stop: &'a dyn Fn() -> bool,
     /// The files that are unread by then stay so.
     pub deadline: Option<Instant>,
-    pub tell: &'a mut dyn FnMut(Event<'_>),
+    pub tell: &'a mut dyn FnMut(String),
 }
 
 impl Loader<'_> {
-    /// One result for each file, up to where it had to stop. `what` names them for the user.
-    pub fn load(&mut self, files: &[PathBuf], shape: Shape, what: &str) -> io::Result<Vec<Loaded>> {
+    /// Returns one result for each file, up to where the loader had to stop. `what` names them for the user.
+    pub fn load(&mut self, files: &[PathBuf], pieces: Pieces, what: &str) -> io::Result<Vec<Loaded>> {
         let (mut loaded, mut last_note) = (Vec::new(), Instant::now());
         while loaded.len() < files.len() && !(self.should_stop)() {
             let so_far = format!("read {} of {} {what}", loaded.len(), files.len());
             if !loaded.is_empty() && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                (self.tell)(Event::Note(format!("{so_far}; the rest would leave too little time to fuzz")));
+                (self.tell)(format!("{so_far}; the rest would leave too little time to fuzz"));
                 break;
             }
             if last_note.elapsed() >= NOTE_EVERY {
-                (self.tell)(Event::Note(so_far));
+                (self.tell)(so_far);
                 last_note = Instant::now();
             }
-            match self.load_batch(&files[loaded.len()..], shape) {
+            match self.load_batch(&files[loaded.len()..], pieces) {
                 // Ctrl-C reaches the child too.
                 Err(_) if (self.should_stop)() => break,
                 batch => loaded.extend(batch?),
@@ -71,12 +69,12 @@ impl Loader<'_> {
         Ok(loaded)
     }
 
-    fn load_batch(&self, files: &[PathBuf], shape: Shape) -> io::Result<Vec<Loaded>> {
+    fn load_batch(&self, files: &[PathBuf], pieces: Pieces) -> io::Result<Vec<Loaded>> {
         let (mut loaded, mut unvetted, mut bytes_read) = (Vec::<Loaded>::new(), Vec::new(), 0);
         for file in files.iter().take(BATCH_FILES) {
             let read = self.read(file);
             bytes_read += read.as_ref().map_or(0, Vec::len);
-            loaded.push(read.map(|bytes| match shape == Shape::Whole && is_sealed(&bytes) {
+            loaded.push(read.map(|bytes| match pieces == Pieces::Whole && is_sealed(&bytes) {
                 true => vec![(String::new(), bytes.into())],
                 false => {
                     unvetted.push((loaded.len(), bytes));
@@ -89,7 +87,7 @@ impl Loader<'_> {
         }
         let mut rest = &unvetted[..];
         while !rest.is_empty() {
-            let results = in_a_child(self.subject, rest, shape)?;
+            let results = in_a_child(self.subject, rest, pieces)?;
             let (done, undone) = rest.split_at(results.len());
             done.iter().zip(results).for_each(|((position, _), result)| loaded[*position] = result);
             rest = undone;
@@ -114,7 +112,7 @@ impl Loader<'_> {
 }
 
 /// The results of the first input, and of as many more as the child lived through.
-fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], shape: Shape) -> io::Result<Vec<Loaded>> {
+fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], pieces: Pieces) -> io::Result<Vec<Loaded>> {
     // Splitting takes longer than reading.
     let limits_for = |size| Limits { time: reading_limits(size).time * 3, ..reading_limits(size) };
     let answer = child::run(limits_for(inputs.iter().map(|input| input.1.len()).sum()), |parent| {
@@ -123,7 +121,7 @@ fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], shape: Shape) -> i
             // One good part of a split file is enough.
             let sent = LitTest::parts(bytes)
                 .into_iter()
-                .map(|part| send_modules(subject, &part.text, shape, parent));
+                .map(|part| send_modules(subject, &part.text, pieces, parent));
             parent.send(&Line::EndOfFile(
                 sent.reduce(Result::or).unwrap_or_else(|| Err("none of its parts is IR".to_owned())),
             ));
@@ -150,11 +148,11 @@ fn first_definition(module: &Module) -> String {
     definitions.min_by_key(|function| function.is_used()).map(|function| function.name()).unwrap_or_default()
 }
 
-/// Sends nothing if it fails.
+/// Sends the modules of one file, or nothing if that fails.
 fn send_modules(
     subject: &Subject,
     bytes: &[u8],
-    shape: Shape,
+    pieces: Pieces,
     parent: &Sender<'_, Line>,
 ) -> Result<(), String> {
     let read = read_in_this_process(bytes).or_else(|_| {
@@ -163,7 +161,7 @@ fn send_modules(
     });
     let (module, bitcode) = read.map_err(|error| error.to_string())?;
     let definitions = module.functions().iter().filter(|function| !function.is_declaration()).count();
-    if shape == Shape::Whole || definitions == 1 {
+    if pieces == Pieces::Whole || definitions == 1 {
         parent.send(&Line::Module(first_definition(&module), bitcode.into()));
         return Ok(());
     }

@@ -1,71 +1,90 @@
-//! What the workers, the supervisor and other campaigns send each other.
+//! What the workers, the triager and other campaigns send to the supervisor.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use irmut_findings::Origin;
-use serde::{Deserialize, Serialize};
+use irmut_process::child::ByteBuf;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Serialize, Deserialize)]
-pub enum Message<'a> {
+pub enum Message {
     /// An input that reached new code. It is stored, and goes to every worker and peer.
-    Kept(#[serde(borrow)] Input<'a>),
-    /// One that the local workers need not hear of. It is stored, and goes to peers.
-    Archived(#[serde(borrow)] Input<'a>),
-    /// One that another campaign kept. Peers send nothing else.
-    Imported(#[serde(borrow)] Input<'a>),
-    /// An input that may show a bug. Those with one cause tend to have one `symptom`.
-    Alarm {
-        pipeline: usize,
-        symptom: u64,
-        oracle_seed: u64,
-        origin: Option<Origin>,
-        #[serde(with = "serde_bytes")]
-        bitcode: &'a [u8],
-    },
-    /// irmut itself failed on a mutant of `parent`.
+    Kept(Input),
+    /// The same for an input that the local workers need not hear of.
+    Archived(Input),
+    Alarm(Alarm),
+    Counted(Counted),
+    /// The triager has stored a new finding under this id.
+    Found(String),
+    /// An alarm was a known bug.
+    Known,
+    /// A fresh process did not confirm an alarm.
+    Unconfirmed,
+    /// irmut itself failed on this input, or on a mutant of it.
     Fault {
-        complaint: &'a str,
-        parent: &'a [u8],
+        complaint: String,
+        bitcode: ByteBuf,
     },
-    Note(&'a str),
-    /// A pass was the first to reach this many more blocks.
-    Reached {
-        pass: &'a str,
-        blocks: u64,
-    },
-    /// The job cannot go on.
-    Failure(&'a str),
-    /// On this many more runs the oracle could not tell.
-    Inconclusive {
-        reason: &'a str,
-        /// Why they did not get to the subject or back, if that is the reason.
-        cause: Option<&'a str>,
-        runs: u64,
-    },
+    Note(String),
+    /// Why the sender cannot go on.
+    Failure(String),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Input<'a> {
-    /// The [label](crate::plan::PipelineState::label) of the pipeline that it is good for.
-    pub label: u32,
-    /// See [`Run::promise`](crate::runner::Run::promise).
-    pub promise: f32,
-    #[serde(with = "serde_bytes")]
-    pub bitcode: &'a [u8],
+/// A module of the corpus, and what is known of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Input {
+    /// The [label](crate::pipeline::Pipeline::label) of the pipeline in which it reached new code.
+    pub label: Option<u32>,
+    /// How good a parent the input is expected to be; a seed has 1.
+    pub appeal: f32,
+    #[serde(serialize_with = "write_bytes", deserialize_with = "read_bytes")]
+    pub bitcode: Arc<[u8]>,
     /// The place of the rarest [watched block](crate::aim) that it reaches.
     pub on_aim: Option<usize>,
-    /// Some of the blocks that it was the first to reach, each as four bytes with the lowest first.
-    #[serde(with = "serde_bytes")]
-    pub goals: &'a [u8],
-    /// Its encoded [`Origin`], or nothing.
-    #[serde(with = "serde_bytes")]
-    pub origin: &'a [u8],
+    /// Some of the blocks that it was the first to reach.
+    pub goals: Vec<u32>,
+    /// The way to it from one of the user's tests, if it came from one.
+    pub origin: Option<Origin>,
 }
 
-impl<'a> Message<'a> {
-    pub fn encode(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("bytes and numbers always serialise")
+impl Input {
+    pub fn new(label: Option<u32>, bitcode: Arc<[u8]>) -> Self {
+        Self { label, appeal: 1.0, bitcode, on_aim: None, goals: Vec::new(), origin: None }
     }
 
-    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok()
+    /// The names of the user's files, and the numbers of blocks, are for one campaign alone.
+    pub fn between_campaigns(&self) -> Self {
+        Self { appeal: self.appeal, ..Self::new(self.label, self.bitcode.clone()) }
     }
+}
+
+fn write_bytes<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bytes(bytes)
+}
+
+fn read_bytes<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<[u8]>, D::Error> {
+    ByteBuf::deserialize(from).map(|bytes| bytes.into_vec().into())
+}
+
+/// An input that may show a bug.
+#[derive(Serialize, Deserialize)]
+pub struct Alarm {
+    pub pipeline: usize,
+    /// Alarms with one cause tend to have one symptom.
+    pub symptom: u64,
+    pub oracle_seed: u64,
+    pub origin: Option<Origin>,
+    pub bitcode: ByteBuf,
+}
+
+/// The counts that have names, and so no place on the [board](crate::board).
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Counted {
+    /// The blocks that each pass was the first to reach.
+    pub blocks_by_pass: BTreeMap<String, u64>,
+    /// The runs on which the oracle could not tell, by reason.
+    pub inconclusive: BTreeMap<String, u64>,
+    /// The runs that did not get to the subject or back, by cause.
+    pub not_carried: BTreeMap<String, u64>,
 }

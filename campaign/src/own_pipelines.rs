@@ -5,10 +5,10 @@ use std::path::Path;
 
 use irmut_findings::{Header, LitTest};
 use irmut_ir::Target;
-use irmut_run::Harness;
+use irmut_run::{Harness, Settings};
 
 use crate::seeds::{Skipped, files_at};
-use crate::{Campaign, CampaignError, Pipeline};
+use crate::{Campaign, CampaignError};
 
 /// Each pipeline runs every seed and gets an equal share of the time, so a large folder's rare ones must go.
 const MAX_PIPELINES: usize = 16;
@@ -21,7 +21,7 @@ fn triple_of(file: &[u8]) -> Option<String> {
 }
 
 /// `common` has what the command line says, which wins.
-fn pipeline_for(header: Header, file: &[u8], common: &Pipeline) -> Pipeline {
+fn pipeline_for(header: Header, file: &[u8], common: &Settings) -> Settings {
     let mut pipeline = common.with_passes(header.passes.as_ref().unwrap_or(&common.passes));
     (pipeline.codegen, pipeline.options) =
         (header.codegen, [header.options, common.options.clone()].concat());
@@ -37,11 +37,11 @@ impl Campaign {
     /// `tell` hears what was taken and what was passed over.
     pub fn pipelines_of_seeds(
         &self,
-        common: &Pipeline,
+        common: &Settings,
         mut tell: impl FnMut(String),
-    ) -> Result<Vec<Pipeline>, CampaignError> {
+    ) -> Result<Vec<Settings>, CampaignError> {
         let (mut named, mut notes) =
-            (Vec::<(Pipeline, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
+            (Vec::<(Settings, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
         let mut note = |text: String, place: String| notes.entry(text).or_insert((place, 0)).1 += 1;
         for path in files_at(&self.seeds, &mut Skipped::default())? {
             let is_fit = path != Path::new("-")

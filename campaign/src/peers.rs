@@ -10,12 +10,15 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-use crate::CampaignError;
+use irmut_process::child;
+
+use crate::message::Input;
+use crate::{Campaign, CampaignError};
 
 /// What both sides say first. It changes with the layout of an input, so that no peer is misread.
-const GREETING: &[u8; 16] = b"irmut inputs v3\n";
+const GREETING: &[u8; 16] = b"irmut inputs v4\n";
 
-/// Two campaigns may be started at the same moment.
+/// The first attempt to connect waits this long, since two campaigns may be started at the same moment.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A link that has nothing to send says so this often, and one that is silent for much longer is dead.
@@ -28,16 +31,17 @@ const RETRY: Duration = Duration::from_secs(1);
 /// With this much unread, the links stop reading.
 const BACKLOG: usize = 1024;
 
-/// Tells the links apart, so that an input is not sent back on the one that it came by.
+/// A number tells the links apart, so that an input is not sent back on the one that it came by.
 pub type LinkId = usize;
 
 pub enum News {
-    Input(Vec<u8>, LinkId),
+    Input(Input, LinkId),
     Note(String),
 }
 
+#[derive(Clone)]
 struct Offer {
-    input: Arc<[u8]>,
+    input: Input,
     came_by: Option<LinkId>,
 }
 
@@ -48,21 +52,36 @@ struct Common {
     is_closing: AtomicBool,
 }
 
-/// Dropping it ends the links and frees the port.
+/// Dropping the peers ends the links and frees the port.
 pub struct Peers {
     common: Arc<Common>,
     news: Receiver<News>,
 }
 
 impl Peers {
-    pub fn new() -> Self {
+    /// `None` for a campaign that is on its own.
+    pub fn join(
+        campaign: &Campaign,
+        should_stop: &dyn Fn() -> bool,
+        tell: &mut dyn FnMut(String),
+    ) -> Result<Option<Self>, CampaignError> {
+        let peers = Self::new();
+        if let Some(port) = campaign.listen {
+            let port = peers.listen(port).map_err(|cause| CampaignError::Listen { port, cause })?;
+            tell(format!("listening on 127.0.0.1:{port}"));
+        }
+        campaign.connect.iter().try_for_each(|address| peers.connect(address, should_stop))?;
+        Ok((campaign.listen.is_some() || !campaign.connect.is_empty()).then_some(peers))
+    }
+
+    fn new() -> Self {
         let (sender, news) = sync_channel(BACKLOG);
         let (offers, links, is_closing) = Default::default();
         Self { common: Arc::new(Common { offers, news: sender, links, is_closing }), news }
     }
 
     /// Peers are not authenticated, so this is for loopback only. Returns the port.
-    pub fn listen(&self, port: u16) -> io::Result<u16> {
+    fn listen(&self, port: u16) -> io::Result<u16> {
         let (listener, common) = (TcpListener::bind((Ipv4Addr::LOCALHOST, port))?, self.common.clone());
         let port = listener.local_addr()?.port();
         listener.set_nonblocking(true)?;
@@ -82,7 +101,7 @@ impl Peers {
     }
 
     /// Only the first attempt can fail, since the address may be mistyped. Later ones go on for ever.
-    pub fn connect(&self, address: &str, should_stop: &dyn Fn() -> bool) -> Result<(), CampaignError> {
+    fn connect(&self, address: &str, should_stop: &dyn Fn() -> bool) -> Result<(), CampaignError> {
         let peer = match address.parse::<u16>() {
             Ok(port) => format!("{}:{port}", Ipv4Addr::LOCALHOST),
             Err(_) => address.to_owned(),
@@ -113,9 +132,9 @@ impl Peers {
     }
 
     /// Sends `input` to every peer, present or future.
-    pub fn offer(&self, input: &[u8], came_by: Option<LinkId>) {
+    pub fn offer(&self, input: &Input, came_by: Option<LinkId>) {
         let mut offers = self.common.offers.write().unwrap_or_else(PoisonError::into_inner);
-        offers.push(Offer { input: input.into(), came_by });
+        offers.push(Offer { input: input.between_campaigns(), came_by });
     }
 
     pub fn news(&self) -> Vec<News> {
@@ -163,50 +182,46 @@ impl Common {
         let link = self.links.fetch_add(1, Relaxed);
         let _ = self.news.send(News::Note(format!("joined the campaign at {peer}")));
         let ended = thread::scope(|scope| {
-            let close = |error: io::Error| (stream.shutdown(Shutdown::Both), error).1;
-            thread::Builder::new().spawn_scoped(scope, move || self.send(stream, link).map_err(close))?;
-            self.receive(stream, link).map_err(close)
+            thread::Builder::new()
+                .spawn_scoped(scope, || (self.send(stream, link), stream.shutdown(Shutdown::Both)))?;
+            let cause = self.receive(stream, link);
+            let _ = stream.shutdown(Shutdown::Both);
+            Ok(io::Error::from(cause))
         });
-        let cause = ended.err().map(|error| cause_of(&error)).unwrap_or_default();
+        let cause = cause_of(&ended.unwrap_or_else(|error| error));
         let _ = self.news.send(News::Note(format!("lost the campaign at {peer}, until it is back: {cause}")));
     }
 
-    /// Each input goes behind its length. An empty one is a heartbeat.
-    fn send(&self, mut stream: &TcpStream, link: LinkId) -> io::Result<()> {
+    /// A message without an input is a heartbeat.
+    fn send(&self, stream: &TcpStream, link: LinkId) -> io::Result<()> {
         let (mut next, mut last_sent) = (0, Instant::now());
         while !self.is_closing.load(Relaxed) {
-            let offers = self.offers.read().unwrap_or_else(PoisonError::into_inner);
-            let offer = offers.get(next).map(|offer| (offer.input.clone(), offer.came_by));
-            drop(offers);
+            let offer = self.offers.read().unwrap_or_else(PoisonError::into_inner).get(next).cloned();
             next += usize::from(offer.is_some());
-            let input = match offer {
-                Some((_, came_by)) if came_by == Some(link) => continue,
-                Some((input, _)) => input,
-                None if last_sent.elapsed() >= HEARTBEAT => Arc::default(),
-                None => {
-                    sleep(POLL);
-                    continue;
+            match offer {
+                Some(offer) if offer.came_by == Some(link) => {}
+                None if last_sent.elapsed() < HEARTBEAT => sleep(POLL),
+                _ => {
+                    child::send(stream, &offer.map(|offer| offer.input))?;
+                    last_sent = Instant::now();
                 }
-            };
-            stream.write_all(&[&(input.len() as u32).to_le_bytes(), &input[..]].concat())?;
-            last_sent = Instant::now();
+            }
         }
-        Err(ErrorKind::ConnectionAborted.into())
+        Ok(())
     }
 
-    fn receive(&self, stream: &TcpStream, link: LinkId) -> io::Result<()> {
-        let mut stream = BufReader::new(stream);
-        loop {
-            let (mut length, mut input) = ([0; 4], Vec::new());
-            stream.read_exact(&mut length)?;
-            let length = u32::from_le_bytes(length);
-            if stream.by_ref().take(length.into()).read_to_end(&mut input)? < length as usize {
-                return Err(ErrorKind::UnexpectedEof.into());
+    /// Returns how the link ended.
+    fn receive(&self, stream: &TcpStream, link: LinkId) -> ErrorKind {
+        let (mut stream, mut last_heard) = (BufReader::new(stream), Instant::now());
+        while let Some(input) = child::receive::<Option<Input>>(&mut stream) {
+            if input
+                .is_some_and(|input| self.news.send(News::Input(input.between_campaigns(), link)).is_err())
+            {
+                break;
             }
-            if length > 0 {
-                self.news.send(News::Input(input, link)).map_err(|_| ErrorKind::ConnectionAborted)?;
-            }
+            last_heard = Instant::now();
         }
+        if last_heard.elapsed() < SILENCE { ErrorKind::UnexpectedEof } else { ErrorKind::TimedOut }
     }
 }
 
@@ -214,9 +229,13 @@ impl Common {
 mod tests {
     use super::*;
 
+    fn input(text: &str) -> Input {
+        Input::new(None, text.as_bytes().into())
+    }
+
     fn next(peers: &Peers) -> String {
-        match peers.news.recv_timeout(Duration::from_secs(120)).unwrap() {
-            News::Input(input, _) => String::from_utf8(input).unwrap(),
+        match peers.news.recv().unwrap() {
+            News::Input(input, _) => String::from_utf8(input.bitcode.to_vec()).unwrap(),
             News::Note(note) => note.split(' ').next().unwrap().to_owned(),
         }
     }
@@ -227,7 +246,7 @@ mod tests {
         let port = listening.listen(0).unwrap();
         let _idle = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).unwrap();
         joining.connect(&port.to_string(), &|| false).unwrap();
-        joining.offer(b"input", None);
+        joining.offer(&input("input"), None);
         assert_eq!([next(&listening), next(&listening)], ["joined", "input"]);
     }
 
@@ -235,17 +254,19 @@ mod tests {
     fn a_link_outlasts_a_pause_and_comes_back_after_a_cut() {
         let (server, joining) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(), Peers::new());
         let address = server.local_addr().unwrap().to_string();
-        joining.offer(b"mine", None);
+        joining.offer(&input("mine"), None);
         let script = thread::spawn(move || {
-            for pause in [4, 0] {
+            let mut bytes = Vec::new();
+            child::send(&mut bytes, &input("whole")).unwrap();
+            for heartbeats in [1, 0] {
                 let mut stream = server.accept().unwrap().0;
                 greet(&stream, SILENCE).unwrap();
-                let mut heard = [0; 8];
-                stream.read_exact(&mut heard).unwrap();
-                assert_eq!(&heard, b"\x04\0\0\0mine");
-                stream.write_all(b"\x05\0\0\0who").unwrap();
-                sleep(Duration::from_secs(pause));
-                stream.write_all(b"le\x05\0\0\0ha").unwrap();
+                assert_eq!(&*child::receive::<Input>(&stream).unwrap().bitcode, b"mine");
+                stream.write_all(&bytes[..9]).unwrap();
+                // The pause in the middle of an input lasts until the other side has grown idle.
+                (0..heartbeats)
+                    .for_each(|_| assert!(child::receive::<Option<Input>>(&stream).unwrap().is_none()));
+                stream.write_all(&[&bytes[9..], &bytes[..9]].concat()).unwrap();
                 stream.shutdown(Shutdown::Write).unwrap();
                 let _ = stream.read_to_end(&mut Vec::new());
             }

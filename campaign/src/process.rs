@@ -24,7 +24,7 @@ pub fn fork(work: impl FnOnce()) -> io::Result<libc::pid_t> {
     }
 }
 
-/// For a new child of `parent`, which may be gone already.
+/// Ties a new child's life to that of `parent`, which may be gone already.
 fn die_with(parent: u32) {
     // SAFETY: sets a flag of this process.
     unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
@@ -34,7 +34,7 @@ fn die_with(parent: u32) {
 }
 
 /// Ends a child without the exit handlers and buffers that it inherited.
-fn leave(status: c_int) -> ! {
+pub fn leave(status: c_int) -> ! {
     // SAFETY: ending the process is always sound.
     unsafe { libc::_exit(status) }
 }

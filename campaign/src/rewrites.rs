@@ -71,7 +71,7 @@ pub fn features(module: &Module) -> Option<Vec<u64>> {
     (features.len() <= MAX_INSTRUCTIONS).then_some(features)
 }
 
-/// How often each feature has been judged, over all jobs, up to 255.
+/// How often each feature has been judged, over all workers, up to 255.
 pub struct Rewrites(Shared<AtomicU8>);
 
 impl Rewrites {

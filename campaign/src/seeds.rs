@@ -1,33 +1,25 @@
-//! Reading the user's seeds: one function to a module, and a word on each file that cannot be used.
+//! Reading the user's seeds, one function to a module, and the stored corpus, with a word on each file that cannot be used.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use irmut_findings::Origin;
 use walkdir::WalkDir;
 
 use crate::CampaignError;
-use crate::loader::{Loader, Shape};
+use crate::folder::Folder;
+use crate::loader::{Loader, Pieces};
+use crate::message::Input;
 
 /// The skipped files that are named one by one.
 const MAX_NAMED: usize = 10;
-
-#[derive(Default)]
-pub struct Seeds {
-    /// Bitcode, without doubles.
-    pub modules: Vec<Arc<[u8]>>,
-    /// For each module, its function and file.
-    pub names: Vec<String>,
-    files: usize,
-    skipped: Skipped,
-}
 
 /// Files that could not be used, and why.
 #[derive(Default)]
 pub struct Skipped(Vec<(PathBuf, String)>);
 
 impl Skipped {
-    pub fn add(&mut self, path: &Path, cause: &str) {
+    fn add(&mut self, path: &Path, cause: &str) {
         self.0.push((
             path.to_owned(),
             cause
@@ -38,8 +30,8 @@ impl Skipped {
         ));
     }
 
-    /// `None` if there are none.
-    pub fn note(&self, what: &str) -> Option<String> {
+    /// The note on the files, if there are any.
+    fn note(&self, what: &str) -> Option<String> {
         let named =
             self.0.iter().take(MAX_NAMED).map(|(path, cause)| format!("\n  {}: {cause}", path.display()));
         let rest = self.0.len().checked_sub(MAX_NAMED + 1).map(|rest| format!("\n  and {} more", rest + 1));
@@ -48,7 +40,7 @@ impl Skipped {
     }
 }
 
-/// The files of IR at these paths. One that does not exist is an error, since it is most likely mistyped.
+/// The files of IR at these paths. A path that does not exist is an error, since it is most likely mistyped.
 pub fn files_at(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>, CampaignError> {
     let mut files = Vec::new();
     for path in paths {
@@ -69,31 +61,37 @@ pub fn files_at(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>
     Ok(files)
 }
 
-impl Seeds {
-    pub fn load(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Self, CampaignError> {
-        let (mut seeds, mut seen) = (Self::default(), HashSet::new());
-        let files = files_at(paths, &mut seeds.skipped)?;
-        for (file, loaded) in files.iter().zip(loader.load(&files, Shape::Functions, "seed files")?) {
-            match loaded {
-                Ok(pieces) => {
-                    seeds.files += 1;
-                    for (function, piece) in
-                        pieces.into_iter().filter(|(_, piece)| seen.insert(piece.clone()))
-                    {
-                        seeds.names.push(format!("@{function} of {}", file.display()));
-                        seeds.modules.push(piece);
-                    }
-                }
-                Err(cause) => seeds.skipped.add(file, &cause),
-            }
+/// The user's seeds, with each function once.
+pub fn read_seeds(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Vec<Input>, CampaignError> {
+    let (mut seeds, mut seen, mut skipped, mut files_read) =
+        (Vec::new(), HashSet::new(), Skipped::default(), 0);
+    let files = files_at(paths, &mut skipped)?;
+    for (file, loaded) in files.iter().zip(loader.load(&files, Pieces::Functions, "seed files")?) {
+        let Ok(pieces) = loaded.inspect_err(|cause| skipped.add(file, cause)) else { continue };
+        files_read += 1;
+        for (function, bitcode) in pieces.into_iter().filter(|piece| seen.insert(piece.1.clone())) {
+            let origin = Some(Origin::new(format!("@{function} of {}", file.display())));
+            seeds.push(Input { origin, ..Input::new(None, bitcode) });
         }
-        Ok(seeds)
     }
+    let read = (files_read > 0).then(|| format!("seeds: {} functions from {files_read} files", seeds.len()));
+    read.into_iter().chain(skipped.note("seed file")).for_each(&mut *loader.tell);
+    Ok(seeds)
+}
 
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        let read = format!("seeds: {} functions from {} files", self.modules.len(), self.files);
-        (self.files > 0).then_some(read).into_iter().chain(self.skipped.note("seed file"))
+/// The corpus that is on disk. A file that a user put there has no label.
+pub fn read_stored(folder: &Folder, loader: &mut Loader<'_>) -> Result<Vec<Input>, CampaignError> {
+    let (files, labels): (Vec<_>, Vec<_>) = folder.corpus()?.into_iter().unzip();
+    let (mut stored, mut skipped) = (Vec::new(), Skipped::default());
+    for ((file, label), loaded) in
+        files.iter().zip(labels).zip(loader.load(&files, Pieces::Whole, "corpus files")?)
+    {
+        let Ok(modules) = loaded.inspect_err(|cause| skipped.add(file, cause)) else { continue };
+        stored.extend(modules.into_iter().map(|(_, bitcode)| Input::new(label, bitcode)));
     }
+    let resuming = (!stored.is_empty()).then(|| format!("resuming from {} inputs", stored.len()));
+    resuming.into_iter().chain(skipped.note("corpus file")).for_each(&mut *loader.tell);
+    Ok(stored)
 }
 
 /// A libFuzzer corpus has bitcode under names without an extension.
@@ -130,15 +128,15 @@ mod tests {
         ] {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
+        let mut notes = String::new();
         let mut loader = Loader {
             subject: &Default::default(),
             size_limit: 1 << 20,
             should_stop: &|| false,
             deadline: None,
-            tell: &mut |_| (),
+            tell: &mut |note| notes += &note,
         };
-        let seeds = Seeds::load(&[folder.path().to_owned()], &mut loader).unwrap();
-        let notes = seeds.notes().collect::<Vec<_>>().join("\n");
+        assert_eq!(read_seeds(&[folder.path().to_owned()], &mut loader).unwrap().len(), 3);
         for part in
             ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]
         {

@@ -17,7 +17,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Whether the built-in seed of this name has it.
+    /// Whether the built-in seed of this name has the shape.
     pub fn fits(self, seed: &str) -> bool {
         let starts: &[&str] = match self {
             Self::Any => &[""],
@@ -33,7 +33,7 @@ impl Shape {
         starts.iter().any(|start| seed.starts_with(start))
     }
 
-    /// Factors on the weights of the strategies that make or vary it.
+    /// Factors on the weights of the strategies that make or vary the shape.
     pub fn emphasis(self) -> &'static [(&'static str, u32)] {
         match self {
             Self::Any => &[],
@@ -90,7 +90,7 @@ impl Shape {
         }
     }
 
-    /// For a lone pass.
+    /// The policy for a lone pass on this shape.
     pub fn size_policy(self) -> SizePolicy {
         match self {
             Self::Any | Self::Integers | Self::Floats | Self::Vectors => SizePolicy::LEAN,

@@ -13,10 +13,10 @@ use crate::tuning::shares::{DEPOSIT, MEMORY, NOVELTY_RANGE, SHARE_PER_CAUSE};
 #[derive(Clone, Copy)]
 enum Word {
     Clock,
-    /// The seconds of its turns and the finds in them, both fading with [`MEMORY`].
+    /// The seconds of a pipeline's turns and the finds in them, both fading with [`MEMORY`].
     Seconds,
     Finds,
-    /// The latest walks of its [opening](crate::fresh) that found nothing.
+    /// The latest walks of a pipeline's opening that found nothing.
     BarrenWalks,
     Causes,
 }
@@ -27,25 +27,25 @@ const WORDS: usize = Word::Causes as usize + 1;
 #[derive(Clone, Copy)]
 pub struct Due {
     pub share: f32,
-    /// Whether its share follows what it finds.
+    /// Whether the pipeline's share follows what it finds.
     pub adapts: bool,
-    /// Whether its bugs earn it more. Those of an experimental pass would crowd out the rest.
+    /// Whether the pipeline's bugs earn it more. The bugs of an experimental pass would crowd out the rest.
     pub earns: bool,
 }
 
 impl Due {
-    /// That of a pipeline which the user named.
+    /// What a pipeline is due that the user named.
     pub const EQUAL: Self = Self { share: 1.0, adapts: false, earns: false };
 }
 
-/// The jobs share it, and an update that is lost between two of them does no harm.
+/// All workers share the clocks, and an update that is lost between two workers does no harm.
 pub struct Shares {
     dues: Vec<Due>,
     words: Shared<AtomicU64>,
 }
 
 /// A turn that has been paid for in advance.
-pub struct Turn {
+pub struct Ticket {
     pub pipeline: usize,
     weight: f64,
 }
@@ -71,21 +71,21 @@ impl Shares {
         }
         let total = |word| (0..self.dues.len()).map(|other| self.get(other, word)).sum::<f64>();
         let usual = (total(Word::Finds) + 1.0) / (total(Word::Seconds) + 1.0);
-        // It starts as if it had had a moment of usual luck.
+        // A pipeline starts as if it had had a moment of usual luck.
         let own = (self.get(pipeline, Word::Finds) + 0.1 * usual) / (self.get(pipeline, Word::Seconds) + 0.1);
         let earned = if earns { SHARE_PER_CAUSE * self.get(pipeline, Word::Causes) } else { 0.0 };
         (f64::from(share) + earned) * (own / usual).sqrt().clamp(NOVELTY_RANGE.0, NOVELTY_RANGE.1)
     }
 
     /// A worker that dies in its turn leaves the deposit, so a pass that keeps crashing gets few turns.
-    pub fn begin(&self, has_parents: impl Fn(usize) -> bool) -> Option<Turn> {
+    pub fn begin(&self, has_parents: impl Fn(usize) -> bool) -> Option<Ticket> {
         let clock = |pipeline: &usize| self.get(*pipeline, Word::Clock);
         let pipeline = (0..self.dues.len())
             .filter(|&it| has_parents(it))
             .min_by(|a, b| clock(a).total_cmp(&clock(b)))?;
         let weight = self.weight(pipeline);
         self.update(pipeline, Word::Clock, |clock| clock + self.deposit(pipeline) / weight);
-        Some(Turn { pipeline, weight })
+        Some(Ticket { pipeline, weight })
     }
 
     /// The user's own pipelines are owed equal time, whatever they do.
@@ -93,7 +93,7 @@ impl Shares {
         DEPOSIT.as_secs_f64() * if self.dues[pipeline].adapts { 1.0 } else { 0.1 }
     }
 
-    pub fn end(&self, Turn { pipeline, weight }: Turn, took: Duration, finds: u32) {
+    pub fn end(&self, Ticket { pipeline, weight }: Ticket, took: Duration, finds: u32) {
         let (seconds, fading) = (took.as_secs_f64(), (-took.div_duration_f64(MEMORY)).exp());
         self.update(pipeline, Word::Clock, |clock| clock + (seconds - self.deposit(pipeline)) / weight);
         self.update(pipeline, Word::Seconds, |earlier| earlier * fading + seconds);
@@ -104,15 +104,11 @@ impl Shares {
         self.get(pipeline, Word::BarrenWalks) as u32
     }
 
-    pub fn count_barren_walk(&self, pipeline: usize) {
-        self.update(pipeline, Word::BarrenWalks, |walks| walks + 1.0);
+    pub fn count_walk(&self, pipeline: usize, is_barren: bool) {
+        self.update(pipeline, Word::BarrenWalks, |walks| if is_barren { walks + 1.0 } else { 0.0 });
     }
 
-    pub fn forget_barren_walks(&self, pipeline: usize) {
-        self.update(pipeline, Word::BarrenWalks, |_| 0.0);
-    }
-
-    /// The triager has found a new bug in one of its alarms.
+    /// The triager has found a new bug in one of the pipeline's alarms.
     pub fn reward(&self, pipeline: usize) {
         self.update(pipeline, Word::Causes, |causes| causes + 1.0);
     }

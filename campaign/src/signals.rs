@@ -19,12 +19,12 @@ pub struct Signals {
 impl Signals {
     pub fn watch() -> io::Result<Self> {
         let signals = Self::default();
-        // `nohup` has a reason to ignore the last.
+        // `nohup` has a reason to ignore SIGHUP.
         for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
             flag::register(signal, signals.stop.clone())?;
         }
         flag::register(SIGTSTP, signals.suspend.clone())?;
-        // So that `ulimit -f` gives an error that names the file.
+        // With a handler, `ulimit -f` gives an error that names the file.
         flag::register(SIGXFSZ, Arc::default())?;
         Ok(signals)
     }
@@ -34,11 +34,11 @@ impl Signals {
     }
 
     /// Returns when the shell continues this process.
-    pub fn suspend_if_asked(&self, families: &[&Family]) {
+    pub fn suspend_if_asked<'a>(&self, families: impl Iterator<Item = &'a Family> + Clone) {
         if self.suspend.swap(false, Relaxed) {
-            families.iter().for_each(|family| family.signal(SIGSTOP));
+            families.clone().for_each(|family| family.signal(SIGSTOP));
             let _ = signal_hook::low_level::raise(SIGSTOP);
-            families.iter().for_each(|family| family.signal(SIGCONT));
+            families.for_each(|family| family.signal(SIGCONT));
         }
     }
 }

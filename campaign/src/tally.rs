@@ -7,7 +7,8 @@ use irmut_findings::{CampaignStats, Sample, Store};
 
 use crate::board::{Board, Field};
 use crate::folder::Folder;
-use crate::plan::PipelineState;
+use crate::message::Counted;
+use crate::pipeline::Pipeline;
 use crate::{CampaignError, Summary};
 
 const SAVE_EVERY: Duration = Duration::from_secs(1);
@@ -29,20 +30,19 @@ impl Tally {
         root: &Path,
         earlier: CampaignStats,
         start: Instant,
-        pipelines: &[PipelineState],
+        pipelines: &[Pipeline],
         strategies: Vec<&'static str>,
         corpus: usize,
     ) -> Result<Self, CampaignError> {
         let mut stats = earlier.clone();
-        stats.llvm =
-            pipelines.first().map(|state| state.harness.settings().subject.version()).unwrap_or_default();
+        stats.llvm = pipelines[0].harness.settings().subject.version();
         stats.corpus = corpus as u64;
-        stats.pipelines = pipelines.iter().map(|state| state.name.clone()).collect();
+        stats.pipelines = pipelines.iter().map(|pipeline| pipeline.name.clone()).collect();
         let summary = Summary { stats, findings: Store::records(root)?, ..Summary::default() };
         Ok(Self { summary, earlier, strategies, start, stopped_after: None, saved: start })
     }
 
-    /// For a campaign that is stopped before it starts.
+    /// The summary of a campaign that is stopped before it starts.
     pub fn earlier(self) -> Summary {
         Summary { stats: self.earlier, ..self.summary }
     }
@@ -55,9 +55,22 @@ impl Tally {
         self.stopped_after = Some(self.start.elapsed());
     }
 
+    pub fn add(&mut self, counted: Counted) {
+        let Summary { reach, inconclusive, not_carried, .. } = &mut self.summary;
+        for (sums, more) in [
+            (&mut reach.blocks_by_pass, counted.blocks_by_pass),
+            (inconclusive, counted.inconclusive),
+            (not_carried, counted.not_carried),
+        ] {
+            more.into_iter().for_each(|(name, count)| *sums.entry(name).or_default() += count);
+        }
+    }
+
+    /// Saves the figures when the first runs are in, and then every second.
     pub fn update(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
+        let had_runs = self.summary.runs > 0;
         self.read(board);
-        if self.saved.elapsed() < SAVE_EVERY {
+        if self.saved.elapsed() < SAVE_EVERY && had_runs == (self.summary.runs > 0) {
             return Ok(());
         }
         self.saved = Instant::now();
@@ -99,10 +112,10 @@ impl Tally {
         stats.seconds_in_passes = earlier.seconds_in_passes + seconds(Field::NanosInPasses);
         stats.seconds_running = earlier.seconds_running + seconds(Field::NanosRunning);
         // The corpus still holds the earlier blocks while it is being run again.
-        let is_replaying = board.jobs().any(|job| job.get(Field::IsExploring) == 0);
+        let is_replaying = board.seats().any(|seat| seat.get(Field::IsExploring) == 0);
         stats.blocks = board.ledger.reached().max(if is_replaying { earlier.blocks } else { 0 });
         stats.strategies.clone_from(&earlier.strategies);
-        for (&name, counts) in board.jobs().flat_map(|job| self.strategies.iter().zip(job.counts())) {
+        for (&name, counts) in board.seats().flat_map(|seat| self.strategies.iter().zip(seat.counts())) {
             *stats.strategies.entry(name.to_owned()).or_default() += counts;
         }
     }

@@ -9,14 +9,12 @@ use irmut_run::{Harness, Settings};
 
 use crate::shape::Shape;
 
-/// A turn is the time that a worker spends on one parent.
+/// A turn is what a worker does with one parent.
 pub mod turn {
     use super::Duration;
 
     /// The processor time of a turn. It is fixed so that a fast parent gets more mutants.
     pub const TIME: Duration = Duration::from_millis(7);
-    /// Turns get longer as a pipeline's corpus grows, because picking a parent gets dearer.
-    pub const TIME_PER_ENTRY: Duration = Duration::from_nanos(300);
     /// The least runs in a turn, so that reading the parent stays a small part of a slow pipeline's time.
     pub const LEAST_RUNS: u32 = 10;
     /// Mutants of a parent of up to this many instructions stay about as large as it is.
@@ -50,7 +48,7 @@ pub mod user_seeds {
 pub mod costly {
     use super::Duration;
 
-    /// Bitcode of about a thousand instructions.
+    /// A large entry has the bitcode of about a thousand instructions.
     pub const LARGE_BYTES: usize = 16 << 10;
     /// A turn is slow if it takes this long and this many usual runs. Neither alone will do, since
     /// pipelines differ, and the first runs of a campaign meet many breakpoints.
@@ -64,7 +62,7 @@ pub mod costly {
 pub mod shares {
     use super::Duration;
 
-    /// Several times what a worker's death costs, since the next one is most likely of the same bug.
+    /// A turn's deposit is several times what a worker's death costs, since the next one is most likely of the same bug.
     pub const DEPOSIT: Duration = Duration::from_millis(500);
     /// A pipeline's luck is that of about this much of its latest time.
     pub const MEMORY: Duration = Duration::from_secs(2);
@@ -74,9 +72,9 @@ pub mod shares {
     pub const SHARE_PER_CAUSE: f64 = 1.0;
 }
 
-/// A lone pass's [turns on fresh functions](crate::fresh).
+/// A lone pass's turns on fresh functions.
 pub mod fresh {
-    /// After the opening. With more, the corpus would seldom get to the folds that need several edits.
+    /// The share of turns after the opening. With more, the corpus would seldom get to the folds that need several edits.
     pub const PERCENT_OF_TURNS: u32 = 35;
     /// One step makes an idiom, and the others put it into a context. The opening takes one fewer.
     pub const LONGEST_WALK: u32 = 3;
@@ -90,16 +88,16 @@ pub mod fresh {
 
 /// A sweep varies a find's flags, types, constants and uses for as long as it still reaches one of its new blocks.
 pub mod sweep {
-    /// Of a pipeline's turns on its corpus.
+    /// The share of a pipeline's turns on its corpus.
     pub const PERCENT_OF_TURNS: u32 = 60;
-    /// Of this many finds, the one that is smallest and has had fewest turns is swept. Unlike a new block,
+    /// A sweep draws this many finds, and takes the one that is smallest and has had fewest turns. Unlike a new block,
     /// a bug is as likely next to an early find as next to a late one.
     pub const CANDIDATES: u32 = 4;
     /// A sweep has this many runs for types and constants, and more for each flag that the input could have and each call.
     pub const LEAST_RUNS: u32 = 12;
     pub const RUNS_PER_FLAG: u32 = 2;
     pub const RUNS_PER_CALL: u32 = 6;
-    /// It ends before that once it has taken this many usual turns.
+    /// A sweep ends before that once it has taken this many usual turns.
     pub const LONGEST_IN_TURNS: u32 = 3;
     /// Some edits break a fold unless a second goes with them.
     pub const PERCENT_DOUBLE_STEPS: u32 = 20;
@@ -135,7 +133,7 @@ pub mod sweep {
 
 /// How hard the oracle looks at a run.
 pub mod effort {
-    /// From this many earlier judgements of its rarest rewrite on, this part of the usual.
+    /// From this many earlier judgements of its rarest rewrite on, a run gets this part of the usual effort.
     pub const STEPS: [(u8, f32); 2] = [(1, 0.5), (16, 0.25)];
 }
 
@@ -145,10 +143,10 @@ pub mod aim {
     pub const PERCENT_OF_TURNS: u32 = 90;
     /// The tests are where the patch is known to fire. The other aimed turns start from finds that reach it.
     pub const PERCENT_FROM_TESTS: u32 = 40;
-    /// Of this many such finds, the one with the rarest block gets the turn.
+    /// A turn draws this many such finds, and takes the one with the rarest block.
     pub const CANDIDATES: usize = 4;
-    /// Enough for a few edits that matter to add up.
-    pub const RUNS_PER_TURN: usize = 150;
+    /// The runs are enough for a few edits that matter to add up.
+    pub const RUNS_PER_TURN: u32 = 150;
     /// The aimed turns that lean on flags, types and constants. The others reach a fold's further cases.
     pub const PERCENT_SWEEPS: u32 = 50;
     /// Without line tables, this many of the tests' own blocks are watched, since each costs a trap in every run.
@@ -156,7 +154,7 @@ pub mod aim {
 }
 
 /// How good a parent a new find is expected to be. A seed has 1.
-pub mod promise {
+pub mod appeal {
     use super::Duration;
 
     /// What took many runs to find is rare. A find matches a seed after about this many.
@@ -169,7 +167,7 @@ pub mod promise {
     pub const MAX_OPEN_BLOCKS: usize = 64;
     /// The openings of a find that has no unreached block next to it.
     pub const LEAST_OPENINGS: f32 = 0.5;
-    /// Below 1, so that no one find takes all the turns.
+    /// The power is below 1, so that no one find takes all the turns.
     pub const POWER: f32 = 0.8;
     /// Mutants take after their parent, and one that the oracle cannot judge can hide a miscompile.
     pub const IF_INCONCLUSIVE: f32 = 0.1;
@@ -183,16 +181,16 @@ pub mod promise {
 
 /// How fast a parent's chance of a turn falls.
 pub mod merit {
-    /// With its size, since a step on a large parent mostly changes something that does not matter.
+    /// Merit falls with a parent's size, since a step on a large one mostly changes something that does not matter.
     pub const SIZE_POWER: i32 = 3;
-    /// With its turns so far, since the first mutants of a parent find most.
-    pub const TURNS_POWER: f64 = 1.5;
-    /// With the alarms of its mutants, so that a shallow bug cannot starve the search.
-    pub const SETBACKS_POWER: i32 = 3;
-    /// Working out all scores again is dear, so it waits for at least this many picks.
-    pub const PICKS_BEFORE_RESCORING: usize = 32;
-    /// The sampler keeps a running sum, which must not be lost to rounding.
-    pub const LEAST_MERIT: f64 = 1e-9;
+    /// No parent starts with less, so that one can always be drawn.
+    pub const LEAST: f64 = 1e-9;
+
+    /// What divides a parent's merit. The first mutants of a parent find most, and a shallow bug
+    /// that its mutants keep meeting must not starve the search.
+    pub fn wear(turns: f64, setbacks: f64) -> f64 {
+        turns * turns.sqrt() * setbacks.powi(3)
+    }
 }
 
 /// Trimming shrinks a find for as long as it still reaches its new blocks.
@@ -203,7 +201,7 @@ pub mod trim {
     pub const TRIALS_PER_RUN: f32 = 0.35;
     /// After this many failed trials in a row, little is left to remove.
     pub const PATIENCE: u32 = 10;
-    /// For one find, so that many slow trials do not pass for one hang.
+    /// The time for one find is limited, so that many slow trials do not pass for one hang.
     pub const MAX_TIME: Duration = Duration::from_millis(200);
     /// A find with more new features needs most of its code for one or another.
     pub const MAX_FEATURES: usize = 64;
@@ -215,7 +213,7 @@ pub const WORKER_LIFETIME: Duration = Duration::from_secs(120);
 /// A worker suspects a hang after this part of the timeout. That is cheap, since the triager waits for all of it.
 pub const TIMEOUT_DIVISOR: u32 = 4;
 
-/// The bitcode of a few dozen instructions.
+/// A small parent has the bitcode of a few dozen instructions.
 pub const SMALL_PARENT_BYTES: usize = 3 << 10;
 
 /// The share of the workers' time that the triager may spend on symptoms which last turned out to be nothing new.
@@ -236,7 +234,7 @@ pub struct SizePolicy {
     pub runs_per_walk: (u32, u32),
     /// The share of walks that may splice in code of another entry.
     pub percent_crossovers: u32,
-    /// Whether the pipeline gets [turns on fresh functions](crate::fresh).
+    /// Whether the pipeline gets turns on fresh functions.
     pub has_fresh_turns: bool,
     /// The share of turns that start from the empty module, for shapes that no parent has.
     pub percent_from_nothing: u32,

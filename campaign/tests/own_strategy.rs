@@ -1,8 +1,6 @@
 //! A campaign from the library. This is the file's only test, since a campaign forks.
 
-use std::time::Duration;
-
-use irmut_campaign::{Campaign, Event, Guidance};
+use irmut_campaign::{Campaign, Event, Guidance, Scope};
 use irmut_mutation::{Mutation, Outcome, Registry, Strategy};
 
 struct Reckless;
@@ -31,8 +29,8 @@ fn a_crash_in_a_strategy_is_ours_and_the_campaign_goes_on() {
     let mut registry = Registry::default();
     registry.register(Reckless, 1).unwrap();
     let mut campaign = Campaign::new(folder.path());
-    "no-op-module".clone_into(&mut campaign.pipelines[0].passes);
-    (campaign.guidance, campaign.time) = (Guidance::Passes, Some(Duration::from_secs(180)));
+    campaign.scope = Scope::Named(vec![irmut_run::Settings::default().with_passes("no-op-module")]);
+    campaign.guidance = Guidance::Passes;
     let mut notes = String::new();
     let summary = campaign.run(registry, |event| match event {
         Event::Note(note) => notes += &note,

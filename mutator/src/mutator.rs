@@ -143,12 +143,6 @@ impl Mutator {
         self.refused = refused;
     }
 
-    /// The strategy that took a step of this mutator's.
-    #[doc(hidden)]
-    pub fn strategy_of(&self, step: Step) -> &'static str {
-        self.registry.entries().get(step.entry).map_or("trim", |entry| entry.strategy.name())
-    }
-
     /// The first thing in `module` that mutants must not have. Only a step that removes it applies.
     pub fn excluded_in(&self, module: &Module) -> Option<&str> {
         self.registry.exclusions.first_in(module).or_else(|| self.refused.first_in(module))

@@ -6,7 +6,6 @@
 
 mod blame;
 mod built_in;
-mod codegen_tour;
 mod command;
 mod culprit;
 mod death;
@@ -29,7 +28,6 @@ mod settings;
 mod stage;
 
 pub use blame::Blame;
-pub use codegen_tour::codegen_tour;
 pub use command::quoted;
 pub use culprit::Culprit;
 pub use death::Death;

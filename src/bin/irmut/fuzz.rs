@@ -5,10 +5,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut::campaign::{Campaign, Diff, Novelty, Pipeline, Record};
-use irmut_findings::DEFAULT_TIMEOUT;
+use irmut::campaign::{Campaign, Diff, Scope, back_ends};
+use irmut_findings::{DEFAULT_TIMEOUT, Novelty, Record};
 use irmut_mutation::env_choice;
-use irmut_run::{DEFAULT_PASSES, Harness, Subject, codegen_tour};
+use irmut_run::{DEFAULT_PASSES, Harness, Settings, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::mutate::Selection;
@@ -18,7 +18,7 @@ use crate::status::{CommandResult, Failure, Status};
 use crate::subject::{BaselineArguments, SubjectArguments};
 use crate::target::CodegenArguments;
 
-/// For seeds or a patch that name no pipeline: one pass that is quick and rich in bugs, and the pipeline
+/// Seeds or a patch that name no pipeline get one pass that is quick and rich in bugs, and the pipeline
 /// that most people use.
 const USUAL_PIPELINES: [&str; 2] = ["instcombine", DEFAULT_PASSES];
 
@@ -101,45 +101,36 @@ pub struct Args {
 
 impl Args {
     /// What the command line says of every pipeline.
-    fn common(&self, subject: Subject) -> Result<Pipeline, Failure> {
-        let mut common = Pipeline::default();
+    fn common(&self, subject: Subject) -> Result<Settings, Failure> {
+        let mut common = Settings::default();
         (common.subject, common.options) =
             (subject, [self.subject.llvm_option.clone(), self.codegen.processor_options()].concat());
         common.triple.clone_from(&self.mtriple);
-        if self.no_oracle || !Pipeline::oracle_is_wanted()? {
+        if self.no_oracle || !Settings::oracle_is_wanted()? {
             common.oracle = None;
         }
         Ok(common)
     }
 
     /// `campaign` has its seeds, which may name pipelines of their own.
-    fn pipelines(&self, common: &Pipeline, campaign: &Campaign) -> Result<Vec<Pipeline>, Failure> {
-        let codegen = self.codegen.settings();
-        if self.passes.is_empty() && codegen.is_none() {
+    fn pipelines(&self, common: &Settings, campaign: &Campaign) -> Result<Vec<Settings>, Failure> {
+        if self.names_nothing() {
             let own = campaign.pipelines_of_seeds(common, note)?;
-            if !own.is_empty() {
-                return Ok(own);
-            }
+            let usual = USUAL_PIPELINES.map(|passes| common.with_passes(passes));
+            return Ok(if own.is_empty() { usual.into() } else { own });
         }
-        let passes = match self.passes.is_empty() && codegen.is_none() {
-            true => USUAL_PIPELINES.map(str::to_owned).to_vec(),
-            false => self.passes.clone(),
-        };
-        let with_codegen = |codegen| {
-            let mut pipeline = common.clone();
-            pipeline.codegen = Some(codegen);
-            pipeline
-        };
-        let mut back_ends = Vec::new();
-        if let Some(target) = common.target().ok().filter(|_| self.codegen.is_bare()) {
-            back_ends.extend(codegen_tour(target.triple()).into_iter().map(with_codegen));
-            // An older LLVM does not know every processor.
-            back_ends.retain(|pipeline| Harness::new(pipeline).is_ok());
+        let mut generating = if self.codegen.is_bare() { back_ends(common) } else { Vec::new() };
+        // An older LLVM does not know every processor.
+        generating.retain(|settings| Harness::new(settings).is_ok());
+        if generating.is_empty() && self.codegen.settings().is_some() {
+            generating.push(common.clone());
+            generating[0].codegen = self.codegen.settings();
         }
-        if back_ends.is_empty() {
-            back_ends.extend(codegen.map(with_codegen));
-        }
-        Ok(passes.iter().map(|passes| common.with_passes(passes)).chain(back_ends).collect())
+        Ok(self.passes.iter().map(|passes| common.with_passes(passes)).chain(generating).collect())
+    }
+
+    fn names_nothing(&self) -> bool {
+        self.passes.is_empty() && self.codegen.settings().is_none()
     }
 }
 
@@ -159,12 +150,11 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-    let (common, names_nothing) =
-        (args.common(subject)?, args.passes.is_empty() && args.codegen.settings().is_none());
-    match names_nothing && campaign.seeds.is_empty() && campaign.diff.is_none() {
-        true => campaign.tour(&common),
-        false => campaign.pipelines = args.pipelines(&common, &campaign)?,
-    }
+    let common = args.common(subject)?;
+    campaign.scope = match args.names_nothing() && campaign.seeds.is_empty() && campaign.diff.is_none() {
+        true => Scope::Tour(common.into()),
+        false => Scope::Named(args.pipelines(&common, &campaign)?),
+    };
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
     campaign.timeout = Duration::from_secs(args.timeout.into());
     campaign.memory_bytes = u64::from(args.memory) << 20;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use irmut::campaign::{Event, Record, Summary};
-use irmut_findings::{ChangedLine, Reach, Severity, by_severity};
+use irmut::campaign::{Event, Summary};
+use irmut_findings::{ChangedLine, Reach, Record, Severity, by_severity};
 
 use crate::files::note;
 use crate::pace::Pace;

@@ -6,16 +6,15 @@ use std::os::unix::fs::FileExt;
 
 use irmut_findings::Finding;
 use irmut_run::Death;
-use libafl::Error;
 
+use super::Worker;
+use super::runner::symptom_of;
 use crate::board::{Field, Phase};
 use crate::message::Message;
-use crate::runner::symptom_of;
-use crate::worker::Worker;
 
 const LAST_WORDS_BYTES: u64 = 16 << 10;
 
-/// Empties the file.
+/// The end of what a worker printed. This empties the file.
 pub fn take_last_words(output: &File) -> String {
     let size = output.metadata().map_or(0, |data| data.len());
     let mut bytes = vec![0; size.min(LAST_WORDS_BYTES) as usize];
@@ -25,41 +24,39 @@ pub fn take_last_words(output: &File) -> String {
 }
 
 impl Worker<'_> {
-    pub(crate) fn post_mortem(&mut self, output: &File) -> Result<(), Error> {
-        let (job, last_words) = (self.job, take_last_words(output));
-        let (phase, lineage) = (job.phase(), job.lineage());
-        let site = job.get(Field::FaultSite) ^ job.get(Field::Pass);
-        job.set(Field::FaultSite, 0);
+    pub(super) fn post_mortem(&mut self, output: &File) {
+        let (seat, last_words) = (self.seat, take_last_words(output));
+        let (phase, parent) = (seat.phase(), &mut self.parent(seat.lineage()));
+        let site = seat.get(Field::FaultSite) ^ seat.get(Field::Pass);
+        seat.set(Field::FaultSite, 0);
         match phase {
             Phase::Idle => {}
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
-                job.enter(Phase::MutatingAgain);
+                seat.enter(Phase::MutatingAgain);
                 let finding = Finding::from_death(Death::crash("", &last_words, Vec::new()), None);
-                if let Ok(mutant) = self.repeat(lineage, &mut self.template(lineage), &job.steps()) {
-                    self.raise_alarm(lineage, &mutant.module, symptom_of(&finding) ^ site)?;
+                if let Ok(mutant) = self.repeat(parent, &seat.steps()) {
+                    self.raise_alarm(parent, &mutant, symptom_of(&finding) ^ site);
                 }
             }
             // A pass may have corrupted the heap earlier, so it takes a second death to blame the mutator.
             Phase::Mutating => {
-                job.enter(Phase::MutatingAgain);
-                let (mut parent, stride) = (self.template(lineage), job.get(Field::Stride) as usize);
-                let so_far = self.repeat(lineage, &mut parent, &job.steps());
-                let _ = so_far.and_then(|mutant| {
-                    self.extend(mutant, lineage, &mut parent, job.get(Field::Seed), stride)
-                });
+                seat.enter(Phase::MutatingAgain);
+                let (seed, stride) = (seat.get(Field::Seed), seat.get(Field::Stride) as usize);
+                let _ = self
+                    .repeat(parent, &seat.steps())
+                    .and_then(|from| self.extend(parent, from, seed, stride));
             }
             Phase::MutatingAgain => {
-                job.enter(Phase::Idle);
-                self.note_setback(lineage)?;
+                seat.enter(Phase::Idle);
+                self.note_setback(parent);
                 let complaint =
                     format!("the mutator crashed or hung on a mutant of this input. {last_words}");
-                let parent = self.template(lineage);
-                self.link
-                    .send(&Message::Fault { complaint: complaint.trim_end(), parent: parent.source() })?;
+                let (complaint, bitcode) =
+                    (complaint.trim_end().to_owned(), parent.template.source().to_vec().into());
+                self.outbox.send(&Message::Fault { complaint, bitcode });
             }
         }
-        job.enter(Phase::Idle);
-        Ok(())
+        seat.enter(Phase::Idle);
     }
 }

@@ -1,11 +1,12 @@
 //! The levels, selectors and processors that a campaign goes round when the user names none.
 
 use irmut_ir::{Codegen, processor};
+use irmut_run::Settings;
 
 /// The level, the processor, the features, and whether GlobalISel selects.
-type Stop = (u8, &'static str, &'static str, bool);
+type Row = (u8, &'static str, &'static str, bool);
 
-const X86: &[Stop] = &[
+const X86: &[Row] = &[
     (2, "", "", false),
     (0, "", "", false),
     (2, "", "", true),
@@ -18,7 +19,7 @@ const X86: &[Stop] = &[
     (2, "x86-64-v4", "+avx512fp16,+avx512bf16", false),
 ];
 
-const AARCH64: &[Stop] = &[
+const AARCH64: &[Row] = &[
     (2, "", "", false),
     (0, "", "", false),
     (2, "", "", true),
@@ -27,8 +28,8 @@ const AARCH64: &[Stop] = &[
     (1, "", "+fullfp16,+lse", true),
 ];
 
-/// Each has what the C library's ABI needs.
-const RISCV: &[Stop] = &[
+/// Each row has what the C library's ABI needs.
+const RISCV: &[Row] = &[
     (2, "", "+m,+a,+f,+d,+c", false),
     (0, "", "+m,+a,+f,+d,+v", false),
     (2, "", "+m,+a,+f,+d", true),
@@ -37,7 +38,7 @@ const RISCV: &[Stop] = &[
     (3, "", "+m,+a,+f,+d,+zba,+zbb,+zbs,+zbkb,+zbc,+zfh", false),
 ];
 
-const ARM: &[Stop] = &[
+const ARM: &[Row] = &[
     (2, "", "", false),
     (0, "cortex-a15", "", false),
     (2, "cortex-a15", "", false),
@@ -45,21 +46,24 @@ const ARM: &[Stop] = &[
     (2, "cortex-a15", "+thumb-mode", false),
 ];
 
-/// Their default processors lack even a load through a plain pointer, or most of what is in use today.
-const AMDGCN: &[Stop] = &[
+/// The default processors of GPUs lack even a load through a plain pointer, or most of what is in use today.
+const AMDGCN: &[Row] = &[
     (2, "gfx900", "", false),
     (3, "gfx1100", "", false),
     (0, "gfx942", "", false),
     (2, "gfx1030", "", true),
 ];
-const NVPTX: &[Stop] =
+const NVPTX: &[Row] =
     &[(2, "sm_80", "+ptx78", false), (3, "sm_90", "+ptx80", false), (0, "sm_80", "+ptx78", false)];
 
-const WASM: &[Stop] = &[(2, "", "", false), (2, "", "+simd128", false), (0, "", "+simd128", false)];
-const OTHERS: &[Stop] = &[(2, "", "", false), (0, "", "", false), (3, "", "", false)];
+const WASM: &[Row] = &[(2, "", "", false), (2, "", "+simd128", false), (0, "", "+simd128", false)];
+const OTHERS: &[Row] = &[(2, "", "", false), (0, "", "", false), (3, "", "", false)];
 
-/// The settings worth trying for a triple. For x86-64, only those whose code this processor can run.
-pub fn codegen_tour(triple: &str) -> Vec<Codegen> {
+/// The back ends worth trying for the target of `common`, each like it in all else. For x86-64 they are
+/// only those whose code this processor can run.
+pub fn back_ends(common: &Settings) -> Vec<Settings> {
+    let Ok(target) = common.target() else { return Vec::new() };
+    let triple = target.triple();
     let tours = [
         ("x86_64", X86),
         ("aarch64", AARCH64),
@@ -70,38 +74,41 @@ pub fn codegen_tour(triple: &str) -> Vec<Codegen> {
         ("nvptx", NVPTX),
         ("wasm", WASM),
     ];
-    let stops = tours.iter().find(|tour| triple.starts_with(tour.0)).map_or(OTHERS, |tour| tour.1);
-    let codegen = |&(level, cpu, features, global_isel): &Stop| {
+    let rows = tours.iter().find(|tour| triple.starts_with(tour.0)).map_or(OTHERS, |tour| tour.1);
+    let codegen = |&(level, cpu, features, global_isel): &Row| {
         let mut codegen = Codegen::default();
         (codegen.level, codegen.global_isel) = (level, global_isel);
         (codegen.cpu, codegen.features) = (cpu.to_owned(), features.to_owned());
         codegen
     };
-    let is_native = cfg!(target_arch = "x86_64") && stops == X86;
-    stops
-        .iter()
-        .map(codegen)
-        .filter(|stop| !is_native || processor::lacked_by_host(triple, stop).is_empty())
-        .collect()
+    let is_native = cfg!(target_arch = "x86_64") && rows == X86;
+    let can_run = |codegen: &Codegen| !is_native || processor::lacked_by_host(triple, codegen).is_empty();
+    let with_codegen = |codegen| {
+        let mut settings = common.clone();
+        settings.codegen = Some(codegen);
+        settings
+    };
+    rows.iter().map(codegen).filter(can_run).map(with_codegen).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Harness, Settings};
 
     #[test]
-    fn llvm_takes_every_stop() {
+    fn llvm_takes_every_row() {
         for triple in
             ["x86_64", "aarch64", "riscv64", "armv7-linux-gnueabihf", "amdgcn", "nvptx64", "wasm32", "mips"]
         {
-            let tour = codegen_tour(triple);
-            assert!(tour.len() >= 3 && tour.iter().any(|stop| stop.level == 0), "{triple}");
-            for stop in tour {
-                let mut settings = Settings::default();
-                (settings.triple, settings.codegen, settings.oracle) =
-                    (Some(triple.into()), Some(stop), None);
-                assert_eq!(Harness::new(&settings).err().map(|error| error.to_string()), None);
+            let mut common = Settings::default();
+            (common.triple, common.oracle) = (Some(triple.into()), None);
+            let all = back_ends(&common);
+            assert!(
+                all.len() >= 3 && all.iter().flat_map(|it| &it.codegen).any(|it| it.level == 0),
+                "{triple}"
+            );
+            for settings in all {
+                assert_eq!(irmut_run::Harness::new(&settings).err().map(|error| error.to_string()), None);
             }
         }
     }

@@ -1,6 +1,5 @@
 //! Running one mutant: the harness, the coverage, the counts and the trail on the board.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
@@ -12,11 +11,12 @@ use irmut_run::Probe;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;
-use crate::board::{Board, Field, JobBoard, Phase};
+use crate::board::{Board, Field, Phase, Seat};
 use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
-use crate::plan::PipelineState;
+use crate::message::Counted;
+use crate::pipeline::Pipeline;
 use crate::rewrites;
-use crate::tuning::{SizePolicy, fresh, promise};
+use crate::tuning::{SizePolicy, appeal, fresh};
 
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
@@ -31,7 +31,7 @@ pub fn symptom_of(finding: &Finding) -> u64 {
     xxh3_64(text.as_bytes())
 }
 
-/// That of a run in which the oracle failed.
+/// The symptom of a run in which the oracle failed.
 const FAULT_SYMPTOM: u64 = 0;
 
 /// What became of one run.
@@ -41,32 +41,33 @@ pub enum RunEnd {
     Unusable,
 }
 
+#[derive(Clone)]
 pub struct Run {
-    /// The features that it was the first to reach.
+    /// The features that the run was the first to reach.
     pub new: Vec<u32>,
-    /// How many of the sought features it did not reach.
+    /// How many of the sought features the run did not reach.
     pub missed: usize,
-    /// The places of the [watched blocks](crate::aim) that it reached, in order.
+    /// The places of the [watched blocks](crate::aim) that the run reached, in order.
     pub on_aim: Vec<usize>,
-    /// Whether it was the first to reach one of those, or to reach what they call.
+    /// Whether the run was the first to reach a watched block, or to reach what one calls.
     pub is_first_on_aim: bool,
     pub is_inconclusive: bool,
     /// Whether the oracle is on, and had nothing to judge.
     pub is_unchanged: bool,
-    /// Its time, as a multiple of the pipeline's usual.
+    /// The run's time, as a multiple of the pipeline's usual.
     pub slowness: f32,
 }
 
 impl Run {
-    /// How good a parent its input will be; a seed has 1.
-    pub fn promise(&self, board: &Board, size_policy: SizePolicy) -> f32 {
-        let rarity = board.total(Field::Execs) as f32 / promise::RUNS_TO_MATCH_A_SEED + promise::LEAST_RARITY;
-        let open_blocks = board.ledger.frontier(&self.new).min(promise::MAX_OPEN_BLOCKS);
-        let openings = open_blocks as f32 / promise::BLOCKS_PER_OPENING + promise::LEAST_OPENINGS;
-        let (fastest, slowest) = promise::SLOWNESS_RANGE;
-        (rarity * openings).powf(promise::POWER)
-            * if self.is_inconclusive { promise::IF_INCONCLUSIVE } else { 1.0 }
-            * if self.is_unchanged { promise::IF_UNCHANGED } else { 1.0 }
+    /// How good a parent the run's input will be; a seed has 1.
+    pub fn appeal(&self, board: &Board, size_policy: SizePolicy) -> f32 {
+        let rarity = board.total(Field::Execs) as f32 / appeal::RUNS_TO_MATCH_A_SEED + appeal::LEAST_RARITY;
+        let open_blocks = board.ledger.frontier(&self.new).min(appeal::MAX_OPEN_BLOCKS);
+        let openings = open_blocks as f32 / appeal::BLOCKS_PER_OPENING + appeal::LEAST_OPENINGS;
+        let (fastest, slowest) = appeal::SLOWNESS_RANGE;
+        (rarity * openings).powf(appeal::POWER)
+            * if self.is_inconclusive { appeal::IF_INCONCLUSIVE } else { 1.0 }
+            * if self.is_unchanged { appeal::IF_UNCHANGED } else { 1.0 }
             / self.slowness.clamp(fastest, slowest).powi(size_policy.slowness_power)
     }
 }
@@ -81,16 +82,14 @@ pub struct Runner<'a> {
     /// Whether the passes made a rewrite in the last run that has seldom been judged.
     pub was_rare_rewrite: bool,
     is_blind: bool,
-    job: JobBoard<'a>,
-    pub aim: Option<&'a Aim>,
+    seat: Seat<'a>,
+    aim: Option<&'a Aim>,
     sought: Vec<u32>,
     /// The pass that is running, and each earlier one of this run that tripped a block, with the trips up to its end.
     pass: String,
     earlier_passes: Vec<(String, usize)>,
-    /// The blocks that each pass was the first to reach, since the worker last told of them.
-    pub blocks_by_pass: BTreeMap<String, u64>,
-    /// The inconclusive runs since the worker last told of them, by reason, and by cause if they were not carried.
-    pub inconclusive: BTreeMap<(String, Option<String>), u64>,
+    /// What the worker has not yet told the supervisor.
+    pub counted: Counted,
     /// When the first pass of this run began; building the pipeline comes before that.
     passes_began: Option<Instant>,
     /// The time in passes since the clock was last read.
@@ -105,7 +104,7 @@ impl<'a> Runner<'a> {
         mut coverage: Coverage,
         board: &'a Board,
         aim: Option<&'a Aim>,
-        job: JobBoard<'a>,
+        seat: Seat<'a>,
         is_blind: bool,
     ) -> Self {
         coverage.catch_up(&board.ledger);
@@ -117,13 +116,12 @@ impl<'a> Runner<'a> {
             effort: 1.0,
             was_rare_rewrite: false,
             is_blind,
-            job,
+            seat,
             aim,
             sought: Vec::new(),
             pass: String::new(),
             earlier_passes: Vec::new(),
-            blocks_by_pass: BTreeMap::new(),
-            inconclusive: BTreeMap::new(),
+            counted: Counted::default(),
             passes_began: None,
             in_passes: Duration::ZERO,
             last_reading,
@@ -138,35 +136,36 @@ impl<'a> Runner<'a> {
         let (wall, used) = (now.0 - self.last_reading.0, now.1 - self.last_reading.1);
         let share =
             std::mem::take(&mut self.in_passes).as_secs_f64() / wall.as_secs_f64().max(f64::MIN_POSITIVE);
-        self.job.add(Field::NanosRunning, used.as_nanos() as u64);
-        self.job.add(Field::NanosInPasses, used.mul_f64(share).as_nanos() as u64);
+        self.seat.add(Field::NanosRunning, used.as_nanos() as u64);
+        self.seat.add(Field::NanosInPasses, used.mul_f64(share).as_nanos() as u64);
         self.last_reading = now;
         now.1
     }
 
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
-    pub fn run(&mut self, state: &mut PipelineState, module: &Module, sought: &[u32]) -> RunEnd {
+    pub fn run(&mut self, pipeline: &mut Pipeline, module: &Module, sought: &[u32]) -> RunEnd {
         sought.clone_into(&mut self.sought);
-        let Some(copy) = module.copy().ok().filter(|_| !state.learnt.may_run_away(module)) else {
+        let Some(copy) = module.copy().ok().filter(|_| !pipeline.learnt.may_run_away(module)) else {
             return RunEnd::Unusable;
         };
-        let settings = state.harness.settings();
+        let settings = pipeline.harness.settings();
         let has_oracle = settings.oracle.is_some() && settings.codegen.is_none();
         // A patch's one fold is the same in every run, and is what the user wants looked at.
-        self.effort = if self.aim.is_some() { 1.0 } else { state.size_policy.effort };
+        self.effort = if self.aim.is_some() { 1.0 } else { pipeline.size_policy.effort };
         let adapts = has_oracle && !self.is_blind && self.aim.is_none();
-        self.before = adapts.then(|| Some((state.label, rewrites::features(module)?))).flatten();
+        self.before = adapts.then(|| Some((pipeline.label, rewrites::features(module)?))).flatten();
         self.was_rare_rewrite = false;
         let start = Instant::now();
-        self.job.add(Field::Execs, 1);
-        self.job.enter(Phase::Running);
-        self.pass.clone_from(&state.name);
+        self.seat.add(Field::Execs, 1);
+        self.seat.enter(Phase::Running);
+        self.pass.clone_from(&pipeline.name);
         self.earlier_passes.clear();
-        let verdict = state.harness.run_module(copy, self).map(Verdict::from);
-        self.job.enter(Phase::Mutating);
-        // Creeps towards the median, which the odd slow run does not move.
-        let (time, step) = (start.elapsed(), state.run_time / 32);
-        state.run_time = if time > state.run_time { state.run_time + step } else { state.run_time - step };
+        let verdict = pipeline.harness.run_module(copy, self).map(Verdict::from);
+        self.seat.enter(Phase::Mutating);
+        // The usual time creeps towards the median, which the odd slow run does not move.
+        let (time, step) = (start.elapsed(), pipeline.run_time / 32);
+        pipeline.run_time =
+            if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
         let Ok(verdict) = verdict else { return RunEnd::Unusable };
         // The triager meets the same fault, and keeps the input.
         if verdict.is_our_fault() {
@@ -174,23 +173,25 @@ impl<'a> Runner<'a> {
             return RunEnd::Alarm { symptom: FAULT_SYMPTOM };
         }
         let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
-        self.job.add(Field::Inconclusive, is_inconclusive.into());
+        self.seat.add(Field::Inconclusive, is_inconclusive.into());
         if let Verdict::Inconclusive { reason, detail, .. } = &verdict {
-            let cause = (reason == Reason::NotCarried("".into()).name()).then(|| detail.clone());
-            *self.inconclusive.entry((reason.clone(), cause)).or_default() += 1;
+            *self.counted.inconclusive.entry(reason.clone()).or_default() += 1;
+            if reason == Reason::NotCarried("".into()).name() {
+                *self.counted.not_carried.entry(detail.clone()).or_default() += 1;
+            }
         }
         let is_unchanged = has_oracle && verdict == Verdict::Unjudged;
         let is_judged = matches!(verdict, Verdict::Ok(_) | Verdict::Found(_));
         let tripped = self.coverage.tripped().to_vec();
         let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
         match verdict.into_finding() {
-            // In the corpus it would only breed more of its kind.
+            // In the corpus the mutant would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
-                let symptom = match state.harness.settings().codegen {
-                    // Any value of the type shows it, so its pattern would hide all other bugs in that type.
+                let symptom = match pipeline.harness.settings().codegen {
+                    // Any value of the type shows such a change, so its pattern would hide all other bugs in that type.
                     Some(_) if finding.changes_only_a_nan() => symptom_of(&finding),
-                    Some(_) if state.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
+                    Some(_) if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
                     Some(_) => NEW_WRONG_CODE,
                     None => symptom_of(&finding),
                 };
@@ -200,7 +201,7 @@ impl<'a> Runner<'a> {
                 let Claim { new, missed, .. } = self.coverage.claim(&self.board.ledger, sought);
                 let traps = (new.len() + sought.len() - missed) as u32;
                 let slowness =
-                    time.saturating_sub(promise::TRAP_TIME * traps).div_duration_f32(state.run_time);
+                    time.saturating_sub(appeal::TRAP_TIME * traps).div_duration_f32(pipeline.run_time);
                 let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
                 self.credit_passes(&tripped, &new);
                 RunEnd::Ran(Run {
@@ -226,10 +227,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .find(|(_, end)| position < *end)
                 .map_or(&self.pass, |(pass, _)| pass);
-            match self.blocks_by_pass.get_mut(pass) {
-                Some(blocks) => *blocks += 1,
-                None => _ = self.blocks_by_pass.insert(pass.clone(), 1),
-            }
+            *self.counted.blocks_by_pass.entry(pass.clone()).or_default() += 1;
         }
     }
 }
@@ -252,7 +250,7 @@ impl Probe for Runner<'_> {
                 }
                 name.clone_into(&mut self.pass);
                 self.passes_began.get_or_insert_with(Instant::now);
-                self.job.set(Field::Pass, xxh3_64(name.as_bytes()));
+                self.seat.set(Field::Pass, xxh3_64(name.as_bytes()));
             }
             PassEvent::Changed => self.coverage.pass_changed(name),
             PassEvent::Unchanged => {}
@@ -261,7 +259,7 @@ impl Probe for Runner<'_> {
 
     fn end(&mut self) {
         self.in_passes += self.passes_began.take().map_or(Duration::ZERO, |began| began.elapsed());
-        self.job.set(Field::Pass, 0);
+        self.seat.set(Field::Pass, 0);
         self.coverage.end();
     }
 
@@ -279,7 +277,7 @@ impl Probe for Runner<'_> {
     }
 
     fn judging(&mut self) {
-        self.job.add(Field::Judged, 1);
+        self.seat.add(Field::Judged, 1);
     }
 
     fn wants_passes(&mut self) -> bool {
@@ -298,6 +296,6 @@ impl Probe for Runner<'_> {
     fn helper_died(&mut self, stacks: &str) {
         // The worker's own fault will be the same for every crash, so the innermost frames stand in for the pass.
         let frames = stacks.lines().last().unwrap_or_default().split(' ').take(TELLING_FRAMES);
-        self.job.set(Field::Pass, xxh3_64(frames.collect::<String>().as_bytes()));
+        self.seat.set(Field::Pass, xxh3_64(frames.collect::<String>().as_bytes()));
     }
 }

@@ -1,0 +1,268 @@
+//! The one loop that takes every [`Turn`]: mutate, run, keep.
+
+use irmut_ir::{Instruction, Module, Opcode};
+use irmut_mutation::{Mutant, MutateError};
+use irmut_process::limit_processor_time;
+
+use super::runner::{Run, RunEnd};
+use super::turn::{Fold, Keeps, Length, Sequel, Strategies, Turn, Walk};
+use super::{Parent, Worker, kinds};
+use crate::board::{Field, Lineage, MAX_STEPS};
+use crate::corpus::Provenance;
+use crate::tuning::{fresh, sweep, trim, turn};
+
+/// How a walk ended.
+enum End {
+    /// The budget is spent, and this is the last mutant that the walk kept.
+    At(Mutant),
+    DeadEnd,
+    /// An alarm, or a start that is of no use, ends the whole turn.
+    Setback,
+}
+
+fn size(module: &Module) -> usize {
+    module.instructions().count()
+}
+
+fn flag_count(module: &Module) -> u32 {
+    module.instructions().map(|instruction| instruction.flags().bits().count_ones()).sum()
+}
+
+fn runs_by_flags(module: &Module) -> u32 {
+    let runs = |instruction: Instruction<'_>| {
+        sweep::RUNS_PER_FLAG * instruction.allowed_flags().bits().count_ones()
+            + sweep::RUNS_PER_CALL * u32::from(instruction.opcode() == Opcode::Call)
+    };
+    sweep::LEAST_RUNS + module.instructions().map(runs).sum::<u32>()
+}
+
+impl Worker<'_> {
+    pub(super) fn take(&mut self, mut turn: Turn) {
+        let (pipeline, entry) = (turn.pipeline, turn.start.map(|start| start.entry));
+        let mut parent = self.open(Lineage { pipeline, parent: entry, donor: None });
+        let mut start =
+            self.repeat(&mut parent, &[]).ok().filter(|start| self.is_fit(&parent, &start.module));
+        let end = (!turn.time.is_zero()).then(|| self.runner.clock() + turn.time);
+        while let Some(from) = start {
+            let donor = self.rng.chance(turn.walk.edits.percent_crossovers).then(|| self.donor(pipeline));
+            parent.lineage.donor = donor.flatten();
+            self.seat.set_lineage(parent.lineage);
+            let finds = self.finds;
+            match (self.walk(&mut parent, from, &mut turn.walk), turn.after_each_walk) {
+                (End::Setback, _) => return,
+                (_, Some(Sequel::CountBarren)) => self.board.shares.count_walk(pipeline, self.finds == finds),
+                (End::At(last), Some(Sequel::SweepRareRewrite)) if self.runner.was_rare_rewrite => {
+                    let runs = Length::Runs(fresh::VARIANTS, fresh::VARIANTS);
+                    self.walk(&mut parent, last, &mut kinds::on_fold(Fold::AnyRewrite, runs.into()));
+                }
+                _ => {}
+            }
+            if end.is_none_or(|end| self.runner.clock() >= end) {
+                return;
+            }
+            start = self.repeat(&mut parent, &[]).ok();
+        }
+        self.note_setback(&parent);
+    }
+
+    fn walk(&mut self, parent: &mut Parent, mut current: Mutant, walk: &mut Walk) -> End {
+        let Walk { edits, keeps, budget } = walk;
+        let usual_stride = self.rng.between(edits.stride.0, edits.stride.1);
+        // Of steps, runs and misses, the budget limits one.
+        let (mut steps_left, mut runs_left, mut misses, mut most_misses) = (u32::MAX, u32::MAX, 0, u32::MAX);
+        match budget.length {
+            Length::Steps(least, most) => steps_left = self.rng.between(least, most),
+            Length::Runs(least, most) => runs_left = self.rng.between(least, most),
+            Length::RunsByFlags => runs_left = runs_by_flags(&current.module),
+            Length::Misses(most) => most_misses = most,
+        }
+        let room = match keeps {
+            Keeps::OnFold(_) => size(&current.module) + sweep::GROWTH,
+            _ => current.module.instructions().take(turn::ROOM.into()).count().max(edits.room.into()),
+        };
+        let (end, mut runs_start) = (budget.time.map(|time| self.runner.clock() + time), edits.runs_start);
+
+        while steps_left > 0 && runs_left > 0 && misses < most_misses {
+            let (is_start, earlier_steps) = (std::mem::take(&mut runs_start), current.steps.len());
+            let stride = (usual_stride + u32::from(self.rng.chance(edits.percent_longer))).min(steps_left);
+            // The trail on the board holds no longer a walk.
+            if earlier_steps + stride as usize > MAX_STEPS
+                || end.is_some_and(|end| self.runner.clock() >= end)
+            {
+                break;
+            }
+            (steps_left, runs_left) = (steps_left - stride, runs_left - 1);
+            if budget.renews_limit {
+                limit_processor_time(self.time_limit(parent.template.source()));
+            }
+            let (from, last_kept) = match keeps.goes_back() && !is_start {
+                true => (current.copy().map_err(MutateError::from), Some(current)),
+                false => (Ok(current), None),
+            };
+            let edited = from.and_then(|from| match is_start {
+                true => Ok(from),
+                false => self.edit(parent, from, edits.strategies, room, stride),
+            });
+            let mutant = match (edited, last_kept.is_some()) {
+                (Ok(mutant), _) => mutant,
+                (Err(MutateError::NothingApplies), false)
+                    if earlier_steps > 0 || parent.lineage.donor.is_some() =>
+                {
+                    return End::DeadEnd;
+                }
+                (Err(_), _) => return last_kept.map_or_else(|| self.give_up(parent), End::At),
+            };
+
+            let pipeline = &mut self.pipelines[parent.lineage.pipeline];
+            let is_kept = match (self.runner.run(pipeline, &mutant.module, keeps.sought()), &mut *keeps) {
+                (RunEnd::Ran(run), Keeps::Nothing) => return self.take_first_run(parent, &run),
+                (RunEnd::Ran(run), &mut Keeps::All { max_slowness, trims_finds }) => {
+                    // What is slow or cannot be judged seldom recovers, but one stride says little about a parent.
+                    let is_kept = earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness);
+                    self.trials_earned += trim::TRIALS_PER_RUN;
+                    if self.is_guided() {
+                        self.mutator.feedback(&mutant.steps[earlier_steps..], !run.new.is_empty());
+                    }
+                    self.keep_find(parent, &mutant, run, trims_finds.then_some(edits.room));
+                    is_kept
+                }
+                (RunEnd::Ran(run), Keeps::OnFold(fold)) => {
+                    let is_fit =
+                        last_kept.as_ref().is_none_or(|last| self.is_close(last, &mutant, &run, room));
+                    let is_kept = is_fit && self.fires(fold, &run);
+                    self.keep_find(parent, &mutant, run, None);
+                    is_kept
+                }
+                (RunEnd::Ran(mut run), Keeps::SameBlocks(best)) if run.missed == 0 => {
+                    run.new.append(&mut best.new);
+                    *best = run;
+                    true
+                }
+                (RunEnd::Ran(run), Keeps::SameBlocks(_)) => {
+                    self.keep_find(parent, &mutant, run, None);
+                    false
+                }
+                // The start has raised this alarm in its first run.
+                (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if is_start => false,
+                (RunEnd::Alarm { symptom }, keeps) => {
+                    self.raise_alarm(parent, &mutant, symptom);
+                    // A find that is being trimmed must still get into the corpus.
+                    if !matches!(keeps, Keeps::SameBlocks(_)) {
+                        return End::Setback;
+                    }
+                    false
+                }
+                (RunEnd::Unusable, keeps) if keeps.goes_back() => false,
+                (RunEnd::Unusable, _) => return self.give_up(parent),
+            };
+            (current, misses) = match last_kept {
+                _ if is_kept => (mutant, 0),
+                Some(last_kept) => (last_kept, misses + 1),
+                None => return End::DeadEnd,
+            };
+        }
+        End::At(current)
+    }
+
+    /// Leaves a trail on the board, from which the next worker can make the mutant again.
+    fn edit(
+        &mut self,
+        parent: &mut Parent,
+        from: Mutant,
+        strategies: Strategies,
+        room: usize,
+        stride: u32,
+    ) -> Result<Mutant, MutateError> {
+        let (seed, pipeline) = (self.rng.bits(), parent.lineage.pipeline);
+        let is_for_fold = strategies == Strategies::ForFold;
+        self.mutator.set_emphasis(if is_for_fold {
+            &self.fold_emphasis
+        } else {
+            &self.shape_emphases[pipeline]
+        });
+        self.mutator.set_comfortable_size(room.try_into().unwrap_or(u16::MAX));
+        self.seat.set_steps(&from.steps);
+        let mutant = if strategies == Strategies::Shrinking {
+            self.seat.set(Field::Stride, 0);
+            self.trials_earned -= 1.0;
+            let donor = self.bitcode(parent.lineage.donor);
+            self.mutator.trim(from, &mut parent.template, donor.as_deref(), seed)?
+        } else {
+            self.extend(parent, from, seed, stride as usize)?
+        };
+        self.seat.set_steps(&mutant.steps);
+        // The worker may not live to the end of its turn.
+        self.seat.set_counts(self.mutator.counts());
+        self.pipelines[pipeline].harness.set_oracle_seed(seed);
+        Ok(mutant)
+    }
+
+    fn give_up(&self, parent: &Parent) -> End {
+        self.note_setback(parent);
+        End::Setback
+    }
+
+    fn take_first_run(&mut self, parent: &Parent, run: &Run) -> End {
+        if let Some(entry) = parent.lineage.parent.filter(|_| !run.new.is_empty()) {
+            // The bitcode must be the entry's own, or the supervisor would store the entry a second time.
+            let (entry, steps) = (self.schedule[entry].clone(), &[]);
+            self.keep(
+                parent,
+                steps,
+                run,
+                entry.input.bitcode.clone(),
+                entry.provenance == Provenance::Foreign,
+            );
+        }
+        if run.is_inconclusive { self.give_up(parent) } else { End::DeadEnd }
+    }
+
+    /// Sends a mutant that reached new code to the corpus. With `trimming_room` it is trimmed first, if there is time.
+    fn keep_find(&mut self, parent: &mut Parent, found: &Mutant, mut run: Run, trimming_room: Option<u16>) {
+        if run.new.is_empty() {
+            return;
+        }
+        let mut trimmed = None;
+        if let Some(room) =
+            trimming_room.filter(|_| self.trials_earned > 0.0 && run.new.len() <= trim::MAX_FEATURES)
+            && let Ok(copy) = found.copy()
+        {
+            let mut walk = kinds::trimming(run.clone(), room);
+            if let (End::At(smallest), Keeps::SameBlocks(best)) =
+                (self.walk(parent, copy, &mut walk), walk.keeps)
+            {
+                (trimmed, run) = (Some(smallest), best);
+            }
+        }
+        let bitcode = trimmed.as_ref().unwrap_or(found).module.to_bitcode();
+        self.keep(parent, &found.strategies, &run, bitcode.into(), self.is_guided());
+    }
+
+    /// Whether a mutant on a fold is still small and plain enough to go on from.
+    fn is_close(&self, last: &Mutant, mutant: &Mutant, run: &Run, room: usize) -> bool {
+        let is_as_plain = || {
+            flag_count(&mutant.module) <= flag_count(&last.module)
+                && !mutant.strategies[last.steps.len()..].contains(&"attributes")
+        };
+        !run.is_inconclusive
+            && size(&mutant.module) <= room
+            && (is_as_plain() || self.rng.chance(sweep::PERCENT_KEEPING_A_FLAG))
+    }
+
+    fn fires(&self, fold: &mut Fold, run: &Run) -> bool {
+        match fold {
+            Fold::Block(_) => run.missed == 0,
+            Fold::AnyRewrite => !run.is_unchanged,
+            Fold::Patch(goal) => self.aim.is_some_and(|aim| {
+                let is_on_course = |&place: &usize| {
+                    goal.is_none_or(|goal| {
+                        run.on_aim.contains(&goal) || aim.runs_of(place) < aim.runs_of(goal)
+                    })
+                };
+                let rarest = aim.rarest(&run.on_aim).filter(is_on_course);
+                *goal = rarest.or(*goal);
+                rarest.is_some()
+            }),
+        }
+    }
+}
