@@ -8,7 +8,7 @@ use irmut::ir::{Codegen, Template};
 use irmut::{MutateError, Mutator};
 use irmut_process::Limits;
 use irmut_process::child;
-use irmut_run::{Harness, Probe, Settings};
+use irmut_run::{Harness, Job, Probe};
 
 const TARGETS: [(&str, &str); 3] =
     [("x86_64-linux-gnu", ""), ("aarch64-linux-gnu", ""), ("riscv64-linux-gnu", "+m,+a,+f,+d,+v")];
@@ -61,10 +61,9 @@ fn try_one(number: u64, mutator: &mut Mutator, harness: &mut Harness) -> Result<
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("target             mutants  a second  compiling alone  callers  outside LLVM");
     for (triple, features) in TARGETS {
-        let (mut settings, mut codegen) = (Settings::default(), Codegen::default());
-        codegen.features = features.to_owned();
-        (settings.triple, settings.codegen) = (Some(triple.to_owned()), Some(codegen));
-        let (mut harness, mut mutator) = (Harness::new(&settings)?, Mutator::new(irmut::registry())?);
+        let codegen = Codegen { features: features.to_owned(), ..Codegen::default() };
+        let job = Job { triple: Some(triple.to_owned()), ..Job::default().with_codegen(codegen) };
+        let (mut harness, mut mutator) = (Harness::new(&job)?, Mutator::new(irmut::registry())?);
         harness.limits_on_running().iter().for_each(|limit| eprintln!("{limit}"));
         mutator.set_for_back_end(true);
         mutator.set_scalable_vectors(harness.takes_scalable_vectors());

@@ -77,7 +77,8 @@ fn sweep(
     mut report: impl FnMut(Verdict, &str, &Module),
 ) {
     let mut mutator = Mutator::new(irmut::registry()).unwrap();
-    let mut pipelines = PIPELINES.map(|passes| Pipeline::new(passes, &Target::host()).unwrap());
+    let mut pipelines =
+        PIPELINES.map(|passes| Pipeline::new(passes, &Target::host(), &[], ["", ""]).unwrap());
     for seed in seeds {
         let rng = Rng::new(seed);
         let text = seed_function(&rng);

@@ -138,12 +138,10 @@ fn replay_asks_the_oracle_unless_told_not_to() {
 #[test]
 fn the_seeds_raise_no_alarm() {
     for passes in ["instcombine", "default<O2>"] {
-        let mut settings = irmut_run::Settings::default();
-        settings.passes = passes.to_owned();
-        let mut harness = irmut_run::Harness::new(&settings).unwrap();
+        let mut harness = irmut_run::Harness::new(&irmut_run::Job::default().with_passes(passes)).unwrap();
         for seed in irmut_corpus::SEEDS {
             let outcome = harness.run(seed.text.as_bytes(), &mut ()).unwrap();
-            assert_eq!(irmut_findings::Finding::from_outcome(outcome), None, "{} under {passes}", seed.name);
+            assert_eq!(outcome.finding(), None, "{} under {passes}", seed.name);
         }
     }
 }

@@ -146,12 +146,11 @@ fn a_processor_changes_what_the_passes_do() {
         for (options, vector) in
             [(vec![], "<2 x double>"), (vec!["-mcpu=haswell".to_owned()], "<4 x double>")]
         {
-            let mut settings = irmut_run::Settings::default().with_passes("slp-vectorizer");
-            (settings.subject, settings.options, settings.triple) =
-                (subject.clone(), options, Some("x86_64".to_owned()));
-            let mut harness = irmut_run::Harness::new(&settings).unwrap();
+            let mut job = irmut_run::Job::on(&subject).with_passes("slp-vectorizer").with_flags(options);
+            job.triple = Some("x86_64".to_owned());
+            let mut harness = irmut_run::Harness::new(&job).unwrap();
             let module = harness.load(text.as_bytes()).unwrap();
-            assert!(harness.stage().optimize(module).unwrap().text.contains(vector), "{settings:?}");
+            assert!(harness.stage().optimize(module).unwrap().text.contains(vector), "{job:?}");
         }
     }
 }

@@ -5,8 +5,8 @@ mod common;
 use std::path::Path;
 
 use common::{ADD, irmut, opt, planted_plugin, run};
-use irmut_findings::{Kind, Reduced, Reducer};
-use irmut_run::{Settings, Subject};
+use irmut_findings::{Reduced, Reducer};
+use irmut_run::{Job, Kind, Subject};
 
 /// `OPERATION`, among much that has nothing to do with it.
 const NOISY: &str = r#"
@@ -40,10 +40,9 @@ out:
 "#;
 
 fn reduce(passes: &str, text: &str) -> Reduced {
-    let mut settings = Settings::default();
-    settings.subject = Subject::default().with_plugin(Path::new(planted_plugin())).unwrap();
-    settings.passes = passes.to_owned();
-    let reduced = Reducer::default().reduce(&settings, text.as_bytes()).unwrap();
+    let job =
+        Job::on(&Subject::default().with_plugin(Path::new(planted_plugin())).unwrap()).with_passes(passes);
+    let reduced = Reducer::default().reduce(&job, text.as_bytes()).unwrap();
     reduced.unwrap_or_else(|| panic!("{passes} shows nothing on {text}"))
 }
 
@@ -73,7 +72,7 @@ fn a_bug_deep_in_a_pipeline_ends_as_one_pass_and_one_operation() {
 #[test]
 fn a_pass_keeps_the_option_that_the_bug_needs() {
     let reduced = reduce("default<O2>", &noisy("srem i32 %x, %n"));
-    assert_eq!((&*reduced.passes, reduced.instructions), ("planted<eager>", 2));
+    assert_eq!((reduced.job.passes(), reduced.instructions), ("planted<eager>", 2));
     let plugin = format!("-load-pass-plugin={}", planted_plugin());
     assert!(opt(&[&plugin, "-passes=planted<eager>", "-S"], &reduced.text).stdout.contains(" = urem "));
 }
@@ -84,7 +83,7 @@ fn a_crash_on_invalid_ir_is_the_fault_of_the_pass_that_made_it() {
     let replayed = irmut(&["replay", "-", "--plugin", planted_plugin()], &input).stdout;
     assert!(replayed.contains("crashed in the pass bystander"), "{replayed}");
     let reduced = reduce("default<O2>", &input);
-    assert_eq!((reduced.finding.kind, &*reduced.passes), (Kind::InvalidIr, "planted"));
+    assert_eq!((reduced.finding.kind(), reduced.job.passes()), (Kind::InvalidIr, "planted"));
 }
 
 #[test]

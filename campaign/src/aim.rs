@@ -7,9 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
 use irmut_findings::ChangedLine;
-use irmut_process::Limits;
-use irmut_process::child;
-use irmut_run::{Probe, Subject};
+use irmut_run::{Probe, Sandbox, Subject};
 
 use crate::corpus::{Entry, Provenance};
 use crate::pipeline::Pipeline;
@@ -97,7 +95,7 @@ impl Aim {
     /// Where no line was found, watches the blocks that the user's seeds reach and the built-in ones do not.
     pub fn fill_in(
         &mut self,
-        limits: Limits,
+        sandbox: Sandbox,
         pipelines: &mut [Pipeline],
         entries: &[Entry],
         coverage: &mut Coverage,
@@ -106,7 +104,7 @@ impl Aim {
             return;
         }
         // A block trips once, so what the later seeds trip is theirs alone.
-        let tripped = child::run(limits, |parent| {
+        let tripped = sandbox.collect(&pipelines[0].harness.job().clone(), &[], |inside| {
             for provenance in [Provenance::BuiltInSeed, Provenance::UserSeed] {
                 for entry in
                     entries.iter().filter(|entry| entry.provenance == provenance && !entry.is_large())
@@ -117,15 +115,15 @@ impl Aim {
                     else {
                         continue;
                     };
-                    irmut_process::restart_clock(limits.time);
+                    inside.judging();
                     let _ = harness.stage().run(module, &mut Covering(coverage));
                     if provenance == Provenance::UserSeed {
-                        parent.send(&coverage.tripped().to_vec());
+                        inside.send(coverage.tripped().to_vec());
                     }
                 }
             }
         });
-        let blocks: BTreeSet<u32> = tripped.into_iter().flat_map(|child| child.messages).flatten().collect();
+        let blocks: BTreeSet<u32> = tripped.into_iter().flatten().flatten().collect();
         self.watch(
             blocks
                 .iter()

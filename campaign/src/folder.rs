@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use irmut_findings::{Header, Origin, StoreError, is_draft, lock_folder, write_through_draft};
+use irmut_findings::{Origin, StoreError, is_draft, lock_folder, write_through_draft};
 use irmut_ir::{Codegen, Module, Reader};
-use irmut_run::Settings;
+use irmut_run::{Job, Subject};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,7 +21,7 @@ pub const FAULTS: &str = "faults";
 
 /// The first line of a pending alarm; the bitcode follows.
 #[derive(Serialize, Deserialize)]
-struct PendingSettings {
+struct StoredAlarm {
     format: u32,
     passes: String,
     triple: Option<String>,
@@ -40,7 +40,7 @@ struct PendingSettings {
 /// What a pending alarm's file says.
 #[derive(Debug, PartialEq)]
 pub struct Suspect {
-    pub settings: Settings,
+    pub job: Job,
     pub label: Option<u32>,
     pub origin: Option<Origin>,
     pub bitcode: Vec<u8>,
@@ -66,17 +66,16 @@ impl Pending {
         if line["format"].as_u64() > Some(1) {
             return Ok(None);
         }
-        let header = PendingSettings::deserialize(line).map_err(|error| error.to_string())?;
+        let header = StoredAlarm::deserialize(line).map_err(|error| error.to_string())?;
         let clean = Reader::with_size_limit(usize::MAX).vet(bitcode).map_err(|error| error.to_string())?;
-        let mut settings = Settings::default();
-        (settings.passes, settings.triple, settings.codegen) = (header.passes, header.triple, header.codegen);
-        settings.options = header.options;
-        settings.oracle = settings.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
+        let mut job = Job::stored(&Subject::default(), &header.passes, header.codegen, &header.options);
+        job.triple = header.triple;
+        job.oracle = job.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
             oracle.seed = seed;
             oracle
         });
         let bitcode = clean.as_deref().unwrap_or(bitcode).to_vec();
-        Ok(Some(Suspect { settings, label: header.label, origin: header.origin, bitcode }))
+        Ok(Some(Suspect { job, label: header.label, origin: header.origin, bitcode }))
     }
 }
 
@@ -133,12 +132,12 @@ impl Folder {
         )
     }
 
-    pub fn add_pending(&self, settings: &Settings, label: u32, alarm: Alarm) -> Result<(), CampaignError> {
-        let Settings { passes, triple, codegen, oracle, options, .. } = settings.clone();
+    pub fn add_pending(&self, job: &Job, label: u32, alarm: Alarm) -> Result<(), CampaignError> {
+        let (passes, codegen, options) = (job.passes().to_owned(), job.codegen(), job.flags());
+        let Job { triple, oracle, .. } = job.clone();
         let Alarm { symptom, origin, oracle_seed, ref bitcode, .. } = alarm;
         let (oracle_seed, label) = (oracle.map(|_| oracle_seed), Some(label));
-        let header =
-            PendingSettings { format: 1, passes, triple, codegen, options, origin, oracle_seed, label };
+        let header = StoredAlarm { format: 1, passes, triple, codegen, options, origin, oracle_seed, label };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
         let path = self.root.join(PENDING).join(format!("{symptom:016x}-{:016x}", xxh3_64(bitcode)));
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat(), true)
@@ -167,10 +166,10 @@ impl Folder {
     }
 
     /// Keeps the input of an alarm that a fresh process did not confirm, as a file for `irmut replay`.
-    pub fn add_unconfirmed(&self, settings: &Settings, bitcode: &[u8]) -> Result<(), CampaignError> {
+    pub fn add_unconfirmed(&self, job: &Job, bitcode: &[u8]) -> Result<(), CampaignError> {
         let text = Module::parse(bitcode).map(|module| module.to_text_with_use_order());
         let (extension, bytes) = match text {
-            Ok(text) => ("ll", format!("{}{text}", Header::of(settings)).into_bytes()),
+            Ok(text) => ("ll", format!("{}{text}", job.comments()).into_bytes()),
             Err(_) => ("bc", bitcode.to_vec()),
         };
         self.add_evidence(UNCONFIRMED, extension, &bytes).map(drop)
@@ -205,11 +204,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_pending_alarm_comes_back_with_its_settings() {
+    fn a_pending_alarm_comes_back_with_its_job() {
         let root = tempfile::tempdir().unwrap();
-        let (folder, mut settings) = (Folder::open(root.path()).unwrap(), Settings::default());
-        (settings.codegen, settings.triple, settings.oracle) =
-            (Some(Codegen::default()), Some("riscv64".into()), None);
+        let folder = Folder::open(root.path()).unwrap();
+        let job = Job {
+            triple: Some("riscv64".into()),
+            oracle: None,
+            ..Job::default().with_codegen(Codegen::default())
+        };
         let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();
         let origin = Some(Origin::new("@f of a.ll".to_owned()));
         let alarm = Alarm {
@@ -219,11 +221,11 @@ mod tests {
             origin: origin.clone(),
             bitcode: bitcode.clone().into(),
         };
-        folder.add_pending(&settings, 9, alarm).unwrap();
+        folder.add_pending(&job, 9, alarm).unwrap();
         let [pending] = &folder.pending()[..] else { panic!("one alarm was added") };
         assert_eq!(
             (pending.symptom, pending.read()),
-            (7, Ok(Some(Suspect { settings, label: Some(9), origin, bitcode })))
+            (7, Ok(Some(Suspect { job, label: Some(9), origin, bitcode })))
         );
     }
 }

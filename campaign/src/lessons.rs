@@ -8,7 +8,7 @@ use std::sync::Arc;
 use irmut_findings::{Lesson, Reaction};
 use irmut_ir::Module;
 use irmut_mutation::Exclusions;
-use irmut_run::Settings;
+use irmut_run::Job;
 use irmut_run::facts::lacks_exceptions;
 
 use crate::folder::{Folder, Pending};
@@ -30,14 +30,13 @@ pub struct Learnt {
 }
 
 impl Learnt {
-    pub fn new(lessons: &[Lesson], settings: &Settings, triple: &str) -> Self {
+    pub fn new(lessons: &[Lesson], job: &Job, triple: &str) -> Self {
         let (mut learnt, mut refused) = (Self::default(), Exclusions::default());
-        if settings.codegen.is_none() && lacks_exceptions(&settings.passes) {
+        if !job.generates_code() && lacks_exceptions(job.passes()) {
             refused = "invoke".parse().expect("an instruction's name");
         }
-        let holds = |lesson: &&Lesson| {
-            settings.codegen.as_ref().is_some_and(|codegen| lesson.holds_for(triple, codegen))
-        };
+        let holds =
+            |lesson: &&Lesson| job.codegen().is_some_and(|codegen| lesson.holds_for(triple, &codegen));
         for lesson in lessons.iter().filter(holds).filter(|lesson| !lesson.pattern.is_empty()) {
             let Ok(pattern) = lesson.pattern.parse() else { continue };
             match lesson.reaction {
@@ -101,10 +100,10 @@ impl Lessons {
 
     /// Takes an alarm out of its place in the queue, if it was raised before a lesson that explains
     /// it. An alarm with something refused or endless goes, and familiar wrong code waits with the rest of that.
-    pub fn outdate(&self, alarm: &Pending, settings: &Settings, bitcode: &[u8], folder: &Folder) -> bool {
-        let module = settings.codegen.as_ref().and_then(|_| Module::parse(bitcode).ok());
+    pub fn outdate(&self, alarm: &Pending, job: &Job, bitcode: &[u8], folder: &Folder) -> bool {
+        let module = job.codegen().and_then(|_| Module::parse(bitcode).ok());
         let Some(module) = module.filter(|_| alarm.symptom != FAMILIAR_WRONG_CODE) else { return false };
-        let learnt = Learnt::new(&self.all, settings, &module.triple());
+        let learnt = Learnt::new(&self.all, job, &module.triple());
         if learnt.refused.first_in(&module).is_some()
             || alarm.symptom < NEW_WRONG_CODE && learnt.may_run_away(&module)
         {

@@ -61,18 +61,17 @@ pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
 use irmut_findings::{CampaignStats, Reach, Record};
 use irmut_mutation::Registry;
-use irmut_process::Limits;
-use irmut_run::{Settings, Subject};
+use irmut_run::{Job, Sandbox, Subject};
 pub use tour::back_ends;
 
 /// The pipelines and back ends that a campaign fuzzes.
 #[derive(Clone, Debug)]
 pub enum Scope {
     /// The listed pipelines, which get equal time. All must have the same subject.
-    Named(Vec<Settings>),
-    /// All that the subject of these settings has, each like them in all else. Time goes where new code
+    Named(Vec<Job>),
+    /// All that the subject of this job has, each like it in all else. Time goes where new code
     /// and new bugs appear. The [seed](Campaign::seed) picks a few short pipelines.
-    Tour(Box<Settings>),
+    Tour(Box<Job>),
 }
 
 /// What to fuzz, and with what means.
@@ -99,10 +98,8 @@ pub struct Campaign {
     pub seed: u64,
     /// What counts as new.
     pub guidance: Guidance,
-    /// The processor time after which LLVM counts as hung.
-    pub timeout: Duration,
-    /// The memory after which LLVM counts as blown up.
-    pub memory_bytes: u64,
+    /// The time after which LLVM counts as hung, and the memory after which it counts as blown up.
+    pub sandbox: Sandbox,
     /// Larger seed files are skipped.
     pub size_limit: usize,
     /// A loopback port on which other campaigns may join; 0 picks one.
@@ -158,7 +155,7 @@ impl Campaign {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self {
             folder: folder.into(),
-            scope: Scope::Named(vec![Settings::default()]),
+            scope: Scope::Named(vec![Job::default()]),
             seeds: Vec::new(),
             known: Vec::new(),
             baseline: None,
@@ -167,8 +164,7 @@ impl Campaign {
             jobs: NonZeroUsize::MIN,
             seed: 0,
             guidance: Guidance::Blocks,
-            timeout: irmut_findings::DEFAULT_TIMEOUT,
-            memory_bytes: 2 << 30,
+            sandbox: Sandbox { memory_bytes: 2 << 30, ..Sandbox::default() },
             size_limit: irmut_ir::DEFAULT_SIZE_LIMIT,
             listen: None,
             connect: Vec::new(),
@@ -178,13 +174,9 @@ impl Campaign {
     /// The LLVM under test, which all the pipelines share.
     pub(crate) fn subject(&self) -> Subject {
         match &self.scope {
-            Scope::Named(named) => named.first().map(|settings| settings.subject.clone()).unwrap_or_default(),
+            Scope::Named(named) => named.first().map(|job| job.subject.clone()).unwrap_or_default(),
             Scope::Tour(common) => common.subject.clone(),
         }
-    }
-
-    pub(crate) fn limits(&self) -> Limits {
-        Limits { time: self.timeout, memory_bytes: self.memory_bytes }
     }
 
     /// Fuzzes with the strategies of `registry` until the time is up or a signal asks it to stop.

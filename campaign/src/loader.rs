@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use irmut_findings::LitTest;
 use irmut_ir::{Module, Reader, is_sealed, read_in_this_process, reading_limits};
 use irmut_process::Limits;
 use irmut_process::child::{self, ByteBuf, Sender};
+use irmut_run::LitTest;
 use irmut_run::Subject;
 use serde::{Deserialize, Serialize};
 

@@ -37,7 +37,7 @@ pub fn run(
     if aim.take_if(|_| !coverage.has_breakpoints()).is_some() {
         greeting += "\n--diff needs block coverage, so no line is aimed at or counted";
     }
-    aim.iter_mut().for_each(|aim| aim.fill_in(campaign.limits(), pipelines, entries, &mut coverage));
+    aim.iter_mut().for_each(|aim| aim.fill_in(campaign.sandbox, pipelines, entries, &mut coverage));
     let aim = aim.as_deref();
     outbox.send(&Message::Note(greeting));
 

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use irmut_findings::{Header, LitTest};
 use irmut_ir::Target;
-use irmut_run::{Harness, Settings};
+use irmut_run::{Harness, Job, LitTest, names_work};
 
 use crate::seeds::{Skipped, files_at};
 use crate::{Campaign, CampaignError};
@@ -21,15 +20,12 @@ fn triple_of(file: &[u8]) -> Option<String> {
 }
 
 /// `common` has what the command line says, which wins.
-fn pipeline_for(header: Header, file: &[u8], common: &Settings) -> Settings {
-    let mut pipeline = common.with_passes(header.passes.as_ref().unwrap_or(&common.passes));
-    (pipeline.codegen, pipeline.options) =
-        (header.codegen, [header.options, common.options.clone()].concat());
+fn pipeline_for(own: Job, file: &[u8], common: &Job) -> Job {
+    let mut job = Job { oracle: common.oracle.clone(), ..own }.with_flags(common.flags());
     // A back end or a processor is meant for the file's own target, and mutants of other seeds must have that too.
-    let is_for_a_target = pipeline.codegen.is_some() || pipeline.processor() != Default::default();
-    pipeline.triple =
-        pipeline.triple.or(header.triple).or_else(|| is_for_a_target.then(|| triple_of(file))?);
-    pipeline
+    let is_for_a_target = job.names_a_processor();
+    job.triple = common.triple.clone().or(job.triple).or_else(|| is_for_a_target.then(|| triple_of(file))?);
+    job
 }
 
 impl Campaign {
@@ -37,34 +33,33 @@ impl Campaign {
     /// `tell` hears what was taken and what was passed over.
     pub fn pipelines_of_seeds(
         &self,
-        common: &Settings,
+        common: &Job,
         mut tell: impl FnMut(String),
-    ) -> Result<Vec<Settings>, CampaignError> {
-        let (mut named, mut notes) =
-            (Vec::<(Settings, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
+    ) -> Result<Vec<Job>, CampaignError> {
+        let (mut named, mut notes) = (Vec::<(Job, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
         let mut note = |text: String, place: String| notes.entry(text).or_insert((place, 0)).1 += 1;
         for path in files_at(&self.seeds, &mut Skipped::default())? {
             let is_fit = path != Path::new("-")
                 && path.metadata().is_ok_and(|data| data.is_file() && data.len() <= self.size_limit as u64);
             let Some(file) = is_fit.then(|| std::fs::read(&path).ok()).flatten() else { continue };
-            let headers = match Header::parse(&file) {
-                Ok(header) if header.names_a_stage() => {
-                    note(format!("took {}", header.summary()), path.display().to_string());
-                    vec![header]
+            let jobs = match Job::on(&common.subject).with_comments(&file) {
+                Ok(job) if names_work(&file) => {
+                    note(format!("took {}", job.summary()), path.display().to_string());
+                    vec![job]
                 }
                 Ok(_) => {
                     let test = LitTest::read(&file, &common.subject);
                     test.notes
                         .into_iter()
                         .for_each(|(line, text)| note(text, format!("{}:{line}", path.display())));
-                    test.runs.into_iter().map(|run| run.header).collect()
+                    test.runs.into_iter().map(|run| run.job).collect()
                 }
                 Err(cause) => {
                     note(format!("passed over: {cause}"), path.display().to_string());
                     Vec::new()
                 }
             };
-            for pipeline in headers.into_iter().map(|header| pipeline_for(header, &file, common)) {
+            for pipeline in jobs.into_iter().map(|job| pipeline_for(job, &file, common)) {
                 match named.iter_mut().find(|known| known.0 == pipeline) {
                     Some(known) => known.1 += 1,
                     None => named.push((pipeline, 1)),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use irmut_run::facts::is_experimental;
-use irmut_run::{Harness, Passes, Settings};
+use irmut_run::{Harness, Job, Passes};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::lessons::Learnt;
@@ -38,20 +38,20 @@ impl Pipeline {
             Scope::Tour(common) => {
                 for stop in tour::stops(common, campaign.seed) {
                     // The tour leaves out what the subject or the baseline lacks.
-                    let Ok(harness) = campaign.harness(&stop.settings) else { continue };
+                    let Ok(harness) = campaign.harness(&stop.job) else { continue };
                     let earns = !Passes::parse(harness.passes()).names().into_iter().any(is_experimental);
                     let due = Due { share: stop.share, adapts: true, earns };
                     Self::add(&mut pipelines, harness, stop.shape, due);
                 }
-                // If no stop is left, trying the common settings says what is wrong with them.
+                // If no stop is left, trying the common job says what is wrong with it.
                 if pipelines.is_empty() { std::slice::from_ref(&**common) } else { &[] }
             }
         };
-        for settings in named {
-            if settings.subject != named[0].subject {
+        for job in named {
+            if job.subject != named[0].subject {
                 return Err(CampaignError::SeveralSubjects);
             }
-            let harness = campaign.harness(settings)?;
+            let harness = campaign.harness(job)?;
             let shape = tour::shape_of(harness.passes());
             Self::add(&mut pipelines, harness, shape, Due::EQUAL);
         }
@@ -60,12 +60,12 @@ impl Pipeline {
 
     /// Leaves out a pipeline that is there already.
     fn add(pipelines: &mut Vec<Self>, harness: Harness, shape: Shape, due: Due) {
-        let settings = harness.settings();
-        let mut name = settings.codegen.as_ref().map_or(harness.passes().to_owned(), ToString::to_string);
+        let job = harness.job();
+        let mut name = job.codegen().map_or(harness.passes().to_owned(), |codegen| codegen.to_string());
         if harness.target().is_forced() {
             name += &format!(" -mtriple={}", harness.target().triple());
         }
-        name.extend(settings.options.iter().map(|option| format!(" {option}")));
+        name.extend(job.flags().iter().map(|option| format!(" {option}")));
         match pipelines.iter().find(|earlier| earlier.name == name) {
             Some(earlier) if earlier.shape == shape => return,
             Some(_) => name += &format!(" (on {shape:?})").to_lowercase(),
@@ -77,7 +77,7 @@ impl Pipeline {
             due,
             run_time: Duration::from_millis(1),
             takes_scalable_vectors: harness.takes_scalable_vectors(),
-            learnt: Learnt::new(&[], settings, harness.target().triple()),
+            learnt: Learnt::new(&[], job, harness.target().triple()),
             harness,
             label: xxh3_64(name.as_bytes()) as u32,
             name,
@@ -89,18 +89,17 @@ impl Pipeline {
     }
 
     pub fn is_back_end(&self) -> bool {
-        self.harness.settings().codegen.is_some()
+        self.harness.job().generates_code()
     }
 }
 
 impl Campaign {
-    /// Checks the settings against the baseline too.
-    fn harness(&self, settings: &Settings) -> Result<Harness, CampaignError> {
-        let harness = Harness::new(settings)?;
+    /// Checks the job against the baseline too.
+    fn harness(&self, job: &Job) -> Result<Harness, CampaignError> {
+        let harness = Harness::new(job)?;
         if let Some(baseline) = &self.baseline {
-            let mut compared = settings.clone();
-            compared.subject = baseline.clone();
-            Harness::new(&compared).map_err(CampaignError::Baseline)?;
+            Harness::new(&Job { subject: baseline.clone(), ..job.clone() })
+                .map_err(CampaignError::Baseline)?;
         }
         Ok(harness)
     }

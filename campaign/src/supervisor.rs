@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use irmut_findings::{CampaignStats, Known, Store};
 use irmut_mutation::{Mutator, Registry};
-use irmut_run::Settings;
+use irmut_run::Job;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::aim::Aim;
@@ -52,7 +52,7 @@ struct Supervisor<'a> {
     journal: &'a Journal,
     aim: Option<&'a Aim>,
     /// The settings and the label of each pipeline.
-    pipelines: Vec<(Settings, u32)>,
+    pipelines: Vec<(Job, u32)>,
     peers: Option<Peers>,
     /// An input passes once, which also ends its trip round a ring of campaigns.
     inputs_seen: HashSet<u64>,
@@ -76,7 +76,7 @@ pub fn run(
     registry.exclude(&subject.lacks());
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
     let (mut pipelines, mutator, known) =
-        (Pipeline::all(campaign)?, Mutator::new(registry)?, Known::load_on(&subject, &campaign.known)?);
+        (Pipeline::all(campaign)?, Mutator::new(registry)?, Known::load(&subject, &campaign.known)?);
     let limits = BTreeSet::from_iter(pipelines.iter_mut().flat_map(|it| it.harness.limits_on_running()));
     limits.into_iter().chain(known.notes().iter().cloned()).for_each(&mut *note);
     let start = Instant::now();
@@ -91,7 +91,7 @@ pub fn run(
     let mut aim = campaign.diff.as_ref().map(aim_at).transpose()?;
     let folder = Folder::open(&campaign.folder)?;
     let mut store = Store::open(folder.root(), known)?;
-    store.set_limits(campaign.timeout, campaign.memory_bytes);
+    store.set_sandbox(campaign.sandbox);
     store.set_seed(campaign.seed);
     // A corpus that is read in part would be found, stored and counted a second time.
     loader.deadline = None;
@@ -116,7 +116,7 @@ pub fn run(
         let lessons = Lessons::new(folder.root());
         Triager { store, lessons, folder: &folder, board, pipelines: &pipelines, outbox }.run()
     })?;
-    let labelled = pipelines.iter().map(|it| (it.harness.settings().clone(), it.label)).collect();
+    let labelled = pipelines.iter().map(|it| (it.harness.job().clone(), it.label)).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
     let (workers, from_workers) = start_child(|door, outbox| {
         let entries = first_entries(&pipelines, &seeds, &stored);
@@ -258,10 +258,10 @@ impl Supervisor<'_> {
             Message::Alarm(alarm) => {
                 summary.stats.alarms += 1;
                 let waiting = self.folder.pending().iter().filter(|it| it.symptom == alarm.symptom).count();
-                if let Some((settings, label)) = self.pipelines.get(alarm.pipeline)
+                if let Some((job, label)) = self.pipelines.get(alarm.pipeline)
                     && waiting < MAX_PENDING_PER_SYMPTOM
                 {
-                    self.folder.add_pending(settings, *label, alarm)?;
+                    self.folder.add_pending(job, *label, alarm)?;
                 }
             }
             Message::Counted(counted) => self.tally.add(counted),

@@ -35,7 +35,7 @@ impl Tally {
         corpus: usize,
     ) -> Result<Self, CampaignError> {
         let mut stats = earlier.clone();
-        stats.llvm = pipelines[0].harness.settings().subject.version();
+        stats.llvm = pipelines[0].harness.job().subject.version();
         stats.corpus = corpus as u64;
         stats.pipelines = pipelines.iter().map(|pipeline| pipeline.name.clone()).collect();
         let summary = Summary { stats, findings: Store::records(root)?, ..Summary::default() };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Lesson, RunError, Severity, Store, StoreError, Triaged, set_aside};
-use irmut_run::Harness;
+use irmut_findings::{Lesson, Severity, Store, StoreError, Triaged, set_aside};
+use irmut_run::{Harness, RunError};
 
 use crate::CampaignError;
 use crate::board::Board;
@@ -71,10 +71,10 @@ impl Triager<'_> {
     /// The alarm leaves `pending/` last of all, so that it survives a kill at any point.
     fn triage(&mut self, alarm: &Pending) -> Result<bool, CampaignError> {
         let usable = |mut suspect: Suspect| {
-            suspect.settings.subject = self.pipelines[0].harness.settings().subject.clone();
-            Harness::new(&suspect.settings).map(|_| suspect).map_err(|error| error.to_string())
+            suspect.job.subject = self.pipelines[0].harness.job().subject.clone();
+            Harness::new(&suspect.job).map(|_| suspect).map_err(|error| error.to_string())
         };
-        let Suspect { settings, label, origin, bitcode } =
+        let Suspect { job, label, origin, bitcode } =
             match alarm.read().and_then(|it| it.map(usable).transpose()) {
                 Ok(Some(suspect)) => suspect,
                 Ok(None) => return Ok(false),
@@ -84,10 +84,10 @@ impl Triager<'_> {
                     return Ok(false);
                 }
             };
-        if self.lessons.outdate(alarm, &settings, &bitcode, self.folder) {
+        if self.lessons.outdate(alarm, &job, &bitcode, self.folder) {
             return Ok(false);
         }
-        let (triaged, lesson) = match self.store.triage_and_learn(&settings, &bitcode, origin) {
+        let (triaged, lesson) = match self.store.triage(&job, &bitcode, origin) {
             Err(StoreError::Run(error @ RunError::Interrupted(_))) => {
                 self.outbox.send(&Message::Note(format!("an alarm stays pending: {error}")));
                 return Ok(false);
@@ -107,7 +107,7 @@ impl Triager<'_> {
             Triaged::New(record) => self.outbox.send(&Message::Found(record.id)),
             Triaged::Known(_) => self.outbox.send(&Message::Known),
             Triaged::Unconfirmed => {
-                self.folder.add_unconfirmed(&settings, &bitcode)?;
+                self.folder.add_unconfirmed(&job, &bitcode)?;
                 self.outbox.send(&Message::Unconfirmed);
             }
             Triaged::Ours(complaint) => {

@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
+use irmut_run::Harness;
 use irmut_run::execution::can_run;
 use irmut_run::facts::has_standard_pipeline;
-use irmut_run::{Harness, Settings};
 
 use crate::shape::Shape;
 
@@ -302,7 +302,7 @@ impl SizePolicy {
     };
 
     pub fn of(harness: &Harness, shape: Shape) -> Self {
-        let Settings { codegen, oracle, .. } = harness.settings();
+        let (codegen, oracle) = (harness.job().codegen(), &harness.job().oracle);
         if codegen.is_some() && oracle.is_some() && can_run(harness.target().triple()) {
             Self::BACK_END
         } else if has_standard_pipeline(harness.passes()) || codegen.is_some() {

@@ -29,7 +29,7 @@ fn a_crash_in_a_strategy_is_ours_and_the_campaign_goes_on() {
     let mut registry = Registry::default();
     registry.register(Reckless, 1).unwrap();
     let mut campaign = Campaign::new(folder.path());
-    campaign.scope = Scope::Named(vec![irmut_run::Settings::default().with_passes("no-op-module")]);
+    campaign.scope = Scope::Named(vec![irmut_run::Job::default().with_passes("no-op-module")]);
     campaign.guidance = Guidance::Passes;
     let mut notes = String::new();
     let summary = campaign.run(registry, |event| match event {

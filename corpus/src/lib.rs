@@ -19,7 +19,6 @@ pub struct Seed {
 pub static SEEDS: &[Seed] = include!(concat!(env!("OUT_DIR"), "/seeds.rs"));
 
 /// The bugs in LLVM that irmut has found, by which a campaign labels its findings. They are never mutated.
-#[doc(hidden)]
 pub static REGRESSIONS: &[Seed] = include!(concat!(env!("OUT_DIR"), "/regressions.rs"));
 
 /// The seeds, with or without those that have scalable vectors.

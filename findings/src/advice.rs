@@ -2,18 +2,12 @@
 //! added flag, and that a second use does not make it add instructions. None of that is a bug.
 
 use std::fmt;
-use std::time::Duration;
 
 use irmut_ir::{Flags, Instruction, Module, Opcode};
-use irmut_process::Limits;
-use irmut_process::child;
-use irmut_run::Harness;
+use irmut_run::{Harness, Probe, RunError, Sandbox};
 use serde::{Deserialize, Serialize};
 
-use crate::RunError;
-use crate::isolated::MEMORY_BYTES;
-
-/// Those that only make poison. `nsz` and the rest of fast-math change what an instruction may return.
+/// The flags that only make poison. `nsz` and the rest of fast-math change what an instruction may return.
 const POISON_FLAGS: [(Flags, &str); 8] = [
     (Flags::NUW, "nuw"),
     (Flags::NSW, "nsw"),
@@ -30,7 +24,6 @@ const MAX_INSTRUCTIONS: usize = 32;
 
 /// A variant of a test on which the passes do worse than on the test.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Advice {
     /// The test's function.
     pub function: String,
@@ -122,14 +115,12 @@ fn advise(harness: &mut Harness, test: &Module, give: &dyn Fn(Advice)) -> Option
 }
 
 /// Tries the three kinds of edit on each small function of a [vetted](irmut_ir::Reader::vet) input, in a child.
-pub fn fold_advice(harness: &mut Harness, input: &[u8], timeout: Duration) -> Result<Vec<Advice>, RunError> {
-    let limits = Limits { time: timeout, memory_bytes: MEMORY_BYTES };
-    let child = child::run(limits.stretched_for(input), |parent| {
+pub fn fold_advice(sandbox: Sandbox, harness: &mut Harness, input: &[u8]) -> Result<Vec<Advice>, RunError> {
+    sandbox.collect(&harness.job().clone(), input, |inside| {
         let Ok(module) = harness.load(input) else { return };
         module.split(|test| {
-            irmut_process::restart_clock(timeout);
-            advise(harness, test, &|advice| parent.send(&advice));
+            inside.judging();
+            advise(harness, test, &|advice| inside.send(advice));
         });
-    })?;
-    Ok(child.messages)
+    })
 }

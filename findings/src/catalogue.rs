@@ -6,21 +6,20 @@ use std::time::Duration;
 
 use irmut_corpus::{REGRESSIONS, Seed};
 use irmut_ir::Module;
-use irmut_run::Passes;
 use irmut_run::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
+use irmut_run::{Job, Passes, RunError, opening_comment};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Families, computing, families};
-use crate::known::TIMEOUT;
+use crate::known::BRIEF;
 use crate::pattern::words;
-use crate::{Header, Reduced, Reducer, RunError};
+use crate::{Reduced, Reducer};
 
 /// Learning a known bug's cause takes a few runs, so only the closest are tried.
 const MAX_CANDIDATES: usize = 3;
 
 /// A bug that irmut has found before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct KnownBug {
     /// Its file in irmut's `corpus/regressions`.
     pub file: String,
@@ -34,7 +33,7 @@ pub struct KnownBug {
 
 impl KnownBug {
     fn of(regression: &Seed) -> Self {
-        let value = |key| Header::comment(regression.text.as_bytes(), key);
+        let value = |key| opening_comment(regression.text.as_bytes(), key);
         Self {
             file: regression.name.to_owned(),
             live: value("live:").unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
@@ -60,7 +59,7 @@ impl fmt::Display for KnownBug {
 #[derive(Default)]
 pub(crate) struct Catalogue(HashMap<&'static str, Option<Reduced>>);
 
-/// Its operations, and for a back end its types and globals, which matter as much there.
+/// A module's operations, and for a back end its types and globals, which matter as much there.
 fn traits(module: &Module, is_for_back_end: bool) -> Families {
     let mut traits = families(&computing(module).collect::<Vec<_>>());
     if is_for_back_end {
@@ -72,16 +71,17 @@ fn traits(module: &Module, is_for_back_end: bool) -> Families {
 
 /// The percentage of their traits that they share, if the regression runs where the finding lies.
 fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usize> {
-    let header = Header::parse(regression.text.as_bytes()).ok()?;
-    let is_there = match (&header.codegen, &reduced.codegen) {
-        (Some(_), Some(_)) => header.triple?.split('-').next() == reduced.triple.split('-').next(),
-        (None, None) => Passes::parse(&header.passes?)
+    let job = Job::default().with_comments(regression.text.as_bytes()).ok()?;
+    let is_there = match (job.generates_code(), reduced.job.generates_code()) {
+        (true, true) => job.triple?.split('-').next() == reduced.triple.split('-').next(),
+        (false, false) => Passes::parse(job.passes())
             .names()
             .into_iter()
-            .any(|pass| engine(pass) == engine(&reduced.cause.place)),
+            .any(|it| engine(it) == engine(&reduced.cause.place)),
         _ => false,
     };
-    let theirs = traits(&is_there.then(|| Module::parse(regression.text).ok())??, reduced.codegen.is_some());
+    let theirs =
+        traits(&is_there.then(|| Module::parse(regression.text).ok())??, reduced.job.generates_code());
     let share = 100 * (own.intersection(&theirs).count() + 1) / (own.union(&theirs).count() + 1);
     // instcombine alone has dozens.
     Some(share).filter(|&share| share >= 40 || reduced.cause.place != FOLD_COUNTED_PASS)
@@ -91,19 +91,18 @@ impl Catalogue {
     /// The known bug that has the cause of `reduced`, or lies in the same place.
     pub fn look_up(&mut self, reduced: &Reduced) -> Result<Option<KnownBug>, RunError> {
         let own = Module::parse(&reduced.built_in_text)
-            .map(|module| traits(&module, reduced.codegen.is_some()))
+            .map(|module| traits(&module, reduced.job.generates_code()))
             .unwrap_or_default();
         let mut candidates: Vec<_> =
             REGRESSIONS.iter().filter_map(|it| Some((likeness(it, reduced, &own)?, it))).collect();
         candidates.sort_by_key(|(share, _)| std::cmp::Reverse(*share));
         candidates.truncate(MAX_CANDIDATES);
-        let reducer = Reducer { timeout: TIMEOUT, budget: Duration::ZERO, ..Reducer::default() };
+        let reducer = Reducer { sandbox: BRIEF, budget: Duration::ZERO };
         for (_, regression) in &candidates {
             if !self.0.contains_key(regression.name) {
                 let input = regression.text.as_bytes();
-                let settings =
-                    Header::parse(input).unwrap_or_default().settings_on(&reduced.settings.subject, input);
-                let shown = match reducer.reduce(&settings, input) {
+                let job = Job::on(&reduced.job.subject).with_comments(input).map_err(RunError::Ours)?;
+                let shown = match reducer.reduce(&job.fitted_to(input), input) {
                     Err(RunError::Unusable(_) | RunError::Ours(_)) => None,
                     shown => shown?,
                 };
@@ -117,7 +116,7 @@ impl Catalogue {
             return Ok(None);
         };
         let Some(Some(known)) = self.0.get_mut(closest.name) else { return Ok(None) };
-        if known.finding.kind != reduced.finding.kind || rewrites_regions(&known.cause.place) {
+        if known.cause.kind != reduced.cause.kind || rewrites_regions(&known.cause.place) {
             return Ok(None);
         }
         reducer.study(known)?;

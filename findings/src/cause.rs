@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use irmut_ir::{Instruction, Module, Opcode};
-use irmut_oracle::{FinePrint, Miscompile};
+use irmut_oracle::{FinePrint, Miscompile, OriginKind};
 use irmut_run::facts::{checks_overlap, engine, infers_attributes, is_experimental, rewrites_regions};
-use irmut_run::message::{ASSERTION, gist};
+use irmut_run::last_words::gist;
+use irmut_run::{Crash, Finding, Frame, Kind, Symptom, Topic};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, computing, families, family};
-use crate::fold::Culprit;
-use crate::{Finding, Kind, signature};
+use crate::fold::{Culprit, Fate};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 5;
+pub(crate) const GROUPING: u32 = 6;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -26,9 +26,8 @@ const LEGALISER_FAULTS: [&str; 2] = ["this operator", "Cannot select: Constant "
 
 const BRANCH_ON_POISON: &str = "a branch on poison";
 
-/// The key by which findings are grouped.
+/// The key by which findings are grouped. Stored files have these fields.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Cause {
     /// What kind of fault.
     pub kind: Kind,
@@ -64,50 +63,32 @@ impl fmt::Display for Cause {
     }
 }
 
-/// What a crash said, without names, numbers and types; else its signal.
-pub(crate) fn crash_message(finding: &Finding) -> String {
-    let mut lines = finding.detail.lines();
-    let signal = lines.next().unwrap_or_default();
-    lines.next().map(gist).filter(|gist| !gist.is_empty()).unwrap_or_else(|| signal.to_owned())
-}
-
-/// Whether it ran out of time or memory. Where that happens says little about why.
-pub(crate) fn is_runaway(finding: &Finding) -> bool {
-    let is_said = |words: &&str| finding.detail.contains(*words);
-    finding.kind == Kind::Hang
-        || finding.kind == Kind::Crash
-            && ["out of memory", "bad_alloc", "memory allocation of"].iter().any(is_said)
-}
-
 /// What two crashes share if they are the same.
-pub(crate) fn crash_site(finding: &Finding) -> String {
-    site(finding, TELLING_FRAMES)
+pub(crate) fn crash_site(crash: &Crash, backtrace: &[Frame]) -> String {
+    site(crash, backtrace, TELLING_FRAMES)
 }
 
-fn site(finding: &Finding, frames: usize) -> String {
-    if let Some(banner) = finding.detail.lines().find(|line| line.starts_with("# After ")) {
-        return format!("{} {}", crash_message(finding), gist(banner));
+fn site(crash: &Crash, backtrace: &[Frame], frames: usize) -> String {
+    if let Topic::BadMachineCode { after: Some(banner) } = &crash.words.topic {
+        return format!("{} {banner}", crash.gist());
     }
-    let frames = finding.backtrace.iter().take(frames).map(|frame| &*frame.function);
-    let message = crash_message(finding);
-    format!(
-        "{} at {}",
-        message.rsplit("verified: ").next().unwrap_or_default(),
-        frames.collect::<Vec<_>>().join(", ")
-    )
+    format!("{} at {}", crash.gist(), listed(backtrace.iter().take(frames).map(|frame| &frame.function)))
 }
 
-/// What tells one miscompile by a pass that [rewrites regions](rewrites_regions) from another: where the fault began, and the kinds of
-/// operation that are not in every loop or tree.
+/// What tells one miscompile by a pass that [rewrites regions](rewrites_regions) from another: where the
+/// fault began, and the kinds of operation that are not in every loop or tree.
 fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -> String {
-    // These come of how the pass treats any float operation.
+    let origin = witness.origin_kind.as_ref();
     match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
+        // This comes of how the pass treats any float operation.
         (Some(FinePrint::NanBits | FinePrint::SignallingNan), _) => return "a NaN's bits".to_owned(),
         // A check or a test that the pass made up lacks a `freeze`, whatever the loop computes.
-        (None, None) if witness.origin.as_deref().is_some_and(|it| signature::operation(it) == "br") => {
+        (None, None) if origin.is_some_and(|it| it.name() == "br") => {
             return BRANCH_ON_POISON.to_owned();
         }
-        (_, Some("nnan" | "ninf")) if witness.origin.as_deref().is_some_and(|it| !it.contains("call ")) => {
+        (_, Some("nnan" | "ninf"))
+            if origin.is_some_and(|it| !matches!(it, OriginKind::Call | OriginKind::Intrinsic(_))) =>
+        {
             return "nnan or ninf on arithmetic".to_owned();
         }
         _ => {}
@@ -122,8 +103,7 @@ fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -
         None => Some(name.clone()),
     };
     let kinds: BTreeSet<_> = change.removed.union(&change.added).filter_map(kind).collect();
-    let origin =
-        witness.origin.as_deref().map(|origin| format!(" from {}", family(signature::operation(origin))));
+    let origin = origin.map(|origin| format!(" from {}", family(origin.name())));
     format!("{}{}: [{}]", witness.fault.name(), origin.unwrap_or_default(), listed(&kinds))
 }
 
@@ -157,26 +137,22 @@ fn operations(module: &Module) -> String {
     listed(&families(&computing(module).collect::<Vec<_>>()))
 }
 
-fn complaint(finding: &Finding) -> String {
-    gist(finding.detail.lines().next().unwrap_or_default())
-}
-
-fn of_crash(finding: &Finding, module: &Module) -> String {
-    let detail = &finding.detail;
-    if crash_message(finding).starts_with(ASSERTION) {
-        // One in a header, as in `cast`, serves all of LLVM, so its callers say which bug it is.
-        if detail.contains(".h:") { crash_site(finding) } else { crash_message(finding) }
-    } else if detail.lines().count() == 1 && module.instructions().any(names_a_missing_lane) {
-        // It reads beyond an array, and where that kills it is chance.
-        "a lane that the vector does not have".to_owned()
-    } else if finding.backtrace.is_empty() || detail.contains("this operator") {
-        // A jump to a wild address leaves no frames, and only a build with assertions says which operator the legaliser means.
-        format!("{} on [{}]", crash_message(finding), operations(module))
-    } else if detail.contains("LLVM ERROR") {
+fn of_crash(crash: &Crash, backtrace: &[Frame], module: &Module) -> String {
+    match crash.words.topic {
+        // An assertion in a header, as in `cast`, serves all of LLVM, so its callers say which bug it is.
+        Topic::Assertion { is_in_header: true } => crash_site(crash, backtrace),
+        Topic::Assertion { is_in_header: false } => crash.gist(),
+        // LLVM reads beyond an array, and where that kills it is chance.
+        Topic::Silence if module.instructions().any(names_a_missing_lane) => {
+            "a lane that the vector does not have".to_owned()
+        }
+        // A jump to a wild address leaves no frames.
+        _ if backtrace.is_empty() || crash.words.topic == Topic::UnnamedOperator => {
+            format!("{} on [{}]", crash.gist(), operations(module))
+        }
         // A fatal error has its own words, so who called the function that raised it matters less.
-        site(finding, 1)
-    } else {
-        crash_site(finding)
+        Topic::Fatal => site(crash, backtrace, 1),
+        _ => crash_site(crash, backtrace),
     }
 }
 
@@ -187,13 +163,13 @@ fn of_miscompile(witness: &Miscompile, place: &str, change: &Change, culprit: Op
         "a denormal mode".to_owned()
     } else if infers_attributes(place) {
         culprit.map_or(fault.to_owned(), |culprit| format!("infers {}", culprit.name))
-    } else if is_experimental(engine(place)) && culprit.is_some_and(Culprit::is_unmoved) {
+    } else if is_experimental(engine(place)) && culprit.is_some_and(|it| it.fate == Fate::Unmoved) {
         // A pass that is still being written tends to drop none of them.
         "keeps a promise".to_owned()
     } else if rewrites_regions(place) {
         of_region(witness, change, culprit)
     } else if witness.fine_print == Some(FinePrint::ZeroSign)
-        && !culprit.is_some_and(|it| it.name == "nsz" && !it.is_unmoved())
+        && !culprit.is_some_and(|it| it.name == "nsz" && it.fate != Fate::Unmoved)
     {
         // Any fold can trust the analysis that overlooks `nsz`.
         "the sign of a zero under nsz".to_owned()
@@ -224,13 +200,18 @@ pub(crate) fn cause_of(
     change: Option<&Change>,
     culprit: Option<&Culprit>,
 ) -> Cause {
-    let what = match (&finding.witness, change) {
-        _ if is_runaway(finding) && rewrites_regions(place) => "runs away".to_owned(),
-        _ if is_runaway(finding) => format!("runs away on [{}]", operations(module)),
-        _ if finding.kind == Kind::Crash => of_crash(finding, module),
-        (Some(witness), Some(change)) => of_miscompile(witness, place, change, culprit),
-        (None, Some(change)) => of_invalid_ir(complaint(finding), place, change),
-        (_, None) => format!("{} on [{}]", complaint(finding), operations(module)),
+    let complaint = match &finding.symptom {
+        Symptom::InvalidIr(complaint) => gist(complaint),
+        Symptom::Unverifiable(crash) => format!("the result cannot be verified: {}", crash.signal),
+        _ => finding.witness().map(|witness| witness.fault.name().to_owned()).unwrap_or_default(),
     };
-    Cause { kind: finding.kind, place: place.to_owned(), what }
+    let what = match (&finding.symptom, finding.witness(), change) {
+        _ if finding.is_runaway() && rewrites_regions(place) => "runs away".to_owned(),
+        _ if finding.is_runaway() => format!("runs away on [{}]", operations(module)),
+        (Symptom::Crash(crash), ..) => of_crash(crash, &finding.backtrace, module),
+        (_, Some(witness), Some(change)) => of_miscompile(witness, place, change, culprit),
+        (_, None, Some(change)) => of_invalid_ir(complaint, place, change),
+        (_, _, None) => format!("{complaint} on [{}]", operations(module)),
+    };
+    Cause { kind: finding.kind(), place: place.to_owned(), what }
 }

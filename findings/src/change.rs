@@ -67,11 +67,11 @@ fn shape(instruction: Instruction<'_>) -> String {
 /// The operations that went and came.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Change {
-    /// Those that were removed or altered.
+    /// The operations that were removed or altered.
     pub removed: Families,
-    /// Those that are new, and not just another form of a removed one.
+    /// The operations that are new, and not just another form of a removed one.
     pub added: Families,
-    /// Those that compute something and were left alone. In a reduced module the bug needs them.
+    /// The operations that compute something and were left alone. In a reduced module the bug needs them.
     pub context: Families,
     /// Whether only integers changed, and the context makes floats.
     pub rests_on_float_bits: bool,

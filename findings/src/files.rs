@@ -13,7 +13,6 @@ pub(crate) const FORMAT: u32 = 1;
 
 /// Why findings cannot be read or stored.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum StoreError {
     #[error("cannot read {}: {cause}", path.display())]
@@ -29,7 +28,7 @@ pub enum StoreError {
     #[error("another campaign is using {}", path.display())]
     InUse { path: PathBuf },
     #[error(transparent)]
-    Run(#[from] crate::RunError),
+    Run(#[from] irmut_run::RunError),
 }
 
 impl StoreError {
@@ -38,7 +37,6 @@ impl StoreError {
     }
 
     /// Whether one file is to blame, so that the others can still be used.
-    #[doc(hidden)]
     pub fn is_damage(&self) -> bool {
         matches!(self, Self::Read { .. })
     }
@@ -90,7 +88,6 @@ const DRAFT_PREFIX: &str = ".irmut-draft-";
 const DRAFT_TAG_LENGTH: usize = 12;
 
 /// Whether this is the name of a file that irmut was writing, which a kill can leave behind.
-#[doc(hidden)]
 pub fn is_draft(name: &str) -> bool {
     let is_tag =
         |tag: &str| tag.len() == DRAFT_TAG_LENGTH && tag.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -121,7 +118,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Writes a draft in the folder `drafts`, and renames it. If it `must_last`, it is on the disk when this returns.
-#[doc(hidden)]
 pub fn write_through_draft(drafts: &Path, path: &Path, bytes: &[u8], must_last: bool) -> io::Result<()> {
     let permissions = path.metadata().map_or(Permissions::from_mode(0o666), |file| file.permissions());
     let mut draft = tempfile::Builder::new();

@@ -1,5 +1,7 @@
 //! What a pass did wrong, in the words of a title: `fptrunc (fmul ninf) keeps ninf when narrowed`.
 
+use std::fmt;
+
 use irmut_ir::{Flags, Instruction, Module, Opcode, Slot};
 use irmut_oracle::{Baseline, Verdict};
 use serde::{Deserialize, Serialize};
@@ -26,7 +28,7 @@ const PROMISES: [&str; 9] = [
 pub(crate) struct Fold {
     /// The operations that went, nested as they use each other.
     pub from: String,
-    /// Those that came.
+    /// The operations that came.
     pub to: String,
     /// Whether more went or came than a title can name.
     pub is_large: bool,
@@ -37,18 +39,42 @@ pub(crate) struct Fold {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Culprit {
     pub name: String,
-    /// How it came to be there, as in `moves nsw to mul`.
-    pub fate: String,
+    /// The operation that has it; `None` for a function.
+    holder: Option<String>,
+    pub fate: Fate,
 }
 
-const UNMOVED: &str = "wrongly keeps";
+/// How a promise came to be where it is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Fate {
+    /// The source has it on the same operation.
+    Unmoved,
+    Vectorized,
+    Narrowed,
+    Widened,
+    /// The source has it on another operation, which is gone.
+    Moved,
+    Added,
+}
+
+impl fmt::Display for Culprit {
+    /// As in `moves nsw to mul`.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let name = &self.name;
+        match (self.fate, &self.holder) {
+            (Fate::Unmoved, None) => write!(out, "wrongly keeps {name}"),
+            (_, None) => write!(out, "gets {name}"),
+            (Fate::Unmoved, Some(holder)) => write!(out, "wrongly keeps {name} on {holder}"),
+            (Fate::Vectorized, _) => write!(out, "keeps {name} when vectorized"),
+            (Fate::Narrowed, _) => write!(out, "keeps {name} when narrowed"),
+            (Fate::Widened, _) => write!(out, "keeps {name} when widened"),
+            (Fate::Moved, Some(holder)) => write!(out, "moves {name} to {holder}"),
+            (Fate::Added, Some(holder)) => write!(out, "adds {name} to {holder}"),
+        }
+    }
+}
 
 impl Culprit {
-    /// Whether the source has it on the same operation.
-    pub fn is_unmoved(&self) -> bool {
-        self.fate.starts_with(UNMOVED)
-    }
-
     pub fn is_a_flag(&self) -> bool {
         Flags::from_name(&self.name.to_uppercase()).is_some()
     }
@@ -150,22 +176,20 @@ pub(crate) fn promises(module: &Module) -> Vec<(String, Option<Instruction<'_>>,
 }
 
 /// How the promise `name` came to be on `holder`, or else on a function.
-fn fate(name: &str, holder: Option<Instruction<'_>>, before: &Module, changed: &Changed<'_, '_>) -> String {
+fn fate(name: &str, holder: Option<Instruction<'_>>, before: &Module, changed: &Changed<'_, '_>) -> Fate {
     let earlier: Vec<_> = promises(before).into_iter().filter(|promise| promise.0 == name).collect();
     let Some(holder) = holder else {
-        return format!("{} {name}", if earlier.is_empty() { "gets" } else { UNMOVED });
+        return if earlier.is_empty() { Fate::Added } else { Fate::Unmoved };
     };
     let (op, mut holders) = (operation(holder), earlier.iter().filter_map(|promise| promise.1));
     let width = |it: Instruction<'_>| it.operands().next().and_then(|operand| operand.ty().lane_bits());
     match holders.clone().find(|old| operation(*old) == op) {
-        Some(old) if holder.ty().is_vector() && !old.ty().is_vector() => {
-            format!("keeps {name} when vectorized")
-        }
-        Some(old) if width(holder) < width(old) => format!("keeps {name} when narrowed"),
-        Some(old) if width(holder) > width(old) => format!("keeps {name} when widened"),
-        Some(_) => format!("{UNMOVED} {name} on {op}"),
-        None if holders.any(|old| changed.removed.contains(&old)) => format!("moves {name} to {op}"),
-        None => format!("adds {name} to {op}"),
+        Some(old) if holder.ty().is_vector() && !old.ty().is_vector() => Fate::Vectorized,
+        Some(old) if width(holder) < width(old) => Fate::Narrowed,
+        Some(old) if width(holder) > width(old) => Fate::Widened,
+        Some(_) => Fate::Unmoved,
+        None if holders.any(|old| changed.removed.contains(&old)) => Fate::Moved,
+        None => Fate::Added,
     }
 }
 
@@ -192,7 +216,7 @@ impl Fold {
             // Of two that clash, the new one is to blame.
             promises.sort_by_key(|promise| earlier.contains(&promise.0));
             let (name, holder, _) = promises.into_iter().find(|promise| cures(&promise.2))?;
-            Some(Culprit { fate: fate(&name, holder, before, &changed), name })
+            Some(Culprit { fate: fate(&name, holder, before, &changed), holder: holder.map(operation), name })
         });
         let all: Vec<_> = before.instructions().filter(is_telling).collect();
         let (mut from, mut to) = (changed.removed.clone(), pattern(&changed.added, &changed.added));
@@ -249,7 +273,7 @@ mod tests {
         ] {
             let fold = Fold::between(&module(before), &module(after), Some(&oracle));
             assert_eq!(
-                (&*fold.from, &*fold.to, fold.culprit.as_ref().map(|it| &*it.fate)),
+                (&*fold.from, &*fold.to, fold.culprit.map(|it| it.to_string()).as_deref()),
                 (from, to, culprit)
             );
         }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut_run::{Settings, Subject};
+use irmut_run::{CrashProbe, Job, Kind, RunError, Sandbox, Subject};
 
-use crate::{Cause, CrashProbe, Kind, Reduced, Reducer, Reproducer, RunError, StoreError};
+use crate::{Cause, Reduced, Reducer, Reproducer, StoreError};
 
 /// A known hang need not be waited for as long as one that is to be reported.
-pub(crate) const TIMEOUT: Duration = Duration::from_secs(2);
+pub(crate) const BRIEF: Sandbox = Sandbox::with_timeout(Duration::from_secs(2));
 
 /// A set of causes, each with the name of the file or folder that shows it.
 #[derive(Clone, Debug, Default)]
@@ -19,15 +19,10 @@ pub struct Known {
 }
 
 impl Known {
-    /// The bugs in campaigns' folders, findings' folders, and `.ll` files with a
-    /// [`Header`](crate::Header). Files, and findings from another build of LLVM or an older
+    /// The bugs in campaigns' folders, findings' folders, and `.ll` files with
+    /// comments on how to run them. Files, and findings from another build of LLVM or an older
     /// grouping, are run to learn their cause; one that no longer shows a bug adds nothing.
-    pub fn load(dirs: &[PathBuf]) -> Result<Self, StoreError> {
-        Self::load_on(&Subject::default(), dirs)
-    }
-
-    /// As [`Self::load`], for another LLVM than the built-in one.
-    pub fn load_on(subject: &Subject, dirs: &[PathBuf]) -> Result<Self, StoreError> {
+    pub fn load(subject: &Subject, dirs: &[PathBuf]) -> Result<Self, StoreError> {
         let mut known = Self::default();
         for dir in dirs {
             for reproducer in Reproducer::find(dir)? {
@@ -53,16 +48,6 @@ impl Known {
         &self.notes
     }
 
-    /// The number of causes.
-    pub fn len(&self) -> usize {
-        self.names.len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-
     /// The name of the known bug with this cause.
     pub fn name_of(&self, cause: &Cause) -> Option<&str> {
         let shared = self.names.iter().filter(|(known, _)| known.is_one_with(cause)).map(|(_, name)| name);
@@ -70,30 +55,24 @@ impl Known {
     }
 
     /// Reduces a [vetted](irmut_ir::Reader::vet) input in child processes, and names the known bug that it shows.
-    pub fn recognise(&self, settings: &Settings, input: &[u8]) -> Option<&str> {
-        if self.is_empty() {
+    pub fn recognise(&self, job: &Job, input: &[u8]) -> Option<&str> {
+        if self.names.is_empty() {
             return None;
         }
-        self.name_of(&reducer().reduce(settings, input).ok()??.cause)
+        self.name_of(&reducer().reduce(job, input).ok()??.cause)
     }
 
     /// What a process that runs the passes itself needs to get past these, if one is a crash or hang.
-    pub fn crash_probe(&self, settings: &Settings) -> Option<CrashProbe> {
+    pub fn crash_probe(&self, job: &Job) -> Option<CrashProbe> {
         self.names
             .keys()
             .any(|cause| matches!(cause.kind, Kind::Crash | Kind::Hang))
-            .then(|| CrashProbe::new(settings))
-    }
-
-    /// The former name of [`Self::crash_probe`].
-    #[deprecated(note = "it is now called `crash_probe`")]
-    pub fn scout(&self, settings: &Settings) -> Option<CrashProbe> {
-        self.crash_probe(settings)
+            .then(|| CrashProbe::new(BRIEF, job))
     }
 }
 
 fn reducer() -> Reducer {
-    Reducer { timeout: TIMEOUT, ..Reducer::default() }
+    Reducer { sandbox: BRIEF, ..Reducer::default() }
 }
 
 /// The cause that a reproducer has on `subject`, by today's grouping; `None` if it shows no bug there.
@@ -114,8 +93,8 @@ pub(crate) fn reduce_file(
     subject: &Subject,
     reducer: Reducer,
 ) -> Result<Option<Reduced>, StoreError> {
-    let (settings, input) = reproducer.load(subject)?;
-    reducer.reduce(&settings, &input).map_err(|error| match error {
+    let (job, input) = reproducer.load(subject)?;
+    reducer.reduce(&job, &input).map_err(|error| match error {
         RunError::Unusable(_) | RunError::Ours(_) => StoreError::reading(&reproducer.file, error),
         not_the_files_fault => not_the_files_fault.into(),
     })

@@ -17,7 +17,6 @@ pub enum Reaction {
 
 /// Something that a back end cannot handle.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Lesson {
     /// The target.
     pub triple: String,

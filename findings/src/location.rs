@@ -4,13 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use irmut_coverage::{Coverage, Guidance};
 use irmut_ir::Module;
-use irmut_process::Limits;
-use irmut_process::child;
-use irmut_run::Stage;
-use irmut_run::{Probe, Settings};
+use irmut_run::{Frame, Job, Probe, RunError, Sandbox, Stage};
 use serde::{Deserialize, Serialize};
-
-use crate::{Frame, RunError};
 
 /// A block that this many seeds reach is the pass's daily work, such as replacing an instruction.
 const SEEDS_ON_A_COMMON_BLOCK: u32 = 2;
@@ -42,7 +37,7 @@ const DRIVERS: [&str; 3] = ["::run", "runImpl", "runOnFunction"];
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Location {
     frame: Frame,
-    /// Those of its blocks that only the reproducer reached, as one build's coverage numbers them.
+    /// The function's blocks that only the reproducer reached, as one build's coverage numbers them.
     blocks: Vec<u32>,
     /// Without all the names, a fold cannot be told from the helpers that it calls.
     is_well_named: bool,
@@ -74,7 +69,7 @@ impl Probe for Tracer {
 }
 
 impl Tracer {
-    /// In the order in which they were reached.
+    /// The blocks that a run of `text` is the first to reach, in that order.
     fn new_blocks(&mut self, stage: &mut Stage, text: &str) -> Vec<u32> {
         let module = Module::parse_for(text.as_bytes(), Some(stage.target()));
         let ran = module.ok().and_then(|module| stage.run(module, self).ok());
@@ -83,16 +78,13 @@ impl Tracer {
 }
 
 /// Sends the reproducer's own blocks, and then those of them that few seeds reach.
-fn trace(settings: &Settings, text: &str, neighbours: &[&str], send: &dyn Fn(&Vec<u32>)) -> Option<()> {
-    let mut settings = settings.clone();
-    settings.oracle = None;
-    let mut stage = Stage::new(&settings).ok()?;
-    let coverage =
-        Some(settings.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
+fn trace(job: &Job, text: &str, neighbours: &[&str], send: &dyn Fn(Vec<u32>)) -> Option<()> {
+    let mut stage = Stage::new(&Job { oracle: None, ..job.clone() }).ok()?;
+    let coverage = Some(job.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
     let mut tracer = Tracer { coverage, sought: Vec::new() };
     neighbours.iter().for_each(|neighbour| _ = tracer.new_blocks(&mut stage, neighbour));
     tracer.sought = tracer.new_blocks(&mut stage, text);
-    send(&tracer.sought);
+    send(tracer.sought.clone());
     let mut seeds = HashMap::<u32, u32>::new();
     for seed in irmut_corpus::seeds(false) {
         tracer
@@ -101,7 +93,7 @@ fn trace(settings: &Settings, text: &str, neighbours: &[&str], send: &dyn Fn(&Ve
             .for_each(|block| *seeds.entry(block).or_default() += 1);
         tracer.sought.retain(|block| seeds.get(block) < Some(&SEEDS_ON_A_COMMON_BLOCK));
     }
-    send(&tracer.sought);
+    send(tracer.sought.clone());
     Some(())
 }
 
@@ -117,16 +109,15 @@ fn owner(frames: Vec<Frame>) -> Option<Frame> {
 impl Location {
     /// `neighbours` are modules like `text` on which the faulty fold does not fire.
     pub fn find(
-        settings: &Settings,
+        job: &Job,
         text: &str,
         neighbours: &[&str],
-        limits: Limits,
+        sandbox: Sandbox,
     ) -> Result<Option<Self>, RunError> {
-        let subject = &settings.subject;
+        let subject = &job.subject;
         subject.find_blocks();
-        let limits = Limits { time: limits.time.max(crate::DEFAULT_TIMEOUT), ..limits };
-        let child = child::run(limits, |parent| {
-            _ = trace(settings, text, neighbours, &|blocks| parent.send(blocks))
+        let traces = sandbox.collect(job, text.as_bytes(), |inside| {
+            trace(job, text, neighbours, &|blocks| inside.send(blocks));
         })?;
         let among = |(blocks, is_well_named): (&Vec<u32>, bool)| {
             let is_wanted =
@@ -137,7 +128,7 @@ impl Location {
             Some(Self { is_well_named, ..location })
         };
         // The best is a fold's own function, by its name, and from the blocks that few seeds reach.
-        let choices = child.messages.iter().flat_map(|blocks| [(blocks, true), (blocks, false)]);
+        let choices = traces.iter().flat_map(|blocks| [(blocks, true), (blocks, false)]);
         Ok(choices.filter_map(among).max_by_key(|location| (location.is_well_named, !location.is_driver())))
     }
 

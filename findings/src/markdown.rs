@@ -3,10 +3,12 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use irmut_run::Kind;
+
+use crate::Reduced;
 use crate::describe::backtrace_text;
 use crate::record::REDUCED;
 use crate::wrong_code::{Exhibits, PROGRAM, steps};
-use crate::{Kind, Reduced};
 
 /// With this many lines, a result or a backtrace would push the rest out of sight.
 const LONG_LISTING: usize = 20;
@@ -62,12 +64,12 @@ fn listing(caption: &str, language: &str, text: &str) -> String {
 
 pub(crate) fn report(reduced: &Reduced) -> String {
     let finding = &reduced.finding;
-    let outcome = match finding.kind {
+    let outcome = match finding.kind() {
         Kind::Crash if finding.fails_machine_verifier() => "makes machine code that its own verifier rejects",
         Kind::Crash => "crashes",
         Kind::Hang => "does not finish",
         Kind::InvalidIr => "turns valid IR into IR that fails the verifier",
-        Kind::Miscompile if reduced.codegen.is_some() => {
+        Kind::Miscompile if reduced.job.generates_code() => {
             "makes wrong code. The source is what the IR means, and the target what the machine code does"
         }
         Kind::Miscompile => "changes the meaning of the IR below",
@@ -79,8 +81,8 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         "# {}\n\n**{}**: {} {outcome}:\n\n{}\n",
         escaped(&reduced.title),
         finding.severity(),
-        escaped(&reduced.settings.subject.to_string()),
-        fenced("text", &finding.detail)
+        escaped(&reduced.job.subject.to_string()),
+        fenced("text", &finding.symptom.to_string())
     );
     let novelty = reduced.baseline.as_ref().map(|(novelty, baseline)| novelty.explained(baseline));
     let known = reduced.known.as_ref().map(ToString::to_string);
@@ -95,7 +97,7 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         fenced("llvm", &reduced.text),
         fenced("sh", &reduced.command())
     );
-    if let Some(command) = reduced.settings.command_without_tools(Path::new(REDUCED)) {
+    if let Some(command) = reduced.job.command_without_tools(Path::new(REDUCED)) {
         let _ = writeln!(text, "Or, with only LLVM's library:\n\n{}", fenced("sh", &command));
     }
     if let Some(optimized) = &reduced.optimized {
@@ -110,19 +112,20 @@ pub(crate) fn report(reduced: &Reduced) -> String {
             "It ran on {}. `{PROGRAM}` makes that call, and prints each lane of the result and the memory in hexadecimal:\n\n{}\n\
              <details><summary>{PROGRAM}</summary>\n\n{}\n</details>\n",
             escaped(&shown.machine),
-            fenced("sh", &steps(&reduced.settings, shown)),
+            fenced("sh", &steps(&reduced.job, shown)),
             fenced("llvm", &shown.program)
         );
     }
     if !finding.backtrace.is_empty() {
-        let heading = if finding.kind == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
+        let heading =
+            if finding.kind() == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
         let _ = writeln!(text, "{}", listing(heading, "text", &backtrace_text(&finding.backtrace)));
     }
     if let Some(origin) = &reduced.origin {
         let _ = writeln!(text, "{}\n", escaped(&origin.to_string()));
     }
-    if reduced.original_passes != reduced.passes {
-        let _ = writeln!(text, "It first showed under {}.\n", escaped(&reduced.original_passes));
+    if reduced.original_job.passes() != reduced.job.passes() {
+        let _ = writeln!(text, "It first showed under {}.\n", escaped(reduced.original_job.passes()));
     }
     text + "Found and reduced by irmut, a fuzzer.\n"
 }

@@ -1,18 +1,16 @@
 //! Whether a second LLVM, the baseline, has a bug too.
 
 use std::fmt;
-use std::time::Duration;
 
-use irmut_run::{Harness, Settings, Subject};
+use irmut_run::{Harness, Job, Kind, RunError, Sandbox, Subject};
 use serde::{Deserialize, Serialize};
 
-use crate::reduce::thorough_oracle;
-use crate::{Kind, RunError, Verdict, run_isolated};
+use crate::examine;
+use crate::reduce::thorough;
 
 /// What a baseline says of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Novelty {
     /// The baseline gets the same input right.
     New,
@@ -22,46 +20,36 @@ pub enum Novelty {
     Unknown,
 }
 
-fn is_of_meaning(kind: Kind) -> bool {
-    matches!(kind, Kind::Miscompile | Kind::Suspicious)
-}
-
 impl Novelty {
-    /// Runs on `baseline` a [vetted](irmut_ir::Reader::vet) input that showed a finding of this kind under `settings`.
+    /// Runs on `baseline` a [vetted](irmut_ir::Reader::vet) input that showed a finding of this kind under `job`.
     pub fn of(
         kind: Kind,
-        settings: &Settings,
+        job: &Job,
         input: &[u8],
         baseline: &Subject,
-        timeout: Duration,
+        sandbox: Sandbox,
     ) -> Result<Self, RunError> {
-        let mut settings = settings.clone();
-        settings.subject = baseline.clone();
-        settings.oracle = is_of_meaning(kind).then(|| settings.oracle.take().unwrap_or_default());
-        let mut closer = settings.clone();
-        closer.oracle = closer.oracle.map(thorough_oracle);
+        let oracle = kind.is_of_meaning().then(|| job.oracle.clone().unwrap_or_default());
+        let job = Job { subject: baseline.clone(), oracle, ..job.clone() };
+        let closer = thorough(&job);
         // The inputs that found the bug come first, since a longer look starts from another seed and may miss it.
-        match Self::by_one_run(kind, &settings, input, timeout)? {
-            Self::New | Self::Unknown if closer != settings => {
-                Self::by_one_run(kind, &closer, input, timeout)
-            }
+        match Self::by_one_run(kind, &job, input, sandbox)? {
+            Self::New | Self::Unknown if closer != job => Self::by_one_run(kind, &closer, input, sandbox),
             novelty => Ok(novelty),
         }
     }
 
-    fn by_one_run(
-        kind: Kind,
-        settings: &Settings,
-        input: &[u8],
-        timeout: Duration,
-    ) -> Result<Self, RunError> {
-        let Ok(mut harness) = Harness::new(settings) else { return Ok(Self::Unknown) };
-        Ok(match run_isolated(&mut harness, input, timeout) {
+    fn by_one_run(kind: Kind, job: &Job, input: &[u8], sandbox: Sandbox) -> Result<Self, RunError> {
+        let Ok(mut harness) = Harness::new(job) else { return Ok(Self::Unknown) };
+        let outcome = match examine(sandbox, &mut harness, input, |_, _| ()) {
+            Err(RunError::Unusable(_) | RunError::Ours(_)) => return Ok(Self::Unknown),
+            outcome => outcome?,
+        };
+        Ok(match outcome.finding() {
             // One fault can end in a crash on one build, and in invalid IR on another.
-            Ok(Verdict::Found(old)) if is_of_meaning(old.kind) == is_of_meaning(kind) => Self::Old,
-            Ok(Verdict::Ok(_) | Verdict::Unjudged) => Self::New,
-            Err(error @ (RunError::Io(_) | RunError::Interrupted(_))) => return Err(error),
-            Ok(Verdict::Found(_) | Verdict::Inconclusive { .. }) | Err(_) => Self::Unknown,
+            Some(old) if old.kind().is_of_meaning() == kind.is_of_meaning() => Self::Old,
+            None if outcome.doubt().is_none() => Self::New,
+            _ => Self::Unknown,
         })
     }
 

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 /// The way from a test to a mutant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Origin {
     /// The function and its file, as `@f of tests/add.ll`.
     pub test: String,
@@ -15,7 +14,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// That of the test itself.
+    /// The origin of a test as it is.
     pub fn new(test: String) -> Self {
         Self { test, edits: Vec::new() }
     }

@@ -21,7 +21,7 @@ fn add_type_words(ty: Type<'_>, words: &mut BTreeSet<String>) {
     }
 }
 
-/// Those of an instruction's result, and of its operands but for lane numbers and other plain constants.
+/// The words for the types of an instruction's result, and of its operands but for lane numbers and other plain constants.
 pub(crate) fn type_words(instruction: Instruction<'_>) -> BTreeSet<String> {
     let mut words = BTreeSet::new();
     let operands =
@@ -30,7 +30,7 @@ pub(crate) fn type_words(instruction: Instruction<'_>) -> BTreeSet<String> {
     words
 }
 
-/// Those of all the instructions, and of all that the functions take and return.
+/// The words for the types of all the instructions, and of all that the functions take and return.
 pub(crate) fn words(module: &Module) -> BTreeSet<String> {
     let mut words: BTreeSet<_> = computing(module).flat_map(type_words).collect();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
@@ -54,7 +54,7 @@ pub(crate) fn joined(words: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(words).join("+")
 }
 
-/// Such as `llvm.fma+bfloat`.
+/// The rule that matches an instruction, such as `llvm.fma+bfloat`.
 pub(crate) fn rule(instruction: Instruction<'_>) -> String {
     let is_a_word = |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let callee = instruction.callee().filter(|callee| callee.is_declaration()).map(|callee| callee.name());

@@ -12,7 +12,6 @@ use crate::{CampaignStats, StoreError, write_atomically};
 /// What the last campaign in a folder reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Reach {
     /// The lines of its patch that have code, in order.
     pub changed_lines: Vec<ChangedLine>,
@@ -23,7 +22,6 @@ pub struct Reach {
 /// One line of a patch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct ChangedLine {
     /// As `FILE:LINE`. Without line tables, a description of what stood in for the patch.
     pub place: String,
@@ -31,18 +29,18 @@ pub struct ChangedLine {
     pub code: String,
     /// The runs that executed some of its code.
     pub reached: u64,
-    /// Those of them on which the oracle gave a verdict.
+    /// Those runs on which the oracle gave a verdict.
     pub judged: u64,
 }
 
 impl Reach {
-    /// That in a campaign's folder.
+    /// Reads a campaign's folder.
     pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
         let path = campaign_dir.join(FILE);
         if path.exists() { read_json(&path) } else { Ok(Self::default()) }
     }
 
-    /// As [`CampaignStats::save`], with this too.
+    /// Replaces a campaign's `stats.json`, whole or not at all.
     pub fn save_with(&self, stats: &CampaignStats, campaign_dir: &Path) -> Result<(), StoreError> {
         #[derive(Serialize)]
         struct Both<'a> {

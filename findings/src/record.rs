@@ -5,16 +5,15 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use irmut_ir::{Codegen, Module};
-use irmut_run::{Settings, Subject};
+use irmut_run::{Job, Kind, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::GROUPING;
-use crate::describe::tool_command;
 use crate::files::{FORMAT, read_json};
 use crate::location::Location;
 use crate::pattern::has_rare_types;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
-use crate::{Cause, Finding, Header, Kind, KnownBug, Novelty, Origin, Reduced, Severity, StoreError};
+use crate::{Cause, KnownBug, Novelty, Origin, Reduced, Severity, StoreError, StoredFinding};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
@@ -27,9 +26,9 @@ pub(crate) const REPORT: &str = "report.md";
 pub(crate) const FILES: &[&str] =
     &[RECORD, ORIGINAL, REDUCED, OPTIMIZED, TEST, PAIR, REPORT, ASSEMBLY, PROGRAM];
 
-/// A stored group of findings, and what its reproducer shows.
+/// A stored group of findings, and what its reproducer shows. This type is the format, so it only ever
+/// gains fields that have defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Record {
     format: u32,
     /// The name of its folder.
@@ -61,7 +60,7 @@ pub struct Record {
     /// The pipeline that shows it on `original.ll`.
     pub original_passes: String,
     /// What `reduced.ll` shows.
-    pub finding: Finding,
+    pub finding: StoredFinding,
     /// The options of LLVM's that it needs.
     #[serde(default)]
     pub options: Vec<String>,
@@ -92,7 +91,7 @@ pub struct Record {
     /// What it needs and where it may lie, in sentences with code between backticks.
     #[serde(default)]
     pub notes: Vec<String>,
-    /// In the build that `build_id` names.
+    /// Where it lies in the build that `build_id` names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) location: Option<Location>,
     /// The causes of the findings that it stands for because they lie in the same place.
@@ -101,7 +100,7 @@ pub struct Record {
     /// What shows it on this machine, inside its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     command: Option<String>,
-    /// Of each file as irmut wrote it, to tell which ones a user has edited.
+    /// The checksum of each file as irmut wrote it, to tell which ones a user has edited.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     checksums: BTreeMap<String, String>,
 }
@@ -119,7 +118,7 @@ impl Record {
         Self {
             format: FORMAT,
             id: reduced.cause.id(),
-            kind: reduced.finding.kind,
+            kind: reduced.finding.kind(),
             severity: Some(reduced.finding.severity()),
             seed: None,
             known: reduced.known.clone(),
@@ -127,25 +126,25 @@ impl Record {
             location: reduced.location().cloned(),
             other_causes: Vec::new(),
             title: reduced.title.clone(),
-            passes: reduced.passes.clone(),
+            passes: reduced.job.passes().to_owned(),
             hits,
             instructions: reduced.instructions,
             has_rare_types: Module::parse(&reduced.built_in_text).is_ok_and(|module| has_rare_types(&module)),
             cause: reduced.cause.clone(),
-            llvm: reduced.settings.subject.version(),
+            llvm: reduced.job.subject.version(),
             target: reduced.triple.clone(),
-            codegen: reduced.codegen.clone(),
-            original_passes: reduced.original_passes.clone(),
-            finding: Finding { change: None, position: None, ..reduced.finding.clone() },
-            options: reduced.settings.options.clone(),
+            codegen: reduced.job.codegen(),
+            original_passes: reduced.original_job.passes().to_owned(),
+            finding: (&reduced.finding).into(),
+            options: reduced.job.flags(),
             irmut: env!("CARGO_PKG_VERSION").to_owned(),
-            build_id: reduced.settings.subject.build_id(),
+            build_id: reduced.job.subject.build_id(),
             grouping: GROUPING,
             origin: reduced.origin.clone(),
             baseline: reduced.baseline.as_ref().map(|(novelty, _)| *novelty),
             baseline_llvm: reduced.baseline.as_ref().map(|(_, llvm)| (llvm.version(), llvm.build_id())),
             command: reduced
-                .settings
+                .job
                 .command_without_tools(Path::new(REDUCED))
                 .or_else(|| Some(reduced.command())),
             checksums: BTreeMap::new(),
@@ -177,22 +176,20 @@ impl Record {
         self.grouping == GROUPING && self.build_id == subject.build_id()
     }
 
-    /// How `reduced.ll` is to be run.
-    pub(crate) fn header(&self) -> Header {
-        Header { options: self.options.clone(), ..Header::new(&self.passes, self.codegen.as_ref()) }
+    /// How `reduced.ll` is to be run on `subject`.
+    pub(crate) fn job(&self, subject: &Subject) -> Job {
+        Job::stored(subject, &self.passes, self.codegen.clone(), &self.options)
     }
 
     /// The shell command that shows it, inside its folder.
     pub(crate) fn command(&self) -> String {
         // A record without one is from an irmut that could test only its built-in LLVM.
-        self.command.clone().unwrap_or_else(|| {
-            let mut settings = Settings::default().with_passes(&self.passes);
-            settings.codegen.clone_from(&self.codegen);
-            tool_command(&settings, &[], self.kind, Path::new(REDUCED))
-        })
+        let built_in =
+            || self.job(&Subject::default()).tool_command(&[], self.kind.is_of_meaning(), Path::new(REDUCED));
+        self.command.clone().unwrap_or_else(built_in)
     }
 
-    /// The one in a finding's folder. The folder's name wins over the stored one, so it can be renamed.
+    /// Reads a finding's folder. The folder's name wins over the stored one, so it can be renamed.
     pub(crate) fn load(folder: &Path) -> Result<Self, StoreError> {
         let record: Self = read_json(&folder.join(RECORD))?;
         let id = folder.file_name().map(|name| name.to_string_lossy().into_owned());

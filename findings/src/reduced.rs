@@ -1,31 +1,26 @@
 //! What a reduction leaves.
 
 use std::path::Path;
-use std::time::Duration;
 
-use irmut_ir::{Codegen, Module};
-use irmut_run::{Settings, Subject};
+use irmut_ir::Module;
+use irmut_run::{Finding, Job, RunError, Sandbox, Subject, Symptom, Topic};
 
-use crate::cause::is_runaway;
-use crate::describe::{object_flag, tool_command};
+use crate::describe::object_flag;
 use crate::location::Location;
 use crate::ranking::treatment;
 use crate::record::REDUCED;
 use crate::reduce::Study;
 use crate::refusal::Refusal;
 use crate::wrong_code::Exhibits;
-use crate::{Cause, Finding, Header, KnownBug, Lesson, Novelty, Origin, Reaction, RunError, pattern};
+use crate::{Cause, KnownBug, Lesson, Novelty, Origin, Reaction, pattern};
 
 /// A reduced finding, confirmed in a fresh process from this very text.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Reduced {
     /// The module, with its triple and data layout, in the subject's spelling.
     pub text: String,
-    /// The pipeline that shows the bug on it.
-    pub passes: String,
-    /// How code is generated, if that is where it shows.
-    pub codegen: Option<Codegen>,
+    /// The job that shows the bug on it.
+    pub job: Job,
     /// What the passes make of it, if they finish.
     pub optimized: Option<String>,
     /// What it shows.
@@ -43,17 +38,14 @@ pub struct Reduced {
     /// False if the budget ran out, so that another run may reduce it further.
     pub is_complete: bool,
     pub(crate) original: String,
-    pub(crate) original_passes: String,
-    pub(crate) original_codegen: Option<Codegen>,
-    /// Those that show the bug on `text`.
-    pub(crate) settings: Settings,
+    pub(crate) original_job: Job,
     /// `text` in the built-in LLVM's spelling.
     pub(crate) built_in_text: String,
     pub(crate) origin: Option<Origin>,
     pub(crate) baseline: Option<(Novelty, Subject)>,
-    /// For wrong code.
+    /// What a report of wrong code shows beside the IR.
     pub(crate) exhibits: Option<Exhibits>,
-    /// If it is no finding after all.
+    /// What the target lacks, if it is no finding after all.
     pub(crate) refusal: Option<Refusal>,
     /// For a miscompile in IR, the source and the target in one module.
     pub(crate) pair: Option<String>,
@@ -62,10 +54,18 @@ pub struct Reduced {
     pub(crate) known: Option<KnownBug>,
 }
 
+/// Whether LLVM died in the allocator or at a wild address, which another process may not.
+fn may_depend_on_the_heap(finding: &Finding) -> bool {
+    let Symptom::Crash(crash) = &finding.symptom else { return false };
+    let is_wild =
+        crash.signal == "SIGSEGV" && crash.words.topic == Topic::Silence && finding.backtrace.is_empty();
+    is_wild || crash.words.topic == Topic::DamagedHeap
+}
+
 impl Reduced {
-    /// The module behind the [`Header`] with which `irmut replay` runs it.
+    /// The module behind the comments with which `irmut replay` runs it.
     pub fn file(&self) -> String {
-        format!("{}; kind: {}\n{}", Header::of(&self.settings), self.finding.kind.name(), self.text)
+        format!("{}; kind: {}\n{}", self.job.comments(), self.finding.kind().name(), self.text)
     }
 
     /// The module as bitcode of the built-in LLVM.
@@ -73,9 +73,9 @@ impl Reduced {
         Module::parse(&self.built_in_text).map(|module| module.to_bitcode()).unwrap_or_default()
     }
 
-    pub(crate) fn compare_with(&mut self, baseline: &Subject, timeout: Duration) -> Result<(), RunError> {
+    pub(crate) fn compare_with(&mut self, baseline: &Subject, sandbox: Sandbox) -> Result<(), RunError> {
         let novelty =
-            Novelty::of(self.finding.kind, &self.settings, self.built_in_text.as_bytes(), baseline, timeout)?;
+            Novelty::of(self.finding.kind(), &self.job, self.built_in_text.as_bytes(), baseline, sandbox)?;
         self.baseline = Some((novelty, baseline.clone()));
         Ok(())
     }
@@ -83,7 +83,7 @@ impl Reduced {
     /// What is known of it beyond its title and witness, in sentences with code between backticks.
     pub fn notes(&self) -> Vec<String> {
         let fine_print = self.finding.fine_print().map(|class| treatment(class).to_owned());
-        let heap = self.finding.may_depend_on_the_heap().then(|| {
+        let heap = may_depend_on_the_heap(&self.finding).then(|| {
             "It looks like a use of freed memory. If the command shows nothing, run it under `valgrind`."
                 .to_owned()
         });
@@ -113,17 +113,15 @@ impl Reduced {
     }
 
     pub(crate) fn original_file(&self) -> String {
-        let mut settings = self.settings.with_passes(&self.original_passes);
-        settings.codegen.clone_from(&self.original_codegen);
-        Header::of(&settings).to_string() + &self.original
+        self.original_job.comments() + &self.original
     }
 
     /// The shell command that shows the bug, beside a `reduced.ll`.
     pub(crate) fn command(&self) -> String {
-        tool_command(
-            &self.settings,
-            &object_flag(&self.settings, &self.triple, self.finding.kind),
-            self.finding.kind,
+        let kind = self.finding.kind();
+        self.job.tool_command(
+            &object_flag(&self.job, &self.triple, kind),
+            kind.is_of_meaning(),
             Path::new(REDUCED),
         )
     }
@@ -134,11 +132,11 @@ impl Reduced {
         let (pattern, reaction) = match &self.refusal {
             Some(Refusal { message, exclusion }) => (exclusion.clone(), Reaction::Refuses(message.clone())),
             None if self.finding.changes_only_a_nan() => return None,
-            None if self.finding.witness.is_some() => (rules()?, Reaction::Miscompiles),
-            None if is_runaway(&self.finding) => (rules()?, Reaction::RunsAway),
+            None if self.finding.witness().is_some() => (rules()?, Reaction::Miscompiles),
+            None if self.finding.is_runaway() => (rules()?, Reaction::RunsAway),
             None => return None,
         };
         let (triple, module) = (self.triple.clone(), crate::markdown::without_target(&self.text));
-        Some(Lesson { triple, codegen: self.codegen.clone()?, pattern, reaction, module })
+        Some(Lesson { triple, codegen: self.job.codegen()?, pattern, reaction, module })
     }
 }

@@ -1,13 +1,12 @@
 //! Crashes that only mean that a target does not have something. They are no findings.
 
 use irmut_ir::{Module, Opcode};
-use irmut_run::message::{gist, is_refusal};
+use irmut_run::{Finding, Symptom};
 
 use crate::change::computing;
 use crate::pattern::{joined, rule, type_words, words};
-use crate::{Finding, Kind};
 
-/// They have no library to fall back on, and do not set out to compile all of the IR.
+/// These targets have no library to fall back on, and do not set out to compile all of the IR.
 const PARTIAL_TARGETS: [&str; 7] = ["amdgcn", "r600", "nvptx", "wasm", "spirv", "bpf", "dxil"];
 
 /// What a legaliser or selector says when it has no rule. Elsewhere these are bugs.
@@ -35,7 +34,8 @@ pub(crate) struct Refusal {
 
 /// The refusal in a crash of code generation. A large module must be reduced before all can be told.
 pub(crate) fn refusal(finding: &Finding, module: &Module) -> Option<Refusal> {
-    let said = finding.detail.lines().nth(1).filter(|_| finding.kind == Kind::Crash)?;
+    let Symptom::Crash(crash) = &finding.symptom else { return None };
+    let said = crash.words.headline();
     let triple = module.triple();
     let is_partial = PARTIAL_TARGETS.iter().any(|target| triple.starts_with(target));
     // An operand that had to stay, such as a splat, does not make the last operation a combination.
@@ -53,7 +53,7 @@ pub(crate) fn refusal(finding: &Finding, module: &Module) -> Option<Refusal> {
     let foreign = types.iter().find(is_foreign).filter(|_| is_partial);
     let is_lacked = foreign.is_some() || telling.len() <= 1 && (is_partial || types.contains("vscale"));
     let says = |list: &[&str]| list.iter().any(|words| said.contains(words));
-    if !(is_refusal(&finding.detail)
+    if !(finding.is_refusal()
         || is_lacked && (says(&NO_RULE) || says(&NO_LIBRARY))
         || is_partial && says(&NO_LIBRARY))
     {
@@ -81,7 +81,7 @@ pub(crate) fn refusal(finding: &Finding, module: &Module) -> Option<Refusal> {
         }
         _ => String::new(),
     };
-    Some(Refusal { message: gist(said), exclusion })
+    Some(Refusal { message: crash.gist(), exclusion })
 }
 
 #[cfg(test)]
@@ -91,7 +91,7 @@ mod tests {
     fn exclusion(triple: &str, said: &str, ty: &str, body: &str) -> Option<String> {
         let text =
             format!("target triple = \"{triple}\"\ndefine {ty} @f({ty} %x) {{ {body}\n ret {ty} %r }}");
-        let finding = Finding::new(Kind::Crash, None, format!("SIGABRT\nLLVM ERROR: {said}"));
+        let finding = Symptom::Crash(irmut_run::Crash::new("SIGABRT", &format!("LLVM ERROR: {said}"))).into();
         refusal(&finding, &Module::parse(text).unwrap()).map(|refusal| refusal.exclusion)
     }
 

@@ -7,7 +7,6 @@ use crate::StoreError;
 use crate::files::sync_folder;
 
 /// The folder's name.
-#[doc(hidden)]
 pub const SET_ASIDE: &str = "set-aside";
 
 /// Gives a file of a campaign a second name, so that the first can go. Returns that name.
@@ -24,7 +23,6 @@ pub(crate) fn keep_aside(campaign_dir: &Path, file: &Path) -> Result<PathBuf, St
 }
 
 /// Moves a damaged file of a campaign out of the way, and returns what to tell the user.
-#[doc(hidden)]
 pub fn set_aside(campaign_dir: &Path, file: &Path, damage: &StoreError) -> Result<String, StoreError> {
     let kept = keep_aside(campaign_dir, file)?;
     fs::remove_file(file).map_err(|error| StoreError::writing(file, error))?;

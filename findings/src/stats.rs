@@ -6,8 +6,8 @@ use std::path::Path;
 use irmut_mutation::Counts;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FORMAT, read_json, to_json};
-use crate::{StoreError, set_aside, write_atomically};
+use crate::files::{FORMAT, read_json};
+use crate::{StoreError, set_aside};
 
 pub(crate) const FILE: &str = "stats.json";
 
@@ -21,7 +21,7 @@ pub struct CampaignStats {
     pub llvm: String,
     /// What it fuzzes.
     pub pipelines: Vec<String>,
-    /// By the clock.
+    /// How long it has run, by the clock.
     pub seconds: f64,
     /// Inputs run.
     pub execs: u64,
@@ -31,7 +31,7 @@ pub struct CampaignStats {
     pub corpus: u64,
     /// Runs that the oracle was asked about.
     pub judged: u64,
-    /// Those of them on which it could not tell.
+    /// Runs on which the oracle could not tell.
     pub inconclusive: u64,
     /// Runs that looked like a finding.
     pub alarms: u64,
@@ -39,9 +39,9 @@ pub struct CampaignStats {
     pub seconds_in_passes: f64,
     /// All of the workers' time.
     pub seconds_running: f64,
-    /// By name.
+    /// Each strategy's counts, by its name.
     pub strategies: BTreeMap<String, Counts>,
-    /// Oldest first.
+    /// The samples, oldest first.
     pub history: Vec<Sample>,
 }
 
@@ -81,7 +81,7 @@ impl Default for CampaignStats {
 }
 
 impl CampaignStats {
-    /// Those in a campaign's folder, or the default if it has none yet.
+    /// Reads a campaign's folder, which may have no figures yet.
     pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
         let path = campaign_dir.join(FILE);
         if path.exists() { read_json(&path) } else { Ok(Self::default()) }
@@ -96,11 +96,5 @@ impl CampaignStats {
             }
             stats => Ok((stats?, None)),
         }
-    }
-
-    /// Replaces those in a campaign's folder, whole or not at all.
-    pub fn save(&self, campaign_dir: &Path) -> Result<(), StoreError> {
-        let path = campaign_dir.join(FILE);
-        write_atomically(&path, to_json(self).as_bytes()).map_err(|error| StoreError::writing(&path, error))
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use irmut_run::facts::{is_experimental, rewrites_regions};
-use irmut_run::{Harness, Settings, Subject};
+use irmut_run::{Harness, Job, RunError, Sandbox, Subject, opening_comment};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +21,8 @@ use crate::record::{FILES, OPTIMIZED, ORIGINAL, PAIR, RECORD, REDUCED, REPORT, T
 use crate::set_aside::{keep_aside, set_aside};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Header, Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, RunError, Signature,
-    StoreError, lit, markdown, run_isolated,
+    Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, Signature, StoreError, lit,
+    markdown,
 };
 
 pub(crate) const FINDINGS: &str = "findings";
@@ -31,11 +31,11 @@ const STAGING: &str = ".finding";
 /// What became of a candidate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Triaged {
-    /// The first of its cause.
+    /// It is the first of its cause.
     New(Record),
-    /// One more of a stored cause.
+    /// It is one more of a stored cause.
     Again(Record),
-    /// The known bug of this name. Nothing was stored.
+    /// It is the known bug of this name. Nothing was stored.
     Known(String),
     /// It showed nothing in a fresh process.
     Unconfirmed,
@@ -110,9 +110,9 @@ impl Store {
             };
             let mut record = Record::new(&reduced, 1);
             record.id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let original =
-                fs::read(folder.join(ORIGINAL)).ok().and_then(|text| Header::parse(&text).ok()?.passes);
-            record.original_passes = original.unwrap_or(record.original_passes);
+            let original = fs::read(folder.join(ORIGINAL)).unwrap_or_default();
+            record.original_passes =
+                opening_comment(&original, "passes:").map_or(record.original_passes, str::to_owned);
             let kept = keep_aside(&self.campaign_dir, &folder.join(RECORD))?;
             self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
             notes
@@ -121,9 +121,9 @@ impl Store {
         Ok(notes)
     }
 
-    /// The processor time after which the passes count as hung, and the memory that they may take.
-    pub fn set_limits(&mut self, timeout: Duration, memory_bytes: u64) {
-        (self.reducer.timeout, self.reducer.memory_bytes) = (timeout, memory_bytes);
+    /// Sets the limits on each run.
+    pub fn set_sandbox(&mut self, sandbox: Sandbox) {
+        self.reducer.sandbox = sandbox;
     }
 
     /// The campaign's seed, which is stored with each finding.
@@ -140,9 +140,7 @@ impl Store {
             let folder = self.findings.join(&record.id);
             let reproducer = Reproducer::stored(&folder, record.clone());
             let novelty = match reproducer.load(subject) {
-                Ok((settings, input)) => {
-                    Novelty::of(record.kind, &settings, &input, baseline, self.reducer.timeout)?
-                }
+                Ok((job, input)) => Novelty::of(record.kind, &job, &input, baseline, self.reducer.sandbox)?,
                 Err(_) => Novelty::Unknown,
             };
             (record.baseline, record.baseline_llvm) = (Some(novelty), llvm.clone());
@@ -153,23 +151,17 @@ impl Store {
     }
 
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
-    /// finding under `settings`. The passes only ever run in child processes.
-    pub fn triage(&mut self, settings: &Settings, input: &[u8]) -> Result<Triaged, StoreError> {
-        Ok(self.triage_and_learn(settings, input, None)?.0)
-    }
-
-    /// As [`Self::triage`], with what the input teaches about a back end. A refusal is unconfirmed.
-    #[doc(hidden)]
-    pub fn triage_and_learn(
+    /// finding under `job`. Also returns what the input teaches about a back end. A refusal is unconfirmed.
+    pub fn triage(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         input: &[u8],
         origin: Option<Origin>,
     ) -> Result<(Triaged, Option<Lesson>), StoreError> {
-        if self.is_old_again(settings, input) {
+        if self.is_old_again(job, input) {
             return Ok((Triaged::Known("a bug of the baseline's".to_owned()), None));
         }
-        let mut reduced = match self.reducer.reduce_even_refusals(settings, input) {
+        let mut reduced = match self.reducer.reduce_even_refusals(job, input) {
             Ok(Some(reduced)) => reduced,
             Ok(None) => return Ok((Triaged::Unconfirmed, None)),
             Err(RunError::Ours(cause) | RunError::Unusable(cause)) => {
@@ -184,7 +176,7 @@ impl Store {
             None => {
                 self.baseline
                     .iter()
-                    .try_for_each(|baseline| reduced.compare_with(baseline, self.reducer.timeout))?;
+                    .try_for_each(|baseline| reduced.compare_with(baseline, self.reducer.sandbox))?;
                 self.add(&mut reduced)?
             }
         };
@@ -193,17 +185,17 @@ impl Store {
 
     /// Whether the baseline fails on an input too, with a symptom of which one example has been reduced
     /// already. Two runs cost far less than a reduction. A back end's alarms still have lessons to give.
-    fn is_old_again(&mut self, settings: &Settings, input: &[u8]) -> bool {
-        let Some(baseline) = self.baseline.as_ref().filter(|_| settings.codegen.is_none()) else {
+    fn is_old_again(&mut self, job: &Job, input: &[u8]) -> bool {
+        let Some(baseline) = self.baseline.as_ref().filter(|_| !job.generates_code()) else {
             return false;
         };
-        let mut there = settings.clone();
-        there.subject = baseline.clone();
-        let symptom = |settings: &Settings| {
-            let verdict = run_isolated(&mut Harness::new(settings).ok()?, input, self.reducer.timeout);
-            verdict.ok()?.into_finding().map(|finding| finding.signature())
+        let there = Job { subject: baseline.clone(), ..job.clone() };
+        let symptom = |job: &Job| {
+            Some(Signature::of(
+                &self.reducer.sandbox.run(&mut Harness::new(job).ok()?, input).ok()?.finding()?,
+            ))
         };
-        let shared = symptom(&there).filter(|old| symptom(settings).as_ref() == Some(old));
+        let shared = symptom(&there).filter(|old| symptom(job).as_ref() == Some(old));
         shared.is_some_and(|symptom| !self.old_symptoms.insert(symptom))
     }
 
@@ -233,8 +225,8 @@ impl Store {
 
     /// Stores a reduced finding, or counts it with the one that has its cause or lies in the same place.
     pub fn add(&mut self, reduced: &mut Reduced) -> Result<Triaged, StoreError> {
-        if self.grouped_on.as_ref() != Some(&reduced.settings.subject) {
-            self.regroup(&reduced.settings.subject)?;
+        if self.grouped_on.as_ref() != Some(&reduced.job.subject) {
+            self.regroup(&reduced.job.subject)?;
         }
         // The user may have removed a folder since.
         self.records.retain(|old| self.findings.join(&old.id).exists());
@@ -247,7 +239,7 @@ impl Store {
         }
         let mut record = Record::new(reduced, 1);
         record.seed = self.seed;
-        position = position.or_else(|| self.records.iter().position(|old| lie_together(old, &record)));
+        position = position.or_else(|| self.records.iter().position(|old| have_one_location(old, &record)));
         let stored = position.map(|position| &self.records[position]);
         // Two causes can have one hash, and the user may have put something there.
         while stored.is_none() && self.findings.join(&record.id).exists() {
@@ -386,7 +378,7 @@ pub(crate) fn read_records(campaign_dir: &Path) -> Result<Vec<(PathBuf, ReadReco
 }
 
 /// Whether two findings with different symptoms come of one piece of code.
-fn lie_together(one: &Record, other: &Record) -> bool {
+fn have_one_location(one: &Record, other: &Record) -> bool {
     let locations = one.location.as_ref().zip(other.location.as_ref());
     // A loop or a tree takes one path through its pass, whichever step then goes wrong.
     let may_differ = !rewrites_regions(&one.cause.place);

@@ -3,13 +3,11 @@
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::{Fault, FinePrint, Miscompile};
 use irmut_run::facts::{rewrites_regions, title_name};
-use irmut_run::message::ASSERTION;
+use irmut_run::{Finding, Symptom, Topic};
 
-use crate::cause::is_runaway;
 use crate::change::{computing, operation};
 use crate::fold::{Fold, pattern};
 use crate::pattern::{is_everyday, words};
-use crate::{Finding, Kind};
 
 const MAX_OPERATIONS: usize = 4;
 
@@ -81,20 +79,17 @@ fn effect(witness: &Miscompile) -> &'static str {
 fn crash(finding: &Finding, subject: &str) -> String {
     let named = finding.backtrace.iter().find(|frame| frame.is_named());
     let within = named.map(|frame| format!(" in {}", frame.function.trim_start_matches("llvm::")));
-    let (within, mut lines) = (within.unwrap_or_default(), finding.detail.lines());
-    let (signal, message) = (lines.next().unwrap_or_default(), lines.next());
-    match message {
-        _ if finding.kind == Kind::Hang => format!("Hang{within} on {subject}"),
-        _ if is_runaway(finding) => format!("Out of memory{within} on {subject}"),
-        Some(message) if message.starts_with(ASSERTION) => message.to_owned(),
-        Some(message) if finding.fails_machine_verifier() => {
-            format!(
-                "The machine verifier rejects the code for {subject}: {}",
-                message.trim_matches(['*', ' '])
-            )
+    let within = within.unwrap_or_default();
+    let Symptom::Crash(crash) = &finding.symptom else { return format!("Hang{within} on {subject}") };
+    let message = crash.words.headline();
+    match crash.words.topic {
+        Topic::OutOfMemory => format!("Out of memory{within} on {subject}"),
+        Topic::Assertion { .. } => message.to_owned(),
+        Topic::BadMachineCode { .. } => {
+            format!("The machine verifier rejects the code for {subject}: {message}")
         }
-        Some(message) => format!("Crash on {subject}: {}", message.trim_start_matches("LLVM ERROR: ")),
-        None => format!("Crash{within} on {subject}: {signal}"),
+        Topic::Silence => format!("Crash{within} on {subject}: {}", crash.signal),
+        _ => format!("Crash on {subject}: {message}"),
     }
 }
 
@@ -109,15 +104,15 @@ pub(crate) fn title(finding: &Finding, place: &str, module: &Module, fold: Optio
         Some(Fold { from, to, .. }) => (from.clone(), format!(" folded to {to}")),
         None => (whole_pattern(module), String::new()),
     };
-    let what = match (&finding.witness, fold.and_then(|fold| fold.culprit.as_ref())) {
+    let what = match (finding.witness(), fold.and_then(|fold| fold.culprit.as_ref())) {
         (Some(witness), Some(culprit)) if witness.fine_print != Some(FinePrint::Denormals) => {
-            format!("{subject} {}", culprit.fate)
+            format!("{subject} {culprit}")
         }
         (Some(witness), _) => format!("{subject}{result} {}{}", effect(witness), odd_types(module)),
-        (None, _) if finding.kind == Kind::InvalidIr => {
+        (None, _) if finding.kind() == irmut_run::Kind::InvalidIr => {
             format!(
                 "{subject}{result} gives invalid IR: {}",
-                finding.detail.lines().next().unwrap_or_default()
+                finding.symptom.to_string().lines().next().unwrap_or_default()
             )
         }
         (None, _) => crash(finding, &(subject + &odd_types(module).replacen(" on ", " of ", 1))),

@@ -40,7 +40,6 @@ pub struct CodegenError {
 
 impl CodegenError {
     /// The complaint of another LLVM than the built-in one.
-    #[doc(hidden)]
     pub fn new(triple: &str, cause: &str) -> Self {
         Self { triple: triple.to_owned(), cause: cause.to_owned() }
     }
@@ -55,10 +54,9 @@ pub enum Code {
     Object,
 }
 
-/// How to generate code.
+/// How to generate code. Stored files have these fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Codegen {
     /// From 0 to 3, as in `llc -O`.
     pub level: u8,
@@ -126,12 +124,6 @@ impl CodeGenerator {
     }
 
     /// Compiles a valid module for its own triple, and leaves it as the back end's IR passes do.
-    pub fn run(&mut self, module: &mut Module) -> Result<(), CodegenError> {
-        self.emit(module, Code::Assembly).map(drop)
-    }
-
-    /// As [`Self::run`], and returns the code.
-    #[doc(hidden)]
     pub fn emit(&mut self, module: &mut Module, form: Code) -> Result<Vec<u8>, CodegenError> {
         module.settle();
         let triple = module.triple();
@@ -176,7 +168,7 @@ mod tests {
                 CodeGenerator::new(&Codegen { global_isel, ..Codegen::default() }, &target).unwrap();
             let text = b"define i8 @f(i8 %x) {\n a: ret i8 %x\n dead: ret i8 0 }";
             let mut module = Module::parse_for(text, Some(&target)).unwrap();
-            generator.run(&mut module).unwrap();
+            generator.emit(&mut module, Code::Assembly).unwrap();
             assert!(!module.to_text().contains("dead"), "{triple}");
         }
     }

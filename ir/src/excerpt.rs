@@ -19,7 +19,6 @@ pub(crate) fn code(text: &[u8]) -> impl Iterator<Item = (usize, u32, u8)> {
 }
 
 /// Names the attribute groups that `text` uses but does not define, which LLVM drops without a word.
-#[doc(hidden)]
 pub fn missing_attribute_groups(text: &[u8]) -> Option<ReadError> {
     if crate::module::is_bitcode(text) {
         return None;

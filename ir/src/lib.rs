@@ -49,7 +49,7 @@ mod words;
 
 pub use attributes::{Attribute, Attributes, Slot};
 pub use builder::Builder;
-pub use codegen::{CodeGenerator, Codegen, CodegenError};
+pub use codegen::{Code, CodeGenerator, Codegen, CodegenError};
 pub use constant::{Extreme, FloatClass};
 pub use excerpt::missing_attribute_groups;
 pub use fatal::{abort_on_fatal_error, fatal_error, note_last_words};
@@ -60,11 +60,15 @@ pub use meaning::{Footprint, Symbol, attribute_keywords, metadata_kinds};
 pub use memory::{AtomicOp, Global, Ordering};
 pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};
-pub use options::{OptionError, set_llvm_option};
-pub use pipeline::{PassEvent, Pipeline, PipelineError, expand_pipeline};
+pub use options::{OptionError, set_llvm_option, switch_options};
+pub use passes::Passes;
+pub use pipeline::{
+    PassEvent, Pipeline, PipelineError, expand_pipeline, pass_of_class, without_fixpoint_check,
+};
+pub use plugin::Plugin;
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader, read_in_this_process, reading_limits};
 pub use seal::is_sealed;
-pub use shrink::{Cut, Retyping, with_instcombine_visits};
+pub use shrink::{Cut, Retyping, limit_instcombine_visits};
 pub use source::SourcePosition;
 pub use target::{
     Target, UnknownTriple, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
@@ -73,16 +77,5 @@ pub use target::{
 pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};
-pub use version::{EMPTY_LANE_MASK_IS_POISON, LLVM_MAJOR, llvm_lacks};
-
-/// What irmut's other crates need of this one. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::codegen::Code;
-    pub use crate::options::switch_options;
-    pub use crate::passes::Passes;
-    pub use crate::pipeline::{expand_with_plugins, pass_of_class, without_fixpoint_check};
-    pub use crate::plugin::Plugin;
-    pub use crate::shrink::limit_instcombine_visits;
-    pub use crate::words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic};
-}
+pub use version::{LLVM_MAJOR, llvm_lacks};
+pub use words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic};

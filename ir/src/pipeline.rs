@@ -21,7 +21,6 @@ pub struct PipelineError {
 
 impl PipelineError {
     /// The complaint of another LLVM than the built-in one.
-    #[doc(hidden)]
     pub fn new(pipeline: &str, cause: String) -> Self {
         Self { pipeline: pipeline.to_owned(), cause }
     }
@@ -68,14 +67,8 @@ unsafe extern "C" fn listen(user: *mut c_void, event: c_int, pass: Bytes) {
 }
 
 impl Pipeline {
-    /// Checks `text` for the target's triple.
-    pub fn new(text: &str, target: &Target) -> Result<Self, PipelineError> {
-        Self::extended(text, target, &[], ["", ""])
-    }
-
-    /// As [`Self::new`], with the plugins' passes too, and as for `-mcpu` and `-mattr`.
-    #[doc(hidden)]
-    pub fn extended(
+    /// Checks `text` for the target's triple. The plugins add passes, and `processor` is `-mcpu` and `-mattr`.
+    pub fn new(
         text: &str,
         target: &Target,
         plugins: &[Plugin],
@@ -158,12 +151,7 @@ impl Drop for Pipeline {
 }
 
 /// Every pass of a pipeline with its options and nesting, as `opt -print-pipeline-passes` has it.
-pub fn expand_pipeline(pipeline: &str, triple: &str) -> Option<String> {
-    expand_with_plugins(pipeline, triple, &[])
-}
-
-/// As [`expand_pipeline`], with the plugins' passes too.
-pub fn expand_with_plugins(pipeline: &str, triple: &str, plugins: &[Plugin]) -> Option<String> {
+pub fn expand_pipeline(pipeline: &str, triple: &str, plugins: &[Plugin]) -> Option<String> {
     crate::target::initialize_targets();
     let (plugins, mut text) = (Plugin::hooks(plugins), Vec::new());
     let none = Bytes::new("");
@@ -215,14 +203,14 @@ mod tests {
 
     #[test]
     fn a_pipeline_is_spelled_out_with_its_nesting() {
-        let expanded = |pipeline| expand_pipeline(pipeline, "x86_64-pc-linux-gnu");
+        let expanded = |pipeline| expand_pipeline(pipeline, "x86_64-pc-linux-gnu", &[]);
         assert!(expanded("default<O2>").unwrap().contains("loop-mssa(licm<allowspeculation>)"));
         assert_eq!(expanded("no-such-pass"), None);
     }
 
     #[test]
     fn a_pipeline_runs_again_and_names_its_passes() {
-        let mut pipeline = Pipeline::new("default<O2>", &Target::host()).unwrap();
+        let mut pipeline = Pipeline::new("default<O2>", &Target::host(), &[], ["", ""]).unwrap();
         for _ in 0..2 {
             let mut module = Module::parse("define i8 @f(i8 %x) { %y = mul i8 %x, 2\n ret i8 %y }").unwrap();
             let mut changers = Vec::new();

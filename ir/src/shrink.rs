@@ -64,7 +64,6 @@ pub enum Retyping {
 
 impl Module {
     /// With the function `name` as `@src`, and its namesake in `after` as `@tgt`.
-    #[doc(hidden)]
     pub fn into_pair(mut self, after: &Module, name: &str) -> Option<Self> {
         self.settle();
         let code = after.to_bitcode();
@@ -120,15 +119,6 @@ impl Value<'_> {
         assert!(!self.ty().is_void(), "{self} cannot have a name");
         llvm!(LLVMSetValueName2(self.edit(), name.as_ptr().cast(), name.len()));
     }
-}
-
-/// Runs `work` with instcombine stopping after `visits` instructions, and returns whether it would
-/// have visited more. `None` if this LLVM cannot stop it. The limit holds for the whole process,
-/// so this is for a [child](crate::isolate).
-pub fn with_instcombine_visits(visits: u32, work: impl FnOnce()) -> Option<bool> {
-    limit_instcombine_visits(visits)?;
-    work();
-    Some(limit_instcombine_visits(u32::MAX)? > visits.into())
 }
 
 /// Has instcombine stop after `visits` instructions from now on, and returns how many it wanted to

@@ -14,9 +14,6 @@ pub const LLVM_MAJOR: u32 = if cfg!(feature = "llvm22") { 22 } else { 19 };
 
 const IS_19: bool = LLVM_MAJOR == 19;
 
-/// Whether `llvm.get.active.lane.mask` gives poison for a trip count of zero.
-pub const EMPTY_LANE_MASK_IS_POISON: bool = IS_19;
-
 /// Whether the LLVM in use is too old for this instruction or intrinsic, written without `llvm.`.
 /// It knows those that irmut builds.
 pub fn llvm_lacks(operation: &str) -> bool {

@@ -200,7 +200,7 @@ fn a_shared_constant_leads_into_no_other_module() {
 
 #[test]
 fn a_watcher_edits_other_modules_but_not_the_one_that_it_watches() {
-    let mut pipeline = Pipeline::new("no-op-module", &Target::host()).unwrap();
+    let mut pipeline = Pipeline::new("no-op-module", &Target::host(), &[], ["", ""]).unwrap();
     for (name, edit) in [TAKING_A_PART, TAKING_A_TYPE_OR_CONSTANT, TAKING_NOTHING].concat() {
         let mut own = module();
         let on_a_copy = |_, _: &str, watched: &Module| {

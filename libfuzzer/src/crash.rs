@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use irmut_findings::Finding;
 use irmut_ir::fatal_error;
 use irmut_process::signal_name;
-use irmut_run::Death;
+use irmut_run::{Crash, Finding, LastWords, Symptom};
 
 const SIGNALS: [c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGALRM];
@@ -97,11 +96,12 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
             return;
         }
         let is_refusal = !in_a_copy(|| {
-            let death = match is_timer {
-                true => Death::hang(Duration::from_secs(since.elapsed().as_secs()), "", Vec::new()),
-                false => Death::crash(signal_name(signal), fatal_error().unwrap_or_default(), Vec::new()),
+            let symptom = match is_timer {
+                true => Symptom::Hang(Duration::from_secs(since.elapsed().as_secs()), LastWords::read("")),
+                false => Symptom::Crash(Crash::new(signal_name(signal), fatal_error().unwrap_or_default())),
             };
-            let finding = Finding::from_death(death, (!run.pass.is_empty()).then(|| run.pass.clone()));
+            let finding =
+                Finding { blame: (!run.pass.is_empty()).then(|| run.pass.as_str().into()), ..symptom.into() };
             let finding = Some(finding).filter(|finding| !finding.is_refusal());
             match &finding {
                 Some(finding) => (handlers.report)(finding, &run.input),

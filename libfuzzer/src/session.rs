@@ -9,10 +9,10 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
-use irmut_findings::{CrashProbe, Finding, Kind, Known, Signature, describe, write_atomically};
+use irmut_findings::{Known, Signature, describe, write_atomically};
 use irmut_ir::{Module, PassEvent, Reader};
 use irmut_mutation::{FuzzMutator, Mutator, Registry, Settings, SettingsError, env_choice, env_setting};
-use irmut_run::{Harness, Probe};
+use irmut_run::{CrashProbe, Finding, Harness, Job, Kind, Probe};
 
 use crate::arguments::Arguments;
 use crate::tool::{Tool, requested};
@@ -28,7 +28,7 @@ const MAX_SKIP_NOTES: u32 = 10;
 /// What a signal handler may read.
 struct Setup {
     arguments: Arguments,
-    harness: irmut_run::Settings,
+    job: Job,
 }
 
 static SETUP: OnceLock<Setup> = OnceLock::new();
@@ -109,18 +109,18 @@ fn deliver(mutant: Option<Vec<u8>>, data: &mut [u8]) -> usize {
 /// Starts afresh, since it may run in the wreck of a crashed pass.
 fn report(finding: &Finding, input: &[u8]) {
     let Some(setup) = SETUP.get() else { return };
-    let Ok(harness) = Harness::new(&setup.harness) else { return };
-    let file = setup.arguments.file_of(input, if finding.kind == Kind::Hang { "timeout" } else { "crash" });
+    let Ok(harness) = Harness::new(&setup.job) else { return };
+    let file = setup.arguments.file_of(input, if finding.kind() == Kind::Hang { "timeout" } else { "crash" });
     eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
-    if !setup.harness.options.is_empty() {
-        eprintln!("irmut: LLVM's options were: {}", setup.harness.options.join(" "));
+    if !setup.job.flags().is_empty() {
+        eprintln!("irmut: LLVM's options were: {}", setup.job.flags().join(" "));
     }
 }
 
 /// libFuzzer stores only what ends the run, so this stores the input that the report names.
 fn keep_suspicion(finding: &Finding, input: &[u8]) {
     let setup = SETUP.wait();
-    let Ok(harness) = Harness::new(&setup.harness) else { return };
+    let Ok(harness) = Harness::new(&setup.job) else { return };
     let file = setup.arguments.file_of(input, "suspicious");
     if !file.exists()
         && let Err(error) = write_atomically(&file, input)
@@ -142,10 +142,10 @@ fn start_coverage(guidance: Guidance, arguments: &Arguments, harness: &Harness) 
     if arguments.is_supervisor() || arguments.files().next().is_some() {
         return Coverage::of_passes(Unavailable::SwitchedOff);
     }
-    let subject = &harness.settings().subject;
+    let subject = &harness.job().subject;
     let coverage = subject.start_coverage(guidance);
-    let codegen = harness.settings().codegen.as_ref();
-    let stage = codegen.map_or_else(|| harness.passes().to_owned(), ToString::to_string);
+    let codegen = harness.job().codegen();
+    let stage = codegen.map_or_else(|| harness.passes().to_owned(), |codegen| codegen.to_string());
     eprintln!("irmut: fuzzing {stage} of {subject} for {}; {coverage}", harness.target().triple());
     coverage
 }
@@ -163,23 +163,22 @@ impl Session {
                 return Err(SettingsError::Environment { variable: "IRMUT_SUSPICIOUS", cause }.into());
             }
         };
-        let harness = irmut_run::Settings::from_env()?;
-        let harness = requested(tool, harness, &arguments.program_name(), &arguments.tool_options())?;
-        registry.exclude(&harness.subject.lacks());
+        let job = requested(tool, Job::from_env()?, &arguments.program_name(), &arguments.tool_options())?;
+        registry.exclude(&job.subject.lacks());
         let mut mutator = Mutator::new(registry)?;
         irmut_ir::abort_on_fatal_error();
-        let setup = SETUP.get_or_init(|| Setup { arguments, harness });
-        let harness = Harness::new(&setup.harness)?;
+        let setup = SETUP.get_or_init(|| Setup { arguments, job });
+        let harness = Harness::new(&setup.job)?;
         let known = std::env::var_os("IRMUT_KNOWN").unwrap_or_default();
         let known = std::env::split_paths(&known).filter(|path| !path.as_os_str().is_empty());
-        let known = Known::load_on(&setup.harness.subject, &known.collect::<Vec<_>>())?;
+        let known = Known::load(&setup.job.subject, &known.collect::<Vec<_>>())?;
         known.notes().iter().for_each(|note| eprintln!("irmut: {note}"));
-        let crash_probe = known.crash_probe(&setup.harness);
+        let crash_probe = known.crash_probe(&setup.job);
         let coverage = start_coverage(guidance, &setup.arguments, &harness);
         let scalable = harness.takes_scalable_vectors();
         mutator.set_scalable_vectors(scalable);
-        mutator.set_any_processor(!setup.harness.names_a_processor());
-        mutator.set_for_back_end(setup.harness.codegen.is_some());
+        mutator.set_any_processor(!setup.job.names_a_processor());
+        mutator.set_for_back_end(setup.job.generates_code());
         let seeds: Result<Vec<_>, _> =
             irmut_corpus::seeds(scalable).map(|seed| Module::parse(seed.text)).collect();
         Ok(Self {
@@ -209,10 +208,10 @@ impl Session {
             crash::install(SETUP.wait().arguments.timeout().map(Duration::from_secs), report);
         }
         crash::begin(input);
-        let clean = self.harness.settings().subject.vet(self.mutator.mutator().reader(), input);
+        let clean = self.harness.job().subject.vet(self.mutator.mutator().reader(), input);
         let clean = clean.map(|vetted| vetted.replacement);
         let vetted = clean.as_ref().ok().and_then(Option::as_deref).unwrap_or(input);
-        let is_known = || names_a_bug(self.known.recognise(&SETUP.wait().harness, vetted));
+        let is_known = || names_a_bug(self.known.recognise(&SETUP.wait().job, vetted));
         let outcome = match &clean {
             Ok(_)
                 if self.crash_probe.as_mut().is_some_and(|crash_probe| crash_probe.dies_of(vetted))
@@ -229,11 +228,11 @@ impl Session {
             counters::show(&features);
             self.mutator.feedback(!features.is_empty());
         }
-        match outcome.map(Finding::from_outcome) {
+        match outcome.map(|outcome| outcome.finding()) {
             Ok(None) => KEEP,
             Ok(Some(_)) if is_known() => SKIP,
-            Ok(Some(finding)) if finding.kind == Kind::Suspicious && self.suspicions.is_some() => {
-                if self.suspicions.as_mut().is_some_and(|printed| printed.insert(finding.signature())) {
+            Ok(Some(finding)) if finding.kind() == Kind::Suspicious && self.suspicions.is_some() => {
+                if self.suspicions.as_mut().is_some_and(|printed| printed.insert(Signature::of(&finding))) {
                     keep_suspicion(&finding, input);
                 }
                 // In the corpus it would only breed more of its kind.

@@ -1,8 +1,7 @@
 //! The executable names and command lines of `llvm-opt-fuzzer` and `llvm-isel-fuzzer`.
 
 use irmut_ir::{Codegen, Target};
-use irmut_run::Settings;
-use irmut_run::ToolFlags;
+use irmut_run::{Job, ToolFlags, Work};
 
 /// The passes that a name such as `llvm-opt-fuzzer--x86_64-licm` can ask for. Each is written at
 /// the level of a function, so that several can follow one another.
@@ -39,67 +38,50 @@ pub enum Tool {
     Codegen,
 }
 
-/// The name overrides `settings`, and `options`, those after `-ignore_remaining_args=1`, override both.
-pub fn requested(
-    tool: Tool,
-    mut settings: Settings,
-    name: &str,
-    options: &[String],
-) -> Result<Settings, String> {
+/// The name overrides `job`, and `options`, those after `-ignore_remaining_args=1`, override both.
+pub fn requested(tool: Tool, job: Job, name: &str, options: &[String]) -> Result<Job, String> {
     let (stem, tokens) = name.split_once("--").unwrap_or((name, ""));
     let generates_code = stem == "llvm-isel-fuzzer" || (tool == Tool::Codegen && stem != "llvm-opt-fuzzer");
-    settings.codegen = generates_code.then(Codegen::default);
-    read_name(&mut settings, tokens).map_err(|cause| format!("in the program's name, {cause}"))?;
-    read_options(&mut settings, options)?;
-    Ok(settings)
+    let job = if generates_code { job.with_codegen(Codegen::default()) } else { job };
+    read_options(read_name(job, tokens).map_err(|cause| format!("in the program's name, {cause}"))?, options)
 }
 
-fn read_name(settings: &mut Settings, tokens: &str) -> Result<(), String> {
+fn read_name(mut job: Job, tokens: &str) -> Result<Job, String> {
     let (mut passes, mut has_level) = (Vec::new(), false);
     for token in tokens.split('-').filter(|token| !token.is_empty()) {
-        match (&mut settings.codegen, token, PASSES.iter().find(|pass| pass.0 == token)) {
-            (None, _, Some(pass)) => passes.push(pass.1),
-            (Some(codegen), "gisel", _) => {
-                codegen.global_isel = true;
-                codegen.level = if has_level { codegen.level } else { 0 };
+        match (&mut job.work, token, PASSES.iter().find(|pass| pass.0 == token)) {
+            (Work::Passes(_), _, Some(pass)) => passes.push(pass.1),
+            (Work::Codegen { level, global_isel }, "gisel", _) => {
+                (*global_isel, *level) = (true, if has_level { *level } else { 0 });
             }
-            (Some(codegen), "O0" | "O1" | "O2" | "O3", _) => {
-                (codegen.level, has_level) = (token.as_bytes()[1] - b'0', true);
+            (Work::Codegen { level, .. }, "O0" | "O1" | "O2" | "O3", _) => {
+                (*level, has_level) = (token.as_bytes()[1] - b'0', true);
             }
-            _ if Target::forced(token).is_ok() => settings.triple = Some(token.to_owned()),
-            (codegen, ..) => {
+            _ if Target::forced(token).is_ok() => job.triple = Some(token.to_owned()),
+            _ => {
                 let passes = PASSES.map(|pass| pass.0).join(" ");
-                let known = if codegen.is_some() { "O0 O1 O2 O3 gisel" } else { &passes };
+                let known = if job.generates_code() { "O0 O1 O2 O3 gisel" } else { &passes };
                 return Err(format!("{token:?} is neither an architecture of this LLVM nor one of: {known}"));
             }
         }
     }
-    if !passes.is_empty() {
-        settings.passes = passes.join(",");
-    }
-    Ok(())
+    Ok(if passes.is_empty() { job } else { job.with_passes(&passes.join(",")) })
 }
 
-fn read_options(settings: &mut Settings, options: &[String]) -> Result<(), String> {
+fn read_options(mut job: Job, options: &[String]) -> Result<Job, String> {
     let flags = ToolFlags::parse(options.iter().map(String::as_str)).map_err(|cause| {
         format!("{cause}; what is for libFuzzer must come before -ignore_remaining_args=1")
     })?;
-    match (&mut settings.codegen, flags.codegen_flag()) {
-        (Some(_), _) if flags.passes.is_some() => {
-            return Err("-passes is for ir_mutate: this target generates code".to_owned());
-        }
-        (Some(codegen), _) => flags.apply_to(codegen),
-        (None, Some(flag)) => return Err(format!("{flag} is for ir_codegen: this target runs passes")),
-        (None, None) => flags.passes.iter().for_each(|passes| settings.passes.clone_from(passes)),
+    if job.generates_code() && flags.passes.is_some() {
+        return Err("-passes is for ir_mutate: this target generates code".to_owned());
+    }
+    if let Some(flag) = flags.codegen_flag().filter(|_| !job.generates_code()) {
+        return Err(format!("{flag} is for ir_codegen: this target runs passes"));
     }
     for plugin in &flags.plugins {
-        settings.subject =
-            settings.subject.clone().with_plugin(plugin.as_ref()).map_err(|error| error.to_string())?;
+        job.subject = job.subject.with_plugin(plugin.as_ref()).map_err(|error| error.to_string())?;
     }
-    settings.triple = flags.mtriple.clone().or(settings.triple.take());
-    let processor = if settings.codegen.is_none() { flags.processor_options() } else { Vec::new() };
-    settings.options = [flags.options, processor].concat();
-    Ok(())
+    Ok(flags.applied_to(job))
 }
 
 #[cfg(test)]
@@ -111,13 +93,12 @@ mod tests {
     /// The triple, what runs, and LLVM's own options.
     fn understood(tool: Tool, command: &str) -> Result<String, String> {
         let words: Vec<_> = command.split(' ').map(str::to_owned).collect();
-        let mut settings = requested(tool, Settings::default(), &words[0], &words[1..])?;
-        // They would hold for the other tests in this process too.
-        let llvm_options = std::mem::take(&mut settings.options);
-        Harness::new(&settings).map_err(|error| error.to_string())?;
-        let stage = settings.codegen.map_or(settings.passes, |codegen| codegen.llc_flags().join(" "));
-        let stage = stage.replace(" -verify-machineinstrs", "").replace(" -global-isel-abort=0", "");
-        Ok([vec![settings.triple.unwrap_or("host".into()), stage], llvm_options].concat().join(" "))
+        let job = requested(tool, Job::default(), &words[0], &words[1..])?;
+        // The options would hold for the other tests in this process too.
+        Harness::new(&Job { options: Vec::new(), ..job.clone() }).map_err(|error| error.to_string())?;
+        let work = job.codegen().map_or(job.passes().to_owned(), |codegen| codegen.llc_flags().join(" "));
+        let work = work.replace(" -verify-machineinstrs", "").replace(" -global-isel-abort=0", "");
+        Ok([vec![job.triple.clone().unwrap_or("host".into()), work], job.flags()].concat().join(" "))
     }
 
     #[test]

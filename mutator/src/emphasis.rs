@@ -14,7 +14,6 @@ pub struct Emphasis {
 impl Emphasis {
     /// The same, whichever strategies have [reached new code](Mutator::feedback). Those that only
     /// change a flag or an attribute seldom do.
-    #[doc(hidden)]
     pub fn ignoring_luck(self) -> Self {
         Self { ignores_luck: true, ..self }
     }
@@ -27,7 +26,6 @@ impl Emphasis {
 
 impl Mutator {
     /// These factors for the strategies of these names, and 1 for the rest. A name that it lacks is passed over.
-    #[doc(hidden)]
     pub fn emphasis(&self, factors: &[(&str, u32)]) -> Emphasis {
         let factor =
             |name| factors.iter().find(|factor| factor.0 == name).map_or(1, |factor| factor.1.into());
@@ -36,7 +34,6 @@ impl Mutator {
     }
 
     /// It holds for the choice of later steps, and not for repeating earlier ones.
-    #[doc(hidden)]
     pub fn set_emphasis(&mut self, emphasis: &Emphasis) {
         self.emphasis = emphasis.clone();
     }

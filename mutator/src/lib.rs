@@ -25,7 +25,6 @@ mod strategy;
 mod templates;
 mod types;
 
-#[doc(hidden)]
 pub use emphasis::Emphasis;
 pub use exclusions::Exclusions;
 pub use fuzzing::FuzzMutator;

@@ -48,7 +48,8 @@ fn measure(name: &str, pairs: &[&(&str, Module, Module)]) {
 }
 
 fn main() {
-    let mut pipeline = Pipeline::new("instcombine", &Target::host()).expect("a pass of every LLVM");
+    let mut pipeline =
+        Pipeline::new("instcombine", &Target::host(), &[], ["", ""]).expect("a pass of every LLVM");
     let mut pairs = Vec::new();
     for seed in irmut_corpus::SEEDS {
         let [source, mut target] = [(); 2].map(|()| Module::parse(seed.text).expect("the seeds are valid"));

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use irmut_ir::Module;
 
 use crate::inputs::Palette;
-use crate::lower::{self, Lowered};
+use crate::lower::Lowered;
 use crate::machine::Subject;
 use crate::precision::Suspicion;
 use crate::program::{Function, Program};
@@ -112,8 +112,7 @@ fn judge_pair(
         let [source, target] =
             sides.map(|(program, function)| Subject::new(program, function, &palette).under(settings));
         let show = |witness: &search::Witness| {
-            let mut miscompile =
-                show::miscompile(&source, witness, &|site| lower::text_of(target_module, site));
+            let mut miscompile = show::miscompile(&source, witness, Some(target_module));
             if source_program.uses_vscale || target_program.uses_vscale {
                 miscompile.surroundings.push(format!("vscale = {vscale}"));
             }

@@ -7,7 +7,7 @@ use irmut_vprec::Session;
 
 use crate::choice::{Chooser, Policy};
 use crate::inputs::{Input, Palette};
-use crate::lower::{self, Lowered};
+use crate::lower::Lowered;
 use crate::machine::{Machine, Stop, Subject};
 use crate::program::Program;
 use crate::show::{self, Printer};
@@ -163,7 +163,7 @@ impl<'m> Interpreter<'m> {
         }
         let function = &subject.program.functions[subject.function];
         let printer = Printer { palette: subject.palette, input };
-        let text_of = |site: Origin| lower::text_of(self.module, site);
+        let text_of = |site: Origin| Some(show::origin(site, Some(self.module))?.1);
         let (ending, site) = match &run.end {
             Ok(lanes) => (
                 Ending::Returned(printer.result(&function.result, lanes)),
@@ -185,7 +185,7 @@ impl<'m> Interpreter<'m> {
         Ok(Execution {
             arguments: arguments.join(", "),
             ending,
-            origin: site.and_then(|site| show::origin(site, &text_of)),
+            origin: site.and_then(text_of),
             effects: run.notes.events.iter().map(|event| printer.event(event)).collect(),
             memory: changed.map(|(index, (object, _))| printer.object(index, object)).collect(),
             argument_bits: bits_of(&input.arguments),

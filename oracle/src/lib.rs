@@ -51,4 +51,4 @@ pub use check::{Baseline, check, check_function_pair, check_functions};
 pub use interpreter::{Ending, Execution, Interpreter, RunError};
 pub use precision::{Evidence, Suspicion};
 pub use severity::{FinePrint, Severity};
-pub use verdict::{Fault, FunctionReport, Miscompile, Reason, Report, Settings, Tally, Verdict};
+pub use verdict::{Fault, FunctionReport, Miscompile, OriginKind, Reason, Report, Settings, Tally, Verdict};

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use irmut_ir::{Module, Opcode};
+
+use crate::OriginKind;
 use crate::bits::Bits;
 use crate::compute::format::{Class, Format};
 use crate::compute::{arithmetic, integer};
@@ -227,14 +230,22 @@ fn shortest(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(f64::NAN)
 }
 
-/// Names a site; `instruction` gives the text of a real one.
-pub(crate) fn origin(site: Origin, instruction: &dyn Fn(Origin) -> Option<String>) -> Option<String> {
-    match site {
-        Origin::INPUT => Some("poison in the input".into()),
-        Origin::CONSTANT => Some("a poison constant".into()),
-        Origin::PARAMETER => Some("an attribute of a parameter".into()),
-        _ => instruction(site),
-    }
+/// What a site of `module` is, and its name or its text.
+pub(crate) fn origin(site: Origin, module: Option<&Module>) -> Option<(OriginKind, String)> {
+    Some(match site {
+        Origin::INPUT => (OriginKind::Input, "poison in the input".into()),
+        Origin::CONSTANT => (OriginKind::Constant, "a poison constant".into()),
+        Origin::PARAMETER => (OriginKind::Parameter, "an attribute of a parameter".into()),
+        _ => {
+            let instruction = module?.instructions().nth(site.0 as usize)?;
+            let kind = match (instruction.intrinsic(), instruction.opcode()) {
+                (Some(name), _) => OriginKind::Intrinsic(name.trim_start_matches("llvm.").into()),
+                (None, Opcode::Call) => OriginKind::Call,
+                (None, opcode) => OriginKind::Instruction(opcode.name().into()),
+            };
+            (kind, instruction.to_string())
+        }
+    })
 }
 
 pub(crate) fn fault(flaw: &Flaw) -> Fault {
@@ -254,11 +265,7 @@ pub(crate) fn fault(flaw: &Flaw) -> Fault {
     }
 }
 
-pub(crate) fn miscompile(
-    subject: &Subject,
-    witness: &Witness,
-    instruction: &dyn Fn(Origin) -> Option<String>,
-) -> Miscompile {
+pub(crate) fn miscompile(subject: &Subject, witness: &Witness, target_module: Option<&Module>) -> Miscompile {
     let Witness { input, difference, .. } = witness;
     let function = &subject.program.functions[subject.function];
     let printer = Printer { palette: subject.palette, input };
@@ -303,6 +310,7 @@ pub(crate) fn miscompile(
     surroundings.extend(printer.callees(witness));
     let fault = fault(&difference.flaw);
     let has_origin = fault == Fault::Poison || difference.site != Origin::INPUT;
+    let (origin_kind, origin) = origin(difference.site, target_module).filter(|_| has_origin).unzip();
     let (severity, fine_print) = witness.rank();
     Miscompile {
         severity: Some(severity),
@@ -314,6 +322,7 @@ pub(crate) fn miscompile(
         place,
         source,
         target,
-        origin: origin(difference.site, instruction).filter(|_| has_origin),
+        origin,
+        origin_kind,
     }
 }

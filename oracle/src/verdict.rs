@@ -58,14 +58,14 @@ pub struct Report {
 }
 
 impl From<Reason> for Report {
-    /// That of a check which could not start.
+    /// The report of a check that could not start.
     fn from(reason: Reason) -> Self {
         Self { verdict: Verdict::Inconclusive(reason), inputs: Tally::default() }
     }
 }
 
 /// The outcome for one function.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FunctionReport {
     /// Its name in the source, without `@`.
@@ -78,6 +78,13 @@ pub struct FunctionReport {
     pub blocks: u32,
     /// How many of them ran on an input that was compared to the end.
     pub blocks_compared: u32,
+}
+
+impl FunctionReport {
+    /// The report on a function whose blocks are not known, such as one in machine code.
+    pub fn without_blocks(name: &str, Report { verdict, inputs }: Report) -> Self {
+        Self { name: name.to_owned(), verdict, inputs, blocks: 0, blocks_compared: 0 }
+    }
 }
 
 impl FromIterator<FunctionReport> for Report {
@@ -97,7 +104,7 @@ impl FromIterator<FunctionReport> for Report {
 }
 
 /// Whether the target refines the source.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Verdict {
     /// No input showed a difference, and each block that a defined input entered was compared.
@@ -124,7 +131,7 @@ impl Verdict {
 }
 
 /// Counts of inputs.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// Both sides ran, and the target refined the source.
@@ -136,7 +143,7 @@ pub struct Tally {
 }
 
 /// Why nothing could be told.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Reason {
     /// A run took too many steps.
@@ -161,6 +168,8 @@ pub enum Reason {
     Failed,
     /// The module did not get to the LLVM under test, or its result did not get back, for this cause.
     NotCarried(Arc<str>),
+    /// The process in which the oracle ran was stopped for taking too long.
+    Time,
 }
 
 impl Reason {
@@ -186,6 +195,7 @@ impl Reason {
             Self::NothingToCompare => "nothing-to-compare",
             Self::Failed => "failed",
             Self::NotCarried(_) => "not-carried",
+            Self::Time => "time",
         }
     }
 }
@@ -204,6 +214,7 @@ impl fmt::Display for Reason {
             Self::NothingToCompare => "the sides share no externally visible function of one type",
             Self::Failed => "the oracle failed, which is a bug in irmut",
             Self::NotCarried(cause) => cause,
+            Self::Time => "the oracle ran out of time",
         })
     }
 }
@@ -231,6 +242,15 @@ pub enum Fault {
 }
 
 impl Fault {
+    /// How much a fault of this sort matters, where nothing more is known of it.
+    pub fn usual_severity(self) -> Severity {
+        match self {
+            Self::Value | Self::Effect => Severity::WrongValue,
+            Self::Poison | Self::Undefined => Severity::Poison,
+            Self::NanBits | Self::ZeroSign | Self::Undef => Severity::FinePrint,
+        }
+    }
+
     /// A short name that does not change between versions.
     pub fn name(self) -> &'static str {
         match self {
@@ -241,6 +261,37 @@ impl Fault {
             Self::Poison => "poison",
             Self::Undefined => "undefined-behaviour",
             Self::Effect => "effect",
+        }
+    }
+}
+
+/// What poison or undefined behaviour began at.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum OriginKind {
+    /// Poison in the input.
+    Input,
+    /// A poison constant.
+    Constant,
+    /// An attribute of a parameter.
+    Parameter,
+    /// A call of a function that is no intrinsic.
+    Call,
+    /// A call of this intrinsic, which is named without `llvm.` and its types.
+    Intrinsic(String),
+    /// Any other instruction, with this opcode.
+    Instruction(String),
+}
+
+impl OriginKind {
+    /// One word: the opcode or the intrinsic, if there is one.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Input => "input",
+            Self::Constant => "constant",
+            Self::Parameter => "parameter",
+            Self::Call => "call",
+            Self::Intrinsic(name) | Self::Instruction(name) => name,
         }
     }
 }
@@ -265,6 +316,9 @@ pub struct Miscompile {
     pub target: String,
     /// Where in the target the poison or undefined behaviour began.
     pub origin: Option<String>,
+    /// What kind of thing the origin is.
+    #[serde(default)]
+    pub origin_kind: Option<OriginKind>,
     /// The corner of the LangRef that it needs, if any.
     #[serde(default)]
     pub fine_print: Option<FinePrint>,
@@ -283,11 +337,7 @@ impl fmt::Display for Miscompile {
 impl Miscompile {
     /// How much it matters.
     pub fn severity(&self) -> Severity {
-        self.severity.unwrap_or(match self.fault {
-            Fault::Value | Fault::Effect => Severity::WrongValue,
-            Fault::Poison | Fault::Undefined => Severity::Poison,
-            Fault::NanBits | Fault::ZeroSign | Fault::Undef => Severity::FinePrint,
-        })
+        self.severity.unwrap_or(self.fault.usual_severity())
     }
 
     pub(crate) fn mark_as(&mut self, fine_print: FinePrint) {

@@ -50,7 +50,7 @@ double @ceil(double %y)
 
 #[test]
 fn folded_calls_keep_their_meaning() {
-    let mut pipeline = Pipeline::new("instcombine", &Target::host()).unwrap();
+    let mut pipeline = Pipeline::new("instcombine", &Target::host(), &[], ["", ""]).unwrap();
     for call in CALLS.trim().lines() {
         let ((head, arguments), result) = (call.split_once('(').unwrap(), call.split(' ').next().unwrap());
         let types: Vec<_> =

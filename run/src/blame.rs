@@ -1,56 +1,109 @@
 //! Finding the first pass that did the damage, and the module as that pass got it. Looking after
 //! each pass is too slow for every input, so it takes a run of its own.
-//!
-//! Each method hands its result to `found` at once, since a later pass may end the process.
 
 use irmut_ir::{Module, PassEvent};
+use irmut_oracle::{Baseline, FunctionReport, Verdict};
+use serde::{Deserialize, Serialize};
 
-use crate::stage::Step;
-use crate::{Stage, Unusable};
+use crate::stage::PassStep;
+use crate::{Finding, Harness, Outcome, Probe, Stage, Symptom, Unusable};
 
-/// In a module of up to this many instructions, no pass is believed when it says that it changed nothing.
+/// In a module of up to this many instructions, no pass is believed when it says that it changed
+/// nothing. In a larger one, a function is only checked again when its own text has changed.
 const SMALL_MODULE: usize = 500;
 
+/// A miscompile that took a lucky input to find must not slip past the pass that made it, yet a
+/// full search after each pass would take minutes. So the search is a few times as long as was needed.
+const INPUTS_PER_TRIED: usize = 4;
+const LEAST_INPUTS: usize = 256;
+
 /// A pass at fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Blame {
     /// Its name in a pipeline.
     pub pass: String,
-    /// How many passes had started before it.
-    pub position: usize,
+    /// How many passes had started before it, where known.
+    pub position: Option<usize>,
+    /// The miscompiled function as the pass got it, and as the pass left it.
+    pub change: Option<(String, String)>,
 }
 
-impl Stage {
-    /// Finds the first pass whose result fails the verifier, and the verifier's complaint.
-    pub fn blame_invalid(
+impl From<&str> for Blame {
+    fn from(pass: &str) -> Self {
+        Self { pass: pass.to_owned(), position: None, change: None }
+    }
+}
+
+impl Harness {
+    /// Names the pass at fault in each finding of an outcome of `input`.
+    pub(crate) fn blame(
+        &mut self,
+        input: &[u8],
+        outcome: &mut Outcome,
+        probe: &mut dyn Probe,
+    ) -> Result<(), Unusable> {
+        match outcome {
+            Outcome::Failed(invalid) => {
+                self.stage.blame_invalid(self.load(input)?, |first| *invalid = first)?
+            }
+            Outcome::Judged(functions) => {
+                let count = functions.len();
+                for function in functions.iter_mut().filter(|function| function.finding().is_some()) {
+                    function.blame = self.blame_miscompile(self.load(input)?, &function.report)?;
+                    probe.judged(count, count);
+                }
+            }
+            Outcome::Unjudged | Outcome::Undecided(_) => {}
+        }
+        Ok(())
+    }
+
+    fn blame_miscompile(
         &mut self,
         module: Module,
-        found: impl FnOnce(Blame, String),
-    ) -> Result<(), Unusable> {
+        FunctionReport { name, verdict, inputs, .. }: &FunctionReport,
+    ) -> Result<Option<Blame>, Unusable> {
+        let mut settings = self.oracle_settings();
+        settings.enough = irmut_oracle::Severity::FinePrint;
+        let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
+        settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
+        let text = |module: &Module| module.function(name).map(|it| it.to_string()).unwrap_or_default();
+        let (source, mut before, mut found) = (Baseline::new(&module), text(&module), None);
+        let is_small = module.instructions().nth(SMALL_MODULE).is_none();
+        let mut fingerprint = is_small.then(|| module.fingerprint());
+        let damage = |event, result: Result<&Module, &str>| {
+            let module = result.ok()?;
+            // Some passes, such as loop-idiom, change a function and say that they did not.
+            let now = is_small.then(|| module.fingerprint());
+            let differs = std::mem::replace(&mut fingerprint, now) != now;
+            let after = (event == PassEvent::Changed || differs).then(|| text(module))?;
+            let is_broken = (is_small || after != before)
+                && module.verify().is_ok()
+                && match source.check_function(module, name, &settings) {
+                    Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
+                    other => matches!(other, Verdict::Miscompile(_)),
+                };
+            let before = std::mem::replace(&mut before, after.clone());
+            is_broken.then_some((before, after))
+        };
+        self.stage.first_with(module, damage, |blame, change| {
+            found = Some(Blame { change: Some(change), ..blame });
+        })?;
+        Ok(found)
+    }
+}
+
+/// These methods hand their result to `found` at once, since a later pass may end the process.
+impl Stage {
+    /// Finds the first pass whose result fails the verifier.
+    pub fn blame_invalid(&mut self, module: Module, found: impl FnOnce(Finding)) -> Result<(), Unusable> {
         let complaint = |_, result: Result<&Module, &str>| match result {
             Ok(module) => module.verify().err(),
             Err(complaint) => Some(complaint.to_owned()),
         };
-        self.first_with(module, complaint, found)
-    }
-
-    /// Finds the first pass in whose result `damage` sees something. That result may be invalid.
-    pub fn blame<D>(
-        &mut self,
-        module: Module,
-        mut damage: impl FnMut(&Module) -> Option<D>,
-        found: impl FnOnce(Blame, D),
-    ) -> Result<(), Unusable> {
-        let mut fingerprint = is_small(&module).then(|| module.fingerprint());
-        let damage = |event, result: Result<&Module, &str>| {
-            let module = result.ok()?;
-            // Some passes, such as loop-idiom, change a function and say that they did not.
-            let now = fingerprint.map(|_| module.fingerprint());
-            let differs = std::mem::replace(&mut fingerprint, now) != now;
-            (event == PassEvent::Changed || differs).then(|| damage(module))?
-        };
-        self.first_with(module, damage, found)
+        self.first_with(module, complaint, |blame, complaint| {
+            found(Finding { blame: Some(blame), ..Symptom::InvalidIr(complaint).into() })
+        })
     }
 
     /// Finds the module as the pass at a [position](Blame::position) gets it.
@@ -60,13 +113,14 @@ impl Stage {
         position: usize,
         mut found: impl FnMut(&Module),
     ) -> Result<(), Unusable> {
-        self.engine.trace(&self.settings, module, &mut |step| {
+        self.engine.trace(&self.job, module, &mut |step| {
             if (step.event, step.position) == (PassEvent::Starting, position) {
                 (step.module)(&mut |module| module.into_iter().for_each(&mut found));
             }
         })
     }
 
+    /// Finds the first pass in whose result `damage` sees something. That result may be invalid.
     fn first_with<D>(
         &mut self,
         module: Module,
@@ -74,20 +128,16 @@ impl Stage {
         found: impl FnOnce(Blame, D),
     ) -> Result<(), Unusable> {
         let mut found = Some(found);
-        self.engine.trace(&self.settings, module, &mut |Step { event, pass, position, module }| {
+        self.engine.trace(&self.job, module, &mut |PassStep { event, pass, position, module }| {
             if event != PassEvent::Starting && found.is_some() {
                 module(&mut |result| {
                     if let Some(damage) = damage(event, result)
                         && let Some(found) = found.take()
                     {
-                        found(Blame { pass: pass.to_owned(), position }, damage);
+                        found(Blame { position: Some(position), ..pass.into() }, damage);
                     }
                 });
             }
         })
     }
-}
-
-fn is_small(module: &Module) -> bool {
-    module.instructions().nth(SMALL_MODULE).is_none()
 }

@@ -1,11 +1,11 @@
 //! Running the LLVM that irmut is linked with, in this process.
 
-use irmut_ir::internal::{Code, limit_instcombine_visits, switch_options};
+use irmut_ir::{Code, limit_instcombine_visits, switch_options};
 use irmut_ir::{CodeGenerator, CodegenError, Module, PassEvent, Pipeline, PipelineError, Target};
 use irmut_oracle::Baseline;
 
-use crate::stage::{Engine, Step};
-use crate::{CODEGEN, Optimized, Output, Probe, Settings, SetupError, Unusable};
+use crate::stage::{Engine, PassStep};
+use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
 pub(crate) enum BuiltIn {
     Passes(Pipeline),
@@ -13,23 +13,22 @@ pub(crate) enum BuiltIn {
 }
 
 impl BuiltIn {
-    pub fn new(settings: &Settings, target: &Target) -> Result<Self, SetupError> {
+    pub fn new(job: &Job, target: &Target) -> Result<Self, SetupError> {
         irmut_ir::abort_on_fatal_error();
-        switch_options(&settings.llvm_options())?;
-        let processor = settings.processor();
-        Ok(match &settings.codegen {
-            Some(codegen) => Self::Codegen(CodeGenerator::new(codegen, target)?),
-            None => Self::Passes(Pipeline::extended(
-                &settings.passes,
+        switch_options(&job.llvm_options())?;
+        Ok(match job.codegen() {
+            Some(codegen) => Self::Codegen(CodeGenerator::new(&codegen, target)?),
+            None => Self::Passes(Pipeline::new(
+                job.passes(),
                 target,
-                &settings.subject.hooks(),
-                [&processor.cpu, &processor.features],
+                &job.subject.hooks(),
+                [&job.cpu, &job.features],
             )?),
         })
     }
 
-    fn pipeline(&mut self, settings: &Settings) -> Result<&mut Pipeline, Unusable> {
-        switch_options(&settings.llvm_options())?;
+    fn pipeline(&mut self, job: &Job) -> Result<&mut Pipeline, Unusable> {
+        switch_options(&job.llvm_options())?;
         match self {
             Self::Passes(pipeline) => Ok(pipeline),
             Self::Codegen(_) => Err(PipelineError::new(CODEGEN, "a back end leaves no IR".to_owned()).into()),
@@ -45,16 +44,10 @@ impl Engine for BuiltIn {
         }
     }
 
-    fn run(
-        &mut self,
-        settings: &Settings,
-        mut module: Module,
-        probe: &mut dyn Probe,
-    ) -> Result<Output, Unusable> {
-        let pipeline = self.pipeline(settings)?;
-        let source =
-            settings.oracle.is_some().then(|| (Box::new(Baseline::new(&module)), module.fingerprint()));
-        let mut is_changed = settings.judges_unchanged;
+    fn run(&mut self, job: &Job, mut module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+        let pipeline = self.pipeline(job)?;
+        let source = job.oracle.is_some().then(|| (Box::new(Baseline::new(&module)), module.fingerprint()));
+        let mut is_changed = job.judges_all;
         probe.begin();
         let ran = pipeline.run(&mut module, |event, pass, _| {
             is_changed |= event == PassEvent::Changed;
@@ -72,19 +65,19 @@ impl Engine for BuiltIn {
         })
     }
 
-    fn optimize(&mut self, settings: &Settings, mut module: Module) -> Result<Optimized, Unusable> {
-        self.pipeline(settings)?.run(&mut module, |_, _, _| ())?;
+    fn optimize(&mut self, job: &Job, mut module: Module) -> Result<Optimized, Unusable> {
+        self.pipeline(job)?.run(&mut module, |_, _, _| ())?;
         Ok(Optimized { text: module.to_text(), module: Some(module) })
     }
 
     fn emit(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         mut module: Module,
         form: Code,
         probe: &mut dyn Probe,
     ) -> Result<Vec<u8>, Unusable> {
-        switch_options(&settings.llvm_options())?;
+        switch_options(&job.llvm_options())?;
         let Self::Codegen(generator) = self else {
             return Err(CodegenError::new(&module.triple(), "a pipeline of passes makes none").into());
         };
@@ -97,13 +90,13 @@ impl Engine for BuiltIn {
 
     fn trace(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         mut module: Module,
-        visit: &mut dyn FnMut(Step<'_>),
+        visit: &mut dyn FnMut(PassStep<'_>),
     ) -> Result<(), Unusable> {
         // A pass may run others, so those that have started and not ended are a stack.
         let (mut started, mut running) = (0, Vec::new());
-        self.pipeline(settings)?.run(&mut module, |event, pass, module| {
+        self.pipeline(job)?.run(&mut module, |event, pass, module| {
             let position = if event == PassEvent::Starting {
                 running.push(started);
                 started += 1;
@@ -111,7 +104,7 @@ impl Engine for BuiltIn {
             } else {
                 running.pop().unwrap_or_default()
             };
-            visit(Step { event, pass, position, module: &|look| look(Ok(module)) });
+            visit(PassStep { event, pass, position, module: &|look| look(Ok(module)) });
         })?;
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use irmut_ir::Module;
-use irmut_ir::internal::{has_attribute, has_intrinsic};
+use irmut_ir::{has_attribute, has_intrinsic};
 
 use crate::outside::Outside;
 use crate::respell::{Dialect, Question};

@@ -1,10 +1,9 @@
 //! The flags of `opt` and `llc`, wherever they are written: in a file's comment, or after libFuzzer's own.
 
-use irmut_ir::Codegen;
+use crate::{Job, Work};
 
 /// What a list of flags says. Each part is `None` or empty if it says nothing of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each has the name of its flag")]
 pub struct ToolFlags {
     pub mtriple: Option<String>,
@@ -21,7 +20,7 @@ pub struct ToolFlags {
 }
 
 impl ToolFlags {
-    /// The error names the word that is wrong.
+    /// Reads the flags. The error names the word that is wrong.
     pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
         let (mut flags, mut words) = (Self::default(), words.into_iter());
         while let Some(word) = words.next() {
@@ -64,19 +63,18 @@ impl ToolFlags {
         self.level.map(|_| "-O").or(self.global_isel.map(|_| "-global-isel"))
     }
 
-    /// `-mcpu` and `-mattr`, as they stand among the [options](crate::Settings::options) of passes.
-    pub fn processor_options(&self) -> Vec<String> {
-        let features = (!self.mattr.is_empty()).then(|| format!("-mattr={}", self.mattr.join(",")));
-        self.mcpu.iter().map(|cpu| format!("-mcpu={cpu}")).chain(features).collect()
-    }
-
-    /// Overrides what these flags say of code generation.
-    pub fn apply_to(&self, codegen: &mut Codegen) {
-        codegen.level = self.level.unwrap_or(codegen.level);
-        codegen.global_isel = self.global_isel.unwrap_or(codegen.global_isel);
-        self.mcpu.iter().for_each(|cpu| codegen.cpu.clone_from(cpu));
-        if !self.mattr.is_empty() {
-            codegen.features = self.mattr.join(",");
+    /// A job with all that these flags say but for the plugins. The job decides between passes and a back end.
+    pub fn applied_to(&self, mut job: Job) -> Job {
+        match &mut job.work {
+            Work::Passes(passes) => self.passes.iter().for_each(|given| passes.clone_from(given)),
+            Work::Codegen { level, global_isel } => {
+                (*level, *global_isel) =
+                    (self.level.unwrap_or(*level), self.global_isel.unwrap_or(*global_isel));
+            }
         }
+        job.triple = self.mtriple.clone().or(job.triple);
+        job.cpu = self.mcpu.clone().unwrap_or(job.cpu);
+        job.with_flags(self.mattr.iter().map(|features| format!("-mattr={features}")))
+            .with_flags(&self.options)
     }
 }

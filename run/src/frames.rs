@@ -23,9 +23,8 @@ const MESSENGERS: [&str; 7] = [
 const RECURSION_REPEATS: usize = 8;
 const KEPT_FRAMES: usize = 40;
 
-/// A call in LLVM.
+/// A call in LLVM. Stored files have these fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Frame {
     /// The function without its parameters. One that the library does not name is `LIBRARY+0xSTART`.
     pub function: String,
@@ -42,7 +41,7 @@ impl Frame {
         !self.function.contains("+0x")
     }
 
-    /// `None` outside LLVM's code.
+    /// The frame of a return address; `None` outside LLVM's code.
     fn at(code: &[&Image], address: usize) -> Option<Self> {
         // A return address may lie just past the end of a function that ends in a call.
         let call = address.checked_sub(1)?;
@@ -50,7 +49,7 @@ impl Frame {
         Some(Self::within(image, (call - image.base) as u64))
     }
 
-    /// That of the code which has a byte at `offset`. Its address is that of the next byte.
+    /// The frame of the code that has a byte at `offset`. Its address is that of the next byte.
     pub(crate) fn within(image: &Image, offset: u64) -> Self {
         let library = image.path.file_name().unwrap_or_default().display();
         let unnamed = || format!("{library}+{:#x}", image.function_start(offset).unwrap_or(offset + 1));

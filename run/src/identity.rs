@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
-use irmut_ir::internal::{Plugin, expand_with_plugins, switch_options};
 use irmut_ir::{LLVM_MAJOR, Module};
+use irmut_ir::{Plugin, expand_pipeline, switch_options};
 use irmut_mutation::Exclusions;
 use irmut_process::backtrace;
 
@@ -16,7 +16,6 @@ use crate::outside::{self, Outside};
 
 /// Why something cannot be tested.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum SubjectError {
     #[error("cannot load the plugin {}: {cause}", file.display())]
@@ -101,7 +100,6 @@ impl Subject {
     }
 
     /// The libraries of LLVM on this machine, each with whether it is rustc's.
-    #[doc(hidden)]
     pub fn installed() -> Vec<(PathBuf, bool)> {
         outside::installed()
     }
@@ -148,7 +146,6 @@ impl Subject {
     }
 
     /// Whether it takes this text for a valid module.
-    #[doc(hidden)]
     pub fn reads(&self, text: &str) -> bool {
         match &self.outside {
             Some(llvm) => matches!(llvm.read(text.as_bytes()), Ok(Ok(_))),
@@ -157,7 +154,6 @@ impl Subject {
     }
 
     /// A module without the flags and attributes that this LLVM is too old for.
-    #[doc(hidden)]
     pub fn as_read(&self, module: Module) -> Module {
         self.outside.as_ref().and_then(|llvm| llvm.as_read(&module)).unwrap_or(module)
     }
@@ -172,7 +168,6 @@ impl Subject {
     }
 
     /// Starts to watch which of its code the passes reach.
-    #[doc(hidden)]
     pub fn start_coverage(&self, guidance: Guidance) -> Coverage {
         match &self.outside {
             Some(llvm) if guidance != Guidance::Passes => {
@@ -188,14 +183,12 @@ impl Subject {
 
     /// Every pass of a pipeline with its options and nesting, where that can be told. The C API
     /// cannot tell, so an outside LLVM gets the built-in one's list, as far as it takes it.
-    #[doc(hidden)]
     pub fn expand(&self, pipeline: &str, triple: &str) -> Option<String> {
-        let expanded = expand_with_plugins(pipeline, triple, &self.hooks())?;
+        let expanded = expand_pipeline(pipeline, triple, &self.hooks())?;
         Some(self.outside.as_ref().map(|llvm| llvm.adapted(&expanded, triple)).unwrap_or(expanded))
     }
 
     /// Whether it has one of LLVM's own options, and takes its value.
-    #[doc(hidden)]
     pub fn takes_option(&self, option: &str) -> bool {
         match &self.outside {
             Some(llvm) => matches!(llvm.check_option(option), Ok(Ok(()))),

@@ -19,7 +19,6 @@ const MAX_FUNCTIONS_LEFT_OUT: usize = 100;
 
 /// A file that the built-in LLVM can be given.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Vetted {
     /// What is to be read in place of the file's own bytes, if anything.
     pub replacement: Option<Arc<[u8]>>,

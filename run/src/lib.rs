@@ -1,42 +1,49 @@
-//! The LLVM under test: which one it is, how to run it, which pass is at fault, and how it died.
-//! Nothing else in irmut runs a pass.
-//!
-//! [`Subject`], [`Settings`] and what `irmut-harness` and `irmut-findings` export again are stable.
-//! The rest serves irmut's own crates, and may change in any release.
+//! Running the LLVM under test. A [`Job`] says what to run, the [`Sandbox`] runs it on an input, and
+//! an [`Outcome`] says what came of that. Nothing else in irmut runs a pass.
 
 mod blame;
 mod built_in;
 mod command;
-mod culprit;
-mod death;
+mod comments;
+mod crash_probe;
 mod dialects;
 mod elf;
 pub mod execution;
 pub mod facts;
+mod finding;
 mod flags;
 mod frames;
 mod harness;
 mod identity;
 mod input;
+mod job;
+pub mod last_words;
 mod lines;
-pub mod message;
+mod lit;
+mod outcome;
 mod outside;
 mod plugins;
 mod probe;
 mod respell;
-mod settings;
+mod sandbox;
 mod stage;
 
 pub use blame::Blame;
 pub use command::quoted;
-pub use culprit::Culprit;
-pub use death::Death;
+pub use comments::{names_work, opening_comment};
+pub use crash_probe::CrashProbe;
+pub use finding::{Crash, Finding, Kind, Symptom};
 pub use flags::ToolFlags;
 pub use frames::Frame;
-pub use harness::{Harness, Outcome};
+pub use harness::Harness;
 pub use identity::{Subject, SubjectError};
 pub use input::Vetted;
-pub use irmut_ir::internal::{Code, Passes};
+pub use irmut_ir::{Code, Passes};
+pub use irmut_process::child::stoppable;
+pub use job::{CODEGEN, DEFAULT_PASSES, Job, SetupError, Work};
+pub use last_words::{LastWords, Topic};
+pub use lit::{LitTest, Part, Run};
+pub use outcome::{Judgement, Outcome};
 pub use probe::Probe;
-pub use settings::{DEFAULT_PASSES, Settings, SetupError};
-pub use stage::{CODEGEN, Optimized, Output, Stage, Unusable};
+pub use sandbox::{Answer, DEFAULT_TIMEOUT, Inside, RunError, Sandbox};
+pub use stage::{Optimized, Output, Stage, Unusable};

@@ -16,7 +16,6 @@ pub type BlocksByLine = BTreeMap<(usize, u64), BTreeSet<u32>>;
 impl Subject {
     /// The blocks, as [its coverage](Self::start_coverage) numbers them, of these lines of these
     /// files. `None` if none of its own files has line tables.
-    #[doc(hidden)]
     pub fn blocks_of_lines(
         &self,
         files: &[(&Path, BTreeSet<u64>)],
@@ -45,31 +44,26 @@ impl Subject {
     }
 
     /// Finds its blocks now, so that no fork of this process has to.
-    #[doc(hidden)]
     pub fn find_blocks(&self) {
         self.code().iter().for_each(|image| _ = blocks_in(&image.path));
     }
 
     /// Whether any of its files has the names of all its functions.
-    #[doc(hidden)]
     pub fn has_symbols(&self) -> bool {
         self.code().iter().any(|image| image.has_symbols())
     }
 
     /// Whether the file that holds a frame has the names of all its functions.
-    #[doc(hidden)]
     pub fn has_symbols_for(&self, frame: &Frame) -> bool {
         self.code().iter().any(|image| frame.offset_in(image).is_some() && image.has_symbols())
     }
 
     /// Whether a frame is only the linker's way to another function.
-    #[doc(hidden)]
     pub fn is_stub(&self, frame: &Frame) -> bool {
         self.code().iter().any(|image| frame.offset_in(image).is_some_and(|offset| image.is_stub(offset)))
     }
 
     /// A frame for each of these blocks, as its coverage numbers them.
-    #[doc(hidden)]
     pub fn frames_of_blocks(&self, blocks: &[u32]) -> Option<Vec<Frame>> {
         let images = self.code();
         let offsets: Vec<_> =
@@ -87,7 +81,6 @@ impl Subject {
 
     /// For each frame, those that DWARF gives it: the functions inlined there, innermost first, and
     /// then its own. Without DWARF, only itself.
-    #[doc(hidden)]
     pub fn with_sources(&self, frames: &[Frame]) -> Vec<Vec<Frame>> {
         let mut all: Vec<_> = frames.iter().map(|frame| vec![frame.clone()]).collect();
         for image in self.code() {

@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use irmut_ir::internal::{Passes, Plugin, expand_with_plugins};
-use irmut_process::{Ending, Limits, signal_name};
-use irmut_process::{backtrace, child};
+use irmut_ir::{Passes, Plugin, expand_pipeline};
+use irmut_process::{Ending, Limits, backtrace, child, signal_name};
 use object::{Object, ObjectSection};
 
 use crate::elf::{self, Image};
-use crate::message::condense;
+use crate::last_words::condense;
 use crate::outside::{Outside, name_by_convention};
-use crate::{Settings, Stage, Subject, SubjectError};
+use crate::{Job, Stage, Subject, SubjectError};
 
 /// For a plugin's first load, in a child.
 const LOADING: Limits = Limits { time: Duration::from_secs(30), memory_bytes: 8 << 30 };
@@ -32,7 +31,7 @@ fn linked_major(file: &Path) -> Option<u32> {
 /// Loading runs the plugin's code, which may be as new as its bugs, so a child goes first.
 fn load_here(file: &Path) -> Result<Plugin, String> {
     let tried = child::run(LOADING, |parent| {
-        parent.send(&Plugin::load(file).map(|plugin| _ = expand_with_plugins("verify", "", &[plugin])));
+        parent.send(&Plugin::load(file).map(|plugin| _ = expand_pipeline("verify", "", &[plugin])));
     });
     let mut tried = tried.map_err(|error| error.to_string())?;
     let how = if let Ending::Signal(signal) = tried.ending { signal_name(signal) } else { "an early end" };
@@ -92,17 +91,16 @@ impl Subject {
     }
 }
 
-impl Settings {
+impl Job {
     /// What a pipeline calls a pass that reported under this name. A plugin's passes report under that of their class.
-    #[doc(hidden)]
     pub fn name_in_pipeline(&self, reported: &str) -> String {
         let runs = |subject: &Subject, pass: &str| {
             Stage::new(&Self { subject: subject.clone(), ..self.with_passes(pass) }).is_ok()
         };
-        if self.subject.plugins.is_empty() || self.codegen.is_some() {
+        if self.subject.plugins.is_empty() || self.generates_code() {
             return reported.to_owned();
         }
-        let (passes, plain) = (Passes::parse(&self.passes), self.subject.without_plugins());
+        let (passes, plain) = (Passes::parse(self.passes()), self.subject.without_plugins());
         let mut plugged_in = passes.names();
         plugged_in.retain(|pass| runs(&self.subject, pass) && !runs(&plain, pass));
         plugged_in.dedup();

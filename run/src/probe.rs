@@ -5,42 +5,35 @@ use std::time::Duration;
 use irmut_coverage::Coverage;
 use irmut_ir::{Module, PassEvent};
 
-/// Watches the passes, and only them.
+/// Hears how far a run is.
 pub trait Probe {
-    /// They are about to run.
+    /// The passes are about to run.
     fn begin(&mut self) {}
-    /// One of them starts or ends.
+    /// A pass starts or ends.
     fn pass(&mut self, _event: PassEvent, _name: &str) {}
-    /// They are done.
+    /// The passes are done.
     fn end(&mut self) {}
     /// The result is valid, and the oracle is about to judge it.
     fn judging(&mut self) {}
+    /// The oracle is done with this many functions, of so many.
+    fn judged(&mut self, _done: usize, _all: usize) {}
     /// The passes have changed the module into this. The oracle is to spend this part of its usual effort.
-    #[doc(hidden)]
     fn rewrote(&mut self, _result: &Module) -> f32 {
         1.0
     }
     /// LLVM starts or stops compiling irmut's own IR, which calls the generated code.
-    #[doc(hidden)]
     fn compiling_caller(&mut self, _starts: bool) {}
-    /// A second run has found the pass at fault: this many had started before it.
-    #[doc(hidden)]
-    fn blamed(&mut self, _position: usize) {}
     /// Whether [`Self::pass`] is to be called even where that takes time, as it does in a helper.
-    #[doc(hidden)]
     fn wants_passes(&mut self) -> bool {
         true
     }
     /// The coverage that a helper's breakpoints are to feed.
-    #[doc(hidden)]
     fn coverage(&mut self) -> Option<&mut Coverage> {
         None
     }
     /// A helper has spent this processor time for the caller, and this time in the passes.
-    #[doc(hidden)]
     fn helper_worked(&mut self, _in_all: Duration, _in_passes: Duration) {}
     /// A helper has died in the passes, with these stacks, and the caller is about to.
-    #[doc(hidden)]
     fn helper_died(&mut self, _stacks: &str) {}
 }
 

@@ -1,19 +1,15 @@
 //! A pipeline or a back end of the subject, ready to run many modules.
 
-use irmut_ir::internal::Code;
-use irmut_ir::{Codegen, CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
-use irmut_oracle::Baseline;
+use irmut_ir::{Code, CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
+use irmut_oracle::{Baseline, Reason};
 
 use crate::built_in::BuiltIn;
+use crate::execution::Compiled;
 use crate::outside::OutsideEngine;
-use crate::{Probe, Settings, SetupError};
-
-/// What code generation is called where a pass would be named, since its own passes do not report.
-pub const CODEGEN: &str = "codegen";
+use crate::{Job, Probe, SetupError};
 
 /// Why an input was not run.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Unusable {
     /// It is no valid module for the target.
     #[error(transparent)]
@@ -35,13 +31,7 @@ pub enum Unusable {
     Helper(#[from] std::io::Error),
 }
 
-// Programs may hold these across `catch_unwind`, which an `io::Error` or a boxed engine would forbid.
-impl std::panic::UnwindSafe for Unusable {}
-impl std::panic::RefUnwindSafe for Unusable {}
-impl std::panic::UnwindSafe for Stage {}
-impl std::panic::RefUnwindSafe for Stage {}
-
-/// What a run left.
+/// What LLVM made of a module, before the oracle has looked at it.
 pub enum Output {
     /// Nothing for the oracle: it is off, the passes changed nothing, or code was generated.
     Clean,
@@ -49,6 +39,10 @@ pub enum Output {
     Comparable(Box<Baseline>, Module),
     /// The result fails the verifier, with this complaint.
     Invalid(String),
+    /// Machine code that can be run.
+    Code(Box<Compiled>),
+    /// The oracle is wanted, but cannot look at the result.
+    Unjudgeable(Reason),
 }
 
 /// The result of a pipeline, valid or not.
@@ -60,7 +54,7 @@ pub struct Optimized {
 }
 
 /// A pass at its start or end, in a run that looks at the module between the passes.
-pub(crate) struct Step<'a> {
+pub(crate) struct PassStep<'a> {
     pub event: PassEvent,
     pub pass: &'a str,
     /// How many passes had started before it.
@@ -74,70 +68,55 @@ type ModuleLender<'a> = &'a dyn Fn(&mut dyn FnMut(Result<&Module, &str>));
 
 /// One way to reach an LLVM.
 pub(crate) trait Engine {
-    /// The pipeline as it runs, or [`CODEGEN`].
+    /// The pipeline as it runs, or [`CODEGEN`](crate::CODEGEN).
     fn passes(&self) -> &str;
-    fn run(&mut self, settings: &Settings, module: Module, probe: &mut dyn Probe)
-    -> Result<Output, Unusable>;
-    fn optimize(&mut self, settings: &Settings, module: Module) -> Result<Optimized, Unusable>;
+    fn run(&mut self, job: &Job, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable>;
+    fn optimize(&mut self, job: &Job, module: Module) -> Result<Optimized, Unusable>;
     fn emit(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         module: Module,
         form: Code,
         probe: &mut dyn Probe,
     ) -> Result<Vec<u8>, Unusable>;
     fn trace(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         module: Module,
-        visit: &mut dyn FnMut(Step<'_>),
+        visit: &mut dyn FnMut(PassStep<'_>),
     ) -> Result<(), Unusable>;
     /// False if this LLVM cannot stop instcombine.
     fn limit_visits(&mut self, visits: Option<u32>) -> bool;
 }
 
-/// The passes or the back end that some [`Settings`] call for.
+/// The passes or the back end that a [`Job`] calls for.
 ///
 /// Each method takes a valid module that already has its [target](Self::target). A crash in LLVM
 /// ends the calling process.
 pub struct Stage {
-    pub(crate) settings: Settings,
+    pub(crate) job: Job,
     target: Target,
     pub(crate) engine: Box<dyn Engine>,
 }
 
 impl Stage {
-    /// Checks the settings against their subject.
-    pub fn new(settings: &Settings) -> Result<Self, SetupError> {
-        let target = settings.target()?;
-        if settings.codegen.is_none() && settings.processor() != Codegen::default() {
+    /// Checks the job against its subject.
+    pub fn new(job: &Job) -> Result<Self, SetupError> {
+        let target = job.target()?;
+        if !job.generates_code() && job.names_a_processor() {
             // Only a back end says whether it has a processor.
-            Self::new(&Settings {
-                codegen: Some(settings.processor()),
-                options: Vec::new(),
-                ..settings.clone()
-            })?;
+            Self::new(&Job { options: Vec::new(), ..job.with_codegen(job.back_end()) })?;
         }
-        let engine: Box<dyn Engine> = match &settings.subject.outside {
-            Some(llvm) => Box::new(OutsideEngine::new(llvm, settings, &target)?),
-            None => Box::new(BuiltIn::new(settings, &target)?),
+        let engine: Box<dyn Engine> = match &job.subject.outside {
+            Some(llvm) => Box::new(OutsideEngine::new(llvm, job, &target)?),
+            None => Box::new(BuiltIn::new(job, &target)?),
         };
-        Ok(Self { settings: settings.clone(), target, engine })
+        Ok(Self { job: job.clone(), target, engine })
     }
 
-    /// The pipeline as it runs, or [`CODEGEN`].
+    /// The pipeline as it runs, or [`CODEGEN`](crate::CODEGEN).
     pub fn passes(&self) -> &str {
         self.engine.passes()
-    }
-
-    /// What it was made with.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    /// The oracle's part of the settings, which alone may change from run to run.
-    pub fn oracle_mut(&mut self) -> &mut Option<irmut_oracle::Settings> {
-        &mut self.settings.oracle
     }
 
     /// The target that fills in, or is forced.
@@ -147,21 +126,21 @@ impl Stage {
 
     /// Runs a module, and verifies the result.
     pub fn run(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
-        match self.settings.codegen {
+        match self.job.generates_code() {
             // The back end has its own verifiers.
-            Some(_) => self.emit(module, Code::Assembly, probe).map(|_| Output::Clean),
-            None => self.engine.run(&self.settings, module, probe),
+            true => self.emit(module, Code::Assembly, probe).map(|_| Output::Clean),
+            false => self.engine.run(&self.job, module, probe),
         }
     }
 
     /// What a pipeline makes of a module.
     pub fn optimize(&mut self, module: Module) -> Result<Optimized, Unusable> {
-        self.engine.optimize(&self.settings, module)
+        self.engine.optimize(&self.job, module)
     }
 
     /// What a back end makes of a module.
     pub fn emit(&mut self, module: Module, form: Code, probe: &mut dyn Probe) -> Result<Vec<u8>, Unusable> {
-        self.engine.emit(&self.settings, module, form, probe)
+        self.engine.emit(&self.job, module, form, probe)
     }
 
     /// Has instcombine stop after this many instructions from now on. False if the subject cannot

@@ -279,7 +279,7 @@ mod tests {
     #[test]
     fn the_pass_rewrites_at_least_half_and_not_all() {
         const GRAPHS: u64 = 2000;
-        let mut pass = Pipeline::new("float2int", &Target::host()).unwrap();
+        let mut pass = Pipeline::new("float2int", &Target::host(), &[], ["", ""]).unwrap();
         let has_root = |module: &Module| {
             module
                 .instructions()

@@ -284,7 +284,7 @@ mod tests {
     #[test]
     fn some_of_its_loops_are_vectorised() {
         let target = irmut_ir::Target::forced("x86_64-unknown-linux-gnu").unwrap();
-        let mut pipeline = irmut_ir::Pipeline::new("default<O2>", &target).unwrap();
+        let mut pipeline = irmut_ir::Pipeline::new("default<O2>", &target, &[], ["", ""]).unwrap();
         let is_vectorised = |mutant: &&String| {
             let mut module = irmut_ir::Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
             pipeline.run(&mut module, |_, _, _| ()).unwrap();

@@ -158,7 +158,7 @@ mod tests {
     #[test]
     fn the_vectoriser_takes_many_of_its_rows() {
         let target = irmut_ir::Target::forced("x86_64-unknown-linux-gnu").unwrap();
-        let mut pipeline = irmut_ir::Pipeline::new("slp-vectorizer", &target).unwrap();
+        let mut pipeline = irmut_ir::Pipeline::new("slp-vectorizer", &target, &[], ["", ""]).unwrap();
         let is_taken = |mutant: &&String| {
             let mut module = irmut_ir::Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
             let before = module.fingerprint();

@@ -11,16 +11,14 @@ mod store;
 
 use irmut::ir::Module;
 use irmut_findings::{Record, Store, Triaged};
-use irmut_run::Settings;
+use irmut_run::Job;
 
-fn settings(passes: &str) -> Settings {
-    let mut settings = Settings::default();
-    settings.passes = passes.to_owned();
-    settings
+fn job(passes: &str) -> Job {
+    Job::default().with_passes(passes)
 }
 
 fn triage(store: &mut Store, passes: &str, text: &str) -> Triaged {
-    store.triage(&settings(passes), &Module::parse(text).unwrap().to_bitcode()).unwrap()
+    store.triage(&job(passes), &Module::parse(text).unwrap().to_bitcode(), None).unwrap().0
 }
 
 fn new_record(store: &mut Store, passes: &str, text: &str) -> Record {

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use irmut::ir::llvm_tool;
-use irmut_findings::{Kind, Reduced, Reducer};
+use irmut_findings::{Reduced, Reducer};
+use irmut_run::{Kind, Sandbox};
 
 use crate::common::{ADD, has_the_real_bugs, irmut, opt, project, run};
-use crate::settings;
+use crate::job;
 
 /// A lane of `fshl` that shifts by 0, among much that has nothing to do with it.
 const NOISY: &str = r#"
@@ -58,7 +59,7 @@ done:
 !1 = !{!\"llvm.loop.unroll.count\", i32 4000000}";
 
 fn reduce(passes: &str, text: &str) -> Reduced {
-    let reduced = Reducer::default().reduce(&settings(passes), text.as_bytes()).unwrap();
+    let reduced = Reducer::default().reduce(&job(passes), text.as_bytes()).unwrap();
     reduced.unwrap_or_else(|| panic!("{passes} shows nothing on {text}"))
 }
 
@@ -67,9 +68,9 @@ fn regression(name: &str) -> String {
 }
 
 fn assert_plain_opt_shows(reduced: &Reduced) {
-    let passes = format!("-passes={}", reduced.passes);
+    let passes = format!("-passes={}", reduced.job.passes());
     let ran = opt(&[&passes, "-S", "--disable-symbolication"], &reduced.text);
-    if reduced.finding.kind == Kind::Miscompile {
+    if reduced.finding.kind() == Kind::Miscompile {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, &reduced.text).unwrap();
         for after in [&ran.stdout, reduced.optimized.as_ref().unwrap()] {
@@ -113,7 +114,7 @@ fn a_pass_keeps_the_options_that_the_bug_needs() {
         return;
     }
     let reduced = reduce("default<O2>", &regression("switch-table-one-short"));
-    assert_eq!(reduced.passes, "simplifycfg<switch-to-lookup>");
+    assert_eq!(reduced.job.passes(), "simplifycfg<switch-to-lookup>");
     assert_plain_opt_shows(&reduced);
 }
 
@@ -131,7 +132,7 @@ fn a_crash_on_invalid_ir_is_the_fault_of_the_pass_that_made_it() {
     assert!(irmut(&["replay", "-"], input).stdout.contains(": crash: "));
     let reduced = reduce("default<O2>", input);
     assert_eq!(
-        (reduced.finding.kind, &*reduced.passes),
+        (reduced.finding.kind(), reduced.job.passes()),
         (Kind::InvalidIr, "instcombine<no-verify-fixpoint>")
     );
     assert_plain_opt_shows(&reduced);
@@ -147,7 +148,10 @@ fn a_loaded_value_of_the_wrong_type_has_one_cause_whatever_uses_it() {
             let body = format!("store <2 x i12> splat (i12 1), ptr %p\n %v = load <3 x i8>, ptr %p\n {end}");
             reduce("instcombine", &format!("define <3 x i8> @f(ptr %p, <3 x i8> %x) {{ {body} }}"))
         });
-    assert_ne!(returned.finding.detail.lines().next(), subtracted.finding.detail.lines().next());
+    assert_ne!(
+        returned.finding.symptom.to_string().lines().next(),
+        subtracted.finding.symptom.to_string().lines().next()
+    );
     assert_eq!(returned.cause, subtracted.cause);
 }
 
@@ -234,7 +238,7 @@ fn a_suspicion_that_hides_a_miscompile_is_reduced_to_the_miscompile() {
            %r = select reassoc i1 %c, double 0.0, double %x
            ret double %r }",
     );
-    assert_eq!((reduced.finding.kind, reduced.instructions), (Kind::Miscompile, 4));
+    assert_eq!((reduced.finding.kind(), reduced.instructions), (Kind::Miscompile, 4));
 }
 
 #[test]
@@ -265,11 +269,10 @@ fn a_hang_or_a_blow_up_is_narrowed_and_reduced_within_its_budget() {
     for (kind, title, milliseconds, memory_bytes) in
         [(Kind::Hang, "Hang", 150, 4 << 30), (Kind::Crash, "Out of memory", 20_000, 16 << 20)]
     {
-        let mut reducer = Reducer::default();
-        (reducer.timeout, reducer.memory_bytes) = (Duration::from_millis(milliseconds), memory_bytes);
-        let reduced =
-            reducer.reduce(&settings("sroa,loop-unroll,gvn"), UNROLLED.as_bytes()).unwrap().unwrap();
-        assert_eq!((reduced.finding.kind, &*reduced.passes), (kind, "loop-unroll"));
+        let sandbox = Sandbox { timeout: Duration::from_millis(milliseconds), memory_bytes };
+        let reducer = Reducer { sandbox, ..Reducer::default() };
+        let reduced = reducer.reduce(&job("sroa,loop-unroll,gvn"), UNROLLED.as_bytes()).unwrap().unwrap();
+        assert_eq!((reduced.finding.kind(), reduced.job.passes()), (kind, "loop-unroll"));
         assert!(
             reduced.title.contains(title) && reduced.instructions < 7,
             "{}{}",
@@ -292,10 +295,10 @@ fn a_miscompile_that_a_quick_look_blames_on_a_later_pass_is_still_reduced() {
         return;
     }
     let input = std::fs::read(project("tests/data/rare-witness.ll")).unwrap();
-    let (mut settings, mut quick) = (settings("default<O2>"), irmut::oracle::Settings::quick());
+    let (mut job, mut quick) = (job("default<O2>"), irmut::oracle::Settings::quick());
     // The inputs of this seed show nothing until instcombine has run again.
     quick.seed = 35;
-    settings.oracle = Some(quick);
-    let reduced = Reducer::default().reduce(&settings, &input).unwrap().unwrap();
-    assert!(reduced.passes == "indvars" && reduced.instructions < 12, "{}", reduced.file());
+    job.oracle = Some(quick);
+    let reduced = Reducer::default().reduce(&job, &input).unwrap().unwrap();
+    assert!(reduced.job.passes() == "indvars" && reduced.instructions < 12, "{}", reduced.file());
 }

@@ -10,7 +10,7 @@ use crate::common::{ADD, has_the_real_bugs, irmut, project, run};
 use crate::{new_record, triage};
 
 fn copy_of_the_released_campaign() -> (tempfile::TempDir, PathBuf) {
-    let (folder, released) = (tempfile::tempdir().unwrap(), project("tests/data/released-campaign"));
+    let (folder, released) = (tempfile::tempdir().unwrap(), project("tests/data/released/c563ded"));
     let copy = folder.path().join("campaign");
     assert_eq!(run("cp", &[Path::new("-r"), &released, &copy], b"").status, Some(0));
     (folder, copy)
@@ -90,7 +90,9 @@ fn a_cause_from_another_grouping_or_build_is_worked_out_again() {
         (json[field], json["cause"]["what"]) = (other, "SIGABRT at libLLVM.so+0x1234".into());
         fs::write(stored.join("finding.json"), json.to_string()).unwrap();
         assert_eq!(
-            Known::load(std::slice::from_ref(&stored)).unwrap().name_of(&first.cause),
+            Known::load(&irmut_run::Subject::default(), std::slice::from_ref(&stored))
+                .unwrap()
+                .name_of(&first.cause),
             stored.to_str()
         );
 

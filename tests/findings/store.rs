@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use irmut_findings::{CampaignStats, Kind, Known, Record, Store, StoreError, Triaged};
+use irmut_findings::{CampaignStats, Known, Record, Store, StoreError, Triaged};
 use irmut_process::Limits;
+use irmut_run::Kind;
 
 use crate::common::{ADD, irmut, run};
 use crate::{new_record, triage};
@@ -102,7 +103,10 @@ fn a_store_that_is_killed_again_and_again_holds_only_whole_findings() {
 fn a_full_disk_is_named() {
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink("/dev/full", folder.path().join("stats.json")).unwrap();
-    let error = CampaignStats::default().save(folder.path()).unwrap_err().to_string();
+    let error = irmut_findings::Reach::default()
+        .save_with(&CampaignStats::default(), folder.path())
+        .unwrap_err()
+        .to_string();
     assert!(error.contains("stats.json: the disk is full"), "{error}");
 }
 
@@ -111,7 +115,7 @@ fn a_newer_format_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(CampaignStats::load(folder.path()).unwrap(), CampaignStats::default());
     let stats = CampaignStats { execs: 7, ..CampaignStats::default() };
-    stats.save(folder.path()).unwrap();
+    irmut_findings::Reach::default().save_with(&stats, folder.path()).unwrap();
     assert_eq!(CampaignStats::load(folder.path()).unwrap(), stats);
 
     fs::create_dir_all(folder.path().join("findings/x")).unwrap();
@@ -130,12 +134,17 @@ fn a_known_bug_is_set_aside_whichever_way_it_is_given() {
     let record = new_record(&mut Store::open(first.path(), Known::default()).unwrap(), passes, text);
     let stored = first.path().join("findings").join(&record.id);
     for path in [first.path(), &first.path().join("findings"), &stored, &stored.join("original.ll")] {
-        let mut store = Store::open(second.path(), Known::load(&[path.to_owned()]).unwrap()).unwrap();
+        let mut store = Store::open(
+            second.path(),
+            Known::load(&irmut_run::Subject::default(), &[path.to_owned()]).unwrap(),
+        )
+        .unwrap();
         let triaged = triage(&mut store, passes, text);
         assert!(matches!(&triaged, Triaged::Known(name) if name.contains(&record.id)), "{triaged:?}");
     }
     assert_eq!(Store::records(second.path()).unwrap(), []);
-    let mut store = Store::open(second.path(), Known::load(&[stored]).unwrap()).unwrap();
+    let mut store =
+        Store::open(second.path(), Known::load(&irmut_run::Subject::default(), &[stored]).unwrap()).unwrap();
     new_record(&mut store, "trigger-crash-module", text);
 }
 

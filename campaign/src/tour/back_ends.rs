@@ -1,7 +1,7 @@
 //! The levels, selectors and processors that a campaign goes round when the user names none.
 
 use irmut_ir::{Codegen, processor};
-use irmut_run::Settings;
+use irmut_run::Job;
 
 /// The level, the processor, the features, and whether GlobalISel selects.
 type Row = (u8, &'static str, &'static str, bool);
@@ -61,7 +61,7 @@ const OTHERS: &[Row] = &[(2, "", "", false), (0, "", "", false), (3, "", "", fal
 
 /// The back ends worth trying for the target of `common`, each like it in all else. For x86-64 they are
 /// only those whose code this processor can run.
-pub fn back_ends(common: &Settings) -> Vec<Settings> {
+pub fn back_ends(common: &Job) -> Vec<Job> {
     let Ok(target) = common.target() else { return Vec::new() };
     let triple = target.triple();
     let tours = [
@@ -75,20 +75,15 @@ pub fn back_ends(common: &Settings) -> Vec<Settings> {
         ("wasm", WASM),
     ];
     let rows = tours.iter().find(|tour| triple.starts_with(tour.0)).map_or(OTHERS, |tour| tour.1);
-    let codegen = |&(level, cpu, features, global_isel): &Row| {
-        let mut codegen = Codegen::default();
-        (codegen.level, codegen.global_isel) = (level, global_isel);
-        (codegen.cpu, codegen.features) = (cpu.to_owned(), features.to_owned());
-        codegen
+    let codegen = |&(level, cpu, features, global_isel): &Row| Codegen {
+        level,
+        cpu: cpu.into(),
+        features: features.into(),
+        global_isel,
     };
     let is_native = cfg!(target_arch = "x86_64") && rows == X86;
     let can_run = |codegen: &Codegen| !is_native || processor::lacked_by_host(triple, codegen).is_empty();
-    let with_codegen = |codegen| {
-        let mut settings = common.clone();
-        settings.codegen = Some(codegen);
-        settings
-    };
-    rows.iter().map(codegen).filter(can_run).map(with_codegen).collect()
+    rows.iter().map(codegen).filter(can_run).map(|codegen| common.with_codegen(codegen)).collect()
 }
 
 #[cfg(test)]
@@ -100,15 +95,10 @@ mod tests {
         for triple in
             ["x86_64", "aarch64", "riscv64", "armv7-linux-gnueabihf", "amdgcn", "nvptx64", "wasm32", "mips"]
         {
-            let mut common = Settings::default();
-            (common.triple, common.oracle) = (Some(triple.into()), None);
-            let all = back_ends(&common);
-            assert!(
-                all.len() >= 3 && all.iter().flat_map(|it| &it.codegen).any(|it| it.level == 0),
-                "{triple}"
-            );
-            for settings in all {
-                assert_eq!(irmut_run::Harness::new(&settings).err().map(|error| error.to_string()), None);
+            let all = back_ends(&Job { triple: Some(triple.into()), oracle: None, ..Job::default() });
+            assert!(all.len() >= 3 && all.iter().any(|it| it.back_end().level == 0), "{triple}");
+            for job in all {
+                assert_eq!(irmut_run::Harness::new(&job).err().map(|error| error.to_string()), None);
             }
         }
     }

@@ -6,7 +6,7 @@ mod passes;
 
 use irmut_mutation::Rng;
 use irmut_run::execution::can_run;
-use irmut_run::{Passes, Settings};
+use irmut_run::{Job, Passes};
 
 pub use self::back_ends::back_ends;
 use self::passes::{PASSES, Row};
@@ -37,20 +37,20 @@ const MIXES: usize = 4;
 const PASSES_IN_A_MIX: usize = 3;
 const SHARE_OF_A_MIX: f32 = 2.0;
 
-/// One stop of the tour, which its settings and its shape together identify.
+/// One stop of the tour, which its job and its shape together identify.
 pub struct Stop {
-    pub settings: Settings,
+    pub job: Job,
     pub shape: Shape,
     pub share: f32,
 }
 
 /// The stops, each like `common` in all else, whether or not its subject has them. `seed` picks the mixes.
-pub fn stops(common: &Settings, seed: u64) -> impl Iterator<Item = Stop> {
+pub fn stops(common: &Job, seed: u64) -> impl Iterator<Item = Stop> {
     let rng = Rng::new(seed);
     let mix = move |_| {
         let passes = Vec::from_iter((0..PASSES_IN_A_MIX).map(|_| rng.choose(&MIXED))).join(",");
         Stop {
-            settings: common.with_passes(&format!("function({passes})")),
+            job: common.with_passes(&format!("function({passes})")),
             shape: Shape::Any,
             share: SHARE_OF_A_MIX,
         }
@@ -70,19 +70,19 @@ pub fn shape_of(pipeline: &str) -> Shape {
 }
 
 /// What the user says of the target holds for all, so a row with a target of its own is then left out.
-fn stop_of_passes(&(passes, shape, share, options, triple): &Row, common: &Settings) -> Option<Stop> {
+fn stop_of_passes(&(passes, shape, share, options, triple): &Row, common: &Job) -> Option<Stop> {
     if (common.triple.is_some() || common.names_a_processor())
         && (!triple.is_empty() || options.contains("-mcpu"))
     {
         return None;
     }
-    let mut settings = common.with_passes(passes);
-    settings.options.splice(..0, options.split_whitespace().map(str::to_owned));
-    settings.triple = settings.triple.or((!triple.is_empty()).then(|| triple.to_owned()));
-    Some(Stop { settings, shape, share: share.into() })
+    let mut job = Job { options: Vec::new(), ..common.with_passes(passes) };
+    job = job.with_flags(options.split_whitespace()).with_flags(&common.options);
+    job.triple = job.triple.or((!triple.is_empty()).then(|| triple.to_owned()));
+    Some(Stop { job, shape, share: share.into() })
 }
 
-fn stops_of_target(triple: &str, share: u8, common: &Settings) -> Vec<Stop> {
+fn stops_of_target(triple: &str, share: u8, common: &Job) -> Vec<Stop> {
     let Some(host) = common.target().ok().filter(|_| !common.names_a_processor()) else { return Vec::new() };
     let mut common = common.clone();
     if !triple.is_empty() {
@@ -96,7 +96,7 @@ fn stops_of_target(triple: &str, share: u8, common: &Settings) -> Vec<Stop> {
     }
     let all = back_ends(&common);
     let share = f32::from(share) / all.len() as f32;
-    all.into_iter().map(|settings| Stop { settings, shape: Shape::Any, share }).collect()
+    all.into_iter().map(|job| Stop { job, shape: Shape::Any, share }).collect()
 }
 
 #[cfg(test)]
@@ -107,17 +107,16 @@ mod tests {
     use crate::pipeline::Pipeline;
     use crate::{Campaign, Scope};
 
-    fn tour(common: &Settings) -> Vec<Pipeline> {
+    fn tour(common: &Job) -> Vec<Pipeline> {
         Pipeline::all(&Campaign { scope: Scope::Tour(common.clone().into()), ..Campaign::new("") }).unwrap()
     }
 
     #[test]
     fn the_built_in_llvm_has_every_stop_once_and_a_triple_holds_for_all() {
-        let mut common = Settings::default();
+        let mut common = Job::default();
         let pipelines = tour(&common);
-        let is_there = |stop: &Stop| {
-            pipelines.iter().any(|it| (it.harness.settings(), it.shape) == (&stop.settings, stop.shape))
-        };
+        let is_there =
+            |stop: &Stop| pipelines.iter().any(|it| (it.harness.job(), it.shape) == (&stop.job, stop.shape));
         let lacking =
             PASSES.iter().filter(|row| !stop_of_passes(row, &common).is_some_and(|stop| is_there(&stop)));
         let lacking = Vec::from_iter(lacking);
@@ -131,9 +130,7 @@ mod tests {
 
         common.triple = Some("riscv64".to_owned());
         let pipelines = tour(&common);
-        assert!(
-            pipelines.len() > 80 && pipelines.iter().all(|it| it.harness.settings().triple == common.triple)
-        );
+        assert!(pipelines.len() > 80 && pipelines.iter().all(|it| it.harness.job().triple == common.triple));
         assert_eq!(
             ["loop-mssa(licm)", "instcombine", "sroa,gvn"].map(shape_of),
             [Shape::Loops, Shape::Any, Shape::Any]

@@ -27,7 +27,7 @@ impl Admitted {
 impl Worker<'_> {
     /// The processor time after which a turn of this parent counts as hung.
     pub(super) fn time_limit(&self, bitcode: &[u8]) -> Duration {
-        self.campaign.limits().stretched_for(bitcode).time / TIMEOUT_DIVISOR
+        self.campaign.sandbox.limits(bitcode).time / TIMEOUT_DIVISOR
     }
 
     pub(super) fn add_credit(&self, time: Duration) {

@@ -121,8 +121,8 @@ impl<'a> Worker<'a> {
     /// Returns at the end of the worker's lifetime. `output` has what its predecessor printed.
     pub fn run(mut self, output: &File) {
         self.catch_up();
-        process::confine(self.campaign.memory_bytes, self.seat.word(Field::FaultSite));
-        limit_processor_time(self.campaign.timeout);
+        process::confine(self.campaign.sandbox.memory_bytes, self.seat.word(Field::FaultSite));
+        limit_processor_time(self.campaign.sandbox.timeout);
         self.post_mortem(output);
         if self.seat.get(Field::Generation) == 1 {
             self.add_credit(self.time_limit(&[]));
@@ -158,7 +158,7 @@ impl<'a> Worker<'a> {
     fn catch_up(&mut self) {
         if self.pipelines.iter().any(Pipeline::is_back_end) && self.lessons.refresh() {
             for Pipeline { learnt, harness, .. } in &mut self.pipelines {
-                *learnt = Learnt::new(&self.lessons.all, harness.settings(), harness.target().triple());
+                *learnt = Learnt::new(&self.lessons.all, harness.job(), harness.target().triple());
             }
         }
         for (provenance, input) in &mut self.news {
@@ -186,7 +186,7 @@ impl<'a> Worker<'a> {
         let pipeline = &self.pipelines[lineage.pipeline];
         self.mutator.set_refused(pipeline.learnt.refused.clone());
         self.mutator.set_scalable_vectors(pipeline.takes_scalable_vectors);
-        self.mutator.set_any_processor(!pipeline.harness.settings().names_a_processor());
+        self.mutator.set_any_processor(!pipeline.harness.job().names_a_processor());
         self.mutator.set_for_back_end(pipeline.is_back_end());
         let (source, target) = (self.bitcode(lineage.parent).unwrap_or_default(), pipeline.harness.target());
         Parent { lineage, template: Template::new(source, Some(target.clone())).without_local_names() }
@@ -265,7 +265,7 @@ impl<'a> Worker<'a> {
         self.outbox.send(&Message::Alarm(Alarm {
             pipeline: parent.lineage.pipeline,
             symptom: if symptom == FAMILIAR_WRONG_CODE { symptom } else { symptom ^ u64::from(*label) },
-            oracle_seed: harness.settings().oracle.as_ref().map_or(0, |oracle| oracle.seed),
+            oracle_seed: harness.job().oracle.as_ref().map_or(0, |oracle| oracle.seed),
             origin: self.origin(parent, &mutant.strategies),
             bitcode: mutant.module.to_bitcode().into(),
         }));

@@ -4,8 +4,7 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use irmut_findings::Finding;
-use irmut_run::Death;
+use irmut_run::{Crash, Symptom};
 
 use super::Worker;
 use super::runner::symptom_of;
@@ -34,7 +33,7 @@ impl Worker<'_> {
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
                 seat.enter(Phase::MutatingAgain);
-                let finding = Finding::from_death(Death::crash("", &last_words, Vec::new()), None);
+                let finding = Symptom::Crash(Crash::new("", &last_words)).into();
                 if let Ok(mutant) = self.repeat(parent, &seat.steps()) {
                     self.raise_alarm(parent, &mutant, symptom_of(&finding) ^ site);
                 }

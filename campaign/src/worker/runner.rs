@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use irmut_coverage::{Claim, Coverage};
-use irmut_findings::{Finding, Verdict};
+use irmut_findings::Signature;
 use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
-use irmut_run::Probe;
+use irmut_run::{Finding, Outcome, Probe};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;
@@ -21,12 +21,12 @@ use crate::tuning::{SizePolicy, appeal, fresh};
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
 
-/// A finding's severity and [signature](Finding::signature), as a number that fits a file's name.
+/// A finding's severity and [`Signature`], as a number that fits a file's name.
 pub fn symptom_of(finding: &Finding) -> u64 {
     // All of one class of fine print counts as one, and so gets little of the triager's time.
     let text = match finding.fine_print() {
         Some(class) => format!("{class:?}"),
-        None => format!("{} {}", finding.severity(), finding.signature()),
+        None => format!("{} {}", finding.severity(), Signature::of(finding)),
     };
     xxh3_64(text.as_bytes())
 }
@@ -148,8 +148,8 @@ impl<'a> Runner<'a> {
         let Some(copy) = module.copy().ok().filter(|_| !pipeline.learnt.may_run_away(module)) else {
             return RunEnd::Unusable;
         };
-        let settings = pipeline.harness.settings();
-        let has_oracle = settings.oracle.is_some() && settings.codegen.is_none();
+        let job = pipeline.harness.job();
+        let has_oracle = job.oracle.is_some() && !job.generates_code();
         // A patch's one fold is the same in every run, and is what the user wants looked at.
         self.effort = if self.aim.is_some() { 1.0 } else { pipeline.size_policy.effort };
         let adapts = has_oracle && !self.is_blind && self.aim.is_none();
@@ -160,35 +160,36 @@ impl<'a> Runner<'a> {
         self.seat.enter(Phase::Running);
         self.pass.clone_from(&pipeline.name);
         self.earlier_passes.clear();
-        let verdict = pipeline.harness.run_module(copy, self).map(Verdict::from);
+        let outcome = pipeline.harness.run_module(copy, self);
         self.seat.enter(Phase::Mutating);
         // The usual time creeps towards the median, which the odd slow run does not move.
         let (time, step) = (start.elapsed(), pipeline.run_time / 32);
         pipeline.run_time =
             if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
-        let Ok(verdict) = verdict else { return RunEnd::Unusable };
+        let Ok(outcome) = outcome else { return RunEnd::Unusable };
+        let doubt = outcome.doubt();
         // The triager meets the same fault, and keeps the input.
-        if verdict.is_our_fault() {
+        if doubt == Some(Reason::Failed) {
             self.coverage.forget();
             return RunEnd::Alarm { symptom: FAULT_SYMPTOM };
         }
-        let is_inconclusive = matches!(verdict, Verdict::Inconclusive { .. });
+        let is_inconclusive = doubt.is_some();
         self.seat.add(Field::Inconclusive, is_inconclusive.into());
-        if let Verdict::Inconclusive { reason, detail, .. } = &verdict {
-            *self.counted.inconclusive.entry(reason.clone()).or_default() += 1;
-            if reason == Reason::NotCarried("".into()).name() {
-                *self.counted.not_carried.entry(detail.clone()).or_default() += 1;
+        if let Some(reason) = doubt {
+            *self.counted.inconclusive.entry(reason.name().to_owned()).or_default() += 1;
+            if let Reason::NotCarried(cause) = reason {
+                *self.counted.not_carried.entry(cause.to_string()).or_default() += 1;
             }
         }
-        let is_unchanged = has_oracle && verdict == Verdict::Unjudged;
-        let is_judged = matches!(verdict, Verdict::Ok(_) | Verdict::Found(_));
+        let is_unchanged = has_oracle && outcome == Outcome::Unjudged;
+        let is_judged = !is_inconclusive && outcome != Outcome::Unjudged;
         let tripped = self.coverage.tripped().to_vec();
         let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
-        match verdict.into_finding() {
+        match outcome.finding() {
             // In the corpus the mutant would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
-                let symptom = match pipeline.harness.settings().codegen {
+                let symptom = match pipeline.harness.job().codegen() {
                     // Any value of the type shows such a change, so its pattern would hide all other bugs in that type.
                     Some(_) if finding.changes_only_a_nan() => symptom_of(&finding),
                     Some(_) if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,

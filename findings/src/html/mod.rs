@@ -6,7 +6,7 @@ mod gather;
 mod reach;
 
 use std::fmt::{self, Display, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::{CampaignStats, Severity, StoreError};
 pub(crate) use gather::{Gathered, ShownFinding};
@@ -42,14 +42,9 @@ fn duration(seconds: f64) -> String {
     if text.is_empty() { "0 s".to_owned() } else { text }
 }
 
-/// The page for the campaign in a folder. It may still be running.
-pub fn html_report(campaign_dir: &Path) -> Result<String, StoreError> {
-    merged_html_report(&[campaign_dir.to_owned()], Severity::default(), drop)
-}
-
-/// One page for several campaigns, with one finding for each cause that is at least this severe. A damaged file is left out, and
-/// named on the page and to `tell`.
-pub fn merged_html_report(
+/// One page for some campaigns, which may still be running, with one finding for each cause that is at least this
+/// severe. A damaged file is left out, and named on the page and to `tell`.
+pub fn html_report(
     campaign_dirs: &[PathBuf],
     least: Severity,
     tell: impl FnMut(String),
@@ -61,7 +56,6 @@ pub fn merged_html_report(
 }
 
 /// Whether irmut wrote this page.
-#[doc(hidden)]
 pub fn is_html_report(page: &[u8]) -> bool {
     String::from_utf8_lossy(page).contains("<title>irmut on LLVM")
 }

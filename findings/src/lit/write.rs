@@ -56,18 +56,18 @@ fn instructions(assembly: &str) -> Vec<&str> {
 }
 
 pub(crate) fn test(reduced: &Reduced) -> String {
-    let (settings, finding) = (&reduced.settings, &reduced.finding);
-    let (output, wrong) = match (&finding.witness, &reduced.optimized, &reduced.exhibits) {
+    let (job, finding) = (&reduced.job, &reduced.finding);
+    let (output, wrong) = match (finding.witness(), &reduced.optimized, &reduced.exhibits) {
         (_, _, Some(shown)) => ("-asm-verbose=false", instructions(&shown.assembly)),
         (Some(witness), Some(after), _) => {
             ("-S", wrong_lines(&reduced.text, after, witness.origin.as_deref()))
         }
-        _ if settings.codegen.is_some() => ("-asm-verbose=false", Vec::new()),
+        _ if job.generates_code() => ("-asm-verbose=false", Vec::new()),
         _ => ("-S", Vec::new()),
     };
-    let mut text = format!("; RUN: {} | FileCheck %s\n", settings.lit_command(&[output]));
-    if !object_flag(settings, &reduced.triple, finding.kind).is_empty() {
-        text += &format!("; RUN: {}\n", settings.lit_command(&["-filetype=obj", "-o=/dev/null"]));
+    let mut text = format!("; RUN: {} | FileCheck %s\n", job.lit_command(&[output]));
+    if !object_flag(job, &reduced.triple, finding.kind()).is_empty() {
+        text += &format!("; RUN: {}\n", job.lit_command(&["-filetype=obj", "-o=/dev/null"]));
     }
     let comment = |line: &str| format!("; {}\n", line.replace(':', " -").replace(char::is_control, " "));
     text = text + "\n" + &comment(&reduced.title);

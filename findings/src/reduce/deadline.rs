@@ -6,9 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use irmut_process::child;
-
-use crate::RunError;
+use irmut_run::{RunError, stoppable};
 
 /// Enough to see what the passes make of a reduced module.
 const GRACE: Duration = Duration::from_millis(300);
@@ -53,7 +51,7 @@ impl Deadline {
     /// Does `work`, whose children are killed at the deadline. `None` if one was.
     pub fn allow<T>(&self, work: impl FnOnce() -> Result<T, RunError>) -> Result<Option<T>, RunError> {
         let deadline = self.clone();
-        match child::stoppable(move || deadline.has_passed(), work) {
+        match stoppable(move || deadline.has_passed(), work) {
             Err(RunError::Interrupted(_)) if self.has_passed() => Ok(None),
             result => result.map(Some),
         }

@@ -1,18 +1,16 @@
 //! What the pass at fault does to a reduced module.
 
 use irmut_ir::Module;
-use irmut_process::child::Sender;
 use irmut_run::facts::{self, FOLD_COUNTED_PASS};
-use irmut_run::{Optimized, Stage};
+use irmut_run::{Finding, Inside, Optimized, RunError, Stage};
 use serde::{Deserialize, Serialize};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::edits::without_boilerplate;
-use super::trial::{Line, Trial};
+use super::trial::Trial;
 use crate::change::Change;
 use crate::fold::Fold;
-use crate::{Finding, RunError};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Effect {
@@ -28,7 +26,7 @@ pub(super) struct Effect {
 /// A reduced module takes a few dozen of instcombine's visits.
 const MAX_VISITS: u32 = 256;
 
-/// `None` if the passes do not finish.
+/// What the passes do to a case; `None` if they do not finish.
 ///
 /// instcombine is a thousand folds in one pass, so there the change is that of the one fold that
 /// does the damage, without those that prepare for it or tidy up after it.
@@ -38,28 +36,27 @@ pub(super) fn effect(
     finding: &Finding,
     end: &Deadline,
 ) -> Result<Option<Effect>, RunError> {
-    let child = trial.in_child(case, &end.with_grace(), |trial, parent| {
+    let mut answer = trial.in_child(case, &end.with_grace(), |trial, inside| {
         let after = trial.stage(case).and_then(|stage| optimized(stage, case));
         let (Ok(before), Some(after)) = (Module::parse(&case.text), after) else { return };
         let mut effect = Effect { optimized: Some(without_boilerplate(&after.text)), ..Effect::default() };
-        let oracle = finding.witness.as_ref().map(|_| trial.oracle());
-        let send = |effect: &mut Effect, before: &Module, after: &Module, oracle| {
-            effect.change = Some(Change::between(before, after));
-            effect.fold = Some(Fold::between(before, after, oracle));
-            parent.send(&Line::Own(effect.clone()));
+        let oracle = finding.witness().map(|_| trial.oracle());
+        let with_change = |effect: &Effect, before: &Module, after: &Module, oracle| Effect {
+            change: Some(Change::between(before, after)),
+            fold: Some(Fold::between(before, after, oracle)),
+            ..effect.clone()
         };
-        parent.send(&Line::Own(effect.clone()));
+        inside.send(effect.clone());
         let Some(result) = after.module else { return };
-        send(&mut effect, &before, &result, None);
-        let pair =
-            finding.witness.as_ref().and_then(|it| before.copy().ok()?.into_pair(&result, &it.function));
+        inside.send(with_change(&effect, &before, &result, None));
+        let pair = finding.witness().and_then(|it| before.copy().ok()?.into_pair(&result, &it.function));
         effect.pair = pair.map(|pair| without_boilerplate(&pair.to_text()));
         let is_counted = facts::is_only(&case.passes, Some(FOLD_COUNTED_PASS));
-        let fold = is_counted.then(|| faulty_fold(trial, case, &after.text, parent)).flatten();
+        let fold = is_counted.then(|| faulty_fold(trial, case, &after.text, inside)).flatten();
         let (before, after) = fold.unwrap_or((before, result));
-        send(&mut effect, &before, &after, oracle.as_ref());
+        inside.send(with_change(&effect, &before, &after, oracle.as_ref()));
     })?;
-    Ok(child.messages.into_iter().rev().find_map(Line::own))
+    Ok(answer.messages.pop())
 }
 
 pub(super) fn optimized(stage: &mut Stage, case: &Case) -> Option<Optimized> {
@@ -74,12 +71,12 @@ pub(super) fn after_visits(stage: &mut Stage, case: &Case, visits: u32) -> Optio
     result
 }
 
-/// The module before and after it. `whole` is the result of all the visits.
+/// The module before and after the fold that does the damage. `whole` is the result of all the visits.
 fn faulty_fold(
     trial: &mut Trial,
     case: &Case,
     whole: &str,
-    parent: &Sender<'_, Line<Effect>>,
+    inside: &mut Inside<'_, Effect>,
 ) -> Option<(Module, Module)> {
     let mut before = after_visits(trial.stage(case)?, case, 0)?;
     for visits in 1..MAX_VISITS {
@@ -87,7 +84,7 @@ fn faulty_fold(
         let mut is_broken = after.module.as_ref()?.verify().is_err();
         if !is_broken && after.text != before.text {
             trial.stage(case)?.limit_visits(Some(visits));
-            is_broken = trial.shows(case, true, parent).is_some();
+            is_broken = trial.shows(case, true, inside).is_some();
         }
         match is_broken {
             true => return before.module.zip(after.module),

@@ -14,17 +14,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use irmut_ir::Module;
-use irmut_process::Limits;
-use irmut_run::{Harness, Settings, Subject};
-use irmut_run::{Passes, facts};
+use irmut_oracle::Reason;
+use irmut_run::{Finding, Harness, Job, Kind, Outcome, Passes, RunError, Sandbox, Subject, facts};
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::Catalogue;
-use crate::cause::{cause_of, is_runaway};
-use crate::isolated::{MEMORY_BYTES, run_within};
+use crate::cause::cause_of;
 use crate::refusal::refusal;
 use crate::title::title;
-use crate::{DEFAULT_TIMEOUT, Finding, Kind, Reduced, RunError, Severity, wrong_code};
+use crate::{Reduced, Severity, wrong_code};
 use deadline::Deadline;
 use effect::Effect;
 pub(crate) use study::Study;
@@ -51,19 +49,16 @@ struct Case {
 
 /// The limits of a reduction.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Reducer {
-    /// The processor time after which the passes count as hung.
-    pub timeout: Duration,
-    /// The memory that they may take.
-    pub memory_bytes: u64,
+    /// The limits on each run.
+    pub sandbox: Sandbox,
     /// The time by the clock after which the search stops with what it has.
     pub budget: Duration,
 }
 
 impl Default for Reducer {
     fn default() -> Self {
-        Self { timeout: DEFAULT_TIMEOUT, memory_bytes: MEMORY_BYTES, budget: Duration::from_secs(10) }
+        Self { sandbox: Sandbox::default(), budget: Duration::from_secs(10) }
     }
 }
 
@@ -73,22 +68,22 @@ fn unusable(error: impl ToString) -> RunError {
 
 impl Reducer {
     /// Reduces a [vetted](irmut_ir::Reader::vet) input; `None` if it shows nothing in a fresh process.
-    pub fn reduce(&self, settings: &Settings, input: &[u8]) -> Result<Option<Reduced>, RunError> {
-        Ok(self.reduce_even_refusals(settings, input)?.filter(|reduced| reduced.refusal.is_none()))
+    pub fn reduce(&self, job: &Job, input: &[u8]) -> Result<Option<Reduced>, RunError> {
+        Ok(self.reduce_even_refusals(job, input)?.filter(|reduced| reduced.refusal.is_none()))
     }
 
     /// As [`Self::reduce`], for someone who waits: the budget covers all but the first and the last
     /// run, and setting `is_interrupted` ends it early. The cause may then be less exact.
     pub fn reduce_in_time(
         &self,
-        settings: &Settings,
+        job: &Job,
         input: &[u8],
         is_interrupted: Arc<AtomicBool>,
     ) -> Result<Option<Reduced>, RunError> {
         let end = Deadline::new(Instant::now() + self.budget, is_interrupted);
-        let mut reduced = self.reduce_by(settings, input, &end)?.filter(|reduced| reduced.refusal.is_none());
+        let mut reduced = self.reduce_by(job, input, &end)?.filter(|reduced| reduced.refusal.is_none());
         if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
-            reduced.study = Some(study::study(reduced, self.limits(), &end)?);
+            reduced.study = Some(study::study(reduced, self.sandbox, &end)?);
             reduced.known = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
         }
         Ok(reduced)
@@ -97,26 +92,17 @@ impl Reducer {
     /// Finds what the bug needs and where it lies, unless that is done.
     pub(crate) fn study(&self, reduced: &mut Reduced) -> Result<(), RunError> {
         if reduced.study.is_none() {
-            reduced.study = Some(study::study(reduced, self.limits(), &Deadline::NEVER)?);
+            reduced.study = Some(study::study(reduced, self.sandbox, &Deadline::NEVER)?);
         }
         Ok(())
     }
 
-    pub(crate) fn reduce_even_refusals(
-        &self,
-        settings: &Settings,
-        input: &[u8],
-    ) -> Result<Option<Reduced>, RunError> {
-        self.reduce_by(settings, input, &Deadline::NEVER)
+    pub(crate) fn reduce_even_refusals(&self, job: &Job, input: &[u8]) -> Result<Option<Reduced>, RunError> {
+        self.reduce_by(job, input, &Deadline::NEVER)
     }
 
-    fn reduce_by(
-        &self,
-        settings: &Settings,
-        input: &[u8],
-        end: &Deadline,
-    ) -> Result<Option<Reduced>, RunError> {
-        let (mut harness, began) = (Harness::new(settings).map_err(unusable)?, Instant::now());
+    fn reduce_by(&self, job: &Job, input: &[u8], end: &Deadline) -> Result<Option<Reduced>, RunError> {
+        let (mut harness, began) = (Harness::new(job)?, Instant::now());
         let first = end.untimed().allow(|| self.confirm(&mut harness, input))?;
         let too_soon = || RunError::Interrupted("it was stopped before its first run ended".to_owned());
         let Some(first) = first.ok_or_else(too_soon)? else { return Ok(None) };
@@ -124,23 +110,22 @@ impl Reducer {
         let search_end = end.earlier_by(began.elapsed());
         // With few inputs a worse witness may be missed, or the damage may only be seen after a later
         // pass, which would then be blamed.
-        let closer = thorough(settings, harness.passes());
-        if first.kind == Kind::Miscompile
-            && settings.codegen.is_none()
-            && closer.oracle != settings.oracle
-            && (first.severity() < Severity::WrongValue
-                || !facts::is_only(harness.passes(), first.pass.as_deref()))
+        let closer = thorough(&job.with_passes(harness.passes()));
+        if first.kind() == Kind::Miscompile
+            && !job.generates_code()
+            && closer.oracle != job.oracle
+            && (first.severity() < Severity::WrongValue || !facts::is_only(harness.passes(), first.pass()))
             && let Some(reduced) = self.reduce_by(&closer, input, end)?
         {
             return Ok(Some(reduced));
         }
         let earlier =
-            search_end.allow(|| narrow::earlier_damage(&mut harness, &first, input, self.limits()))?;
+            search_end.allow(|| narrow::earlier_damage(&mut harness, &first, input, self.sandbox))?;
         let first = earlier.flatten().unwrap_or(first);
         let deadline = Instant::now() + self.budget;
         let module = harness.load(input).map_err(unusable)?;
         let original = Case { passes: harness.passes().to_owned(), text: module.to_text() };
-        let mut trial = Trial::new(settings, &first, &module, self.limits());
+        let mut trial = Trial::new(job, &first, &module, self.sandbox);
         // Uses can be in another order after reading bitcode than after reading text.
         let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
         let start = search_end
@@ -154,14 +139,14 @@ impl Reducer {
             };
             let smallest = history.last().map(|case| case.text.clone());
             let history = [&[exact.clone(), exact.clone(), original.clone()], &history[..]].concat();
-            let (case, finding) = match self.last_that_stands(settings, &first, history) {
+            let (case, finding) = match self.last_that_stands(job, &first, history) {
                 Ok(Some(last)) => last,
                 Ok(None) => return Ok(None),
                 Err(RunError::Interrupted(_)) if end.has_passed() => break (exact, first.clone(), false),
                 Err(error) => return Err(error),
             };
             // What is only very slow gets fast under edits that a short limit lets through.
-            let can_wait = self.budget / PATIENT_EDITS > self.timeout && !trial.is_patient;
+            let can_wait = self.budget / PATIENT_EDITS > self.sandbox.timeout && !trial.is_patient;
             let can_wait = can_wait && !search_end.has_passed();
             if !(trial.is_runaway() && can_wait) || smallest.as_ref() == Some(&case.text) {
                 break (case, finding, is_complete);
@@ -170,14 +155,13 @@ impl Reducer {
         };
 
         let reduced = Module::parse(&case.text).map_err(unusable)?;
-        let finishes = !matches!(finding.kind, Kind::Crash | Kind::Hang) && settings.codegen.is_none();
+        let finishes = !matches!(finding.kind(), Kind::Crash | Kind::Hang) && !job.generates_code();
         let effect = if finishes { effect::effect(&mut trial, &case, &finding, end)? } else { None };
         let Effect { optimized, change, fold, pair } = effect.unwrap_or_default();
         let (triple, passes) = (reduced.triple(), Passes::parse(&case.passes));
-        let place = match (&settings.codegen, &finding.pass) {
-            (Some(_), _) => triple.split('-').next().unwrap_or_default(),
-            (None, Some(pass)) => pass,
-            (None, None) => first.pass.as_deref().unwrap_or(passes.only_pass().unwrap_or("opt")),
+        let place = match job.generates_code() {
+            true => triple.split('-').next().unwrap_or_default(),
+            false => finding.pass().or(first.pass()).or(passes.only_pass()).unwrap_or("opt"),
         };
         let (cause, title) = (
             cause_of(
@@ -193,24 +177,17 @@ impl Reducer {
             exhibits: None,
             study: None,
             known: None,
-            pair: pair.map(|pair| spelt(&settings.subject, &pair)),
-            refusal: refusal(&finding, &reduced).filter(|_| settings.codegen.is_some()),
+            pair: pair.map(|pair| spelt(&job.subject, &pair)),
+            refusal: refusal(&finding, &reduced).filter(|_| job.generates_code()),
             instructions: reduced.instructions().count(),
             original_instructions: module.instructions().count(),
-            codegen: settings.codegen.clone(),
-            original_codegen: settings.codegen.clone(),
-            settings: settings.with_passes(&case.passes),
-            text: spelt(&settings.subject, &case.text),
+            original_job: job.with_passes(&original.passes),
+            job: job.with_passes(&case.passes),
+            text: spelt(&job.subject, &case.text),
             built_in_text: case.text,
             origin: None,
             baseline: None,
-            passes: case.passes,
-            original: if settings.subject.is_built_in() {
-                original.text
-            } else {
-                settings.subject.spell(&module)
-            },
-            original_passes: original.passes,
+            original: if job.subject.is_built_in() { original.text } else { job.subject.spell(&module) },
             optimized,
             finding,
             cause,
@@ -218,36 +195,28 @@ impl Reducer {
             triple,
             is_complete,
         };
-        result.finding.backtrace = settings.subject.with_sources(&result.finding.backtrace).concat();
-        if wrong_code::is_wrong_code(settings, &result.finding) {
-            let settings = thorough(settings, harness.passes());
-            end.with_grace()
-                .allow(|| wrong_code::explain(&mut result, &settings, &reduced, self.limits()))?;
+        result.finding.backtrace = job.subject.with_sources(&result.finding.backtrace).concat();
+        if wrong_code::is_wrong_code(job, &result.finding) {
+            end.with_grace().allow(|| wrong_code::explain(&mut result, &closer, &reduced, self.sandbox))?;
         }
         Ok(Some(result))
     }
 
-    fn limits(&self) -> Limits {
-        Limits { time: self.timeout, memory_bytes: self.memory_bytes }
-    }
-
     /// The oracle looks as hard as it did when the input was found, and then as hard as it can.
     fn confirm(&self, harness: &mut Harness, input: &[u8]) -> Result<Option<Finding>, RunError> {
-        let mut limits = self.limits();
-        if harness.settings().codegen.is_some() && input.len() <= SMALL_INPUT_BYTES {
-            limits.time = limits.time.min(TIME_FOR_SMALL_CODE);
+        let mut hasty = self.sandbox;
+        if harness.job().generates_code() && input.len() <= SMALL_INPUT_BYTES {
+            hasty.timeout = hasty.timeout.min(TIME_FOR_SMALL_CODE);
         }
-        let verdict = run_within(harness, input, limits)?;
-        let thorough = thorough(harness.settings(), harness.passes());
-        match verdict {
-            crate::Verdict::Found(finding) => Ok(Some(finding)),
-            crate::Verdict::Inconclusive { ref detail, .. } if verdict.is_our_fault() => {
-                Err(RunError::Ours(detail.clone()))
+        let (outcome, thorough) = (hasty.run(harness, input)?, thorough(harness.job()));
+        if outcome.doubt() == Some(Reason::Failed) {
+            return Err(RunError::Ours(Reason::Failed.to_string()));
+        }
+        match outcome.finding() {
+            None if outcome != Outcome::Unjudged && thorough != *harness.job() => {
+                Ok(self.sandbox.run(&mut Harness::new(&thorough)?, input)?.finding())
             }
-            crate::Verdict::Unjudged => Ok(None),
-            _ if thorough.oracle == harness.settings().oracle => Ok(None),
-            _ => Ok(run_within(&mut Harness::new(&thorough).map_err(unusable)?, input, self.limits())?
-                .into_finding()),
+            finding => Ok(finding),
         }
     }
 
@@ -255,20 +224,19 @@ impl Reducer {
     /// bug alone and with the full ones, as it will have to for a user.
     fn last_that_stands(
         &self,
-        settings: &Settings,
+        job: &Job,
         first: &Finding,
         mut history: Vec<Case>,
     ) -> Result<Option<(Case, Finding)>, RunError> {
         let mut retreats = 0;
         while let Some(mut case) = history.pop() {
             // The last resort is the oracle's settings under which it was found.
-            let settings =
-                if history.is_empty() { settings.clone() } else { thorough(settings, &case.passes) };
-            let mut harness = Harness::new(&settings).map_err(unusable)?;
+            let job = if history.is_empty() { job.clone() } else { thorough(&job.with_passes(&case.passes)) };
+            let mut harness = Harness::new(&job)?;
             harness.passes().clone_into(&mut case.passes);
-            let finding = match run_within(&mut harness, case.text.as_bytes(), self.limits()) {
+            let finding = match self.sandbox.run(&mut harness, case.text.as_bytes()) {
                 Err(RunError::Unusable(_)) => None,
-                verdict => verdict?.into_finding(),
+                outcome => outcome?.finding(),
             };
             if let Some(finding) =
                 finding.filter(|finding| history.len() < UNREDUCED || is_alike(first, finding))
@@ -287,19 +255,16 @@ impl Reducer {
     }
 }
 
-/// The settings of `irmut check`.
-fn thorough(settings: &Settings, passes: &str) -> Settings {
-    let mut settings = settings.with_passes(passes);
-    settings.oracle = settings.oracle.map(thorough_oracle);
-    settings
-}
-
-/// The oracle of `irmut check`, or `own` if that looks harder.
-pub(crate) fn thorough_oracle(own: irmut_oracle::Settings) -> irmut_oracle::Settings {
-    let thorough = irmut_oracle::Settings::thorough();
-    let mut harder = if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough };
-    harder.enough = Severity::WrongValue;
-    harder
+/// A job with the oracle of `irmut check`, unless its own looks harder.
+pub(crate) fn thorough(job: &Job) -> Job {
+    let harder = |own: irmut_oracle::Settings| {
+        let thorough = irmut_oracle::Settings::thorough();
+        let mut harder =
+            if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough };
+        harder.enough = Severity::WrongValue;
+        harder
+    };
+    Job { oracle: job.oracle.clone().map(harder), ..job.clone() }
 }
 
 /// A reduced module as the subject's own tools are to be given it.
@@ -313,9 +278,9 @@ fn spelt(subject: &Subject, text: &str) -> String {
 }
 
 fn is_alike(first: &Finding, last: &Finding) -> bool {
-    let same_kind = first.kind == last.kind
-        || is_runaway(first) && is_runaway(last)
+    let same_kind = first.kind() == last.kind()
+        || first.is_runaway() && last.is_runaway()
         // A longer look can turn a suspicion into a certainty.
-        || (first.kind, last.kind) == (Kind::Suspicious, Kind::Miscompile);
-    same_kind && (first.pass == last.pass || first.pass.is_none() || last.pass.is_none())
+        || (first.kind(), last.kind()) == (Kind::Suspicious, Kind::Miscompile);
+    same_kind && first.pass().zip(last.pass()).is_none_or(|(first, last)| first == last)
 }

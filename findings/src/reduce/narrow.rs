@@ -1,15 +1,11 @@
 //! From a pipeline to the pass at fault, and the module as that pass got it.
 
 use irmut_ir::Module;
-use irmut_process::Limits;
-use irmut_process::child;
-use irmut_run::Harness;
-use irmut_run::{Passes, facts};
+use irmut_run::{Blame, Finding, Harness, Kind, Passes, RunError, Sandbox, facts};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::trial::Trial;
-use crate::{Finding, Kind, RunError};
 
 /// The invalid IR that a pass left before a later one crashed, if any did. That is the bug: it
 /// would else be reported once for each pass that trips over it.
@@ -17,23 +13,21 @@ pub(super) fn earlier_damage(
     harness: &mut Harness,
     finding: &Finding,
     input: &[u8],
-    limits: Limits,
+    sandbox: Sandbox,
 ) -> Result<Option<Finding>, RunError> {
-    let is_alone =
-        harness.settings().codegen.is_some() || facts::is_only(harness.passes(), finding.pass.as_deref());
-    if finding.kind != Kind::Crash || is_alone {
+    let is_alone = harness.job().generates_code() || facts::is_only(harness.passes(), finding.pass());
+    if finding.kind() != Kind::Crash || is_alone {
         return Ok(None);
     }
-    let mut child = child::run(limits.stretched_for(input), |parent| {
+    let job = harness.job().clone();
+    let mut damage = sandbox.collect(&job, input, |inside| {
         let Ok(module) = harness.load(input) else { return };
-        let _ = harness.stage().blame_invalid(module, |blame, complaint| {
-            parent.send_and_exit(&(blame.pass, blame.position, complaint))
-        });
+        let _ = harness.stage().blame_invalid(module, |finding| inside.send_and_exit(finding));
     })?;
-    Ok(child.messages.pop().map(|(pass, position, complaint)| Finding {
-        position: Some(position),
-        ..Finding::new(Kind::InvalidIr, Some(harness.settings().name_in_pipeline(&pass)), complaint)
-    }))
+    for blame in damage.iter_mut().flat_map(|finding| &mut finding.blame) {
+        blame.pass = job.name_in_pipeline(&blame.pass);
+    }
+    Ok(damage.pop())
 }
 
 /// The case to start reducing from: one pass if that shows the bug, else the pipeline spelled out.
@@ -49,11 +43,12 @@ pub(super) fn start(
     let Ok(module) = harness.load(input) else { return Ok(None) };
     let mut groups = Vec::new();
     let mut pipelines = vec![original.passes.clone()];
-    if !trial.is_codegen() && !facts::is_only(&original.passes, finding.pass.as_deref()) {
-        let expanded = harness.settings().subject.expand(&original.passes, &module.triple());
+    if !trial.is_codegen() && !facts::is_only(&original.passes, finding.pass()) {
+        let expanded = harness.job().subject.expand(&original.passes, &module.triple());
         let expanded = expanded.unwrap_or_else(|| original.passes.clone());
-        if let (Some(pass), Some(position)) = (&finding.pass, finding.position) {
-            groups.push((spellings(&expanded, pass), module_before(harness, position, input, trial.limits)?));
+        if let Some(Blame { pass, position: Some(position), .. }) = &finding.blame {
+            groups
+                .push((spellings(&expanded, pass), module_before(harness, *position, input, trial.sandbox)?));
         }
         pipelines.insert(0, expanded);
     }
@@ -89,14 +84,13 @@ fn module_before(
     harness: &mut Harness,
     position: usize,
     input: &[u8],
-    limits: Limits,
+    sandbox: Sandbox,
 ) -> Result<Vec<String>, RunError> {
-    let child = child::run(limits.stretched_for(input), |parent| {
+    sandbox.collect(&harness.job().clone(), input, |inside| {
         let Ok(module) = harness.load(input) else { return };
         let _ = harness.stage().input_of(module, position, |module: &Module| {
-            parent.send(&module.to_text());
-            parent.send_and_exit(&module.to_text_with_use_order())
+            inside.send(module.to_text());
+            inside.send_and_exit(module.to_text_with_use_order())
         });
-    })?;
-    Ok(child.messages)
+    })
 }

@@ -7,15 +7,13 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
-use irmut_process::Ending;
-use irmut_process::child::Sender;
+use irmut_run::{Inside, RunError};
 use serde::{Deserialize, Serialize};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::edits::{EDITS, Proposal};
-use super::trial::{Line, Shown, Trial};
-use crate::RunError;
+use super::trial::{Shown, Trial};
 
 /// In a larger module, a round with more inputs would take too long.
 const MAX_BYTES_FOR_A_HARDER_LOOK: usize = 2 << 10;
@@ -40,8 +38,9 @@ impl Cursor {
     }
 }
 
+/// What a child tells of its part of the search.
 #[derive(Serialize, Deserialize)]
-enum Step {
+enum News {
     Editing(Cursor),
     Trying(u64),
     Kept(Case, Shown),
@@ -91,20 +90,19 @@ impl Search {
     fn run(&mut self, trial: &mut Trial, end: &Deadline) -> Result<bool, RunError> {
         while (Instant::now() < self.deadline || self.is_owed) && !end.has_passed() {
             let best = self.best().clone();
-            let child = trial.in_child(&best, end, |trial, parent| self.go_on(trial, parent))?;
-            let died_of_it = child.ending != Ending::Finished && trial.died_of_it(&child);
+            let child = trial.in_child(&best, end, |trial, inside| self.go_on(trial, inside))?;
+            let died_of_it = trial.died_of_it(&child);
             let mut has_moved = false;
-            for line in child.messages {
-                match line {
-                    Line::Own(Step::Editing(cursor)) => (self.cursor, has_moved) = (cursor, true),
-                    Line::Own(Step::Trying(hash)) => _ = self.tried.insert(hash),
-                    Line::Own(Step::Kept(case, shown)) => self.keep(trial, case, shown),
-                    Line::Own(Step::Finished) => return Ok(true),
-                    Line::Running | Line::Ran => {}
+            for news in child.messages {
+                match news {
+                    News::Editing(cursor) => (self.cursor, has_moved) = (cursor, true),
+                    News::Trying(hash) => _ = self.tried.insert(hash),
+                    News::Kept(case, shown) => self.keep(trial, case, shown),
+                    News::Finished => return Ok(true),
                 }
             }
-            match child.ending {
-                Ending::Finished => break,
+            match child.death {
+                None => break,
                 _ if !has_moved => {
                     return Err(RunError::Ours(format!("the reducer died: {}", child.stderr)));
                 }
@@ -126,13 +124,13 @@ impl Search {
     }
 
     /// The child's part.
-    fn go_on(&mut self, trial: &mut Trial, parent: &Sender<'_, Line<Step>>) {
+    fn go_on(&mut self, trial: &mut Trial, inside: &mut Inside<'_, News>) {
         let mut editor = trial.editor(self.best().clone());
         while self.cursor.fruitless < EDITS.len() {
             if Instant::now() >= self.deadline && !self.is_owed {
                 return;
             }
-            parent.send(&Line::Own(Step::Editing(self.cursor)));
+            inside.send(News::Editing(self.cursor));
             let edit = &EDITS[self.cursor.edit];
             let case = match editor.propose(edit, self.cursor.place) {
                 Proposal::Case(case) => Some(case),
@@ -145,21 +143,21 @@ impl Search {
             let shown = match &case {
                 Some(_) if self.is_owed => Some(trial.shown),
                 Some(case) if self.tried.insert(hash(case)) => {
-                    parent.send(&Line::Own(Step::Trying(hash(case))));
-                    trial.shows(case, edit.may_change_fault, parent)
+                    inside.send(News::Trying(hash(case)));
+                    trial.shows(case, edit.may_change_fault, inside)
                 }
                 _ => None,
             };
             match case.zip(shown) {
                 // The next place has moved up into this one.
                 Some((case, shown)) => {
-                    parent.send(&Line::Own(Step::Kept(case.clone(), shown)));
+                    inside.send(News::Kept(case.clone(), shown));
                     editor = trial.editor(case.clone());
                     self.keep(trial, case, shown);
                 }
                 None => (self.cursor.place, self.is_owed) = (self.cursor.place + 1, false),
             }
         }
-        parent.send(&Line::Own(Step::Finished));
+        inside.send(News::Finished);
     }
 }

@@ -2,18 +2,18 @@
 //! does it only for a report that it writes.
 
 use irmut_ir::Module;
-use irmut_process::{Ending, Limits};
 use irmut_run::facts::rewrites_regions;
+use irmut_run::{Kind, RunError, Sandbox};
 use serde::{Deserialize, Serialize};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::effect::optimized;
-use super::trial::{Line, Trial};
+use super::trial::Trial;
 use super::variants::{Aspect, Variant, sentences, variants};
 use crate::change::Change;
 use crate::location::Location;
-use crate::{Kind, Reduced, RunError, Severity, machine_check};
+use crate::{Reduced, Severity, machine_check};
 
 /// A module that stayed larger has too many variants to try, and too many needs to name.
 const MAX_INSTRUCTIONS: usize = 40;
@@ -47,7 +47,7 @@ fn change(trial: &mut Trial, case: &Case) -> Option<Change> {
     Some(Change::between(&Module::parse(&case.text).ok()?, &after))
 }
 
-/// As many as there is time for. A crash takes a new child for the rest.
+/// Tries as many variants as there is time for. A crash takes a new child for the rest.
 fn try_each(
     trial: &mut Trial,
     case: &Case,
@@ -57,11 +57,11 @@ fn try_each(
 ) -> Result<Vec<Tried>, RunError> {
     let mut tried = Vec::new();
     while tried.len() < variants.len() && !end.has_passed() {
-        let child = trial.in_child(case, end, |trial, parent| {
+        let child = trial.in_child(case, end, |trial, inside| {
             let own = folds.then(|| change(trial, case)).flatten();
             for variant in &variants[tried.len()..] {
                 let case = Case { passes: case.passes.clone(), text: variant.text.clone() };
-                parent.send(&Line::Own(match trial.shows(&case, true, parent) {
+                let tried = match trial.shows(&case, true, inside) {
                     Some(_) => Tried::Shows,
                     None if own
                         .as_ref()
@@ -70,28 +70,29 @@ fn try_each(
                         Tried::FoldsSoundly
                     }
                     None => Tried::FoldsOtherwise,
-                }));
+                };
+                inside.send(tried);
             }
         })?;
-        let death = (child.ending != Ending::Finished).then(|| trial.died_of_it(&child));
-        tried.extend(child.messages.into_iter().filter_map(Line::own));
+        let death = child.death.is_some().then(|| trial.died_of_it(&child));
+        tried.extend(child.messages);
         tried.extend(death.map(|is_the_bug| if is_the_bug { Tried::Shows } else { Tried::Unknown }));
     }
     Ok(tried)
 }
 
-pub(super) fn study(reduced: &Reduced, limits: Limits, end: &Deadline) -> Result<Study, RunError> {
-    let Reduced { settings, finding, .. } = reduced;
-    let case = Case { passes: reduced.passes.clone(), text: reduced.built_in_text.clone() };
+pub(super) fn study(reduced: &Reduced, sandbox: Sandbox, end: &Deadline) -> Result<Study, RunError> {
+    let Reduced { job, finding, .. } = reduced;
+    let case = Case { passes: job.passes().to_owned(), text: reduced.built_in_text.clone() };
     let mut study = Study::default();
     let Ok(module) = Module::parse(&case.text) else { return Ok(study) };
-    let mut trial = Trial::new(settings, finding, &module, limits);
+    let mut trial = Trial::new(job, finding, &module, sandbox);
     if reduced.instructions > MAX_INSTRUCTIONS || trial.is_runaway() || !trial.calibrate(&case, end)? {
         return Ok(study);
     }
     trial.look_harder();
-    trial.lower_the_bar();
-    let (variants, folds) = (variants(&module), settings.codegen.is_none() && finding.kind != Kind::Crash);
+    trial.accept_any_difference();
+    let (variants, folds) = (variants(&module), !job.generates_code() && finding.kind() != Kind::Crash);
     let tried = try_each(&mut trial, &case, &variants, folds, end)?;
     if tried.len() < variants.len() {
         return Ok(study);
@@ -104,12 +105,11 @@ pub(super) fn study(reduced: &Reduced, limits: Limits, end: &Deadline) -> Result
     let neighbours = tried.iter().filter(|(_, tried)| *tried == Tried::FoldsOtherwise);
     let neighbours: Vec<_> = neighbours.map(|(variant, _)| &*variant.text).chain([result]).collect();
     // In such a pass a location groups little, so it is only worth its time with a name.
-    if !rewrites_regions(&reduced.cause.place) || settings.subject.has_symbols() {
-        study.location = end.allow(|| Location::find(settings, &case.text, &neighbours, limits))?.flatten();
+    if !rewrites_regions(&reduced.cause.place) || job.subject.has_symbols() {
+        study.location = end.allow(|| Location::find(job, &case.text, &neighbours, sandbox))?.flatten();
     }
     if finding.severity() == Severity::WrongValue {
-        study.confirmation =
-            end.allow(|| machine_check::confirmation(settings, &case.text, limits))?.flatten();
+        study.confirmation = end.allow(|| machine_check::confirmation(job, &case.text, sandbox))?.flatten();
     }
     Ok(study)
 }

@@ -5,20 +5,17 @@ use std::time::Duration;
 
 use irmut_ir::{Module, Target};
 use irmut_oracle::{Fault, Reason, Severity, Verdict};
-use irmut_process::child::{self, Answer, Sender};
-use irmut_process::{Ending, Limits};
-use irmut_run::execution::Executor;
-use irmut_run::message::gist;
-use irmut_run::{Output, Stage};
-use irmut_run::{Probe, Settings};
+use irmut_run::last_words::gist;
+use irmut_run::{
+    Answer, Finding, Harness, Inside, Job, Kind, Outcome, Output, Probe, RunError, Sandbox, Stage, Symptom,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Case;
 use super::deadline::Deadline;
 use super::edits::Editor;
-use crate::cause::{crash_site, is_runaway};
-use crate::{DEFAULT_TIMEOUT, Finding, Kind, RunError};
+use crate::cause::crash_site;
 
 /// The oracle's inputs and fuel. The search takes the least that shows the bug, since a rejected
 /// edit spends it all.
@@ -32,17 +29,30 @@ const USUAL_TIME: Duration = Duration::from_millis(500);
 /// The limits grow by their own length for each this many bytes of text.
 const BYTES_IN_TIME: usize = 4 << 10;
 
-/// What must stay as it is.
+/// What no edit may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Symptom {
-    /// The message and the innermost frames.
+enum Invariant {
+    /// LLVM crashes with this message and these innermost frames.
     Crash(String),
-    /// It runs out of time or memory.
+    /// LLVM runs out of time or memory.
     Runaway,
-    /// The verifier's complaint.
+    /// The verifier has this complaint.
     Invalid(String),
-    /// The oracle's, as [`Shown`] has it.
+    /// The oracle sees a difference, as [`Shown`] has it.
     Difference,
+}
+
+impl Invariant {
+    fn of(finding: &Finding) -> Self {
+        match &finding.symptom {
+            _ if finding.is_runaway() => Self::Runaway,
+            Symptom::Crash(crash) | Symptom::Unverifiable(crash) => {
+                Self::Crash(crash_site(crash, &finding.backtrace))
+            }
+            Symptom::InvalidIr(complaint) => Self::Invalid(gist(complaint)),
+            _ => Self::Difference,
+        }
+    }
 }
 
 /// What a case showed.
@@ -58,63 +68,20 @@ pub(super) struct Shown {
     is_checkable: bool,
 }
 
-/// A message from a child.
-#[derive(Serialize, Deserialize)]
-pub(super) enum Line<T> {
-    /// What kills the child from here on is the passes' doing.
-    Running,
-    /// The passes are done, and their result has been verified.
-    Ran,
-    Own(T),
-}
-
-impl<T> Line<T> {
-    pub fn own(self) -> Option<T> {
-        if let Self::Own(message) = self { Some(message) } else { None }
-    }
-}
-
-/// Gives the passes their own short limit, from the moment that they start.
-struct Stopwatch<'a, T> {
-    parent: &'a Sender<'a, Line<T>>,
-    time: Duration,
-}
-
-impl<T: Serialize> Probe for Stopwatch<'_, T> {
-    fn begin(&mut self) {
-        self.parent.send(&Line::Running);
-        irmut_process::restart_clock(self.time);
-    }
-
-    fn wants_passes(&mut self) -> bool {
-        false
-    }
-}
-
 pub(super) struct Trial {
-    symptom: Symptom,
+    invariant: Invariant,
     pub shown: Shown,
     /// The pass at fault, which stays in the pipeline.
     pass: Option<String>,
     /// All that is needed to run a case, but for its pipeline.
-    settings: Settings,
-    pub limits: Limits,
+    job: Job,
+    pub sandbox: Sandbox,
     /// Whether a hang must last for the full limit.
     pub is_patient: bool,
-    seed: u64,
     /// Whether the input could be run without undefined behaviour, as every reduction then must.
     is_defined: Option<bool>,
-    /// That of the last case.
-    stage: Option<Stage>,
-    executor: Option<Executor>,
-}
-
-fn first_line(text: &str) -> String {
-    gist(text.lines().next().unwrap_or_default())
-}
-
-fn has_one_function(module: &Module) -> bool {
-    module.functions().iter().filter(|function| !function.is_declaration()).count() == 1
+    /// The harness of the last case's pipeline.
+    harness: Option<Harness>,
 }
 
 fn is_always_undefined(module: &Module) -> bool {
@@ -124,50 +91,43 @@ fn is_always_undefined(module: &Module) -> bool {
 }
 
 impl Trial {
-    pub fn new(settings: &Settings, finding: &Finding, module: &Module, limits: Limits) -> Self {
-        let symptom = match finding.kind {
-            _ if is_runaway(finding) => Symptom::Runaway,
-            Kind::Miscompile | Kind::Suspicious => Symptom::Difference,
-            Kind::InvalidIr if finding.backtrace.is_empty() => Symptom::Invalid(first_line(&finding.detail)),
-            _ => Symptom::Crash(crash_site(finding)),
-        };
-        let seed = settings.oracle.as_ref().map_or(0, |oracle| oracle.seed);
-        let mut settings = settings.clone();
-        settings.judges_unchanged = false;
-        // A CPU, or a pass of one target's own, is only accepted together with its triple.
-        settings.triple = Some(module.triple()).filter(|own| Target::forced(own).is_ok()).or(settings.triple);
-        // Also for a crash, which may be in the writing of an object file.
-        let executor = Executor::new(&settings, &module.triple());
-        settings.oracle.take_if(|_| finding.witness.is_none());
+    pub fn new(job: &Job, finding: &Finding, module: &Module, sandbox: Sandbox) -> Self {
         Self {
-            symptom,
+            invariant: Invariant::of(finding),
             shown: Shown {
-                fault: finding.witness.as_ref().map(|witness| witness.fault),
-                is_certain: finding.kind == Kind::Miscompile,
+                fault: finding.witness().map(|witness| witness.fault),
+                is_certain: finding.kind() == Kind::Miscompile,
                 severity: finding.severity(),
                 ..Shown::default()
             },
-            pass: finding.pass.clone(),
-            settings,
-            limits,
-            seed,
+            pass: finding.pass().map(str::to_owned),
+            job: Job {
+                // A CPU, or a pass of one target's own, is only accepted together with its triple.
+                triple: Some(module.triple())
+                    .filter(|own| Target::forced(own).is_ok())
+                    .or(job.triple.clone()),
+                // A back end writes an object file only for the oracle, and its crash may lie there.
+                oracle: job.oracle.clone().filter(|_| finding.witness().is_some() || job.generates_code()),
+                judges_all: false,
+                ..job.clone()
+            },
+            sandbox,
             is_patient: false,
             is_defined: None,
-            stage: None,
-            executor,
+            harness: None,
         }
     }
 
     pub fn is_codegen(&self) -> bool {
-        self.settings.codegen.is_some()
+        self.job.generates_code()
     }
 
     pub fn editor(&self, case: Case) -> Editor {
-        Editor::new(case, self.pass.clone(), (!self.is_codegen()).then(|| self.settings.clone()))
+        Editor::new(case, self.pass.clone(), (!self.is_codegen()).then(|| self.job.clone()))
     }
 
     pub fn is_runaway(&self) -> bool {
-        self.symptom == Symptom::Runaway
+        self.invariant == Invariant::Runaway
     }
 
     /// Has the oracle look harder from now on. False if it already looks as hard as is worth while.
@@ -182,43 +142,29 @@ impl Trial {
         &mut self,
         case: &Case,
         end: &Deadline,
-        work: impl FnOnce(&mut Self, &Sender<'_, Line<T>>),
-    ) -> Result<Answer<Line<T>>, RunError> {
-        // Made here, once, since a crash takes a new child for each accepted edit.
+        work: impl FnOnce(&mut Self, &mut Inside<'_, T>),
+    ) -> Result<Answer<T>, RunError> {
+        // The harness is made here, once, since a crash takes a new child for each accepted edit.
         self.stage(case);
-        let (limits, deadline) = (self.own_limits(case), end.clone());
-        let work = |parent: &Sender<'_, Line<T>>| {
-            parent.record_stacks(None);
-            work(self, parent);
-        };
-        match child::stoppable(move || deadline.has_passed(), || child::run_to_any_end(limits, work))? {
-            (_, Some(interference)) if !end.has_passed() => Err(interference.into()),
-            // What it had found by then still counts, and its death does not.
-            (mut answer, Some(_)) => {
-                answer.ending = Ending::Finished;
-                Ok(answer)
-            }
-            (answer, None) => Ok(answer),
-        }
+        let (sandbox, job, deadline) = (self.sandbox, self.job.clone(), end.clone());
+        let ask = || sandbox.ask(&job, case.text.as_bytes(), |inside| work(self, inside));
+        let mut answer = irmut_run::stoppable(move || deadline.has_passed(), ask)?;
+        // What the child had found by the deadline still counts, and its death does not.
+        answer.death.take_if(|death| matches!(death, Err(RunError::Interrupted(_))) && end.has_passed());
+        answer.unless_interrupted()
     }
 
-    /// Whether a child that did not finish died of the bug.
-    pub fn died_of_it<T>(&self, child: &Answer<Line<T>>) -> bool {
-        let death = || Some(Finding::from_death(self.settings.subject.death(child, Duration::ZERO)?, None));
-        matches!(child.messages.last(), Some(Line::Running))
-            && death().is_some_and(|death| match &self.symptom {
-                Symptom::Runaway => is_runaway(&death),
-                Symptom::Crash(site) => death.kind == Kind::Crash && crash_site(&death) == *site,
-                Symptom::Invalid(_) | Symptom::Difference => false,
-            })
+    /// Whether a child died of the bug.
+    pub fn died_of_it<T>(&self, child: &Answer<T>) -> bool {
+        matches!(&child.death, Some(Ok(Outcome::Failed(death))) if Invariant::of(death) == self.invariant)
     }
 
     /// Tries a case to start from, in a child of its own, and learns how hard the oracle must look at it.
     pub fn calibrate(&mut self, case: &Case, end: &Deadline) -> Result<bool, RunError> {
-        let child = self.in_child(case, end, |trial, parent| {
+        let child = self.in_child(case, end, |trial, inside| {
             if trial.shown.fault.is_none() {
                 let is_defined = Module::parse(&case.text).is_ok_and(|module| !is_always_undefined(&module));
-                parent.send(&Line::Own((is_defined, None)));
+                inside.send((is_defined, None));
             }
             let efforts = if trial.shown.fault.is_some() { EFFORTS.len() } else { 1 };
             // The worst witness may be of a later pass than the one at fault.
@@ -228,19 +174,13 @@ impl Trial {
                 severities.iter().flat_map(|&severity| (0..efforts).map(move |it| (severity, it)));
             let shown = tries.find_map(|(severity, effort)| {
                 trial.shown = Shown { severity, effort, is_checkable: false, ..trial.shown };
-                trial.shows(case, true, parent)
+                trial.shows(case, true, inside)
             });
-            shown.inspect(|shown| parent.send(&Line::Own((false, Some(*shown)))));
+            shown.inspect(|shown| inside.send((false, Some(*shown))));
         })?;
-        let (mut is_defined, mut shown) = (false, None);
-        for line in &child.messages {
-            if let &Line::Own((defined, seen)) = line {
-                (is_defined, shown) = (is_defined || defined, seen);
-            }
-        }
-        if child.ending != Ending::Finished && self.died_of_it(&child) {
-            shown = Some(self.shown);
-        }
+        let is_defined = child.messages.iter().any(|message| message.0);
+        let shown =
+            self.died_of_it(&child).then_some(self.shown).or(child.messages.last().and_then(|it| it.1));
         if let Some(shown) = shown {
             (self.shown, self.is_defined) = (shown, Some(is_defined));
         }
@@ -249,20 +189,14 @@ impl Trial {
 
     /// What runs a case; `None` if the subject does not take its pipeline.
     pub fn stage(&mut self, case: &Case) -> Option<&mut Stage> {
-        if self.stage.as_ref().is_none_or(|stage| stage.settings().passes != case.passes) {
-            self.stage = Stage::new(&self.settings.with_passes(&case.passes)).ok();
+        if self.harness.as_ref().is_none_or(|harness| harness.job().passes() != case.passes) {
+            self.harness = Harness::new(&self.job.with_passes(&case.passes)).ok();
         }
-        self.stage.as_mut()
-    }
-
-    /// For editing and judging, which a short limit on the passes is not meant for.
-    fn own_limits(&self, case: &Case) -> Limits {
-        Limits { time: self.limits.time.max(DEFAULT_TIMEOUT), ..self.limits }
-            .stretched_for(case.text.as_bytes())
+        self.harness.as_mut().map(Harness::stage)
     }
 
     fn time_for(&self, case: &Case) -> Duration {
-        let full = self.limits.stretched_for(case.text.as_bytes()).time;
+        let full = self.sandbox.limits(case.text.as_bytes()).time;
         let unit = match self.is_runaway() {
             true if self.is_patient => return full,
             true if self.is_codegen() => CODEGEN_HANG_TIME,
@@ -279,52 +213,30 @@ impl Trial {
         &mut self,
         case: &Case,
         any_fault: bool,
-        parent: &Sender<'_, Line<T>>,
+        inside: &mut Inside<'_, T>,
     ) -> Option<Shown> {
         let module = Module::parse(&case.text).ok()?;
         if self.is_defined == Some(true) && is_always_undefined(&module) {
             return None;
         }
-        let mut stopwatch = Stopwatch { parent, time: self.time_for(case) };
-        let own_time = self.own_limits(case).time;
-        let note_end = || {
-            irmut_process::restart_clock(own_time);
-            parent.send(&Line::Ran);
-        };
+        let is_alone =
+            module.functions().iter().filter(|it| !it.is_declaration() && !it.is_internal()).count() == 1;
         self.stage(case)?;
-        if let Some(mut executor) = self.executor.take() {
-            let is_alone = has_one_function(&module);
-            let compiled = self.stage.as_mut().map(|stage| executor.compile(stage, module, &mut stopwatch));
-            note_end();
-            let compiled =
-                compiled.and_then(|compiled| compiled.ok()?.ok()).filter(|_| self.shown.fault.is_some());
-            let shown = compiled.and_then(|code| {
-                self.judge(
-                    &mut |settings| executor.judge(&code, settings, &mut ()).0.verdict,
-                    is_alone,
-                    any_fault,
-                )
-            });
-            self.executor = Some(executor);
-            return shown;
-        }
-        let output = self.stage.as_mut()?.run(module, &mut stopwatch);
-        note_end();
+        inside.passes_time = self.time_for(case);
+        let output = self.harness.as_mut()?.produce(module, inside);
+        inside.judging();
         match output.ok()? {
             Output::Invalid(complaint) => {
-                (self.symptom == Symptom::Invalid(first_line(&complaint))).then_some(self.shown)
+                (self.invariant == Invariant::Invalid(gist(&complaint))).then_some(self.shown)
             }
-            Output::Comparable(source, result) => self.judge(
-                &mut |settings| source.check(&result, settings).verdict,
-                has_one_function(&result),
-                any_fault,
-            ),
-            Output::Clean => None,
+            output => {
+                (self.invariant == Invariant::Difference).then(|| self.judge(&output, is_alone, any_fault))?
+            }
         }
     }
 
     /// Has any difference count from now on, however slight.
-    pub fn lower_the_bar(&mut self) {
+    pub fn accept_any_difference(&mut self) {
         self.shown = Shown { severity: Severity::FinePrint, is_checkable: false, ..self.shown };
         self.is_defined = None;
     }
@@ -337,43 +249,43 @@ impl Trial {
     }
 
     fn oracle_at(&self, effort: usize) -> irmut_oracle::Settings {
-        let mut settings = self.settings.subject.ruling(irmut_oracle::Settings::thorough());
-        (settings.inputs, settings.fuel) = EFFORTS[effort];
-        (settings.seed, settings.enough) = (self.seed, self.shown.severity);
-        settings
+        let mut oracle = self.job.subject.ruling(irmut_oracle::Settings::thorough());
+        (oracle.inputs, oracle.fuel) = EFFORTS[effort];
+        (oracle.seed, oracle.enough) =
+            (self.job.oracle.as_ref().map_or(0, |own| own.seed), self.shown.severity);
+        oracle
     }
 
-    fn judge(
-        &self,
-        check: &mut dyn FnMut(&irmut_oracle::Settings) -> Verdict,
-        is_alone: bool,
-        any_fault: bool,
-    ) -> Option<Shown> {
-        let mut shown_at = |effort| {
-            let (fault, severity, is_certain) = match check(&self.oracle_at(effort)) {
-                Verdict::Miscompile(witness) => (Some(witness.fault), witness.severity(), true),
-                Verdict::Suspicious(suspicion) => {
-                    (Some(suspicion.difference.fault), Severity::FinePrint, false)
-                }
-                _ => return None,
-            };
-            // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
-            let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
-            let is_kept = match severity.cmp(&self.shown.severity) {
-                Ordering::Equal => is_same || any_fault && is_certain >= self.shown.is_certain,
-                worse_or_not => worse_or_not == Ordering::Greater,
-            };
-            is_kept.then_some(Shown { fault, severity, is_certain, effort, is_checkable: false })
+    fn finding_in(&mut self, output: &Output, oracle: &irmut_oracle::Settings) -> Option<Finding> {
+        self.harness.as_mut()?.judge(output, oracle, &mut ()).finding()
+    }
+
+    /// What the oracle sees with this effort, if that is the bug so far or a worse one.
+    fn shown_at(&mut self, effort: usize, output: &Output, any_fault: bool) -> Option<Shown> {
+        let found = self.finding_in(output, &self.oracle_at(effort))?;
+        let (fault, severity) = (found.witness().map(|witness| witness.fault), found.severity());
+        let is_certain = found.kind() == Kind::Miscompile;
+        // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
+        let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
+        let is_kept = match severity.cmp(&self.shown.severity) {
+            Ordering::Equal => is_same || any_fault && is_certain >= self.shown.is_certain,
+            worse_or_not => worse_or_not == Ordering::Greater,
         };
-        let shown = shown_at(self.shown.effort)?;
+        is_kept.then_some(Shown { fault, severity, is_certain, effort, is_checkable: false })
+    }
+
+    fn judge(&mut self, output: &Output, is_alone: bool, any_fault: bool) -> Option<Shown> {
+        let shown = self.shown_at(self.shown.effort, output, any_fault)?;
         // A witness gets easier to find as the module shrinks.
-        let easier = (shown.effort > 1).then(|| shown_at(shown.effort - 1)).flatten();
-        let mut thorough = self.settings.subject.ruling(irmut_oracle::Settings::thorough());
+        let easier = (shown.effort > 1).then(|| self.shown_at(shown.effort - 1, output, any_fault)).flatten();
+        let mut thorough = self.job.subject.ruling(irmut_oracle::Settings::thorough());
         thorough.enough = shown.severity;
+        let is_as_bad =
+            |found: Finding| found.kind() == Kind::Miscompile && found.severity() >= shown.severity;
         // A thorough look takes long for each function that is innocent.
         let is_checkable = shown.is_certain
             && (is_alone || self.shown.is_checkable)
-            && matches!(check(&thorough), Verdict::Miscompile(found) if found.severity() >= shown.severity);
+            && self.finding_in(output, &thorough).is_some_and(is_as_bad);
         (is_checkable || !self.shown.is_checkable)
             .then_some(Shown { is_checkable, ..easier.unwrap_or(shown) })
     }

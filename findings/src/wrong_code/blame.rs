@@ -1,49 +1,31 @@
-//! Finding the stage of a back end that made wrong code, by compiling again with less and less of it.
+//! Finding the part of a back end that made wrong code, by compiling again with less and less of it.
 
 use irmut_ir::Codegen;
-use irmut_process::Limits;
-use irmut_process::child;
-use irmut_run::{Harness, Settings};
-
-use crate::{DEFAULT_TIMEOUT, RunError, Verdict};
+use irmut_run::{Harness, Job, RunError, Sandbox};
 
 /// Without these, RISC-V's code cannot call the C library.
 const LIBRARY_FEATURES: [&str; 4] = ["+m", "+a", "+f", "+d"];
 
 const BISECT_LINE: &str = "BISECT: running pass (";
 
-/// The passes' own limit may be too short for running the code as well.
-pub(super) fn patient(limits: Limits, input: &[u8]) -> Limits {
-    Limits { time: limits.time.max(DEFAULT_TIMEOUT), ..limits }.stretched_for(input)
-}
-
 /// Whether the code is wrong, or `None` if that cannot be told.
-fn is_wrong(settings: &Settings, input: &[u8]) -> Option<bool> {
-    let mut harness = Harness::new(settings).ok()?;
-    match harness.run_module(harness.load(input).ok()?, &mut ()).ok()?.into() {
-        Verdict::Found(_) => Some(true),
-        Verdict::Ok(_) => Some(false),
-        Verdict::Inconclusive { inputs, .. } if inputs.compared > 0 => Some(false),
-        _ => None,
-    }
+fn is_wrong(job: Job, input: &[u8]) -> Option<bool> {
+    let mut harness = Harness::new(&Job { judges_all: false, ..job }).ok()?;
+    let outcome = harness.run(input, &mut ()).ok()?;
+    let is_wrong = outcome.finding().is_some();
+    (is_wrong || outcome.report()?.inputs.compared > 0).then_some(is_wrong)
 }
 
-fn with_codegen(settings: &Settings, codegen: Codegen) -> Settings {
-    let mut settings = settings.clone();
-    settings.codegen = Some(codegen);
-    settings
-}
-
-/// The settings without each flag that the bug does not need, so that one bug gets one report.
-pub(crate) fn plainest(settings: &Settings, input: &[u8], limits: Limits) -> Result<Settings, RunError> {
-    let Some(given) = settings.codegen.clone() else { return Ok(settings.clone()) };
-    let child = child::run(patient(limits, input), |parent| {
+/// The job without each flag that the bug does not need, so that one bug gets one report.
+pub(crate) fn plainest(job: &Job, input: &[u8], sandbox: Sandbox) -> Result<Job, RunError> {
+    let given = job.back_end();
+    let mut plainer = sandbox.collect(job, input, |inside| {
         let mut best = given.clone();
         let mut attempt = |edit: &dyn Fn(&mut Codegen)| {
             let mut codegen = best.clone();
             edit(&mut codegen);
-            if codegen != best && is_wrong(&with_codegen(settings, codegen.clone()), input) == Some(true) {
-                parent.send(&codegen);
+            if codegen != best && is_wrong(job.with_codegen(codegen.clone()), input) == Some(true) {
+                inside.send(codegen.clone());
                 best = codegen;
             }
         };
@@ -60,13 +42,12 @@ pub(crate) fn plainest(settings: &Settings, input: &[u8], limits: Limits) -> Res
             attempt(&|codegen| keep_features(codegen, &|name| name != feature));
         }
     })?;
-    Ok(with_codegen(settings, child.messages.into_iter().next_back().unwrap_or(given)))
+    Ok(job.with_codegen(plainer.pop().unwrap_or(given)))
 }
 
-/// The processor and the features of some plainest settings, as in ` with +v`.
-pub(super) fn needs(settings: &Settings) -> String {
-    let Codegen { cpu, features, .. } = settings.codegen.clone().unwrap_or_default();
-    let mut names: Vec<_> = features.split(',').chain([&*cpu]).collect();
+/// The processor and the features of a plainest job, as in ` with +v`.
+pub(super) fn needs(job: &Job) -> String {
+    let mut names: Vec<_> = job.features.split(',').chain([&*job.cpu]).collect();
     names.retain(|name| !name.is_empty() && !LIBRARY_FEATURES.contains(name));
     names.sort_unstable();
     if names.is_empty() { String::new() } else { format!(" with {}", names.join(",")) }
@@ -75,14 +56,14 @@ pub(super) fn needs(settings: &Settings) -> String {
 /// Whether the code is wrong with only this many optional passes, and the names of those that ran.
 fn with_passes_up_to(
     limit: usize,
-    settings: &Settings,
+    job: &Job,
     input: &[u8],
-    limits: Limits,
+    sandbox: Sandbox,
 ) -> Result<(Option<bool>, Vec<String>), RunError> {
-    let mut settings = settings.clone();
-    settings.options.push(format!("-opt-bisect-limit={limit}"));
+    let job = job.clone().with_flags([format!("-opt-bisect-limit={limit}")]);
     // The count cannot be set back, so each try needs a process of its own.
-    let child = child::run(patient(limits, input), |parent| parent.send(&is_wrong(&settings, input)))?;
+    let child =
+        sandbox.ask(&job, input, |inside| inside.send(is_wrong(job.clone(), input)))?.unless_interrupted()?;
     let name = |line: &str| {
         let (_, rest) = line.strip_prefix(BISECT_LINE)?.split_once(") ")?;
         Some(rest.rsplit_once(" on ").map_or(rest, |(name, _)| name).to_owned())
@@ -92,26 +73,26 @@ fn with_passes_up_to(
 }
 
 /// The selector, or else the optional pass without which the code is right.
-pub(crate) fn stage(
-    settings: &Settings,
+pub(crate) fn faulty_part(
+    job: &Job,
     input: &[u8],
     triple: &str,
-    limits: Limits,
-) -> Result<Stage, RunError> {
+    sandbox: Sandbox,
+) -> Result<BackEndPart, RunError> {
     /// More than any back end has for a reduced module.
     const ALL: usize = 1 << 20;
-    let codegen = settings.codegen.clone().unwrap_or_default();
+    let codegen = job.back_end();
     let is_aarch64 = triple.starts_with("aarch64") || triple.starts_with("arm64");
-    let selector = Stage::Selector(match codegen.level {
+    let selector = BackEndPart::Selector(match codegen.level {
         _ if codegen.global_isel => "GlobalISel",
         0 if is_aarch64 => "GlobalISel",
         0 => "instruction selection at -O0",
         _ => "SelectionDAG",
     });
-    if codegen.level == 0 || with_passes_up_to(0, settings, input, limits)?.0 != Some(false) {
+    if codegen.level == 0 || with_passes_up_to(0, job, input, sandbox)?.0 != Some(false) {
         return Ok(selector);
     }
-    let (Some(true), passes) = with_passes_up_to(ALL, settings, input, limits)? else { return Ok(selector) };
+    let (Some(true), passes) = with_passes_up_to(ALL, job, input, sandbox)? else { return Ok(selector) };
     let is_selector = |pass: &str| {
         ["isel", "Instruction Selection", "InstructionSelect"].iter().any(|name| pass.contains(name))
     };
@@ -121,23 +102,23 @@ pub(crate) fn stage(
     let mut guesses = at_selector.into_iter().flat_map(|index| [index + 1, index]);
     while wrong > right + 1 {
         let limit = guesses.find(|guess| (right + 1..wrong).contains(guess)).unwrap_or((right + wrong) / 2);
-        match with_passes_up_to(limit, settings, input, limits)?.0 {
+        match with_passes_up_to(limit, job, input, sandbox)?.0 {
             Some(true) => wrong = limit,
             Some(false) => right = limit,
             None => return Ok(selector),
         }
     }
     let pass = wrong.checked_sub(1).map(|index| passes[index].clone());
-    Ok(pass.filter(|pass| !is_selector(pass)).map_or(selector, Stage::Pass))
+    Ok(pass.filter(|pass| !is_selector(pass)).map_or(selector, BackEndPart::Pass))
 }
 
-pub(crate) enum Stage {
-    /// It stands for all that cannot be left out: legalising, selecting, allocating registers and encoding.
+pub(crate) enum BackEndPart {
+    /// The selector stands for all that cannot be left out: legalising, selecting, allocating registers and encoding.
     Selector(&'static str),
     Pass(String),
 }
 
-impl Stage {
+impl BackEndPart {
     pub fn name(&self) -> &str {
         match self {
             Self::Selector(name) => name,

@@ -1,96 +1,81 @@
-//! What is special to a miscompile in machine code: its settings, its stage, its cause and its report.
+//! What is special to a miscompile in machine code: its job, the part at fault, its cause and its report.
 
 mod blame;
 mod report;
 
 use std::collections::BTreeSet;
 
-use irmut_ir::internal::Code;
 use irmut_ir::{Instruction, Module, Opcode};
 use irmut_oracle::Fault;
-use irmut_process::Limits;
-use irmut_process::child;
 use irmut_run::execution::Demonstration;
-use irmut_run::{Harness, Settings};
+use irmut_run::{Code, Finding, Harness, Job, RunError, Sandbox};
 
-pub(crate) use blame::stage;
+pub(crate) use blame::faulty_part;
 pub(crate) use report::{ASSEMBLY, PROGRAM, steps};
 
 use crate::change::{computing, families};
 use crate::pattern::{is_everyday, words};
-use crate::{Cause, Finding, Reduced, RunError, Verdict};
+use crate::{Cause, Reduced};
 
 /// What a report shows beside the IR.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Exhibits {
     pub assembly: String,
     pub demonstration: Demonstration,
 }
 
-pub(crate) fn is_wrong_code(settings: &Settings, finding: &Finding) -> bool {
-    settings.codegen.is_some() && finding.witness.is_some()
+pub(crate) fn is_wrong_code(job: &Job, finding: &Finding) -> bool {
+    job.generates_code() && finding.witness().is_some()
 }
 
-/// Gives a reduced miscompile its plainest settings, its stage, its cause and its exhibits.
+/// Gives a reduced miscompile its plainest job, the part at fault, its cause and its exhibits.
 pub(crate) fn explain(
     reduced: &mut Reduced,
-    settings: &Settings,
+    job: &Job,
     module: &Module,
-    limits: Limits,
+    sandbox: Sandbox,
 ) -> Result<(), RunError> {
     let input = reduced.built_in_text.as_bytes();
-    let harness_for =
-        |settings: &Settings| Harness::new(settings).map_err(|error| RunError::Unusable(error.to_string()));
-    let mut settings = settings.clone();
-    settings.triple = Some(reduced.triple.clone());
-    let plain = blame::plainest(&settings, input, limits)?;
-    // The witness must be that of the settings in the report.
-    if plain.codegen != settings.codegen
-        && let Verdict::Found(finding) =
-            crate::isolated::run_within(&mut harness_for(&plain)?, input, limits)?
-        && finding.witness.is_some()
+    let mut job = Job { triple: Some(reduced.triple.clone()), ..job.clone() };
+    let plain = blame::plainest(&job, input, sandbox)?;
+    // The witness must be that of the job in the report.
+    if plain != job
+        && let Some(finding) = sandbox.run(&mut Harness::new(&plain)?, input)?.finding()
+        && finding.witness().is_some()
     {
-        (reduced.finding, settings) = (finding, plain);
+        (reduced.finding, job) = (finding, plain);
     }
-    let stage = stage(&settings, input, &reduced.triple, limits)?;
+    let part = faulty_part(&job, input, &reduced.triple, sandbox)?;
     let architecture = reduced.cause.place.clone();
-    let symptom = symptom(&reduced.finding, module) + &blame::needs(&settings);
+    let symptom = symptom(&reduced.finding, module) + &blame::needs(&job);
     let changes_nan = reduced.finding.changes_only_a_nan();
-    let (place, what) = match &stage {
-        // It comes of how a type is held, whichever operation or stage moves the value.
+    let (place, what) = match &part {
+        // It comes of how a type is held, whichever operation or part moves the value.
         _ if changes_nan => (architecture.clone(), format!("a NaN's bits{}", listed(module, float_class))),
-        blame::Stage::Selector(name) => (architecture.clone(), format!("{name}: {symptom}")),
-        blame::Stage::Pass(name) => (name.clone(), format!("{architecture}: {symptom}")),
+        blame::BackEndPart::Selector(name) => (architecture.clone(), format!("{name}: {symptom}")),
+        blame::BackEndPart::Pass(name) => (name.clone(), format!("{architecture}: {symptom}")),
     };
-    reduced.cause = Cause { kind: reduced.finding.kind, place, what };
-    reduced.finding.pass = Some(stage.name().to_owned());
+    reduced.cause = Cause { kind: reduced.finding.kind(), place, what };
+    reduced.finding.blame = Some(part.name().into());
     let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
     let architecture = irmut_run::facts::title_name(&architecture);
     reduced.title =
-        format!("[{architecture}] {what} from {} for {operations}{}", stage.name(), listed(module, class));
-    reduced.exhibits = exhibits(&mut harness_for(&settings)?, input, limits)?;
-    (reduced.codegen, reduced.settings.codegen) = (settings.codegen.clone(), settings.codegen);
+        format!("[{architecture}] {what} from {} for {operations}{}", part.name(), listed(module, class));
+    reduced.exhibits =
+        sandbox.collect(&job, input, |inside| inside.send(exhibits(&job, input)))?.pop().flatten();
+    reduced.job = reduced.job.with_codegen(job.back_end());
     Ok(())
 }
 
-/// `None` if the input does not show wrong code this time.
-fn exhibits(harness: &mut Harness, input: &[u8], limits: Limits) -> Result<Option<Exhibits>, RunError> {
-    let child = child::run(blame::patient(limits, input), |parent| {
-        let mut work = || {
-            let demonstration = harness.demonstrate(harness.load(input).ok()?)?;
-            let module = harness.load(input).ok()?;
-            Some((harness.stage().emit(module, Code::Assembly, &mut ()).ok()?, demonstration))
-        };
-        work().inspect(|(assembly, shown)| {
-            parent.send(&(String::from_utf8_lossy(assembly).into_owned(), shown.clone()))
-        });
-    })?;
-    Ok(child
-        .messages
-        .into_iter()
-        .next()
-        .map(|(assembly, demonstration)| Exhibits { assembly, demonstration }))
+/// The code and its demonstration; `None` if the input does not show wrong code this time.
+fn exhibits(job: &Job, input: &[u8]) -> Option<Exhibits> {
+    let mut harness = Harness::new(job).ok()?;
+    let (module, copy) = (harness.load(input).ok()?, harness.load(input).ok()?);
+    let output = harness.produce(module, &mut ()).ok()?;
+    let demonstration = harness.demonstrate(&output, &harness.oracle_settings())?;
+    let assembly = harness.stage().emit(copy, Code::Assembly, &mut ()).ok()?;
+    Some(Exhibits { assembly: String::from_utf8_lossy(&assembly).into_owned(), demonstration })
 }
 
 /// The kind of type that a back end handles in a way of its own. Ordinary ones have none.
@@ -103,7 +88,7 @@ fn class(word: &str) -> Option<&str> {
     }
 }
 
-/// What tells one bug in a stage from another: the operations, and the types that are out of the ordinary.
+/// What tells one bug in a part from another: the operations, and the types that are out of the ordinary.
 fn symptom(finding: &Finding, module: &Module) -> String {
     use Opcode::*;
     let only_moves = |instruction: &Instruction<'_>| {
@@ -115,7 +100,7 @@ fn symptom(finding: &Finding, module: &Module) -> String {
     let operations = families(if others.is_empty() { &moves } else { &others });
     let words = words(module);
     let classes: BTreeSet<_> = words.iter().filter_map(|word| class(word)).collect();
-    match finding.witness.as_ref().filter(|witness| witness.fault == Fault::Undefined) {
+    match finding.witness().filter(|witness| witness.fault == Fault::Undefined) {
         // Whatever uses a bad address dies of it.
         Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
             format!("{} with a global", witness.target)

@@ -28,7 +28,6 @@ use irmut_ir::{Block, Module, Slot, Value};
 use rustc_hash::FxHashMap;
 
 use crate::program::{Contents, Program, Tag, Target};
-use crate::value::Origin;
 use crate::verdict::Reason;
 
 /// A function is checked at the first `VSCALES_TRIED` of these that its `vscale_range` allows.
@@ -88,10 +87,6 @@ impl Lowered {
 
 fn tried_vscales((least, greatest): (u32, u32)) -> impl Iterator<Item = u32> {
     VSCALES.into_iter().filter(move |vscale| (least..=greatest).contains(vscale)).take(VSCALES_TRIED)
-}
-
-pub(crate) fn text_of(module: &Module, site: Origin) -> Option<String> {
-    module.instructions().nth(site.0 as usize).map(|instruction| instruction.to_string())
 }
 
 /// The state of lowering one module.

@@ -361,8 +361,7 @@ impl Search<'_> {
     ) -> Box<Miscompile> {
         let (source, target, difference) = runs;
         let is_quieted = quieting::only_quiets_a_nan(&source, &target, &difference);
-        let mut found =
-            show::miscompile(&self.subject, &Witness { input, source, target, difference }, &|_| None);
+        let mut found = show::miscompile(&self.subject, &Witness { input, source, target, difference }, None);
         match ending {
             Ending::Signal(signal) => found.target = irmut_process::signal_name(*signal).to_owned(),
             Ending::Endless => found.target = "does not return".to_owned(),

@@ -27,7 +27,7 @@ use crate::verdict::Miscompile;
 const REDUCTIONS: [u32; 3] = [1, 2, 4];
 
 /// A value that fast-math flags or an inexact function let vary, but that has varied beyond all rounding.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Suspicion {
     /// The input, the place and the two values.

@@ -12,12 +12,12 @@ use std::collections::hash_map::Entry;
 use std::error::Error;
 use std::rc::Rc;
 
-use crate::{Probe, Settings, Stage, Unusable};
-use irmut_ir::internal::Code as Form;
+use crate::{Job, Outcome, Probe, Stage, Unusable};
+use irmut_ir::Code as Form;
 use irmut_ir::{Codegen, Module, processor};
 use irmut_machine::{Call, Declaration, Ending, Machine, Obstacle, Processor, Program};
 use irmut_oracle::observed::{Allowed, MachineCode};
-use irmut_oracle::{Reason, Report, Verdict};
+use irmut_oracle::{FunctionReport, Reason, Report};
 use serde::{Deserialize, Serialize};
 
 use caller::Caller;
@@ -36,7 +36,6 @@ thread_local! {
 
 /// How to see wrong code without irmut.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Demonstration {
     /// IR with a `main` that makes the call, and prints the result and the memory in hexadecimal.
     pub program: String,
@@ -82,9 +81,9 @@ enum Way {
     Usual,
 }
 
-/// Runs code that was generated with one set of settings.
+/// Runs code that was generated for one job.
 pub struct Executor {
-    settings: Settings,
+    job: Job,
     codegen: Codegen,
     /// Those that compile callers, by triple and way.
     stages: HashMap<(String, Way), Stage>,
@@ -103,12 +102,12 @@ pub fn can_run(triple: &str) -> bool {
 }
 
 impl Executor {
-    /// `None` unless the settings generate code and have the oracle on. The machine for `triple` is
+    /// `None` unless the job generates code and has the oracle on. The machine for `triple` is
     /// made ready now, so that each copy of this process need not test the emulator again.
-    pub fn new(settings: &Settings, triple: &str) -> Option<Self> {
-        let codegen = settings.codegen.clone().filter(|_| settings.oracle.is_some())?;
+    pub fn new(job: &Job, triple: &str) -> Option<Self> {
+        let codegen = job.codegen().filter(|_| job.oracle.is_some())?;
         let (stages, processors, callers) = Default::default();
-        let mut executor = Self { settings: settings.clone(), codegen, stages, processors, callers };
+        let mut executor = Self { job: job.clone(), codegen, stages, processors, callers };
         _ = executor.machine(triple);
         Some(executor)
     }
@@ -191,14 +190,16 @@ impl Executor {
         let stage = match self.stages.entry((triple.to_owned(), way)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let (mut settings, mut codegen) = (self.settings.clone(), self.codegen.clone());
+                let mut codegen = self.codegen.clone();
                 (codegen.level, codegen.global_isel) = match way {
                     Way::Quick => (0, false),
                     Way::Own => (codegen.level, codegen.global_isel),
                     Way::Usual => (1, false),
                 };
-                (settings.codegen, settings.triple) = (Some(codegen), Some(triple.to_owned()));
-                place.insert(Stage::new(&settings)?)
+                place.insert(Stage::new(&Job {
+                    triple: Some(triple.to_owned()),
+                    ..self.job.with_codegen(codegen)
+                })?)
             }
         };
         let module = Module::parse_for(text.as_bytes(), Some(stage.target()))?;
@@ -211,15 +212,15 @@ impl Executor {
         Compiled { source, object }: &Compiled,
         settings: &irmut_oracle::Settings,
         probe: &mut dyn Probe,
-    ) -> (Report, Option<Demonstration>) {
+    ) -> (Outcome, Option<Demonstration>) {
         let declared: Vec<_> =
             source.globals.iter().filter(|global| global.1).map(|global| global.0.clone()).collect();
         let program = match source.machine.1.borrow().load(object, &source.triple, &declared) {
             Ok(program) => program,
-            Err(obstacle) => return (Report::from(unsupported(obstacle)), None),
+            Err(obstacle) => return (Outcome::Undecided(unsupported(obstacle)), None),
         };
-        let mut whole = Report::from(Reason::NothingToCompare);
-        for (number, (name, caller)) in source.callers.iter().enumerate() {
+        let (mut reports, mut first_shown) = (Vec::new(), None);
+        for (name, caller) in &source.callers {
             let (report, demonstration) = match caller {
                 Ok(caller) => {
                     let code = Code {
@@ -236,19 +237,14 @@ impl Executor {
                 }
                 Err(what) => (Report::from(unsupported(what)), None),
             };
-            whole.inputs.compared += report.inputs.compared;
-            whole.inputs.undefined += report.inputs.undefined;
-            for (reason, count) in report.inputs.undecided {
-                *whole.inputs.undecided.entry(reason).or_default() += count;
-            }
-            if number == 0 || whole.verdict == Verdict::Ok || demonstration.is_some() {
-                whole.verdict = report.verdict;
-            }
-            if demonstration.is_some() {
-                return (whole, demonstration);
+            reports.push(FunctionReport::without_blocks(name, report));
+            probe.judged(reports.len(), source.callers.len());
+            first_shown = first_shown.or(demonstration);
+            if first_shown.is_some() && !self.job.judges_all {
+                break;
             }
         }
-        (whole, None)
+        (reports.into_iter().collect(), first_shown)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use irmut_ir::Target;
+use irmut_oracle::Verdict;
 
 use super::*;
 
@@ -23,18 +24,16 @@ impl Bench {
     /// One for each of the targets that can be run here.
     fn all(targets: &[(&str, &str)]) -> impl Iterator<Item = Self> {
         targets.iter().filter_map(|&(triple, features)| {
-            let (mut settings, mut codegen) = (Settings::default(), Codegen::default());
-            codegen.features = features.to_owned();
-            (settings.triple, settings.codegen) = (Some(triple.to_owned()), Some(codegen));
-            let mut executor = Executor::new(&settings, triple).unwrap();
+            let codegen = Codegen { features: features.to_owned(), ..Codegen::default() };
+            let job = Job { triple: Some(triple.to_owned()), ..Job::default().with_codegen(codegen) };
+            let mut executor = Executor::new(&job, triple).unwrap();
             match executor.machine(triple) {
                 Err(obstacle @ (Obstacle::Missing { .. } | Obstacle::Target(_))) => {
                     writeln!(std::io::stderr(), "skipped {triple}: {obstacle}").ok().and(None)
                 }
-                machine => machine
-                    .map(|_| Self { stage: Stage::new(&settings).unwrap(), executor })
-                    .map(Some)
-                    .unwrap(),
+                machine => {
+                    machine.map(|_| Self { stage: Stage::new(&job).unwrap(), executor }).map(Some).unwrap()
+                }
             }
         })
     }
@@ -55,7 +54,14 @@ impl Bench {
         let object = self.stage.emit(compiled, Form::Object, &mut ()).unwrap();
         let mut settings = irmut_oracle::Settings::thorough();
         settings.inputs = inputs;
-        match self.executor.judge(&Compiled { source, object }, &settings, &mut ()).0.verdict {
+        match self
+            .executor
+            .judge(&Compiled { source, object }, &settings, &mut ())
+            .0
+            .report()
+            .unwrap()
+            .verdict
+        {
             Verdict::Ok => "ok".to_owned(),
             Verdict::Miscompile(found) => {
                 format!("{} in {}: {}", found.fault.name(), found.place, found.target)

@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::sync::LazyLock;
 
-use irmut_ir::internal::generic_intrinsics;
+use irmut_ir::generic_intrinsics;
 use irmut_ir::{Module, ReadError};
 use irmut_mutation::Exclusions;
 
 use super::Outside;
 use crate::Unusable;
 use crate::dialects::BuiltInDialect;
-use crate::message::gist;
+use crate::last_words::gist;
 use crate::respell::{Dialect, name_in, respell};
 
 /// Instructions that no rewrite can stand in for, each with what rules it out of mutants.

@@ -4,16 +4,16 @@ use std::cmp::Ordering;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use irmut_ir::internal::{Code, Passes, without_fixpoint_check};
+use irmut_ir::{Code, Passes, without_fixpoint_check};
 use irmut_ir::{Codegen, CodegenError, Module, PassEvent, PipelineError, Target};
 use irmut_oracle::Baseline;
 
 use super::Outside;
 use super::log::Log;
 use super::server::{End, Phase, Reply, Request, Server, Status};
-use crate::message::FATAL;
-use crate::stage::{Engine, Step};
-use crate::{CODEGEN, Optimized, Output, Probe, Settings, SetupError, Unusable};
+use crate::last_words::FATAL;
+use crate::stage::{Engine, PassStep};
+use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
 /// Has the module printed before each pass.
 const TRACING: [&str; 2] = ["-print-before-all", "-print-module-scope"];
@@ -24,7 +24,7 @@ const BROKEN: &str = "LLVM ERROR: Broken";
 pub(crate) struct OutsideEngine {
     llvm: Arc<Outside>,
     passes: String,
-    /// The settings' options, and those that stand for what the C API cannot ask.
+    /// The job's options, and those that stand for what the C API cannot ask.
     options: Vec<String>,
     visit_limit: Option<String>,
     counts_visits: Option<bool>,
@@ -89,15 +89,15 @@ fn body(text: &[u8]) -> &[u8] {
 }
 
 impl OutsideEngine {
-    pub fn new(llvm: &Arc<Outside>, settings: &Settings, target: &Target) -> Result<Self, SetupError> {
-        let (triple, mut options) = (target.triple(), settings.llvm_options());
-        if !llvm.has("target", triple)? && (target.is_forced() || settings.codegen.is_some()) {
+    pub fn new(llvm: &Arc<Outside>, job: &Job, target: &Target) -> Result<Self, SetupError> {
+        let (triple, mut options) = (target.triple(), job.llvm_options());
+        if !llvm.has("target", triple)? && (target.is_forced() || job.generates_code()) {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
         for option in &options {
             llvm.check_option(option)??;
         }
-        let passes = match &settings.codegen {
+        let passes = match &job.codegen() {
             Some(codegen) => {
                 options.extend(
                     codegen
@@ -132,15 +132,15 @@ impl OutsideEngine {
             }
             None => {
                 let passes = match llvm.refusal_of("instcombine<no-verify-fixpoint>", "", &[])? {
-                    None => without_fixpoint_check(settings.passes.trim()),
+                    None => without_fixpoint_check(job.passes().trim()),
                     // This LLVM is from before that check.
-                    Some(_) if settings.passes.contains("no-verify-fixpoint") => {
+                    Some(_) if job.passes().contains("no-verify-fixpoint") => {
                         let mut forget = |_: &str, options: &mut Vec<&str>| {
                             options.retain(|option| *option != "no-verify-fixpoint")
                         };
-                        Passes::parse(settings.passes.trim()).with_options(&mut forget).to_string()
+                        Passes::parse(job.passes().trim()).with_options(&mut forget).to_string()
                     }
-                    Some(_) => settings.passes.trim().to_owned(),
+                    Some(_) => job.passes().trim().to_owned(),
                 };
                 let refusal = llvm.refusal_of(&passes, triple, &options)?;
                 refusal.map_or(Ok(()), |cause| {
@@ -155,7 +155,7 @@ impl OutsideEngine {
             options,
             visit_limit: None,
             counts_visits: None,
-            processor: settings.processor(),
+            processor: job.back_end(),
         })
     }
 
@@ -261,13 +261,8 @@ impl Engine for OutsideEngine {
         &self.passes
     }
 
-    fn run(
-        &mut self,
-        settings: &Settings,
-        module: Module,
-        probe: &mut dyn Probe,
-    ) -> Result<Output, Unusable> {
-        let (input, is_judged) = (self.llvm.carry_in(&module)?, settings.oracle.is_some());
+    fn run(&mut self, job: &Job, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+        let (input, is_judged) = (self.llvm.carry_in(&module)?, job.oracle.is_some());
         // Another version may read the input its own way, and what it read is the source.
         let wants_as_read = is_judged && self.llvm.age() != Ordering::Equal;
         let reply = self
@@ -276,7 +271,7 @@ impl Engine for OutsideEngine {
             return Ok(Output::Invalid(reply.message));
         }
         let source_text = if wants_as_read { reply.as_read.as_bytes() } else { &input };
-        if !is_judged || !settings.judges_unchanged && body(source_text) == body(&reply.result) {
+        if !is_judged || !job.judges_all && body(source_text) == body(&reply.result) {
             return Ok(Output::Clean);
         }
         let source = if wants_as_read { self.llvm.carry_back(&reply.as_read, true)? } else { module };
@@ -284,7 +279,7 @@ impl Engine for OutsideEngine {
         Ok(Output::Comparable(Box::new(Baseline::new(&source)), result))
     }
 
-    fn optimize(&mut self, _: &Settings, module: Module) -> Result<Optimized, Unusable> {
+    fn optimize(&mut self, _: &Job, module: Module) -> Result<Optimized, Unusable> {
         let input = self.llvm.carry_in(&module)?;
         let request = Request { wants_result: true, wants_invalid_result: true, ..self.request(&input) };
         let reply = self.run_watched(request, &mut ())?;
@@ -294,25 +289,25 @@ impl Engine for OutsideEngine {
 
     fn emit(
         &mut self,
-        settings: &Settings,
+        job: &Job,
         module: Module,
         form: Code,
         probe: &mut dyn Probe,
     ) -> Result<Vec<u8>, Unusable> {
         let failure = |cause: &str| Unusable::from(CodegenError::new(&module.triple(), cause));
-        let codegen =
-            Some(settings.codegen.as_ref().ok_or_else(|| failure("a pipeline of passes makes none"))?);
+        let codegen = job.codegen().ok_or_else(|| failure("a pipeline of passes makes none"))?;
         let (input, action) =
             (self.llvm.carry_in(&module)?, if form == Code::Object { "object" } else { "assembly" });
-        let reply = self.run_watched(Request { action, codegen, ..self.request(&input) }, probe)?;
+        let reply =
+            self.run_watched(Request { action, codegen: Some(&codegen), ..self.request(&input) }, probe)?;
         if reply.status == Status::Refused { Err(failure(&reply.message)) } else { Ok(reply.result) }
     }
 
     fn trace(
         &mut self,
-        _: &Settings,
+        _: &Job,
         module: Module,
-        visit: &mut dyn FnMut(Step<'_>),
+        visit: &mut dyn FnMut(PassStep<'_>),
     ) -> Result<(), Unusable> {
         let input = self.llvm.carry_in(&module)?;
         let request =
@@ -328,7 +323,7 @@ impl Engine for OutsideEngine {
                     Ok(text) => self.llvm.carry_back(text, false).iter().for_each(|module| look(Ok(module))),
                     Err(complaint) => look(Err(complaint)),
                 };
-                visit(Step { event, pass: &pass.name, position, module: &module });
+                visit(PassStep { event, pass: &pass.name, position, module: &module });
             };
             show(PassEvent::Starting, Ok(pass.input));
             match (

@@ -1,6 +1,6 @@
 //! What a server prints when it logs its passes. The C API has no other way to tell of them.
 
-use irmut_ir::internal::pass_of_class;
+use irmut_ir::pass_of_class;
 
 const STARTS: &str = "Running pass: ";
 const DUMP: &str = "*** IR Dump Before ";

@@ -1,7 +1,7 @@
 //! Float literals and splats, in the spelling that every LLVM reads.
 
 use irmut_ir::FloatKind;
-use irmut_ir::internal::float_bits;
+use irmut_ir::float_bits;
 
 use super::Rewriter;
 use super::line::Line;

@@ -9,19 +9,16 @@ use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut::oracle::{self, Baseline};
-use irmut_findings::{
-    DEFAULT_TIMEOUT, Finding, FunctionVerdict, Header, Novelty, Verdict, describe, describe_function,
-    fold_advice, judge_each_function, run_isolated,
-};
-use irmut_run::{Harness, Settings, Subject};
+use irmut_findings::{Novelty, describe, describe_function, examine, fold_advice};
+use irmut_run::{Finding, Harness, Job, Outcome, Subject, names_work};
 use walkdir::WalkDir;
 
 use crate::checked::{Checked, Tally};
 use crate::files::{Inputs, failure_in, note, print, shown, unreadable};
-use crate::jobs::{Job, jobs};
+use crate::how::HowToRun;
 use crate::status::{CommandResult, Failure};
-use crate::subject::{BaselineArguments, SubjectArguments};
-use crate::target::CodegenArguments;
+use crate::subject::BaselineArguments;
+use crate::tasks::{Task, tasks};
 
 /// A check that takes longer than this says how far it is, this often.
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
@@ -36,19 +33,8 @@ pub struct Args {
     #[arg(conflicts_with_all = ["passes", "codegen"])]
     after: Option<PathBuf>,
 
-    /// Optimise the source with this pipeline
-    #[arg(long, value_name = "P", conflicts_with = "codegen")]
-    passes: Option<String>,
-
     #[command(flatten)]
-    codegen: CodegenArguments,
-
-    /// Override each module's triple and data layout
-    #[arg(long, value_name = "T")]
-    mtriple: Option<String>,
-
-    #[command(flatten)]
-    subject: SubjectArguments,
+    how: HowToRun,
 
     #[command(flatten)]
     baseline: BaselineArguments,
@@ -72,14 +58,10 @@ pub struct Args {
     /// The most steps in one run
     #[arg(long, value_name = "N", default_value_t = oracle::Settings::thorough().fuel)]
     fuel: u64,
-
-    /// The processor time after which the passes count as hung
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs() as u32, value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let subject = args.subject.subject()?;
+    let subject = args.how.job.subject.subject()?;
     inputs.accept(&subject);
     let checker = Checker { args, baseline: args.baseline.baseline(&subject)?, subject };
     let (is_folder, mut tally) = (args.file.is_dir() && args.after.is_none(), Tally::default());
@@ -141,10 +123,10 @@ fn says_what_to_run(file: &[u8]) -> bool {
     let defines =
         |name| text.lines().any(|line| line.trim_start().starts_with("define") && line.contains(name));
     !(defines("@src(") && defines("@tgt("))
-        && (text.contains("RUN:") || !Header::parse(file).is_ok_and(|header| !header.names_a_stage()))
+        && (text.contains("RUN:") || names_work(file) || Job::default().with_comments(file).is_err())
 }
 
-/// A label, as [`Job`] has, and what came of the run.
+/// A label, as a [`Task`] has, and what came of the run.
 type Run = (String, Result<Checked, Failure>);
 
 struct Checker<'a> {
@@ -154,19 +136,18 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// Empty if nothing says what to do with the file.
+    /// The runs of a file; none if nothing says what to do with it.
     fn check(&self, path: &Path, inputs: &mut Inputs) -> Result<Vec<Run>, Failure> {
         let (args, file) = (self.args, inputs.bytes(path)?);
-        let is_told = args.passes.is_some() || args.codegen.settings().is_some();
+        let is_told = args.how.is_told();
         if is_told || args.after.is_none() && says_what_to_run(&file) {
-            let mut jobs = jobs(path, &file, inputs, &self.subject, is_told)?;
-            jobs.retain(|job| is_told || job.header.names_a_stage());
-            return Ok(jobs.iter().map(|job| (job.label.clone(), self.run(path, job))).collect());
+            let tasks = tasks(path, &file, inputs, &self.subject, is_told)?;
+            let due = tasks.iter().filter(|task| is_told || task.is_asked_for);
+            return Ok(due.map(|task| (task.label.clone(), self.run(path, task))).collect());
         }
-        let Some(functions) = self.compare(path, file, inputs)? else { return Ok(Vec::new()) };
-        let plainly = |finding: &Finding| format!("{}: {}", finding.kind.name(), finding.detail);
-        let checked = Checked::new(&FunctionVerdict::worst(&functions), &functions, &plainly, None);
-        Ok(vec![(String::new(), Ok(checked))])
+        let plainly = |finding: &Finding| format!("{}: {}", finding.kind().name(), finding.symptom);
+        let run = |outcome| (String::new(), Ok(Checked::new(&outcome, &plainly, None)));
+        Ok(Vec::from_iter(self.compare(path, file, inputs)?.map(run)))
     }
 
     fn oracle(&self) -> oracle::Settings {
@@ -175,63 +156,40 @@ impl Checker<'_> {
         oracle
     }
 
-    fn settings(&self, job: &Job) -> Settings {
-        let (args, mut header) = (self.args, job.header.clone());
-        if args.passes.is_some() {
-            // The triple of a `; codegen:` comment is the back end's alone.
-            header.triple = header.triple.filter(|_| header.codegen.is_none());
-            (header.passes, header.codegen) = (args.passes.clone(), None);
-        } else if let Some(given) = args.codegen.settings() {
-            header.codegen = header.codegen.filter(|_| args.codegen.is_bare()).or(Some(given));
-        }
-        args.codegen.override_in(&mut header, args.mtriple.as_deref(), &args.subject.llvm_option);
-        let mut settings = header.settings_on(&self.subject, &job.input);
-        (settings.oracle, settings.judges_unchanged) = (Some(self.oracle()), true);
-        settings
-    }
-
-    fn run(&self, path: &Path, job: &Job) -> Result<Checked, Failure> {
-        let (settings, input) = (self.settings(job), &job.input);
-        let mut harness = Harness::new(&settings).map_err(|error| match self.args.passes {
+    fn run(&self, path: &Path, task: &Task) -> Result<Checked, Failure> {
+        let (how, input, sandbox) = (&self.args.how, &task.input, self.args.how.sandbox());
+        let job = match task.job.generates_code() && how.job.is_bare() {
+            // A bare `--codegen` only asks for what the file already describes.
+            true => how.job.applied_to(task.job.clone()).fitted_to(input),
+            false => how.job(&self.subject, task)?,
+        };
+        let job = Job { oracle: Some(self.oracle()), judges_all: true, ..job };
+        let mut harness = Harness::new(&job).map_err(|error| match how.passes {
             Some(_) => error.into(),
             None => failure_in(path, error),
         })?;
-        let (timeout, failed) =
-            (Duration::from_secs(self.args.timeout.into()), |error| failure_in(path, error));
-        let functions = match settings.codegen {
-            Some(_) => None,
-            None => judge_each_function(&mut harness, input, timeout, &mut progress()).map_err(failed)?,
-        };
-        let verdict = match &functions {
-            Some(functions) => FunctionVerdict::worst(functions),
-            None => run_isolated(&mut harness, input, timeout).map_err(failed)?,
-        };
-        let novelty = match (&verdict, &self.baseline) {
-            (Verdict::Found(finding), Some(baseline)) => {
-                let novelty = Novelty::of(finding.kind, harness.settings(), input, baseline, timeout)?;
+        let failed = |error| failure_in(path, error);
+        let outcome = examine(sandbox, &mut harness, input, progress()).map_err(failed)?;
+        let novelty = match (outcome.finding(), &self.baseline) {
+            (Some(finding), Some(baseline)) => {
+                let novelty = Novelty::of(finding.kind(), &job, input, baseline, sandbox)?;
                 Some((novelty, novelty.explained(baseline)))
             }
             _ => None,
         };
-        let functions = functions.unwrap_or_default();
-        let describe = if functions.len() > 1 { describe_function } else { describe };
+        let shows_one = outcome.functions().len() > 1 && !job.generates_code();
+        let describe = if shows_one { describe_function } else { describe };
         let mut checked =
-            Checked::new(&verdict, &functions, &|finding| describe(finding, &harness, input, path), novelty);
-        if self.args.fold_advice && settings.codegen.is_none() {
-            checked.advise(&fold_advice(&mut harness, input, timeout).map_err(failed)?);
+            Checked::new(&outcome, &|finding| describe(finding, &harness, input, path), novelty);
+        if self.args.fold_advice && !job.generates_code() {
+            checked.advise(&fold_advice(sandbox, &mut harness, input).map_err(failed)?);
         }
         Ok(checked)
     }
 
-    /// Two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.
-    fn compare(
-        &self,
-        path: &Path,
-        file: Vec<u8>,
-        inputs: &mut Inputs,
-    ) -> Result<Option<Vec<FunctionVerdict>>, Failure> {
-        let mut given = Settings::default();
-        given.triple.clone_from(&self.args.mtriple);
+    /// Compares two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.
+    fn compare(&self, path: &Path, file: Vec<u8>, inputs: &mut Inputs) -> Result<Option<Outcome>, Failure> {
+        let given = self.args.how.job.job(Job::default());
         let (target, settings) = (given.target()?, self.subject.ruling(self.oracle()));
         let load = |inputs: &mut Inputs, path: &Path, file| {
             Module::parse_for(&inputs.vet_whole(path, file)?, Some(&target))
@@ -248,20 +206,22 @@ impl Checker<'_> {
             let reports = source.check_each(&after, &settings);
             let all = reports.len();
             let reports = reports.zip(1..).inspect(|(_, done)| progress(*done, all));
-            return Ok(Some(reports.map(|(report, _)| report.into()).collect()));
+            return Ok(Some(reports.map(|(report, _)| report).collect()));
         }
         match ["src", "tgt"]
             .map(|name| source.function(name).is_some_and(|function| !function.is_declaration()))
         {
             [false, _] => Ok(None),
             [_, false] => Err(lacking(path, "tgt")),
-            _ => Ok(Some(vec![oracle::check_function_pair(&source, "src", "tgt", &settings).into()])),
+            _ => {
+                Ok(Some(Outcome::from_iter([oracle::check_function_pair(&source, "src", "tgt", &settings)])))
+            }
         }
     }
 }
 
 /// Says how many functions are done. It has its own copy of standard error, which a child's replaces.
-fn progress() -> impl FnMut(usize, usize) {
+fn progress() -> impl FnMut(usize, usize) + 'static {
     let mut error = std::io::stderr().as_fd().try_clone_to_owned().map(File::from);
     let mut last = Instant::now();
     move |done, all| {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use irmut_findings::{Advice, Finding, FunctionVerdict, Kind, Novelty, Verdict};
+use irmut::oracle::FunctionReport;
+use irmut_findings::{Advice, Novelty, Signature, StoredFinding};
+use irmut_run::{Finding, Judgement, Kind, Outcome};
 use serde_json::{Value, json};
 
 use crate::status::Status;
@@ -13,34 +15,34 @@ pub struct Checked {
     pub json: Value,
     pub status: Status,
     verdict: &'static str,
-    /// The lowest is the worst.
+    /// Its place among the results of a folder, where the lowest is the worst.
     rank: u8,
 }
 
 impl Checked {
     pub fn new(
-        verdict: &Verdict,
-        functions: &[FunctionVerdict],
+        outcome: &Outcome,
         describe: &dyn Fn(&Finding) -> String,
         novelty: Option<(Novelty, String)>,
     ) -> Self {
-        let mut json = fields(verdict);
+        let (mut json, functions, worst) = (fields(outcome), outcome.functions(), outcome.finding());
         json["functions"] = functions.iter().map(function_fields).collect();
         novelty.iter().for_each(|(novelty, _)| json["baseline"] = novelty.name().into());
-        let mut parts = vec![text(verdict, describe)];
+        let describe = |finding: &Finding| describe(finding).trim_end().to_owned();
+        let mut parts = vec![worst.as_ref().map_or_else(|| text(outcome), describe)];
         parts.extend(novelty.iter().map(|(_, sentence)| format!("  {sentence}")));
-        let is_another_fault = |other: &&Verdict| matches!(other, Verdict::Found(_)) && *other != verdict;
-        let others = functions.iter().map(|function| &function.verdict).filter(is_another_fault);
-        parts.extend(others.map(|other| format!("\n{}", text(other, describe))));
-        parts.extend((matches!(verdict, Verdict::Found(_)) && functions.len() > 1).then(String::new));
+        let others =
+            functions.iter().filter_map(Judgement::finding).filter(|other| Some(other) != worst.as_ref());
+        parts.extend(others.map(|other| format!("\n{}", describe(&other))));
+        parts.extend((worst.is_some() && functions.len() > 1).then(String::new));
         parts.extend(functions.iter().map(summary));
-        let (status, rank) = match verdict {
-            Verdict::Found(_) if matches!(novelty, Some((Novelty::Old, _))) => (Status::Done, 3),
-            Verdict::Found(finding) => (Status::Finding, u8::from(finding.kind != Kind::Miscompile)),
-            Verdict::Ok(_) => (Status::Done, 4),
-            _ => (Status::Undecided, 2),
+        let (status, rank) = match worst {
+            Some(_) if matches!(novelty, Some((Novelty::Old, _))) => (Status::Done, 3),
+            Some(finding) => (Status::Finding, u8::from(finding.kind() != Kind::Miscompile)),
+            None if outcome.is_ok() => (Status::Done, 4),
+            None => (Status::Undecided, 2),
         };
-        Self { text: parts.join("\n") + "\n", json, status, verdict: verdict.name(), rank }
+        Self { text: parts.join("\n") + "\n", json, status, verdict: outcome.name(), rank }
     }
 
     pub fn advise(&mut self, advice: &[Advice]) {
@@ -88,60 +90,56 @@ impl Tally {
     }
 }
 
-fn text(verdict: &Verdict, describe: &dyn Fn(&Finding) -> String) -> String {
-    let counts = |inputs: &irmut_findings::Inputs| {
-        let undecided: String = inputs
-            .undecided
-            .iter()
-            .map(|(reason, count)| format!(", {count} undecided ({reason})"))
-            .collect();
-        format!(
-            "inputs: {} compared, {} undefined in the source{undecided}",
-            inputs.compared, inputs.undefined
-        )
-    };
-    match verdict {
-        Verdict::Found(finding) => describe(finding).trim_end().to_owned(),
-        Verdict::Inconclusive { detail, inputs, .. } => {
-            format!("inconclusive: {detail}\n  {}", counts(inputs))
-        }
-        Verdict::Ok(inputs) => format!("ok\n  {}", counts(inputs)),
-        other => other.name().to_owned(),
-    }
+/// The undecided inputs, by their reason's short name.
+fn undecided(inputs: &irmut::oracle::Tally) -> BTreeMap<&str, u64> {
+    let mut counts = BTreeMap::new();
+    inputs.undecided.iter().for_each(|(reason, count)| *counts.entry(reason.name()).or_default() += count);
+    counts
 }
 
-fn summary(FunctionVerdict { name, verdict, blocks, blocks_compared, .. }: &FunctionVerdict) -> String {
-    let share = format!(
-        "{blocks_compared} of {blocks} blocks compared ({}%)",
-        100 * blocks_compared / blocks.max(&1)
-    );
-    match verdict {
-        Verdict::Found(_) => format!("  @{name}: {}", verdict.name()),
-        Verdict::Inconclusive { detail, .. } => format!("  @{name}: inconclusive, {share}; {detail}"),
-        _ => format!("  @{name}: {}, {share}", verdict.name()),
-    }
+/// What there is to say of an outcome with no finding.
+fn text(outcome: &Outcome) -> String {
+    let Some(inputs) = outcome.report().map(|report| report.inputs) else { return outcome.name().to_owned() };
+    let doubt = outcome.doubt().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let undecided: String =
+        undecided(&inputs).iter().map(|(reason, count)| format!(", {count} undecided ({reason})")).collect();
+    let (name, compared, undefined) = (outcome.name(), inputs.compared, inputs.undefined);
+    format!("{name}{doubt}\n  inputs: {compared} compared, {undefined} undefined in the source{undecided}")
 }
 
-fn fields(verdict: &Verdict) -> Value {
-    let mut fields = match verdict {
-        Verdict::Found(finding) => json!({
-            "severity": finding.severity(), "pass": finding.pass, "detail": finding.detail, "signature": finding.signature(),
-            "witness": finding.witness, "evidence": finding.evidence, "backtrace": finding.backtrace,
-        }),
-        Verdict::Inconclusive { reason, detail, inputs } => {
-            json!({ "reason": reason, "detail": detail, "inputs": inputs })
-        }
-        Verdict::Ok(inputs) => json!({ "inputs": inputs }),
-        _ => json!({}),
-    };
-    fields["verdict"] = verdict.name().into();
+fn summary(function: &Judgement) -> String {
+    let (alone, FunctionReport { name, blocks, blocks_compared, .. }) =
+        (Outcome::Judged(vec![function.clone()]), &function.report);
+    // Machine code has no blocks to count.
+    let percent = (100 * blocks_compared).checked_div(*blocks).filter(|_| function.finding().is_none());
+    let share =
+        percent.map(|percent| format!(", {blocks_compared} of {blocks} blocks compared ({percent}%)"));
+    let doubt = alone.doubt().map(|reason| format!("; {reason}"));
+    format!("  @{name}: {}{}{}", alone.name(), share.unwrap_or_default(), doubt.unwrap_or_default())
+}
+
+fn fields(outcome: &Outcome) -> Value {
+    let mut fields = json!({});
+    if let Some(finding) = outcome.finding() {
+        let StoredFinding { pass, detail, witness, evidence, backtrace, .. } = (&finding).into();
+        fields = json!({
+            "severity": finding.severity(), "pass": pass, "detail": detail, "signature": Signature::of(&finding),
+            "witness": witness, "evidence": evidence, "backtrace": backtrace,
+        });
+    } else if let Some(inputs) = outcome.report().map(|report| report.inputs) {
+        outcome
+            .doubt()
+            .inspect(|reason| fields = json!({ "reason": reason.name(), "detail": reason.to_string() }));
+        fields["inputs"] = json!({ "compared": inputs.compared, "undefined": inputs.undefined, "undecided": undecided(&inputs) });
+    }
+    fields["verdict"] = outcome.name().into();
     fields
 }
 
-fn function_fields(function: &FunctionVerdict) -> Value {
-    let mut fields = fields(&function.verdict);
-    fields["name"] = function.name.as_str().into();
-    fields["blocks"] = function.blocks.into();
-    fields["blocks_compared"] = function.blocks_compared.into();
+fn function_fields(function: &Judgement) -> Value {
+    let mut fields = fields(&Outcome::Judged(vec![function.clone()]));
+    fields["name"] = function.report.name.as_str().into();
+    fields["blocks"] = function.report.blocks.into();
+    fields["blocks_compared"] = function.report.blocks_compared.into();
     fields
 }

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use irmut::campaign::{Campaign, Diff, Scope, back_ends};
-use irmut_findings::{DEFAULT_TIMEOUT, Novelty, Record};
+use irmut_findings::{Novelty, Record};
 use irmut_mutation::env_choice;
-use irmut_run::{DEFAULT_PASSES, Harness, Settings, Subject};
+use irmut_run::{DEFAULT_PASSES, DEFAULT_TIMEOUT, Harness, Job, Sandbox, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
+use crate::how::JobArguments;
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
 use crate::severity::MinSeverity;
 use crate::status::{CommandResult, Failure, Status};
-use crate::subject::{BaselineArguments, SubjectArguments};
-use crate::target::CodegenArguments;
+use crate::subject::BaselineArguments;
 
 /// Seeds or a patch that name no pipeline get one pass that is quick and rich in bugs, and the pipeline
 /// that most people use.
@@ -36,10 +36,7 @@ pub struct Args {
     passes: Vec<String>,
 
     #[command(flatten)]
-    codegen: CodegenArguments,
-
-    #[command(flatten)]
-    subject: SubjectArguments,
+    job: JobArguments,
 
     #[command(flatten)]
     baseline: BaselineArguments,
@@ -47,10 +44,6 @@ pub struct Args {
     /// Aim at the lines that this unified diff changes, and take its .ll files as seeds; - is standard input
     #[arg(long, value_name = "FILE")]
     diff: Option<PathBuf>,
-
-    /// Override each module's triple and data layout
-    #[arg(long, value_name = "T")]
-    mtriple: Option<String>,
 
     /// The folder for the corpus and the findings; a campaign resumes from what is there
     #[arg(long, value_name = "DIR", default_value = "irmut-out")]
@@ -100,44 +93,39 @@ pub struct Args {
 }
 
 impl Args {
-    /// What the command line says of every pipeline.
-    fn common(&self, subject: Subject) -> Result<Settings, Failure> {
-        let mut common = Settings::default();
-        (common.subject, common.options) =
-            (subject, [self.subject.llvm_option.clone(), self.codegen.processor_options()].concat());
-        common.triple.clone_from(&self.mtriple);
-        if self.no_oracle || !Settings::oracle_is_wanted()? {
-            common.oracle = None;
+    /// What to fuzz on `subject`. `campaign` has its seeds, which may name pipelines of their own.
+    fn scope(&self, subject: &Subject, campaign: &Campaign) -> Result<Scope, Failure> {
+        let mut plain = Job::on(subject);
+        if self.no_oracle || !Job::oracle_is_wanted()? {
+            plain.oracle = None;
         }
-        Ok(common)
-    }
-
-    /// `campaign` has its seeds, which may name pipelines of their own.
-    fn pipelines(&self, common: &Settings, campaign: &Campaign) -> Result<Vec<Settings>, Failure> {
-        if self.names_nothing() {
-            let own = campaign.pipelines_of_seeds(common, note)?;
+        let mut common = self.job.applied_to(plain.clone());
+        if self.passes.is_empty() && !self.job.codegen {
+            if campaign.seeds.is_empty() && campaign.diff.is_none() {
+                return Ok(Scope::Tour(common.into()));
+            }
+            let own = campaign.pipelines_of_seeds(&common, note)?;
             let usual = USUAL_PIPELINES.map(|passes| common.with_passes(passes));
-            return Ok(if own.is_empty() { usual.into() } else { own });
+            return Ok(Scope::Named(if own.is_empty() { usual.into() } else { own }));
         }
-        let mut generating = if self.codegen.is_bare() { back_ends(common) } else { Vec::new() };
+        let mut generating = if self.job.is_bare() { back_ends(&common) } else { Vec::new() };
         // An older LLVM does not know every processor.
-        generating.retain(|settings| Harness::new(settings).is_ok());
-        if generating.is_empty() && self.codegen.settings().is_some() {
-            generating.push(common.clone());
-            generating[0].codegen = self.codegen.settings();
+        generating.retain(|job| Harness::new(job).is_ok());
+        if self.job.codegen {
+            generating.extend(generating.is_empty().then(|| self.job.job(plain)));
+            // The processor is then the back end's alone.
+            (common.cpu, common.features) = Default::default();
         }
-        Ok(self.passes.iter().map(|passes| common.with_passes(passes)).chain(generating).collect())
-    }
-
-    fn names_nothing(&self) -> bool {
-        self.passes.is_empty() && self.codegen.settings().is_none()
+        Ok(Scope::Named(
+            self.passes.iter().map(|passes| common.with_passes(passes)).chain(generating).collect(),
+        ))
     }
 }
 
 pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut campaign = Campaign::new(&args.out);
-    let subject = args.subject.subject()?;
+    let subject = args.job.subject.subject()?;
     campaign.baseline = args.baseline.baseline(&subject)?;
     (campaign.seeds, campaign.known) = (args.seeds.clone(), args.known.clone());
     campaign.size_limit = (size_limit_mib as usize) << 20;
@@ -150,14 +138,12 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-    let common = args.common(subject)?;
-    campaign.scope = match args.names_nothing() && campaign.seeds.is_empty() && campaign.diff.is_none() {
-        true => Scope::Tour(common.into()),
-        false => Scope::Named(args.pipelines(&common, &campaign)?),
-    };
+    campaign.scope = args.scope(&subject, &campaign)?;
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
-    campaign.timeout = Duration::from_secs(args.timeout.into());
-    campaign.memory_bytes = u64::from(args.memory) << 20;
+    campaign.sandbox = Sandbox {
+        timeout: Duration::from_secs(args.timeout.into()),
+        memory_bytes: u64::from(args.memory) << 20,
+    };
     (campaign.listen, campaign.connect) = (args.listen, args.connect.clone());
 
     let mut progress = Progress::new(&args.out, args.severity.least);

@@ -11,7 +11,7 @@ mod examples;
 mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;
-mod jobs;
+mod how;
 mod llvms;
 mod mutate;
 mod pace;
@@ -27,7 +27,7 @@ mod status;
 mod strategies;
 mod subject;
 mod survey;
-mod target;
+mod tasks;
 mod vprec;
 
 use std::process::ExitCode;

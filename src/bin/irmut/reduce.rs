@@ -11,9 +11,9 @@ use irmut_run::Harness;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
-use crate::jobs::{Job, jobs};
-use crate::replay::HowToRun;
+use crate::how::HowToRun;
 use crate::status::{CommandResult, Status};
+use crate::tasks::tasks;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,22 +42,21 @@ pub struct Args {
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let began = Instant::now();
-    let subject = args.how.subject.subject()?;
+    let subject = args.how.job.subject.subject()?;
     inputs.accept(&subject);
-    let jobs = jobs(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, args.how.is_told())?;
-    let mut reducer = Reducer::default();
-    (reducer.timeout, reducer.budget) = (args.how.timeout(), Duration::from_secs(args.time.into()));
-    reducer.budget = reducer.budget.saturating_sub(began.elapsed());
+    let tasks = tasks(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, args.how.is_told())?;
+    let budget = Duration::from_secs(args.time.into()).saturating_sub(began.elapsed());
+    let reducer = Reducer { sandbox: args.how.sandbox(), budget };
     let is_interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
     }
     let (mut tried, mut reduced) = (Vec::new(), None);
-    for Job { input, header, .. } in jobs {
-        let settings = args.how.settings(&subject, header, &input)?;
-        tried.push(Harness::new(&settings)?.passes().to_owned());
+    for task in tasks {
+        let job = args.how.job(&subject, &task)?;
+        tried.push(Harness::new(&job)?.passes().to_owned());
         reduced = reducer
-            .reduce_in_time(&settings, &input, is_interrupted.clone())
+            .reduce_in_time(&job, &task.input, is_interrupted.clone())
             .map_err(|error| failure_in(&args.file, error))?;
         if reduced.is_some() {
             break;
@@ -89,7 +88,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     if let Some(dir) = &args.out_dir {
         let _lock = lock_folder(dir)?;
         let mut store = Store::open(dir, Known::default())?;
-        store.set_limits(reducer.timeout, reducer.memory_bytes);
+        store.set_sandbox(reducer.sandbox);
         if let Triaged::New(record) | Triaged::Again(record) = store.add(&mut reduced)? {
             remarks.push(format!("It is stored in {}.", dir.join("findings").join(record.id).display()));
         }
@@ -99,7 +98,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         reduced.title,
         reduced.finding.severity(),
         reduced.cause,
-        reduced.passes,
+        reduced.job.passes(),
         reduced.instructions,
         reduced.original_instructions,
         match (reduced.is_complete, is_interrupted.load(Ordering::Relaxed)) {

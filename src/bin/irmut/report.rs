@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use irmut_findings::{is_html_report, markdown_comment, merged_html_report, write_atomically};
+use irmut_findings::{html_report, is_html_report, markdown_comment, write_atomically};
 
 use crate::files::{failure_in, note, print};
 use crate::severity::MinSeverity;
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> CommandResult {
     if args.output.is_none() && !args.markdown && std::fs::read(&path).is_ok_and(is_someone_elses) {
         return Err(failure_in(&path, "irmut did not write this; say with -o where the page goes"));
     }
-    let write = if args.markdown { markdown_comment } else { merged_html_report };
+    let write = if args.markdown { markdown_comment } else { html_report };
     let page = write(&dirs, args.severity.least, note)?;
     if path.as_os_str() == "-" {
         print(page)?;

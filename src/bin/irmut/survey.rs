@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use irmut::ir::Module;
-use irmut_findings::{DEFAULT_TIMEOUT, Header, Survey, Verdict};
+use irmut_findings::Survey;
 use irmut_mutation::{FuzzMutator, Mutator, Rng};
-use irmut_run::{DEFAULT_PASSES, Harness, Settings};
+use irmut_run::{DEFAULT_PASSES, Harness, Job};
 
 use crate::files::{Inputs, failure_in, note, print, write_module};
+use crate::how::JobArguments;
 use crate::mutate::Selection;
 use crate::status::{CommandResult, Failure, Status};
-use crate::subject::SubjectArguments;
-use crate::target::CodegenArguments;
 
 /// Mutants that share one child process.
 const BATCH: u64 = 500;
@@ -28,14 +27,7 @@ pub struct Args {
     passes: String,
 
     #[command(flatten)]
-    codegen: CodegenArguments,
-
-    #[command(flatten)]
-    subject: SubjectArguments,
-
-    /// Override each module's triple and data layout
-    #[arg(long, value_name = "T")]
-    mtriple: Option<String>,
+    job: JobArguments,
 
     /// The number of mutants
     #[arg(long, value_name = "N", default_value_t = 10_000)]
@@ -58,15 +50,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let mut settings = Settings::default();
-    (settings.passes, settings.triple) = (args.passes.clone(), args.mtriple.clone());
-    settings.codegen = args.codegen.settings();
-    (settings.subject, settings.options) = (
-        args.subject.subject()?,
-        [args.subject.llvm_option.clone(), args.codegen.processor_options()].concat(),
-    );
-    inputs.accept(&settings.subject);
-    let mut harness = Harness::new(&settings)?;
+    let job = args.job.job(Job::on(&args.job.subject.subject()?).with_passes(&args.passes));
+    inputs.accept(&job.subject);
+    let mut harness = Harness::new(&job)?;
     let seeds: Vec<_> = match args.files.is_empty() {
         true => irmut_corpus::seeds(harness.takes_scalable_vectors())
             .map(|seed| Ok(Module::parse(seed.text)?.to_bitcode()))
@@ -78,7 +64,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             .collect::<Result<_, Failure>>()?,
     };
     let mut registry = args.selection.registry()?;
-    registry.exclude(&settings.subject.lacks());
+    registry.exclude(&job.subject.lacks());
     let (mut mutator, rng) = (FuzzMutator::new(Mutator::new(registry)?, []), Rng::new(args.seed));
     mutator.mutator().set_scalable_vectors(harness.takes_scalable_vectors());
     let (mut survey, mut parent) = (Survey::default(), Vec::new());
@@ -94,10 +80,10 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
             }
         }
         let known = survey.groups.len();
-        let verdicts = survey.run(&mut harness, &mutants, DEFAULT_TIMEOUT)?;
-        for (number, (mutant, verdict)) in (first..).zip(mutants.iter().zip(verdicts)) {
-            if let (Some(folder), Verdict::Found(finding)) = (&args.out_dir, verdict) {
-                save(&folder.join(finding.signature().to_string()), number, mutant, &harness)?;
+        let signatures = survey.run(&mut harness, &mutants)?;
+        for (number, (mutant, signature)) in (first..).zip(mutants.iter().zip(signatures)) {
+            if let (Some(folder), Some(signature)) = (&args.out_dir, signature) {
+                save(&folder.join(signature.to_string()), number, mutant, &harness)?;
             }
         }
         if survey.groups.len() > known {
@@ -112,19 +98,19 @@ fn save(folder: &Path, number: u64, input: &[u8], harness: &Harness) -> Result<(
     std::fs::create_dir_all(folder).map_err(|error| failure_in(folder, error))?;
     write_module(
         &harness.load(input)?,
-        &Header::new(harness.passes(), harness.settings().codegen.as_ref()).to_string(),
+        &harness.job().with_passes(harness.passes()).comments(),
         Some(&folder.join(format!("{number}.ll"))),
     )
 }
 
 fn summary(survey: &Survey) -> String {
-    let verdicts: String = survey.verdicts.iter().map(|(name, count)| format!(" {name}={count}")).collect();
+    let verdicts: String = survey.outcomes.iter().map(|(name, count)| format!(" {name}={count}")).collect();
     let reasons =
         survey.reasons.iter().map(|(reason, count)| format!("{count:>9}  inconclusive: {reason}\n"));
-    let groups = survey.groups.iter().map(|(signature, group)| format!("{:>9}  {signature}\n", group.hits));
+    let groups = survey.groups.iter().map(|(signature, hits)| format!("{hits:>9}  {signature}\n"));
     format!(
         "mutants={}{verdicts}\n{}",
-        survey.verdicts.values().sum::<u64>(),
+        survey.outcomes.values().sum::<u64>(),
         reasons.chain(groups).collect::<String>()
     )
 }

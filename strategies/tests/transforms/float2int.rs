@@ -198,7 +198,7 @@ fn has_oversized_constant(module: &Module) -> bool {
 #[test]
 fn it_converts_what_llvm_converts_unless_a_constant_is_too_large() {
     let (inject, host) = (strategy("float2int-inject"), Target::host());
-    let mut pass = Pipeline::new("float2int", &host).unwrap();
+    let mut pass = Pipeline::new("float2int", &host, &[], ["", ""]).unwrap();
     let (mut by_llvm, mut by_both, mut by_us) = (0, 0, 0);
     for seed in 0..2000 {
         let mut ours = Module::parse_for(b"", Some(&host)).unwrap();

@@ -133,6 +133,7 @@ fn apply_float2int_refines() {
 
 #[test]
 fn llvms_folds_of_printing_calls_raise_no_alarm() {
-    let mut pipeline = Pipeline::new("inferattrs,function(instcombine)", &Target::host()).unwrap();
+    let mut pipeline =
+        Pipeline::new("inferattrs,function(instcombine)", &Target::host(), &[], ["", ""]).unwrap();
     assert_refines("library folds", &["printf"], |module, _| pipeline.run(module, |_, _, _| ()).unwrap());
 }

@@ -11,7 +11,7 @@ mod types;
 use std::ops::Range;
 
 use irmut_ir::{Cut, Module};
-use irmut_run::Settings;
+use irmut_run::Job;
 
 use super::Case;
 pub(super) use names::without_boilerplate;
@@ -104,7 +104,7 @@ pub(super) struct Editor {
     case: Case,
     pass: Option<String>,
     /// `None` for code generation, which has no pipeline.
-    settings: Option<Settings>,
+    job: Option<Job>,
     instructions: usize,
     doubtful_values: usize,
     /// The sweeps that find nothing in the case, and so only remove what an edit left behind.
@@ -126,12 +126,12 @@ fn doubtful_values(text: &str) -> usize {
 }
 
 impl Editor {
-    pub fn new(case: Case, pass: Option<String>, settings: Option<Settings>) -> Self {
+    pub fn new(case: Case, pass: Option<String>, job: Option<Job>) -> Self {
         let parse = || Module::parse(&case.text).ok();
         let finds_nothing = |sweep: &sweep::Sweep| parse().is_some_and(|mut module| !sweep(&mut module));
         Self {
             pass,
-            settings,
+            job,
             instructions: parse().map_or(0, |module| module.instructions().count()),
             doubtful_values: doubtful_values(&case.text),
             sweeps: sweep::SWEEPS.into_iter().filter(finds_nothing).collect(),

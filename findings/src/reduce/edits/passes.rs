@@ -12,11 +12,11 @@ const MAX_FIRST_FOLDS: usize = 32;
 
 impl Editor {
     fn passes(&self) -> Passes {
-        if self.settings.is_some() { Passes::parse(&self.case.passes) } else { Passes::default() }
+        if self.job.is_some() { Passes::parse(&self.case.passes) } else { Passes::default() }
     }
 
     fn stage(&self, passes: &str) -> Option<Stage> {
-        Stage::new(&self.settings.as_ref()?.with_passes(passes)).ok()
+        Stage::new(&self.job.as_ref()?.with_passes(passes)).ok()
     }
 
     fn with_passes(&self, passes: &Passes, text: String) -> Proposal {

@@ -1,0 +1,205 @@
+//! What to run an input through.
+
+use irmut_ir::{Codegen, CodegenError, Module, OptionError, PipelineError, Target, UnknownTriple};
+use irmut_mutation::{SettingsError, env_setting};
+
+use crate::{Stage, Subject};
+
+/// The pipeline when none is given.
+pub const DEFAULT_PASSES: &str = "default<O2>";
+
+/// What code generation is called where a pipeline or a pass would be named.
+pub const CODEGEN: &str = "codegen";
+
+/// Why a job cannot be run.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each only wraps another error")]
+pub enum SetupError {
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    #[error(transparent)]
+    Codegen(#[from] CodegenError),
+    #[error(transparent)]
+    Triple(#[from] UnknownTriple),
+    #[error(transparent)]
+    Option(#[from] OptionError),
+    #[error("LLVM {llvm} was built without a target for {triple}")]
+    NoTarget { llvm: String, triple: String },
+    #[error("irmut's helper failed: {0}")]
+    Helper(#[from] std::io::Error),
+}
+
+/// The part of LLVM that a job runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Work {
+    /// A pipeline, as in `opt -passes=`.
+    Passes(String),
+    /// A back end. With the oracle on, its code is run too.
+    Codegen {
+        /// From 0 to 3, as in `llc -O`.
+        level: u8,
+        /// Whether GlobalISel selects what it can, before SelectionDAG.
+        global_isel: bool,
+    },
+}
+
+/// The one description of what to run, whether it comes from a command line, the environment, a file or code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    /// The LLVM under test.
+    pub subject: Subject,
+    /// The passes or the back end.
+    pub work: Work,
+    /// The processor, as in `-mcpu`; empty for the triple's default.
+    pub cpu: String,
+    /// The processor's features, as in `-mattr`.
+    pub features: String,
+    /// LLVM's own options, each as `-name` or `-name=value`.
+    pub options: Vec<String>,
+    /// Overrides each module's own triple and data layout.
+    pub triple: Option<String>,
+    /// How hard the oracle looks; `None` turns it off.
+    pub oracle: Option<irmut_oracle::Settings>,
+    /// Whether every function gets a verdict, even if the passes changed nothing or another is miscompiled.
+    pub judges_all: bool,
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self::on(&Subject::default())
+    }
+}
+
+impl Job {
+    /// The default pipeline of an LLVM, judged quickly.
+    pub fn on(subject: &Subject) -> Self {
+        Self {
+            subject: subject.clone(),
+            work: Work::Passes(DEFAULT_PASSES.to_owned()),
+            cpu: String::new(),
+            features: String::new(),
+            options: Vec::new(),
+            triple: None,
+            oracle: Some(irmut_oracle::Settings::quick()),
+            judges_all: false,
+        }
+    }
+
+    /// The job of which a file has stored the [passes](Self::passes), the [back end](Self::codegen) and the [flags](Self::flags).
+    pub fn stored(subject: &Subject, passes: &str, codegen: Option<Codegen>, flags: &[String]) -> Self {
+        let job = Self::on(subject);
+        codegen.map_or_else(|| job.with_passes(passes), |codegen| job.with_codegen(codegen)).with_flags(flags)
+    }
+
+    /// Reads `IRMUT_LLVM`, `IRMUT_PASSES`, `IRMUT_MTRIPLE` and `IRMUT_ORACLE`.
+    pub fn from_env() -> Result<Self, SettingsError> {
+        let work = Work::Passes(env_setting("IRMUT_PASSES")?.unwrap_or_else(|| DEFAULT_PASSES.to_owned()));
+        let oracle = Self::oracle_is_wanted()?.then(irmut_oracle::Settings::quick);
+        let subject = Subject::from_env().map_err(|error| SettingsError::Environment {
+            variable: "IRMUT_LLVM",
+            cause: error.to_string(),
+        })?;
+        Ok(Self { work, triple: env_setting("IRMUT_MTRIPLE")?, oracle, ..Self::on(&subject) })
+    }
+
+    /// False if `IRMUT_ORACLE` is 0.
+    pub fn oracle_is_wanted() -> Result<bool, SettingsError> {
+        match env_setting("IRMUT_ORACLE")?.as_deref() {
+            None | Some("1") => Ok(true),
+            Some("0") => Ok(false),
+            Some(other) => Err(SettingsError::Environment {
+                variable: "IRMUT_ORACLE",
+                cause: format!("{other:?} is neither 0 nor 1"),
+            }),
+        }
+    }
+
+    /// The pipeline, or [`CODEGEN`].
+    pub fn passes(&self) -> &str {
+        if let Work::Passes(passes) = &self.work { passes } else { CODEGEN }
+    }
+
+    /// Whether the job runs a back end.
+    pub fn generates_code(&self) -> bool {
+        matches!(self.work, Work::Codegen { .. })
+    }
+
+    /// The back end with its processor, if the job runs one.
+    pub fn codegen(&self) -> Option<Codegen> {
+        self.generates_code().then(|| self.back_end())
+    }
+
+    /// The back end that the job runs, or the usual one for its processor, which its passes consult.
+    pub fn back_end(&self) -> Codegen {
+        let usual = Codegen { cpu: self.cpu.clone(), features: self.features.clone(), ..Codegen::default() };
+        match self.work {
+            Work::Passes(_) => usual,
+            Work::Codegen { level, global_isel } => Codegen { level, global_isel, ..usual },
+        }
+    }
+
+    /// The same job with what [`Self::passes`] is to give, so [`CODEGEN`] leaves a back end as it is.
+    pub fn with_passes(&self, passes: &str) -> Self {
+        let work = if passes == self.passes() { self.work.clone() } else { Work::Passes(passes.to_owned()) };
+        Self { work, ..self.clone() }
+    }
+
+    /// The same job for this back end and its processor.
+    pub fn with_codegen(&self, Codegen { level, cpu, features, global_isel }: Codegen) -> Self {
+        Self { work: Work::Codegen { level, global_isel }, cpu, features, ..self.clone() }
+    }
+
+    /// The same job with more options, which may be those of [`Self::flags`].
+    pub fn with_flags(mut self, flags: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        for flag in flags {
+            match flag.as_ref().split_once('=') {
+                Some(("-mcpu", cpu)) => cpu.clone_into(&mut self.cpu),
+                Some(("-mattr", features)) if self.features.is_empty() => self.features += features,
+                Some(("-mattr", features)) => self.features += &format!(",{features}"),
+                _ => self.options.push(flag.as_ref().to_owned()),
+            }
+        }
+        self
+    }
+
+    /// The options, and for a pipeline the processor, as `opt` takes them and stored files have them.
+    pub fn flags(&self) -> Vec<String> {
+        let processor = [("-mcpu", &self.cpu), ("-mattr", &self.features)].into_iter();
+        let processor = processor.filter(|(_, value)| !value.is_empty() && !self.generates_code());
+        self.options.iter().cloned().chain(processor.map(|(flag, value)| format!("{flag}={value}"))).collect()
+    }
+
+    /// Takes the triple of a [vetted](irmut_ir::Reader::vet) input if the job needs it, since a
+    /// processor, or a pass of one target's own, is only accepted together with its triple.
+    pub fn fitted_to(mut self, input: &[u8]) -> Self {
+        if self.triple.is_none() && Stage::new(&self).is_err() {
+            let own = Module::parse(input).map(|module| module.triple());
+            self.triple = own.ok().filter(|triple| Target::forced(triple).is_ok());
+        }
+        self
+    }
+
+    /// Whether a function that names a processor of its own would escape the one that is to be tested.
+    pub fn names_a_processor(&self) -> bool {
+        self.generates_code() || !self.cpu.is_empty() || !self.features.is_empty()
+    }
+
+    /// The options with their [safeguard](Self::safeguard).
+    pub(crate) fn llvm_options(&self) -> Vec<String> {
+        self.options.iter().cloned().chain(self.safeguard()).collect()
+    }
+
+    /// The option that must go with the others for the passes to keep the meaning. LLVM takes a forced
+    /// vector width for leave to reorder floating-point operations.
+    pub(crate) fn safeguard(&self) -> Option<String> {
+        let has =
+            |name: &str| self.options.iter().any(|option| option.trim_start_matches('-').starts_with(name));
+        (has("force-vector-width") && !has("hints-allow-reordering"))
+            .then(|| "-hints-allow-reordering=false".to_owned())
+    }
+
+    /// The target that fills in a module's triple, or overrides it.
+    pub fn target(&self) -> Result<Target, UnknownTriple> {
+        self.triple.as_deref().map_or_else(|| Ok(Target::host()), Target::forced)
+    }
+}
