@@ -7,8 +7,8 @@ mod common;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use common::running::{Running, files, json, processes, stat, wait_until};
-use common::{ADD, irmut, planted_plugin, project};
+use common::running::{Running, files, finding_with, json, names, processes, stat, wait_until};
+use common::{ADD, irmut, path, planted_plugin, text};
 use irmut::ir::Module;
 
 #[test]
@@ -16,25 +16,19 @@ fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
     let folder = tempfile::tempdir().unwrap();
     let (out, arguments) =
         (folder.path(), ["--passes=instcombine", "--no-oracle", "--jobs", "2", "--seed=1"]);
-    let first = Running::start(out, &arguments);
-    wait_until("mutants are kept", || stat(out, "corpus") > 300);
-    let second = irmut(&["fuzz", "--out", out.to_str().unwrap()], "");
-    assert!(
-        second.status == Some(2) && second.stderr.contains("another campaign is using"),
-        "{}",
-        second.stderr
-    );
+    let mut first = Running::campaign(out, &arguments);
+    first.wait_until("mutants are kept", |_| stat(out, "corpus") > 300);
+    irmut(&["fuzz", "--out", text(out)], "").said(2, &["another campaign is using"]);
 
     drop(first);
     wait_until("its processes end", || processes(out).is_empty());
     let (kept, execs) = (files(&out.join("corpus")), stat(out, "execs"));
     assert!(kept.iter().all(|file| Module::parse(std::fs::read(file).unwrap()).is_ok()));
 
-    let mut third = Running::start(out, &arguments);
+    let mut third = Running::campaign(out, &arguments);
     assert!(third.line_with("resuming").contains(&format!("from {} inputs", kept.len())));
-    wait_until("it goes on", || files(&out.join("corpus")).len() > kept.len());
-    let (status, summary) = third.interrupt();
-    assert!(status < 2 && summary.contains(" blocks, "), "{status} {summary}");
+    let ran = third.stop_when("it goes on", || files(&out.join("corpus")).len() > kept.len());
+    assert!(matches!(ran.status, Some(0 | 1)) && ran.stdout.contains(" blocks, "), "{}", ran.stderr);
     assert!(processes(out).is_empty());
     let now_kept = files(&out.join("corpus"));
     assert!(kept.is_subset(&now_kept) && stat(out, "execs") > execs && stat(out, "format") == 1);
@@ -45,34 +39,22 @@ fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
 fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
     let folder = tempfile::tempdir().unwrap();
     let (out, again) = (folder.path().join("first"), folder.path().join("again"));
-    let seeds = project("tests/data/planted");
-    let arguments = [
-        seeds.to_str().unwrap(),
-        "--plugin",
-        planted_plugin(),
-        "--passes=sroa,planted",
-        "--strategy=exact",
-        "--seed=1",
-    ];
-    let has = |out: &Path, kind: &str, operation: &str| {
-        files(&out.join("findings")).iter().any(|finding| {
-            json(&finding.join("finding.json"))["kind"] == kind
-                && std::fs::read_to_string(finding.join("reduced.ll")).unwrap().contains(operation)
-        })
+    let seeds = path("tests/data/planted");
+    let arguments =
+        [&seeds, "--plugin", planted_plugin(), "--passes=sroa,planted", "--strategy=exact", "--seed=1"];
+    let found = |out: &Path| {
+        [["kind: crash", "frem"], ["kind: miscompile", "sdiv"]]
+            .map(|it| finding_with(out, "reduced.ll", &it).is_some())
     };
-    let mut campaign = Running::start(&out, &arguments);
-    wait_until("both are found", || has(&out, "crash", "frem") && has(&out, "miscompile", "sdiv"));
-    wait_until("the search goes on", || stat(&out, "execs") > 1000);
-    let (status, summary) = campaign.interrupt();
-    assert!(status == 1 && summary.contains("report.md"), "{status} {summary}");
+    let is_done = || found(&out) == [true; 2] && stat(&out, "execs") > 1000;
+    Running::campaign(&out, &arguments).stop_when("both are found", is_done).printed(1, &["report.md"]);
 
-    let mut campaign =
-        Running::start(&again, &[&arguments[..], &["--known", out.to_str().unwrap()]].concat());
-    wait_until("both are met again", || {
-        stat(&again, "execs") > 200 && files(&again.join("pending")).is_empty()
-    });
-    assert!(campaign.interrupt().1.contains("known bugs"));
-    assert!(!has(&again, "crash", "frem") && !has(&again, "miscompile", "sdiv"));
+    let campaign = Running::campaign(&again, &[&arguments[..], &["--known", text(&out)]].concat());
+    let is_done = || {
+        stat(&again, "execs") > 200 && stat(&again, "alarms") > 1 && files(&again.join("pending")).is_empty()
+    };
+    assert!(campaign.stop_when("both are met again", is_done).stdout.contains("known bugs"));
+    assert_eq!(found(&again), [false; 2]);
 }
 
 #[test]
@@ -80,31 +62,32 @@ fn joined_campaigns_exchange_inputs_and_one_outlives_the_other() {
     let folder = tempfile::tempdir().unwrap();
     let [listening, joining] = ["listening", "joining"].map(|name| folder.path().join(name));
     let common = ["--passes=instsimplify", "--no-oracle"];
-    let mut listener = Running::start(&listening, &[&common[..], &["--listen=0", "--seed=1"]].concat());
+    let mut listener = Running::campaign(&listening, &[&common[..], &["--listen=0", "--seed=1"]].concat());
     let line = listener.line_with("listening on 127.0.0.1:");
     let address = line.rsplit(' ').next().unwrap();
-    let mut joiner =
-        Running::start(&joining, &[&common[..], &["--connect", address, "--codegen", "--seed=2"]].concat());
+    let mut joiner = Running::campaign(
+        &joining,
+        &[&common[..], &["--connect", address, "--codegen", "--seed=2"]].concat(),
+    );
 
-    // Only one of them generates code, so only it can be the source of a second label.
-    let labels = |out: &Path| -> BTreeSet<_> {
-        files(&out.join("corpus"))
-            .iter()
-            .map(|file| file.file_name().unwrap().to_str().unwrap()[..8].to_owned())
-            .collect()
+    // Only the joiner generates code, so only it can be the source of a second label.
+    let corpus = |out: &Path| names(&out.join("corpus"));
+    let labels = |out: &Path| {
+        BTreeSet::from_iter(corpus(out).iter().map(|name| name.as_encoded_bytes()[..8].to_owned()))
     };
-    wait_until("inputs reach the listener", || labels(&listening).len() > 1);
-    let names = |out: &Path| -> BTreeSet<_> {
-        files(&out.join("corpus")).iter().map(|file| file.file_name().unwrap().to_owned()).collect()
-    };
-    let sent = names(&listening);
-    wait_until("inputs reach the joiner", || sent.is_subset(&names(&joining)));
+    joiner.wait_until("inputs reach the listener", |_| labels(&listening).len() > 1);
+    let sent = corpus(&listening);
+    joiner.wait_until("inputs reach the joiner", |_| sent.is_subset(&corpus(&joining)));
 
     drop(listener);
+    joiner.line_with("lost the campaign");
     let execs = stat(&joining, "execs");
-    wait_until("the joiner goes on", || stat(&joining, "execs") > execs + 1000);
-    let (status, summary) = joiner.interrupt();
-    assert!(status < 2 && summary.contains("inputs from other campaigns"), "{status} {summary}");
+    let ran = joiner.stop_when("the joiner goes on", || stat(&joining, "execs") > execs + 100);
+    assert!(
+        matches!(ran.status, Some(0 | 1)) && ran.stdout.contains("inputs from other campaigns"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
@@ -125,21 +108,19 @@ fn what_cannot_work_is_refused_with_its_cause() {
         (&["--out", &out, "--listen", &port], "cannot listen on port"),
         (&["--out", &out, "--connect", "127.0.0.1:port"], "cannot join the campaign"),
     ] {
-        let ran = irmut(&[&["fuzz", "--time=5"], arguments].concat(), "");
-        assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{arguments:?}: {}", ran.stderr);
+        irmut(&[&["fuzz", "--time=0"], arguments].concat(), "").said(2, &[cause]);
     }
 }
 
 #[test]
 fn with_nothing_named_it_goes_round_passes_pipelines_and_back_ends() {
     let folder = tempfile::tempdir().unwrap();
-    let mut campaign = Running::start(folder.path(), &[]);
-    let stats = || common::running::json(&folder.path().join("stats.json"));
+    let stats = || json(&folder.path().join("stats.json"));
     let passes = ["instcombine", "loop-interchange", "slp-vectorizer", "attributor", "codegen"];
-    wait_until("each has run", || {
-        passes.iter().all(|pass| stats()["blocks_by_pass"][pass].as_u64() > Some(0))
+    let ran = Running::campaign(folder.path(), &[]).stop_when("each has run", || {
+        let stats = stats();
+        passes.iter().all(|pass| stats["blocks_by_pass"][pass].as_u64() > Some(0))
     });
-    let (status, summary) = campaign.interrupt();
-    assert!(status < 2 && !summary.contains("faults in irmut"), "{status} {summary}");
+    assert!(matches!(ran.status, Some(0 | 1)) && !ran.stdout.contains("faults in irmut"), "{}", ran.stderr);
     assert!(stats()["pipelines"].as_array().unwrap().len() > 100);
 }

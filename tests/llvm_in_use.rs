@@ -43,7 +43,7 @@ fn check_flags_each_known_bug_exactly_where_it_is_live() {
     match llvm_version().as_str() {
         "19.1.7" => assert_eq!(live, 21),
         "22.1.8" => assert_eq!(live, 7),
-        _ => {}
+        other => common::say_skipped(&format!("no case says whether its bug is live in LLVM {other}")),
     }
 }
 

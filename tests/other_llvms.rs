@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::{ADD, Ran, irmut, project, run, say_skipped};
+use common::{ADD, Ran, irmut, path, project, run, say_skipped};
 use irmut::ir::{llvm_file, llvm_tool};
 
 /// `None`, and a word, if this machine does not have it.
@@ -28,10 +28,6 @@ fn llvm(name: &str) -> Option<String> {
 /// The built-in LLVM's own library, which by its path is an outside one.
 fn twin() -> String {
     llvm_file().unwrap().display().to_string()
-}
-
-fn path(relative: &str) -> String {
-    project(relative).display().to_string()
 }
 
 /// The rows of `replay`'s table: a file, and whether it fires on each LLVM.
@@ -176,61 +172,30 @@ fn only_a_finding_that_the_baseline_lacks_sets_the_status() {
 #[cfg(feature = "campaign")]
 #[test]
 fn a_campaign_has_block_coverage_and_labels_its_findings() {
+    use common::running::{Running, finding_with, stat};
     let (Some(older), Some(rustcs)) = (llvm("16"), llvm("rustc")) else { return };
     let folder = tempfile::tempdir().unwrap();
-    let (out, seed) = (folder.path().to_str().unwrap(), path("tests/data/bugs/negator-select-nsw/before.ll"));
-    let fuzz = |llvm: &str, baseline: &str| {
-        let common = [
-            "fuzz",
-            &seed,
-            "--out",
-            out,
-            "--passes=instcombine",
-            "--strategy=exact",
-            "-j1",
-            "--seed=1",
-            "--time=4",
-        ];
-        irmut(&[&common[..], &["--llvm", llvm, "--baseline", baseline]].concat(), "")
+    let (out, seed) = (folder.path(), path("tests/data/bugs/negator-select-nsw/before.ll"));
+    let fuzz = |baseline: &str| {
+        let own = [&seed, "--passes=instcombine", "--strategy=exact", "--seed=1"];
+        Running::campaign(out, &[&own[..], &["--llvm", &older, "--baseline", baseline]].concat())
     };
-    // A busy machine may take several campaigns to get that far.
-    let ran = (0..20).map(|_| fuzz(&older, &rustcs)).find(|ran| ran.stdout.contains("new, poison")).unwrap();
-    assert!(
-        ran.status == Some(1)
-            && ran.stderr.contains("fuzzing LLVM 16.")
-            && ran.stderr.contains("breakpoints on"),
-        "{}",
-        ran.stderr
-    );
-    let record = irmut_findings::Store::records(folder.path())
-        .unwrap()
-        .into_iter()
-        .find(|record| record.baseline == Some(irmut_findings::Novelty::New));
-    let report =
-        fs::read_to_string(folder.path().join("findings").join(record.unwrap().id).join("report.md"))
-            .unwrap();
-    assert!(report.contains("LLVM 16.") && report.contains("It is new: LLVM 2"), "{report}");
-    assert!(irmut_findings::CampaignStats::load(folder.path()).unwrap().blocks > 1000);
+    let new = || finding_with(out, "report.md", &["LLVM 16.", "It is new: LLVM 2"]);
+    let mut first = fuzz(&rustcs);
+    first.line_with("found new, poison");
+    let ran = first.stop_when("it has reached many blocks", || stat(out, "blocks") > 1000);
+    ran.said(1, &["fuzzing LLVM 16.", "breakpoints on"]).printed(1, &["new, poison"]);
+    assert!(new().is_some());
 
-    let again = fuzz(&older, &older);
-    assert!(
-        again.status == Some(0) && again.stdout.contains("old, poison"),
-        "{}{}",
-        again.stdout,
-        again.stderr
-    );
+    let execs = stat(out, "execs");
+    fuzz(&older).stop_when("it has run again", || stat(out, "execs") > execs).printed(0, &["old, poison"]);
 }
 
 #[test]
 fn a_newer_llvms_file_needs_that_llvm_and_its_reproducer_has_its_spelling() {
     let file = path("tests/data/people/clang-23.ll");
     for text in [&*fs::read_to_string(&file).unwrap(), "@g = global half +inf", "declare b8 @f()"] {
-        let ran = irmut(&["replay", "-"], text);
-        assert!(
-            ran.status == Some(2) && ran.stderr.contains("newer") && ran.stderr.contains("--llvm"),
-            "{}",
-            ran.stderr
-        );
+        irmut(&["replay", "-"], text).said(2, &["newer", "--llvm"]);
     }
     assert!(
         !irmut(&["replay", "-"], "define i8 @f() { %r = add nsv i8 1, 1\n ret i8 %r }")
@@ -248,8 +213,7 @@ fn a_newer_llvms_file_needs_that_llvm_and_its_reproducer_has_its_spelling() {
         "{}",
         ran.stdout
     );
-    let ran = irmut(&["replay", "-", "--llvm", &newer], "declare b8 @f()");
-    assert!(ran.status == Some(2) && ran.stderr.contains("reads it, but irmut"), "{}", ran.stderr);
+    irmut(&["replay", "-", "--llvm", &newer], "declare b8 @f()").said(2, &["reads it, but irmut"]);
 }
 
 #[test]
@@ -318,8 +282,7 @@ fn what_cannot_be_tested_is_refused_with_its_cause() {
         (&[&twin, "--codegen", "--mcpu=z80"], "'z80' is not a recognized processor"),
         (&[&twin, "--codegen", "--mattr=+sve"], "'+sve' is not a recognized feature"),
     ] {
-        let ran = irmut(&[&["replay", "-", "--llvm"], arguments].concat(), ADD);
-        assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{arguments:?}: {}", ran.stderr);
+        irmut(&[&["replay", "-", "--llvm"], arguments].concat(), ADD).said(2, &[cause]);
     }
 }
 
@@ -372,6 +335,5 @@ fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
 #[test]
 fn a_pipeline_that_an_llvm_refuses_by_dying_is_no_finding() {
     let Some(llvm) = llvm("23") else { return };
-    let ran = irmut(&["replay", "-", "--passes=default<Oz>", "--llvm", &llvm], ADD);
-    assert!(ran.status == Some(2) && ran.stderr.contains("Oz"), "{}{}", ran.stdout, ran.stderr);
+    irmut(&["replay", "-", "--passes=default<Oz>", "--llvm", &llvm], ADD).said(2, &["Oz"]);
 }

@@ -12,7 +12,7 @@ fn planted(arguments: &[&str], stdin: &str) -> Ran {
     irmut(&[arguments, &["--plugin", planted_plugin()]].concat(), stdin)
 }
 
-/// The SLP vectorizer joins as many of them as the processor allows.
+/// The SLP vectorizer joins as many of the additions as the processor allows.
 fn four_additions() -> String {
     let body: String = (0..4).map(|at| {
         format!("%p{at} = getelementptr double, ptr %p, i64 {at}\n %x{at} = load double, ptr %p{at}\n %y{at} = fadd double %x{at}, 1.0\n store double %y{at}, ptr %p{at}\n")
@@ -34,11 +34,7 @@ fn a_run_line_says_what_to_run_unless_a_comment_a_flag_or_a_pair_does() {
     );
     for command in ["check", "replay", "reduce"] {
         let ran = planted(&[command, "-"], &test);
-        assert!(
-            ran.status == Some(1) && ran.stderr.contains("<stdin>:2: took opt -passes=planted"),
-            "{}",
-            ran.stderr
-        );
+        ran.said(1, &["<stdin>:2: took opt -passes=planted"]);
         assert_eq!(planted(&[command, "-"], &format!("; passes: gvn\n{test}")).status, Some(0));
         assert_eq!(planted(&[command, "-", "--passes=gvn"], &test).status, Some(0));
     }
@@ -70,12 +66,7 @@ fn a_folder_of_tests_is_checked_whole_and_summed_up() {
         ("lit.local.cfg", "config"),
     ]);
     let ran = planted(&["check", &path], "");
-    assert!(
-        ran.status == Some(1) && ran.stdout.contains("b.ll (b.ll): miscompile"),
-        "{}{}",
-        ran.stdout,
-        ran.stderr
-    );
+    ran.printed(1, &["b.ll (b.ll): miscompile"]);
     assert!(
         ran.stdout.ends_with("files=4 runs=2 miscompile=1 ok=1 passed-over=1 unusable=1\n"),
         "{}",
@@ -90,19 +81,8 @@ fn a_folder_of_tests_is_checked_whole_and_summed_up() {
 fn llvms_own_flags_reach_the_passes_and_stay_with_the_finding() {
     let text = four_additions();
     let after = |flags: &[&str]| {
-        let arguments = [
-            &[
-                "reduce",
-                "-",
-                "-mtriple=x86_64",
-                "--time=0",
-                "-p",
-                "function(slp-vectorizer,trigger-verifier-error)",
-            ],
-            flags,
-        ]
-        .concat();
-        irmut(&arguments, &text)
+        let passes = "function(slp-vectorizer,trigger-verifier-error)";
+        irmut(&[&["reduce", "-", "-mtriple=x86_64", "--time=0", "-p", passes], flags].concat(), &text)
     };
     let ran = after(&["-mattr=+avx", "-slp-threshold=-9"]);
     assert!(
@@ -164,10 +144,10 @@ fn a_plugin_runs_on_an_outside_llvm_and_as_a_baseline_beside_another() {
 
     let copy = format!("{path}/old.so");
     fs::copy(planted_plugin(), &copy).unwrap();
-    let ran = planted(&["replay", "-", "--passes=planted", "--baseline-plugin", &copy], DIVISION);
-    assert!(ran.status == Some(0) && ran.stdout.contains("It is old"), "{}{}", ran.stdout, ran.stderr);
-    let ran = planted(&["replay", "-", "--passes=default<O2>", "--baseline", &library], DIVISION);
-    assert!(ran.status == Some(1) && ran.stdout.contains("It is new"), "{}{}", ran.stdout, ran.stderr);
+    planted(&["replay", "-", "--passes=planted", "--baseline-plugin", &copy], DIVISION)
+        .printed(0, &["It is old"]);
+    planted(&["replay", "-", "--passes=default<O2>", "--baseline", &library], DIVISION)
+        .printed(1, &["It is new"]);
 }
 
 #[test]
@@ -197,12 +177,7 @@ fn a_plugin_that_cannot_work_has_a_message_of_its_own() {
     ] {
         for llvm in [irmut::ir::LLVM_MAJOR.to_string(), irmut::ir::llvm_file().unwrap().display().to_string()]
         {
-            let ran = irmut(&["replay", "-", "--plugin", &plugin, "--llvm", &llvm], ADD);
-            assert!(
-                ran.status == Some(2) && ran.stderr.contains(cause),
-                "{plugin} on {llvm}: {}",
-                ran.stderr
-            );
+            irmut(&["replay", "-", "--plugin", &plugin, "--llvm", &llvm], ADD).said(2, &[cause]);
         }
     }
 }
@@ -211,12 +186,7 @@ fn a_plugin_that_cannot_work_has_a_message_of_its_own() {
 fn advice_names_an_incomplete_fold_and_leaves_the_status_alone() {
     let test = "define i8 @f(i8 %x, i8 %y) {\n %a = add i8 %x, %y\n %r = sub i8 %a, %y\n ret i8 %r }";
     let ran = planted(&["check", "-", "--passes=planted", "--fold-advice"], test);
-    assert!(
-        ran.status == Some(0)
-            && ran.stdout.contains("advice: @f: with the operands of `%a = add i8 %x, %y` swapped"),
-        "{}",
-        ran.stdout
-    );
+    ran.printed(0, &["advice: @f: with the operands of `%a = add i8 %x, %y` swapped"]);
     assert!(ran.stdout.contains("with nsw on `%r = sub i8 %a, %y`"), "{}", ran.stdout);
     let complete = irmut(&["check", "-", "--passes=instcombine", "--fold-advice"], test);
     assert!(complete.status == Some(0) && !complete.stdout.contains("advice: @"), "{}", complete.stdout);
@@ -224,9 +194,10 @@ fn advice_names_an_incomplete_fold_and_leaves_the_status_alone() {
 
 #[cfg(feature = "campaign")]
 mod diff {
+    use super::common::running::{Running, finding_with};
     use super::*;
 
-    /// One that adds the lines of the plugin's source that have these in them, and a test.
+    /// A diff that adds the lines of the plugin's source that have these in them, and a test.
     fn diff_of(parts: &[&str], test: &str) -> String {
         let source = fs::read_to_string(project("tests/data/planted.cpp")).unwrap();
         let lines =
@@ -240,29 +211,16 @@ mod diff {
     fn a_diff_brings_its_tests_and_says_which_lines_ran_and_how_a_finding_came_about() {
         let test = "; RUN: opt -passes=planted -S %s\ndefine i8 @mask(i8 %x) {\n  %r = urem i8 %x, 8\n  ret i8 %r\n}\n";
         let (_folder, path) = folder_with(&[("test.ll", test)]);
-        let (diff, out) = (
-            diff_of(&["m_URem(", "return Build.CreateURem"], &format!("{path}/test.ll")),
-            format!("{path}/out"),
-        );
-        let fuzz = || {
-            planted(
-                &["fuzz", "--diff=-", "--out", &out, "--strategy=constant", "--time=4", "-j1", "--seed=1"],
-                &diff,
-            )
-        };
-        // A busy machine may take several campaigns to get that far.
-        let comment = || irmut(&["report", &out, "--markdown"], "").stdout;
-        let ran = (0..20)
-            .map(|_| fuzz())
-            .find(|ran| ran.status == Some(2) || comment().contains("It came from"))
-            .unwrap();
-        assert!(
-            ran.status == Some(1) && ran.stdout.contains("Of 2 changed lines with code, 1 were reached"),
-            "{}{}",
-            ran.stdout,
-            ran.stderr
-        );
-        let comment = comment();
+        let diff = diff_of(&["m_URem(", "return Build.CreateURem"], &format!("{path}/test.ll"));
+        let (file, out) = (format!("{path}/my.diff"), format!("{path}/out"));
+        fs::write(&file, diff).unwrap();
+        let flags = ["--diff=-", "--strategy=constant", "--seed=1", "--plugin", planted_plugin()];
+        let campaign = Running::campaign_after(&format!("exec < '{file}'"), out.as_ref(), &flags);
+        let is_done = || finding_with(out.as_ref(), "finding.json", &["@mask of"]).is_some();
+        campaign
+            .stop_when("a mutant of the test fails", is_done)
+            .printed(1, &["Of 2 changed lines with code, 1 were reached"]);
+        let comment = irmut(&["report", &out, "--markdown"], "").stdout;
         assert!(
             comment.contains("It came from \\@mask of ") && comment.contains("by these edits: constant"),
             "{comment}"
@@ -289,9 +247,8 @@ mod diff {
             (&["--diff=-"], String::new(), "it is empty"),
             (&["--baseline", &library], String::new(), "the baseline cannot run what is to be fuzzed"),
         ] {
-            let ran =
-                planted(&[&["fuzz", "--passes=planted", "--time=1", "--out", &path], flags].concat(), &diff);
-            assert!(ran.status == Some(2) && ran.stderr.contains(cause), "{cause}: {}", ran.stderr);
+            planted(&[&["fuzz", "--passes=planted", "--time=0", "--out", &path], flags].concat(), &diff)
+                .said(2, &[cause]);
         }
     }
 }

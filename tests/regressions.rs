@@ -48,10 +48,7 @@ fn replay_each(llvm: &str, version: &str) {
     for bug in Regression::live_in(version) {
         let ran = irmut(&["check", "--json", "--llvm", llvm, &bug.path], "");
         let said: serde_json::Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
-        if bug.is_wrong_code()
-            && ["is missing", "is known to get", "lacks"].iter().any(|it| ran.stdout.contains(it))
-        {
-            say_skipped(&format!("{}: {}", bug.path, said["detail"]));
+        if bug.is_wrong_code() && common::skips_for_want_of_a_machine(&bug.path, &said) {
             continue;
         }
         let is_newest = bug.header("live").unwrap().ends_with(version);

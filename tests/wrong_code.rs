@@ -2,50 +2,31 @@
 
 mod common;
 
-use std::process::Command;
-
-use common::{ADD, has_the_real_bugs, irmut, ll_files, project, run, say_skipped};
+use common::running::{Running, brief_campaign, finding_with};
+use common::{ADD, has_the_real_bugs, irmut, ll_files, path, project, run, say_skipped, text};
 use irmut::ir::llvm_version;
 
 const BORROW: &str = "tests/data/wrong-code/x86-gisel-inverted-borrow";
-
-fn path(relative: &str) -> String {
-    project(relative).to_str().unwrap().to_owned()
-}
-
-/// `--time` for one campaign after another, since on a busy machine a short one barely starts.
-fn ever_longer() -> impl Iterator<Item = String> {
-    [4, 8, 16, 32, 64].into_iter().map(|seconds| format!("--time={seconds}"))
-}
 
 #[test]
 fn each_real_bug_fires_where_it_is_live_and_no_near_miss_does() {
     for file in ll_files(&project("tests/data/wrong-code")).iter().filter(|file| file.ends_with("before.ll"))
     {
-        let text = std::fs::read_to_string(file).unwrap();
-        let header = |key: &str| text.lines().find(|line| line.starts_with(key)).unwrap_or_default();
+        let before = std::fs::read_to_string(file).unwrap();
+        let header = |key: &str| before.lines().find(|line| line.starts_with(key)).unwrap_or_default();
         let is_live = header("; live:").contains(&llvm_version());
         if !is_live && !header("; fixed:").contains(&llvm_version()) {
+            say_skipped(&format!("{} does not say whether its bug is live in this LLVM", file.display()));
             continue;
         }
-        let ran = irmut(&["check", "--codegen", "-"], &text);
-        if ran.stdout.contains("lacks an instruction") || ran.stdout.contains("is missing") {
-            say_skipped(&format!("{}: {}", file.display(), ran.stdout.lines().next().unwrap()));
+        let ran = irmut(&["check", "--codegen", "--json", "-"], &before);
+        let checked = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+        if common::skips_for_want_of_a_machine(text(file), &checked) {
             continue;
         }
-        assert!(
-            ran.stdout.starts_with(if is_live { "miscompile" } else { "ok" }),
-            "{text}{}{}",
-            ran.stdout,
-            ran.stderr
-        );
-        let near = format!(
-            "{}\n{}",
-            header("; codegen:"),
-            std::fs::read_to_string(file.with_file_name("near.ll")).unwrap()
-        );
-        let ran = irmut(&["check", "--codegen", "-"], &near);
-        assert_eq!(ran.status, Some(0), "{near}{}{}", ran.stdout, ran.stderr);
+        assert_eq!(checked["verdict"], if is_live { "miscompile" } else { "ok" }, "{file:?}: {checked}");
+        let near = std::fs::read_to_string(file.with_file_name("near.ll")).unwrap();
+        irmut(&["check", "--codegen", "-"], format!("{}\n{near}", header("; codegen:"))).printed(0, &[]);
     }
 }
 
@@ -55,19 +36,20 @@ fn a_campaign_gets_from_a_near_miss_to_a_report_that_needs_no_irmut() {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    let (out, seed) = (folder.path().to_str().unwrap(), path(&format!("{BORROW}/near.ll")));
+    let seed = path(&format!("{BORROW}/near.ll"));
     let flags =
-        ["--codegen", "--global-isel", "--strategy=retype", "--exclude=ptr,vector,half,bfloat", "-j1"];
-    let finding = ever_longer().find_map(|time| {
-        irmut(&[&["fuzz", &seed, "--out", out, &time], &flags[..]].concat(), "");
-        let folders =
-            std::fs::read_dir(folder.path().join("findings")).unwrap().map(|entry| entry.unwrap().path());
-        { folders }.find(|finding| {
-            let record = std::fs::read_to_string(finding.join("finding.json")).unwrap();
-            record.contains("GlobalISel: a wrong value from [add] on [wide integers]")
-        })
-    });
-    let finding = finding.expect("a wider subtraction is one step away");
+        [&seed, "--codegen", "--global-isel", "--strategy=retype", "--exclude=ptr,vector,half,bfloat"];
+    let find = || {
+        finding_with(
+            folder.path(),
+            "finding.json",
+            &["GlobalISel: a wrong value from [add] on [wide integers]"],
+        )
+    };
+    Running::campaign(folder.path(), &flags)
+        .stop_when("it widens the subtraction", || find().is_some())
+        .said(1, &[]);
+    let finding = find().unwrap();
     let report = std::fs::read_to_string(finding.join("report.md")).unwrap();
     assert!(report.contains("```asm") && finding.join("reduced.s").exists(), "{report}");
     assert_eq!(irmut(&["replay", finding.to_str().unwrap()], "").status, Some(1));
@@ -90,15 +72,8 @@ fn reduction_drops_the_flags_that_the_bug_does_not_need() {
     if !has_the_real_bugs() {
         return;
     }
-    let arguments = [
-        "reduce",
-        &path(&format!("{BORROW}/before.ll")),
-        "--codegen",
-        "-O3",
-        "--global-isel",
-        "--mattr=+popcnt",
-    ];
-    let ran = irmut(&arguments, "");
+    let file = path(&format!("{BORROW}/before.ll"));
+    let ran = irmut(&["reduce", &file, "--codegen", "-O3", "--global-isel", "--mattr=+popcnt"], "");
     assert!(ran.stdout.starts_with("; codegen: -O2 -global-isel "), "{}{}", ran.stdout, ran.stderr);
     assert!(ran.stderr.contains("[X86] Wrong code from GlobalISel for sub on i128"), "{}", ran.stderr);
 }
@@ -106,25 +81,13 @@ fn reduction_drops_the_flags_that_the_bug_does_not_need() {
 #[test]
 fn without_an_emulator_it_says_what_to_install_and_still_looks_for_crashes() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("add.ll"), ADD).unwrap();
-    let without = |arguments: &[&str]| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
-        command.args(arguments).args(["--codegen", "-O2", "--mtriple=aarch64"]);
-        let output = command.current_dir(folder.path()).env("PATH", "").output().unwrap();
-        (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    };
-    let (status, said) = without(&["check", "add.ll"]);
-    assert!(
-        status == Some(3) && said.contains("install what Debian calls qemu-user libc6-arm64-cross"),
-        "{said}"
-    );
-    let (status, said) = without(&["fuzz", "-j1", "--time=1"]);
-    // On a busy machine the second may end before the first run, which is status 3.
-    assert!(
-        matches!(status, Some(0 | 1 | 3))
-            && said.contains("looking only for crashes, since qemu-aarch64 is missing"),
-        "{said}"
-    );
+    let (file, flags) = (folder.path().join("add.ll"), ["--codegen", "-O2", "--mtriple=aarch64"]);
+    std::fs::write(&file, ADD).unwrap();
+    let checked = Running::after("export PATH=", &[&["check", text(&file)], &flags[..]].concat()).finish();
+    checked.printed(3, &["install what Debian calls qemu-user libc6-arm64-cross"]);
+    let ran = brief_campaign("export PATH=", &folder.path().join("out"), &flags);
+    let is_said = ran.stderr.contains("looking only for crashes, since qemu-aarch64 is missing");
+    assert!(matches!(ran.status, Some(0 | 1)) && is_said, "{}", ran.stderr);
 }
 
 #[test]
@@ -133,18 +96,13 @@ fn a_refusal_is_learnt_once_and_is_no_finding() {
     let (out, seed) = (folder.path().join("out"), folder.path().join("seed.ll"));
     std::fs::write(&seed, "define fp128 @f(fp128 %x) { %r = fdiv fp128 %x, %x\n ret fp128 %r }").unwrap();
     let flags = ["--codegen", "--mtriple=nvptx64", "--mcpu=sm_80"];
-    let (out, seed) = (out.to_str().unwrap(), seed.to_str().unwrap());
+    let seed = text(&seed);
     let checked = irmut(&[&["check", seed], &flags[..]].concat(), "");
     assert!(checked.stdout.starts_with("inconclusive: the target refuses it"), "{}", checked.stdout);
-    let campaign = [
-        &["fuzz", seed, "--out", out, "--strategy=fast-math", "--exclude=ptr,i32,i8,float,double", "-j1"],
-        &flags[..],
-    ]
-    .concat();
-    let ran = ever_longer()
-        .map(|time| irmut(&[&campaign[..], &[&time]].concat(), ""))
-        .find(|ran| ran.stderr.contains("the target refuses"))
-        .unwrap();
+    let own = [seed, "--strategy=fast-math", "--exclude=ptr,i32,i8,float,double"];
+    let has_learnt =
+        || std::fs::read_to_string(out.join("lessons.jsonl")).is_ok_and(|it| it.contains("fp128"));
+    let ran = Running::campaign(&out, &[own, flags].concat()).stop_when("it learns of fp128", has_learnt);
     assert!(
         ran.stderr.contains("which is no bug: fp128") && !ran.stdout.contains("fdiv"),
         "{}{}",

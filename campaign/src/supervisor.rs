@@ -119,6 +119,10 @@ pub fn run(
     let labelled = pipelines.iter().map(|it| (it.harness.job().clone(), it.label)).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
     let (workers, from_workers) = start_child(|door, outbox| {
+        // With no time left no worker starts, and the triager only takes the alarms that were waiting.
+        while campaign.time.is_some_and(|time| start.elapsed() >= time) {
+            std::thread::park();
+        }
         let entries = first_entries(&pipelines, &seeds, &stored);
         let inheritance = Inheritance { campaign, board, journal, pipelines, entries, mutator, seed };
         Err(CampaignError::Stopped(nursery::run(inheritance, aim.as_mut(), door, outbox)?))

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
+pub const IRMUT: &str = env!("CARGO_BIN_EXE_irmut");
+
 pub const ADD: &str = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 1\n  ret i8 %y\n}\n";
 
 pub struct Ran {
@@ -18,6 +20,27 @@ pub struct Ran {
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl Ran {
+    /// Checks the exit status, and that standard output has each of these parts.
+    #[track_caller]
+    pub fn printed(&self, status: i32, parts: &[&str]) -> &Self {
+        self.check(status, &self.stdout, parts)
+    }
+
+    /// Checks the exit status, and that standard error has each of these parts.
+    #[track_caller]
+    pub fn said(&self, status: i32, parts: &[&str]) -> &Self {
+        self.check(status, &self.stderr, parts)
+    }
+
+    #[track_caller]
+    fn check(&self, status: i32, stream: &str, parts: &[&str]) -> &Self {
+        let lacking = parts.iter().find(|part| !stream.contains(**part));
+        assert_eq!((self.status, lacking), (Some(status), None), "{}{}", self.stdout, self.stderr);
+        self
+    }
 }
 
 pub fn run(program: &str, arguments: &[impl AsRef<OsStr>], stdin: &[u8]) -> Ran {
@@ -32,7 +55,7 @@ pub fn run(program: &str, arguments: &[impl AsRef<OsStr>], stdin: &[u8]) -> Ran 
 }
 
 pub fn irmut(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
-    run(env!("CARGO_BIN_EXE_irmut"), arguments, stdin.as_ref())
+    run(IRMUT, arguments, stdin.as_ref())
 }
 
 pub fn opt(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
@@ -43,6 +66,15 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+pub fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+/// As [`project`], for a command line.
+pub fn path(relative: &str) -> String {
+    text(&project(relative)).to_owned()
+}
+
 /// Every `.ll` file below `folder`, in order.
 pub fn ll_files(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -51,10 +83,21 @@ pub fn ll_files(folder: &Path) -> Vec<PathBuf> {
     entries.into_iter().flat_map(below).filter(|path| path.extension().is_some_and(|e| e == "ll")).collect()
 }
 
-/// Straight to the terminal, since the test runner hides a passing test's output.
+/// Writes straight to the terminal, since the test runner hides a passing test's output.
 pub fn say_skipped(why: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     let _ = writeln!(std::io::stderr(), "skipped {test}: {why}");
+}
+
+/// Whether `check --json` could not run generated code for want of an emulator or an instruction, which it then says.
+pub fn skips_for_want_of_a_machine(file: &str, checked: &serde_json::Value) -> bool {
+    let causes = ["is missing: install", "lacks an instruction of this code", "is known to get"];
+    let detail = checked["detail"].as_str().unwrap_or_default();
+    let skips = checked["verdict"] == "inconclusive" && causes.iter().any(|cause| detail.contains(cause));
+    if skips {
+        say_skipped(&format!("{file}: {detail}"));
+    }
+    skips
 }
 
 /// Tests of real bugs only run on the LLVM in which those were found.

@@ -73,15 +73,13 @@ fn findings_are_listed_worst_first_and_lesser_ones_can_be_left_out() {
     assert!(page.contains("1 wrong-value; 1 of lower severity left out") && !page.contains("frem"), "{page}");
 
     let fuzz = |least| {
-        let flags =
-            ["--passes=verify", "--time=1", "-j1", "--plugin", planted_plugin(), "--min-severity", least];
-        irmut(&[&["fuzz", "--out", out], &flags[..]].concat(), "")
+        let flags = ["--passes=no-op-module", "--plugin", planted_plugin(), "--min-severity", least];
+        crate::common::running::brief_campaign("", folder.path(), &flags)
     };
     let all = fuzz("crash").stdout;
     assert!(all.find("wrong-value: [Planted]").unwrap() < all.find("crash: [Planted]").unwrap(), "{all}");
     assert!(all.contains("2 findings (1 wrong-value, 1 crash)"), "{all}");
     let wrong_value = crate::Store::records(folder.path()).unwrap().remove(1).id;
     std::fs::remove_dir_all(folder.path().join("findings").join(wrong_value)).unwrap();
-    let none = fuzz("wrong-value");
-    assert!(matches!(none.status, Some(0 | 3)) && none.stdout.contains("stored too: 1"), "{}", none.stdout);
+    fuzz("wrong-value").printed(0, &["stored too: 1"]);
 }

@@ -36,11 +36,10 @@ fn the_released_campaign_is_replayed_and_reported() {
 #[cfg(feature = "campaign")]
 #[test]
 fn the_released_campaign_resumes_with_nothing_lost_and_no_bug_reported_again() {
+    use crate::common::running::{Running, names, stat};
     let (_folder, campaign) = copy_of_the_released_campaign();
-    let names = |folder: &str| -> Vec<_> {
-        fs::read_dir(campaign.join(folder)).unwrap().map(|file| file.unwrap().file_name()).collect()
-    };
-    let (before, corpus, stats) = (hits(&campaign), names("corpus"), CampaignStats::load(&campaign).unwrap());
+    let (before, corpus, stats) =
+        (hits(&campaign), names(&campaign.join("corpus")), CampaignStats::load(&campaign).unwrap());
     // An alarm that was still waiting, in the layout of that release.
     let settings =
         r#"{"format":1,"passes":"trigger-crash-function","triple":null,"codegen":null,"oracle_seed":7}"#;
@@ -49,26 +48,18 @@ fn the_released_campaign_resumes_with_nothing_lost_and_no_bug_reported_again() {
     fs::write(campaign.join("pending/0000000000000007-0000000000000001"), alarm).unwrap();
     let originals = before.keys().map(|id| format!("{}/findings/{id}/original.ll", campaign.display()));
     let originals: Vec<_> = originals.collect();
-    let mut arguments = vec!["fuzz", "--passes=instcombine", "--strategy=exact", "-j1", "--seed=1"];
-    arguments.extend(
-        ["--out", campaign.to_str().unwrap()].into_iter().chain(originals.iter().map(|file| &**file)),
-    );
+    let mut arguments = vec!["--passes=instcombine", "--strategy=exact", "--seed=1"];
+    arguments.extend(originals.iter().map(|file| &**file));
     let is_live = has_the_real_bugs();
-    // A busy machine may need a longer campaign to get through the alarms.
-    let is_done = |after: &BTreeMap<String, u64>| {
+    let is_done = || {
+        let after = hits(&campaign);
         after.keys().any(|id| id.contains("trigger-crash"))
-            && (!is_live || before.iter().all(|(id, hits)| after[id] > *hits))
+            && (!is_live || before.iter().all(|(id, hits)| after.get(id) > Some(hits)))
+            && stat(&campaign, "execs") > stats.execs
     };
-    let mut messages = String::new();
-    for time in ["--time=3", "--time=6", "--time=12", "--time=24", "--time=48", "--time=96"] {
-        messages += &irmut(&[&arguments[..], &[time]].concat(), "").stderr;
-        if is_done(&hits(&campaign)) {
-            break;
-        }
-    }
-    assert!(messages.contains(&format!("resuming from {} inputs", corpus.len())), "{messages}");
-    assert!(is_done(&hits(&campaign)), "{messages}");
-    assert!(corpus.iter().all(|name| names("corpus").contains(name)));
+    let ran = Running::campaign(&campaign, &arguments).stop_when("each bug is met again", is_done);
+    ran.said(1, &[&format!("resuming from {} inputs", corpus.len())]);
+    assert!(is_done() && corpus.is_subset(&names(&campaign.join("corpus"))));
     let now = CampaignStats::load(&campaign).unwrap();
     assert!(now.execs > stats.execs && now.history.starts_with(&stats.history));
     let mut causes: Vec<_> =

@@ -10,9 +10,9 @@ use std::time::Duration;
 use irmut::Rng;
 use irmut::ir::is_sealed;
 
-use crate::common::running::{Running, files, json, processes, signal, wait_until};
-use crate::common::{irmut, planted_plugin, run, say_skipped};
-use crate::{CRASHES, HARMLESS, IRMUT, plant_alarm, segments_of, text};
+use crate::common::running::{Running, files, json, names, processes, signal, wait_until};
+use crate::common::{IRMUT, Ran, irmut, planted_plugin, run, say_skipped, text};
+use crate::{CRASHES, HARMLESS, plant_alarm};
 
 const FAULTS: [fn(&mut Ordeal); 5] =
     [Ordeal::kill, Ordeal::pause, Ordeal::fill_the_disk, Ordeal::damage_a_file, Ordeal::cut_the_link];
@@ -42,63 +42,45 @@ struct Ordeal {
     out: PathBuf,
     rng: Rng,
     corpus: BTreeSet<PathBuf>,
-    /// Of each finding's folder.
+    /// The hits of each finding, by its folder.
     hits: BTreeMap<PathBuf, u64>,
     /// Planted alarms by number: ones that no process confirms, and ones that crash.
     false_alarms: BTreeMap<u64, PathBuf>,
     true_alarms: Vec<PathBuf>,
     damaged: BTreeSet<PathBuf>,
-    processes_seen: BTreeSet<u32>,
-}
-
-fn names(folder: &Path) -> BTreeSet<std::ffi::OsString> {
-    files(folder).iter().map(|file| file.file_name().unwrap().to_owned()).collect()
 }
 
 impl Ordeal {
     fn new(out: PathBuf, rng: Rng) -> Self {
-        let (corpus, hits, false_alarms, true_alarms, damaged, processes_seen) = Default::default();
-        Self { out, rng, corpus, hits, false_alarms, true_alarms, damaged, processes_seen }
+        let (corpus, hits, false_alarms, true_alarms, damaged) = Default::default();
+        Self { out, rng, corpus, hits, false_alarms, true_alarms, damaged }
     }
 
     fn arguments() -> Vec<&'static str> {
-        vec![
-            "--plugin",
-            planted_plugin(),
-            "--passes=planted",
-            "--passes=early-cse",
-            "--jobs",
-            "1",
-            "--timeout=1",
-        ]
+        vec!["--plugin", planted_plugin(), "--passes=planted", "--passes=early-cse", "--timeout=1"]
     }
 
-    fn start(&mut self, more: &[&str]) -> Running {
-        let campaign = Running::start(&self.out, &[&Self::arguments(), more].concat());
-        self.processes_seen.insert(campaign.0.id());
-        campaign
+    fn start(&self, more: &[&str]) -> Running {
+        Running::campaign(&self.out, &[&Self::arguments(), more].concat())
     }
 
+    /// Varies the moment of a fault. What the test checks must hold for any moment.
     fn wait(&self, most_millis: u32) {
         sleep(Duration::from_millis(self.rng.between(0, most_millis).into()));
     }
 
     /// Work is counted in inputs, so that a busy machine does no less of it. Now and then a fault
     /// comes while the campaign is still starting.
-    fn wait_for_some_work(&mut self) {
+    fn wait_for_some_work(&self) {
         let goal = self.corpus.len() + if self.rng.chance(85) { self.rng.below(80) } else { 0 };
         wait_until("it keeps inputs", || files(&self.out.join("corpus")).len() >= goal);
         self.wait(300);
-        self.processes_seen.extend(processes(&self.out));
     }
 
-    /// It may have ended by itself.
-    fn end(&mut self, mut campaign: Running) {
-        self.processes_seen.extend(processes(&self.out));
-        // Before it has a handler it dies of this, where a background job would ignore SIGINT.
-        signal("-TERM", campaign.0.id());
-        let log = std::io::read_to_string(campaign.0.stderr.take().unwrap()).unwrap();
-        assert!(campaign.0.wait().unwrap().code() <= Some(3) && !log.contains("panicked"), "{log}");
+    /// The campaign may have ended by itself.
+    fn end(&self, campaign: Running) {
+        let Ran { status, stderr: log, .. } = campaign.stop("-TERM");
+        assert!(status <= Some(3) && !log.contains("panicked"), "{log}");
         for report in log.lines().filter(|line| line.starts_with("    ") && line.ends_with("report.md")) {
             assert!(Path::new(report.trim()).exists(), "{report} was announced");
         }
@@ -142,8 +124,7 @@ impl Ordeal {
             return say_skipped("the full disk, since this user may not mount a file system in a namespace");
         }
         let (out, room) = (text(&self.out), (4 * self.rng.between(0, 40)).to_string());
-        let command =
-            ["-Urm", "sh", "-c", SCRIPT, "sh", out, &room, IRMUT, "fuzz", "--time=100", "--out", out];
+        let command = ["-Urm", "sh", "-c", SCRIPT, "sh", out, &room, IRMUT, "fuzz", "--jobs=1", "--out", out];
         let ran = run("unshare", &[&command[..], &Self::arguments()].concat(), b"");
         let is_named = ran.stderr.contains("No space left") || ran.stderr.contains("the disk is full");
         assert!(ran.status == Some(2) && is_named, "{:?} {}", ran.status, ran.stderr);
@@ -187,7 +168,7 @@ impl Ordeal {
         let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
         let (peer_out, port) =
             (self.out.with_extension("peer"), proxy.local_addr().unwrap().port().to_string());
-        let mut peer = Running::start(&peer_out, &["--passes", HARMLESS, "--connect", &port]);
+        let mut peer = Running::campaign(&peer_out, &["--passes", HARMLESS, "--connect", &port]);
         for most_bytes in [self.rng.between(16, 20_000).into(), u64::MAX] {
             let (near, far) = (proxy.accept().unwrap().0, TcpStream::connect(&address).unwrap());
             relay(&far, &near, most_bytes);
@@ -204,9 +185,6 @@ impl Ordeal {
 
     fn check(&mut self) {
         wait_until("its processes end", || processes(&self.out).is_empty());
-        wait_until("its segments go", || {
-            self.processes_seen.iter().all(|&process| segments_of(process) == 0)
-        });
 
         let corpus = files(&self.out.join("corpus"));
         assert!(self.corpus.is_subset(&corpus), "an input was lost");

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use crate::common::irmut;
 use crate::common::running::{files, json};
-use crate::{CRASHES, HARMLESS, brief_campaign, plant_alarm, store_finding, text};
+use crate::common::{irmut, text};
+use crate::{CRASHES, HARMLESS, brief_campaign, plant_alarm, store_finding};
 
 fn write(path: &Path, text: &str) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -35,7 +35,7 @@ fn a_folder_in_which_our_names_are_someone_elses_is_refused_untouched() {
         write(&out.path().join(name), r#"{"format": 1}"#);
         let (before, ran) = (files(out.path()), brief_campaign(out.path(), &[]));
         let named = format!("{} is not irmut's", name.split('/').next().unwrap());
-        assert!(ran.status == Some(2) && ran.stderr.contains(&named), "{name}: {}", ran.stderr);
+        ran.said(2, &[&named]);
         assert_eq!(fs::read_to_string(out.path().join(name)).unwrap(), r#"{"format": 1}"#);
         assert_eq!(files(out.path()), before);
     }
@@ -90,14 +90,13 @@ fn a_damaged_file_is_named_and_stops_nothing() {
     write(&out.join("stats.json"), "");
     write(&finding.join("finding.json"), "{\"format\": 1, \"id");
 
-    let ran = irmut(&["report", text(&out)], "");
-    assert!(ran.status == Some(0) && ran.stderr.contains("stats.json: it is empty"), "{}", ran.stderr);
+    irmut(&["report", text(&out)], "").said(0, &["stats.json: it is empty"]);
     assert!(fs::read_to_string(out.join("report.html")).unwrap().contains("finding.json"));
-    let ran = irmut(&["replay", text(&out)], "");
-    assert!(ran.status == Some(1) && ran.stderr.contains("finding.json"), "{}", ran.stderr);
+    irmut(&["replay", text(&out)], "").said(1, &["finding.json"]);
     plant_alarm(&other, CRASHES, 1);
-    let ran = brief_campaign(&other, &["--known", text(&out)]);
-    assert!(ran.stderr.contains("finding.json") && ran.stdout.contains("known bugs: 1"), "{}", ran.stderr);
+    brief_campaign(&other, &["--known", text(&out)])
+        .said(0, &["finding.json"])
+        .printed(0, &["known bugs: 1"]);
 
     let ran = brief_campaign(&out, &[]);
     assert!(ran.status == Some(1) && ran.stderr.matches("; it is now ").count() == 2, "{}", ran.stderr);

@@ -1,12 +1,13 @@
 //! Inputs that are many, large or slow. `benches/size` has the times.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use irmut::ir::Module;
 
-use crate::common::running::{Running, signal, stat, wait_until};
-use crate::common::{ADD, irmut};
-use crate::{HARMLESS, finish, people, spawn, text};
+use crate::common::running::{Running, stat};
+use crate::common::{ADD, irmut, text};
+use crate::{HARMLESS, people};
 
 /// A function that no edit of the reducer takes long to make smaller, and that takes many of them.
 fn many_blocks(blocks: usize) -> String {
@@ -21,17 +22,15 @@ fn an_interrupted_reduction_writes_the_best_so_far() {
     let folder = tempfile::tempdir().unwrap();
     let [input, output] = ["in.ll", "out.ll"].map(|name| folder.path().join(name));
     fs::write(&input, many_blocks(4000)).unwrap();
-    let reduce = spawn(&["reduce", text(&input), "--passes=trigger-crash-function", "-o", text(&output)]);
+    let mut reduce =
+        Running::after("", &["reduce", text(&input), "--passes=trigger-crash-function", "-o", text(&output)]);
     // Each edit that is kept takes a child.
-    let (children, mut seen) = (format!("/proc/{0}/task/{0}/children", reduce.id()), Vec::new());
-    while seen.len() < 6 {
-        let child = fs::read_to_string(&children).unwrap();
-        seen.extend((!child.is_empty() && !seen.contains(&child)).then_some(child));
-        assert!(!output.exists(), "it was too quick");
-    }
-    signal("-INT", reduce.id());
-    let ran = finish(reduce);
-    assert!(ran.status == Some(1) && ran.stderr.contains("; interrupted"), "{}", ran.stderr);
+    let mut seen = BTreeSet::new();
+    reduce.wait_until("it has kept some edits", |reduce| {
+        seen.extend(reduce.child());
+        seen.len() >= 6
+    });
+    reduce.stop("-INT").said(1, &["; interrupted"]);
     assert_eq!(irmut(&["replay", text(&output)], "").status, Some(1));
 }
 
@@ -53,26 +52,21 @@ fn seeds_are_read_within_the_time_and_one_that_kills_the_reader_costs_only_itsel
     // No bracket is nested, so only the stack stops the parser.
     let deep = format!("@g = global ptr {}@g", "no_cfi ".repeat(100_000));
     fs::write(seeds.join("300-deep.ll"), deep).unwrap();
-    let mut campaign = Running::start(&out, &[text(&seeds), "--passes", HARMLESS]);
+    let mut campaign = Running::campaign(&out, &[text(&seeds), "--passes", HARMLESS]);
     assert!(campaign.line_with("seeds:").contains("600 functions from 600 files"));
     assert!(campaign.line_with("300-deep.ll").contains("crashed"));
     drop(campaign);
 
     let ran = irmut(&["fuzz", text(&seeds), "--out", text(&folder.path().join("again")), "--time=0"], "");
-    assert!(
-        ran.stderr.contains(" of 601 seed files; the rest would leave too little time"),
-        "{}",
-        ran.stderr
-    );
+    ran.said(3, &[" of 601 seed files; the rest would leave too little time"]);
 }
 
-/// Counted in runs and not in time, so that a busy machine makes no difference.
 #[test]
 fn a_huge_or_slow_seed_does_not_starve_the_search() {
     let folder = tempfile::tempdir().unwrap();
     let [out, huge] = ["out", "huge.ll"].map(|name| folder.path().join(name));
     fs::write(&huge, many_blocks(50_000)).unwrap();
-    let _campaign =
-        Running::start(&out, &[text(&huge), &people("slow.ll"), "--passes=default<O2>", "--no-oracle"]);
-    wait_until("the others get their turns", || stat(&out, "execs") > 1000);
+    let mut campaign =
+        Running::campaign(&out, &[text(&huge), &people("slow.ll"), "--passes=default<O2>", "--no-oracle"]);
+    campaign.wait_until("the others get their turns", |_| stat(&out, "execs") > 1000);
 }

@@ -5,6 +5,7 @@ mod float2int;
 mod printf;
 mod refinement;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -80,7 +81,8 @@ fn corpus() -> Vec<String> {
             modules
                 .extend(["data/awkward", "data/seeds"].iter().flat_map(|set| modules_in(&shared.join(set))));
         }
-        None => println!("skipped the shared data: IRMUT_SHARED is not set"),
+        // The test runner would hide what `eprintln!` prints for a passing test.
+        None => _ = writeln!(std::io::stderr(), "skipped the shared data: IRMUT_SHARED is not set"),
     }
     modules
 }
