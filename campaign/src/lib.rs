@@ -59,7 +59,7 @@ use std::time::Duration;
 pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
-use irmut_findings::{CampaignStats, Reach, Record};
+use irmut_findings::{CampaignStats, Record};
 use irmut_mutation::Registry;
 use irmut_run::{Job, Sandbox, Subject};
 pub use tour::back_ends;
@@ -138,8 +138,6 @@ pub struct Summary {
     pub pending: u64,
     /// Inputs that came from other campaigns.
     pub imported: u64,
-    /// Where this campaign's runs went.
-    pub reach: Reach,
     /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
     pub not_carried: BTreeMap<String, u64>,
     /// The runs of this campaign on which the oracle could not tell, by the short name of the reason.

@@ -230,7 +230,7 @@ impl Supervisor<'_> {
     }
 
     fn count_changed_lines(&mut self) {
-        self.tally.summary.reach.changed_lines = self.aim.map(Aim::lines).unwrap_or_default();
+        self.tally.summary.stats.reach.changed_lines = self.aim.map(Aim::lines).unwrap_or_default();
     }
 
     /// Offers an input to the peers. False if it has been here before.

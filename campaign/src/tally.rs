@@ -34,7 +34,7 @@ impl Tally {
         strategies: Vec<&'static str>,
         corpus: usize,
     ) -> Result<Self, CampaignError> {
-        let mut stats = earlier.clone();
+        let mut stats = CampaignStats { reach: Default::default(), ..earlier.clone() };
         stats.llvm = pipelines[0].harness.job().subject.version();
         stats.corpus = corpus as u64;
         stats.pipelines = pipelines.iter().map(|pipeline| pipeline.name.clone()).collect();
@@ -56,9 +56,9 @@ impl Tally {
     }
 
     pub fn add(&mut self, counted: Counted) {
-        let Summary { reach, inconclusive, not_carried, .. } = &mut self.summary;
+        let Summary { stats, inconclusive, not_carried, .. } = &mut self.summary;
         for (sums, more) in [
-            (&mut reach.blocks_by_pass, counted.blocks_by_pass),
+            (&mut stats.reach.blocks_by_pass, counted.blocks_by_pass),
             (inconclusive, counted.inconclusive),
             (not_carried, counted.not_carried),
         ] {
@@ -79,7 +79,7 @@ impl Tally {
         if gap > 2.0 * stats.seconds / MAX_SAMPLES as f64 {
             self.sample();
         }
-        Ok(self.summary.reach.save_with(&self.summary.stats, folder.root())?)
+        Ok(self.summary.stats.save(folder.root())?)
     }
 
     pub fn finish(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
@@ -87,7 +87,7 @@ impl Tally {
         self.summary.pending = folder.pending().len() as u64;
         self.read(board);
         self.sample();
-        Ok(self.summary.reach.save_with(&self.summary.stats, folder.root())?)
+        Ok(self.summary.stats.save(folder.root())?)
     }
 
     fn sample(&mut self) {

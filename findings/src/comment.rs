@@ -23,7 +23,7 @@ pub fn markdown_comment(
     Ok(comment)
 }
 
-fn write_comment(out: &mut String, Gathered { stats, findings, reach, .. }: &Gathered) -> fmt::Result {
+fn write_comment(out: &mut String, Gathered { stats, findings, .. }: &Gathered) -> fmt::Result {
     let (old, mut others): (Vec<_>, Vec<_>) =
         findings.iter().partition(|shown| shown.record.baseline == Some(Novelty::Old));
     others.sort_by_key(|shown| shown.record.baseline != Some(Novelty::New));
@@ -49,8 +49,8 @@ fn write_comment(out: &mut String, Gathered { stats, findings, reach, .. }: &Gat
     if others.len() > FINDINGS_SHOWN {
         writeln!(out, "And {} more.\n", others.len() - FINDINGS_SHOWN)?;
     }
-    reach.headline().iter().try_for_each(|headline| writeln!(out, "{headline}"))?;
-    let unreached = reach.changed_lines.iter().filter(|line| line.reached == 0).take(LINES_SHOWN);
+    stats.reach.headline().iter().try_for_each(|headline| writeln!(out, "{headline}"))?;
+    let unreached = stats.reach.changed_lines.iter().filter(|line| line.reached == 0).take(LINES_SHOWN);
     let unreached: String = unreached.map(|line| format!("{}: {}\n", line.place, line.code)).collect();
     if unreached.is_empty() {
         Ok(())

@@ -9,7 +9,17 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// The version of the stored JSON that this irmut writes, and the newest that it reads.
-pub(crate) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
+
+/// The `format` of stored JSON, which by default is the one that this irmut writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Format(u32);
+
+impl Default for Format {
+    fn default() -> Self {
+        Self(FORMAT)
+    }
+}
 
 /// Why findings cannot be read or stored.
 #[derive(Debug, thiserror::Error)]

@@ -47,7 +47,7 @@ pub use cause::Cause;
 pub use comment::markdown_comment;
 pub use describe::{describe, describe_function};
 pub use examine::examine;
-pub use files::{StoreError, is_draft, write_atomically, write_through_draft};
+pub use files::{Format, StoreError, is_draft, write_atomically, write_through_draft};
 pub use html::{html_report, is_html_report};
 pub use irmut_oracle::{FinePrint, Severity};
 pub use known::Known;

@@ -1,13 +1,8 @@
 //! Where a campaign's runs went: the lines of a patch, and the passes. It is part of `stats.json`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-
-use crate::files::{read_json, to_json};
-use crate::stats::FILE;
-use crate::{CampaignStats, StoreError, write_atomically};
 
 /// What the last campaign in a folder reached.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,30 +24,11 @@ pub struct ChangedLine {
     pub code: String,
     /// The runs that executed some of its code.
     pub reached: u64,
-    /// Those runs on which the oracle gave a verdict.
+    /// How many of those runs there were on which the oracle gave a verdict.
     pub judged: u64,
 }
 
 impl Reach {
-    /// Reads a campaign's folder.
-    pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
-        let path = campaign_dir.join(FILE);
-        if path.exists() { read_json(&path) } else { Ok(Self::default()) }
-    }
-
-    /// Replaces a campaign's `stats.json`, whole or not at all.
-    pub fn save_with(&self, stats: &CampaignStats, campaign_dir: &Path) -> Result<(), StoreError> {
-        #[derive(Serialize)]
-        struct Both<'a> {
-            #[serde(flatten)]
-            stats: &'a CampaignStats,
-            #[serde(flatten)]
-            reach: &'a Reach,
-        }
-        let (path, json) = (campaign_dir.join(FILE), to_json(&Both { stats, reach: self }));
-        write_atomically(&path, json.as_bytes()).map_err(|error| StoreError::writing(&path, error))
-    }
-
     /// Adds the runs of another campaign.
     pub(crate) fn add(&mut self, other: Self) {
         for line in other.changed_lines {

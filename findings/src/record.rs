@@ -9,7 +9,7 @@ use irmut_run::{Job, Kind, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::cause::GROUPING;
-use crate::files::{FORMAT, read_json};
+use crate::files::{Format, read_json};
 use crate::location::Location;
 use crate::pattern::has_rare_types;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
@@ -30,7 +30,7 @@ pub(crate) const FILES: &[&str] =
 /// gains fields that have defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    format: u32,
+    format: Format,
     /// The name of its folder.
     pub id: String,
     /// What kind of fault.
@@ -116,7 +116,7 @@ fn first_grouping() -> u32 {
 impl Record {
     pub(crate) fn new(reduced: &Reduced, hits: u64) -> Self {
         Self {
-            format: FORMAT,
+            format: Format::default(),
             id: reduced.cause.id(),
             kind: reduced.finding.kind(),
             severity: Some(reduced.finding.severity()),

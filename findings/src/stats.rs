@@ -6,17 +6,18 @@ use std::path::Path;
 use irmut_mutation::Counts;
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FORMAT, read_json};
-use crate::{StoreError, set_aside};
+use crate::files::{Format, read_json, to_json};
+use crate::{Reach, StoreError, set_aside, write_atomically};
 
-pub(crate) const FILE: &str = "stats.json";
+const FILE: &str = "stats.json";
 
-/// What a campaign has done, over all the times that it ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What a campaign has done, over all the times that it ran. This type is the format, so it only ever
+/// gains fields that have defaults.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CampaignStats {
     /// The version of this layout.
-    pub format: u32,
+    pub format: Format,
     /// LLVM's version.
     pub llvm: String,
     /// What it fuzzes.
@@ -43,6 +44,9 @@ pub struct CampaignStats {
     pub strategies: BTreeMap<String, Counts>,
     /// The samples, oldest first.
     pub history: Vec<Sample>,
+    /// Where the last campaign's runs went.
+    #[serde(flatten)]
+    pub reach: Reach,
 }
 
 /// How far a campaign had come at one time.
@@ -57,27 +61,6 @@ pub struct Sample {
     pub blocks: u64,
     /// Distinct findings.
     pub findings: u64,
-}
-
-impl Default for CampaignStats {
-    fn default() -> Self {
-        Self {
-            format: FORMAT,
-            llvm: String::new(),
-            pipelines: Vec::new(),
-            seconds: 0.0,
-            execs: 0,
-            blocks: 0,
-            corpus: 0,
-            judged: 0,
-            inconclusive: 0,
-            alarms: 0,
-            seconds_in_passes: 0.0,
-            seconds_running: 0.0,
-            strategies: BTreeMap::new(),
-            history: Vec::new(),
-        }
-    }
 }
 
 impl CampaignStats {
@@ -96,5 +79,11 @@ impl CampaignStats {
             }
             stats => Ok((stats?, None)),
         }
+    }
+
+    /// Replaces a campaign's `stats.json`, whole or not at all.
+    pub fn save(&self, campaign_dir: &Path) -> Result<(), StoreError> {
+        let path = campaign_dir.join(FILE);
+        write_atomically(&path, to_json(self).as_bytes()).map_err(|error| StoreError::writing(&path, error))
     }
 }

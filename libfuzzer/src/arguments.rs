@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::shell;
 
-/// They go first, so the user's own flags win.
+/// These flags go first, so the user's own flags win.
 const DEFAULTS: [&CStr; 4] = [
     // An empty module is already 1.4 KiB, and a seed that is cut short is junk.
     c"-max_len=1048576",
@@ -68,7 +68,7 @@ impl Arguments {
         self.0[0].to_string_lossy().rsplit('/').next().unwrap_or_default().to_owned()
     }
 
-    /// Those after `-ignore_remaining_args=1`.
+    /// The words after `-ignore_remaining_args=1`.
     pub fn tool_options(&self) -> Vec<String> {
         let rest = self.0.iter().skip_while(|word| word.to_bytes() != END_OF_FLAGS).skip(1);
         rest.map(|word| word.to_string_lossy().into_owned()).collect()

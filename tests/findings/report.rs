@@ -34,7 +34,7 @@ fn the_page_has_coverage_strategies_and_findings_and_names_stay_text() {
         history: vec![Sample::default(), Sample { seconds: 60.0, execs: 9, blocks: 41_000, findings: 1 }],
         ..CampaignStats::default()
     };
-    irmut_findings::Reach::default().save_with(&stats, folder.path()).unwrap();
+    stats.save(folder.path()).unwrap();
 
     assert_eq!(irmut(&["report", path], "").status, Some(0));
     let page = fs::read_to_string(folder.path().join("report.html")).unwrap();

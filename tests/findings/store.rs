@@ -103,10 +103,7 @@ fn a_store_that_is_killed_again_and_again_holds_only_whole_findings() {
 fn a_full_disk_is_named() {
     let folder = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink("/dev/full", folder.path().join("stats.json")).unwrap();
-    let error = irmut_findings::Reach::default()
-        .save_with(&CampaignStats::default(), folder.path())
-        .unwrap_err()
-        .to_string();
+    let error = CampaignStats::default().save(folder.path()).unwrap_err().to_string();
     assert!(error.contains("stats.json: the disk is full"), "{error}");
 }
 
@@ -115,7 +112,7 @@ fn a_newer_format_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(CampaignStats::load(folder.path()).unwrap(), CampaignStats::default());
     let stats = CampaignStats { execs: 7, ..CampaignStats::default() };
-    irmut_findings::Reach::default().save_with(&stats, folder.path()).unwrap();
+    stats.save(folder.path()).unwrap();
     assert_eq!(CampaignStats::load(folder.path()).unwrap(), stats);
 
     fs::create_dir_all(folder.path().join("findings/x")).unwrap();

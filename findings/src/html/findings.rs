@@ -9,7 +9,7 @@ use crate::describe::backtrace_text;
 use crate::store::FINDINGS;
 use crate::{Novelty, Record, Severity, by_severity};
 
-/// Of a long list, this many get a heading of their own.
+/// This many findings of a long list get a heading of their own.
 const READ_FIRST: usize = 5;
 
 /// `finding.json` may be edited, so only LLVM's own tracker gets a link.

@@ -9,7 +9,7 @@ use crate::known::cause_shown_by;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::read_records;
-use crate::{CampaignStats, Cause, Reach, Record, Reducer, Reproducer, Severity, StoreError};
+use crate::{CampaignStats, Cause, Record, Reducer, Reproducer, Severity, StoreError};
 
 /// A stored finding with its IR.
 pub(crate) struct ShownFinding {
@@ -26,7 +26,6 @@ pub(crate) struct ShownFinding {
 pub(crate) struct Gathered {
     pub campaigns: usize,
     pub stats: CampaignStats,
-    pub reach: Reach,
     pub findings: Vec<ShownFinding>,
     /// How many more were not severe enough.
     pub below: usize,
@@ -40,8 +39,6 @@ impl Gathered {
         for dir in campaign_dirs {
             let stats = all.unless_damaged(CampaignStats::load(dir))?;
             stats.into_iter().for_each(|stats| add(&mut all.stats, stats));
-            // It is in the same file, whose damage has been noted.
-            all.reach.add(Reach::load(dir).unwrap_or_default());
             for (folder, record) in read_records(dir)? {
                 stored.extend(all.unless_damaged(record)?.map(|record| (folder, record)));
             }
@@ -119,6 +116,7 @@ fn add(all: &mut CampaignStats, more: CampaignStats) {
     let new: Vec<_> = more.pipelines.into_iter().filter(|name| !all.pipelines.contains(name)).collect();
     all.pipelines.extend(new);
     (all.blocks, all.corpus) = (all.blocks.max(more.blocks), all.corpus.max(more.corpus));
+    all.reach.add(more.reach);
     all.execs += more.execs;
     all.judged += more.judged;
     all.inconclusive += more.inconclusive;

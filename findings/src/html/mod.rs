@@ -61,7 +61,7 @@ pub fn is_html_report(page: &[u8]) -> bool {
 }
 
 fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
-    let Gathered { campaigns, stats, reach, findings: entries, damage, below } = gathered;
+    let Gathered { campaigns, stats, findings: entries, damage, below } = gathered;
     let llvm =
         entries.first().filter(|_| stats.llvm.is_empty()).map_or(&stats.llvm, |entry| &entry.record.llvm);
     let llvm = Text(llvm);
@@ -89,10 +89,10 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
     damage.iter().try_for_each(|damage| writeln!(out, "<p>{}</p>", Text(damage)))?;
     write_figures(out, stats, entries.len())?;
     findings::write(out, entries, *below, *campaigns > 1)?;
-    reach::write_changed_lines(out, reach)?;
+    reach::write_changed_lines(out, &stats.reach)?;
     writeln!(out, "<h2>Coverage over time</h2>")?;
     chart::write(out, &stats.history)?;
-    reach::write_passes(out, reach)?;
+    reach::write_passes(out, &stats.reach)?;
     write_strategies(out, stats)?;
     writeln!(out, "</main>\n</html>")
 }

@@ -168,7 +168,7 @@ pub fn summary_text(summary: &Summary, folder: &Path, least: Severity) -> String
     let asides =
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
     let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
-    changed_lines_text(&summary.reach)
+    changed_lines_text(&stats.reach)
         .into_iter()
         .chain(findings)
         .chain([figures])

@@ -57,7 +57,7 @@ const fn edit(how: How) -> Edit {
     Edit { how, must_shrink: false, may_change_fault: false, is_cumulative: false }
 }
 
-/// Those that remove most come first.
+/// All kinds of edit. The ones that remove most come first.
 pub(super) const EDITS: &[Edit] = &[
     edit(How::Rewrite(passes::drop_passes)),
     edit(How::Rewrite(passes::run_first_pass)),
