@@ -1,10 +1,12 @@
 ; The child: it makes the calls that src/child.rs lists in a shared mailbox. `iWORD` is as wide as a pointer.
 
-%mailbox = type { i64, i64, i64, i64, i64, i64, [2 x i64], [0 x %call] }
+%mailbox = type { i64, i64, i64, i64, i64, i64, i64, i64, [0 x %call] }
 %call = type { i64, [6 x i64], i64 }
 %stack_t = type { ptr, i32, iWORD }
 %sigaction = type { ptr, [128 x i8], i32, ptr }
 %siginfo = type { [3 x i32], ptr }
+; The number of a forbidden call is the host's, and qemu leaves it where a 64-bit address would end.
+%sigsys = type { [3 x i32], [0 x ptr], [2 x i32], i32 }
 
 @mailbox = internal global ptr null
 @signal_stack = internal global [65536 x i8] zeroinitializer, align 16
@@ -31,13 +33,17 @@ define internal void @on_signal(i32 %signal, ptr %info, ptr %context) nounwind {
   %fault.wide = ptrtoint ptr %fault to i64
   %fault.at = getelementptr %mailbox, ptr %box, i32 0, i32 5
   store volatile i64 %fault.wide, ptr %fault.at
+  %number.in = getelementptr %sigsys, ptr %info, i32 0, i32 3
+  %number = load i32, ptr %number.in
+  %number.at = getelementptr %mailbox, ptr %box, i32 0, i32 6
+  store volatile i32 %number, ptr %number.at
   call void @_exit(i32 0)
   unreachable
 }
 
 define internal void @catch_signals() nounwind {
   call i32 @sigaltstack(ptr @stack, ptr null)
-  ; SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGPROF.
+  ; SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGPROF and SIGSYS.
   call i32 @sigaction(i32 4, ptr @action, ptr null)
   call i32 @sigaction(i32 5, ptr @action, ptr null)
   call i32 @sigaction(i32 6, ptr @action, ptr null)
@@ -45,6 +51,7 @@ define internal void @catch_signals() nounwind {
   call i32 @sigaction(i32 8, ptr @action, ptr null)
   call i32 @sigaction(i32 11, ptr @action, ptr null)
   call i32 @sigaction(i32 27, ptr @action, ptr null)
+  call i32 @sigaction(i32 31, ptr @action, ptr null)
   ret void
 }
 
@@ -68,7 +75,7 @@ next:
   br i1 %more, label %make, label %done
 
 make:
-  %call = getelementptr %mailbox, ptr %box, i32 0, i32 7, i32 %current
+  %call = getelementptr %mailbox, ptr %box, i32 0, i32 8, i32 %current
   %callee = load ptr, ptr %call
   %a = call iWORD @argument(ptr %call, i32 0)
   %b = call iWORD @argument(ptr %call, i32 1)

@@ -1,16 +1,17 @@
-//! The process that runs the code. It only makes calls: the parent lists them, with their data, in a
+//! The confined process that runs the code. It only makes calls: the parent lists them, with their data, in a
 //! mailbox of shared memory, and rings over a socket. `ir/runner.ll` is the other side.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
+
+use irmut_process::{confine, memory_file};
 
 use crate::Obstacle;
 use crate::emulator::Emulator;
@@ -24,6 +25,7 @@ enum Header {
     CurrentCall,
     Signal,
     FaultAddress,
+    ForbiddenCall,
 }
 
 /// Of the header and of each call, which has a callee, six arguments and a result.
@@ -98,6 +100,8 @@ pub(crate) enum Death {
         number: i32,
         address: u64,
     },
+    /// The code made a system call that it may not, whose number may be lost.
+    Forbidden(Option<i64>),
     /// The emulator died or hung, or someone killed the process.
     Unexplained,
 }
@@ -117,30 +121,6 @@ pub(crate) struct Child {
     pub caller: Vec<u8>,
 }
 
-fn memory_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and the new descriptor has no other owner.
-    unsafe {
-        match libc::memfd_create(c"irmut-machine".as_ptr(), libc::MFD_CLOEXEC) {
-            -1 => Err(io::Error::last_os_error()),
-            descriptor => Ok(File::from_raw_fd(descriptor)),
-        }
-    }
-}
-
-/// Between `fork` and `exec`.
-fn prepare_child(inherited: [i32; 2]) -> io::Result<()> {
-    let mut space = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: plain system calls on this process, with pointers to live values.
-    unsafe {
-        inherited.into_iter().for_each(|descriptor| _ = libc::fcntl(descriptor, libc::F_SETFD, 0));
-        libc::setrlimit(libc::RLIMIT_CORE, &space);
-        // qemu reserves the whole address space of a 32-bit guest.
-        libc::getrlimit(libc::RLIMIT_AS, &mut space);
-        libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: space.rlim_max, ..space });
-    }
-    Ok(())
-}
-
 impl Child {
     pub fn start(executable: &[u8], emulator: Option<&Emulator>) -> Result<Self, Obstacle> {
         let (mut program, mailbox, complaints) = (memory_file()?, memory_file()?, memory_file()?);
@@ -149,12 +129,12 @@ impl Child {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(PATIENCE))?;
         let path = format!("/proc/self/fd/{}", program.as_raw_fd());
-        let mut command = emulator.map_or_else(|| Command::new(&path), Emulator::command);
-        command.args(emulator.map(|_| &path)).env_clear();
-        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(complaints.try_clone()?);
+        let words = emulator.into_iter().flat_map(Emulator::command).chain([path.into()]);
         let inherited = [program.as_raw_fd(), mailbox.as_raw_fd()];
-        // SAFETY: the hook only makes system calls, and takes no lock.
-        let process = unsafe { command.pre_exec(move || prepare_child(inherited)) }.spawn()?;
+        let mut command = confine::command(&Vec::from_iter(words), &inherited)?;
+        // A confined parent can open `/dev/null` only to read, and the code's output is lost either way.
+        command.stdin(OwnedFd::from(theirs)).stdout(File::open("/dev/null")?).stderr(complaints.try_clone()?);
+        let process = command.spawn()?;
         // It holds the other end of the socket.
         drop(command);
         let mut child = Self {
@@ -222,12 +202,19 @@ impl Child {
         let field = |field: Header| rows[0][field as usize];
         let returned = rows[1..].iter().take(field(Header::CurrentCall) as usize);
         let results: Vec<_> = returned.map(|row| row[ROW_WORDS - 1]).collect();
-        let death = match field(Header::Signal) {
+        let death = match field(Header::Signal) as i32 {
             0 if has_answered && results.len() + 1 == rows.len() => None,
+            0 if self.last_signal() == Some(libc::SIGSYS) => Some(Death::Forbidden(None)),
+            libc::SIGSYS => Some(Death::Forbidden(Some(field(Header::ForbiddenCall) as i64))),
             0 => Some(Death::Unexplained),
-            number => Some(Death::Signal { number: number as i32, address: field(Header::FaultAddress) }),
+            number => Some(Death::Signal { number, address: field(Header::FaultAddress) }),
         };
         Ok(Answer { results, data, death })
+    }
+
+    /// Ends the child, and names the signal that it died of. One that is already dying keeps its own.
+    fn last_signal(&mut self) -> Option<i32> {
+        self.process.kill().and_then(|()| self.process.wait()).ok()?.signal()
     }
 
     /// Makes one call that is not expected to fail.
@@ -277,8 +264,7 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         if self.is_ours() {
-            _ = self.process.kill();
-            _ = self.process.wait();
+            self.last_signal();
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Finding `qemu-user` and the target's libraries.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::Stdio;
 
 use crate::processor::Architecture;
 use crate::{Obstacle, Processor};
@@ -41,7 +42,7 @@ impl Emulator {
         let has_linker = |root: &String| Path::new(&format!("{root}{}", facts.dynamic_linker)).exists();
         let root =
             { roots }.find(has_linker).ok_or_else(|| missing(&format!("the C library for {cross}")))?;
-        let greeting = Command::new(&program).arg("--version").output()?.stdout;
+        let greeting = irmut_process::confine::command(&[&*program, "--version".as_ref()], &[])?.stdin(Stdio::piped()).output()?.stdout;
         let version = String::from_utf8_lossy(&greeting).split_whitespace().nth(2).unwrap_or("?").to_owned();
         let with_cpu = |cpu: String| Self {
             program: program.clone(),
@@ -51,10 +52,8 @@ impl Emulator {
         Ok(cpus(processor).into_iter().map(with_cpu).collect())
     }
 
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
-        command
+    pub fn command(&self) -> impl Iterator<Item = OsString> {
+        [self.program.clone().into()].into_iter().chain(self.arguments.iter().map(OsString::from))
     }
 
     /// The words with which a user would run a program the same way.

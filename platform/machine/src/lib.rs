@@ -1,4 +1,4 @@
-//! Runs a function from an object file on many inputs, in a long-lived child: natively on x86-64,
+//! Runs a function from an object file on many inputs, in a long-lived, confined child: natively on x86-64,
 //! and under `qemu-user` for AArch64, RISC-V 64 and 32-bit Arm.
 //!
 //! It needs no compiler and no linker on the machine. The child is a few functions of IR, which the
@@ -40,6 +40,8 @@ pub enum Obstacle {
     Untrusted { emulator: String, what: &'static str },
     #[error("the input's memory cannot be had at its address")]
     Memory,
+    #[error("the code was stopped as it tried to {0}")]
+    Forbidden(String),
     #[error("the process that runs the code failed: {0}")]
     Child(String),
 }

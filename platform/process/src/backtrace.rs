@@ -3,13 +3,10 @@
 //! The child only writes addresses. Its parent has the same libraries at the same places, and names them.
 
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
-use std::fs::File;
 use std::io::Write;
-use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
 /// A stack is cut off below this many frames.
@@ -17,8 +14,6 @@ pub const MAX_FRAMES: usize = 256;
 
 const PREFIX: &str = "stack";
 const HANDLER_STACK_BYTES: usize = 256 << 10;
-
-static DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
 
 unsafe extern "C" {
     fn __cxa_demangle(
@@ -29,10 +24,9 @@ unsafe extern "C" {
     ) -> *mut c_char;
 }
 
-/// Writes the stack to `out` as one line
+/// Writes the stack to the trail as one line
 /// when the process crashes, and whenever it has computed for another `interval`.
-pub(crate) fn record(out: &File, interval: Option<Duration>) {
-    DESCRIPTOR.store(out.as_raw_fd(), Ordering::Relaxed);
+pub(crate) fn record(interval: Option<Duration>) {
     // A stack of its own lets the handler run after a stack overflow.
     let stack = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak().as_mut_ptr();
     // SAFETY: the stack is leaked, all zeros is a valid `sigaction`, and the other pointers are live.
@@ -54,13 +48,6 @@ pub(crate) fn record(out: &File, interval: Option<Duration>) {
     sample_every(interval);
 }
 
-/// For a process that is about to die as another did: writes that one's stacks for the
-/// parent, and none of its own from now on.
-pub fn record_instead(lines: &str) {
-    // SAFETY: the pointer and length are a slice's, and writing to no file only fails.
-    unsafe { libc::write(DESCRIPTOR.swap(-1, Ordering::Relaxed), lines.as_ptr().cast(), lines.len()) };
-}
-
 /// Changes the interval at which the stack is [recorded](crate::child::Sender::record_stacks).
 pub fn sample_every(interval: Option<Duration>) {
     let interval = interval.unwrap_or_default();
@@ -79,18 +66,16 @@ extern "C" fn write_stack(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_v
     }
     let _ = writeln!(rest);
     let length = LINE_BYTES - rest.len();
-    // SAFETY: these calls are safe in a handler. The signal's default action is back, and ends the process.
-    unsafe {
-        libc::write(DESCRIPTOR.load(Ordering::Relaxed), line.as_ptr().cast(), length);
-        if signal != libc::SIGVTALRM {
-            libc::raise(crate::interference::signal_to_die_by(signal, info));
-        }
+    crate::trail::write(&line[..length]);
+    if signal != libc::SIGVTALRM {
+        // SAFETY: safe in a handler. The signal's default action is back, and ends the process.
+        unsafe { libc::raise(crate::interference::signal_to_die_by(signal, info)) };
     }
 }
 
 /// The addresses in a line that [`record`] wrote, innermost first. `None` for any other line.
-pub(crate) fn addresses(line: &[u8]) -> Option<Vec<usize>> {
-    let words = std::str::from_utf8(line).ok()?.strip_prefix(PREFIX)?.split_whitespace();
+pub(crate) fn addresses(line: &str) -> Option<Vec<usize>> {
+    let words = line.strip_prefix(PREFIX)?.split_whitespace();
     words.map(|word| usize::from_str_radix(word, 16).ok()).collect()
 }
 

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 /// A message's bulk data, which is then copied and not encoded byte by byte.
 pub use serde_bytes::ByteBuf;
 
-use crate::{Ending, Limits, backtrace, contents, interference, memory_file, watch};
+use crate::{Ending, Limits, backtrace, contents, interference, memory_file, trail, watch};
 
 /// The machine verifier prints a whole function before it says what is wrong.
 const MAX_STDERR_BYTES: u64 = 4 << 20;
@@ -32,7 +32,6 @@ pub fn receive<T: DeserializeOwned>(from: impl Read) -> Option<T> {
 /// The child's end of [`run`].
 pub struct Sender<'a, T> {
     messages: &'a File,
-    stacks: &'a File,
     message_type: PhantomData<T>,
 }
 
@@ -50,7 +49,7 @@ impl<T: Serialize> Sender<'_, T> {
 
     /// Has the child take down its stack when it crashes, and whenever it has computed for another `interval`.
     pub fn record_stacks(&self, interval: Option<Duration>) {
-        backtrace::record(self.stacks, interval);
+        backtrace::record(interval);
     }
 }
 
@@ -60,7 +59,7 @@ pub struct Answer<T> {
     pub messages: Vec<T>,
     /// How it ended.
     pub ending: Ending,
-    /// The start of its standard error.
+    /// The start of what it printed, to either stream.
     pub stderr: String,
     /// The stacks that it [recorded](Sender::record_stacks), oldest first.
     pub stacks: Vec<Vec<usize>>,
@@ -87,8 +86,9 @@ pub fn stoppable<R>(should_stop: impl Fn() -> bool + 'static, work: impl FnOnce(
 /// Runs `work` in a copy of this process. The work starts again in a new copy if it meets a lock
 /// that another thread held at the fork.
 ///
-/// A child that was killed from outside, [stopped](stoppable), or cramped by the user's `ulimit`
-/// gives an error, of the kind `Interrupted` or `OutOfMemory`, so that no caller can blame LLVM for it.
+/// A child that was killed from outside, [stopped](stoppable), caught at a [forbidden](crate::confine) call or
+/// cramped by the user's `ulimit` gives an error, of the kind `Interrupted` or `OutOfMemory`,
+/// so that no caller can blame LLVM for it.
 pub fn run<T: Serialize + DeserializeOwned>(
     limits: Limits,
     work: impl FnOnce(&Sender<'_, T>),
@@ -107,22 +107,23 @@ pub fn run_to_any_end<T: Serialize + DeserializeOwned>(
     let (mut work, start) = (Some(work), Instant::now());
     while start.elapsed() < limits.time.max(Duration::from_secs(1)).saturating_mul(watch::PATIENCE) {
         // Files, not pipes: no child can block on them, or keep another's open.
-        let (messages, stacks, stderr) = (memory_file()?, memory_file()?, memory_file()?);
+        let (messages, lines, stderr) = (memory_file()?, memory_file()?, memory_file()?);
         let in_child = || {
             SHOULD_STOP.take();
-            let parent = Sender { messages: &messages, stacks: &stacks, message_type: PhantomData };
+            trail::keep_in(&lines);
+            let parent = Sender { messages: &messages, message_type: PhantomData };
             work.take().into_iter().for_each(|work| work(&parent));
         };
         let Some(ending) = watch::fork(limits, &stderr, &should_stop, in_child)? else { continue };
-        let (messages, stacks) = (contents(&messages, u64::MAX)?, contents(&stacks, u64::MAX)?);
-        let mut unread = &messages[..];
+        let (messages, lines) = (contents(&messages, u64::MAX)?, contents(&lines, u64::MAX)?);
+        let (mut unread, lines) = (&messages[..], String::from_utf8_lossy(&lines));
         let answer = Answer {
             messages: std::iter::from_fn(|| receive(&mut unread)).collect(),
             ending,
             stderr: String::from_utf8_lossy(&contents(&stderr, MAX_STDERR_BYTES)?).into_owned(),
-            stacks: stacks.split(|&byte| byte == b'\n').filter_map(backtrace::addresses).collect(),
+            stacks: lines.lines().filter_map(backtrace::addresses).collect(),
         };
-        let interference = interference::cause(ending, &answer.stderr, limits);
+        let interference = interference::cause(ending, &answer.stderr, &lines, limits);
         return Ok((answer, interference));
     }
     Err(io::Error::other("its process needs a lock that this program never releases"))

@@ -1,4 +1,4 @@
-//! Ends of a child that are the doing of the user or the machine, and so say nothing about LLVM.
+//! Ends of a child that are the doing of the user, the input's author or the machine, and so say nothing about LLVM.
 
 use std::io;
 
@@ -17,7 +17,10 @@ const NO_MEMORY: [&str; 5] =
 const ROOM_FOR_A_STACK: u64 = 64 << 20;
 
 /// Why a child that ended like this was not left to run. The error's kind is `Interrupted` or `OutOfMemory`.
-pub(crate) fn cause(ending: Ending, stderr: &str, limits: Limits) -> Option<io::Error> {
+pub(crate) fn cause(ending: Ending, stderr: &str, trail: &str, limits: Limits) -> Option<io::Error> {
+    if let Some(attempt) = crate::trail::attempt(trail, ending == Ending::Signal(libc::SIGSYS)) {
+        return Some(io::Error::new(io::ErrorKind::Interrupted, attempt));
+    }
     let Ending::Signal(signal) = ending else { return None };
     if !FAULTS.contains(&signal) {
         let cause = format!("its process was killed from outside, by {}", signal_name(signal));

@@ -3,8 +3,10 @@
 pub mod backtrace;
 pub mod child;
 mod clock;
+pub mod confine;
 mod interference;
 mod memory;
+pub mod trail;
 mod watch;
 
 use std::time::Duration;

@@ -88,8 +88,10 @@ fn prepare(limits: Limits, stderr: &File) {
         libc::sigprocmask(libc::SIG_SETMASK, &action.sa_mask, std::ptr::null_mut());
         libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
         libc::prctl(libc::PR_SET_DUMPABLE, 0);
+        libc::dup2(stderr.as_raw_fd(), 1);
         libc::dup2(stderr.as_raw_fd(), 2);
     }
+    crate::confine::mark_expendable();
     restart_clock(limits.time);
     let _ = LEAVE.try_with(|_| ());
     limit_memory(limits.memory_bytes);

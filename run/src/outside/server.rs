@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use irmut_coverage::Mailbox;
 use irmut_ir::{Codegen, note_last_words};
-use irmut_process::{backtrace, memory_file};
+use irmut_process::{memory_file, trail};
 
 use super::helper::{Helper, contents};
 use super::wire::{Fields, Message};
@@ -83,7 +83,7 @@ pub(super) struct End {
     /// `None` if it was stopped from outside, which says nothing about LLVM.
     pub status: Option<ExitStatus>,
     pub phase: Phase,
-    /// The stacks, as lines for [`backtrace::record_instead`].
+    /// The stacks, as lines for [`trail::replace_with`].
     pub stacks: String,
 }
 
@@ -213,7 +213,7 @@ impl End {
     pub fn share(&self, last_words: &str) -> ! {
         let _ = io::stderr().write_all(last_words.as_bytes());
         note_last_words(last_words);
-        backtrace::record_instead(&self.stacks);
+        trail::replace_with(&self.stacks);
         let Some(signal) = self.status.and_then(|status| status.signal()) else {
             std::process::exit(self.status.and_then(|status| status.code()).unwrap_or(1));
         };
