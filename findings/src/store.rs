@@ -339,6 +339,13 @@ impl Store {
         if let Some(shown) = &reduced.exhibits {
             files.extend([(ASSEMBLY, &*shown.assembly), (PROGRAM, &*shown.demonstration.program)]);
         }
+        // The test's own `RUN` lines are the only ones that may be live.
+        let safe = |&(name, text): &(&str, &str)| match name.ends_with(".ll") && name != TEST {
+            true => irmut_ir::printable(&irmut_ir::inert(text)).into_owned(),
+            false => irmut_ir::printable(text).into_owned(),
+        };
+        let texts = Vec::from_iter(files.iter().map(safe));
+        files.iter_mut().zip(&texts).for_each(|(file, text)| file.1 = text);
         files.iter().for_each(|(name, text)| record.note_written(name, text));
         let json = to_json(&record);
         files.push((RECORD, &json));

@@ -25,8 +25,11 @@ pub fn abort_on_fatal_error() {
     extern "C" fn fatal(reason: *const c_char) {
         // SAFETY: LLVM passes a C string.
         let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
-        let _ =
-            writeln!(std::io::stderr(), "{}", FATAL_ERROR.get_or_init(|| format!("LLVM ERROR: {reason}")));
+        let _ = writeln!(
+            std::io::stderr(),
+            "{}",
+            FATAL_ERROR.get_or_init(|| format!("LLVM ERROR: {}", crate::printable(&reason)))
+        );
         std::process::abort();
     }
     static DONE: Once = Once::new();

@@ -111,7 +111,7 @@ fn report(finding: &Finding, input: &[u8]) {
     let Some(setup) = SETUP.get() else { return };
     let Ok(harness) = Harness::new(&setup.job) else { return };
     let file = setup.arguments.file_of(input, if finding.kind() == Kind::Hang { "timeout" } else { "crash" });
-    eprintln!("\nirmut: {}", describe(finding, &harness, input, &file));
+    eprintln!("\nirmut: {}", irmut_ir::printable(&describe(finding, &harness, input, &file)));
     if !setup.job.flags().is_empty() {
         eprintln!("irmut: LLVM's options were: {}", setup.job.flags().join(" "));
     }
@@ -246,7 +246,7 @@ impl Session {
             Err(error) => {
                 self.skipped = self.skipped.saturating_add(1);
                 if self.skipped <= MAX_SKIP_NOTES {
-                    eprintln!("irmut: skipped an input of {} bytes: {error}", input.len());
+                    eprintln!("irmut: skipped an input of {} bytes: {}", input.len(), irmut_ir::printable(&error.to_string()));
                 }
                 SKIP
             }

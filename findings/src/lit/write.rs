@@ -2,6 +2,8 @@
 //!
 //! What a fix will make is not known, so the test forbids the wrong lines rather than ask for the right ones.
 
+use irmut_ir::{inert, without_keywords};
+
 use crate::Reduced;
 use crate::describe::object_flag;
 use crate::markdown::without_target;
@@ -18,8 +20,8 @@ fn literal(line: &str) -> String {
     };
     // With `-mcpu`, `opt` gives each function attributes.
     let line = line.strip_suffix(" {").unwrap_or(line);
-    // lit looks for its keywords anywhere in a file.
-    Vec::from_iter(line.split_whitespace().map(word)).join(" ").replace("RUN:", "RUN{{:}}")
+    let pattern = Vec::from_iter(line.split_whitespace().map(word)).join(" ");
+    without_keywords(&pattern, |last| ["{{[", &last.to_string(), "]}}"].concat())
 }
 
 /// The lines of the definitions, and of the groups of attributes.
@@ -69,8 +71,7 @@ pub(crate) fn test(reduced: &Reduced) -> String {
     if !object_flag(job, &reduced.triple, finding.kind()).is_empty() {
         text += &format!("; RUN: {}\n", job.lit_command(&["-filetype=obj", "-o=/dev/null"]));
     }
-    let comment = |line: &str| format!("; {}\n", line.replace(':', " -").replace(char::is_control, " "));
-    text = text + "\n" + &comment(&reduced.title);
+    text += &inert(&format!("\n; {}\n", reduced.title.replace(char::is_control, " ")));
     let check = match wrong.is_empty() {
         true => {
             let module = without_target(&reduced.text);
@@ -85,5 +86,5 @@ pub(crate) fn test(reduced: &Reduced) -> String {
             format!("; CHECK-NOT: {}", Vec::from_iter(wrong.into_iter().map(literal)).join(NEXT_LINE))
         }
     };
-    format!("{text}{check}\n\n{}", reduced.text)
+    format!("{text}{check}\n\n{}", inert(&reduced.text))
 }

@@ -42,7 +42,10 @@ impl Emulator {
         let has_linker = |root: &String| Path::new(&format!("{root}{}", facts.dynamic_linker)).exists();
         let root =
             { roots }.find(has_linker).ok_or_else(|| missing(&format!("the C library for {cross}")))?;
-        let greeting = irmut_process::confine::command(&[&*program, "--version".as_ref()], &[])?.stdin(Stdio::piped()).output()?.stdout;
+        let greeting = irmut_process::confine::command(&[&*program, "--version".as_ref()], &[])?
+            .stdin(Stdio::piped())
+            .output()?
+            .stdout;
         let version = String::from_utf8_lossy(&greeting).split_whitespace().nth(2).unwrap_or("?").to_owned();
         let with_cpu = |cpu: String| Self {
             program: program.clone(),

@@ -315,7 +315,8 @@ impl Machine {
             }
             Some(Death::Signal { number, .. }) => Ending::Signal(number),
             Some(Death::Forbidden(call)) => {
-                let imports = Vec::from_iter(programs[0].imports().map(|name| format!("`{name}`"))).join(", ");
+                let imports =
+                    Vec::from_iter(programs[0].imports().map(|name| format!("`{name}`"))).join(", ");
                 let calls = if imports.is_empty() { imports } else { format!("; it calls {imports}") };
                 Ending::Unknown(Obstacle::Forbidden(irmut_process::confine::deed(call) + &calls))
             }

@@ -217,7 +217,7 @@ impl OutsideEngine {
             }
             _ => self.llvm.not_read("its reader dies"),
         })?;
-        let _ = io::stderr().write_all(rest.as_bytes());
+        let _ = io::stderr().write_all(irmut_ir::printable(&rest).as_bytes());
         // A server that has held invalid IR is not used again.
         if reply.status != Status::Invalid {
             self.llvm.give_back(key, server);

@@ -211,7 +211,7 @@ impl Server {
 impl End {
     /// Ends this process as the server ended, with what LLVM said.
     pub fn share(&self, last_words: &str) -> ! {
-        let _ = io::stderr().write_all(last_words.as_bytes());
+        let _ = io::stderr().write_all(irmut_ir::printable(last_words).as_bytes());
         note_last_words(last_words);
         trail::replace_with(&self.stacks);
         let Some(signal) = self.status.and_then(|status| status.signal()) else {

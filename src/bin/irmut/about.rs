@@ -14,6 +14,6 @@ pub fn version() -> &'static str {
 pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "irmut", &mut script);
-    print(script)?;
+    print(String::from_utf8_lossy(&script))?;
     Ok(Status::Done)
 }

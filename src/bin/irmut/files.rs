@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-use irmut::ir::{Module, ReadError, Reader, missing_attribute_groups};
+use irmut::ir::{Module, ReadError, Reader, inert, missing_attribute_groups, printable};
 use irmut_run::Subject;
 
 use crate::status::Failure;
@@ -108,10 +108,15 @@ impl Inputs {
     }
 }
 
-/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
-pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
+/// Writes text to standard output.
+pub fn print(text: impl AsRef<str>) -> Result<(), Failure> {
+    print_bytes(printable(text.as_ref()).as_bytes())
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_ref()).and_then(|()| out.flush()) {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::bad_input(format!("cannot write the output: {error}")))
         }
@@ -121,7 +126,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
 
 /// Writes to standard error, where a failure has nowhere left to be told.
 pub fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "irmut: {message}");
+    let _ = writeln!(io::stderr(), "irmut: {}", printable(&message.to_string()));
 }
 
 /// Whether the output is to be bitcode.
@@ -134,11 +139,11 @@ pub fn write_module(module: &Module, header: &str, output: Option<&Path>) -> Res
     let bytes = if wants_bitcode(output) {
         module.to_bitcode()
     } else {
-        (header.to_owned() + &module.to_text()).into_bytes()
+        inert(&(printable(header).into_owned() + &module.to_text())).into_bytes()
     };
     match output.filter(|path| !is_dash(path)) {
         Some(path) => irmut_findings::write_atomically(path, &bytes)
             .map_err(|error| failure_in(path, format!("cannot write: {error}"))),
-        None => print(bytes),
+        None => print_bytes(&bytes),
     }
 }

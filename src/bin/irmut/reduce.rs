@@ -72,15 +72,15 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         return Ok(Status::Done);
     };
     let write = |path: &PathBuf, text: String| {
-        write_atomically(path, text.as_bytes())
+        write_atomically(path, irmut::ir::printable(&text).as_bytes())
             .map_err(|error| failure_in(path, format!("cannot write: {error}")))
     };
     match args.output.as_ref().filter(|path| path.as_os_str() != "-") {
         Some(path) if wants_bitcode(Some(path)) => {
             write_module(&Module::parse(reduced.bitcode())?, "", Some(path))?
         }
-        Some(path) => write(path, reduced.file())?,
-        None => print(reduced.file())?,
+        Some(path) => write(path, irmut::ir::inert(&reduced.file()))?,
+        None => print(irmut::ir::inert(&reduced.file()))?,
     }
     args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
     let mut remarks = reduced.notes();

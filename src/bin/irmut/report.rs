@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> CommandResult {
     if path.as_os_str() == "-" {
         print(page)?;
     } else {
-        write_atomically(&path, page.as_bytes())
+        write_atomically(&path, irmut::ir::printable(&page).as_bytes())
             .map_err(|error| failure_in(&path, format!("cannot write: {error}")))?;
         note(format!("wrote {}", path.display()));
     }

@@ -29,7 +29,10 @@ static IS_EXPENDABLE: AtomicBool = AtomicBool::new(false);
 static IS_CONFINED: AtomicBool = AtomicBool::new(false);
 
 fn refusal(cause: impl std::fmt::Display) -> io::Error {
-    io::Error::new(io::ErrorKind::Unsupported, format!("this kernel cannot confine a process (seccomp: {cause})"))
+    io::Error::new(
+        io::ErrorKind::Unsupported,
+        format!("this kernel cannot confine a process (seccomp: {cause})"),
+    )
 }
 
 fn filter(has_children: bool) -> io::Result<BpfProgram> {
@@ -42,14 +45,19 @@ fn install(filter: &mut BpfProgram) -> io::Result<()> {
         ruleset.scope(Scope::Signal | Scope::AbstractUnixSocket)?.create()?.restrict_self()
     };
     let _ = landlock();
-    filter.iter_mut().filter(|step| step.k == calls::OWN_PROCESS).for_each(|step| step.k = std::process::id());
+    filter
+        .iter_mut()
+        .filter(|step| step.k == calls::OWN_PROCESS)
+        .for_each(|step| step.k = std::process::id());
     seccompiler::apply_filter(filter).map_err(refusal)
 }
 
 /// Fails, with the cause, if the kernel cannot confine.
 pub fn check() -> io::Result<()> {
     // SAFETY: the call only reads the action.
-    match unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &libc::SECCOMP_RET_TRAP) } {
+    match unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &libc::SECCOMP_RET_TRAP)
+    } {
         0 => Ok(()),
         _ => Err(refusal(io::Error::last_os_error())),
     }
@@ -104,7 +112,8 @@ pub fn filter_bytes() -> io::Result<Vec<u8>> {
 /// caller must set. Arguments cannot be added later.
 pub fn command(words: &[impl AsRef<OsStr>], inherited: &[RawFd]) -> io::Result<Command> {
     let mut command = Command::new(words.first().ok_or(io::ErrorKind::InvalidInput)?);
-    let words: Vec<_> = words.iter().map(|word| CString::new(word.as_ref().as_bytes())).collect::<Result<_, _>>()?;
+    let words: Vec<_> =
+        words.iter().map(|word| CString::new(word.as_ref().as_bytes())).collect::<Result<_, _>>()?;
     let addresses: Vec<_> = words.iter().map(|word| word.as_ptr().expose_provenance()).chain([0]).collect();
     let (mut filter, inherited) = (filter(false)?, inherited.to_vec());
     let start = move || {
@@ -112,7 +121,8 @@ pub fn command(words: &[impl AsRef<OsStr>], inherited: &[RawFd]) -> io::Result<C
         // SAFETY: plain system calls on this process. The words and both lists outlive them.
         unsafe {
             if libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0 {
-                (3..libc::getdtablesize()).for_each(|file| _ = libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC));
+                (3..libc::getdtablesize())
+                    .for_each(|file| _ = libc::fcntl(file, libc::F_SETFD, libc::FD_CLOEXEC));
             }
             inherited.iter().for_each(|&file| _ = libc::fcntl(file, libc::F_SETFD, 0));
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
@@ -121,7 +131,15 @@ pub fn command(words: &[impl AsRef<OsStr>], inherited: &[RawFd]) -> io::Result<C
             libc::getrlimit(libc::RLIMIT_AS, &mut space);
             libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: space.rlim_max, ..space });
             install(&mut filter)?;
-            libc::syscall(libc::SYS_execve, words[0].as_ptr(), addresses.as_ptr(), [0usize].as_ptr(), 0, 0, *KEY);
+            libc::syscall(
+                libc::SYS_execve,
+                words[0].as_ptr(),
+                addresses.as_ptr(),
+                [0usize].as_ptr(),
+                0,
+                0,
+                *KEY,
+            );
         }
         Err(io::Error::last_os_error())
     };
