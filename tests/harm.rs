@@ -102,6 +102,43 @@ fn generated_code_is_stopped_at_its_first_attempt() {
     }
 }
 
+/// Each has a pass or an option that acts on the world, and the words by which irmut must name it.
+const HARMFUL_JOBS: [(&str, &str); 5] = [
+    (
+        "; passes: lowertypetests\n; options: -lowertypetests-write-summary=victim",
+        "-lowertypetests-write-summary=victim",
+    ),
+    ("; RUN: opt -passes=lowertypetests -lowertypetests-write-summary=victim %s", "write-summary=victim"),
+    ("; codegen: -O0\n; options: -print-after-all -info-output-file=victim -time-passes", ""),
+    ("; passes: dot-cfg", "change a file (`openat`) under `opt -passes=dot-cfg`"),
+    ("; passes: view-cfg", "-passes=view-cfg"),
+];
+
+#[test]
+fn a_files_passes_and_options_are_stopped_at_their_first_attempt() {
+    let diff = "--- /dev/null\n+++ b/in.ll\n@@ -0,0 +1 @@\n+; A new test.\n";
+    let outside = format!("check in.ll --llvm {}", irmut::ir::llvm_file().unwrap().display());
+    for (index, (job, named)) in HARMFUL_JOBS.into_iter().enumerate() {
+        let desk = Desk::with(&format!("{job}\n{}", common::ADD));
+        fs::write(desk.0.path().join("diff"), diff).unwrap();
+        let campaigns = ["fuzz in.ll -j1 --time 60 --out out", "fuzz --diff diff -j1 --time 60 --out out"];
+        let campaigns = campaigns.into_iter().filter(|_| index == 1 && cfg!(feature = "campaign"));
+        for words in ["check in.ll", "replay in.ll", "reduce in.ll", &outside].into_iter().chain(campaigns) {
+            let (status, said) = desk.unharmed_by(words);
+            assert!(named.is_empty() || status == Some(2) && said.contains(named), "{job}: {words}: {said}");
+        }
+    }
+}
+
+#[test]
+fn the_users_own_options_may_write() {
+    let desk = Desk::with(&format!("; passes: gvn\n{}", common::ADD));
+    let (status, said) =
+        desk.irmut("check in.ll --passes lowertypetests -lowertypetests-write-summary=victim");
+    assert_eq!(status, Some(0), "{said}");
+    assert_ne!(fs::read_to_string(desk.0.path().join("victim")).unwrap(), "mine");
+}
+
 #[test]
 fn strings_are_no_commands_to_lit_or_to_a_terminal() {
     // LLVM dies with the name of a collector that it lacks, so the reducer must keep the string.

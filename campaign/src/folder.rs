@@ -169,7 +169,7 @@ impl Folder {
     pub fn add_unconfirmed(&self, job: &Job, bitcode: &[u8]) -> Result<(), CampaignError> {
         let text = Module::parse(bitcode).map(|module| module.to_text_with_use_order());
         let (extension, bytes) = match text {
-            Ok(text) => ("ll", format!("{}{text}", job.comments()).into_bytes()),
+            Ok(text) => ("ll", irmut_ir::inert(&(job.comments() + &text)).into_bytes()),
             Err(_) => ("bc", bitcode.to_vec()),
         };
         self.add_evidence(UNCONFIRMED, extension, &bytes).map(drop)
@@ -210,6 +210,7 @@ mod tests {
         let job = Job {
             triple: Some("riscv64".into()),
             oracle: None,
+            is_foreign: true,
             ..Job::default().with_codegen(Codegen::default())
         };
         let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();

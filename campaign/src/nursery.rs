@@ -49,6 +49,7 @@ pub fn run(
         process::fork(|| {
             let Some((inheritance, coverage)) = inheritance.take() else { return };
             process::send_output_to(&outputs[seat]);
+            irmut_process::confine::mark_expendable();
             Worker::new(inheritance, seat, coverage, aim, outbox).run(&outputs[seat]);
         })
     };

@@ -72,6 +72,10 @@ impl Triager<'_> {
     fn triage(&mut self, alarm: &Pending) -> Result<bool, CampaignError> {
         let usable = |mut suspect: Suspect| {
             suspect.job.subject = self.pipelines[0].harness.job().subject.clone();
+            // An alarm is a file too, unless it has just what the user has asked this campaign for.
+            let mut jobs = self.pipelines.iter().map(|pipeline| pipeline.harness.job());
+            suspect.job.is_foreign =
+                !jobs.any(|job| !job.is_foreign && job.summary() == suspect.job.summary());
             Harness::new(&suspect.job).map(|_| suspect).map_err(|error| error.to_string())
         };
         let Suspect { job, label, origin, bitcode } =
@@ -91,6 +95,12 @@ impl Triager<'_> {
             Err(StoreError::Run(error @ RunError::Interrupted(_))) => {
                 self.outbox.send(&Message::Note(format!("an alarm stays pending: {error}")));
                 return Ok(false);
+            }
+            // Going on with such a pipeline would test nothing, and look like a clean result.
+            Err(error @ StoreError::Run(RunError::Forbidden(..))) => {
+                let _ = std::fs::remove_file(&alarm.path);
+                let is_ours = self.pipelines.iter().any(|pipeline| Some(pipeline.label) == label);
+                return if is_ours { Err(error.into()) } else { Ok(false) };
             }
             triaged => triaged?,
         };

@@ -102,7 +102,7 @@ impl Catalogue {
             if !self.0.contains_key(regression.name) {
                 let input = regression.text.as_bytes();
                 let job = Job::on(&reduced.job.subject).with_comments(input).map_err(RunError::Ours)?;
-                let shown = match reducer.reduce(&job.fitted_to(input), input) {
+                let shown = match reducer.reduce(&Job { is_foreign: false, ..job }.fitted_to(input), input) {
                     Err(RunError::Unusable(_) | RunError::Ours(_)) => None,
                     shown => shown?,
                 };

@@ -14,7 +14,7 @@ unsafe extern "C" {
 }
 
 /// An option that LLVM does not take.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum OptionError {

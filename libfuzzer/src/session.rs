@@ -246,7 +246,11 @@ impl Session {
             Err(error) => {
                 self.skipped = self.skipped.saturating_add(1);
                 if self.skipped <= MAX_SKIP_NOTES {
-                    eprintln!("irmut: skipped an input of {} bytes: {}", input.len(), irmut_ir::printable(&error.to_string()));
+                    eprintln!(
+                        "irmut: skipped an input of {} bytes: {}",
+                        input.len(),
+                        irmut_ir::printable(&error.to_string())
+                    );
                 }
                 SKIP
             }

@@ -46,6 +46,7 @@ void put_tripped(Message *reply);
 enum Phase { IDLE, READING, RUNNING, VERIFYING, PRINTING };
 void enter(enum Phase phase);
 void set_clocks(unsigned long long limit_micros, unsigned long long sample_micros);
+void confine(Field filter);
 void watch_a_server(int client, int log, int trail);
 
 // serve.c

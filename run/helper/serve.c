@@ -33,6 +33,7 @@ static void set_up(void) {
   lower_limit(RLIMIT_FSIZE, MAX_LOG_BYTES);
   // Else the heap shrinks after each run, and the next one faults it in again.
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  confine(take(&request));
   // Some options keep the text that they are given.
   const char *options[MAX_OPTIONS] = {"irmut"};
   int count = 1;

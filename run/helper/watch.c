@@ -2,6 +2,8 @@
 #include "helper.h"
 #include <errno.h>
 #include <execinfo.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -40,6 +42,26 @@ static void record_stacks(void) {
   action.sa_flags |= SA_RESETHAND;
   static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
   for (size_t index = 0; index < sizeof FAULTS / sizeof *FAULTS; ++index) sigaction(FAULTS[index], &action, NULL);
+}
+
+static void write_attempt(int signal, siginfo_t *info, void *context) {
+  char line[32];
+  (void)context;
+  if (write(trail_file, line, sprintf(line, "call %d\n", info->si_syscall)) < 0) {}
+  raise(signal);
+}
+
+// Installs the client's seccomp filter, if it sent one. A server that cannot do so must not go on.
+void confine(Field filter) {
+  // As in platform/process/src/confine/calls.rs, which makes the filter.
+  enum { OWN_PROCESS = 0x7ffffffe };
+  if (!filter.size) return;
+  struct sock_fprog program = {filter.size / sizeof(struct sock_filter), malloc(filter.size)};
+  memcpy(program.filter, filter.data, filter.size);
+  for (int step = 0; step < program.len; ++step)
+    if (program.filter[step].k == OWN_PROCESS) program.filter[step].k = getpid();
+  sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = write_attempt, .sa_flags = SA_SIGINFO | SA_RESETHAND}, NULL);
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program)) perror("seccomp"), _exit(1);
 }
 
 static struct timeval from_micros(unsigned long long micros) { return (struct timeval){micros / 1000000, micros % 1000000}; }

@@ -1,46 +1,93 @@
 //! Running the LLVM that irmut is linked with, in this process.
 
-use irmut_ir::{Code, limit_instcombine_visits, switch_options};
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use irmut_ir::{Code, OptionError, limit_instcombine_visits, switch_options};
 use irmut_ir::{CodeGenerator, CodegenError, Module, PassEvent, Pipeline, PipelineError, Target};
 use irmut_oracle::Baseline;
+use irmut_process::{child, confine};
 
 use crate::stage::{Engine, PassStep};
 use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
-pub(crate) enum BuiltIn {
+thread_local! {
+    /// A folder of tests names the same few options again and again.
+    static CHECKED: RefCell<HashMap<String, Result<(), OptionError>>> = RefCell::default();
+}
+
+/// Tries a file's option in a confined child, since some options act as they are parsed, or at exit.
+pub(crate) fn check_in_a_child(option: &str) -> Result<(), OptionError> {
+    let check = |option: &String| {
+        let answer = child::run(irmut_ir::reading_limits(0), |parent| {
+            if confine::this_process().is_ok() {
+                parent.send(&switch_options(std::slice::from_ref(option)));
+            }
+        });
+        let said = answer.ok().and_then(|mut answer| answer.messages.pop());
+        said.unwrap_or_else(|| Err(OptionError::BadValue(option.clone())))
+    };
+    CHECKED.with_borrow_mut(|checked| checked.entry(option.to_owned()).or_insert_with_key(check).clone())
+}
+
+enum Tool {
     Passes(Pipeline),
     Codegen(CodeGenerator),
+}
+
+impl Tool {
+    fn new(job: &Job, target: &Target) -> Result<Self, SetupError> {
+        let processor = [&*job.cpu, &job.features];
+        Ok(match job.codegen() {
+            Some(codegen) => Self::Codegen(CodeGenerator::new(&codegen, target)?),
+            None => Self::Passes(Pipeline::new(job.passes(), target, &job.subject.hooks(), processor)?),
+        })
+    }
+}
+
+pub(crate) struct BuiltIn {
+    tool: Tool,
+    /// The target to make the tool again for, if it was made before a file's options could be set.
+    pending: Option<Target>,
 }
 
 impl BuiltIn {
     pub fn new(job: &Job, target: &Target) -> Result<Self, SetupError> {
         irmut_ir::abort_on_fatal_error();
+        let mut options = job.llvm_options();
+        let must_wait = job.is_foreign && !options.is_empty() && !confine::is_in_force();
+        if must_wait {
+            options.drain(..).try_for_each(|option| check_in_a_child(&option))?;
+        }
+        switch_options(&options)?;
+        Ok(Self { tool: Tool::new(job, target)?, pending: must_wait.then(|| target.clone()) })
+    }
+
+    /// Every run comes through here, so a file's job never runs in a process that is not confined.
+    fn tool(&mut self, job: &Job) -> Result<&mut Tool, SetupError> {
+        if job.is_foreign {
+            confine::this_process().map_err(SetupError::Unconfined)?;
+        }
         switch_options(&job.llvm_options())?;
-        Ok(match job.codegen() {
-            Some(codegen) => Self::Codegen(CodeGenerator::new(&codegen, target)?),
-            None => Self::Passes(Pipeline::new(
-                job.passes(),
-                target,
-                &job.subject.hooks(),
-                [&job.cpu, &job.features],
-            )?),
-        })
+        if let Some(target) = &self.pending {
+            (self.tool, self.pending) = (Tool::new(job, target)?, None);
+        }
+        Ok(&mut self.tool)
     }
 
     fn pipeline(&mut self, job: &Job) -> Result<&mut Pipeline, Unusable> {
-        switch_options(&job.llvm_options())?;
-        match self {
-            Self::Passes(pipeline) => Ok(pipeline),
-            Self::Codegen(_) => Err(PipelineError::new(CODEGEN, "a back end leaves no IR".to_owned()).into()),
+        match self.tool(job)? {
+            Tool::Passes(pipeline) => Ok(pipeline),
+            Tool::Codegen(_) => Err(PipelineError::new(CODEGEN, "a back end leaves no IR".to_owned()).into()),
         }
     }
 }
 
 impl Engine for BuiltIn {
     fn passes(&self) -> &str {
-        match self {
-            Self::Passes(pipeline) => pipeline.text(),
-            Self::Codegen(_) => CODEGEN,
+        match &self.tool {
+            Tool::Passes(pipeline) => pipeline.text(),
+            Tool::Codegen(_) => CODEGEN,
         }
     }
 
@@ -77,8 +124,7 @@ impl Engine for BuiltIn {
         form: Code,
         probe: &mut dyn Probe,
     ) -> Result<Vec<u8>, Unusable> {
-        switch_options(&job.llvm_options())?;
-        let Self::Codegen(generator) = self else {
+        let Tool::Codegen(generator) = self.tool(job)? else {
             return Err(CodegenError::new(&module.triple(), "a pipeline of passes makes none").into());
         };
         probe.begin();

@@ -29,6 +29,7 @@ impl Job {
     /// The same job as a file's opening comments change it. The error names a flag that is not understood.
     pub fn with_comments(&self, file: &[u8]) -> Result<Self, String> {
         let mut job = self.with_passes(opening_comment(file, "passes:").unwrap_or(self.passes()));
+        job.is_foreign |= names_work(file) || opening_comment(file, "options:").is_some();
         if let Some(flags) = flags_in(file, "codegen")? {
             if let Some(other) = flags.options.first().or(flags.passes.as_ref()) {
                 return Err(format!(

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
 use irmut_ir::{LLVM_MAJOR, Module};
-use irmut_ir::{Plugin, expand_pipeline, switch_options};
+use irmut_ir::{Plugin, expand_pipeline};
 use irmut_mutation::Exclusions;
 use irmut_process::backtrace;
 
@@ -188,12 +188,14 @@ impl Subject {
         Some(self.outside.as_ref().map(|llvm| llvm.adapted(&expanded, triple)).unwrap_or(expanded))
     }
 
-    /// Whether it has one of LLVM's own options, and takes its value.
+    /// Whether it has an option that a file names, and takes its value. Where no child can be confined
+    /// to ask, the option stays, and its job is refused.
     pub fn takes_option(&self, option: &str) -> bool {
-        match &self.outside {
-            Some(llvm) => matches!(llvm.check_option(option), Ok(Ok(()))),
-            None => switch_options(&[option.to_owned()]).is_ok() & switch_options(&[]).is_ok(),
-        }
+        irmut_process::confine::check().is_err()
+            || match &self.outside {
+                Some(llvm) => matches!(llvm.check_option(option, true), Ok(Ok(()))),
+                None => crate::built_in::check_in_a_child(option).is_ok(),
+            }
     }
 
     /// The files that hold its code, the plugins first.

@@ -25,6 +25,10 @@ pub enum SetupError {
     Option(#[from] OptionError),
     #[error("LLVM {llvm} was built without a target for {triple}")]
     NoTarget { llvm: String, triple: String },
+    #[error(
+        "what a file asks for is only run in confinement, and {0}; --passes or --codegen can take its place"
+    )]
+    Unconfined(std::io::Error),
     #[error("irmut's helper failed: {0}")]
     Helper(#[from] std::io::Error),
 }
@@ -62,6 +66,8 @@ pub struct Job {
     pub oracle: Option<irmut_oracle::Settings>,
     /// Whether every function gets a verdict, even if the passes changed nothing or another is miscompiled.
     pub judges_all: bool,
+    /// Whether a file chose the work or an option, so that LLVM runs it only in a confined child.
+    pub is_foreign: bool,
 }
 
 impl Default for Job {
@@ -82,12 +88,13 @@ impl Job {
             triple: None,
             oracle: Some(irmut_oracle::Settings::quick()),
             judges_all: false,
+            is_foreign: false,
         }
     }
 
     /// The job of which a file has stored the [passes](Self::passes), the [back end](Self::codegen) and the [flags](Self::flags).
     pub fn stored(subject: &Subject, passes: &str, codegen: Option<Codegen>, flags: &[String]) -> Self {
-        let job = Self::on(subject);
+        let job = Self { is_foreign: true, ..Self::on(subject) };
         codegen.map_or_else(|| job.with_passes(passes), |codegen| job.with_codegen(codegen)).with_flags(flags)
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use irmut_ir::PassEvent;
 use irmut_oracle::Reason;
 use irmut_process::child::{self, Sender};
+use irmut_process::confine::Attempt;
 use irmut_process::{Ending, Limits, backtrace, restart_clock, signal_name};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,9 @@ pub enum RunError {
     /// The child was killed from outside, or met a `ulimit` of the user's.
     #[error("{0}, which is no finding about LLVM")]
     Interrupted(String),
+    /// The child was stopped at a call that its confinement forbids.
+    #[error("LLVM was stopped as it tried to {0} under `{1}`, which a file may not ask for")]
+    Forbidden(Attempt, String),
     /// The child died outside LLVM's passes.
     #[error("irmut itself failed, which is no finding about LLVM: {0}")]
     Ours(String),
@@ -258,7 +262,9 @@ impl Sandbox {
             }
         }
         let death = match interference {
-            Some(error) => Some(Err(error.into())),
+            Some(error) => Some(Err(error
+                .downcast()
+                .map_or_else(RunError::from, |attempt| RunError::Forbidden(attempt, job.summary())))),
             None => (child.ending != Ending::Finished).then(|| post_mortem(job, &child, phase, passes_time)),
         };
         Ok(Answer { messages, stderr: child.stderr, death })
@@ -269,7 +275,9 @@ impl<T> Answer<T> {
     /// Fails if the child was not left to run, so that its silence is not taken for an answer.
     pub fn unless_interrupted(self) -> Result<Self, RunError> {
         match self.death {
-            Some(Err(error @ (RunError::Interrupted(_) | RunError::Io(_)))) => Err(error),
+            Some(Err(error @ (RunError::Interrupted(_) | RunError::Forbidden(..) | RunError::Io(_)))) => {
+                Err(error)
+            }
             _ => Ok(self),
         }
     }

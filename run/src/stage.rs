@@ -1,6 +1,6 @@
 //! A pipeline or a back end of the subject, ready to run many modules.
 
-use irmut_ir::{Code, CodegenError, Module, OptionError, PassEvent, PipelineError, ReadError, Target};
+use irmut_ir::{Code, CodegenError, Module, PassEvent, PipelineError, ReadError, Target};
 use irmut_oracle::{Baseline, Reason};
 
 use crate::built_in::BuiltIn;
@@ -20,9 +20,9 @@ pub enum Unusable {
     /// Its own target lacks the CPU or a code generator.
     #[error(transparent)]
     Codegen(#[from] CodegenError),
-    /// LLVM does not take one of the options.
+    /// The job cannot be put in force.
     #[error(transparent)]
-    Option(#[from] OptionError),
+    Setup(#[from] SetupError),
     /// It did not get to the subject, or its result did not get back. Inputs with one cause have one text.
     #[error("{0}")]
     NotCarried(String),
@@ -103,6 +103,9 @@ impl Stage {
     /// Checks the job against its subject.
     pub fn new(job: &Job) -> Result<Self, SetupError> {
         let target = job.target()?;
+        if job.is_foreign {
+            irmut_process::confine::check().map_err(SetupError::Unconfined)?;
+        }
         if !job.generates_code() && job.names_a_processor() {
             // Only a back end says whether it has a processor.
             Self::new(&Job { options: Vec::new(), ..job.with_codegen(job.back_end()) })?;

@@ -11,7 +11,8 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use irmut_process::{confine, memory_file};
+use irmut_process::confine::{self, Attempt};
+use irmut_process::memory_file;
 
 use crate::Obstacle;
 use crate::emulator::Emulator;
@@ -100,8 +101,7 @@ pub(crate) enum Death {
         number: i32,
         address: u64,
     },
-    /// The code made a system call that it may not, whose number may be lost.
-    Forbidden(Option<i64>),
+    Forbidden(Attempt),
     /// The emulator died or hung, or someone killed the process.
     Unexplained,
 }
@@ -204,8 +204,8 @@ impl Child {
         let results: Vec<_> = returned.map(|row| row[ROW_WORDS - 1]).collect();
         let death = match field(Header::Signal) as i32 {
             0 if has_answered && results.len() + 1 == rows.len() => None,
-            0 if self.last_signal() == Some(libc::SIGSYS) => Some(Death::Forbidden(None)),
-            libc::SIGSYS => Some(Death::Forbidden(Some(field(Header::ForbiddenCall) as i64))),
+            0 if self.last_signal() == Some(libc::SIGSYS) => Some(Death::Forbidden(Attempt(None))),
+            libc::SIGSYS => Some(Death::Forbidden(Attempt(Some(field(Header::ForbiddenCall) as i64)))),
             0 => Some(Death::Unexplained),
             number => Some(Death::Signal { number, address: field(Header::FaultAddress) }),
         };

@@ -314,11 +314,11 @@ impl Machine {
                 }
             }
             Some(Death::Signal { number, .. }) => Ending::Signal(number),
-            Some(Death::Forbidden(call)) => {
+            Some(Death::Forbidden(attempt)) => {
                 let imports =
                     Vec::from_iter(programs[0].imports().map(|name| format!("`{name}`"))).join(", ");
                 let calls = if imports.is_empty() { imports } else { format!("; it calls {imports}") };
-                Ending::Unknown(Obstacle::Forbidden(irmut_process::confine::deed(call) + &calls))
+                Ending::Unknown(Obstacle::Forbidden(format!("{attempt}{calls}")))
             }
             _ => Ending::Unknown(Obstacle::Child(format!("it died on {}, and not of the code", self.name()))),
         }

@@ -6,6 +6,8 @@ use std::os::fd::AsRawFd;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::confine::Attempt;
+
 static DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
 
 pub(crate) fn keep_in(file: &File) {
@@ -24,22 +26,14 @@ pub fn replace_with(lines: &str) {
     DESCRIPTOR.store(-1, Relaxed);
 }
 
-/// Names the flags that LLVM is about to run under, for the message about an attempt.
-pub fn note_flags(flags: &str) {
-    write(format!("flags {}\n", flags.replace('\n', " ")).as_bytes());
-}
-
 pub(crate) fn note_call(number: i32) {
     let mut line = std::io::Cursor::new([0; 32]);
     let _ = writeln!(line, "call {number}");
     write(&line.get_ref()[..line.position() as usize]);
 }
 
-/// The message about a forbidden call, if the trail has one or the child died of one.
-pub(crate) fn attempt(trail: &str, died_of_one: bool) -> Option<String> {
-    let last = |key| trail.lines().rev().find_map(|line| line.strip_prefix(key));
-    let call = last("call ").and_then(|number| number.parse().ok());
-    let under = last("flags ").map(|flags| format!(" under {flags}")).unwrap_or_default();
-    (died_of_one || call.is_some())
-        .then(|| format!("LLVM was stopped as it tried to {}{under}", crate::confine::deed(call)))
+/// The forbidden call that a child made, if its trail has one or it died of one.
+pub(crate) fn attempt(trail: &str, died_of_one: bool) -> Option<Attempt> {
+    let call = trail.lines().find_map(|line| line.strip_prefix("call ")?.parse().ok());
+    (died_of_one || call.is_some()).then_some(Attempt(call))
 }

@@ -106,8 +106,9 @@ fn job_of(
     ignored.extend(flags.plugins.iter().map(|plugin| format!("-load-pass-plugin={plugin}")));
     // lit would have put a path in place of a `%`.
     ignored.extend(flags.options.extract_if(.., |it| it.contains('%') || !subject.takes_option(it)));
+    let job = Job { is_foreign: true, ..Job::on(subject) };
     if is_llc {
-        return Ok(flags.applied_to(Job::on(subject).with_codegen(Codegen::default())));
+        return Ok(flags.applied_to(job.with_codegen(Codegen::default())));
     }
     let mut passes = Passes::parse(flags.passes.as_deref().ok_or("it names no pipeline")?);
     while let Some(position) = passes.names().iter().position(|pass| facts::only_looks(pass)) {
@@ -116,7 +117,7 @@ fn job_of(
     if passes.names().is_empty() {
         return Err("its passes only print or verify".to_owned());
     }
-    Ok(flags.applied_to(Job::on(subject)).with_passes(&passes.to_string()))
+    Ok(flags.applied_to(job).with_passes(&passes.to_string()))
 }
 
 /// One run in place of an `opt` that feeds another, where LLVM can say how the two nest.

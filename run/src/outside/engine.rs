@@ -26,6 +26,7 @@ pub(crate) struct OutsideEngine {
     passes: String,
     /// The job's options, and those that stand for what the C API cannot ask.
     options: Vec<String>,
+    is_confined: bool,
     visit_limit: Option<String>,
     counts_visits: Option<bool>,
     /// What the passes are to optimise for.
@@ -37,8 +38,8 @@ type Attempt = (Result<Reply, End>, String);
 
 impl Outside {
     /// Runs a request with no probe, and survives the server.
-    fn attempt(&self, options: &[String], request: &Request<'_>) -> io::Result<Attempt> {
-        let key = self.key(false, options);
+    fn attempt(&self, is_confined: bool, options: &[String], request: &Request<'_>) -> io::Result<Attempt> {
+        let key = self.key(false, is_confined, options);
         let mut server = self.take_server(&key)?;
         let attempt = (server.run(request, None), server.take_log());
         if attempt.0.as_ref().is_ok_and(|reply| reply.status != Status::Invalid) {
@@ -48,10 +49,16 @@ impl Outside {
     }
 
     /// Its complaint about a pipeline, if it has one. The C API can only find out by running it.
-    fn refusal_of(&self, passes: &str, triple: &str, options: &[String]) -> io::Result<Option<String>> {
+    fn refusal_of(
+        &self,
+        is_confined: bool,
+        passes: &str,
+        triple: &str,
+        options: &[String],
+    ) -> io::Result<Option<String>> {
         let input = empty_module(triple);
         let request = Request { action: "passes", input: input.as_bytes(), passes, ..Request::default() };
-        Ok(match self.attempt(options, &request)? {
+        Ok(match self.attempt(is_confined, options, &request)? {
             (Ok(reply), _) => (reply.status == Status::Refused).then_some(reply.message),
             // LLVM 23 refuses `default<Oz>` with a fatal error.
             (Err(_), log) => log.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned),
@@ -60,8 +67,11 @@ impl Outside {
 
     /// A pipeline of the built-in LLVM's, without the passes and options that this one lacks.
     pub fn adapted(&self, pipeline: &str, triple: &str) -> String {
-        let takes =
-            |passes: &str| self.refusal_of(passes, triple, &[]).is_ok_and(|refusal| refusal.is_none());
+        // The pipeline may be a file's.
+        let is_confined = irmut_process::confine::check().is_ok();
+        let takes = |passes: &str| {
+            self.refusal_of(is_confined, passes, triple, &[]).is_ok_and(|refusal| refusal.is_none())
+        };
         let mut keep_known = |pass: &str, options: &mut Vec<&str>| {
             if !options.is_empty() && takes(pass) && !takes(&format!("{pass}<{}>", options.join(";"))) {
                 options.retain(|option| takes(&format!("{pass}<{option}>")));
@@ -95,7 +105,7 @@ impl OutsideEngine {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
         for option in &options {
-            llvm.check_option(option)??;
+            llvm.check_option(option, job.is_foreign)??;
         }
         let passes = match &job.codegen() {
             Some(codegen) => {
@@ -113,7 +123,7 @@ impl OutsideEngine {
                     ..Request::default()
                 };
                 // A server that has made this machine before would not warn again.
-                let mut server = Server::start(&llvm.helper, &options)?;
+                let mut server = Server::start(&llvm.helper, job.is_foreign, &options)?;
                 let (reply, log) = (server.run(&request, None), server.take_log());
                 // LLVM only warns of a processor or feature that it does not know, and goes on without it.
                 let unknown = log.lines().find_map(|line| Some(line.split_once(" (ignoring")?.0.to_owned()));
@@ -131,7 +141,7 @@ impl OutsideEngine {
                 CODEGEN.to_owned()
             }
             None => {
-                let passes = match llvm.refusal_of("instcombine<no-verify-fixpoint>", "", &[])? {
+                let passes = match llvm.refusal_of(false, "instcombine<no-verify-fixpoint>", "", &[])? {
                     None => without_fixpoint_check(job.passes().trim()),
                     // This LLVM is from before that check.
                     Some(_) if job.passes().contains("no-verify-fixpoint") => {
@@ -142,7 +152,7 @@ impl OutsideEngine {
                     }
                     Some(_) => job.passes().trim().to_owned(),
                 };
-                let refusal = llvm.refusal_of(&passes, triple, &options)?;
+                let refusal = llvm.refusal_of(job.is_foreign, &passes, triple, &options)?;
                 refusal.map_or(Ok(()), |cause| {
                     Err(PipelineError::new(&passes, format!("LLVM {}: {cause}", llvm.version())))
                 })?;
@@ -153,6 +163,7 @@ impl OutsideEngine {
             llvm: llvm.clone(),
             passes,
             options,
+            is_confined: job.is_foreign,
             visit_limit: None,
             counts_visits: None,
             processor: job.back_end(),
@@ -184,7 +195,7 @@ impl OutsideEngine {
         request.keeps_context = is_armed;
         let runs_passes = request.action == "passes";
         request.logs_passes = runs_passes && probe.wants_passes();
-        let key = self.llvm.key(is_armed, &self.options());
+        let key = self.llvm.key(is_armed, self.is_confined, &self.options());
         let mut server = self.llvm.take_server(&key)?;
         probe.begin();
         let mut reply = server.run(&request, probe.coverage().and_then(|coverage| coverage.mailbox()));
@@ -202,6 +213,7 @@ impl OutsideEngine {
         }
         match &reply {
             Ok(reply) => probe.helper_worked(reply.time, reply.time_in_passes),
+            Err(end) if end.is_an_attempt() => end.share(&rest),
             Err(end) if end.phase == Phase::Running && end.status.is_some() => {
                 probe.helper_died(&end.stacks);
                 end.share(&rest);
@@ -239,7 +251,7 @@ impl OutsideEngine {
             wants_result: true,
             ..Request::default()
         };
-        let attempt = self.llvm.attempt(&[visit_limit(0)], &request);
+        let attempt = self.llvm.attempt(false, &[visit_limit(0)], &request);
         attempt.is_ok_and(|(reply, _)| {
             reply.is_ok_and(|reply| String::from_utf8_lossy(&reply.result).contains("mul"))
         })
@@ -314,7 +326,7 @@ impl Engine for OutsideEngine {
             Request { wants_result: true, logs_passes: true, verifies_each: true, ..self.request(&input) };
         let options = [self.options(), TRACING.map(str::to_owned).to_vec()].concat();
         // However this run ends, the log has all that came before.
-        let (reply, log) = self.llvm.attempt(&options, &request)?;
+        let (reply, log) = self.llvm.attempt(self.is_confined, &options, &request)?;
         let (Log { passes, rest }, result) = (Log::read(&log), reply.ok().map(|reply| reply.result));
         let result = result.map(|text| String::from_utf8_lossy(&text).into_owned());
         for (position, pass) in passes.iter().enumerate() {

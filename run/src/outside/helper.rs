@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, IoSlice, Read, Seek, Write};
+use std::io::{self, IoSlice, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -34,10 +34,8 @@ pub(super) struct Helper {
 }
 
 /// All that a file holds, as text.
-pub(super) fn contents(mut file: &File) -> String {
-    let mut bytes = Vec::new();
-    let _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+pub(super) fn contents(file: &File) -> String {
+    String::from_utf8_lossy(&irmut_process::contents(file, u64::MAX).unwrap_or_default()).into_owned()
 }
 
 impl Helper {

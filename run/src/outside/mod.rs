@@ -80,6 +80,7 @@ impl Eq for Outside {}
 struct ServerKey {
     llvm: u64,
     is_armed: bool,
+    is_confined: bool,
     options: Vec<String>,
     /// A fork must not talk to its parent's servers.
     client: u32,
@@ -139,8 +140,14 @@ impl Outside {
         Coverage::of_another_process(blocks.iter().map(|offsets| offsets.len()).sum())
     }
 
-    fn key(&self, is_armed: bool, options: &[String]) -> ServerKey {
-        ServerKey { llvm: self.id, is_armed, options: options.to_vec(), client: std::process::id() }
+    fn key(&self, is_armed: bool, is_confined: bool, options: &[String]) -> ServerKey {
+        ServerKey {
+            llvm: self.id,
+            is_armed,
+            is_confined,
+            options: options.to_vec(),
+            client: std::process::id(),
+        }
     }
 
     /// A server of one's own, to be [given back](Self::give_back) if it is still fit.
@@ -150,7 +157,7 @@ impl Outside {
             idle.iter().position(|(other, _)| other == key).map(|index| idle.remove(index).1)
         });
         let helper = self.armed.get().filter(|_| key.is_armed).unwrap_or(&self.helper);
-        idle.map_or_else(|| Server::start(helper, &key.options), Ok)
+        idle.map_or_else(|| Server::start(helper, key.is_confined, &key.options), Ok)
     }
 
     fn give_back(&self, key: ServerKey, server: Server) {
@@ -164,14 +171,14 @@ impl Outside {
 
     /// Whether it has the `attribute`, `intrinsic` or `target` of this name.
     pub fn has(&self, kind: &str, name: &str) -> io::Result<bool> {
-        let key = self.key(false, &[]);
+        let key = self.key(false, false, &[]);
         let mut server = self.take_server(&key)?;
         server.has(kind, name).inspect(|_| self.give_back(key, server))
     }
 
     /// Text or bitcode as this LLVM prints it, or why it does not read it.
     pub fn read(&self, input: &[u8]) -> io::Result<Result<String, String>> {
-        let key = self.key(false, &[]);
+        let key = self.key(false, false, &[]);
         let mut server = self.take_server(&key)?;
         let reply = match server
             .run(&Request { action: "read", input, wants_as_read: true, ..Request::default() }, None)
@@ -186,10 +193,10 @@ impl Outside {
     }
 
     /// Through the C API, LLVM passes over an option that it does not have, and only prints about a bad value.
-    pub fn check_option(&self, option: &str) -> io::Result<Result<(), OptionError>> {
+    pub fn check_option(&self, option: &str, is_confined: bool) -> io::Result<Result<(), OptionError>> {
         let name = option.split('=').next().unwrap_or_default();
         if self.option_names.get().is_none() {
-            let help = Server::start(&self.helper, &["-help-list-hidden".to_owned()])?.take_log();
+            let help = Server::start(&self.helper, false, &["-help-list-hidden".to_owned()])?.take_log();
             let lines =
                 help.lines().filter_map(|line| line.strip_prefix("  -").or(line.strip_prefix("      -")));
             let names = lines.filter_map(|line| line.trim_start_matches('-').split([' ', '=', '[']).next());
@@ -198,7 +205,7 @@ impl Outside {
         if !self.option_names.wait().contains(name.trim_start_matches('-')) {
             return Ok(Err(OptionError::Unknown(name.to_owned())));
         }
-        let mut server = Server::start(&self.helper, &[option.to_owned()])?;
+        let mut server = Server::start(&self.helper, is_confined, &[option.to_owned()])?;
         let is_taken = server.take_log().is_empty() && server.has("target", "").is_ok();
         Ok(if is_taken { Ok(()) } else { Err(OptionError::BadValue(option.to_owned())) })
     }

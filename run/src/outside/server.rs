@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use irmut_coverage::Mailbox;
 use irmut_ir::{Codegen, note_last_words};
-use irmut_process::{memory_file, trail};
+use irmut_process::{confine, memory_file, trail};
 
 use super::helper::{Helper, contents};
 use super::wire::{Fields, Message};
@@ -109,14 +109,14 @@ fn timer(which: libc::c_int) -> (u128, u128) {
 
 impl Server {
     /// Starts one with LLVM's own options. What LLVM has against them is then in the [log](Self::take_log).
-    pub fn start(helper: &Helper, options: &[String]) -> io::Result<Self> {
+    pub fn start(helper: &Helper, is_confined: bool, options: &[String]) -> io::Result<Self> {
         let (log, trail) = (memory_file()?, memory_file()?);
         let socket = BufReader::new(helper.serve(&log, &trail)?);
         let mut server = Self { socket, log, trail, time_so_far: Duration::ZERO, has_run: false };
         let memory = irmut_process::memory_left().unwrap_or(MOST_MEMORY);
-        let _ = server.exchange(
-            options.iter().fold(Message::new().with("set-up").with_number(memory.into()), Message::with),
-        );
+        let filter = if is_confined { confine::filter_bytes()? } else { Vec::new() };
+        let set_up = Message::new().with("set-up").with_number(memory.into()).with(filter);
+        let _ = server.exchange(options.iter().fold(set_up, Message::with));
         Ok(server)
     }
 
@@ -209,6 +209,11 @@ impl Server {
 }
 
 impl End {
+    /// Whether the server was stopped at a call that its confinement forbids.
+    pub fn is_an_attempt(&self) -> bool {
+        self.status.and_then(|status| status.signal()) == Some(libc::SIGSYS)
+    }
+
     /// Ends this process as the server ended, with what LLVM said.
     pub fn share(&self, last_words: &str) -> ! {
         let _ = io::stderr().write_all(irmut_ir::printable(last_words).as_bytes());

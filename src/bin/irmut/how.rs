@@ -96,7 +96,8 @@ impl HowToRun {
             passes => job.with_passes(passes.as_deref().unwrap_or(job.passes())),
         };
         let oracle = Job::oracle_is_wanted()?.then(irmut::oracle::Settings::thorough);
-        Ok(self.job.job(Job { subject: subject.clone(), oracle, ..asked }).fitted_to(input))
+        let is_foreign = job.is_foreign && !(self.is_told() && job.options.is_empty());
+        Ok(self.job.job(Job { subject: subject.clone(), oracle, is_foreign, ..asked }).fitted_to(input))
     }
 
     pub fn sandbox(&self) -> Sandbox {

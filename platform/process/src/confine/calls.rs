@@ -7,7 +7,7 @@ use seccompiler::SeccompCmpArgLen::{Dword, Qword};
 use seccompiler::SeccompCmpOp::{Eq, MaskedEq};
 use seccompiler::{BackendError, BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 
-/// Stands in a filter for the number of the process that installs it. `helper/serve.c` knows it too.
+/// Stands in a filter for the number of the process that installs it. `run/helper/watch.c` knows it too.
 pub(super) const OWN_PROCESS: u32 = 0x7fff_fffe;
 
 /// Calls that read, or that act only on the process itself and on the descriptors that it was given.
@@ -83,11 +83,14 @@ pub(super) fn filter(has_children: bool, key: u64) -> Result<BpfProgram, Backend
     Ok([without_clone3, allowed.try_into()?].concat())
 }
 
-/// What a process tried to do with a forbidden call, in words that follow "tried to".
+/// A forbidden system call, by its number. It is shown as words that follow "tried to".
 ///
 /// The number is lost if the process had blocked `SIGSYS`, as the C library does to start a program.
-pub fn deed(call: Option<c_long>) -> String {
-    let Some(call) = call else { return "start a program or make another forbidden system call".to_owned() };
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("{}", .0.map_or("start a program or make another forbidden system call".to_owned(), deed))]
+pub struct Attempt(pub Option<c_long>);
+
+fn deed(call: c_long) -> String {
     macro_rules! name {
         ($deed:literal: $($call:ident)*) => {$(
             if call == $call {

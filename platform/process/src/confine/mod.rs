@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use calls::deed;
+pub use calls::Attempt;
 use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, Scope};
 use seccompiler::BpfProgram;
 
