@@ -11,31 +11,22 @@ fn check_flags_each_known_bug_exactly_where_it_is_live() {
     for case in std::fs::read_dir(project("tests/data/bugs")).unwrap() {
         let before = case.unwrap().path().join("before.ll");
         let text = std::fs::read_to_string(&before).unwrap();
-        let header =
-            |key: &str| text.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default().trim();
+        let header = |key| common::header(&text, key);
         let verdict = |file: &std::path::Path| {
-            let options = ["--json", "--timeout", "2", "--passes", header("; passes:")];
+            let options = ["--json", "--timeout", "2", "--passes", header("passes")];
             let ran = irmut(&[&["check", file.to_str().unwrap()], &options[..]].concat(), "");
             let json: serde_json::Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
             // One fault can end in either, depending on the version.
             (ran.status, json["verdict"].as_str().unwrap().replace("invalid-ir", "crash"))
         };
-        if header("; live:").contains(&llvm_version()) {
+        if header("live").contains(&llvm_version()) {
             // The one result that is only less precise than its source.
-            let kind = if before.ends_with("powi-exponent-wrap/before.ll") {
-                "suspicious"
-            } else {
-                header("; kind:")
-            };
-            assert_eq!(
-                verdict(&before),
-                (Some(1), kind.replace("invalid-ir", "crash")),
-                "{}",
-                before.display()
-            );
+            let kind =
+                if before.ends_with("powi-exponent-wrap/before.ll") { "suspicious" } else { header("kind") };
+            assert_eq!(verdict(&before), (Some(1), kind.replace("invalid-ir", "crash")), "{before:?}");
             assert_ne!(verdict(&before.with_file_name("near.ll")).0, Some(1), "near {}", before.display());
             live += 1;
-        } else if header("; fixed:").contains(&llvm_version()) {
+        } else if header("fixed").contains(&llvm_version()) {
             assert_ne!(verdict(&before).0, Some(1), "{}", before.display());
         }
     }

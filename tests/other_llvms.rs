@@ -4,18 +4,14 @@ mod common;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use common::{ADD, Ran, irmut, path, project, run, say_skipped};
-use irmut::ir::{llvm_file, llvm_tool};
+use common::running::Running;
+use common::{ADD, IRMUT, Ran, header, irmut, path, project, run, say_skipped, shared_library, text, twin};
+use irmut::ir::llvm_tool;
 
-/// `None`, and a word, if this machine does not have it.
+/// What `--llvm` takes for this LLVM. If the machine lacks it, the test says that it skips it.
 fn llvm(name: &str) -> Option<String> {
-    let name = if name == "23" {
-        std::env::var("IRMUT_TEST_LLVM23").unwrap_or(name.to_owned())
-    } else {
-        name.to_owned()
-    };
+    let name = std::env::var(format!("IRMUT_TEST_LLVM{name}")).unwrap_or(name.to_owned());
     let ran = irmut(&["replay", "-", "--passes=gvn", "--llvm", &name], ADD);
     if ran.stderr.contains("`irmut llvms` lists what is here") {
         say_skipped(&format!("this machine has no LLVM {name}"));
@@ -23,11 +19,6 @@ fn llvm(name: &str) -> Option<String> {
     }
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
     Some(name)
-}
-
-/// The built-in LLVM's own library, which by its path is an outside one.
-fn twin() -> String {
-    llvm_file().unwrap().display().to_string()
 }
 
 /// The rows of `replay`'s table: a file, and whether it fires on each LLVM.
@@ -50,10 +41,11 @@ fn known_bugs_fire_on_just_the_versions_that_their_files_name() {
     assert_eq!(rows.len(), files.len());
     for (file, fires) in rows {
         let text = fs::read_to_string(file).unwrap();
-        let names =
-            |key, version: &str| text.lines().any(|line| line.starts_with(key) && line.contains(version));
         for (version, fires) in versions.iter().zip(fires) {
-            assert!(!names(if fires { "; fixed:" } else { "; live:" }, version), "{file} on {version}");
+            assert!(
+                !header(&text, if fires { "fixed" } else { "live" }).contains(version),
+                "{file} on {version}"
+            );
         }
     }
 }
@@ -79,17 +71,8 @@ fn the_regressions_fire_on_23_as_recorded() {
 #[test]
 fn nearly_every_mutant_gets_in_and_back() {
     for llvm in ["16", "19", "23", "rustc"].into_iter().filter_map(llvm) {
-        let ran = irmut(
-            &[
-                "survey",
-                "--llvm",
-                &llvm,
-                "--passes=function(sroa,instcombine),cgscc(function-attrs)",
-                "--count=300",
-                "--chain=2",
-            ],
-            "",
-        );
+        let passes = "--passes=function(sroa,instcombine),cgscc(function-attrs)";
+        let ran = irmut(&["survey", "--llvm", &llvm, passes, "--count=300", "--chain=2"], "");
         let lost = ran.stdout.lines().filter(|line| line.contains("cannot read"));
         let lost: u32 =
             lost.map(|line| line.split_whitespace().next().unwrap().parse::<u32>().unwrap()).sum();
@@ -120,26 +103,12 @@ fn an_outside_llvm_gives_the_same_reductions_and_causes_as_when_it_is_built_in()
 #[test]
 fn a_hang_and_a_back_ends_crash_are_found_and_named_in_the_helper() {
     let Some(older) = llvm("19") else { return };
-    let ran = irmut(
-        &[
-            "replay",
-            "--timeout=1",
-            "--llvm",
-            &older,
-            &path("tests/data/bugs/instcombine-smax-hang/before.ll"),
-            "--llvm=16",
-        ],
-        "",
-    );
-    assert!(ran.stdout.contains("hang"), "{}", ran.stdout);
+    let file = path("tests/data/bugs/instcombine-smax-hang/before.ll");
+    irmut(&["replay", "--timeout=1", "--llvm", &older, &file, "--llvm=16"], "").printed(1, &["hang"]);
     let text = "; codegen: -mtriple=x86_64\ndefine i32 @f(i32 %x) {
         %c = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 7)\n ret i32 %c }";
-    let ran = irmut(&["replay", "-", "--llvm", &older], text);
-    assert!(ran.stdout.contains("Cannot select") && ran.stdout.contains("CannotYetSelect"), "{}", ran.stdout);
-    assert_eq!(
-        irmut(&["replay", "-", "--llvm", &older, "--codegen", "--mcpu=haswell"], text).status,
-        Some(0)
-    );
+    irmut(&["replay", "-", "--llvm", &older], text).printed(1, &["Cannot select", "CannotYetSelect"]);
+    irmut(&["replay", "-", "--llvm", &older, "--codegen", "--mcpu=haswell"], text).printed(0, &[]);
 }
 
 #[test]
@@ -150,29 +119,15 @@ fn only_a_finding_that_the_baseline_lacks_sets_the_status() {
         ("frexp-twice", 1, "is unknown"),
         ("indvars-zext-of-sum", 1, "It is new: LLVM 16."),
     ] {
-        let ran = irmut(
-            &[
-                "replay",
-                &path(&format!("tests/data/bugs/{case}/before.ll")),
-                "--llvm=19",
-                "--baseline",
-                &older,
-            ],
-            "",
-        );
-        assert!(
-            ran.status == Some(status) && ran.stdout.contains(label),
-            "{case}: {}{}",
-            ran.stdout,
-            ran.stderr
-        );
+        let file = path(&format!("tests/data/bugs/{case}/before.ll"));
+        irmut(&["replay", &file, "--llvm=19", "--baseline", &older], "").printed(status, &[label]);
     }
 }
 
 #[cfg(feature = "campaign")]
 #[test]
 fn a_campaign_has_block_coverage_and_labels_its_findings() {
-    use common::running::{Running, finding_with, stat};
+    use common::running::{finding_with, stat};
     let (Some(older), Some(rustcs)) = (llvm("16"), llvm("rustc")) else { return };
     let folder = tempfile::tempdir().unwrap();
     let (out, seed) = (folder.path(), path("tests/data/bugs/negator-select-nsw/before.ll"));
@@ -197,22 +152,15 @@ fn a_newer_llvms_file_needs_that_llvm_and_its_reproducer_has_its_spelling() {
     for text in [&*fs::read_to_string(&file).unwrap(), "@g = global half +inf", "declare b8 @f()"] {
         irmut(&["replay", "-"], text).said(2, &["newer", "--llvm"]);
     }
-    assert!(
-        !irmut(&["replay", "-"], "define i8 @f() { %r = add nsv i8 1, 1\n ret i8 %r }")
-            .stderr
-            .contains("newer")
-    );
+    let mistyped = irmut(&["replay", "-"], "define i8 @f() { %r = add nsv i8 1, 1\n ret i8 %r }");
+    assert!(!mistyped.stderr.contains("newer"));
 
     let Some(newer) = llvm("23") else { return };
     assert_eq!(irmut(&["replay", &file, "--llvm", &newer], "").stdout, "files=1 findings=0 unusable=0\n");
     let text =
         "; passes: trigger-crash-function\ndefine half @f() denormal_fpenv(preservesign) { ret half +inf }";
-    let ran = irmut(&["replay", "-", "--llvm", &newer], text);
-    assert!(
-        ran.stdout.contains("ret half +inf") && ran.stdout.contains("denormal_fpenv(preservesign)"),
-        "{}",
-        ran.stdout
-    );
+    irmut(&["replay", "-", "--llvm", &newer], text)
+        .printed(1, &["ret half +inf", "denormal_fpenv(preservesign)"]);
     irmut(&["replay", "-", "--llvm", &newer], "declare b8 @f()").said(2, &["reads it, but irmut"]);
 }
 
@@ -222,23 +170,11 @@ fn a_report_has_a_command_that_works_where_there_is_no_opt() {
     let folder = tempfile::tempdir().unwrap();
     let [out, report] =
         ["reduced.ll", "report.md"].map(|name| folder.path().join(name).display().to_string());
-    irmut(
-        &[
-            "reduce",
-            "-",
-            "--passes=trigger-crash-function",
-            "--llvm",
-            &rustcs,
-            "-o",
-            &out,
-            "--report",
-            &report,
-        ],
-        ADD,
-    );
+    let passes = "--passes=trigger-crash-function";
+    irmut(&["reduce", "-", passes, "--llvm", &rustcs, "-o", &out, "--report", &report], ADD);
     let report = fs::read_to_string(report).unwrap();
     let command = report.lines().find_map(|line| line.strip_prefix("irmut ")).unwrap();
-    let script = format!("cd '{}' && {} {command}", folder.path().display(), env!("CARGO_BIN_EXE_irmut"));
+    let script = format!("cd '{}' && {IRMUT} {command}", folder.path().display());
     assert!(run("sh", &["-c", &script], b"").stdout.contains("crashed in the pass trigger-crash-function"));
 }
 
@@ -246,21 +182,10 @@ fn a_report_has_a_command_that_works_where_there_is_no_opt() {
 fn what_cannot_be_tested_is_refused_with_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str| folder.path().join(name).display().to_string();
-    let library = |name: &str, source: &str, flags: &[&str]| {
-        let ran = run(
-            "cc",
-            &[&["-shared", "-xc", "-", "-xnone", "-o", &file(name)], flags].concat(),
-            source.as_bytes(),
-        );
-        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
-        file(name)
-    };
+    let library = |name, source, flags: &[&str]| shared_library(&folder.path().join(name), source, flags);
     let (other, api) = (library("libother.so", "void f() {}", &[]), "void LLVMContextCreate() {}");
-    let orphan = library(
-        "orphan.so",
-        api,
-        &["-Wl,--no-as-needed", &library("libgone.so", "", &["-Wl,-soname,libgone.so.1"])],
-    );
+    let gone = library("libgone.so", "", &["-Wl,-soname,libgone.so.1"]);
+    let orphan = library("orphan.so", api, &["-Wl,--no-as-needed", &gone]);
     let mut foreign = fs::read(library("foreign.so", api, &[])).unwrap();
     // The machine in the ELF header becomes RISC-V.
     foreign[18] = 243;
@@ -292,16 +217,11 @@ fn llvms_lists_the_built_in_one_first_and_each_by_a_name_that_works() {
         serde_json::from_str(&irmut(&["llvms", "--json"], "").stdout).unwrap();
     assert!(listed[0]["built_in"] == true && listed[0]["version"] == irmut::ir::llvm_version());
     for row in listed.iter().filter(|row| row["error"].is_null()) {
-        let ran = irmut(
-            &["replay", "-", "--passes=trigger-crash-module", "--llvm", row["name"].as_str().unwrap()],
-            ADD,
-        );
-        let version = format!("LLVM {} crashed", row["version"].as_str().unwrap());
-        assert!(
-            ran.stdout.contains(&version) || ran.stderr.contains("unknown pass name"),
-            "{row}: {}",
-            ran.stderr
-        );
+        let [name, version] = ["name", "version"].map(|key| row[key].as_str().unwrap());
+        let Ran { stdout, stderr, .. } =
+            irmut(&["replay", "-", "--passes=trigger-crash-module", "--llvm", name], ADD);
+        let has_crashed = stdout.contains(&format!("LLVM {version} crashed"));
+        assert!(has_crashed || stderr.contains("unknown pass name"), "{row}: {stderr}");
     }
 }
 
@@ -310,26 +230,24 @@ fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
     let ask = |arguments: &[&str]| run(&llvm_tool("llvm-config"), arguments, b"").stdout;
     let archives = ask(&["--link-static", "--libfiles", "passes", "irreader", "x86"]);
     let folder = tempfile::tempdir().unwrap();
-    let (lib, cache) = (folder.path().join("build/lib"), folder.path().join("cache"));
+    let lib = folder.path().join("build/lib");
     fs::create_dir_all(&lib).unwrap();
     for archive in archives.split_whitespace().map(Path::new) {
         std::os::unix::fs::symlink(archive, lib.join(archive.file_name().unwrap())).unwrap();
     }
-    let replay = |flag: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
-        command.args(["replay", &path("tests/data/planted/division.ll"), flag]);
-        let ran =
-            command.env("IRMUT_LLVM", lib.parent().unwrap()).env("XDG_CACHE_HOME", &cache).output().unwrap();
-        String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned()
-    };
-    let first = replay("--passes=trigger-crash-function");
-    assert!(first.contains("linking the static libraries") && first.contains("runPasses"), "{first}");
-    assert_eq!(replay("--codegen"), "files=1 findings=0 unusable=0\n");
-    assert!(replay("--mtriple=aarch64").contains("built without a target for aarch64"));
+    let setup = format!("export IRMUT_LLVM='{0}/build' XDG_CACHE_HOME='{0}/cache'", text(folder.path()));
+    let replay =
+        |flag| Running::after(&setup, &["replay", &path("tests/data/planted/division.ll"), flag]).finish();
+    replay("--passes=trigger-crash-function")
+        .said(1, &["linking the static libraries"])
+        .printed(1, &["runPasses"]);
+    let again = replay("--codegen");
+    assert_eq!(again.stdout + &again.stderr, "files=1 findings=0 unusable=0\n");
+    replay("--mtriple=aarch64").said(2, &["built without a target for aarch64"]);
 
     fs::remove_file(lib.join("libLLVMCore.a")).unwrap();
     fs::write(lib.join("libLLVMCore.a"), "half written").unwrap();
-    assert!(replay("--codegen").contains("cannot link them"));
+    replay("--codegen").said(2, &["cannot link them"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod common;
 
 use std::fs;
 
-use common::{ADD, Ran, irmut, planted_plugin, project, run};
+use common::{ADD, Ran, irmut, path, planted_plugin, project, shared_library, twin};
 
 const DIVISION: &str = "define i8 @f(i8 %x) {\n  %r = sdiv i8 %x, 4\n  ret i8 %r\n}\n";
 
@@ -33,8 +33,7 @@ fn a_run_line_says_what_to_run_unless_a_comment_a_flag_or_a_pair_does() {
         "; RUN: opt -passes=gvn %s\n; RUN: opt -S \\\n; RUN:  -p planted < %s | FileCheck %s\n{DIVISION}"
     );
     for command in ["check", "replay", "reduce"] {
-        let ran = planted(&[command, "-"], &test);
-        ran.said(1, &["<stdin>:2: took opt -passes=planted"]);
+        planted(&[command, "-"], &test).said(1, &["<stdin>:2: took opt -passes=planted"]);
         assert_eq!(planted(&[command, "-"], &format!("; passes: gvn\n{test}")).status, Some(0));
         assert_eq!(planted(&[command, "-", "--passes=gvn"], &test).status, Some(0));
     }
@@ -48,9 +47,7 @@ fn the_tests_that_people_bring_fire_with_no_flags() {
         return;
     }
     for (name, command) in [("run-line.ll", "replay"), ("split-file.ll", "check")] {
-        let ran = irmut(&[command, project("tests/data/people").join(name).to_str().unwrap()], "");
-        assert!(ran.stderr.contains("took opt -passes="), "{}", ran.stderr);
-        assert_eq!(ran.status, Some(1), "{name}: {}", ran.stdout);
+        irmut(&[command, &path(&format!("tests/data/people/{name}"))], "").said(1, &["took opt -passes="]);
     }
 }
 
@@ -67,11 +64,7 @@ fn a_folder_of_tests_is_checked_whole_and_summed_up() {
     ]);
     let ran = planted(&["check", &path], "");
     ran.printed(1, &["b.ll (b.ll): miscompile"]);
-    assert!(
-        ran.stdout.ends_with("files=4 runs=2 miscompile=1 ok=1 passed-over=1 unusable=1\n"),
-        "{}",
-        ran.stdout
-    );
+    assert_eq!(ran.stdout.lines().last(), Some("files=4 runs=2 miscompile=1 ok=1 passed-over=1 unusable=1"));
     let json: serde_json::Value =
         serde_json::from_str(&planted(&["check", &path, "--json"], "").stdout).unwrap();
     assert!(json["verdict"] == "miscompile" && json["runs"].as_array().unwrap().len() == 2, "{json}");
@@ -85,12 +78,7 @@ fn llvms_own_flags_reach_the_passes_and_stay_with_the_finding() {
         irmut(&[&["reduce", "-", "-mtriple=x86_64", "--time=0", "-p", passes], flags].concat(), &text)
     };
     let ran = after(&["-mattr=+avx", "-slp-threshold=-9"]);
-    assert!(
-        ran.stdout.contains("; options: -slp-threshold=-9 -mattr=+avx\n"),
-        "{}{}",
-        ran.stdout,
-        ran.stderr
-    );
+    ran.printed(1, &["; options: -slp-threshold=-9 -mattr=+avx\n"]);
     assert!(irmut(&["replay", "-"], &ran.stdout).stdout.contains("' -slp-threshold=-9 -mattr=+avx "));
     assert!(after(&["-mcpu=z80"]).stderr.contains("no CPU named z80"));
     assert!(after(&["-slp-treshold=1"]).stderr.contains("no option -slp-treshold"));
@@ -120,12 +108,8 @@ fn a_forced_vector_width_is_no_leave_to_reorder_floats() {
 #[test]
 fn a_processor_changes_what_the_passes_do() {
     let text = four_additions();
-    for subject in
-        [irmut_run::Subject::default(), irmut_run::Subject::named(irmut::ir::llvm_file().unwrap()).unwrap()]
-    {
-        for (options, vector) in
-            [(vec![], "<2 x double>"), (vec!["-mcpu=haswell".to_owned()], "<4 x double>")]
-        {
+    for subject in [irmut_run::Subject::default(), irmut_run::Subject::named(twin()).unwrap()] {
+        for (options, vector) in [(None, "<2 x double>"), (Some("-mcpu=haswell"), "<4 x double>")] {
             let mut job = irmut_run::Job::on(&subject).with_passes("slp-vectorizer").with_flags(options);
             job.triple = Some("x86_64".to_owned());
             let mut harness = irmut_run::Harness::new(&job).unwrap();
@@ -137,8 +121,7 @@ fn a_processor_changes_what_the_passes_do() {
 
 #[test]
 fn a_plugin_runs_on_an_outside_llvm_and_as_a_baseline_beside_another() {
-    let (library, (_folder, path)) =
-        (irmut::ir::llvm_file().unwrap().display().to_string(), folder_with(&[]));
+    let (library, (_folder, path)) = (twin(), folder_with(&[]));
     let ran = planted(&["reduce", "-", "--passes=default<O2>", "--llvm", &library], DIVISION);
     assert!(ran.stdout.starts_with("; passes: planted\n; kind: miscompile"), "{}{}", ran.stdout, ran.stderr);
 
@@ -152,31 +135,17 @@ fn a_plugin_runs_on_an_outside_llvm_and_as_a_baseline_beside_another() {
 
 #[test]
 fn a_plugin_that_cannot_work_has_a_message_of_its_own() {
-    let (_folder, path) = folder_with(&[]);
-    let library = |name: &str, source: &str, flags: &[&str]| {
-        let file = format!("{path}/{name}");
-        let ran = run(
-            "cc",
-            &[&["-shared", "-fPIC", "-xc", "-", "-xnone", "-o", &file], flags].concat(),
-            source.as_bytes(),
-        );
-        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
-        file
-    };
+    let folder = tempfile::tempdir().unwrap();
+    let library = |name, source, flags: &[&str]| shared_library(&folder.path().join(name), source, flags);
     let other_llvm = library("libLLVM.so.7.1", "", &["-Wl,-soname,libLLVM.so.7.1"]);
+    let needy = "void gone(void); void f(void) { gone(); }";
+    let crashing = "__attribute__((constructor)) void f(void) { __builtin_trap(); }";
     for (plugin, cause) in [
         (library("linked.so", "", &["-Wl,--no-as-needed", &other_llvm]), "it is built for LLVM 7"),
-        (
-            library("needy.so", "void gone(void); void f(void) { gone(); }", &[]),
-            "may be built for another LLVM",
-        ),
-        (
-            library("crash.so", "__attribute__((constructor)) void f(void) { __builtin_trap(); }", &[]),
-            "while loading",
-        ),
+        (library("needy.so", needy, &[]), "may be built for another LLVM"),
+        (library("crash.so", crashing, &[]), "while loading"),
     ] {
-        for llvm in [irmut::ir::LLVM_MAJOR.to_string(), irmut::ir::llvm_file().unwrap().display().to_string()]
-        {
+        for llvm in [irmut::ir::LLVM_MAJOR.to_string(), twin()] {
             irmut(&["replay", "-", "--plugin", &plugin, "--llvm", &llvm], ADD).said(2, &[cause]);
         }
     }
@@ -220,29 +189,20 @@ mod diff {
         campaign
             .stop_when("a mutant of the test fails", is_done)
             .printed(1, &["Of 2 changed lines with code, 1 were reached"]);
-        let comment = irmut(&["report", &out, "--markdown"], "").stdout;
-        assert!(
-            comment.contains("It came from \\@mask of ") && comment.contains("by these edits: constant"),
-            "{comment}"
-        );
+        let comment = irmut(&["report", &out, "--markdown"], "");
+        comment.printed(0, &["It came from \\@mask of ", "by these edits: constant"]);
+        let comment = comment.stdout;
         assert!(comment.split("Never reached").nth(1).unwrap().contains("CreateURem"), "{comment}");
-        let page = irmut(&["report", &out, "-o", "-"], "").stdout;
-        assert!(
-            page.contains("<strong>never</strong>") && page.contains("<tr><td><code>planted</code>"),
-            "{page}"
-        );
+        irmut(&["report", &out, "-o", "-"], "")
+            .printed(0, &["<strong>never</strong>", "<tr><td><code>planted</code>"]);
     }
 
     #[test]
     fn a_review_that_cannot_work_is_refused_with_its_cause() {
         let (_folder, path) = folder_with(&[]);
-        let library = irmut::ir::llvm_file().unwrap().display().to_string();
+        let (library, comment) = (twin(), diff_of(&["// A pass plugin"], "none"));
         for (flags, diff, cause) in [
-            (
-                &["--diff=-"][..],
-                diff_of(&["// A pass plugin"], "none"),
-                "no changed line of tests/data/planted.cpp has code",
-            ),
+            (&["--diff=-"][..], comment, "no changed line of tests/data/planted.cpp has code"),
             (&["--diff=-"], diff_of(&[], "README.md"), "it changes no C or C++ file"),
             (&["--diff=-"], String::new(), "it is empty"),
             (&["--baseline", &library], String::new(), "the baseline cannot run what is to be fuzzed"),

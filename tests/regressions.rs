@@ -31,7 +31,7 @@ impl Regression {
     }
 
     fn header(&self, key: &str) -> Option<&str> {
-        self.text.lines().find_map(|line| line.strip_prefix(&format!("; {key}: ")))
+        Some(common::header(&self.text, key)).filter(|value| !value.is_empty())
     }
 
     fn is_wrong_code(&self) -> bool {
@@ -89,14 +89,8 @@ fn llvms_own_tools_show_each() {
         let arguments: Vec<_> = flags.split(' ').chain(options).chain(["--disable-symbolication"]).collect();
         let ran = run(&llvm_tool(tool), &arguments, bug.text.as_bytes());
         if bug.kind() == "miscompile" {
-            let checked = irmut(&["check", &bug.path, "-"], &ran.stdout);
-            assert!(
-                checked.stdout.starts_with("miscompile"),
-                "{}: {}{}",
-                bug.path,
-                checked.stdout,
-                ran.stderr
-            );
+            let checked = irmut(&["check", &bug.path, "-"], &ran.stdout).stdout;
+            assert!(checked.starts_with("miscompile"), "{}: {checked}{}", bug.path, ran.stderr);
         } else {
             assert_eq!(ran.status, None, "{} did not die of a signal: {}", bug.path, ran.stderr);
         }

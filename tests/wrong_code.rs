@@ -13,9 +13,9 @@ fn each_real_bug_fires_where_it_is_live_and_no_near_miss_does() {
     for file in ll_files(&project("tests/data/wrong-code")).iter().filter(|file| file.ends_with("before.ll"))
     {
         let before = std::fs::read_to_string(file).unwrap();
-        let header = |key: &str| before.lines().find(|line| line.starts_with(key)).unwrap_or_default();
-        let is_live = header("; live:").contains(&llvm_version());
-        if !is_live && !header("; fixed:").contains(&llvm_version()) {
+        let header = |key| common::header(&before, key);
+        let is_live = header("live").contains(&llvm_version());
+        if !is_live && !header("fixed").contains(&llvm_version()) {
             say_skipped(&format!("{} does not say whether its bug is live in this LLVM", file.display()));
             continue;
         }
@@ -26,7 +26,8 @@ fn each_real_bug_fires_where_it_is_live_and_no_near_miss_does() {
         }
         assert_eq!(checked["verdict"], if is_live { "miscompile" } else { "ok" }, "{file:?}: {checked}");
         let near = std::fs::read_to_string(file.with_file_name("near.ll")).unwrap();
-        irmut(&["check", "--codegen", "-"], format!("{}\n{near}", header("; codegen:"))).printed(0, &[]);
+        irmut(&["check", "--codegen", "-"], format!("; codegen: {}\n{near}", header("codegen")))
+            .printed(0, &[]);
     }
 }
 
@@ -97,8 +98,8 @@ fn a_refusal_is_learnt_once_and_is_no_finding() {
     std::fs::write(&seed, "define fp128 @f(fp128 %x) { %r = fdiv fp128 %x, %x\n ret fp128 %r }").unwrap();
     let flags = ["--codegen", "--mtriple=nvptx64", "--mcpu=sm_80"];
     let seed = text(&seed);
-    let checked = irmut(&[&["check", seed], &flags[..]].concat(), "");
-    assert!(checked.stdout.starts_with("inconclusive: the target refuses it"), "{}", checked.stdout);
+    irmut(&[&["check", seed], &flags[..]].concat(), "")
+        .printed(3, &["inconclusive: ", "the target refuses it"]);
     let own = [seed, "--strategy=fast-math", "--exclude=ptr,i32,i8,float,double"];
     let has_learnt =
         || std::fs::read_to_string(out.join("lessons.jsonl")).is_ok_and(|it| it.contains("fp128"));
@@ -128,10 +129,6 @@ fn no_mutant_has_what_is_excluded() {
     for text in ["double", "= select ", "call i32 @llvm.smax"] {
         assert!(all.contains(text) && !some.contains(text), "{text}");
     }
-    assert!(
-        irmut(&["mutate", "-", "--exclude=add"], ADD)
-            .stderr
-            .contains("it has add, which --exclude rules out")
-    );
+    irmut(&["mutate", "-", "--exclude=add"], ADD).said(2, &["it has add, which --exclude rules out"]);
     assert!(irmut(&["mutate", "--exclude=fp129"], "").stderr.contains("cannot exclude \"fp129\""));
 }

@@ -29,9 +29,7 @@ pub struct Aim {
 }
 
 fn changed_line(place: String, code: &str) -> ChangedLine {
-    let mut line = ChangedLine::default();
-    (line.place, line.code) = (place, code.trim().to_owned());
-    line
+    ChangedLine { place, code: code.trim().to_owned(), reached: 0, judged: 0 }
 }
 
 impl Aim {
@@ -105,32 +103,24 @@ impl Aim {
         }
         // A block trips once, so what the later seeds trip is theirs alone.
         let tripped = sandbox.collect(&pipelines[0].harness.job().clone(), &[], |inside| {
-            for provenance in [Provenance::BuiltInSeed, Provenance::UserSeed] {
-                for entry in
-                    entries.iter().filter(|entry| entry.provenance == provenance && !entry.is_large())
-                {
-                    let harness = &mut pipelines[entry.pipeline].harness;
-                    let Some(module) =
-                        harness.load(&entry.input.bitcode).ok().filter(|module| harness.takes(module))
-                    else {
-                        continue;
-                    };
-                    inside.judging();
-                    let _ = harness.stage().run(module, &mut Covering(coverage));
-                    if provenance == Provenance::UserSeed {
-                        inside.send(coverage.tripped().to_vec());
-                    }
+            let seeds =
+                |provenance| entries.iter().filter(move |it| it.provenance == provenance && !it.is_large());
+            for entry in seeds(Provenance::BuiltInSeed).chain(seeds(Provenance::UserSeed)) {
+                let harness = &mut pipelines[entry.pipeline].harness;
+                let Some(module) = harness.load(&entry.input.bitcode).ok().filter(|it| harness.takes(it))
+                else {
+                    continue;
+                };
+                inside.judging();
+                let _ = harness.stage().run(module, &mut Covering(coverage));
+                if entry.provenance == Provenance::UserSeed {
+                    inside.send(coverage.tripped().to_vec());
                 }
             }
         });
         let blocks: BTreeSet<u32> = tripped.into_iter().flatten().flatten().collect();
-        self.watch(
-            blocks
-                .iter()
-                .step_by(blocks.len().div_ceil(MAX_BLOCKS).max(1))
-                .map(|&block| (block, 0))
-                .collect(),
-        );
+        let step = blocks.len().div_ceil(MAX_BLOCKS).max(1);
+        self.watch(blocks.into_iter().step_by(step).map(|block| (block, 0)).collect());
     }
 
     pub fn blocks(&self) -> &[u32] {
@@ -163,7 +153,7 @@ impl Aim {
 
     /// The one of these places that the fewest runs have reached.
     pub fn rarest(&self, places: &[usize]) -> Option<usize> {
-        // Of blocks that are as rare, a later one is further into the fold.
+        // Among blocks that are as rare, a later one is further into the fold.
         places.iter().rev().copied().min_by_key(|&place| self.runs_of(place))
     }
 

@@ -31,7 +31,7 @@ pub enum Field {
     IdleDeaths,
     /// The entries below this have had their first run, if that falls to this seat.
     Replayed,
-    /// The same for large entries, whose first run waits for [`Self::NanosOfCredit`].
+    /// The large entries below this have had their first run, which waits for [`Self::NanosOfCredit`].
     LargeReplayed,
     /// About how many first runs are left before the seat starts to explore.
     Unreplayed,

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 /// Why a campaign cannot start or go on. What the campaign had stored stays whole.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum CampaignError {
     #[error(transparent)]
@@ -22,8 +21,6 @@ pub enum CampaignError {
     Baseline(irmut_run::SetupError),
     #[error("the pipelines of one campaign must all test the same LLVM")]
     SeveralSubjects,
-    #[error("another campaign is using {}", .0.display())]
-    FolderInUse(PathBuf),
     #[error("cannot {verb} {}: {cause}", path.display())]
     File { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("none of the seeds can be used")]

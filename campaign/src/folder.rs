@@ -19,7 +19,8 @@ pub const PENDING: &str = "pending";
 pub const UNCONFIRMED: &str = "unconfirmed";
 pub const FAULTS: &str = "faults";
 
-/// The first line of a pending alarm; the bitcode follows.
+/// The first line of a pending alarm; the bitcode follows. This type is the format, so it only ever gains
+/// fields that have defaults.
 #[derive(Serialize, Deserialize)]
 struct StoredAlarm {
     format: u32,
@@ -49,13 +50,13 @@ pub struct Suspect {
 /// An alarm on disk.
 pub struct Pending {
     pub path: PathBuf,
-    pub symptom: u64,
+    pub bucket: u64,
     pub size: u64,
 }
 
 impl Pending {
     /// `None` if the alarm is gone, or in the format of a newer irmut. An error says how it is damaged.
-    pub fn read(&self) -> Result<Option<Suspect>, String> {
+    pub fn read(&self, subject: &Subject) -> Result<Option<Suspect>, String> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|error| error.to_string())?,
@@ -68,12 +69,10 @@ impl Pending {
         }
         let header = StoredAlarm::deserialize(line).map_err(|error| error.to_string())?;
         let clean = Reader::with_size_limit(usize::MAX).vet(bitcode).map_err(|error| error.to_string())?;
-        let mut job = Job::stored(&Subject::default(), &header.passes, header.codegen, &header.options);
+        let mut job = Job::stored(subject, &header.passes, header.codegen, &header.options);
         job.triple = header.triple;
-        job.oracle = job.oracle.zip(header.oracle_seed).map(|(mut oracle, seed)| {
-            oracle.seed = seed;
-            oracle
-        });
+        job.oracle = header.oracle_seed.and(job.oracle);
+        job.oracle.iter_mut().zip(header.oracle_seed).for_each(|(oracle, seed)| oracle.seed = seed);
         let bitcode = clean.as_deref().unwrap_or(bitcode).to_vec();
         Ok(Some(Suspect { job, label: header.label, origin: header.origin, bitcode }))
     }
@@ -93,10 +92,7 @@ impl Folder {
         for folder in [root.to_owned(), root.join(CORPUS), root.join(PENDING)] {
             fs::create_dir_all(&folder).map_err(CampaignError::file("create", &folder))?;
         }
-        let lock = lock_folder(root).map_err(|error| match error {
-            StoreError::InUse { path } => CampaignError::FolderInUse(path),
-            other => other.into(),
-        })?;
+        let lock = lock_folder(root)?;
         for file in fs::read_dir(root).map_err(CampaignError::file("read", root))?.flatten() {
             if file.file_name().to_str().is_some_and(is_draft) {
                 let _ = fs::remove_file(file.path());
@@ -125,34 +121,31 @@ impl Folder {
 
     /// The file is not synced, which would cost more than finding it again after a power cut.
     pub fn add_to_corpus(&self, label: u32, bitcode: &[u8]) -> Result<(), CampaignError> {
-        self.write(
-            &self.root.join(CORPUS).join(format!("{label:08x}-{:016x}.bc", xxh3_64(bitcode))),
-            bitcode,
-            false,
-        )
+        let name = format!("{label:08x}-{:016x}.bc", xxh3_64(bitcode));
+        self.write(&self.root.join(CORPUS).join(name), bitcode, false)
     }
 
     pub fn add_pending(&self, job: &Job, label: u32, alarm: Alarm) -> Result<(), CampaignError> {
         let (passes, codegen, options) = (job.passes().to_owned(), job.codegen(), job.flags());
         let Job { triple, oracle, .. } = job.clone();
-        let Alarm { symptom, origin, oracle_seed, ref bitcode, .. } = alarm;
+        let Alarm { bucket, origin, oracle_seed, ref bitcode, .. } = alarm;
         let (oracle_seed, label) = (oracle.map(|_| oracle_seed), Some(label));
         let header = StoredAlarm { format: 1, passes, triple, codegen, options, origin, oracle_seed, label };
         let line = serde_json::to_vec(&header).expect("strings and numbers always serialise");
-        let path = self.root.join(PENDING).join(format!("{symptom:016x}-{:016x}", xxh3_64(bitcode)));
+        let path = self.root.join(PENDING).join(format!("{bucket:016x}-{:016x}", xxh3_64(bitcode)));
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat(), true)
     }
 
-    /// Gives an alarm another symptom. False if it cannot.
-    pub fn refile(&self, alarm: &Pending, symptom: u64) -> bool {
-        let name = format!("{symptom:016x}-{:016x}", xxh3_64(alarm.path.as_os_str().as_encoded_bytes()));
+    /// Moves an alarm to another bucket. False if it cannot.
+    pub fn refile(&self, alarm: &Pending, bucket: u64) -> bool {
+        let name = format!("{bucket:016x}-{:016x}", xxh3_64(alarm.path.as_os_str().as_encoded_bytes()));
         fs::rename(&alarm.path, self.root.join(PENDING).join(name)).is_ok()
     }
 
     pub fn pending(&self) -> Vec<Pending> {
         let pending = |file: fs::DirEntry| {
             Some(Pending {
-                symptom: symptom_in_name(&file.path())?,
+                bucket: bucket_in_name(&file.path())?,
                 size: file.metadata().ok()?.len(),
                 path: file.path(),
             })
@@ -193,10 +186,10 @@ fn number_in_name(path: &Path) -> Option<u64> {
 }
 
 /// `None` for a name that no pending alarm has.
-pub fn symptom_in_name(path: &Path) -> Option<u64> {
-    let (symptom, hash) = path.file_name()?.to_str()?.split_once('-')?;
+pub fn bucket_in_name(path: &Path) -> Option<u64> {
+    let (bucket, hash) = path.file_name()?.to_str()?.split_once('-')?;
     let number = |digits: &str| u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 16);
-    number(hash).and(number(symptom))
+    number(hash).and(number(bucket))
 }
 
 #[cfg(test)]
@@ -204,29 +197,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_pending_alarm_comes_back_with_its_job() {
+    fn a_pending_alarm_keeps_its_format_and_comes_back_with_its_job() {
         let root = tempfile::tempdir().unwrap();
-        let folder = Folder::open(root.path()).unwrap();
-        let job = Job {
-            triple: Some("riscv64".into()),
-            oracle: None,
-            is_foreign: true,
-            ..Job::default().with_codegen(Codegen::default())
-        };
+        let (folder, plain) =
+            (Folder::open(root.path()).unwrap(), Job::default().with_codegen(Codegen::default()));
+        let job = Job { triple: Some("riscv64".into()), oracle: None, is_foreign: true, ..plain };
         let bitcode = Module::parse("@newline = global [2 x i8] c\"\\0A\\0A\"").unwrap().to_bitcode();
-        let origin = Some(Origin::new("@f of a.ll".to_owned()));
-        let alarm = Alarm {
-            pipeline: 0,
-            symptom: 7,
-            oracle_seed: 0,
-            origin: origin.clone(),
-            bitcode: bitcode.clone().into(),
-        };
+        let (origin, bytes) = (|| Some(Origin::new("@f".to_owned())), bitcode.clone().into());
+        let alarm = Alarm { pipeline: 0, bucket: 7, oracle_seed: 0, origin: origin(), bitcode: bytes };
         folder.add_pending(&job, 9, alarm).unwrap();
         let [pending] = &folder.pending()[..] else { panic!("one alarm was added") };
+        let line = concat!(
+            r#"{"format":1,"passes":"codegen","triple":"riscv64","#,
+            r#""codegen":{"level":2,"cpu":"","features":"","global_isel":false},"#,
+            r#""oracle_seed":null,"options":[],"origin":{"test":"@f","edits":[]},"label":9}"#,
+        );
+        assert!(pending.bucket == 7 && fs::read(&pending.path).unwrap().starts_with(line.as_bytes()));
         assert_eq!(
-            (pending.symptom, pending.read()),
-            (7, Ok(Some(Suspect { job, label: Some(9), origin, bitcode })))
+            pending.read(&Subject::default()),
+            Ok(Some(Suspect { job, label: Some(9), origin: origin(), bitcode }))
         );
     }
 }

@@ -16,9 +16,9 @@ use crate::folder::{Folder, Pending};
 /// The file has a line of JSON for each lesson.
 pub const LESSONS: &str = "lessons.jsonl";
 
-/// The symptom of wrong code in a module that has all that some reduced one has.
+/// The bucket of wrong code in a module that has all that some reduced one has.
 pub const FAMILIAR_WRONG_CODE: u64 = u64::MAX;
-/// The symptom of other wrong code, before a pipeline's label is mixed into its lower half.
+/// The bucket of other wrong code, before a pipeline's label is mixed into its lower half.
 pub const NEW_WRONG_CODE: u64 = u64::MAX << 32;
 
 /// What one pipeline's mutants are held against.
@@ -102,14 +102,14 @@ impl Lessons {
     /// it. An alarm with something refused or endless goes, and familiar wrong code waits with the rest of that.
     pub fn outdate(&self, alarm: &Pending, job: &Job, bitcode: &[u8], folder: &Folder) -> bool {
         let module = job.codegen().and_then(|_| Module::parse(bitcode).ok());
-        let Some(module) = module.filter(|_| alarm.symptom != FAMILIAR_WRONG_CODE) else { return false };
+        let Some(module) = module.filter(|_| alarm.bucket != FAMILIAR_WRONG_CODE) else { return false };
         let learnt = Learnt::new(&self.all, job, &module.triple());
         if learnt.refused.first_in(&module).is_some()
-            || alarm.symptom < NEW_WRONG_CODE && learnt.may_run_away(&module)
+            || alarm.bucket < NEW_WRONG_CODE && learnt.may_run_away(&module)
         {
             return fs::remove_file(&alarm.path).is_ok();
         }
-        alarm.symptom >= NEW_WRONG_CODE
+        alarm.bucket >= NEW_WRONG_CODE
             && learnt.is_familiar(&module)
             && folder.refile(alarm, FAMILIAR_WRONG_CODE)
     }
@@ -132,5 +132,19 @@ impl Lessons {
                 self.path.display()
             )
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lesson_keeps_its_format() {
+        let line = concat!(
+            r#"{"triple":"nvptx64","codegen":{"level":2,"cpu":"sm_80","features":"","global_isel":false},"#,
+            r#""pattern":"fp128","reaction":{"refuses":"no"},"module":""}"#,
+        );
+        assert_eq!(serde_json::to_string(&serde_json::from_str::<Lesson>(line).unwrap()).unwrap(), line);
     }
 }

@@ -76,7 +76,6 @@ pub enum Scope {
 
 /// What to fuzz, and with what means.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Campaign {
     /// Where the corpus and the findings go. A campaign resumes from what is there.
     pub folder: PathBuf,
@@ -110,7 +109,6 @@ pub struct Campaign {
 
 /// What a campaign tells its caller as it goes.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// Something that a user should read.
     Note(String),
@@ -122,7 +120,6 @@ pub enum Event<'a> {
 
 /// Where a campaign stands.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Summary {
     /// The figures, with those of earlier campaigns in the folder.
     pub stats: CampaignStats,
@@ -149,7 +146,7 @@ pub struct Summary {
 }
 
 impl Campaign {
-    /// One worker on `default<O2>`, until Ctrl-C.
+    /// A campaign of one worker on `default<O2>`, until Ctrl-C.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         Self {
             folder: folder.into(),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub enum Message {
     /// An input that reached new code. It is stored, and goes to every worker and peer.
     Kept(Input),
-    /// The same for an input that the local workers need not hear of.
+    /// An input that the local workers need not hear of. It is stored, and goes to every peer.
     Archived(Input),
     Alarm(Alarm),
     Counted(Counted),
@@ -40,11 +40,11 @@ pub struct Input {
     pub appeal: f32,
     #[serde(serialize_with = "write_bytes", deserialize_with = "read_bytes")]
     pub bitcode: Arc<[u8]>,
-    /// The place of the rarest [watched block](crate::aim) that it reaches.
+    /// The place of the rarest [watched block](crate::aim) that the input reaches.
     pub on_aim: Option<usize>,
-    /// Some of the blocks that it was the first to reach.
+    /// Some of the blocks that the input was the first to reach.
     pub goals: Vec<u32>,
-    /// The way to it from one of the user's tests, if it came from one.
+    /// The way to the input from one of the user's tests, if it came from one.
     pub origin: Option<Origin>,
 }
 
@@ -71,8 +71,8 @@ fn read_bytes<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<[u8]>, D::Error> {
 #[derive(Serialize, Deserialize)]
 pub struct Alarm {
     pub pipeline: usize,
-    /// Alarms with one cause tend to have one symptom.
-    pub symptom: u64,
+    /// Alarms with one cause tend to fall into one bucket.
+    pub bucket: u64,
     pub oracle_seed: u64,
     pub origin: Option<Origin>,
     pub bitcode: ByteBuf,

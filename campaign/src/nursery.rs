@@ -56,7 +56,7 @@ pub fn run(
     let mut workers = (0..outputs.len()).map(&mut start_worker).collect::<Result<Vec<_>, _>>()?;
     loop {
         let ended = process::wait_for_a_child()?;
-        let Some(number) = workers.iter().position(|&worker| worker == ended) else { continue };
+        let Some(number) = workers.iter().position(|&worker| Some(worker) == ended) else { continue };
         let seat = board.seat(number);
         seat.add(Field::IdleDeaths, (seat.phase() == Phase::Idle).into());
         if seat.get(Field::IdleDeaths) > MAX_IDLE_DEATHS {

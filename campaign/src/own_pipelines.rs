@@ -69,10 +69,8 @@ impl Campaign {
         let mut notes: Vec<_> = notes.into_iter().collect();
         notes.sort_by_key(|(_, (_, count))| std::cmp::Reverse(*count));
         for (text, (place, count)) in notes.iter().take(MAX_NOTES) {
-            tell(format!(
-                "{place}{}: {text}",
-                if *count > 1 { format!(" and {} more", count - 1) } else { String::new() }
-            ));
+            let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            tell(format!("{place}{others}: {text}"));
         }
         named.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         let (mut pipelines, mut refusal) = (Vec::new(), None);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use irmut_findings::{LOCK, SET_ASIDE};
 
-use crate::folder::{CORPUS, FAULTS, PENDING, UNCONFIRMED, symptom_in_name};
+use crate::folder::{CORPUS, FAULTS, PENDING, UNCONFIRMED, bucket_in_name};
 use crate::lessons::LESSONS;
 use crate::seeds::looks_like_ir;
 
@@ -38,7 +38,7 @@ pub fn foreign_name(root: &Path) -> Option<PathBuf> {
     let is_foreign = |name: &&str| match *name {
         // A user may fill these before the first campaign.
         CORPUS => !entries(&root.join(name)).any(|file| looks_like_ir(&file)),
-        PENDING => !entries(&root.join(name)).any(|file| symptom_in_name(&file).is_some()),
+        PENDING => !entries(&root.join(name)).any(|file| bucket_in_name(&file).is_some()),
         _ => true,
     };
     let names: &[&str] = match is_a_campaigns(root) {

@@ -19,7 +19,7 @@ pub struct Pipeline {
     pub name: String,
     /// A hash of the name, which marks the pipeline's inputs on disk and between campaigns.
     pub label: u32,
-    /// Each mutant needs this, and the harness would parse the pipeline again.
+    /// Each mutant needs this answer, and the harness would parse the pipeline again.
     pub takes_scalable_vectors: bool,
     pub size_policy: SizePolicy,
     pub shape: Shape,

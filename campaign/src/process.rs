@@ -3,33 +3,29 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io;
-use std::os::fd::AsRawFd;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
+use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::io::retry_on_intr;
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
+use rustix::stdio::{dup2_stderr, dup2_stdout};
+
 const FAULT_STACK_BYTES: usize = 64 << 10;
 
 /// Runs `work` in a child, which dies with this process.
-pub fn fork(work: impl FnOnce()) -> io::Result<libc::pid_t> {
-    let parent = std::process::id();
+pub fn fork(work: impl FnOnce()) -> io::Result<Pid> {
+    let parent = process::getpid();
     // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
     match unsafe { libc::fork() } {
         ..0 => Err(io::Error::last_os_error()),
-        0 => {
-            die_with(parent);
-            leave(catch_unwind(AssertUnwindSafe(work)).is_err().into())
-        }
-        child => Ok(child),
-    }
-}
-
-/// Ties a new child's life to that of `parent`, which may be gone already.
-fn die_with(parent: u32) {
-    // SAFETY: sets a flag of this process.
-    unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
-    if std::os::unix::process::parent_id() != parent {
-        leave(0);
+        child => Ok(Pid::from_raw(child).unwrap_or_else(|| {
+            let _ = process::set_parent_process_death_signal(Some(Signal::KILL));
+            // The parent may have died before that call.
+            let is_orphan = process::getppid() != Some(parent);
+            leave((is_orphan || catch_unwind(AssertUnwindSafe(work)).is_err()).into())
+        })),
     }
 }
 
@@ -40,29 +36,22 @@ pub fn leave(status: c_int) -> ! {
 }
 
 /// The next child that ends.
-pub fn wait_for_a_child() -> io::Result<libc::pid_t> {
-    loop {
-        // SAFETY: a null status is allowed.
-        match (unsafe { libc::wait(std::ptr::null_mut()) }, io::Error::last_os_error()) {
-            (..0, error) if error.kind() == io::ErrorKind::Interrupted => {}
-            (..0, error) => return Err(error),
-            (child, _) => return Ok(child),
-        }
-    }
+pub fn wait_for_a_child() -> io::Result<Option<Pid>> {
+    Ok(retry_on_intr(|| process::wait(WaitOptions::empty()))?.map(|(child, _)| child))
 }
 
 /// A child and all its descendants, in a process group that the terminal's Ctrl-C does not reach.
 /// Dropping it kills them and waits for them.
-pub struct Family(libc::pid_t);
+pub struct Family(Pid);
 
 impl Family {
     pub fn start(work: impl FnOnce()) -> io::Result<Self> {
-        // SAFETY: sets a flag of this process, so that orphans are ours to wait for.
-        unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
+        // Orphans are then this process's to wait for.
+        let _ = process::set_child_subreaper(Some(process::getpid()));
         let leader = fork(|| {
-            // SAFETY: plain system calls on this process.
+            let _ = process::setpgid(None, None);
+            // SAFETY: neither action runs any code.
             unsafe {
-                libc::setpgid(0, 0);
                 for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGTSTP] {
                     libc::signal(signal, libc::SIG_DFL);
                 }
@@ -70,44 +59,32 @@ impl Family {
             }
             work();
         })?;
-        // SAFETY: `leader` is our child. Both sides do this, as either may run first.
-        unsafe { libc::setpgid(leader, leader) };
+        // Both sides make the group, as either may run first.
+        let _ = process::setpgid(Some(leader), Some(leader));
         Ok(Self(leader))
     }
 
-    pub fn signal(&self, signal: c_int) {
-        // SAFETY: the group is ours until its leader has been waited for.
-        unsafe { libc::kill(-self.0, signal) };
+    pub fn signal(&self, signal: Signal) {
+        let _ = process::kill_process_group(self.0, signal);
     }
 
+    /// Leaves the leader for `drop` to wait for, so that the group's number stays in use.
     pub fn leader_exited(&self) -> bool {
-        // SAFETY: all zeros is a valid `siginfo_t`. WNOWAIT leaves the child for `drop` to wait for.
-        unsafe {
-            let mut info: libc::siginfo_t = std::mem::zeroed();
-            libc::waitid(libc::P_PID, self.0 as _, &mut info, libc::WEXITED | libc::WNOHANG | libc::WNOWAIT);
-            info.si_pid() != 0
-        }
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        process::waitid(WaitId::Pid(self.0), options).is_ok_and(|status| status.is_some())
     }
 }
 
 impl Drop for Family {
     fn drop(&mut self) {
-        self.signal(libc::SIGKILL);
-        // SAFETY: a null status is allowed.
-        while unsafe { libc::waitpid(-self.0, std::ptr::null_mut(), 0) } > 0
-            || io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
-        {}
+        self.signal(Signal::KILL);
+        while retry_on_intr(|| process::waitid(WaitId::Pgid(Some(self.0)), WaitIdOptions::EXITED)).is_ok() {}
     }
 }
 
-/// Sends this process's output, and its descendants', to a file.
+/// Sends this process's output, and its descendants', to a file. Appending makes truncating the file safe.
 pub fn send_output_to(file: &File) {
-    // SAFETY: plain system calls on a live descriptor. Appending makes truncating it safe.
-    unsafe {
-        libc::fcntl(file.as_raw_fd(), libc::F_SETFL, libc::O_APPEND);
-        libc::dup2(file.as_raw_fd(), 1);
-        libc::dup2(file.as_raw_fd(), 2);
-    }
+    let _ = (fcntl_setfl(file, OFlags::APPEND), dup2_stdout(file), dup2_stderr(file));
 }
 
 static FAULT_SITE: AtomicPtr<AtomicU64> = AtomicPtr::new(std::ptr::null_mut());

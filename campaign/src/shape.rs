@@ -1,8 +1,11 @@
 //! The kind of code that a pass works on, and how its mutants are kept of that kind.
 
+use serde::Deserialize;
+
 use crate::tuning::SizePolicy;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Shape {
     Any,
     Integers,
@@ -17,6 +20,10 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+
     /// Whether the built-in seed of this name has the shape.
     pub fn fits(self, seed: &str) -> bool {
         let starts: &[&str] = match self {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGSTOP, SIGTERM, SIGTSTP, SIGXFSZ};
+use rustix::process::Signal;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGSTOP, SIGTERM, SIGTSTP, SIGXFSZ};
 use signal_hook::flag;
 
 use crate::process::{Family, is_ignored};
@@ -36,9 +37,9 @@ impl Signals {
     /// Returns when the shell continues this process.
     pub fn suspend_if_asked<'a>(&self, families: impl Iterator<Item = &'a Family> + Clone) {
         if self.suspend.swap(false, Relaxed) {
-            families.clone().for_each(|family| family.signal(SIGSTOP));
+            families.clone().for_each(|family| family.signal(Signal::STOP));
             let _ = signal_hook::low_level::raise(SIGSTOP);
-            families.for_each(|family| family.signal(SIGCONT));
+            families.for_each(|family| family.signal(Signal::CONT));
         }
     }
 }

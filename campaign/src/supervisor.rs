@@ -30,8 +30,8 @@ use crate::{Campaign, CampaignError, Event, Guidance, Summary, nursery};
 const TICK: Duration = Duration::from_millis(20);
 const TICKS_PER_PROGRESS: u64 = 10;
 
-/// Further alarms with a symptom are only counted while this many wait.
-const MAX_PENDING_PER_SYMPTOM: usize = 16;
+/// Further alarms are only counted while this many wait in their bucket.
+const MAX_PENDING_PER_BUCKET: usize = 16;
 
 /// The faults in irmut that are stored and shown; the rest are counted.
 const MAX_FAULTS_SHOWN: usize = 5;
@@ -51,7 +51,7 @@ struct Supervisor<'a> {
     board: &'a Board,
     journal: &'a Journal,
     aim: Option<&'a Aim>,
-    /// The settings and the label of each pipeline.
+    /// The job and the label of each pipeline.
     pipelines: Vec<(Job, u32)>,
     peers: Option<Peers>,
     /// An input passes once, which also ends its trip round a ring of campaigns.
@@ -261,9 +261,9 @@ impl Supervisor<'_> {
             Message::Archived(input) => _ = self.keep(&input, None)?,
             Message::Alarm(alarm) => {
                 summary.stats.alarms += 1;
-                let waiting = self.folder.pending().iter().filter(|it| it.symptom == alarm.symptom).count();
+                let waiting = self.folder.pending().iter().filter(|it| it.bucket == alarm.bucket).count();
                 if let Some((job, label)) = self.pipelines.get(alarm.pipeline)
-                    && waiting < MAX_PENDING_PER_SYMPTOM
+                    && waiting < MAX_PENDING_PER_BUCKET
                 {
                     self.folder.add_pending(job, *label, alarm)?;
                 }

@@ -35,13 +35,13 @@ impl Triager<'_> {
     pub fn run(mut self) -> Result<(), CampaignError> {
         let (start, mut spent_on_repeats) = (Instant::now(), Duration::ZERO);
         let share_for_repeats = TRIAGE_SHARE_FOR_REPEATS * self.board.seats().count() as f64;
-        // The time that each symptom has taken since it last led to a new finding.
+        // The time that each bucket has taken since it last led to a new finding.
         let mut wasted = HashMap::<u64, Duration>::new();
         let mut attempts = HashMap::<PathBuf, u32>::new();
         self.lessons.refresh();
         loop {
             let is_finishing = self.board.is_finishing();
-            let waste = |alarm: &Pending| wasted.get(&alarm.symptom).copied().unwrap_or_default();
+            let waste = |alarm: &Pending| wasted.get(&alarm.bucket).copied().unwrap_or_default();
             let pending =
                 self.folder.pending().into_iter().filter(|it| attempts.get(&it.path) < Some(&MAX_ATTEMPTS));
             let next = pending.min_by_key(|alarm| (waste(alarm), alarm.size));
@@ -56,9 +56,9 @@ impl Triager<'_> {
             let began = Instant::now();
             *attempts.entry(alarm.path.clone()).or_default() += 1;
             if self.triage(&alarm)? {
-                wasted.remove(&alarm.symptom);
+                wasted.remove(&alarm.bucket);
             } else {
-                *wasted.entry(alarm.symptom).or_default() += began.elapsed();
+                *wasted.entry(alarm.bucket).or_default() += began.elapsed();
                 spent_on_repeats += began.elapsed();
             }
             if !alarm.path.exists() {
@@ -71,23 +71,22 @@ impl Triager<'_> {
     /// The alarm leaves `pending/` last of all, so that it survives a kill at any point.
     fn triage(&mut self, alarm: &Pending) -> Result<bool, CampaignError> {
         let usable = |mut suspect: Suspect| {
-            suspect.job.subject = self.pipelines[0].harness.job().subject.clone();
             // An alarm is a file too, unless it has just what the user has asked this campaign for.
             let mut jobs = self.pipelines.iter().map(|pipeline| pipeline.harness.job());
             suspect.job.is_foreign =
                 !jobs.any(|job| !job.is_foreign && job.summary() == suspect.job.summary());
             Harness::new(&suspect.job).map(|_| suspect).map_err(|error| error.to_string())
         };
-        let Suspect { job, label, origin, bitcode } =
-            match alarm.read().and_then(|it| it.map(usable).transpose()) {
-                Ok(Some(suspect)) => suspect,
-                Ok(None) => return Ok(false),
-                Err(cause) => {
-                    let damage = StoreError::Read { path: alarm.path.clone(), cause };
-                    self.outbox.send(&Message::Note(set_aside(self.folder.root(), &alarm.path, &damage)?));
-                    return Ok(false);
-                }
-            };
+        let read = alarm.read(&self.pipelines[0].harness.job().subject);
+        let Suspect { job, label, origin, bitcode } = match read.and_then(|it| it.map(usable).transpose()) {
+            Ok(Some(suspect)) => suspect,
+            Ok(None) => return Ok(false),
+            Err(cause) => {
+                let damage = StoreError::Read { path: alarm.path.clone(), cause };
+                self.outbox.send(&Message::Note(set_aside(self.folder.root(), &alarm.path, &damage)?));
+                return Ok(false);
+            }
+        };
         if self.lessons.outdate(alarm, &job, &bitcode, self.folder) {
             return Ok(false);
         }

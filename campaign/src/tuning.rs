@@ -72,6 +72,13 @@ pub mod shares {
     pub const SHARE_PER_CAUSE: f64 = 1.0;
 }
 
+/// The short pipelines of a tour that the campaign's seed picks.
+pub mod mixes {
+    pub const COUNT: usize = 4;
+    pub const PASSES: usize = 3;
+    pub const SHARE: f32 = 2.0;
+}
+
 /// A lone pass's turns on fresh functions.
 pub mod fresh {
     /// The share of turns after the opening. With more, the corpus would seldom get to the folds that need several edits.
@@ -216,7 +223,7 @@ pub const TIMEOUT_DIVISOR: u32 = 4;
 /// A small parent has the bitcode of a few dozen instructions.
 pub const SMALL_PARENT_BYTES: usize = 3 << 10;
 
-/// The share of the workers' time that the triager may spend on symptoms which last turned out to be nothing new.
+/// The share of the workers' time that the triager may spend on buckets whose last alarm was nothing new.
 pub const TRIAGE_SHARE_FOR_REPEATS: f64 = 0.15;
 
 /// How small a pipeline's mutants are kept, and how far they stray from their parent.

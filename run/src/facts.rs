@@ -5,134 +5,69 @@ use crate::Passes;
 /// The pass that LLVM's debug counter can stop after any one of its folds.
 pub const FOLD_COUNTED_PASS: &str = "instcombine";
 
-/// What is known of one pass.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fact {
-    /// It never asks the target's cost model, which aborts on a type that the target lacks.
-    IgnoresTarget,
-    /// It rewrites a whole loop or tree, whichever operations are in it.
-    RewritesRegions,
-    /// Its work is to deduce attributes, whichever operations it deduces them from.
-    InfersAttributes,
-    /// It is for targets without exceptions, and breaks any `invoke`.
-    LacksExceptions,
-    /// It has a loop's pointers checked for overlap at run time, by code that all such passes share.
-    ChecksOverlap,
-    /// It asks the back end, whose answers depend on its level of optimisation.
-    AsksBackEnd,
-    /// It stands for a whole pipeline.
-    IsPipeline,
-    /// No standard pipeline or back end runs it by default, so few would fix it soon.
-    Experimental,
-    /// It prints, draws or checks, and changes nothing.
-    OnlyLooks,
-}
-
-/// A name that ends in `*` matches any that starts so, and one between two `*` any that has it in its own.
-const FACTS: &[(&str, Fact)] = &[
-    ("early-cse", Fact::IgnoresTarget),
-    ("instcombine", Fact::IgnoresTarget),
-    ("instsimplify", Fact::IgnoresTarget),
-    ("reassociate", Fact::IgnoresTarget),
-    ("sccp", Fact::IgnoresTarget),
-    ("*loop-*", Fact::RewritesRegions),
-    ("*vectorizer*", Fact::RewritesRegions),
-    ("always-inline", Fact::RewritesRegions),
-    ("attributor*", Fact::RewritesRegions),
-    ("dfa-jump-threading", Fact::RewritesRegions),
-    ("iroutliner", Fact::RewritesRegions),
-    ("lnicm", Fact::RewritesRegions),
-    ("mergefunc", Fact::RewritesRegions),
-    ("module-inline", Fact::RewritesRegions),
-    ("partial-inliner", Fact::RewritesRegions),
-    ("scalarize*", Fact::RewritesRegions),
-    ("indvars", Fact::RewritesRegions),
-    ("inline", Fact::RewritesRegions),
-    ("irce", Fact::RewritesRegions),
-    ("jump-threading", Fact::RewritesRegions),
-    ("licm", Fact::RewritesRegions),
-    ("sroa", Fact::RewritesRegions),
-    ("tailcallelim", Fact::RewritesRegions),
-    ("attributor*", Fact::InfersAttributes),
-    ("*function-attrs*", Fact::InfersAttributes),
-    ("inferattrs", Fact::InfersAttributes),
-    ("structurizecfg", Fact::LacksExceptions),
-    ("amdgpu-*", Fact::AsksBackEnd),
-    ("atomic-expand", Fact::AsksBackEnd),
-    ("codegenprepare", Fact::AsksBackEnd),
-    ("loop-distribute", Fact::ChecksOverlap),
-    ("loop-load-elim", Fact::ChecksOverlap),
-    ("loop-vectorize", Fact::ChecksOverlap),
-    ("loop-versioning*", Fact::ChecksOverlap),
-    ("attributor*", Fact::Experimental),
-    ("dfa-jump-threading", Fact::Experimental),
-    ("guard-widening", Fact::Experimental),
-    ("gvn-hoist", Fact::Experimental),
-    ("gvn-sink", Fact::Experimental),
-    ("hotcoldsplit", Fact::Experimental),
-    ("irce", Fact::Experimental),
-    ("iroutliner", Fact::Experimental),
-    ("lnicm", Fact::Experimental),
-    ("loop-bound-split", Fact::Experimental),
-    ("loop-flatten", Fact::Experimental),
-    ("loop-fusion", Fact::Experimental),
-    ("loop-interchange", Fact::Experimental),
-    ("loop-unroll-and-jam", Fact::Experimental),
-    ("loop-versioning*", Fact::Experimental),
-    ("module-inline", Fact::Experimental),
-    ("newgvn", Fact::Experimental),
-    ("partial-inliner", Fact::Experimental),
-    ("aa-eval", Fact::OnlyLooks),
-    ("dot-*", Fact::OnlyLooks),
-    ("print*", Fact::OnlyLooks),
-    ("verify", Fact::OnlyLooks),
-    ("view-*", Fact::OnlyLooks),
-    ("default", Fact::IsPipeline),
-    ("lto", Fact::IsPipeline),
-    ("thinlto", Fact::IsPipeline),
-    ("*lto-pre-link*", Fact::IsPipeline),
-];
-
-fn holds(fact: Fact, pass: &str) -> bool {
-    let matches = |name: &str| match name.strip_prefix('*') {
+/// A name that ends in `*` matches any pass that starts so, and one between two `*` any that has it in its own.
+fn is_among(pass: &str, names: &str) -> bool {
+    names.split(' ').any(|name| match name.strip_prefix('*') {
         Some(part) => pass.contains(part.trim_end_matches('*')),
         None => name.strip_suffix('*').map_or(pass == name, |start| pass.starts_with(start)),
-    };
-    FACTS.iter().any(|&(name, known)| known == fact && matches(name))
+    })
 }
 
-fn holds_for_any(fact: Fact, pipeline: &str) -> bool {
-    Passes::parse(pipeline).names().iter().any(|pass| holds(fact, pass))
+fn has_any(pipeline: &str, names: &str) -> bool {
+    Passes::parse(pipeline).names().iter().any(|pass| is_among(pass, names))
 }
 
-/// Whether no pass of a pipeline asks the target's cost model.
+/// Whether no pass of a pipeline asks the target's cost model, which aborts on a type that the target lacks.
 pub fn ignores_target(pipeline: &str) -> bool {
-    Passes::parse(pipeline).names().iter().all(|pass| holds(Fact::IgnoresTarget, pass))
+    let names = "early-cse instcombine instsimplify reassociate sccp";
+    Passes::parse(pipeline).names().iter().all(|pass| is_among(pass, names))
 }
 
 /// Whether a pass rewrites a whole loop or tree of operations, whichever they are.
 pub fn rewrites_regions(pass: &str) -> bool {
-    holds(Fact::RewritesRegions, pass)
+    let names = "*loop-* *vectorizer* always-inline attributor* dfa-jump-threading iroutliner lnicm mergefunc \
+        module-inline partial-inliner scalarize* indvars inline irce jump-threading licm sroa \
+        tailcallelim";
+    is_among(pass, names)
 }
 
-/// Whether a pass's work is to deduce attributes.
+/// Whether a pass's work is to deduce attributes, whichever operations it deduces them from.
 pub fn infers_attributes(pass: &str) -> bool {
-    holds(Fact::InfersAttributes, pass)
+    is_among(pass, "attributor* *function-attrs* inferattrs")
 }
 
-/// Whether a pipeline has a pass that is not meant for code with exceptions.
+/// Whether a pipeline has a pass for targets without exceptions, which breaks any `invoke`.
 pub fn lacks_exceptions(pipeline: &str) -> bool {
-    holds_for_any(Fact::LacksExceptions, pipeline)
+    has_any(pipeline, "structurizecfg")
 }
 
-/// Whether a pass has a loop's pointers checked for overlap at run time.
+/// Whether a pass has a loop's pointers checked for overlap at run time, by code that all such passes share.
 pub fn checks_overlap(pass: &str) -> bool {
-    holds(Fact::ChecksOverlap, pass)
+    let names = "loop-distribute loop-load-elim loop-vectorize loop-versioning*";
+    is_among(pass, names)
 }
 
-/// Whether a pipeline has a pass that does more for an optimising back end.
+/// Whether a pipeline has a pass that asks the back end, whose answers depend on its level of optimisation.
 pub fn asks_back_end(pipeline: &str) -> bool {
-    holds_for_any(Fact::AsksBackEnd, pipeline)
+    has_any(pipeline, "amdgpu-* atomic-expand codegenprepare")
+}
+
+/// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
+pub fn has_standard_pipeline(pipeline: &str) -> bool {
+    has_any(pipeline, "default lto thinlto *lto-pre-link*")
+}
+
+/// Whether no standard pipeline or back end runs a pass by default, so that few would fix it soon.
+pub fn is_experimental(pass: &str) -> bool {
+    let names = "attributor* dfa-jump-threading guard-widening gvn-hoist gvn-sink hotcoldsplit irce \
+        iroutliner lnicm loop-bound-split loop-flatten loop-fusion loop-interchange \
+        loop-unroll-and-jam loop-versioning* module-inline newgvn partial-inliner";
+    is_among(pass, names)
+}
+
+/// Whether a pass only prints, draws or checks, and changes nothing.
+pub fn only_looks(pass: &str) -> bool {
+    is_among(pass, "aa-eval dot-* print* verify view-*")
 }
 
 /// The pass whose code does this one's work, which for most is itself.
@@ -146,77 +81,17 @@ pub fn engine(pass: &str) -> &str {
     }
 }
 
-/// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
-pub fn has_standard_pipeline(pipeline: &str) -> bool {
-    holds_for_any(Fact::IsPipeline, pipeline)
-}
-
-/// Whether no standard pipeline or back end runs a pass by default.
-pub fn is_experimental(pass: &str) -> bool {
-    holds(Fact::Experimental, pass)
-}
-
-/// Whether a pass only prints, draws or checks.
-pub fn only_looks(pass: &str) -> bool {
-    holds(Fact::OnlyLooks, pass)
-}
-
 /// The words of a pass's or an architecture's name that LLVM's titles do not just capitalise.
-const TITLE_WORDS: &[&str] = &[
-    "AArch64",
-    "ADCE",
-    "AMDGCN",
-    "ARM",
-    "BDCE",
-    "CFG",
-    "CSE",
-    "DCE",
-    "DFA",
-    "DSE",
-    "GVN",
-    "IPSCCP",
-    "IRCE",
-    "LCSSA",
-    "LICM",
-    "LNICM",
-    "NVPTX64",
-    "RISCV32",
-    "RISCV64",
-    "SCCP",
-    "SLP",
-    "SLSR",
-    "SROA",
-    "X86",
-    "ArgPromotion",
-    "CodeGenPrepare",
-    "ConstHoist",
-    "ConstMerge",
-    "DeadArgElim",
-    "Float2Int",
-    "GlobalDCE",
-    "GlobalOpt",
-    "HotColdSplit",
-    "IndVars",
-    "InferAttrs",
-    "InstCombine",
-    "InstSimplify",
-    "IROutliner",
-    "MemCpyOpt",
-    "Mem2Reg",
-    "MergeFunc",
-    "MergeICmps",
-    "MLdSt",
-    "NewGVN",
-    "Reg2Mem",
-    "SimplifyCFG",
-    "TailCallElim",
-    "TypePromotion",
-];
+const TITLE_WORDS: &str = "\
+    AArch64 ADCE AMDGCN ARM BDCE CFG CSE DCE DFA DSE GVN IPSCCP IRCE LCSSA LICM LNICM NVPTX64 RISCV32 \
+    RISCV64 SCCP SLP SLSR SROA X86 ArgPromotion CodeGenPrepare ConstHoist ConstMerge DeadArgElim \
+    Float2Int GlobalDCE GlobalOpt HotColdSplit IndVars InferAttrs InstCombine InstSimplify IROutliner \
+    MemCpyOpt Mem2Reg MergeFunc MergeICmps MLdSt NewGVN Reg2Mem SimplifyCFG TailCallElim TypePromotion";
 
 /// A pass or an architecture as the titles of LLVM's issues have it, such as `InstCombine`.
 pub fn title_name(name: &str) -> String {
-    let word = |word: &str| match TITLE_WORDS.iter().find(|known| known.eq_ignore_ascii_case(word)) {
-        Some(&known) => known.to_owned(),
+    let word = |word: &str| match TITLE_WORDS.split(' ').find(|known| known.eq_ignore_ascii_case(word)) {
+        Some(known) => known.to_owned(),
         None => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
     };
     // LLVM gives some passes only the name of their class.

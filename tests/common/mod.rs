@@ -109,6 +109,23 @@ pub fn has_the_real_bugs() -> bool {
     has
 }
 
+/// What a comment such as `; live: 22.1.8` says; empty if the file has none with this key.
+pub fn header<'a>(file: &'a str, key: &str) -> &'a str {
+    file.lines().find_map(|line| line.strip_prefix(&format!("; {key}:"))).unwrap_or_default().trim()
+}
+
+/// Compiles C to a shared library, and returns its path.
+pub fn shared_library(file: &Path, source: &str, flags: &[&str]) -> String {
+    let arguments = [&["-shared", "-fPIC", "-xc", "-", "-xnone", "-o", text(file)], flags].concat();
+    run("cc", &arguments, source.as_bytes()).said(0, &[]);
+    text(file).to_owned()
+}
+
+/// The built-in LLVM's own library, which by its path is an outside one.
+pub fn twin() -> String {
+    text(&irmut::ir::llvm_file().unwrap()).to_owned()
+}
+
 /// The plugin with planted bugs, compiled against the built-in LLVM.
 pub fn planted_plugin() -> &'static str {
     static BUILT: LazyLock<String> = LazyLock::new(|| {

@@ -259,12 +259,12 @@ impl<'a> Worker<'a> {
         self.outbox.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) });
     }
 
-    fn raise_alarm(&self, parent: &Parent, mutant: &Mutant, symptom: u64) {
+    fn raise_alarm(&self, parent: &Parent, mutant: &Mutant, bucket: u64) {
         self.note_setback(parent);
         let Pipeline { label, harness, .. } = &self.pipelines[parent.lineage.pipeline];
         self.outbox.send(&Message::Alarm(Alarm {
             pipeline: parent.lineage.pipeline,
-            symptom: if symptom == FAMILIAR_WRONG_CODE { symptom } else { symptom ^ u64::from(*label) },
+            bucket: if bucket == FAMILIAR_WRONG_CODE { bucket } else { bucket ^ u64::from(*label) },
             oracle_seed: harness.job().oracle.as_ref().map_or(0, |oracle| oracle.seed),
             origin: self.origin(parent, &mutant.strategies),
             bitcode: mutant.module.to_bitcode().into(),

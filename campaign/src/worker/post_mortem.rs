@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use irmut_run::{Crash, Symptom};
 
 use super::Worker;
-use super::runner::symptom_of;
+use super::runner::bucket_of;
 use crate::board::{Field, Phase};
 use crate::message::Message;
 
@@ -35,7 +35,7 @@ impl Worker<'_> {
                 seat.enter(Phase::MutatingAgain);
                 let finding = Symptom::Crash(Crash::new("", &last_words)).into();
                 if let Ok(mutant) = self.repeat(parent, &seat.steps()) {
-                    self.raise_alarm(parent, &mutant, symptom_of(&finding) ^ site);
+                    self.raise_alarm(parent, &mutant, bucket_of(&finding) ^ site);
                 }
             }
             // A pass may have corrupted the heap earlier, so it takes a second death to blame the mutator.

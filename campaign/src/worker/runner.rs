@@ -21,8 +21,8 @@ use crate::tuning::{SizePolicy, appeal, fresh};
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
 
-/// A finding's severity and [`Signature`], as a number that fits a file's name.
-pub fn symptom_of(finding: &Finding) -> u64 {
+/// The bucket for a finding's alarm: its severity and [`Signature`], as a number that fits a file's name.
+pub fn bucket_of(finding: &Finding) -> u64 {
     // All of one class of fine print counts as one, and so gets little of the triager's time.
     let text = match finding.fine_print() {
         Some(class) => format!("{class:?}"),
@@ -31,13 +31,13 @@ pub fn symptom_of(finding: &Finding) -> u64 {
     xxh3_64(text.as_bytes())
 }
 
-/// The symptom of a run in which the oracle failed.
-const FAULT_SYMPTOM: u64 = 0;
+/// The bucket of a run in which the oracle failed.
+const FAULT_BUCKET: u64 = 0;
 
 /// What became of one run.
 pub enum RunEnd {
     Ran(Run),
-    Alarm { symptom: u64 },
+    Alarm { bucket: u64 },
     Unusable,
 }
 
@@ -171,7 +171,7 @@ impl<'a> Runner<'a> {
         // The triager meets the same fault, and keeps the input.
         if doubt == Some(Reason::Failed) {
             self.coverage.forget();
-            return RunEnd::Alarm { symptom: FAULT_SYMPTOM };
+            return RunEnd::Alarm { bucket: FAULT_BUCKET };
         }
         let is_inconclusive = doubt.is_some();
         self.seat.add(Field::Inconclusive, is_inconclusive.into());
@@ -189,14 +189,14 @@ impl<'a> Runner<'a> {
             // In the corpus the mutant would only breed more of its kind.
             Some(finding) => {
                 self.coverage.forget();
-                let symptom = match pipeline.harness.job().codegen() {
+                let bucket = match pipeline.harness.job().codegen() {
                     // Any value of the type shows such a change, so its pattern would hide all other bugs in that type.
-                    Some(_) if finding.changes_only_a_nan() => symptom_of(&finding),
+                    Some(_) if finding.changes_only_a_nan() => bucket_of(&finding),
                     Some(_) if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
                     Some(_) => NEW_WRONG_CODE,
-                    None => symptom_of(&finding),
+                    None => bucket_of(&finding),
                 };
-                RunEnd::Alarm { symptom }
+                RunEnd::Alarm { bucket }
             }
             None => {
                 let Claim { new, missed, .. } = self.coverage.claim(&self.board.ledger, sought);

@@ -47,7 +47,7 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// One step for each run.
+    /// The plainest edits take one step for each run.
     pub const PLAIN: Self = Self {
         strategies: Strategies::ForShape,
         room: 0,
@@ -130,7 +130,7 @@ pub enum Length {
     Runs(u32, u32),
     /// The more flags and attributes the start can have, the more ways its fold has to be wrong.
     RunsByFlags,
-    /// This many runs in a row that the walk does not keep.
+    /// The walk ends after this many mutants in a row that it does not keep.
     Misses(u32),
 }
 

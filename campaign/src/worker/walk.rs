@@ -1,5 +1,7 @@
 //! The one loop that takes every [`Turn`]: mutate, run, keep.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use irmut_ir::{Instruction, Module, Opcode};
 use irmut_mutation::{Mutant, MutateError};
 use irmut_process::limit_processor_time;
@@ -68,7 +70,7 @@ impl Worker<'_> {
     fn walk(&mut self, parent: &mut Parent, mut current: Mutant, walk: &mut Walk) -> End {
         let Walk { edits, keeps, budget } = walk;
         let usual_stride = self.rng.between(edits.stride.0, edits.stride.1);
-        // Of steps, runs and misses, the budget limits one.
+        // The budget limits either the steps, the runs or the misses.
         let (mut steps_left, mut runs_left, mut misses, mut most_misses) = (u32::MAX, u32::MAX, 0, u32::MAX);
         match budget.length {
             Length::Steps(least, most) => steps_left = self.rng.between(least, most),
@@ -113,47 +115,10 @@ impl Worker<'_> {
                 (Err(_), _) => return last_kept.map_or_else(|| self.give_up(parent), End::At),
             };
 
-            let pipeline = &mut self.pipelines[parent.lineage.pipeline];
-            let is_kept = match (self.runner.run(pipeline, &mutant.module, keeps.sought()), &mut *keeps) {
-                (RunEnd::Ran(run), Keeps::Nothing) => return self.take_first_run(parent, &run),
-                (RunEnd::Ran(run), &mut Keeps::All { max_slowness, trims_finds }) => {
-                    // What is slow or cannot be judged seldom recovers, but one stride says little about a parent.
-                    let is_kept = earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness);
-                    self.trials_earned += trim::TRIALS_PER_RUN;
-                    if self.is_guided() {
-                        self.mutator.feedback(&mutant.steps[earlier_steps..], !run.new.is_empty());
-                    }
-                    self.keep_find(parent, &mutant, run, trims_finds.then_some(edits.room));
-                    is_kept
-                }
-                (RunEnd::Ran(run), Keeps::OnFold(fold)) => {
-                    let is_fit =
-                        last_kept.as_ref().is_none_or(|last| self.is_close(last, &mutant, &run, room));
-                    let is_kept = is_fit && self.fires(fold, &run);
-                    self.keep_find(parent, &mutant, run, None);
-                    is_kept
-                }
-                (RunEnd::Ran(mut run), Keeps::SameBlocks(best)) if run.missed == 0 => {
-                    run.new.append(&mut best.new);
-                    *best = run;
-                    true
-                }
-                (RunEnd::Ran(run), Keeps::SameBlocks(_)) => {
-                    self.keep_find(parent, &mutant, run, None);
-                    false
-                }
-                // The start has raised this alarm in its first run.
-                (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if is_start => false,
-                (RunEnd::Alarm { symptom }, keeps) => {
-                    self.raise_alarm(parent, &mutant, symptom);
-                    // A find that is being trimmed must still get into the corpus.
-                    if !matches!(keeps, Keeps::SameBlocks(_)) {
-                        return End::Setback;
-                    }
-                    false
-                }
-                (RunEnd::Unusable, keeps) if keeps.goes_back() => false,
-                (RunEnd::Unusable, _) => return self.give_up(parent),
+            let is_kept = match self.try_out(parent, &mutant, last_kept.as_ref(), earlier_steps, keeps, room)
+            {
+                Continue(is_kept) => is_kept,
+                Break(end) => return end,
             };
             (current, misses) = match last_kept {
                 _ if is_kept => (mutant, 0),
@@ -162,6 +127,61 @@ impl Worker<'_> {
             };
         }
         End::At(current)
+    }
+
+    /// Runs a mutant, reports what is new or wrong, and says whether the walk keeps it. The steps after
+    /// `earlier_steps` are its own. Only a walk that goes back has `last_kept`, and not for the run of its start.
+    fn try_out(
+        &mut self,
+        parent: &mut Parent,
+        mutant: &Mutant,
+        last_kept: Option<&Mutant>,
+        earlier_steps: usize,
+        keeps: &mut Keeps,
+        room: usize,
+    ) -> ControlFlow<End, bool> {
+        let pipeline = &mut self.pipelines[parent.lineage.pipeline];
+        let mut run = match (self.runner.run(pipeline, &mutant.module, keeps.sought()), &*keeps) {
+            (RunEnd::Ran(run), _) => run,
+            (RunEnd::Unusable, keeps) if keeps.goes_back() => return Continue(false),
+            (RunEnd::Unusable, _) => return Break(self.give_up(parent)),
+            // The start has raised this alarm in its first run.
+            (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if last_kept.is_none() => return Continue(false),
+            (RunEnd::Alarm { bucket }, keeps) => {
+                self.raise_alarm(parent, mutant, bucket);
+                // A find that is being trimmed must still get into the corpus.
+                return if matches!(keeps, Keeps::SameBlocks(_)) {
+                    Continue(false)
+                } else {
+                    Break(End::Setback)
+                };
+            }
+        };
+        let (is_kept, trims) = match keeps {
+            Keeps::Nothing => return Break(self.take_first_run(parent, &run)),
+            &mut Keeps::All { max_slowness, trims_finds } => {
+                self.trials_earned += trim::TRIALS_PER_RUN;
+                if self.is_guided() {
+                    self.mutator.feedback(&mutant.steps[earlier_steps..], !run.new.is_empty());
+                }
+                // What is slow or cannot be judged seldom recovers, but one stride says little about a parent.
+                (earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness), trims_finds)
+            }
+            Keeps::OnFold(fold) => {
+                let is_close = last_kept.is_none_or(|last| self.is_close(last, mutant, &run, room));
+                (is_close && self.fires(fold, &run), false)
+            }
+            Keeps::SameBlocks(best) if run.missed == 0 => {
+                run.new.append(&mut best.new);
+                *best = run;
+                return Continue(true);
+            }
+            Keeps::SameBlocks(_) => (false, false),
+        };
+        if !run.new.is_empty() {
+            self.keep_find(parent, mutant, run, trims.then_some(room as u16));
+        }
+        Continue(is_kept)
     }
 
     /// Leaves a trail on the board, from which the next worker can make the mutant again.
@@ -219,9 +239,6 @@ impl Worker<'_> {
 
     /// Sends a mutant that reached new code to the corpus. With `trimming_room` it is trimmed first, if there is time.
     fn keep_find(&mut self, parent: &mut Parent, found: &Mutant, mut run: Run, trimming_room: Option<u16>) {
-        if run.new.is_empty() {
-            return;
-        }
         let mut trimmed = None;
         if let Some(room) =
             trimming_room.filter(|_| self.trials_earned > 0.0 && run.new.len() <= trim::MAX_FEATURES)

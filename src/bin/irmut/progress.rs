@@ -47,7 +47,7 @@ impl Progress {
                     note(line);
                 }
             }
-            _ => {}
+            Event::Finding(_) => {}
         }
     }
 
@@ -81,7 +81,7 @@ impl Drop for Progress {
     }
 }
 
-/// As in `3 findings (1 wrong-value, 2 poison)`.
+/// The count of findings, as in `3 findings (1 wrong-value, 2 poison)`.
 fn findings_count(findings: &[Record], least: Severity) -> String {
     let shown = findings.iter().filter(|record| record.severity() >= least);
     match shown.clone().count() {
@@ -90,7 +90,7 @@ fn findings_count(findings: &[Record], least: Severity) -> String {
     }
 }
 
-/// With this many of the commonest reasons, and the part that each has in this campaign's.
+/// The share of inconclusive runs, with this many of the commonest reasons and each one's part in this campaign.
 fn inconclusive_share(Summary { stats, inconclusive, .. }: &Summary, reasons: usize) -> Option<String> {
     let percent = |part: u64, whole: u64| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
     let (mut commonest, total) = (Vec::from_iter(inconclusive), inconclusive.values().sum());
@@ -118,7 +118,7 @@ fn finding_text(record: &Record, folder: &Path) -> String {
     )
 }
 
-/// For a large patch, only the lines that were never reached. The HTML page has all.
+/// The table of changed lines, which for a large patch has only those that were never reached. The HTML page has all.
 fn changed_lines_text(reach: &Reach) -> Option<String> {
     let is_shown = |line: &&ChangedLine| line.reached == 0 || reach.changed_lines.len() <= LINES_SHOWN;
     let row = |line: &ChangedLine| {
