@@ -15,9 +15,7 @@ mod fold;
 mod html;
 mod known;
 mod lesson;
-mod lit {
-    pub(crate) mod write;
-}
+mod lit_test;
 mod location;
 mod lock;
 mod machine_check;

@@ -21,7 +21,7 @@ use crate::record::{FILES, OPTIMIZED, ORIGINAL, PAIR, RECORD, REDUCED, REPORT, T
 use crate::set_aside::{keep_aside, set_aside};
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, Signature, StoreError, lit,
+    Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, Signature, StoreError, lit_test,
     markdown,
 };
 
@@ -328,7 +328,7 @@ impl Store {
             None => "; LLVM gives no output for reduced.ll.\n",
         };
         let files: [(_, &str); 5] = [
-            (TEST, &lit::write::test(reduced)),
+            (TEST, &lit_test::text(reduced)),
             (ORIGINAL, &reduced.original_file()),
             (REDUCED, &reduced.file()),
             (OPTIMIZED, reduced.optimized.as_deref().unwrap_or(no_output)),

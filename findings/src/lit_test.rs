@@ -57,7 +57,7 @@ fn instructions(assembly: &str) -> Vec<&str> {
     lines.take_while(|line| !line.starts_with(".Lfunc_end")).collect()
 }
 
-pub(crate) fn test(reduced: &Reduced) -> String {
+pub(crate) fn text(reduced: &Reduced) -> String {
     let (job, finding) = (&reduced.job, &reduced.finding);
     let (output, wrong) = match (finding.witness(), &reduced.optimized, &reduced.exhibits) {
         (_, _, Some(shown)) => ("-asm-verbose=false", instructions(&shown.assembly)),
