@@ -1,38 +1,35 @@
 //! Makes an access volatile or not, or changes its ordering, or lowers its alignment.
 
 use irmut_ir::{Instruction, Opcode, Ordering};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct ChangeAccess;
+use crate::Edit;
 
-impl Strategy for ChangeAccess {
-    fn name(&self) -> &'static str {
-        "access"
+pub const ACCESS: Edit = Edit::new(
+    "access",
+    Growth::Neutral,
+    mutate,
+    "Makes an access volatile or not, or changes its ordering, or lowers its alignment",
+);
+
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let access = mutation.pick_instruction(|instruction| !orderings(instruction.opcode()).is_empty())?;
+    let (opcode, ordering) = (access.opcode(), access.ordering());
+    let is_atomic = ordering != Ordering::NotAtomic;
+    if opcode == Opcode::Fence
+        || may_be_atomic(mutation, access) && rng.chance(if is_atomic { 60 } else { 15 })
+    {
+        access.set_ordering(*rng.pick(orderings(opcode).iter().filter(|&&other| other != ordering))?);
+    } else if opcode == Opcode::CmpXchg && rng.chance(50) {
+        access.set_weak(!access.is_weak());
+    } else if access.alignment() > 1 && !is_atomic && rng.chance(60) {
+        // A higher alignment would be a promise that nobody can keep.
+        access.set_alignment(1 << rng.between(0, access.alignment().ilog2() - 1));
+    } else {
+        access.set_volatile(!access.is_volatile());
     }
-
-    fn summary(&self) -> &'static str {
-        "Makes an access volatile or not, or changes its ordering, or lowers its alignment"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let access = mutation.pick_instruction(|instruction| !orderings(instruction.opcode()).is_empty())?;
-        let (opcode, ordering) = (access.opcode(), access.ordering());
-        let is_atomic = ordering != Ordering::NotAtomic;
-        if opcode == Opcode::Fence
-            || may_be_atomic(mutation, access) && rng.chance(if is_atomic { 60 } else { 15 })
-        {
-            access.set_ordering(*rng.pick(orderings(opcode).iter().filter(|&&other| other != ordering))?);
-        } else if opcode == Opcode::CmpXchg && rng.chance(50) {
-            access.set_weak(!access.is_weak());
-        } else if access.alignment() > 1 && !is_atomic && rng.chance(60) {
-            // A higher alignment would be a promise that nobody can keep.
-            access.set_alignment(1 << rng.between(0, access.alignment().ilog2() - 1));
-        } else {
-            access.set_volatile(!access.is_volatile());
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 fn orderings(opcode: Opcode) -> &'static [Ordering] {
@@ -70,7 +67,7 @@ mod tests {
             "%v = load atomic i32, ptr %p acquire, align 4",
             "%v = load atomic i32, ptr %p seq_cst, align 4",
         ];
-        assert_edits(&ChangeAccess, &function("ptr %p", "%v = load i32, ptr %p, align 4"), &edits);
+        assert_edits(&ACCESS, &function("ptr %p", "%v = load i32, ptr %p, align 4"), &edits);
     }
 
     #[test]
@@ -84,11 +81,11 @@ mod tests {
             "i8 1 acq_rel",
             "fence seq_cst",
         ];
-        assert_sweep_sees(&ChangeAccess, &function("ptr %p", body), 300, &seen);
+        assert_sweep_sees(&ACCESS, &function("ptr %p", body), 300, &seen);
     }
 
     #[test]
     fn refuses_a_stack_slot() {
-        assert_refuses(&ChangeAccess, &function("", "%a = alloca i32"));
+        assert_refuses(&ACCESS, &function("", "%a = alloca i32"));
     }
 }

@@ -1,7 +1,9 @@
 //! Adds or removes an attribute of a function, parameter, result or call.
 
 use irmut_ir::{Attributes, Opcode, Slot, Type};
-use irmut_mutation::{Mutation, NotApplicable, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome};
+
+use crate::Edit;
 
 /// On a function with a body: hints, and modes that are never wrong.
 const OF_FUNCTIONS: [&str; 8] = [
@@ -32,60 +34,50 @@ const PERCENT_PROCESSORS: u32 = 20;
 /// A fold edits a call in place, and may forget what the call promises. It seldom looks at the function's own attributes.
 const PERCENT_ON_CALLS: u32 = 55;
 
-pub struct ChangeAttributes;
+pub const ATTRIBUTES: Edit = Edit::new(
+    "attributes",
+    Growth::Neutral,
+    mutate,
+    "Adds or removes an attribute of a function, parameter, result or call",
+);
 
-impl Strategy for ChangeAttributes {
-    fn name(&self) -> &'static str {
-        "attributes"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    if mutation.allows_any_processor() && rng.chance(PERCENT_PROCESSORS) && change_processor(mutation).is_ok()
+    {
+        return Ok(());
     }
-
-    fn summary(&self) -> &'static str {
-        "Adds or removes an attribute of a function, parameter, result or call"
+    let mut holders = Vec::new();
+    for function in mutation.definitions().into_iter().filter(|function| function.has_plain_convention()) {
+        holders.push((function.attributes(Slot::Function), None));
+        holders.push((function.attributes(Slot::Return), Some(function.return_type())));
+        holders.extend(
+            function
+                .parameters()
+                .enumerate()
+                .map(|(i, p)| (function.attributes(Slot::Parameter(i)), Some(p.ty()))),
+        );
     }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        if mutation.allows_any_processor()
-            && rng.chance(PERCENT_PROCESSORS)
-            && change_processor(mutation).is_ok()
-        {
-            return Ok(());
-        }
-        let mut holders = Vec::new();
-        for function in mutation.definitions().into_iter().filter(|function| function.has_plain_convention())
-        {
-            holders.push((function.attributes(Slot::Function), None));
-            holders.push((function.attributes(Slot::Return), Some(function.return_type())));
-            holders.extend(
-                function
-                    .parameters()
-                    .enumerate()
-                    .map(|(i, p)| (function.attributes(Slot::Parameter(i)), Some(p.ty()))),
-            );
-        }
-        let of_functions = holders.len();
-        for call in
-            mutation.instructions().filter(|call| call.opcode() == Opcode::Call && !call.is_musttail())
-        {
-            holders.push((call.attributes(Slot::Return), Some(call.ty())));
-            let free = (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && !is_marker(call));
-            holders.extend(free.map(|i| (call.attributes(Slot::Parameter(i)), Some(call.operand(i).ty()))));
-        }
-        let pick_from = |first: usize| {
-            rng.pick(holders[first..].iter().copied().filter(|holder| !names(holder.0, holder.1).is_empty()))
-        };
-        let (attributes, ty) = pick_from(if rng.chance(PERCENT_ON_CALLS) { of_functions } else { 0 })
-            .or_else(|_| pick_from(0))?;
-        // There each processor has a least `vscale` of its own, and LLVM refuses a lower one.
-        let is_riscv = mutation.module().triple().starts_with("riscv");
-        let name =
-            *rng.pick(names(attributes, ty).iter().filter(|&&name| !is_riscv || name != "vscale_range"))?;
-        match attributes.has(name) {
-            true => attributes.remove(name),
-            false => add(mutation, attributes, name, ty),
-        }
-        Ok(())
+    let of_functions = holders.len();
+    for call in mutation.instructions().filter(|call| call.opcode() == Opcode::Call && !call.is_musttail()) {
+        holders.push((call.attributes(Slot::Return), Some(call.ty())));
+        let free = (0..call.argument_count()).filter(|&i| call.operand_is_free(i) && !is_marker(call));
+        holders.extend(free.map(|i| (call.attributes(Slot::Parameter(i)), Some(call.operand(i).ty()))));
     }
+    let pick_from = |first: usize| {
+        rng.pick(holders[first..].iter().copied().filter(|holder| !names(holder.0, holder.1).is_empty()))
+    };
+    let (attributes, ty) =
+        pick_from(if rng.chance(PERCENT_ON_CALLS) { of_functions } else { 0 }).or_else(|_| pick_from(0))?;
+    // There each processor has a least `vscale` of its own, and LLVM refuses a lower one.
+    let is_riscv = mutation.module().triple().starts_with("riscv");
+    let name =
+        *rng.pick(names(attributes, ty).iter().filter(|&&name| !is_riscv || name != "vscale_range"))?;
+    match attributes.has(name) {
+        true => attributes.remove(name),
+        false => add(mutation, attributes, name, ty),
+    }
+    Ok(())
 }
 
 /// Whether it is an intrinsic that only tells passes something about its arguments.
@@ -161,7 +153,7 @@ mod tests {
             "denormal-fp-math",
             "vscale_range(1,2)",
         ];
-        assert_sweep_sees(&ChangeAttributes, input, 1500, &seen);
+        assert_sweep_sees(&ATTRIBUTES, input, 1500, &seen);
     }
 
     #[test]
@@ -190,13 +182,12 @@ mod tests {
 
     #[test]
     fn leaves_vscale_to_the_processor_on_riscv() {
-        let made =
-            mutants(&ChangeAttributes, &format!("target triple = \"riscv64\"\n{}", function("", "")), 100);
+        let made = mutants(&ATTRIBUTES, &format!("target triple = \"riscv64\"\n{}", function("", "")), 100);
         assert!(!made.iter().any(|mutant| mutant.contains("vscale_range")));
     }
 
     #[test]
     fn refuses_an_optnone_function_with_no_values() {
-        assert_refuses(&ChangeAttributes, "define void @f() noinline optnone { ret void }");
+        assert_refuses(&ATTRIBUTES, "define void @f() noinline optnone { ret void }");
     }
 }

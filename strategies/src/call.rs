@@ -1,46 +1,34 @@
 //! Adds a call of a new or an existing function, defined or declared.
 
 use irmut_ir::{Function, Slot, Type};
-use irmut_mutation::{Growth, Mutation, Outcome, Role, Site, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role, Site};
 
+use crate::Edit;
 use crate::code::likely_type;
 use crate::recipe::computed;
 
-pub struct Call;
+pub const CALL: Edit = Edit::new(
+    "call",
+    Growth::Grows,
+    mutate,
+    "Adds a call of a new or an existing function, defined or declared",
+);
 
-impl Strategy for Call {
-    fn name(&self) -> &'static str {
-        "call"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Adds a call of a new or an existing function, defined or declared"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (site, rng) = (mutation.site(), mutation.rng());
-        // A declaration with a name that C gives a meaning has rules for its arguments.
-        let is_known = |callee: &Function<'_>| {
-            if callee.is_declaration() {
-                callee.name().starts_with("ext")
-            } else {
-                !calls_definitions(*callee)
-            }
-        };
-        let known = mutation
-            .module()
-            .functions()
-            .into_iter()
-            .filter(|&callee| callee != site.function() && is_callable(callee))
-            .filter(is_known);
-        let callee = rng.pick(known).ok().filter(|_| rng.chance(60)).unwrap_or_else(|| new_callee(&site));
-        site.sink(*call(&site, callee));
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (site, rng) = (mutation.site(), mutation.rng());
+    // A declaration with a name that C gives a meaning has rules for its arguments.
+    let is_known = |callee: &Function<'_>| {
+        if callee.is_declaration() { callee.name().starts_with("ext") } else { !calls_definitions(*callee) }
+    };
+    let known = mutation
+        .module()
+        .functions()
+        .into_iter()
+        .filter(|&callee| callee != site.function() && is_callable(callee))
+        .filter(is_known);
+    let callee = rng.pick(known).ok().filter(|_| rng.chance(60)).unwrap_or_else(|| new_callee(&site));
+    site.sink(*call(&site, callee));
+    Ok(())
 }
 
 /// Calling only leaves keeps endless recursion out.
@@ -140,7 +128,7 @@ mod tests {
     fn calls_each_kind_of_function() {
         let input = "define i8 @leaf(i8 %x) { ret i8 %x }\n define i8 @f(i8 %x) { ret i8 %x }";
         assert_sweep_sees(
-            &Call,
+            &CALL,
             input,
             300,
             &["call i8 @leaf(i8 %x)", "declare i8 @ext(", "memory(none)", "define internal i8 @helper("],
@@ -152,7 +140,7 @@ mod tests {
         let input =
             "define void @g(ptr byval(i8) %p) naked { unreachable }\n define i8 @f(i8 %x) { ret i8 %x }";
         assert!(
-            mutants(&Call, input, 100)
+            mutants(&CALL, input, 100)
                 .iter()
                 .all(|mutant| !mutant.contains("call void @g") && !mutant.contains("call i8 @f("))
         );

@@ -1,31 +1,28 @@
 //! Gives one flag to all of a block's instructions that can have it. Many folds need it on each that they match.
 
 use irmut_ir::{Flags, Instruction};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct CommonFlag;
+use crate::Edit;
 
-impl Strategy for CommonFlag {
-    fn name(&self) -> &'static str {
-        "common-flag"
+pub const COMMON_FLAG: Edit = Edit::new(
+    "common-flag",
+    Growth::Neutral,
+    mutate,
+    "Gives one flag to all of a block's instructions that can have it",
+);
+
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let lacking =
+        |instruction: Instruction<'_>| -> Flags { instruction.allowed_flags() - instruction.flags() };
+    let chosen = mutation.pick_instruction(|instruction| !lacking(instruction).is_empty())?;
+    let flag = mutation.rng().pick(lacking(chosen).iter())?;
+    for instruction in
+        chosen.block().instructions().filter(|&it| lacking(it).contains(flag) && !mutation.spares(it))
+    {
+        instruction.set_flags(instruction.flags() | flag);
     }
-
-    fn summary(&self) -> &'static str {
-        "Gives one flag to all of a block's instructions that can have it"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let lacking =
-            |instruction: Instruction<'_>| -> Flags { instruction.allowed_flags() - instruction.flags() };
-        let chosen = mutation.pick_instruction(|instruction| !lacking(instruction).is_empty())?;
-        let flag = mutation.rng().pick(lacking(chosen).iter())?;
-        for instruction in
-            chosen.block().instructions().filter(|&it| lacking(it).contains(flag) && !mutation.spares(it))
-        {
-            instruction.set_flags(instruction.flags() | flag);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -36,7 +33,7 @@ mod tests {
     #[test]
     fn all_that_can_have_the_flag_get_it() {
         assert_edits(
-            &CommonFlag,
+            &COMMON_FLAG,
             &function("i8 %x", "%a = mul i8 %x, %x; %b = add nuw i8 %a, 1; %r = xor i8 %a, %b"),
             &["%a = mul nsw i8 %x, %x; %b = add nuw nsw i8 %a, 1", "%a = mul nuw i8 %x, %x"],
         );
@@ -44,6 +41,6 @@ mod tests {
 
     #[test]
     fn refuses_what_has_all_its_flags() {
-        assert_refuses(&CommonFlag, &function("i8 %x", "%a = mul nuw nsw i8 %x, %x; %r = xor i8 %a, 1"));
+        assert_refuses(&COMMON_FLAG, &function("i8 %x", "%a = mul nuw nsw i8 %x, %x; %r = xor i8 %a, 1"));
     }
 }

@@ -1,31 +1,23 @@
 //! Changes a constant, or one lane of it.
 
 use irmut_ir::{Instruction, Value};
-use irmut_mutation::{Mutation, Outcome, Role, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
-pub struct ChangeConstant;
+use crate::Edit;
 
-impl Strategy for ChangeConstant {
-    fn name(&self) -> &'static str {
-        "constant"
-    }
+pub const CONSTANT: Edit =
+    Edit::new("constant", Growth::Neutral, mutate, "Changes a constant, or one lane of it");
 
-    fn summary(&self) -> &'static str {
-        "Changes a constant, or one lane of it"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let sites =
-            mutation.targets().flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
-        let (user, index, role) = mutation
-            .rng()
-            .pick(sites.filter_map(|(user, index)| Some((user, index, role_of_constant(user, index)?))))?;
-        let old = user.operand(index);
-        let candidates = std::iter::repeat_with(|| candidate(mutation, old, role)).take(32);
-        let fits = |new: &Value<'_>| *new != old && (role != Role::Divisor || role.accepts(*new));
-        mutation.set_operand(user, index, mutation.rng().pick(candidates.filter(fits).take(1))?);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let sites = mutation.targets().flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
+    let (user, index, role) = mutation
+        .rng()
+        .pick(sites.filter_map(|(user, index)| Some((user, index, role_of_constant(user, index)?))))?;
+    let old = user.operand(index);
+    let candidates = std::iter::repeat_with(|| candidate(mutation, old, role)).take(32);
+    let fits = |new: &Value<'_>| *new != old && (role != Role::Divisor || role.accepts(*new));
+    mutation.set_operand(user, index, mutation.rng().pick(candidates.filter(fits).take(1))?);
+    Ok(())
 }
 
 fn role_of_constant(user: Instruction<'_>, index: usize) -> Option<Role> {
@@ -84,13 +76,13 @@ mod tests {
     fn a_shift_amount_or_a_lane_is_now_and_then_far_out_of_range() {
         let body = "%a = shl i32 %x, 1; %b = extractelement <4 x i8> %v, i32 0";
         let seen = ["%x, 31", "%x, -1", "%v, i32 3", "%v, i32 4", "%v, i32 2147483647"];
-        assert_sweep_sees(&ChangeConstant, &function("i32 %x, <4 x i8> %v", body), 3000, &seen);
+        assert_sweep_sees(&CONSTANT, &function("i32 %x, <4 x i8> %v", body), 3000, &seen);
     }
 
     #[test]
     fn a_divisor_is_never_zero() {
         assert_edits(
-            &ChangeConstant,
+            &CONSTANT,
             &function("i2 %x", "%r = udiv i2 %x, 1"),
             &["%r = udiv i2 %x, -1", "%r = udiv i2 %x, -2"],
         );
@@ -111,13 +103,13 @@ mod tests {
             "<i8 3, i8 poison>",
             "splat",
         ];
-        assert_sweep_sees(&ChangeConstant, &function("i32 %x, float %f, <2 x i8> %v", body), 3000, &seen);
+        assert_sweep_sees(&CONSTANT, &function("i32 %x, float %f, <2 x i8> %v", body), 3000, &seen);
     }
 
     #[test]
     fn refuses_struct_indices_immediates_and_assumptions() {
         let body = "%a = getelementptr { i8, i8 }, ptr %p, i64 %n, i32 1; %b = call i64 @llvm.smul.fix.i64(i64 %n, i64 %n, i32 4);
             call void @llvm.assume(i1 true); store ptr null, ptr %p";
-        assert_refuses(&ChangeConstant, &function("ptr %p, i64 %n", body));
+        assert_refuses(&CONSTANT, &function("ptr %p, i64 %n", body));
     }
 }

@@ -1,40 +1,29 @@
 //! Deletes an instruction, and what only it used.
 
 use irmut_ir::{Instruction, Opcode, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Role, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
-pub struct Delete;
+use crate::Edit;
 
-impl Strategy for Delete {
-    fn name(&self) -> &'static str {
-        "delete"
+pub const DELETE: Edit =
+    Edit::new("delete", Growth::Shrinks, mutate, "Deletes an instruction, and what only it used");
+
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let mut candidates: Vec<_> = mutation.targets().filter(|&instruction| may_go(instruction)).collect();
+    rng.shuffle(&mut candidates);
+    let plans = candidates.into_iter().take(64).filter_map(|victim| match victim.is_used() {
+        true => Some((victim, Some(stand_in(mutation, victim)?))),
+        false => Some((victim, None)),
+    });
+    let (victim, replacement) = rng.pick(plans.take(1))?;
+    let operands: Vec<_> = victim.operands().collect();
+    match replacement {
+        Some(replacement) => mutation.replace(victim, replacement),
+        None => mutation.module().erase(*victim),
     }
-
-    fn summary(&self) -> &'static str {
-        "Deletes an instruction, and what only it used"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Shrinks
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let mut candidates: Vec<_> = mutation.targets().filter(|&instruction| may_go(instruction)).collect();
-        rng.shuffle(&mut candidates);
-        let plans = candidates.into_iter().take(64).filter_map(|victim| match victim.is_used() {
-            true => Some((victim, Some(stand_in(mutation, victim)?))),
-            false => Some((victim, None)),
-        });
-        let (victim, replacement) = rng.pick(plans.take(1))?;
-        let operands: Vec<_> = victim.operands().collect();
-        match replacement {
-            Some(replacement) => mutation.replace(victim, replacement),
-            None => mutation.module().erase(*victim),
-        }
-        mutation.erase_unused(operands);
-        Ok(())
-    }
+    mutation.erase_unused(operands);
+    Ok(())
 }
 
 fn may_go(instruction: Instruction<'_>) -> bool {
@@ -91,20 +80,20 @@ mod tests {
     #[test]
     fn users_take_an_operand_of_the_deleted_instruction() {
         let input = "define i8 @f(i8 %x) { %a = add i8 %x, 1\n %b = mul i8 %a, 3\n ret i8 %b }";
-        assert_edits(&Delete, input, &["%b = mul i8 %x, 3", "ret i8 %a"]);
+        assert_edits(&DELETE, input, &["%b = mul i8 %x, 3", "ret i8 %a"]);
     }
 
     #[test]
     fn a_store_takes_its_computation_with_it() {
         let made =
-            mutants(&Delete, &function("i8 %x, ptr %p", "%w = zext i8 %x to i16; store i16 %w, ptr %p"), 40);
+            mutants(&DELETE, &function("i8 %x, ptr %p", "%w = zext i8 %x to i16; store i16 %w, ptr %p"), 40);
         assert!(made.iter().any(|mutant| mutant.ends_with("{\n  ret void\n}\n")));
         assert!(made.iter().any(|mutant| mutant.contains("store i16") && !mutant.contains("zext")));
     }
 
     #[test]
     fn refuses_terminators_musttail_calls_and_memory_in_use() {
-        assert_refuses(&Delete, "define i8 @f() { %r = musttail call i8 @f()\n ret i8 %r }");
-        assert_refuses(&Delete, "define ptr @f() { %a = alloca i8\n store i8 0, ptr %a\n ret ptr %a }");
+        assert_refuses(&DELETE, "define i8 @f() { %r = musttail call i8 @f()\n ret i8 %r }");
+        assert_refuses(&DELETE, "define ptr @f() { %a = alloca i8\n store i8 0, ptr %a\n ret ptr %a }");
     }
 }

@@ -1,37 +1,25 @@
 //! Turns NaN into +0.0 in one value, or throughout one function.
 
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::transforms::denan::{guard_function, guard_value, unguarded};
 
-pub struct DeNan;
+pub const DENAN: Edit =
+    Edit::new("denan", Growth::Grows, mutate, "Turns NaN into +0.0 in one value, or throughout one function");
 
-impl Strategy for DeNan {
-    fn name(&self) -> &'static str {
-        "denan"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let functions = mutation.definitions().into_iter();
+    let sites =
+        functions.flat_map(|function| unguarded(function).into_iter().map(move |value| (function, value)));
+    let (function, value) = mutation.rng().pick(sites)?;
+    // Guarding a whole function can triple its size.
+    if mutation.rng().chance(15) {
+        guard_function(mutation.module(), function);
+    } else {
+        guard_value(mutation.module(), function, value);
     }
-
-    fn summary(&self) -> &'static str {
-        "Turns NaN into +0.0 in one value, or throughout one function"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let functions = mutation.definitions().into_iter();
-        let sites = functions
-            .flat_map(|function| unguarded(function).into_iter().map(move |value| (function, value)));
-        let (function, value) = mutation.rng().pick(sites)?;
-        // Guarding a whole function can triple its size.
-        if mutation.rng().chance(15) {
-            guard_function(mutation.module(), function);
-        } else {
-            guard_value(mutation.module(), function, value);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -50,7 +38,7 @@ mod tests {
             )
         };
         assert_edits(
-            &DeNan,
+            &DENAN,
             "define float @f(float %x) { %y = fdiv nnan float %x, %x\n ret float %y }",
             &[
                 &format!("{parameter}; %y = fdiv nnan float %2, %2"),
@@ -64,11 +52,11 @@ mod tests {
     fn refuses_what_is_guarded_unused_or_never_a_nan() {
         let body = "%t = fcmp uno float %x, 0.0; %g = select i1 %t, float 0.0, float %x; \
                     %n = sitofp i8 %i to float; %unused = fadd float %g, %n";
-        assert_refuses(&DeNan, &function("float %x, i8 %i", body));
+        assert_refuses(&DENAN, &function("float %x, i8 %i", body));
     }
 
     #[test]
     fn refuses_the_result_of_a_musttail_call() {
-        assert_refuses(&DeNan, "define float @f() { %r = musttail call float @f()\n ret float %r }");
+        assert_refuses(&DENAN, "define float @f() { %r = musttail call float @f()\n ret float %r }");
     }
 }

@@ -1,22 +1,15 @@
 //! Flips exact on udiv, sdiv, lshr or ashr.
 
 use irmut_ir::Flags;
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct Exact;
+use crate::Edit;
 
-impl Strategy for Exact {
-    fn name(&self) -> &'static str {
-        "exact"
-    }
+pub const EXACT: Edit =
+    Edit::new("exact", Growth::Neutral, mutate, "Flips exact on udiv, sdiv, lshr or ashr");
 
-    fn summary(&self) -> &'static str {
-        "Flips exact on udiv, sdiv, lshr or ashr"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        crate::flags::flip_one(mutation, |instruction| instruction.allowed_flags() & Flags::EXACT)
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    crate::flags::flip_one(mutation, |instruction| instruction.allowed_flags() & Flags::EXACT)
 }
 
 #[cfg(test)]
@@ -28,13 +21,13 @@ mod tests {
     fn sets_and_clears_on_every_opcode() {
         for opcode in ["udiv", "sdiv", "lshr", "ashr"] {
             let (plain, exact) = (format!("%r = {opcode} i8 %x, 2"), format!("%r = {opcode} exact i8 %x, 2"));
-            assert_edits(&Exact, &function("i8 %x", &plain), &[&exact]);
-            assert_edits(&Exact, &function("i8 %x", &exact), &[&plain]);
+            assert_edits(&EXACT, &function("i8 %x", &plain), &[&exact]);
+            assert_edits(&EXACT, &function("i8 %x", &exact), &[&plain]);
         }
     }
 
     #[test]
     fn refuses_remainders_and_shl() {
-        assert_refuses(&Exact, &function("i8 %x", "%a = urem i8 %x, 2; %b = shl i8 %x, 2"));
+        assert_refuses(&EXACT, &function("i8 %x", "%a = urem i8 %x, 2; %b = shl i8 %x, 2"));
     }
 }

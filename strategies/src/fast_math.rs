@@ -1,34 +1,25 @@
 //! Flips one fast-math flag, or turns all on or all off.
 
 use irmut_ir::Flags;
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::flags::TELLING;
 
-pub struct FastMath;
+pub const FAST_MATH: Edit =
+    Edit::new("fast-math", Growth::Neutral, mutate, "Flips one fast-math flag, or turns all on or all off");
 
-impl Strategy for FastMath {
-    fn name(&self) -> &'static str {
-        "fast-math"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Flips one fast-math flag, or turns all on or all off"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let instruction =
-            mutation.pick_instruction(|instruction| instruction.allowed_flags() == Flags::FAST)?;
-        let old = instruction.flags();
-        let choices = Flags::FAST
-            .iter()
-            .chain(TELLING.iter())
-            .chain(TELLING.iter())
-            .map(|flag| old ^ flag)
-            .chain([Flags::FAST, Flags::empty()]);
-        instruction.set_flags(mutation.rng().pick(choices.filter(|&new| new != old))?);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let instruction = mutation.pick_instruction(|instruction| instruction.allowed_flags() == Flags::FAST)?;
+    let old = instruction.flags();
+    let choices = Flags::FAST
+        .iter()
+        .chain(TELLING.iter())
+        .chain(TELLING.iter())
+        .map(|flag| old ^ flag)
+        .chain([Flags::FAST, Flags::empty()]);
+    instruction.set_flags(mutation.rng().pick(choices.filter(|&new| new != old))?);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -50,12 +41,12 @@ mod tests {
         ];
         let edits = flags.map(|flags| format!("%r = fneg {flags}float %x"));
         assert_edits(
-            &FastMath,
+            &FAST_MATH,
             &function("float %x", "%r = fneg nnan float %x"),
             &edits.each_ref().map(String::as_str),
         );
         assert_sweep_sees(
-            &FastMath,
+            &FAST_MATH,
             &function("float %x", "%r = fneg fast float %x"),
             100,
             &["fneg float", "fneg reassoc ninf nsz"],
@@ -70,12 +61,12 @@ mod tests {
             %h = call { float, float } %g(); br label %next; next:; %i = phi float [ %x, %0 ]";
         let seen =
             ["frem fast", "fcmp fast", "fpext fast", "fptrunc fast", "select fast", "call fast", "phi fast"];
-        assert_sweep_sees(&FastMath, &function(parameters, body), 600, &seen);
+        assert_sweep_sees(&FAST_MATH, &function(parameters, body), 600, &seen);
     }
 
     #[test]
     fn refuses_an_integer_phi_and_conversions() {
         let body = "%a = sitofp i8 %x to float; br label %next; next:; %b = phi i8 [ %x, %0 ]";
-        assert_refuses(&FastMath, &function("i8 %x", body));
+        assert_refuses(&FAST_MATH, &function("i8 %x", body));
     }
 }

@@ -1,31 +1,24 @@
 //! Moves a graph of floating-point operations that is exact on integers to an integer type.
 
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::transforms::float2int::{DEFAULT_MAX_BITS, convertible, demote, legal_widths};
 
-pub struct Float2IntDemote;
+pub const FLOAT2INT_DEMOTE: Edit = Edit::new(
+    "float2int-demote",
+    Growth::Neutral,
+    mutate,
+    "Moves a graph of floating-point operations that is exact on integers to an integer type",
+)
+.preserving_semantics();
 
-impl Strategy for Float2IntDemote {
-    fn name(&self) -> &'static str {
-        "float2int-demote"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Moves a graph of floating-point operations that is exact on integers to an integer type"
-    }
-
-    fn preserves_semantics(&self) -> bool {
-        true
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let functions = mutation.definitions().into_iter();
-        let class =
-            mutation.rng().pick(functions.flat_map(|function| convertible(function, DEFAULT_MAX_BITS)))?;
-        demote(mutation.module(), &class, &legal_widths(mutation.module()));
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let functions = mutation.definitions().into_iter();
+    let class =
+        mutation.rng().pick(functions.flat_map(|function| convertible(function, DEFAULT_MAX_BITS)))?;
+    demote(mutation.module(), &class, &legal_widths(mutation.module()));
+    Ok(())
 }
 
 #[cfg(test)]
@@ -38,7 +31,7 @@ mod tests {
         let body = "%a = sitofp i8 %x to float; %b = fmul float %a, 3.0; %c = fptosi float %b to i64; \
                     %d = uitofp i8 %x to double; %e = fcmp ult double %d, 7.0";
         assert_edits(
-            &Float2IntDemote,
+            &FLOAT2INT_DEMOTE,
             &function("i8 %x", body),
             &[
                 "%1 = sext i8 %x to i32; %2 = mul i32 %1, 3; %3 = sext i32 %2 to i64",
@@ -50,6 +43,6 @@ mod tests {
     #[test]
     fn refuses_a_sum_that_rounds() {
         let body = "%a = sitofp i32 %x to float; %b = fadd float %a, 1.0; %c = fptosi float %b to i32";
-        assert_refuses(&Float2IntDemote, &function("i32 %x", body));
+        assert_refuses(&FLOAT2INT_DEMOTE, &function("i32 %x", body));
     }
 }

@@ -2,11 +2,17 @@
 
 use irmut_ir::Opcode::{FAdd, FMul, FNeg, FPToSI, FPToUI, FSub, SIToFP, UIToFP};
 use irmut_ir::{Extreme, Flags, FloatKind, Predicate, Type, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Site, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Site};
 
+use crate::Edit;
 use crate::transforms::float2int::range::Range;
 
-pub struct Float2IntInject;
+pub const FLOAT2INT_INJECT: Edit = Edit::new(
+    "float2int-inject",
+    Growth::Grows,
+    mutate,
+    "Adds floating-point arithmetic on integers, within or just past the limits of the float2int pass",
+);
 
 /// The limit of LLVM's pass that a graph steps over.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,43 +44,29 @@ const FORMATS: [(u32, FloatKind); 5] = [
     (4, FloatKind::Fp128),
 ];
 
-impl Strategy for Float2IntInject {
-    fn name(&self) -> &'static str {
-        "float2int-inject"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let kind = rng.weighted(&FORMATS);
+    let graph = Graph {
+        site: mutation.site(),
+        float: mutation.module().float_type(kind),
+        // The pass keeps one spare bit, and does not count the implicit one.
+        max_bits: (kind.precision() - 2).min(63),
+    };
+    let nodes = graph.grow();
+    let (inner, last) = (rng.choose(&nodes), nodes[nodes.len() - 1]);
+    let flaw = rng.weighted(&FLAWS);
+    let mut results = vec![graph.root(flaw.map_or(last, |flaw| graph.spoiled(last, flaw)))];
+    match flaw {
+        Some(Flaw::OutsideUser) => graph.site.store_away(inner.value),
+        Some(Flaw::SharedSubgraph) => results.push(graph.root(graph.spoiled(inner, Flaw::Fraction))),
+        None if rng.chance(12) => results.push(graph.root(inner)),
+        _ => {}
     }
-
-    fn summary(&self) -> &'static str {
-        "Adds floating-point arithmetic on integers, within or just past the limits of the float2int pass"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let kind = rng.weighted(&FORMATS);
-        let graph = Graph {
-            site: mutation.site(),
-            float: mutation.module().float_type(kind),
-            // The pass keeps one spare bit, and does not count the implicit one.
-            max_bits: (kind.precision() - 2).min(63),
-        };
-        let nodes = graph.grow();
-        let (inner, last) = (rng.choose(&nodes), nodes[nodes.len() - 1]);
-        let flaw = rng.weighted(&FLAWS);
-        let mut results = vec![graph.root(flaw.map_or(last, |flaw| graph.spoiled(last, flaw)))];
-        match flaw {
-            Some(Flaw::OutsideUser) => graph.site.store_away(inner.value),
-            Some(Flaw::SharedSubgraph) => results.push(graph.root(graph.spoiled(inner, Flaw::Fraction))),
-            None if rng.chance(12) => results.push(graph.root(inner)),
-            _ => {}
-        }
-        // A second sink could take the first one's place.
-        results.drain(1..).for_each(|extra| graph.site.store_away(extra));
-        graph.site.sink(results[0]);
-        Ok(())
-    }
+    // A second sink could take the first one's place.
+    results.drain(1..).for_each(|extra| graph.site.store_away(extra));
+    graph.site.sink(results[0]);
+    Ok(())
 }
 
 #[derive(Clone, Copy)]
@@ -239,7 +231,7 @@ mod tests {
     #[test]
     fn builds_a_graph_on_a_live_integer_and_returns_it() {
         assert_can_make(
-            &Float2IntInject,
+            &FLOAT2INT_INJECT,
             "define void @f(i16 %x) { ret void }",
             "define i32 @f(i16 %x) {
               %1 = sitofp i16 %x to float
@@ -273,7 +265,7 @@ mod tests {
             "0x4160000000000000",
             "store float",
         ];
-        assert_sweep_sees(&Float2IntInject, INPUT, 1500, &fragments);
+        assert_sweep_sees(&FLOAT2INT_INJECT, INPUT, 1500, &fragments);
     }
 
     #[test]
@@ -286,7 +278,7 @@ mod tests {
                 .any(|root| matches!(root.opcode(), FPToSI | FPToUI | irmut_ir::Opcode::FCmp))
         };
         let mut rewritten = 0;
-        for mutant in mutants(&Float2IntInject, INPUT, GRAPHS) {
+        for mutant in mutants(&FLOAT2INT_INJECT, INPUT, GRAPHS) {
             let mut module = Module::parse_for(mutant.as_bytes(), Some(&Target::host())).unwrap();
             assert!(has_root(&module));
             assert!(module.instructions().all(|new| new.ty().is_void() || new.is_used()), "{mutant}");
@@ -300,7 +292,7 @@ mod tests {
     #[test]
     fn refuses_to_grow_a_strictfp_function() {
         let strict = "define void @strict(i8 %x) #0 {\n  ret void\n}";
-        for mutant in mutants(&Float2IntInject, &format!("{strict} attributes #0 = {{ strictfp }}"), 20) {
+        for mutant in mutants(&FLOAT2INT_INJECT, &format!("{strict} attributes #0 = {{ strictfp }}"), 20) {
             assert!(mutant.contains(strict), "{mutant}");
         }
     }

@@ -1,31 +1,18 @@
 //! Adds a small function.
 
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::recipe::computed;
 
-pub struct NewFunction;
+pub const FUNCTION: Edit = Edit::new("function", Growth::Grows, mutate, "Adds a small function");
 
-impl Strategy for NewFunction {
-    fn name(&self) -> &'static str {
-        "function"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Adds a small function"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (site, ty) = (mutation.new_function(), mutation.number_type());
-        let values: Vec<_> = (0..mutation.rng().between(1, 4)).map(|_| computed(&site, ty)).collect();
-        site.sink(values[values.len() - 1]);
-        mutation.erase_unused(values);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (site, ty) = (mutation.new_function(), mutation.number_type());
+    let values: Vec<_> = (0..mutation.rng().between(1, 4)).map(|_| computed(&site, ty)).collect();
+    site.sink(values[values.len() - 1]);
+    mutation.erase_unused(values);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -35,7 +22,7 @@ mod tests {
 
     #[test]
     fn takes_a_free_name_and_returns_what_it_computes() {
-        let made = mutants(&NewFunction, "declare void @f()", 50);
+        let made = mutants(&FUNCTION, "declare void @f()", 50);
         assert!(made.iter().all(|mutant| mutant.contains("declare void @f()")
             && mutant.contains(" @f.1(")
             && !mutant.contains("ret void")));

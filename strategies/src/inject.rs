@@ -1,85 +1,76 @@
 //! The strategies that add one recipe of a vocabulary table and use its result.
 
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::Growth::Grows;
+use irmut_mutation::{Mutation, Outcome};
 
+use crate::Edit;
 use crate::recipe::{self, Table};
 
-pub struct Inject {
-    name: &'static str,
-    summary: &'static str,
-    table: &'static Table,
-    /// Whether it builds only on parameters.
-    is_on_inputs: bool,
+/// Adds a recipe of `table` at some site.
+fn add(mutation: &Mutation<'_>, table: &Table) -> Outcome {
+    let site = mutation.site();
+    site.sink(table.build(&site));
+    Ok(())
 }
 
-impl Inject {
-    const fn new(name: &'static str, table: &'static Table, summary: &'static str) -> Self {
-        Self { name, summary, table, is_on_inputs: false }
-    }
-}
-
-pub const INSERT: Inject = Inject::new("insert", &recipe::INSTRUCTIONS, "Adds an instruction");
-pub const INTRINSIC: Inject =
-    Inject::new("intrinsic", &recipe::INTRINSICS, "Adds a call of a target-independent intrinsic");
-pub const INTEGER_IDIOM: Inject = Inject::new(
+pub const INSERT: Edit =
+    Edit::new("insert", Grows, |mutation| add(mutation, &recipe::INSTRUCTIONS), "Adds an instruction");
+pub const INTRINSIC: Edit = Edit::new(
+    "intrinsic",
+    Grows,
+    |mutation| add(mutation, &recipe::INTRINSICS),
+    "Adds a call of a target-independent intrinsic",
+);
+pub const INTEGER_IDIOM: Edit = Edit::new(
     "integer-idiom",
-    &recipe::INTEGER_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::INTEGER_IDIOMS),
     "Adds a clamp, rotate, saturation or other integer pattern, with random holes",
 );
-pub const COMPARE_IDIOM: Inject = Inject::new(
+pub const COMPARE_IDIOM: Edit = Edit::new(
     "compare-idiom",
-    &recipe::COMPARE_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::COMPARE_IDIOMS),
     "Adds a range check, bit test or other pattern of comparisons",
 );
-pub const FLOAT_IDIOM: Inject = Inject::new(
+pub const FLOAT_IDIOM: Edit = Edit::new(
     "float-idiom",
-    &recipe::FLOAT_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::FLOAT_IDIOMS),
     "Adds a floating-point pattern: signs, classes, minima, powers",
 );
-pub const VECTOR_IDIOM: Inject = Inject::new(
+pub const VECTOR_IDIOM: Edit = Edit::new(
     "vector-idiom",
-    &recipe::VECTOR_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::VECTOR_IDIOMS),
     "Adds a pattern of shuffles, lanes, reductions or masked accesses",
 );
-pub const POINTER_IDIOM: Inject = Inject::new(
+pub const POINTER_IDIOM: Edit = Edit::new(
     "pointer-idiom",
-    &recipe::POINTER_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::POINTER_IDIOMS),
     "Adds address arithmetic or a small group of memory accesses",
 );
-pub const LIBRARY_CALL: Inject = Inject::new(
+pub const LIBRARY_CALL: Edit = Edit::new(
     "library-call",
-    &recipe::LIBRARY_CALLS,
+    Grows,
+    |mutation| add(mutation, &recipe::LIBRARY_CALLS),
     "Adds a call of a C library function that LLVM folds",
 );
-pub const MACHINE_IDIOM: Inject = Inject::new(
+pub const MACHINE_IDIOM: Edit = Edit::new(
     "machine-idiom",
-    &recipe::MACHINE_IDIOMS,
+    Grows,
+    |mutation| add(mutation, &recipe::MACHINE_IDIOMS),
     "Adds an average, widening, packing or other pattern that back ends match or expand",
 );
-pub const ASSUME: Inject = Inject {
-    // What is assumed of a computed value may never hold.
-    is_on_inputs: true,
-    ..Inject::new("assume", &recipe::ASSUMPTIONS, "Adds an llvm.assume, and code that could profit from it")
-};
+pub const ASSUME: Edit =
+    Edit::new("assume", Grows, assume, "Adds an llvm.assume, and code that could profit from it");
 
-impl Strategy for Inject {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-
-    fn summary(&self) -> &'static str {
-        self.summary
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let site = mutation.site();
-        site.sink(if self.is_on_inputs { self.table.build_on_input(&site) } else { self.table.build(&site) });
-        Ok(())
-    }
+/// Builds only on parameters, since what is assumed of a computed value may never hold.
+fn assume(mutation: &Mutation<'_>) -> Outcome {
+    let site = mutation.site();
+    site.sink(recipe::ASSUMPTIONS.build_on_input(&site));
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,27 +1,15 @@
 //! Replaces a call with the callee's body.
 
 use irmut_ir::{Instruction, Opcode};
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct Inline;
+use crate::Edit;
 
-impl Strategy for Inline {
-    fn name(&self) -> &'static str {
-        "inline"
-    }
+pub const INLINE: Edit = Edit::new("inline", Growth::Grows, mutate, "Replaces a call with the callee's body");
 
-    fn summary(&self) -> &'static str {
-        "Replaces a call with the callee's body"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        mutation.module().inline(mutation.pick_instruction(|call| can_inline(mutation, call))?);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    mutation.module().inline(mutation.pick_instruction(|call| can_inline(mutation, call))?);
+    Ok(())
 }
 
 /// Only the plain case, in which LLVM's inliner never declines.
@@ -60,7 +48,7 @@ mod tests {
     fn an_internal_callee_goes_with_its_last_call() {
         let input = "define internal i8 @g(i8 %y) { %z = add i8 %y, 1\n ret i8 %z }\n define i8 @f(i8 %x) { %r = call i8 @g(i8 %x)\n ret i8 %r }";
         assert_eq!(
-            mutants(&Inline, input, 1),
+            mutants(&INLINE, input, 1),
             ["define i8 @f(i8 %x) {\n  %z.i = add i8 %x, 1\n  ret i8 %z.i\n}\n"]
         );
     }
@@ -68,7 +56,7 @@ mod tests {
     #[test]
     fn refuses_declarations_and_recursion() {
         assert_refuses(
-            &Inline,
+            &INLINE,
             "declare void @g()\n define void @f() { call void @g()\n call void @f()\n ret void }",
         );
     }

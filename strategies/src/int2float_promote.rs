@@ -1,53 +1,42 @@
 //! Moves integer arithmetic or a comparison to floating point, where ranges prove it exact.
 
 use irmut_ir::{Builder, FloatKind, Instruction, Opcode, Predicate, Type, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::transforms::float2int::range::Range;
 
 /// How many operations deep a promoted tree may be.
 const DEPTH: u32 = 3;
 const FORMATS: [FloatKind; 4] = [FloatKind::BFloat, FloatKind::Half, FloatKind::Float, FloatKind::Double];
 
-pub struct Int2FloatPromote;
+pub const INT2FLOAT_PROMOTE: Edit = Edit::new(
+    "int2float-promote",
+    Growth::Grows,
+    mutate,
+    "Moves integer arithmetic or a comparison to floating point, where ranges prove it exact",
+)
+.preserving_semantics();
 
-impl Strategy for Int2FloatPromote {
-    fn name(&self) -> &'static str {
-        "int2float-promote"
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let functions = mutation.definitions().into_iter().filter(|&function| mutation.may_grow(function));
+    let roots = functions.flat_map(|function| function.instructions()).filter_map(Root::of);
+    let root = mutation.rng().pick(roots)?;
+    let kind = mutation.rng().pick(FORMATS.into_iter().filter(|&kind| root.is_exact_in(kind)))?;
 
-    fn summary(&self) -> &'static str {
-        "Moves integer arithmetic or a comparison to floating point, where ranges prove it exact"
-    }
-
-    fn preserves_semantics(&self) -> bool {
-        true
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let functions = mutation.definitions().into_iter().filter(|&function| mutation.may_grow(function));
-        let roots = functions.flat_map(|function| function.instructions()).filter_map(Root::of);
-        let root = mutation.rng().pick(roots)?;
-        let kind = mutation.rng().pick(FORMATS.into_iter().filter(|&kind| root.is_exact_in(kind)))?;
-
-        let (old, module) = (root.instruction, mutation.module());
-        let (at, float) = (module.before(old), module.float_type(kind));
-        let [left, right] = [&root.left, &root.right].map(|term| term.build(at, float));
-        let new = match root.end {
-            End::Compare(predicates) => at.compare(mutation.rng().choose(&predicates), left, right),
-            End::Convert(opcode) => {
-                at.cast(opcode, *at.binary(float_opcode(old.opcode()), left, right), old.ty())
-            }
-        };
-        let operands: Vec<_> = old.operands().collect();
-        mutation.replace(old, *new);
-        mutation.erase_unused(operands);
-        Ok(())
-    }
+    let (old, module) = (root.instruction, mutation.module());
+    let (at, float) = (module.before(old), module.float_type(kind));
+    let [left, right] = [&root.left, &root.right].map(|term| term.build(at, float));
+    let new = match root.end {
+        End::Compare(predicates) => at.compare(mutation.rng().choose(&predicates), left, right),
+        End::Convert(opcode) => {
+            at.cast(opcode, *at.binary(float_opcode(old.opcode()), left, right), old.ty())
+        }
+    };
+    let operands: Vec<_> = old.operands().collect();
+    mutation.replace(old, *new);
+    mutation.erase_unused(operands);
+    Ok(())
 }
 
 /// An instruction that can be promoted.
@@ -207,7 +196,7 @@ mod tests {
             )
         };
         let input = function("i16 %x", "%a = sext i16 %x to i32; %b = mul i32 %a, -3");
-        assert_edits(&Int2FloatPromote, &input, &[&edit("float"), &edit("double")]);
+        assert_edits(&INT2FLOAT_PROMOTE, &input, &[&edit("float"), &edit("double")]);
     }
 
     #[test]
@@ -216,7 +205,7 @@ mod tests {
             format!("%1 = uitofp i32 %x to double; %2 = fcmp {predicate} double %1, 5.000000e+00")
         };
         let input = function("i32 %x", "%c = icmp ult i32 %x, 5");
-        assert_edits(&Int2FloatPromote, &input, &[&edit("olt"), &edit("ult")]);
+        assert_edits(&INT2FLOAT_PROMOTE, &input, &[&edit("olt"), &edit("ult")]);
     }
 
     #[test]
@@ -239,7 +228,7 @@ mod tests {
             "fcmp one",
             "fcmp une",
         ];
-        assert_sweep_sees(&Int2FloatPromote, &function("i64 %x, i1 %y", body), 200, &fragments);
+        assert_sweep_sees(&INT2FLOAT_PROMOTE, &function("i64 %x, i1 %y", body), 200, &fragments);
     }
 
     #[test]
@@ -251,10 +240,10 @@ mod tests {
             "%a = lshr i64 %y, 8; %b = add i64 %a, 1",
             "%a = and i64 %y, -8; %b = add i64 %a, 1",
         ] {
-            assert_refuses(&Int2FloatPromote, &function("i8 %x, i64 %y", body));
+            assert_refuses(&INT2FLOAT_PROMOTE, &function("i8 %x, i64 %y", body));
         }
         assert_refuses(
-            &Int2FloatPromote,
+            &INT2FLOAT_PROMOTE,
             "define i1 @f(i8 %x) strictfp { %c = icmp eq i8 %x, 0\n ret i1 %c }",
         );
     }

@@ -1,8 +1,9 @@
 //! Adds a counted loop with inductions, reductions and array accesses.
 
 use irmut_ir::{Block, Flags, Instruction, Opcode, Predicate, Type, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Role, Site, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role, Site};
 
+use crate::Edit;
 use crate::code::{block_to, condition, cut, cutting_site, end_of};
 use crate::flags::FlagPolicy;
 use crate::recipe::computed;
@@ -11,74 +12,65 @@ use crate::recipe::computed;
 const MAX_COUNTER: i128 = 72;
 const ARRAY_LENGTH: u64 = 2 * MAX_COUNTER as u64 + 8;
 
-pub struct Loop;
+pub const LOOP: Edit = Edit::new(
+    "loop",
+    Growth::Grows,
+    mutate,
+    "Adds a counted loop with inductions, reductions and array accesses",
+);
 
-impl Strategy for Loop {
-    fn name(&self) -> &'static str {
-        "loop"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (site, rng, module) = (cutting_site(mutation), mutation.rng(), mutation.module());
+    let count = Count::new(&site);
+    let element = if rng.chance(72) {
+        module.int_type(rng.choose(&[8, 16, 32, 32, 64]))
+    } else {
+        mutation.float_type()
+    };
+    let initial = site.operand(element, Role::Plain);
+    let invariant = condition(&site);
+    let arrays = [array(&site, element, count), array(&site, element, count)];
+
+    let gap = cut(&site);
+    let header = block_to(mutation, gap.head, gap.tail);
+    module.at_end(gap.head).jump(header);
+    let counter = module.before(end_of(header)).phi(count.start.ty());
+    let carried = module.before(end_of(header)).phi(element);
+    // A loop is tested at its bottom, as optimisers leave it, or at its top, as front ends do.
+    let tested_first = rng.chance(30);
+    let body = if tested_first { block_to(mutation, header, gap.tail) } else { header };
+    if tested_first {
+        close(
+            mutation,
+            header,
+            count.goes_on(&mutation.site_before(end_of(header)), *counter),
+            body,
+            gap.tail,
+        );
     }
 
-    fn summary(&self) -> &'static str {
-        "Adds a counted loop with inductions, reductions and array accesses"
+    let inner = Body { site: mutation.site_before(end_of(body)), counter: *counter, arrays, element };
+    let (next_carried, latch) = inner.fill(*carried, invariant);
+    let at_latch = mutation.site_before(end_of(latch));
+    let next = at_latch.builder().binary(Opcode::Add, *counter, counter.ty().const_int(count.step));
+    next.set_flags(rng.choose(&[
+        Flags::empty(),
+        Flags::NSW,
+        if count.step > 0 { Flags::NSW | Flags::NUW } else { Flags::NSW },
+    ]));
+    if tested_first {
+        end_of(latch).set_successor(0, header);
+    } else {
+        close(mutation, latch, count.goes_on(&at_latch, *next), header, gap.tail);
+    }
+    for (phi, first, later) in [(counter, count.start, *next), (carried, initial, next_carried)] {
+        phi.add_incoming(first, gap.head);
+        phi.add_incoming(later, latch);
     }
 
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (site, rng, module) = (cutting_site(mutation), mutation.rng(), mutation.module());
-        let count = Count::new(&site);
-        let element = if rng.chance(72) {
-            module.int_type(rng.choose(&[8, 16, 32, 32, 64]))
-        } else {
-            mutation.float_type()
-        };
-        let initial = site.operand(element, Role::Plain);
-        let invariant = condition(&site);
-        let arrays = [array(&site, element, count), array(&site, element, count)];
-
-        let gap = cut(&site);
-        let header = block_to(mutation, gap.head, gap.tail);
-        module.at_end(gap.head).jump(header);
-        let counter = module.before(end_of(header)).phi(count.start.ty());
-        let carried = module.before(end_of(header)).phi(element);
-        // A loop is tested at its bottom, as optimisers leave it, or at its top, as front ends do.
-        let tested_first = rng.chance(30);
-        let body = if tested_first { block_to(mutation, header, gap.tail) } else { header };
-        if tested_first {
-            close(
-                mutation,
-                header,
-                count.goes_on(&mutation.site_before(end_of(header)), *counter),
-                body,
-                gap.tail,
-            );
-        }
-
-        let inner = Body { site: mutation.site_before(end_of(body)), counter: *counter, arrays, element };
-        let (next_carried, latch) = inner.fill(*carried, invariant);
-        let at_latch = mutation.site_before(end_of(latch));
-        let next = at_latch.builder().binary(Opcode::Add, *counter, counter.ty().const_int(count.step));
-        next.set_flags(rng.choose(&[
-            Flags::empty(),
-            Flags::NSW,
-            if count.step > 0 { Flags::NSW | Flags::NUW } else { Flags::NSW },
-        ]));
-        if tested_first {
-            end_of(latch).set_successor(0, header);
-        } else {
-            close(mutation, latch, count.goes_on(&at_latch, *next), header, gap.tail);
-        }
-        for (phi, first, later) in [(counter, count.start, *next), (carried, initial, next_carried)] {
-            phi.add_incoming(first, gap.head);
-            phi.add_incoming(later, latch);
-        }
-
-        let results = if tested_first { [*carried, *counter] } else { [next_carried, *next] };
-        mutation.site_before(site.point()).sink(results[usize::from(rng.chance(15))]);
-        Ok(())
-    }
+    let results = if tested_first { [*carried, *counter] } else { [next_carried, *next] };
+    mutation.site_before(site.point()).sink(results[usize::from(rng.chance(15))]);
+    Ok(())
 }
 
 /// Replaces the jump at the end of `block` with a branch.
@@ -278,7 +270,7 @@ mod tests {
             "fadd",
             "@a = global",
         ];
-        assert_sweep_sees(&Loop, "", 400, &seen);
+        assert_sweep_sees(&LOOP, "", 400, &seen);
     }
 
     #[test]
@@ -290,6 +282,6 @@ mod tests {
             pipeline.run(&mut module, |_, _, _| ()).unwrap();
             module.to_text().contains("vector.body")
         };
-        assert!(mutants(&Loop, "", 60).iter().filter(is_vectorised).count() >= 6);
+        assert!(mutants(&LOOP, "", 60).iter().filter(is_vectorised).count() >= 6);
     }
 }

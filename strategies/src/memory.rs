@@ -1,39 +1,27 @@
 //! Adds a load, store, atomic operation, stack slot or global.
 
 use irmut_ir::{AtomicOp, Flags, Opcode, Ordering, Type};
-use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site};
 
+use crate::Edit;
 use crate::code::likely_type;
 
-pub struct Memory;
+pub const MEMORY: Edit =
+    Edit::new("memory", Growth::Grows, mutate, "Adds a load, store, atomic operation, stack slot or global");
 
-impl Strategy for Memory {
-    fn name(&self) -> &'static str {
-        "memory"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (site, rng, module) = (mutation.site(), mutation.rng(), mutation.module());
+    let ty = Some(likely_type(&site))
+        .filter(|&ty| module.size_of(ty).is_some_and(|bytes| bytes <= 64))
+        .unwrap_or(module.int_type(32));
+    match rng.between(0, 19) {
+        0..=5 => site.sink(*element(&site, ty).load(site.builder(), ty)),
+        6..=9 => _ = element(&site, ty).store(site.builder(), site.operand(ty, Role::Plain)),
+        10..=13 => through_new_memory(&site, ty),
+        14..=15 => lookup(&site, ty),
+        _ => atomic(&site),
     }
-
-    fn summary(&self) -> &'static str {
-        "Adds a load, store, atomic operation, stack slot or global"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (site, rng, module) = (mutation.site(), mutation.rng(), mutation.module());
-        let ty = Some(likely_type(&site))
-            .filter(|&ty| module.size_of(ty).is_some_and(|bytes| bytes <= 64))
-            .unwrap_or(module.int_type(32));
-        match rng.between(0, 19) {
-            0..=5 => site.sink(*element(&site, ty).load(site.builder(), ty)),
-            6..=9 => _ = element(&site, ty).store(site.builder(), site.operand(ty, Role::Plain)),
-            10..=13 => through_new_memory(&site, ty),
-            14..=15 => lookup(&site, ty),
-            _ => atomic(&site),
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// A place for a `ty`, at times a few elements in, by a constant or a masked index.
@@ -135,7 +123,7 @@ mod tests {
             "atomicrmw fadd",
             "fence",
         ];
-        assert_sweep_sees(&Memory, "define i8 @f(i8 %x) { ret i8 %x }", 1500, &seen);
+        assert_sweep_sees(&MEMORY, "define i8 @f(i8 %x) { ret i8 %x }", 1500, &seen);
     }
 
     #[test]
@@ -143,7 +131,7 @@ mod tests {
         let input =
             function("ptr readonly %p", "%a = alloca [64 x i8]; call void @llvm.lifetime.start.p0(ptr %a)")
                 + "@k = constant [64 x i8] zeroinitializer";
-        for mutant in mutants(&Memory, &input, 200) {
+        for mutant in mutants(&MEMORY, &input, 200) {
             assert!(
                 !mutant.contains(", ptr %p") && !mutant.contains(", ptr %a") && !mutant.contains(", ptr @k"),
                 "{mutant}"

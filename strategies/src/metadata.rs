@@ -1,55 +1,38 @@
 //! Adds or removes !range, !noundef, !nonnull, !align or their like on a load.
 
 use irmut_ir::{Opcode, Type, Value};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct ChangeMetadata;
+use crate::Edit;
 
-impl Strategy for ChangeMetadata {
-    fn name(&self) -> &'static str {
-        "metadata"
-    }
+pub const METADATA: Edit = Edit::new(
+    "metadata",
+    Growth::Neutral,
+    mutate,
+    "Adds or removes !range, !noundef, !nonnull, !align or their like on a load",
+);
 
-    fn summary(&self) -> &'static str {
-        "Adds or removes !range, !noundef, !nonnull, !align or their like on a load"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let load = mutation.pick_instruction(|instruction| instruction.opcode() == Opcode::Load)?;
-        let own = if load.ty().is_int() {
-            "range"
-        } else if load.ty().is_pointer() && !load.ty().is_vector() {
-            mutation.rng().choose(&[
-                "nonnull",
-                "nonnull",
-                "align",
-                "dereferenceable",
-                "dereferenceable_or_null",
-            ])
-        } else {
-            "noundef"
-        };
-        let name = mutation.rng().choose(&[
-            own,
-            own,
-            own,
-            own,
-            "noundef",
-            "noundef",
-            "nontemporal",
-            "invariant.load",
-        ]);
-        let members = || match name {
-            "range" => <[_; 2]>::from(range(mutation, load.ty().scalar())).to_vec(),
-            "nontemporal" => vec![mutation.module().int_type(32).const_int(1)],
-            "align" | "dereferenceable" | "dereferenceable_or_null" => {
-                vec![mutation.module().int_type(64).const_int(mutation.rng().choose(&[1, 4, 8]))]
-            }
-            _ => Vec::new(),
-        };
-        load.set_metadata(name, load.metadata(name).is_none().then(members).as_deref());
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let load = mutation.pick_instruction(|instruction| instruction.opcode() == Opcode::Load)?;
+    let own = if load.ty().is_int() {
+        "range"
+    } else if load.ty().is_pointer() && !load.ty().is_vector() {
+        mutation.rng().choose(&["nonnull", "nonnull", "align", "dereferenceable", "dereferenceable_or_null"])
+    } else {
+        "noundef"
+    };
+    let name =
+        mutation.rng().choose(&[own, own, own, own, "noundef", "noundef", "nontemporal", "invariant.load"]);
+    let members = || match name {
+        "range" => <[_; 2]>::from(range(mutation, load.ty().scalar())).to_vec(),
+        "nontemporal" => vec![mutation.module().int_type(32).const_int(1)],
+        "align" | "dereferenceable" | "dereferenceable_or_null" => {
+            vec![mutation.module().int_type(64).const_int(mutation.rng().choose(&[1, 4, 8]))]
+        }
+        _ => Vec::new(),
+    };
+    load.set_metadata(name, load.metadata(name).is_none().then(members).as_deref());
+    Ok(())
 }
 
 /// Bounds that differ. The range mostly holds zero, which is what fresh memory and simple inputs hold.
@@ -68,16 +51,16 @@ mod tests {
     fn adds_and_removes() {
         let input = function("ptr %p", "%a = load i1, ptr %p, !noundef !{}; %b = load ptr, ptr %p");
         assert_sweep_sees(
-            &ChangeMetadata,
+            &METADATA,
             &input,
             200,
             &["!range", "!{i1 false, i1 true}", "!nonnull", "!nontemporal", "!align", "!invariant.load"],
         );
-        assert!(mutants(&ChangeMetadata, &input, 200).iter().any(|mutant| !mutant.contains('!')));
+        assert!(mutants(&METADATA, &input, 200).iter().any(|mutant| !mutant.contains('!')));
     }
 
     #[test]
     fn refuses_a_store() {
-        assert_refuses(&ChangeMetadata, &function("ptr %p", "store i8 0, ptr %p"));
+        assert_refuses(&METADATA, &function("ptr %p", "store i8 0, ptr %p"));
     }
 }

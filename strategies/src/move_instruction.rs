@@ -1,35 +1,32 @@
 //! Moves an instruction within its block, or up into a dominating one.
 
 use irmut_ir::{Dominators, Instruction, Opcode};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
+
+use crate::Edit;
 
 /// How many places away it may go.
 const REACH: usize = 16;
 
-pub struct Move;
+pub const MOVE: Edit = Edit::new(
+    "move",
+    Growth::Neutral,
+    mutate,
+    "Moves an instruction within its block, or up into a dominating one",
+);
 
-impl Strategy for Move {
-    fn name(&self) -> &'static str {
-        "move"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Moves an instruction within its block, or up into a dominating one"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let mut movable: Vec<_> =
-            mutation.instructions().filter(|&instruction| is_movable(instruction)).collect();
-        rng.shuffle(&mut movable);
-        let moves = movable
-            .into_iter()
-            .take(REACH)
-            .filter_map(|moved| Some((moved, rng.pick(destinations(moved)).ok()?)));
-        let (moved, before) = rng.pick(moves.take(1))?;
-        moved.move_before(before);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let mut movable: Vec<_> =
+        mutation.instructions().filter(|&instruction| is_movable(instruction)).collect();
+    rng.shuffle(&mut movable);
+    let moves = movable
+        .into_iter()
+        .take(REACH)
+        .filter_map(|moved| Some((moved, rng.pick(destinations(moved)).ok()?)));
+    let (moved, before) = rng.pick(moves.take(1))?;
+    moved.move_before(before);
+    Ok(())
 }
 
 fn is_movable(instruction: Instruction<'_>) -> bool {
@@ -66,7 +63,7 @@ mod tests {
     #[test]
     fn stays_between_operands_and_users() {
         let made = mutants(
-            &Move,
+            &MOVE,
             &function("i8 %x", "%a = add i8 %x, 1; %b = add i8 %x, 2; %c = add i8 %a, %b"),
             20,
         );
@@ -75,8 +72,8 @@ mod tests {
 
     #[test]
     fn hoists_but_not_a_division() {
-        let made = mutants(&Move, &function("i8 %x", "br label %next; next:; %a = add i8 %x, 1"), 1);
+        let made = mutants(&MOVE, &function("i8 %x", "br label %next; next:; %a = add i8 %x, 1"), 1);
         assert!(made[0].contains("%a = add i8 %x, 1\n  br label"));
-        assert_refuses(&Move, &function("i8 %x", "br label %next; next:; %a = udiv i8 1, %x"));
+        assert_refuses(&MOVE, &function("i8 %x", "br label %next; next:; %a = udiv i8 1, %x"));
     }
 }

@@ -1,39 +1,34 @@
 //! Gives an instruction or intrinsic call another operation of the same shape.
 
 use irmut_ir::{Instruction, Opcode};
-use irmut_mutation::{Mutation, Outcome, Role, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
-pub struct ChangeOpcode;
+use crate::Edit;
 
-impl Strategy for ChangeOpcode {
-    fn name(&self) -> &'static str {
-        "opcode"
-    }
+pub const OPCODE: Edit = Edit::new(
+    "opcode",
+    Growth::Neutral,
+    mutate,
+    "Gives an instruction or intrinsic call another operation of the same shape",
+);
 
-    fn summary(&self) -> &'static str {
-        "Gives an instruction or intrinsic call another operation of the same shape"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let old = mutation.pick_instruction(|old| {
-            alternatives(old).next().is_some() && mutation.may_grow(old.function())
-        })?;
-        let rng = mutation.rng();
-        let twins = TWINS.iter().find(|twins| twins.contains(&name_of(old)) && rng.chance(PERCENT_TWINS));
-        let name =
-            rng.pick(alternatives(old).filter(|other| twins.is_none_or(|twins| twins.contains(other))))?;
-        let builder = mutation.module().before(old);
-        let operands: Vec<_> = old.operands().take(old.input_count()).collect();
-        let new = match Opcode::from_name(name) {
-            Some(Opcode::FNeg) => builder.fneg(operands[0]),
-            Some(opcode) if opcode.is_cast() => builder.cast(opcode, operands[0], old.ty()),
-            Some(opcode) => builder.binary(opcode, operands[0], operands[1]),
-            None => builder.intrinsic(name, old.ty(), &operands),
-        };
-        new.set_flags(old.flags());
-        mutation.replace(old, *new);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let old = mutation
+        .pick_instruction(|old| alternatives(old).next().is_some() && mutation.may_grow(old.function()))?;
+    let rng = mutation.rng();
+    let twins = TWINS.iter().find(|twins| twins.contains(&name_of(old)) && rng.chance(PERCENT_TWINS));
+    let name = rng.pick(alternatives(old).filter(|other| twins.is_none_or(|twins| twins.contains(other))))?;
+    let builder = mutation.module().before(old);
+    let operands: Vec<_> = old.operands().take(old.input_count()).collect();
+    let new = match Opcode::from_name(name) {
+        Some(Opcode::FNeg) => builder.fneg(operands[0]),
+        Some(opcode) if opcode.is_cast() => builder.cast(opcode, operands[0], old.ty()),
+        Some(opcode) => builder.binary(opcode, operands[0], operands[1]),
+        None => builder.intrinsic(name, old.ty(), &operands),
+    };
+    new.set_flags(old.flags());
+    mutation.replace(old, *new);
+    Ok(())
 }
 
 /// Operations that take the same operands and give the same type.
@@ -106,39 +101,30 @@ mod tests {
 
     #[test]
     fn swaps_the_extensions() {
-        assert_edits(
-            &ChangeOpcode,
-            &function("i8 %x", "%r = zext nneg i8 %x to i16"),
-            &["%1 = sext i8 %x to i16"],
-        );
+        assert_edits(&OPCODE, &function("i8 %x", "%r = zext nneg i8 %x to i16"), &["%1 = sext i8 %x to i16"]);
     }
 
     #[test]
     fn reaches_a_whole_family_and_keeps_flags_that_fit() {
         let others: Vec<_> = FAMILIES[0][1..].iter().copied().chain(["sub nsw i8 %x, 2"]).collect();
-        assert_sweep_sees(&ChangeOpcode, &function("i8 %x", "%r = add nsw i8 %x, 2"), 400, &others);
-        assert_sweep_sees(
-            &ChangeOpcode,
-            &function("half %x", "%r = fneg nsz half %x"),
-            200,
-            &FAMILIES[2][1..],
-        );
+        assert_sweep_sees(&OPCODE, &function("i8 %x", "%r = add nsw i8 %x, 2"), 400, &others);
+        assert_sweep_sees(&OPCODE, &function("half %x", "%r = fneg nsz half %x"), 200, &FAMILIES[2][1..]);
     }
 
     #[test]
     fn a_computed_divisor_stays_one() {
         let input = function("i8 %x, i8 %y", "%d = freeze i8 %y; %r = udiv i8 %x, %d");
-        assert_sweep_sees(&ChangeOpcode, &input, 200, &["sdiv", "urem", "srem"]);
+        assert_sweep_sees(&OPCODE, &input, 200, &["sdiv", "urem", "srem"]);
     }
 
     #[test]
     fn makes_no_division_by_zero() {
-        let made = mutants(&ChangeOpcode, &function("i8 %x", "%r = add i8 %x, 0"), 200);
+        let made = mutants(&OPCODE, &function("i8 %x", "%r = add i8 %x, 0"), 200);
         assert!(!made.iter().any(|mutant| mutant.contains("div") || mutant.contains("rem")));
     }
 
     #[test]
     fn refuses_what_has_no_relative() {
-        assert_refuses(&ChangeOpcode, &function("i8 %x", "%a = trunc i8 %x to i4; %b = freeze i8 %x"));
+        assert_refuses(&OPCODE, &function("i8 %x", "%a = trunc i8 %x to i4; %b = freeze i8 %x"));
     }
 }

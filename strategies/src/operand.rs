@@ -1,52 +1,44 @@
 //! Replaces an operand with another value or a constant.
 
-use irmut_mutation::{Mutation, Outcome, Role, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
-pub struct ChangeOperand;
+use crate::Edit;
 
-impl Strategy for ChangeOperand {
-    fn name(&self) -> &'static str {
-        "operand"
+pub const OPERAND: Edit =
+    Edit::new("operand", Growth::Neutral, mutate, "Replaces an operand with another value or a constant");
+
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let mut sites: Vec<_> = mutation.free_operands().collect();
+    rng.shuffle(&mut sites);
+    // Listing the replacements for every operand would take quadratic time.
+    let replacements = sites.into_iter().take(16).filter_map(|(user, index)| {
+        let (old, role) = (user.operand(index), Role::of(user, index));
+        let site = mutation.site_of_operand(user, index);
+        let new = if role == Role::Address {
+            let had = site.place_at(old)?;
+            site.existing(|value| {
+                value != old
+                    && site
+                        .place_at(value)
+                        .is_some_and(|p| p.bytes >= had.bytes && p.alignment >= had.alignment)
+            })?
+        } else {
+            let other = site.existing(|value| value != old && value.ty() == old.ty() && role.accepts(value));
+            let constant =
+                (old.ty().is_number() && !old.is_constant()).then(|| mutation.constant_for(old.ty(), role));
+            let constant = constant.filter(|&constant| role.accepts(constant));
+            if rng.chance(75) { other.or(constant)? } else { constant.or(other)? }
+        };
+        Some((user, index, old, new))
+    });
+    let (user, index, old, new) = rng.pick(replacements.take(1))?;
+    mutation.set_operand(user, index, new);
+    // Some bugs need an instruction that nothing uses.
+    if rng.chance(90) {
+        mutation.erase_unused([old]);
     }
-
-    fn summary(&self) -> &'static str {
-        "Replaces an operand with another value or a constant"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let mut sites: Vec<_> = mutation.free_operands().collect();
-        rng.shuffle(&mut sites);
-        // Listing the replacements for every operand would take quadratic time.
-        let replacements = sites.into_iter().take(16).filter_map(|(user, index)| {
-            let (old, role) = (user.operand(index), Role::of(user, index));
-            let site = mutation.site_of_operand(user, index);
-            let new = if role == Role::Address {
-                let had = site.place_at(old)?;
-                site.existing(|value| {
-                    value != old
-                        && site
-                            .place_at(value)
-                            .is_some_and(|p| p.bytes >= had.bytes && p.alignment >= had.alignment)
-                })?
-            } else {
-                let other =
-                    site.existing(|value| value != old && value.ty() == old.ty() && role.accepts(value));
-                let constant = (old.ty().is_number() && !old.is_constant())
-                    .then(|| mutation.constant_for(old.ty(), role));
-                let constant = constant.filter(|&constant| role.accepts(constant));
-                if rng.chance(75) { other.or(constant)? } else { constant.or(other)? }
-            };
-            Some((user, index, old, new))
-        });
-        let (user, index, old, new) = rng.pick(replacements.take(1))?;
-        mutation.set_operand(user, index, new);
-        // Some bugs need an instruction that nothing uses.
-        if rng.chance(90) {
-            mutation.erase_unused([old]);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -65,25 +57,23 @@ mod tests {
             "ret i1 true",
             "ret i1 false",
         ];
-        assert_edits(&ChangeOperand, input, &edits);
+        assert_edits(&OPERAND, input, &edits);
     }
 
     #[test]
     fn a_pointer_gives_way_only_to_as_much_memory() {
         let body = "%big = alloca i64; %small = alloca i8; %same = alloca i64; %v = load i64, ptr %big";
-        assert_sweep_sees(&ChangeOperand, &function("", body), 50, &["load i64, ptr %same"]);
+        assert_sweep_sees(&OPERAND, &function("", body), 50, &["load i64, ptr %same"]);
         assert!(
-            !mutants(&ChangeOperand, &function("", body), 50)
-                .iter()
-                .any(|mutant| mutant.contains("ptr %small"))
+            !mutants(&OPERAND, &function("", body), 50).iter().any(|mutant| mutant.contains("ptr %small"))
         );
     }
 
     #[test]
     fn refuses_a_musttail_result_and_a_lifetime_marker() {
-        assert_refuses(&ChangeOperand, "define i8 @f() { %r = musttail call i8 @f()\n ret i8 %r }");
+        assert_refuses(&OPERAND, "define i8 @f() { %r = musttail call i8 @f()\n ret i8 %r }");
         assert_refuses(
-            &ChangeOperand,
+            &OPERAND,
             &function("ptr %p", "%a = alloca i8; call void @llvm.lifetime.start.p0(ptr %a)"),
         );
     }

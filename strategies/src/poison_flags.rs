@@ -1,25 +1,22 @@
 //! Flips disjoint, nneg, samesign, or a getelementptr's inbounds, nusw or nuw.
 
 use irmut_ir::Flags;
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct PoisonFlags;
+use crate::Edit;
 
-impl Strategy for PoisonFlags {
-    fn name(&self) -> &'static str {
-        "poison-flags"
-    }
+pub const POISON_FLAGS: Edit = Edit::new(
+    "poison-flags",
+    Growth::Neutral,
+    mutate,
+    "Flips disjoint, nneg, samesign, or a getelementptr's inbounds, nusw or nuw",
+);
 
-    fn summary(&self) -> &'static str {
-        "Flips disjoint, nneg, samesign, or a getelementptr's inbounds, nusw or nuw"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let ours = Flags::DISJOINT | Flags::NNEG | Flags::SAMESIGN | Flags::INBOUNDS;
-        crate::flags::flip_one(mutation, |instruction| {
-            Some(instruction.allowed_flags()).filter(|flags| flags.intersects(ours)).unwrap_or_default()
-        })
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let ours = Flags::DISJOINT | Flags::NNEG | Flags::SAMESIGN | Flags::INBOUNDS;
+    crate::flags::flip_one(mutation, |instruction| {
+        Some(instruction.allowed_flags()).filter(|flags| flags.intersects(ours)).unwrap_or_default()
+    })
 }
 
 #[cfg(test)]
@@ -36,19 +33,19 @@ mod tests {
             "%c = uitofp nneg i8 %x to half",
             "%d = icmp samesign ult i8 %x, 3",
         ];
-        assert_edits(&PoisonFlags, &function("i8 %x", body), &edits);
+        assert_edits(&POISON_FLAGS, &function("i8 %x", body), &edits);
     }
 
     #[test]
     fn inbounds_implies_nusw() {
         let gep = |flags: &str| format!("%q = getelementptr {flags}i8, ptr %p, i64 1");
         assert_edits(
-            &PoisonFlags,
+            &POISON_FLAGS,
             &function("ptr %p", &gep("")),
             &[&gep("inbounds "), &gep("nusw "), &gep("nuw ")],
         );
         assert_edits(
-            &PoisonFlags,
+            &POISON_FLAGS,
             &function("ptr %p", &gep("inbounds ")),
             &[&gep(""), &gep("nusw "), &gep("inbounds nuw ")],
         );
@@ -56,6 +53,6 @@ mod tests {
 
     #[test]
     fn refuses_add_and_sext() {
-        assert_refuses(&PoisonFlags, &function("i8 %x", "%a = add nuw i8 %x, 1; %b = sext i8 %x to i16"));
+        assert_refuses(&POISON_FLAGS, &function("i8 %x", "%a = add nuw i8 %x, 1; %b = sext i8 %x to i16"));
     }
 }

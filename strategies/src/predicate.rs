@@ -1,31 +1,28 @@
 //! Gives a comparison another predicate, most often a neighbouring one.
 
 use irmut_ir::Predicate;
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct ChangePredicate;
+use crate::Edit;
 
-impl Strategy for ChangePredicate {
-    fn name(&self) -> &'static str {
-        "predicate"
-    }
+pub const PREDICATE: Edit = Edit::new(
+    "predicate",
+    Growth::Neutral,
+    mutate,
+    "Gives a comparison another predicate, most often a neighbouring one",
+);
 
-    fn summary(&self) -> &'static str {
-        "Gives a comparison another predicate, most often a neighbouring one"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let rng = mutation.rng();
-        let (comparison, old) = rng.pick(mutation.targets().filter_map(|i| Some((i, i.predicate()?))))?;
-        let neighbours = [old.inverse(), old.swapped(), old.other_strictness()];
-        let choices: &[Predicate] = match old.is_float() {
-            _ if rng.chance(40) => &neighbours,
-            true => &Predicate::FLOAT,
-            false => &Predicate::INT,
-        };
-        comparison.set_predicate(rng.pick(choices.iter().copied().filter(|&new| new != old))?);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let rng = mutation.rng();
+    let (comparison, old) = rng.pick(mutation.targets().filter_map(|i| Some((i, i.predicate()?))))?;
+    let neighbours = [old.inverse(), old.swapped(), old.other_strictness()];
+    let choices: &[Predicate] = match old.is_float() {
+        _ if rng.chance(40) => &neighbours,
+        true => &Predicate::FLOAT,
+        false => &Predicate::INT,
+    };
+    comparison.set_predicate(rng.pick(choices.iter().copied().filter(|&new| new != old))?);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -38,7 +35,7 @@ mod tests {
         let edits = ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "sle"]
             .map(|p| format!("%r = icmp {p} i8 %x, 1"));
         assert_edits(
-            &ChangePredicate,
+            &PREDICATE,
             &function("i8 %x", "%r = icmp slt i8 %x, 1"),
             &edits.each_ref().map(String::as_str),
         );
@@ -48,7 +45,7 @@ mod tests {
         ];
         let edits = others.map(|p| format!("%r = fcmp nsz {p} half %x, %x"));
         assert_edits(
-            &ChangePredicate,
+            &PREDICATE,
             &function("half %x", "%r = fcmp nsz olt half %x, %x"),
             &edits.each_ref().map(String::as_str),
         );
@@ -56,7 +53,7 @@ mod tests {
 
     #[test]
     fn prefers_neighbours() {
-        let made = mutants(&ChangePredicate, &function("i8 %x", "%r = icmp slt i8 %x, 1"), 600);
+        let made = mutants(&PREDICATE, &function("i8 %x", "%r = icmp slt i8 %x, 1"), 600);
         let count = |predicate: &str| made.iter().filter(|mutant| mutant.contains(predicate)).count();
         assert!(
             [" sge ", " sgt ", " sle "].into_iter().all(|neighbour| count(neighbour) > 2 * count(" ugt "))
@@ -65,6 +62,6 @@ mod tests {
 
     #[test]
     fn refuses_without_a_comparison() {
-        assert_refuses(&ChangePredicate, &function("i8 %x", "%r = add i8 %x, 1"));
+        assert_refuses(&PREDICATE, &function("i8 %x", "%r = add i8 %x, 1"));
     }
 }

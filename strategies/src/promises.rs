@@ -1,8 +1,9 @@
 //! Adds and removes the attributes that say what a function does with memory and with its pointers.
 
 use irmut_ir::{Attributes, Function, Instruction, Opcode, Slot, Value};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::call::is_callable;
 
 const OF_CALLEES: [&str; 10] = [
@@ -41,7 +42,12 @@ const MEMORY: [u64; 12] = [0, 0x01, 0x02, 0x03, 0x03, 0x04, 0x08, 0x0c, 0x0f, 0x
 /// `none`, `address`, `ret: address, provenance`, and `address, read_provenance`.
 const CAPTURES: [u64; 6] = [0, 0, 0, 0x33, 0x0f, 0x77];
 
-pub struct Promises;
+pub const PROMISES: Edit = Edit::new(
+    "promises",
+    Growth::Neutral,
+    mutate,
+    "Adds or removes memory, captures, nounwind, tail or another promise about what a function does",
+);
 
 #[derive(Clone, Copy)]
 enum Edit<'m> {
@@ -49,59 +55,47 @@ enum Edit<'m> {
     Tail(Instruction<'m>),
 }
 
-impl Strategy for Promises {
-    fn name(&self) -> &'static str {
-        "promises"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Adds or removes memory, captures, nounwind, tail or another promise about what a function does"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let mut edits = Vec::new();
-        // What a library function or an intrinsic does is known, so a promise about it could be false.
-        let is_unknown = |callee: &Function| {
-            callee.is_declaration()
-                && callee.intrinsic().is_none()
-                && !callee.is_library_function()
-                && is_callable(*callee)
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let mut edits = Vec::new();
+    // What a library function or an intrinsic does is known, so a promise about it could be false.
+    let is_unknown = |callee: &Function| {
+        callee.is_declaration()
+            && callee.intrinsic().is_none()
+            && !callee.is_library_function()
+            && is_callable(*callee)
+    };
+    for call in mutation.instructions().filter(|call| matches!(call.opcode(), Opcode::Call | Opcode::Invoke))
+    {
+        let Some(callee) = call.callee().filter(is_unknown).filter(|_| !call.is_musttail()) else {
+            continue;
         };
-        for call in
-            mutation.instructions().filter(|call| matches!(call.opcode(), Opcode::Call | Opcode::Invoke))
+        for holder in [&|slot| callee.attributes(slot), &|slot| call.attributes(slot)] as [&dyn Fn(_) -> _; 2]
         {
-            let Some(callee) = call.callee().filter(is_unknown).filter(|_| !call.is_musttail()) else {
-                continue;
-            };
-            for holder in
-                [&|slot| callee.attributes(slot), &|slot| call.attributes(slot)] as [&dyn Fn(_) -> _; 2]
+            edits.extend(OF_CALLEES.map(|name| Edit::Toggle(holder(Slot::Function), name)));
+            edits.extend(call.ty().is_pointer().then(|| Edit::Toggle(holder(Slot::Return), "noalias")));
+            for position in
+                (0..call.argument_count()).filter(|&position| call.operand(position).ty().is_pointer())
             {
-                edits.extend(OF_CALLEES.map(|name| Edit::Toggle(holder(Slot::Function), name)));
-                edits.extend(call.ty().is_pointer().then(|| Edit::Toggle(holder(Slot::Return), "noalias")));
-                for position in
-                    (0..call.argument_count()).filter(|&position| call.operand(position).ty().is_pointer())
-                {
-                    // `writable` would also need a `memory` that allows it.
-                    let names = OF_POINTERS.into_iter().filter(|&name| name != "writable");
-                    edits.extend(names.map(|name| Edit::Toggle(holder(Slot::Parameter(position)), name)));
-                }
+                // `writable` would also need a `memory` that allows it.
+                let names = OF_POINTERS.into_iter().filter(|&name| name != "writable");
+                edits.extend(names.map(|name| Edit::Toggle(holder(Slot::Parameter(position)), name)));
             }
-            let has_stack = call.function().instructions().any(|slot| slot.opcode() == Opcode::Alloca);
-            edits.extend(
-                (call.opcode() == Opcode::Call && (call.is_tail_call() || !has_stack))
-                    .then_some(Edit::Tail(call)),
-            );
         }
-        for function in mutation.definitions().into_iter().filter(|&function| is_callable(function)) {
-            edits.extend(kept_by(function));
-        }
-        match mutation.rng().pick(edits.into_iter().filter(is_allowed))? {
-            Edit::Tail(call) => call.set_tail_call(!call.is_tail_call()),
-            Edit::Toggle(attributes, name) if attributes.has(name) => attributes.remove(name),
-            Edit::Toggle(attributes, name) => add(mutation, attributes, name),
-        }
-        Ok(())
+        let has_stack = call.function().instructions().any(|slot| slot.opcode() == Opcode::Alloca);
+        edits.extend(
+            (call.opcode() == Opcode::Call && (call.is_tail_call() || !has_stack))
+                .then_some(Edit::Tail(call)),
+        );
     }
+    for function in mutation.definitions().into_iter().filter(|&function| is_callable(function)) {
+        edits.extend(kept_by(function));
+    }
+    match mutation.rng().pick(edits.into_iter().filter(is_allowed))? {
+        Edit::Tail(call) => call.set_tail_call(!call.is_tail_call()),
+        Edit::Toggle(attributes, name) if attributes.has(name) => attributes.remove(name),
+        Edit::Toggle(attributes, name) => add(mutation, attributes, name),
+    }
+    Ok(())
 }
 
 fn is_allowed(edit: &Edit<'_>) -> bool {
@@ -178,14 +172,14 @@ mod tests {
             "(ptr initializes((0, 4)) %p)",
             "(ptr writeonly)",
         ];
-        assert_sweep_sees(&Promises, &input, 1000, &seen);
+        assert_sweep_sees(&PROMISES, &input, 1000, &seen);
     }
 
     #[test]
     fn a_definition_promises_nothing_that_it_plainly_breaks() {
         let input = function("ptr %p, ptr %q", "store ptr %q, ptr %p");
         assert_sweep_sees(
-            &Promises,
+            &PROMISES,
             &input,
             200,
             &["ptr writeonly %p", "ptr dead_on_unwind %q", "willreturn"],
@@ -193,13 +187,13 @@ mod tests {
         let is_broken = |mutant: &String| {
             ["readonly", "only %q", "capture %q", ") %q"].iter().any(|text| mutant.contains(text))
         };
-        assert_eq!(mutants(&Promises, &input, 200).into_iter().find(is_broken), None);
+        assert_eq!(mutants(&PROMISES, &input, 200).into_iter().find(is_broken), None);
     }
 
     #[test]
     fn refuses_the_c_library() {
         assert_refuses(
-            &Promises,
+            &PROMISES,
             &format!("declare void @exit(i32)\n{}", function("", "call void @exit(i32 0)")),
         );
     }

@@ -1,54 +1,47 @@
 //! Gives a cast another source type or result type.
 
 use irmut_ir::{FloatKind, Instruction, Module, Opcode, Type};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct Recast;
+use crate::Edit;
+
+pub const RECAST: Edit =
+    Edit::new("recast", Growth::Neutral, mutate, "Gives a cast another source type or result type");
 
 /// Draws of a type, for one that the cast can take.
 const DRAWS: usize = 16;
 
-impl Strategy for Recast {
-    fn name(&self) -> &'static str {
-        "recast"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Gives a cast another source type or result type"
-    }
-
-    fn mutate<'m>(&self, mutation: &Mutation<'m>) -> Outcome {
-        let is_between_numbers =
-            |i: Instruction<'m>| i.opcode().is_cast() && i.ty().is_number() && i.operand(0).ty().is_number();
-        let old = mutation.pick_instruction(|i| is_between_numbers(i) && mutation.may_grow(i.function()))?;
-        let (opcode, source, to) = (old.opcode(), old.operand(0), old.ty());
-        let draw = |_| {
-            let changes_source = mutation.rng().chance(50);
-            let new = other_type(mutation, opcode, if changes_source { source.ty() } else { to })?;
-            let types = if changes_source { (new, to) } else { (source.ty(), new) };
-            (types != (source.ty(), to) && is_valid(opcode, types)).then_some(types)
-        };
-        let (from, new_to) = mutation.rng().pick((0..DRAWS).find_map(draw))?;
-        let site = mutation.site_before(old);
-        let input = if from == source.ty() { source } else { site.input(from) };
-        let new = *site.builder().cast(opcode, input, new_to);
-        let (function, users) = (old.function(), old.users());
-        let only_return = users.first().and_then(|user| user.as_instruction()).filter(|_| {
-            let returns = function.instructions().filter(|i| i.opcode() == Opcode::Ret);
-            users.len() == 1 && returns.map(|ret| *ret).eq([users[0]]) && mutation.may_reshape(function)
-        });
-        match only_return.filter(|_| new_to != to) {
-            Some(ret) => {
-                mutation.module().before(ret).ret(Some(new));
-                mutation.module().erase(*ret);
-                mutation.module().retype_result(function);
-                mutation.module().erase(*old);
-            }
-            None => mutation.replace(old, site.convert(new, to)),
+fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
+    let is_between_numbers =
+        |i: Instruction<'m>| i.opcode().is_cast() && i.ty().is_number() && i.operand(0).ty().is_number();
+    let old = mutation.pick_instruction(|i| is_between_numbers(i) && mutation.may_grow(i.function()))?;
+    let (opcode, source, to) = (old.opcode(), old.operand(0), old.ty());
+    let draw = |_| {
+        let changes_source = mutation.rng().chance(50);
+        let new = other_type(mutation, opcode, if changes_source { source.ty() } else { to })?;
+        let types = if changes_source { (new, to) } else { (source.ty(), new) };
+        (types != (source.ty(), to) && is_valid(opcode, types)).then_some(types)
+    };
+    let (from, new_to) = mutation.rng().pick((0..DRAWS).find_map(draw))?;
+    let site = mutation.site_before(old);
+    let input = if from == source.ty() { source } else { site.input(from) };
+    let new = *site.builder().cast(opcode, input, new_to);
+    let (function, users) = (old.function(), old.users());
+    let only_return = users.first().and_then(|user| user.as_instruction()).filter(|_| {
+        let returns = function.instructions().filter(|i| i.opcode() == Opcode::Ret);
+        users.len() == 1 && returns.map(|ret| *ret).eq([users[0]]) && mutation.may_reshape(function)
+    });
+    match only_return.filter(|_| new_to != to) {
+        Some(ret) => {
+            mutation.module().before(ret).ret(Some(new));
+            mutation.module().erase(*ret);
+            mutation.module().retype_result(function);
+            mutation.module().erase(*old);
         }
-        mutation.erase_unused([source]);
-        Ok(())
+        None => mutation.replace(old, site.convert(new, to)),
     }
+    mutation.erase_unused([source]);
+    Ok(())
 }
 
 fn other_type<'m>(mutation: &Mutation<'m>, opcode: Opcode, old: Type<'m>) -> Option<Type<'m>> {
@@ -89,14 +82,14 @@ mod tests {
     #[test]
     fn changes_either_end_and_the_signature_with_it() {
         let input = "define half @f(double %x) { %r = fptrunc double %x to half\n ret half %r }";
-        assert_sweep_sees(&Recast, input, 200, &["fptrunc double %x to bfloat; ret bfloat", "fptrunc fp128"]);
+        assert_sweep_sees(&RECAST, input, 200, &["fptrunc double %x to bfloat; ret bfloat", "fptrunc fp128"]);
         let input =
             "define i16 @f(half %x) { %r = bitcast half %x to i16\n %s = add i16 %r, 1\n ret i16 %s }";
-        assert_sweep_sees(&Recast, input, 200, &["bitcast bfloat %0 to i16", "bitcast half %x to <16 x i1>"]);
+        assert_sweep_sees(&RECAST, input, 200, &["bitcast bfloat %0 to i16", "bitcast half %x to <16 x i1>"]);
     }
 
     #[test]
     fn refuses_addresses() {
-        assert_refuses(&Recast, &function("ptr %p", "%a = ptrtoint ptr %p to i64"));
+        assert_refuses(&RECAST, &function("ptr %p", "%a = ptrtoint ptr %p to i64"));
     }
 }

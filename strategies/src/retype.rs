@@ -1,85 +1,79 @@
 //! Gives a block's computations another type throughout, or makes them vectors.
 
 use irmut_ir::{Instruction, Opcode, Type, Value};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
+use crate::Edit;
 use crate::rebuild::{Rebuilder, is_generic};
 
-pub struct Retype;
+pub const RETYPE: Edit = Edit::new(
+    "retype",
+    Growth::Neutral,
+    mutate,
+    "Gives a block's computations another type throughout, or makes them vectors",
+);
 
-impl Strategy for Retype {
-    fn name(&self) -> &'static str {
-        "retype"
+fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
+    let (rng, module) = (mutation.rng(), mutation.module());
+    // A cast alone could come out as it was.
+    let chosen = mutation
+        .pick_instruction(|i| is_generic(i) && !i.opcode().is_cast() && mutation.may_grow(i.function()))?;
+    let (block, function) = (chosen.block(), chosen.function());
+    let old = if chosen.ty().int_width() == Some(1) { chosen.operand(0).ty() } else { chosen.ty() };
+    let other = match old.int_width() {
+        Some(1) => None,
+        Some(width) => mutation.int_type_where(|bits| bits > 1 && bits != width),
+        None => Some(mutation.float_type()).filter(|&ty| ty != old.scalar()),
+    };
+    let other = other.filter(|_| rng.chance(50));
+    let shape = if old.is_vector() { old.scalar() } else { mutation.vector_type(old) };
+    let same_shape = |ty: Type<'m>| ty.lanes() == old.lanes() && ty.is_scalable() == old.is_scalable();
+    let map = |ty: Type<'m>| match other {
+        Some(other) if ty.scalar() == old.scalar() => ty.with_scalar(other),
+        None if ty.is_number() && same_shape(ty) => shape.with_scalar(ty.scalar()),
+        _ => ty,
+    };
+    let is_affected = |i: Instruction<'m>| match other {
+        Some(_) => map(i.ty()) != i.ty() || map(i.operand(0).ty()) != i.operand(0).ty(),
+        None => same_shape(i.ty()),
+    };
+    let affected: Vec<_> = block
+        .instructions()
+        .filter(|&i| is_generic(i) && is_affected(i) && !mutation.spares(i))
+        .take(256)
+        .collect();
+
+    let mut rebuilder = Rebuilder::new(mutation, &map);
+    let may_reshape = mutation.may_reshape(function);
+    let is_only_input = |parameter: Value<'m>| {
+        parameter.is_used()
+            && parameter
+                .users()
+                .into_iter()
+                .all(|user| user.as_instruction().is_some_and(|user| affected.contains(&user)))
+    };
+    for parameter in
+        function.parameters().filter(|&p| may_reshape && map(p.ty()) != p.ty() && is_only_input(p))
+    {
+        rebuilder.counterparts.insert(parameter, module.add_parameter(function, map(parameter.ty())));
+        module.remove_parameter(function, parameter);
     }
-
-    fn summary(&self) -> &'static str {
-        "Gives a block's computations another type throughout, or makes them vectors"
+    let is_ret = |i: &Instruction<'m>| i.opcode() == Opcode::Ret && i.operand_count() == 1;
+    let returns: Vec<_> = function.instructions().filter(is_ret).map(|ret| (ret, ret.operand(0))).collect();
+    rebuilder.run(&affected);
+    if let [(ret, returned)] = returns[..]
+        && let Some(&new) = rebuilder
+            .counterparts
+            .get(&returned)
+            .filter(|_| may_reshape && affected.iter().any(|&i| *i == returned))
+    {
+        let converted = ret.operand(0);
+        module.before(ret).ret(Some(new));
+        module.erase(*ret);
+        module.retype_result(function);
+        mutation.erase_unused([converted]);
     }
-
-    fn mutate<'m>(&self, mutation: &Mutation<'m>) -> Outcome {
-        let (rng, module) = (mutation.rng(), mutation.module());
-        // A cast alone could come out as it was.
-        let chosen = mutation.pick_instruction(|i| {
-            is_generic(i) && !i.opcode().is_cast() && mutation.may_grow(i.function())
-        })?;
-        let (block, function) = (chosen.block(), chosen.function());
-        let old = if chosen.ty().int_width() == Some(1) { chosen.operand(0).ty() } else { chosen.ty() };
-        let other = match old.int_width() {
-            Some(1) => None,
-            Some(width) => mutation.int_type_where(|bits| bits > 1 && bits != width),
-            None => Some(mutation.float_type()).filter(|&ty| ty != old.scalar()),
-        };
-        let other = other.filter(|_| rng.chance(50));
-        let shape = if old.is_vector() { old.scalar() } else { mutation.vector_type(old) };
-        let same_shape = |ty: Type<'m>| ty.lanes() == old.lanes() && ty.is_scalable() == old.is_scalable();
-        let map = |ty: Type<'m>| match other {
-            Some(other) if ty.scalar() == old.scalar() => ty.with_scalar(other),
-            None if ty.is_number() && same_shape(ty) => shape.with_scalar(ty.scalar()),
-            _ => ty,
-        };
-        let is_affected = |i: Instruction<'m>| match other {
-            Some(_) => map(i.ty()) != i.ty() || map(i.operand(0).ty()) != i.operand(0).ty(),
-            None => same_shape(i.ty()),
-        };
-        let affected: Vec<_> = block
-            .instructions()
-            .filter(|&i| is_generic(i) && is_affected(i) && !mutation.spares(i))
-            .take(256)
-            .collect();
-
-        let mut rebuilder = Rebuilder::new(mutation, &map);
-        let may_reshape = mutation.may_reshape(function);
-        let is_only_input = |parameter: Value<'m>| {
-            parameter.is_used()
-                && parameter
-                    .users()
-                    .into_iter()
-                    .all(|user| user.as_instruction().is_some_and(|user| affected.contains(&user)))
-        };
-        for parameter in
-            function.parameters().filter(|&p| may_reshape && map(p.ty()) != p.ty() && is_only_input(p))
-        {
-            rebuilder.counterparts.insert(parameter, module.add_parameter(function, map(parameter.ty())));
-            module.remove_parameter(function, parameter);
-        }
-        let is_ret = |i: &Instruction<'m>| i.opcode() == Opcode::Ret && i.operand_count() == 1;
-        let returns: Vec<_> =
-            function.instructions().filter(is_ret).map(|ret| (ret, ret.operand(0))).collect();
-        rebuilder.run(&affected);
-        if let [(ret, returned)] = returns[..]
-            && let Some(&new) = rebuilder
-                .counterparts
-                .get(&returned)
-                .filter(|_| may_reshape && affected.iter().any(|&i| *i == returned))
-        {
-            let converted = ret.operand(0);
-            module.before(ret).ret(Some(new));
-            module.erase(*ret);
-            module.retype_result(function);
-            mutation.erase_unused([converted]);
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[cfg(test)]
@@ -94,9 +88,9 @@ mod tests {
             "define i1 @f(i32 %0) {; %2 = xor i32 %0, -2147483648; %3 = icmp slt i32 %2, 31; ret i1 %3",
             "define <4 x i1> @f(<4 x i8> %0)",
         ];
-        assert_sweep_sees(&Retype, input, 300, &seen);
+        assert_sweep_sees(&RETYPE, input, 300, &seen);
         assert_sweep_sees(
-            &Retype,
+            &RETYPE,
             "define <2 x half> @f(<2 x half> %x) { %r = fneg <2 x half> %x\n ret <2 x half> %r }",
             100,
             &["fneg half", "fneg <2 x double>"],
@@ -106,7 +100,7 @@ mod tests {
     #[test]
     fn refuses_what_depends_on_its_type() {
         assert_refuses(
-            &Retype,
+            &RETYPE,
             &function("i16 %x", "%a = bitcast i16 %x to half; %b = call i16 @llvm.bswap.i16(i16 %x)"),
         );
     }

@@ -1,40 +1,28 @@
 //! Adds a row of like scalar operations, for the SLP vectoriser.
 
 use irmut_ir::{Flags, Opcode, Type, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site};
 
+use crate::Edit;
 use crate::flags::FlagPolicy;
 
-pub struct Row;
+pub const ROW: Edit =
+    Edit::new("row", Growth::Grows, mutate, "Adds a row of like scalar operations, for the SLP vectoriser");
 
-impl Strategy for Row {
-    fn name(&self) -> &'static str {
-        "row"
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (site, rng) = (mutation.site(), mutation.rng());
+    let ty = if rng.chance(65) {
+        mutation.module().int_type(rng.choose(&[8, 16, 32, 32, 64]))
+    } else {
+        mutation.float_type()
+    };
+    let width = rng.weighted(&[(5, 2), (1, 3), (10, 4), (2, 8)]);
+    let mut row = sources(&site, ty, width);
+    for _ in 0..rng.between(1, 2) {
+        row = step(&site, &row);
     }
-
-    fn summary(&self) -> &'static str {
-        "Adds a row of like scalar operations, for the SLP vectoriser"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (site, rng) = (mutation.site(), mutation.rng());
-        let ty = if rng.chance(65) {
-            mutation.module().int_type(rng.choose(&[8, 16, 32, 32, 64]))
-        } else {
-            mutation.float_type()
-        };
-        let width = rng.weighted(&[(5, 2), (1, 3), (10, 4), (2, 8)]);
-        let mut row = sources(&site, ty, width);
-        for _ in 0..rng.between(1, 2) {
-            row = step(&site, &row);
-        }
-        finish(&site, &row);
-        Ok(())
-    }
+    finish(&site, &row);
+    Ok(())
 }
 
 fn index<'m>(site: &Site<'_, 'm>, lane: usize) -> Value<'m> {
@@ -165,13 +153,13 @@ mod tests {
             pipeline.run(&mut module, |_, _, _| ()).unwrap();
             module.fingerprint() != before
         };
-        assert!(mutants(&Row, "", 100).iter().filter(is_taken).count() >= 33);
+        assert!(mutants(&ROW, "", 100).iter().filter(is_taken).count() >= 33);
     }
 
     #[test]
     fn starts_and_ends_in_each_way() {
         assert_sweep_sees(
-            &Row,
+            &ROW,
             "",
             200,
             &["load i32", "extractelement", "store i32", "insertelement", "llvm.smin", "select"],

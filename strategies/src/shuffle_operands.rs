@@ -1,27 +1,20 @@
 //! Swaps two operands, or the arms of a select.
 
 use irmut_ir::{FloatClass, Instruction, Opcode, Value};
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct ShuffleOperands;
+use crate::Edit;
 
-impl Strategy for ShuffleOperands {
-    fn name(&self) -> &'static str {
-        "shuffle-operands"
-    }
+pub const SHUFFLE_OPERANDS: Edit =
+    Edit::new("shuffle-operands", Growth::Neutral, mutate, "Swaps two operands, or the arms of a select");
 
-    fn summary(&self) -> &'static str {
-        "Swaps two operands, or the arms of a select"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (instruction, first) =
-            mutation.rng().pick(mutation.targets().filter_map(|i| Some((i, swappable_pair(i)?))))?;
-        let (left, right) = (instruction.operand(first), instruction.operand(first + 1));
-        instruction.set_operand(first, right);
-        instruction.set_operand(first + 1, left);
-        Ok(())
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (instruction, first) =
+        mutation.rng().pick(mutation.targets().filter_map(|i| Some((i, swappable_pair(i)?))))?;
+    let (left, right) = (instruction.operand(first), instruction.operand(first + 1));
+    instruction.set_operand(first, right);
+    instruction.set_operand(first + 1, left);
+    Ok(())
 }
 
 /// The index of the first of two neighbouring operands that can change places.
@@ -70,13 +63,13 @@ mod tests {
             "%f = udiv i8 %x, 7",
             "%g = fdiv half %h, 0xH3C00",
         ];
-        assert_edits(&ShuffleOperands, &function("i8 %x, i8 %y, <1 x i8> %v, half %h", body), &edits);
+        assert_edits(&SHUFFLE_OPERANDS, &function("i8 %x, i8 %y, <1 x i8> %v, half %h", body), &edits);
     }
 
     #[test]
     fn refuses_equal_operands_immargs_and_risky_divisors() {
         let body = "%a = add i8 %x, %x; %b = call i1 @llvm.ctlz.i1(i1 %c, i1 true); %d = sdiv i8 %x, 3; %e = urem i8 0, %x;
             %f = fdiv half -0.0, %h; %g = udiv <2 x i8> <i8 1, i8 poison>, %v; %i = srem <2 x i8> <i8 1, i8 0>, %v; %j = frem half undef, %h";
-        assert_refuses(&ShuffleOperands, &function("i8 %x, i1 %c, <2 x i8> %v, half %h", body));
+        assert_refuses(&SHUFFLE_OPERANDS, &function("i8 %x, i1 %c, <2 x i8> %v, half %h", body));
     }
 }

@@ -1,55 +1,43 @@
 //! Takes a function from another input, or from this one, and inlines, calls or just adds it.
 
 use irmut_ir::Instruction;
-use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome};
 
+use crate::Edit;
 use crate::call::{call, is_callable};
 use crate::inline::can_inline;
 
 /// One step must not double a large module.
 const MAX_DONOR_BYTES: usize = 32 << 10;
 
-pub struct Splice;
+pub const SPLICE: Edit = Edit::new(
+    "splice",
+    Growth::Grows,
+    mutate,
+    "Takes a function from another input, or from this one, and inlines, calls or just adds it",
+)
+.crossing_over();
 
-impl Strategy for Splice {
-    fn name(&self) -> &'static str {
-        "splice"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Takes a function from another input, or from this one, and inlines, calls or just adds it"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn crosses_over(&self) -> bool {
-        true
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        let (module, rng) = (mutation.module(), mutation.rng());
-        let point = rng.pick(mutation.insertion_points()).ok();
-        let donor =
-            Some(mutation.donor()).filter(|donor| donor.len() <= MAX_DONOR_BYTES).ok_or(NotApplicable)?;
-        let imported = module.import_function(&donor, rng.bits()).ok_or(NotApplicable)?;
-        if let Some(point) = point.filter(|_| is_callable(imported) && rng.chance(90)) {
-            let site = mutation.site_before(point);
-            let call = call(&site, imported);
-            let uses_before = uses_of_arguments(call);
-            site.sink(*call);
-            let is_inlined = can_inline(mutation, call) && rng.chance(80);
-            if is_inlined {
-                module.inline(call);
-            }
-            // The inliner may fold the body to nothing, or to the very argument whose place the call
-            // took. Then the function must stay, or the step would undo itself.
-            let may_vanish = call.ty().is_void() || uses_before == 0 || uses_of_arguments(call) < uses_before;
-            imported.set_internal(!(is_inlined && may_vanish));
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let (module, rng) = (mutation.module(), mutation.rng());
+    let point = rng.pick(mutation.insertion_points()).ok();
+    let donor = Some(mutation.donor()).filter(|donor| donor.len() <= MAX_DONOR_BYTES).ok_or(NotApplicable)?;
+    let imported = module.import_function(&donor, rng.bits()).ok_or(NotApplicable)?;
+    if let Some(point) = point.filter(|_| is_callable(imported) && rng.chance(90)) {
+        let site = mutation.site_before(point);
+        let call = call(&site, imported);
+        let uses_before = uses_of_arguments(call);
+        site.sink(*call);
+        let is_inlined = can_inline(mutation, call) && rng.chance(80);
+        if is_inlined {
+            module.inline(call);
         }
-        Ok(())
+        // The inliner may fold the body to nothing, or to the very argument whose place the call
+        // took. Then the function must stay, or the step would undo itself.
+        let may_vanish = call.ty().is_void() || uses_before == 0 || uses_of_arguments(call) < uses_before;
+        imported.set_internal(!(is_inlined && may_vanish));
     }
+    Ok(())
 }
 
 fn uses_of_arguments(call: Instruction<'_>) -> usize {
@@ -78,6 +66,6 @@ mod tests {
 
     #[test]
     fn refuses_a_module_with_no_definition() {
-        assert_refuses(&Splice, "declare void @g()");
+        assert_refuses(&SPLICE, "declare void @g()");
     }
 }

@@ -1,25 +1,18 @@
 //! Flips nsw or nuw on add, sub, mul, shl or trunc.
 
 use irmut_ir::Flags;
-use irmut_mutation::{Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct WrapFlags;
+use crate::Edit;
 
-impl Strategy for WrapFlags {
-    fn name(&self) -> &'static str {
-        "wrap-flags"
-    }
+pub const WRAP_FLAGS: Edit =
+    Edit::new("wrap-flags", Growth::Neutral, mutate, "Flips nsw or nuw on add, sub, mul, shl or trunc");
 
-    fn summary(&self) -> &'static str {
-        "Flips nsw or nuw on add, sub, mul, shl or trunc"
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        // A getelementptr has nuw but no nsw, and belongs to `poison-flags`.
-        crate::flags::flip_one(mutation, |instruction| {
-            Some(instruction.allowed_flags()).filter(|flags| flags.contains(Flags::NSW)).unwrap_or_default()
-        })
-    }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    // A getelementptr has nuw but no nsw, and belongs to `poison-flags`.
+    crate::flags::flip_one(mutation, |instruction| {
+        Some(instruction.allowed_flags()).filter(|flags| flags.contains(Flags::NSW)).unwrap_or_default()
+    })
 }
 
 #[cfg(test)]
@@ -32,19 +25,19 @@ mod tests {
         for opcode in ["add", "sub", "mul", "shl"] {
             let input = function("i8 %x", &format!("%r = {opcode} nsw i8 %x, 1"));
             assert_edits(
-                &WrapFlags,
+                &WRAP_FLAGS,
                 &input,
                 &[&format!("%r = {opcode} i8 %x, 1"), &format!("%r = {opcode} nuw nsw i8 %x, 1")],
             );
         }
         let input = function("i8 %x", "%r = trunc nuw i8 %x to i4");
-        assert_edits(&WrapFlags, &input, &["%r = trunc i8 %x to i4", "%r = trunc nuw nsw i8 %x to i4"]);
+        assert_edits(&WRAP_FLAGS, &input, &["%r = trunc i8 %x to i4", "%r = trunc nuw nsw i8 %x to i4"]);
     }
 
     #[test]
     fn refuses_or_and_getelementptr() {
         assert_refuses(
-            &WrapFlags,
+            &WRAP_FLAGS,
             &function("i8 %x, ptr %p", "%a = or i8 %x, 1; %b = getelementptr i8, ptr %p, i8 %x"),
         );
     }

@@ -4,29 +4,22 @@ mod add;
 mod edit;
 mod item;
 
-use irmut_mutation::{Growth, Mutation, Outcome, Strategy};
+use irmut_mutation::{Growth, Mutation, Outcome};
 
-pub struct Printf;
+use crate::Edit;
 
-impl Strategy for Printf {
-    fn name(&self) -> &'static str {
-        "printf"
-    }
+pub const PRINTF: Edit = Edit::new(
+    "printf",
+    Growth::Grows,
+    mutate,
+    "Adds a printf, sprintf, snprintf or puts call, or edits a format together with its arguments",
+);
 
-    fn summary(&self) -> &'static str {
-        "Adds a printf, sprintf, snprintf or puts call, or edits a format together with its arguments"
-    }
-
-    fn growth(&self) -> Growth {
-        Growth::Grows
-    }
-
-    fn mutate(&self, mutation: &Mutation<'_>) -> Outcome {
-        if mutation.rng().chance(60) {
-            edit::edit_call(mutation).or_else(|_| add::add_call(mutation))
-        } else {
-            add::add_call(mutation).or_else(|_| edit::edit_call(mutation))
-        }
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    if mutation.rng().chance(60) {
+        edit::edit_call(mutation).or_else(|_| add::add_call(mutation))
+    } else {
+        add::add_call(mutation).or_else(|_| edit::edit_call(mutation))
     }
 }
 
@@ -52,7 +45,7 @@ mod tests {
     #[test]
     fn prints_a_live_value() {
         assert_can_make(
-            &Printf,
+            &PRINTF,
             "define void @f(float %x) { ret void }",
             r#"@str = private unnamed_addr constant [3 x i8] c"%g\00"
             define void @f(float %x) {
@@ -92,26 +85,26 @@ mod tests {
             "fpext float %c",
             "extractelement",
         ];
-        assert_sweep_sees(&Printf, &function(VALUES, ""), 2000, &fragments);
+        assert_sweep_sees(&PRINTF, &function(VALUES, ""), 2000, &fragments);
     }
 
     #[test]
     fn a_sweep_removes_swaps_respells_and_inserts() {
         let fragments =
             [r#"c"%ld\00""#, r#"c"%c\00""#, r#"c"%c%ld\00""#, "i32 65, i64 %b)", r#"c"%x%c\00""#, "%ld%c%"];
-        assert_sweep_sees(&Printf, &printing("%ld%c", ", i64 %b, i32 65"), 2000, &fragments);
+        assert_sweep_sees(&PRINTF, &printing("%ld%c", ", i64 %b, i32 65"), 2000, &fragments);
     }
 
     #[test]
     fn opencl_prints_whole_vectors_and_has_only_printf() {
         let input = format!("target triple = \"spir64\"\n{}", function(VALUES, ""));
         assert_sweep_sees(
-            &Printf,
+            &PRINTF,
             &input,
             200,
             &["v4hlf", "<4 x float> %d)", "float %c)", "ptr addrspace(2) @str"],
         );
-        assert!(mutants(&Printf, &input, 200).iter().all(|mutant| mutant.contains("@printf(")));
+        assert!(mutants(&PRINTF, &input, 200).iter().all(|mutant| mutant.contains("@printf(")));
     }
 
     #[test]
@@ -139,9 +132,9 @@ mod tests {
 
     #[test]
     fn refuses_where_a_call_would_be_undefined() {
-        assert_refuses(&Printf, "define void @f() memory(none) { ret void }");
+        assert_refuses(&PRINTF, "define void @f() memory(none) { ret void }");
         let taken =
             ["printf", "sprintf", "snprintf", "puts"].map(|name| format!("declare void @{name}(float)\n"));
-        assert_refuses(&Printf, &(taken.concat() + &function("", "")));
+        assert_refuses(&PRINTF, &(taken.concat() + &function("", "")));
     }
 }

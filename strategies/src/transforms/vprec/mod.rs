@@ -9,7 +9,6 @@ use irmut_ir::{Builder, Function, Instruction, Module, Slot, Type, Value};
 
 /// The operations that Verificarlo, too, instruments only on request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct VprecExtras {
     /// Scalar `llvm.fma` and `llvm.fmuladd`.
     pub fma: bool,
