@@ -6,9 +6,7 @@ use common::*;
 
 #[track_caller]
 fn assert_refused(arguments: &[&str], stdin: impl AsRef<[u8]>, message: &str) {
-    let ran = irmut(arguments, stdin);
-    assert_eq!((ran.status, ran.stdout.as_str()), (Some(2), ""), "{}", ran.stderr);
-    assert!(ran.stderr.contains(message), "{}", ran.stderr);
+    assert_eq!(irmut(arguments, stdin).said(2, &[message]).stdout, "");
 }
 
 #[track_caller]
@@ -33,14 +31,7 @@ fn mutate_makes_the_edit_that_was_asked_for() {
 fn each_file_of_a_batch_can_be_made_again_from_its_header() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("new/batch");
-    assert_eq!(
-        irmut(
-            &["mutate", "-", "--seed=7", "--steps=4", "--count=3", "--out-dir", out.to_str().unwrap()],
-            ADD
-        )
-        .status,
-        Some(0)
-    );
+    irmut(&["mutate", "-", "--seed=7", "--steps=4", "--count=3", "--out-dir", text(&out)], ADD).said(0, &[]);
     assert_eq!(ll_files(&out).len(), 3);
     assert_eq!(
         std::fs::read_to_string(out.join("2.ll")).unwrap(),
@@ -54,21 +45,14 @@ fn strategies_lists_the_registry() {
         serde_json::from_str(&irmut(&["strategies", "--json"], "").stdout).unwrap();
     assert_eq!(listed.as_array().unwrap().len(), irmut::registry().entries().len());
     let first = &listed[0];
-    assert!(
-        first["name"] == "fast-math"
-            && first["weight"].is_u64()
-            && first["preserves_semantics"] == false
-            && first["summary"].is_string()
-    );
+    assert!(first["name"] == "fast-math" && first["preserves_semantics"] == false);
+    assert!(first["weight"].is_u64() && first["summary"].is_string());
 }
 
 #[test]
 fn apply_denan_is_idempotent() {
-    let once = irmut(
-        &["apply", "denan", "-"],
-        "define float @f(float %x) { %y = fdiv float %x, %x\n ret float %y }",
-    )
-    .stdout;
+    let input = "define float @f(float %x) { %y = fdiv float %x, %x\n ret float %y }";
+    let once = irmut(&["apply", "denan", "-"], input).stdout;
     assert!(once.contains("fcmp") && irmut(&["apply", "denan", "-"], &once).stdout == once, "{once}");
 }
 
@@ -94,34 +78,17 @@ fn replay_survives_a_crash_and_its_command_shows_it() {
     // LLVM has this pass for testing crash handling. The name must reach the shell as text.
     let file = folder.path().join("it's $(a) file.ll");
     std::fs::write(&file, format!("; passes: instcombine,trigger-crash-function\n{ADD}")).unwrap();
-    let ran = irmut(&["replay", folder.path().to_str().unwrap()], "");
-    assert_eq!(ran.status, Some(1), "{}", ran.stderr);
-    assert!(
-        ran.stdout.contains("crashed in the pass trigger-crash-function")
-            && ran.stdout.contains("add i8 %x, 1"),
-        "{}",
-        ran.stdout
-    );
+    let ran = irmut(&["replay", text(folder.path())], "");
+    ran.printed(1, &["crashed in the pass trigger-crash-function", "add i8 %x, 1"]);
     let command = ran.stdout.lines().find(|line| line.contains("-disable-output")).unwrap();
     assert!(run("sh", &["-c", command], b"").stderr.contains("Stack dump"), "{command}");
-    assert_eq!(
-        irmut(&["replay", file.to_str().unwrap(), "-passes=instcombine", "-mtriple=aarch64"], "").status,
-        Some(0)
-    );
+    irmut(&["replay", text(&file), "-passes=instcombine", "-mtriple=aarch64"], "").said(0, &[]);
 }
 
 #[test]
 fn replay_names_the_pass_that_made_invalid_ir() {
-    let ran = irmut(
-        &["replay", "-", "--passes", "function(instcombine,trigger-verifier-error,no-op-function)"],
-        ADD,
-    );
-    assert!(
-        ran.status == Some(1) && ran.stdout.contains("invalid IR in the pass trigger-verifier-error"),
-        "{}{}",
-        ran.stdout,
-        ran.stderr
-    );
+    irmut(&["replay", "-", "--passes=function(instcombine,trigger-verifier-error,no-op-function)"], ADD)
+        .printed(1, &["invalid IR in the pass trigger-verifier-error"]);
 }
 
 #[test]
@@ -144,11 +111,8 @@ fn bad_input_is_placed_and_explained() {
     let self_use = ADD.replace("add i8 %x", "add i8 %y");
     refused(self_use.as_bytes(), "<stdin>:2: the IR fails LLVM's verifier: Only PHI nodes");
     // With this flag LLVM's own parser aborts on invalid IR.
-    refused(
-        format!("{self_use}!llvm.module.flags = !{{!0}}\n!0 = !{{i32 2, !\"Debug Info Version\", i32 3}}")
-            .as_bytes(),
-        "<stdin>:2: the IR fails",
-    );
+    let flag = "!llvm.module.flags = !{!0}\n!0 = !{i32 2, !\"Debug Info Version\", i32 3}";
+    refused((self_use + flag).as_bytes(), "<stdin>:2: the IR fails");
     assert_refused(&["mutate", "no/such.ll"], "", "no/such.ll: No such file");
 }
 
@@ -167,11 +131,7 @@ fn some_corruption_crashes_the_reader_and_none_crashes_the_command() {
 
 #[test]
 fn huge_and_deep_input_is_refused() {
-    assert_refused(
-        &["mutate", "-", "--size-limit", "1"],
-        vec![b' '; (1 << 20) + 1],
-        "larger than the limit of 1 MiB",
-    );
+    assert_refused(&["mutate", "-", "--size-limit=1"], vec![b' '; (1 << 20) + 1], "the limit of 1 MiB");
     assert_refused(&["mutate", "/dev/zero"], "", "larger than the limit of 64 MiB");
     let nested = |depth| format!("\n@g = external global {}i8{}", "[1 x ".repeat(depth), "]".repeat(depth));
     assert_refused(&["mutate", "-"], nested(100_000), "<stdin>:2: nested too deeply");
@@ -211,13 +171,9 @@ fn bitcode_of_older_versions_works() {
 
 #[test]
 fn mutating_a_module_with_debug_info_is_silent() {
-    let (folder, input) = (tempfile::tempdir().unwrap(), project("tests/data/people/llvm19.bc"));
-    let options = ["--steps=30", "--seed=1", "--count=300", "--out-dir"];
-    let ran = irmut(
-        &[&["mutate", input.to_str().unwrap()], &options[..], &[folder.path().to_str().unwrap()]].concat(),
-        "",
-    );
-    assert_eq!((ran.status, ran.stderr.as_str()), (Some(0), ""));
+    let (folder, input) = (tempfile::tempdir().unwrap(), path("tests/data/people/llvm19.bc"));
+    let words = ["mutate", &input, "--steps=30", "--seed=1", "--count=300", "--out-dir", text(folder.path())];
+    assert_eq!(irmut(&words, "").said(0, &[]).stderr, "");
 }
 
 #[test]

@@ -15,15 +15,8 @@ fn has_a_value(run: &Execution) -> bool {
 
 /// Every visible function must run. One that the interpreter does not support counts as failing.
 fn runs(module: &Module) -> bool {
-    let mut visible = module
-        .functions()
-        .into_iter()
-        .filter(|function| !function.is_declaration() && !function.is_internal());
-    visible.all(|function| {
-        Interpreter::new(module, Settings::quick())
-            .sample(&function.name())
-            .is_ok_and(|runs| runs.iter().any(has_a_value))
-    })
+    let sample = |name: &str| Interpreter::new(module, Settings::quick()).sample(name).unwrap_or_default();
+    visible_functions(module).iter().all(|name| sample(name).iter().any(has_a_value))
 }
 
 fn seeds() -> impl Iterator<Item = (u64, &'static [u8])> {

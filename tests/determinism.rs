@@ -83,8 +83,7 @@ fn in_another_process() {
         (0..).zip(ll_files(&project("corpus"))).zip(corpus_mutants(&mut mutator())).step_by(3)
     {
         let (seed, steps) = (format!("--seed={seed}"), format!("--steps={STEPS}"));
-        let ran = irmut(&["mutate", file.to_str().unwrap(), &seed, &steps, "-o", out.to_str().unwrap()], "");
-        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        irmut(&["mutate", text(&file), &seed, &steps, "-o", text(&out)], "").said(0, &[]);
         assert!(std::fs::read(&out).unwrap() == expected, "{}", file.display());
     }
 }
@@ -99,11 +98,6 @@ fn seeds_give_different_mutants() {
 
 #[test]
 fn the_seeds_are_clean_under_the_default_pipeline() {
-    let ran = irmut(&["replay", project("corpus/seeds").to_str().unwrap()], "");
-    assert_eq!(
-        ran.stdout,
-        format!("files={} findings=0 unusable=0\n", irmut_corpus::SEEDS.len()),
-        "{}",
-        ran.stderr
-    );
+    let summary = format!("files={} findings=0 unusable=0\n", irmut_corpus::SEEDS.len());
+    assert_eq!(irmut(&["replay", &path("corpus/seeds")], "").said(0, &[]).stdout, summary);
 }

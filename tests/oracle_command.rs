@@ -1,49 +1,25 @@
 //! `irmut run`, `check` and `survey`, and the oracle inside `replay`, as a user meets them.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+mod common;
 
+use common::running::Running;
+use common::{irmut, text};
 use serde_json::Value;
 
 const ADD: &str = "define i8 @f(i8 %x, i8 %y) {\n  %r = add nsw i8 %x, %y\n  ret i8 %r\n}";
+const CRASH: &str = "tests/data/bugs/vector-combine-extract-oob/before.ll";
 const NUW_LEAK: &str = "tests/data/bugs/vector-combine-nuw-leak";
-
-struct Ended {
-    status: i32,
-    out: String,
-    error: String,
-}
-
-fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
-    command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("IRMUT_ORACLE");
-    command
-}
-
-fn finish(command: &mut Command, input: &str) -> Ended {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // A command that refuses its arguments does not read.
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ended { status: output.status.code().expect("no signal"), out, error }
-}
-
-fn irmut(arguments: &[&str], input: &str) -> Ended {
-    finish(&mut command(arguments), input)
-}
 
 fn check_json(arguments: &[&str], input: &str) -> (i32, Value) {
     let ended = irmut(&[&["check", "--json"], arguments].concat(), input);
-    (ended.status, serde_json::from_str(&ended.out).unwrap_or_else(|_| panic!("{}", ended.error)))
+    (ended.status.unwrap(), serde_json::from_str(&ended.stdout).expect(&ended.stderr))
 }
 
 #[test]
 fn run_prints_the_result_and_where_poison_began() {
-    assert_eq!(irmut(&["run", "-", "--args", "-3, 0x10"], ADD).out, "13\n");
+    assert_eq!(irmut(&["run", "-", "--args", "-3, 0x10"], ADD).stdout, "13\n");
     assert_eq!(
-        irmut(&["run", "-", "--args", "127, 1"], ADD).out,
+        irmut(&["run", "-", "--args", "127, 1"], ADD).stdout,
         "poison\n  began at: %r = add nsw i8 %x, %y\n"
     );
 }
@@ -53,7 +29,7 @@ fn run_reads_back_every_kind_of_value_that_it_prints() {
     let ty = "{ <2 x i1>, [2 x half], float, fp128, ptr, ptr, i128 }";
     let value = "{<true, poison>, [-0.0, inf], nan(0xff800001), bits(0x1), m1-4, null, -170141183460469231731687303715884105728}";
     let ended = irmut(&["run", "-", "--args", value], &format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}"));
-    assert_eq!(ended.out.lines().next(), Some(value), "{}", ended.error);
+    assert_eq!(ended.stdout.lines().next(), Some(value), "{}", ended.stderr);
 }
 
 #[test]
@@ -64,8 +40,7 @@ fn run_names_what_is_wrong_with_a_request() {
         (["--args", "1, 256"], "argument 2 (%y): `256` is not an integer that fits i8"),
         (["--function", "g"], "no function @g"),
     ] {
-        let ended = irmut(&[&["run", "-"], &arguments[..]].concat(), ADD);
-        assert!(ended.status == 2 && ended.error.contains(cause), "{}", ended.error);
+        irmut(&[&["run", "-"], &arguments[..]].concat(), ADD).said(2, &[cause]);
     }
 }
 
@@ -80,7 +55,7 @@ fn check_compares_two_files() {
     assert_eq!(json["witness"]["origin"], "%unused.scalar = add nuw i16 %v, 3");
 
     let argument = json["witness"]["arguments"][0][1].as_str().unwrap();
-    assert_eq!(irmut(&["run", &before, "--args", argument], "").out.trim(), json["witness"]["source"]);
+    assert_eq!(irmut(&["run", &before, "--args", argument], "").stdout.trim(), json["witness"]["source"]);
     assert_eq!(check_json(&[&after, &before], "").0, 0);
 }
 
@@ -97,8 +72,7 @@ fn check_compares_tgt_with_src() {
         let (found, json) = check_json(&["-", "--fuel", "1000"], &pair(target));
         assert_eq!((found, json["verdict"].as_str()), (status, Some(verdict)));
     }
-    let ended = irmut(&["check", "-"], ADD);
-    assert!(ended.status == 2 && ended.error.contains("no @src"), "{}", ended.error);
+    irmut(&["check", "-"], ADD).said(2, &["no @src"]);
 }
 
 #[test]
@@ -121,18 +95,16 @@ fn a_pass_that_denies_its_change_is_still_named() {
 
 #[test]
 fn a_crash_in_llvm_is_a_verdict() {
-    let (status, json) = check_json(
-        &["tests/data/bugs/vector-combine-extract-oob/before.ll", "--passes", "vector-combine"],
-        "",
-    );
+    let (status, json) = check_json(&[CRASH, "--passes=vector-combine"], "");
     assert_eq!((status, &json["verdict"], &json["pass"]), (1, &"crash".into(), &"vector-combine".into()));
 }
 
 #[test]
 fn replay_asks_the_oracle_unless_told_not_to() {
     let file = format!("{NUW_LEAK}/before.ll");
-    let status = |setting| finish(command(&["replay", &file]).env("IRMUT_ORACLE", setting), "").status;
-    assert_eq!(["1", "0", "maybe"].map(status), [1, 0, 2]);
+    let status =
+        |to| Running::after(&format!("export IRMUT_ORACLE={to}"), &["replay", &file]).finish().status;
+    assert_eq!(["1", "0", "maybe"].map(status), [1, 0, 2].map(Some));
 }
 
 #[test]
@@ -149,28 +121,13 @@ fn the_seeds_raise_no_alarm() {
 #[test]
 fn a_survey_outlives_crashes_and_groups_its_findings() {
     let folder = tempfile::tempdir().unwrap();
-    let (crashes, miscompiles) =
-        ("tests/data/bugs/vector-combine-extract-oob/before.ll", format!("{NUW_LEAK}/before.ll"));
-    let options = [
-        "--passes",
-        "vector-combine",
-        "--strategy",
-        "wrap-flags",
-        "--count",
-        "40",
-        "--out-dir",
-        folder.path().to_str().unwrap(),
-    ];
-    let ended = irmut(&[&["survey", crashes, &miscompiles], &options[..]].concat(), "");
-    assert!(
-        ended.status == 1 && ended.out.starts_with("mutants=40 crash=20 "),
-        "{}{}",
-        ended.out,
-        ended.error
-    );
+    let miscompiles = format!("{NUW_LEAK}/before.ll");
+    let options = ["--passes=vector-combine", "--strategy=wrap-flags", "--count=40", "--out-dir"];
+    let ended = irmut(&[&["survey", CRASH, &miscompiles], &options[..], &[text(folder.path())]].concat(), "");
+    ended.printed(1, &["mutants=40 crash=20 "]);
     for signature in ["crash-vector-combine-sigsegv", "miscompile-vector-combine-poison-add"] {
-        assert_eq!(ended.out.matches(signature).count(), 1, "{}", ended.out);
-        assert_eq!(irmut(&["replay", folder.path().join(signature).to_str().unwrap()], "").status, 1);
+        assert_eq!(ended.stdout.matches(signature).count(), 1, "{}", ended.stdout);
+        irmut(&["replay", text(&folder.path().join(signature))], "").said(1, &[]);
     }
 }
 
@@ -204,17 +161,16 @@ fn check_judges_every_function_and_says_how_much_of_each_it_compared() {
     assert_eq!(each("verdict"), serde_json::json!(["miscompile", "ok", "miscompile"]));
     assert_eq!((&each("blocks")[1], &each("blocks_compared")[1]), (&3.into(), &2.into()));
 
-    let text = irmut(&[&["check"], &files[..]].concat(), &module(3, 4)).out;
     let wanted =
         ["@first is miscompiled", "@second is miscompiled", "@right: ok, 2 of 3 blocks compared (66%)"];
-    assert!(wanted.iter().all(|line| text.contains(line)), "{text}");
+    irmut(&[&["check"], &files[..]].concat(), module(3, 4)).printed(1, &wanted);
 }
 
 #[test]
 fn check_prints_only_the_functions_at_fault() {
     let text = std::fs::read_to_string(format!("{NUW_LEAK}/before.ll")).unwrap();
     let module = format!("{ADD}\n{text}\n{}", text.replace("@step", "@again"));
-    let out = irmut(&["check", "-", "--passes", "vector-combine"], &module).out;
+    let out = irmut(&["check", "-", "--passes", "vector-combine"], &module).stdout;
     assert_eq!(out.matches("in the pass vector-combine").count(), 2, "{out}");
     assert!(out.contains("@f: ok") && !out.contains("define i8 @f"), "{out}");
 }

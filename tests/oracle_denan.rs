@@ -1,15 +1,17 @@
 //! The oracle's interpreter checks what the DeNaN transform promises.
 
+mod common;
+
+use common::{mutator, visible_functions};
 use irmut::ir::Module;
 use irmut::oracle::{Ending, Execution, Interpreter, Settings};
-use irmut::{Mutator, registry};
 use irmut_strategies::Transform;
 
 const MUTANTS_PER_SEED: u64 = 8;
 
 /// Each floating-point seed and some mutants of it, before and after the transform.
 fn pairs() -> Vec<(Module, Module)> {
-    let mut mutator = Mutator::new(registry()).unwrap();
+    let mut mutator = mutator();
     let has_floats = |text: &&str| ["half", "float", "double"].iter().any(|name| text.contains(name));
     let mut pairs = Vec::new();
     for text in irmut_corpus::SEEDS.iter().map(|seed| seed.text).filter(has_floats) {
@@ -22,14 +24,6 @@ fn pairs() -> Vec<(Module, Module)> {
         }
     }
     pairs
-}
-
-fn visible_functions(module: &Module) -> Vec<String> {
-    let functions = module.functions().into_iter();
-    functions
-        .filter(|function| !function.is_declaration() && !function.is_internal())
-        .map(|function| function.name())
-        .collect()
 }
 
 fn lets_a_nan_out(run: &Execution) -> bool {

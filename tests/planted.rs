@@ -110,10 +110,8 @@ fn a_reports_command_loads_the_plugin() {
 #[test]
 fn a_file_that_is_no_plugin_is_refused_by_name() {
     for (file, cause) in [("missing.so", "No such file"), ("Cargo.toml", "invalid ELF header")] {
-        let ran = irmut(&["replay", "-", "--plugin", file], ADD);
-        let is_named =
-            ran.stderr.contains(&format!("cannot load the plugin {file}")) && ran.stderr.contains(cause);
-        assert!(ran.status == Some(2) && is_named, "{}", ran.stderr);
+        irmut(&["replay", "-", "--plugin", file], ADD)
+            .said(2, &[&format!("cannot load the plugin {file}"), cause]);
     }
 }
 
@@ -128,11 +126,7 @@ fn an_option_holds_only_for_the_file_that_has_it() {
         let header = format!("; passes: cgscc(inline),function(planted)\n; options: {options}\n");
         std::fs::write(folder.path().join(name), header + text).unwrap();
     }
-    let ran = irmut(&["replay", folder.path().to_str().unwrap(), "--plugin", planted_plugin()], "");
-    assert!(ran.stderr.contains("c.ll: LLVM has no option -no-such-option"), "{}", ran.stderr);
-    assert!(
-        ran.stdout.contains("b.ll: miscompile") && ran.stdout.ends_with("findings=1 unusable=1\n"),
-        "{}",
-        ran.stdout
-    );
+    irmut(&["replay", common::text(folder.path()), "--plugin", planted_plugin()], "")
+        .said(1, &["c.ll: LLVM has no option -no-such-option"])
+        .printed(1, &["b.ll: miscompile", "findings=1 unusable=1\n"]);
 }

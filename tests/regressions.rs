@@ -122,21 +122,15 @@ fn the_manual_lists_each_as_its_comments_say() {
 }
 
 #[test]
-fn a_scalable_type_that_the_target_lacks_is_no_bug() {
+fn a_scalable_type_or_a_vscale_that_the_processor_lacks_is_no_bug() {
     let flags = ["-mtriple=riscv64", "-mattr=+v"];
-    let code = "define <vscale x 2 x float> @f(<vscale x 2 x i128> %x) {
+    let wide = "define <vscale x 2 x float> @f(<vscale x 2 x i128> %x) {
                   %r = sitofp <vscale x 2 x i128> %x to <vscale x 2 x float>
                   ret <vscale x 2 x float> %r
                 }";
-    assert_ne!(run(&llvm_tool("llc"), &flags, code.as_bytes()).status, Some(0));
-    let ran = irmut(&["replay", "-"], format!("; codegen: {}\n{code}", flags.join(" ")));
-    assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
-}
-
-#[test]
-fn a_vscale_that_the_processor_lacks_is_no_bug() {
-    let code = "define void @f() vscale_range(1,2) { ret void }";
-    assert_ne!(run(&llvm_tool("llc"), &["-mtriple=riscv64", "-mattr=+v"], code.as_bytes()).status, Some(0));
-    let ran = irmut(&["replay", "-"], format!("; codegen: -mtriple=riscv64 -mattr=+v\n{code}"));
-    assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
+    for code in [wide, "define void @f() vscale_range(1,2) { ret void }"] {
+        assert_ne!(run(&llvm_tool("llc"), &flags, code.as_bytes()).status, Some(0));
+        let ran = irmut(&["replay", "-"], format!("; codegen: {}\n{code}", flags.join(" ")));
+        assert_eq!(ran.stdout, "files=1 findings=0 unusable=0\n", "{}", ran.stderr);
+    }
 }

@@ -1,5 +1,7 @@
 //! C programs through clang, `irmut apply vprec` and a link with the runtime.
 
+mod common;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -207,7 +209,6 @@ fn the_interpreter_gives_the_same_profile_and_log_as_the_native_program() {
 
 #[test]
 fn fused_operations_and_casts_are_rounded_on_request() {
-    let folder = Program(TempDir::new().unwrap());
     let text = "define { <2 x float>, double, float } @f(double %x) {
       %cast = fptrunc double %x to float
       %fused = call double @llvm.fma.f64(double %x, double 1.0, double 0.0)
@@ -217,12 +218,6 @@ fn fused_operations_and_casts_are_rounded_on_request() {
       %c = insertvalue { <2 x float>, double, float } %b, float %cast, 2
       ret { <2 x float>, double, float } %c
     }";
-    fs::write(folder.0.path().join("f.ll"), text).unwrap();
-    let run = |arguments: &str| {
-        let mut command = folder.command(env!("CARGO_BIN_EXE_irmut"));
-        let output = command.args(["run", "f.ll", "--args=1.1"]).args(arguments.split(' ')).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stderr, output.stdout].concat()).unwrap())
-    };
     let cases = [
         ("--vprec --preset=bfloat16", 0, "pass --inst-fma\n{<0.33398438, poison>, 1.1, 1.1}"),
         (
@@ -234,8 +229,8 @@ fn fused_operations_and_casts_are_rounded_on_request() {
         ("--inst-cast", 2, "need --vprec"),
     ];
     for (arguments, status, expected) in cases {
-        let output = run(arguments);
-        assert!(output.0 == status && output.1.contains(expected), "{arguments}: {output:?}");
+        let ran = common::irmut(&Vec::from_iter(format!("run - --args=1.1 {arguments}").split(' ')), text);
+        assert!(ran.status == Some(status) && (ran.stderr + &ran.stdout).contains(expected), "{arguments}");
     }
 }
 

@@ -116,12 +116,8 @@ fn a_refusal_is_learnt_once_and_is_no_finding() {
 fn no_mutant_has_what_is_excluded() {
     let mutants = |exclude: &str| {
         let folder = tempfile::tempdir().unwrap();
-        let out = folder.path().to_str().unwrap();
-        let ran = irmut(
-            &["mutate", "--seed=1", "--steps=12", "--count=60", "--out-dir", out, "--exclude", exclude],
-            "",
-        );
-        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        let flags = ["mutate", "--seed=1", "--steps=12", "--count=60", "--exclude", exclude, "--out-dir"];
+        irmut(&[&flags[..], &[text(folder.path())]].concat(), "").said(0, &[]);
         let read = |file| irmut::ir::Module::parse(std::fs::read(file).unwrap()).unwrap().to_text();
         ll_files(folder.path()).into_iter().map(read).collect::<String>()
     };

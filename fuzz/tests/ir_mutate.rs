@@ -298,8 +298,7 @@ fn a_pause_is_no_hang() {
     let folder = folder_with(&[]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_ir_mutate"));
     command.current_dir(&folder).envs([MILD, ("IRMUT_COVERAGE", "passes"), ("IRMUT_ORACLE", "0")]);
-    let mut fuzzer =
-        command.args(["-timeout=2", "-max_total_time=5"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut fuzzer = command.args(["-timeout=2", "-runs=3000"]).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(fuzzer.stderr.take().unwrap()).lines().map(Result::unwrap);
     lines.find(|line| line.contains("NEW")).unwrap();
     let pause = format!("kill -STOP {0}; sleep 3.5; kill -CONT {0}", fuzzer.id());

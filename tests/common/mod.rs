@@ -137,8 +137,7 @@ pub fn planted_plugin() -> &'static str {
         if !Path::new(&plugin).exists() {
             let draft = format!("{plugin}.{}", std::process::id());
             let own = ["-shared", "-fPIC", "-g1", "-w", source.to_str().unwrap(), "-o", &draft];
-            let ran = run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"");
-            assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+            run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"").said(0, &[]);
             std::fs::rename(draft, &plugin).unwrap();
         }
         plugin
@@ -153,6 +152,12 @@ pub fn shared(path: &str) -> Option<PathBuf> {
         say_skipped(&format!("set IRMUT_SHARED to test with {path}"));
     }
     folder
+}
+
+/// The names of the functions that are defined, and that other modules can call.
+pub fn visible_functions(module: &irmut::ir::Module) -> Vec<String> {
+    let visible = module.functions().into_iter().filter(|it| !it.is_declaration() && !it.is_internal());
+    visible.map(|function| function.name()).collect()
 }
 
 pub fn mutator() -> irmut::Mutator {
