@@ -17,7 +17,7 @@ const STEPS: usize = 3;
 /// For one mutant. One that crashes or hangs LLVM is left out.
 const LIMITS: Limits = Limits { time: Duration::from_secs(1), memory_bytes: 2 << 30 };
 
-/// Of a process or thread, in seconds.
+/// The processor time of a process or thread, in seconds.
 fn used_by(who: &str) -> f64 {
     let figures = std::fs::read_to_string(format!("/proc/{who}/schedstat")).unwrap_or_default();
     figures.split(' ').next().and_then(|nanos| nanos.parse().ok()).unwrap_or(0.0) / 1e9

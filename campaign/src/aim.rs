@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
 use irmut_findings::ChangedLine;
-use irmut_run::{Probe, Sandbox, Subject};
+use irmut_run::{Sandbox, Subject, Tracer};
 
 use crate::corpus::{Entry, Provenance};
 use crate::pipeline::Pipeline;
@@ -112,7 +112,7 @@ impl Aim {
                     continue;
                 };
                 inside.judging();
-                let _ = harness.stage().run(module, &mut Covering(coverage));
+                let _ = harness.stage().run(module, &mut Tracer { coverage, sought: &[] });
                 if entry.provenance == Provenance::UserSeed {
                     inside.send(coverage.tripped().to_vec());
                 }
@@ -164,25 +164,5 @@ impl Aim {
             (line.reached, line.judged) = (runs[0].load(Relaxed), runs[1].load(Relaxed));
         }
         lines
-    }
-}
-
-struct Covering<'a>(&'a mut Coverage);
-
-impl Probe for Covering<'_> {
-    fn begin(&mut self) {
-        self.0.begin();
-    }
-
-    fn end(&mut self) {
-        self.0.end();
-    }
-
-    fn coverage(&mut self) -> Option<&mut Coverage> {
-        Some(self.0)
-    }
-
-    fn wants_passes(&mut self) -> bool {
-        false
     }
 }

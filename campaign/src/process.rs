@@ -1,4 +1,4 @@
-//! Starting, confining and ending the campaign's processes.
+//! Starting and ending the campaign's processes.
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
@@ -91,7 +91,7 @@ static FAULT_SITE: AtomicPtr<AtomicU64> = AtomicPtr::new(std::ptr::null_mut());
 
 /// The faulting instruction tells crashes apart. A signal handler can do no more than that safely.
 extern "C" fn note_fault(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: with SA_SIGINFO the kernel passes the interrupted context, and `confine` has stored a
+    // SAFETY: with SA_SIGINFO the kernel passes the interrupted context, and `die_quietly` has stored a
     // pointer that lives as long as the process. The default action is back in force.
     unsafe {
         let machine = &(*context.cast::<libc::ucontext_t>()).uc_mcontext;
@@ -108,7 +108,7 @@ extern "C" fn note_fault(signal: c_int, _: *mut libc::siginfo_t, context: *mut c
 
 /// Makes a worker die quickly and quietly of any fault, or of `memory_bytes` more than it has now.
 /// The process must end before `fault_site` does.
-pub fn confine(memory_bytes: u64, fault_site: &AtomicU64) {
+pub fn die_quietly(memory_bytes: u64, fault_site: &AtomicU64) {
     FAULT_SITE.store(std::ptr::from_ref(fault_site).cast_mut(), Relaxed);
     let stack = vec![0u8; FAULT_STACK_BYTES].leak();
     let stack = libc::stack_t { ss_sp: stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: stack.len() };

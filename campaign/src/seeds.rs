@@ -20,14 +20,8 @@ pub struct Skipped(Vec<(PathBuf, String)>);
 
 impl Skipped {
     fn add(&mut self, path: &Path, cause: &str) {
-        self.0.push((
-            path.to_owned(),
-            cause
-                .lines()
-                .filter(|line| line.contains("--llvm") || cause.starts_with(line))
-                .collect::<Vec<_>>()
-                .join(". "),
-        ));
+        let lines = cause.lines().filter(|line| line.contains("--llvm") || cause.starts_with(line));
+        self.0.push((path.to_owned(), Vec::from_iter(lines).join(". ")));
     }
 
     /// The note on the files, if there are any.

@@ -91,8 +91,7 @@ pub fn run(
     let mut aim = campaign.diff.as_ref().map(aim_at).transpose()?;
     let folder = Folder::open(&campaign.folder)?;
     let mut store = Store::open(folder.root(), known)?;
-    store.set_sandbox(campaign.sandbox);
-    store.set_seed(campaign.seed);
+    (store.reducer.sandbox, store.seed) = (campaign.sandbox, Some(campaign.seed));
     // A corpus that is read in part would be found, stored and counted a second time.
     loader.deadline = None;
     let stored = read_stored(&folder, &mut loader)?;

@@ -7,7 +7,6 @@
 
 /// One module of the seed corpus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Seed {
     /// The file's path below `seeds/`, such as `loops/search.ll`.
     pub name: &'static str,

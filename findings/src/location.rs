@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use irmut_coverage::{Coverage, Guidance};
 use irmut_ir::Module;
-use irmut_run::{Frame, Job, Probe, RunError, Sandbox, Stage};
+use irmut_run::{Frame, Job, RunError, Sandbox, Stage, Tracer};
 use serde::{Deserialize, Serialize};
 
 /// A block that this many seeds reach is the pass's daily work, such as replacing an instruction.
@@ -43,57 +43,24 @@ pub(crate) struct Location {
     is_well_named: bool,
 }
 
-struct Tracer {
-    coverage: Coverage,
-    /// The blocks that the next run is to report again.
-    sought: Vec<u32>,
-}
-
-impl Probe for Tracer {
-    fn begin(&mut self) {
-        self.coverage.begin();
-        self.coverage.renew(&self.sought);
-    }
-
-    fn end(&mut self) {
-        self.coverage.end();
-    }
-
-    fn wants_passes(&mut self) -> bool {
-        false
-    }
-
-    fn coverage(&mut self) -> Option<&mut Coverage> {
-        Some(&mut self.coverage)
-    }
-}
-
-impl Tracer {
-    /// The blocks that a run of `text` is the first to reach, in that order.
-    fn new_blocks(&mut self, stage: &mut Stage, text: &str) -> Vec<u32> {
-        let module = Module::parse_for(text.as_bytes(), Some(stage.target()));
-        let ran = module.ok().and_then(|module| stage.run(module, self).ok());
-        ran.map(|_| self.coverage.take_features()).unwrap_or_default()
-    }
-}
-
 /// Sends the reproducer's own blocks, and then those of them that few seeds reach.
 fn trace(job: &Job, text: &str, neighbours: &[&str], send: &dyn Fn(Vec<u32>)) -> Option<()> {
     let mut stage = Stage::new(&Job { oracle: None, ..job.clone() }).ok()?;
-    let coverage = Some(job.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
-    let mut tracer = Tracer { coverage, sought: Vec::new() };
-    neighbours.iter().for_each(|neighbour| _ = tracer.new_blocks(&mut stage, neighbour));
-    tracer.sought = tracer.new_blocks(&mut stage, text);
-    send(tracer.sought.clone());
-    let mut seeds = HashMap::<u32, u32>::new();
+    let mut coverage =
+        Some(job.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
+    let mut new_blocks = |text: &str, sought: &[u32]| {
+        let module = Module::parse_for(text.as_bytes(), Some(stage.target())).ok()?;
+        stage.run(module, &mut Tracer { coverage: &mut coverage, sought }).ok()?;
+        Some(coverage.take_features())
+    };
+    neighbours.iter().for_each(|neighbour| _ = new_blocks(neighbour, &[]));
+    let (mut own, mut seeds) = (new_blocks(text, &[]).unwrap_or_default(), HashMap::<u32, u32>::new());
+    send(own.clone());
     for seed in irmut_corpus::seeds(false) {
-        tracer
-            .new_blocks(&mut stage, seed.text)
-            .into_iter()
-            .for_each(|block| *seeds.entry(block).or_default() += 1);
-        tracer.sought.retain(|block| seeds.get(block) < Some(&SEEDS_ON_A_COMMON_BLOCK));
+        new_blocks(seed.text, &own).into_iter().flatten().for_each(|it| *seeds.entry(it).or_default() += 1);
+        own.retain(|block| seeds.get(block) < Some(&SEEDS_ON_A_COMMON_BLOCK));
     }
-    send(tracer.sought.clone());
+    send(own);
     Some(())
 }
 

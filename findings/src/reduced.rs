@@ -51,7 +51,8 @@ pub struct Reduced {
     pub(crate) pair: Option<String>,
     /// `None` until it is known to be worth the time.
     pub(crate) study: Option<Study>,
-    pub(crate) known: Option<KnownBug>,
+    /// The bug of irmut's own list that it is, if that was looked up.
+    pub known: Option<KnownBug>,
 }
 
 /// Whether LLVM died in the allocator or at a wild address, which another process may not.
@@ -100,11 +101,6 @@ impl Reduced {
 
     pub(crate) fn location(&self) -> Option<&Location> {
         self.study.as_ref()?.location.as_ref()
-    }
-
-    /// The bug of irmut's own list that it is, if that was looked up.
-    pub fn known(&self) -> Option<&KnownBug> {
-        self.known.as_ref()
     }
 
     /// The text of a `report.md`.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use irmut_run::facts::{is_experimental, rewrites_regions};
-use irmut_run::{Harness, Job, RunError, Sandbox, Subject, opening_comment};
+use irmut_run::{Harness, Job, RunError, Subject, opening_comment};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
@@ -49,11 +49,13 @@ pub struct Store {
     findings: PathBuf,
     staging: PathBuf,
     known: Known,
-    reducer: Reducer,
+    /// The limits on each run and each reduction.
+    pub reducer: Reducer,
     baseline: Option<Subject>,
     /// The symptoms that the baseline has been seen to share.
     old_symptoms: HashSet<Signature>,
-    seed: Option<u64>,
+    /// The campaign's seed, which is stored with each finding.
+    pub seed: Option<u64>,
     catalogue: Catalogue,
     records: Vec<Record>,
     /// The subject on which the causes in `records` hold.
@@ -119,16 +121,6 @@ impl Store {
                 .push(format!("{damage}; it is now {}, and was written anew from {REDUCED}", kept.display()));
         }
         Ok(notes)
-    }
-
-    /// Sets the limits on each run.
-    pub fn set_sandbox(&mut self, sandbox: Sandbox) {
-        self.reducer.sandbox = sandbox;
-    }
-
-    /// The campaign's seed, which is stored with each finding.
-    pub fn set_seed(&mut self, seed: u64) {
-        self.seed = Some(seed);
     }
 
     /// Has each finding of `subject` labelled new or old by `baseline`, starting with those that are stored.

@@ -62,7 +62,7 @@ pub use meaning::{Footprint, Symbol, attribute_keywords, metadata_kinds};
 pub use memory::{AtomicOp, Global, Ordering};
 pub use module::{Borrowed, Module, ReadError};
 pub use opcode::{Flags, Opcode, Predicate};
-pub use options::{OptionError, set_llvm_option, switch_options};
+pub use options::{OptionError, switch_options};
 pub use passes::Passes;
 pub use pipeline::{
     PassEvent, Pipeline, PipelineError, expand_pipeline, pass_of_class, without_fixpoint_check,

@@ -37,7 +37,6 @@ pub struct Footprint {
 
 /// How a function or global variable appears to other modules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Symbol {
     /// Other modules can name it.
     pub visible: bool,

@@ -40,7 +40,6 @@ const ORDERINGS: [(Ordering, LLVMAtomicOrdering); 7] = [
 
 /// The operation of an `atomicrmw`, numbered as in LLVM's C++ class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "LLVM's own names")]
 #[rustfmt::skip]
 pub enum AtomicOp {

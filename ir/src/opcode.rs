@@ -163,9 +163,9 @@ pub enum Predicate {
 use Predicate::*;
 
 impl Predicate {
-    /// Those of `icmp`.
+    /// The predicates of `icmp`.
     pub const INT: [Self; 10] = [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle];
-    /// Those of `fcmp`.
+    /// The predicates of `fcmp`.
     pub const FLOAT: [Self; 16] =
         [FFalse, FOeq, FOgt, FOge, FOlt, FOle, FOne, FOrd, FUno, FUeq, FUgt, FUge, FUlt, FUle, FUne, FTrue];
 

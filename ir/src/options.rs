@@ -15,7 +15,6 @@ unsafe extern "C" {
 
 /// An option that LLVM does not take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum OptionError {
     #[error("LLVM has no option {0}")]
@@ -25,7 +24,7 @@ pub enum OptionError {
 }
 
 /// Sets an option written as for `opt`: `-name` or `-name=value`. Call it before any pass runs.
-pub fn set_llvm_option(option: &str) -> Result<(), OptionError> {
+fn set_llvm_option(option: &str) -> Result<(), OptionError> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     crate::target::initialize_targets();

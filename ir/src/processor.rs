@@ -23,7 +23,7 @@ pub fn implied_features(triple: &str, Codegen { cpu, features, .. }: &Codegen) -
         .then(|| lossy(&names).split_terminator(',').map(str::to_owned).collect())
 }
 
-/// Those of the [implied features](implied_features) that this machine's processor is known not to have.
+/// The [implied features](implied_features) that this machine's processor is known not to have.
 pub fn lacked_by_host(triple: &str, codegen: &Codegen) -> Vec<String> {
     let host = llvm!(take_message(LLVMGetHostCPUFeatures()));
     let mut features = implied_features(triple, codegen).unwrap_or_default();

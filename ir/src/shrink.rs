@@ -30,7 +30,6 @@ unsafe extern "C" {
 
 /// Something that [`Module::cut`] removes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cut {
     /// All edges of a terminator but one.
     Branch,

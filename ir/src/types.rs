@@ -57,7 +57,6 @@ impl FloatKind {
 
 /// What a type is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "LLVM's own names")]
 pub enum TypeKind<'m> {
     Void,

@@ -18,7 +18,6 @@ handle!(
 
 /// The class of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "LLVM's own names")]
 pub enum ValueKind {
     Argument,

@@ -25,7 +25,7 @@ pub fn llvm_lacks(operation: &str) -> bool {
 }
 
 impl AtomicOp {
-    /// Those that the LLVM in use has.
+    /// The operations that the LLVM in use has.
     pub fn available() -> &'static [Self] {
         if IS_19 { &Self::ALL[..17] } else { &Self::ALL }
     }
@@ -70,9 +70,9 @@ pub(crate) fn own_attribute(name: &str, number: u64) -> (&str, u64) {
 /// An argument of an intrinsic that the newest LLVM has dropped.
 #[derive(Clone, Copy)]
 enum Dropped {
-    /// Of a lifetime marker's object.
+    /// The size of a lifetime marker's object.
     Size,
-    /// Of the pointer before it, which now has an attribute instead.
+    /// The alignment of the pointer before it, which now has an attribute instead.
     Alignment,
 }
 

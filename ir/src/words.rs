@@ -32,7 +32,7 @@ pub fn has_intrinsic(name: &str) -> bool {
 
 /// The intrinsics that belong to no target.
 pub fn generic_intrinsics() -> impl Iterator<Item = &'static str> {
-    // They come first, in the order of their names, which starts afresh with the first target's.
+    // Generic intrinsics come first, in the order of their names, which starts afresh with the first target's.
     let mut last = "";
     (1..llvm!(irmut_intrinsic_count()))
         .map(intrinsic_name)

@@ -298,6 +298,10 @@ impl Probe for Watcher<'_> {
         crash::run().since = None;
     }
 
+    fn wants_passes(&mut self) -> bool {
+        true
+    }
+
     fn coverage(&mut self) -> Option<&mut Coverage> {
         Some(self.0)
     }

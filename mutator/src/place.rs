@@ -9,7 +9,6 @@ const PARAMETER_BYTES: u64 = 32;
 
 /// A pointer to memory that is initialised and writable.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Place<'m> {
     /// The pointer.
     pub pointer: Value<'m>,

@@ -6,7 +6,6 @@ use crate::{Exclusions, Settings, SettingsError, Strategy};
 
 /// A strategy and its weight.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Entry {
     /// The strategy.
     pub strategy: Arc<dyn Strategy>,

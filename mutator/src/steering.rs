@@ -7,7 +7,7 @@ use irmut_ir::{Function, Instruction, Opcode, Value};
 
 use crate::Role;
 
-/// Those that an accessed address, a length or a loop's exit depends on, back to a mask that bounds it.
+/// The instructions behind an accessed address, a length or a loop's exit, back to a mask that bounds it.
 pub fn instructions<'m>(functions: Vec<Function<'m>>) -> HashSet<Instruction<'m>> {
     let mut pending: Vec<Value<'m>> = Vec::new();
     for function in functions {

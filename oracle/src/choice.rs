@@ -57,7 +57,7 @@ pub(crate) struct Chooser {
     pub hardware: Hardware,
     /// Whether another policy could have made the run differ.
     pub consulted: bool,
-    /// Those of the run in hand, which takes them when it ends.
+    /// The corners of the run in hand, which takes them when it ends.
     pub corners: Corners,
 }
 

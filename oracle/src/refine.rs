@@ -108,7 +108,7 @@ impl Difference {
     }
 
     /// LLVM deletes stores of undef, knowing that this is wrong where memory held poison.
-    /// That poison may then be loaded, and lead anywhere.
+    /// Poison that is kept in place of undef may then be loaded, and lead anywhere.
     fn keeps_poison_for_undef(&self, source: &Run, target: &Notes) -> bool {
         let may_have_spread = source.notes.stored_undef && target.loaded_poison;
         match &self.flaw {

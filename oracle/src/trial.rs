@@ -34,7 +34,7 @@ pub(crate) enum Comparison {
 #[derive(Default)]
 pub(crate) struct Path {
     pub blocks: Blocks,
-    /// Of the first run.
+    /// The trail of the first run.
     pub trail: Option<Box<Trail>>,
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct Trial<'a> {
     /// For each run of the source.
     pub fuel: u64,
     pub steps_used: u64,
-    /// Of the source and the target, on the last input.
+    /// The paths of the source and the target, on the last input.
     pub paths: [Path; 2],
 }
 

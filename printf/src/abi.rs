@@ -17,7 +17,6 @@ pub enum LongDouble {
 
 /// What printf expects of its arguments on one target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Abi {
     /// Whether OpenCL's rules hold: `long` has 64 bits, and a `float` need not become a `double`.
     pub opencl: bool,

@@ -20,7 +20,6 @@ pub enum Piece {
 
 /// One conversion: `%[flags][width][.precision][vN][length]kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Conversion {
     /// Its flags.
     pub flags: Flags,
@@ -74,7 +73,6 @@ pub enum Count {
 
 /// A length modifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Length {
     /// No modifier.
     Default,

@@ -6,7 +6,6 @@ use crate::{Conversion, Count, Flags, Format, Kind, Length, Piece};
 /// Why bytes are no format.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the conversion at byte {offset} {fault}")]
-#[non_exhaustive]
 pub struct ParseError {
     /// Where the conversion's `%` is, counted from 0.
     pub offset: usize,
@@ -16,7 +15,6 @@ pub struct ParseError {
 
 /// What is wrong with a conversion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Fault {
     /// The format ends inside it.
     #[error("is cut short")]

@@ -5,8 +5,8 @@ use crate::Passes;
 /// The pass that LLVM's debug counter can stop after any one of its folds.
 pub const FOLD_COUNTED_PASS: &str = "instcombine";
 
-/// A name that ends in `*` matches any pass that starts so, and one between two `*` any that has it in its own.
-fn is_among(pass: &str, names: &str) -> bool {
+/// Whether a list has a name. One that ends in `*` matches any that starts so, and one between two `*` any that has it in its own.
+pub(crate) fn is_among(pass: &str, names: &str) -> bool {
     names.split(' ').any(|name| match name.strip_prefix('*') {
         Some(part) => pass.contains(part.trim_end_matches('*')),
         None => name.strip_suffix('*').map_or(pass == name, |start| pass.starts_with(start)),
@@ -43,8 +43,7 @@ pub fn lacks_exceptions(pipeline: &str) -> bool {
 
 /// Whether a pass has a loop's pointers checked for overlap at run time, by code that all such passes share.
 pub fn checks_overlap(pass: &str) -> bool {
-    let names = "loop-distribute loop-load-elim loop-vectorize loop-versioning*";
-    is_among(pass, names)
+    is_among(pass, "loop-distribute loop-load-elim loop-vectorize loop-versioning*")
 }
 
 /// Whether a pipeline has a pass that asks the back end, whose answers depend on its level of optimisation.

@@ -175,7 +175,7 @@ impl Subject {
             }
             None if guidance != Guidance::Passes => {
                 let plugins: Vec<_> = self.hooks().iter().map(Plugin::code_address).collect();
-                Coverage::start_after(&plugins, irmut_ir::llvm_code_address())
+                Coverage::start(&plugins, irmut_ir::llvm_code_address())
             }
             _ => Coverage::of_passes(Unavailable::SwitchedOff),
         }

@@ -44,6 +44,6 @@ pub use job::{CODEGEN, DEFAULT_PASSES, Job, SetupError, Work};
 pub use last_words::{LastWords, Topic};
 pub use lit::{LitTest, Part, Run};
 pub use outcome::{Judgement, Outcome};
-pub use probe::Probe;
+pub use probe::{Probe, Tracer};
 pub use sandbox::{Answer, DEFAULT_TIMEOUT, Inside, RunError, Sandbox};
 pub use stage::{Optimized, Output, Stage, Unusable};

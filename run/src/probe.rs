@@ -25,7 +25,7 @@ pub trait Probe {
     fn compiling_caller(&mut self, _starts: bool) {}
     /// Whether [`Self::pass`] is to be called even where that takes time, as it does in a helper.
     fn wants_passes(&mut self) -> bool {
-        true
+        false
     }
     /// The coverage that a helper's breakpoints are to feed.
     fn coverage(&mut self) -> Option<&mut Coverage> {
@@ -37,8 +37,27 @@ pub trait Probe {
     fn helper_died(&mut self, _stacks: &str) {}
 }
 
-impl Probe for () {
-    fn wants_passes(&mut self) -> bool {
-        false
+impl Probe for () {}
+
+/// A probe that only feeds coverage.
+pub struct Tracer<'a> {
+    /// What hears of the blocks.
+    pub coverage: &'a mut Coverage,
+    /// The blocks to report even if an earlier run has reached them.
+    pub sought: &'a [u32],
+}
+
+impl Probe for Tracer<'_> {
+    fn begin(&mut self) {
+        self.coverage.begin();
+        self.coverage.renew(self.sought);
+    }
+
+    fn end(&mut self) {
+        self.coverage.end();
+    }
+
+    fn coverage(&mut self) -> Option<&mut Coverage> {
+        Some(self.coverage)
     }
 }

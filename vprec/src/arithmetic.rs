@@ -46,7 +46,6 @@ pub enum Direction {
 
 /// How operations are rounded. The default rounds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Arithmetic {
     /// The formats of operations.
     pub formats: Formats,

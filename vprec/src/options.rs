@@ -25,7 +25,6 @@ pub enum Instrument {
 
 /// Everything that the options can set. Parse it from text; it prints as options that give it back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Options {
     /// How operations are rounded outside any call site.
     pub arithmetic: Arithmetic,
@@ -41,7 +40,6 @@ pub struct Options {
 
 /// Why options were not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum OptionError {
     /// An unknown or ambiguous option, a missing value or a stray word.
     #[error("{0}; --help lists the options")]

@@ -35,7 +35,6 @@ impl Kind {
 
 /// One input or output of a call site.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Argument {
     /// The parameter's name, or `return_value`.
     pub name: String,
@@ -70,7 +69,6 @@ fn printable(text: &str) -> String {
 
 /// What is known about one call site.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Record {
     /// `FILE/CALLER/CALLEE/LINE/N`.
     pub id: String,
@@ -173,7 +171,6 @@ impl fmt::Display for Record {
 
 /// The records of a program. It prints as the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Profile {
     /// One for each call site; no two have the same id.
     pub records: Vec<Record>,
@@ -188,7 +185,6 @@ impl fmt::Display for Profile {
 /// Where a profile is malformed, and how.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, field {field} ({name}): {problem}")]
-#[non_exhaustive]
 pub struct ProfileError {
     /// The line, counted from 1.
     pub line: usize,

@@ -14,7 +14,6 @@ use crate::{
 
 /// Why a run cannot start, go on or finish.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it all")]
 pub enum SessionError {
     #[error("cannot {action} {}: {error}", .path.display())]

@@ -121,7 +121,7 @@ impl<'a> Worker<'a> {
     /// Returns at the end of the worker's lifetime. `output` has what its predecessor printed.
     pub fn run(mut self, output: &File) {
         self.catch_up();
-        process::confine(self.campaign.sandbox.memory_bytes, self.seat.word(Field::FaultSite));
+        process::die_quietly(self.campaign.sandbox.memory_bytes, self.seat.word(Field::FaultSite));
         limit_processor_time(self.campaign.sandbox.timeout);
         self.post_mortem(output);
         if self.seat.get(Field::Generation) == 1 {

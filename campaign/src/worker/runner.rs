@@ -185,37 +185,24 @@ impl<'a> Runner<'a> {
         let is_judged = !is_inconclusive && outcome != Outcome::Unjudged;
         let tripped = self.coverage.tripped().to_vec();
         let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
-        match outcome.finding() {
+        if let Some(finding) = outcome.finding() {
             // In the corpus the mutant would only breed more of its kind.
-            Some(finding) => {
-                self.coverage.forget();
-                let bucket = match pipeline.harness.job().codegen() {
-                    // Any value of the type shows such a change, so its pattern would hide all other bugs in that type.
-                    Some(_) if finding.changes_only_a_nan() => bucket_of(&finding),
-                    Some(_) if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
-                    Some(_) => NEW_WRONG_CODE,
-                    None => bucket_of(&finding),
-                };
-                RunEnd::Alarm { bucket }
-            }
-            None => {
-                let Claim { new, missed, .. } = self.coverage.claim(&self.board.ledger, sought);
-                let traps = (new.len() + sought.len() - missed) as u32;
-                let slowness =
-                    time.saturating_sub(appeal::TRAP_TIME * traps).div_duration_f32(pipeline.run_time);
-                let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
-                self.credit_passes(&tripped, &new);
-                RunEnd::Ran(Run {
-                    new,
-                    missed,
-                    on_aim,
-                    is_first_on_aim,
-                    is_inconclusive,
-                    is_unchanged,
-                    slowness,
-                })
-            }
+            self.coverage.forget();
+            let bucket = match pipeline.is_back_end() {
+                // Any value of the type shows a NaN's change, so its pattern would hide all other bugs in that type.
+                true if finding.changes_only_a_nan() => bucket_of(&finding),
+                true if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
+                true => NEW_WRONG_CODE,
+                false => bucket_of(&finding),
+            };
+            return RunEnd::Alarm { bucket };
         }
+        let Claim { new, missed } = self.coverage.claim(&self.board.ledger, sought);
+        let traps = (new.len() + sought.len() - missed) as u32;
+        let slowness = time.saturating_sub(appeal::TRAP_TIME * traps).div_duration_f32(pipeline.run_time);
+        let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
+        self.credit_passes(&tripped, &new);
+        RunEnd::Ran(Run { new, missed, on_aim, is_first_on_aim, is_inconclusive, is_unchanged, slowness })
     }
 
     /// `new` is a part of `tripped`, in the same order.

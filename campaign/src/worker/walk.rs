@@ -10,7 +10,7 @@ use super::runner::{Run, RunEnd};
 use super::turn::{Fold, Keeps, Length, Sequel, Strategies, Turn, Walk};
 use super::{Parent, Worker, kinds};
 use crate::board::{Field, Lineage, MAX_STEPS};
-use crate::corpus::Provenance;
+use crate::corpus::{Entry, Provenance};
 use crate::tuning::{fresh, sweep, trim, turn};
 
 /// How a walk ended.
@@ -225,14 +225,8 @@ impl Worker<'_> {
     fn take_first_run(&mut self, parent: &Parent, run: &Run) -> End {
         if let Some(entry) = parent.lineage.parent.filter(|_| !run.new.is_empty()) {
             // The bitcode must be the entry's own, or the supervisor would store the entry a second time.
-            let (entry, steps) = (self.schedule[entry].clone(), &[]);
-            self.keep(
-                parent,
-                steps,
-                run,
-                entry.input.bitcode.clone(),
-                entry.provenance == Provenance::Foreign,
-            );
+            let Entry { input, provenance, .. } = self.schedule[entry].clone();
+            self.keep(parent, &[], run, input.bitcode.clone(), provenance == Provenance::Foreign);
         }
         if run.is_inconclusive { self.give_up(parent) } else { End::DeadEnd }
     }

@@ -163,16 +163,9 @@ impl Reducer {
             true => triple.split('-').next().unwrap_or_default(),
             false => finding.pass().or(first.pass()).or(passes.only_pass()).unwrap_or("opt"),
         };
-        let (cause, title) = (
-            cause_of(
-                &finding,
-                place,
-                &reduced,
-                change.as_ref(),
-                fold.as_ref().and_then(|it| it.culprit.as_ref()),
-            ),
-            title(&finding, place, &reduced, fold.as_ref()),
-        );
+        let culprit = fold.as_ref().and_then(|fold| fold.culprit.as_ref());
+        let cause = cause_of(&finding, place, &reduced, change.as_ref(), culprit);
+        let title = title(&finding, place, &reduced, fold.as_ref());
         let mut result = Reduced {
             exhibits: None,
             study: None,

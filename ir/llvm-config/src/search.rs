@@ -40,7 +40,7 @@ pub fn header_folders(config: &Path) -> Vec<PathBuf> {
     flags.split_whitespace().filter_map(|flag| flag.strip_prefix("-I")).map(PathBuf::from).collect()
 }
 
-/// That of LLVM `major`, in `prefix/bin` or else on the `PATH`. The error is advice.
+/// The `llvm-config` of LLVM `major`, in `prefix/bin` or else on the `PATH`. The error is advice.
 pub fn llvm_config(major: u32, prefix: Option<&OsStr>) -> Result<PathBuf, String> {
     let variable = prefix_variable(major);
     let folder = prefix.map(|prefix| Path::new(prefix).join("bin")).unwrap_or_default();

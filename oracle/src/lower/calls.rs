@@ -19,7 +19,7 @@ pub(super) struct CallSite<'m> {
     returned_argument: Option<usize>,
 }
 
-/// Those of the call, and of its callee if that body is not run. One that is applies its own.
+/// The attributes of a call, and of a callee whose body is not run. A body that runs applies its own.
 pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<Attribute<'_>> {
     let mut list = call.attributes(slot).list();
     list.extend(

@@ -86,7 +86,7 @@ impl Machine<'_> {
         }
         self.initialise(&mut event, passed, &mut random);
         self.choose_writes(&mut event, is_effect)?;
-        // One that makes no progress and has no effect does not exist under `mustprogress`.
+        // A callee that makes no progress and has no effect does not exist under `mustprogress`.
         let must_return = !is_effect && promised.has(Vows::MUST_PROGRESS);
         let vows = if must_return { promised.vows | Vows::WILL_RETURN } else { promised.vows };
         event.reply = self.reply(call, Behaviour { vows, ..promised }, passed, event.id, &mut random)?;

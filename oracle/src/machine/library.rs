@@ -1,6 +1,6 @@
 //! The one place for calls into the C library that touch memory, and the intrinsics like them.
 //!
-//! Those that only compute are lowered to lane operations.
+//! Functions that only compute are lowered to lane operations.
 
 use super::strings::StringFunction;
 use super::{Action, Machine, Step, Stop};

@@ -155,7 +155,7 @@ pub(crate) struct Machine<'a> {
     fuel: u64,
     allocated: u64,
     site: Origin,
-    /// Of the floating-point operation in hand.
+    /// The lane of the floating-point operation in hand.
     lane_number: usize,
     denormals: Denormals,
     null_is_valid: bool,

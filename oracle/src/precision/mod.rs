@@ -28,7 +28,6 @@ const REDUCTIONS: [u32; 3] = [1, 2, 4];
 
 /// A value that fast-math flags or an inexact function let vary, but that has varied beyond all rounding.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
 pub struct Suspicion {
     /// The input, the place and the two values.
     pub difference: Miscompile,
@@ -38,7 +37,6 @@ pub struct Suspicion {
 
 /// What reruns at other precisions showed about one value.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
 pub struct Evidence {
     /// The bits of the value's significand.
     pub bits: u32,

@@ -187,7 +187,7 @@ pub(crate) enum Fame {
 pub(crate) struct Call {
     /// `None` if the last argument is the callee's address.
     pub callee: Option<usize>,
-    /// Those of the call and of a direct callee together.
+    /// The attributes of the call and of a direct callee together.
     pub behaviour: Behaviour,
     pub arguments: Vec<(Type, PointerRules)>,
     pub result: Type,

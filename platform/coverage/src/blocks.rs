@@ -21,6 +21,9 @@ static FOUND: Mutex<BTreeMap<PathBuf, Arc<[u32]>>> = Mutex::new(BTreeMap::new())
 
 /// The offset of each block from the library's base, ascending.
 pub fn of(library: &Library) -> Result<Arc<[u32]>, Unavailable> {
+    if cfg!(not(target_arch = "x86_64")) {
+        return Err(Unavailable::OtherPlatform);
+    }
     let found = || FOUND.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(blocks) = found().get(&library.path) {
         return Ok(blocks.clone());

@@ -57,8 +57,12 @@ impl Traps {
 
 extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     let Some(traps) = TRAPS.get() else { return };
+    #[cfg(target_arch = "x86_64")]
     // SAFETY: with SA_SIGINFO the kernel passes the interrupted context.
     let ip = unsafe { &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize] };
+    // Another processor has no blocks, so no trap is ours.
+    #[cfg(not(target_arch = "x86_64"))]
+    let (ip, _) = (&mut 0i64, context);
     let Some(block) = traps.block_at((*ip as usize).wrapping_sub(1)) else {
         // Not ours: it goes to whoever had the signal before, once this handler returns.
         // SAFETY: both calls are async-signal-safe, and the action came from `sigaction`.

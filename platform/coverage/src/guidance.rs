@@ -2,11 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::{Coverage, Unavailable};
-
 /// What `IRMUT_COVERAGE` asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Guidance {
     /// LLVM's blocks, where they can be had.
     #[default]
@@ -15,16 +12,6 @@ pub enum Guidance {
     Passes,
     /// Blocks are counted but steer nothing: the control for a benchmark.
     Blind,
-}
-
-impl Guidance {
-    /// As [`Coverage::start`], unless blocks are not wanted.
-    pub fn start(self, address: usize) -> Coverage {
-        match self {
-            Self::Passes => Coverage::of_passes(Unavailable::SwitchedOff),
-            Self::Blocks | Self::Blind => Coverage::start(address),
-        }
-    }
 }
 
 impl FromStr for Guidance {

@@ -27,7 +27,7 @@ pub(crate) enum Mark {
 }
 
 impl Ledger {
-    /// An empty one.
+    /// A ledger in which nothing is reached.
     pub fn new() -> io::Result<Self> {
         Ok(Self { marks: Shared::new(FEATURES)?, reached: Shared::new(1)? })
     }
@@ -45,7 +45,7 @@ impl Ledger {
         near.into_iter().filter(|&feature| self.mark(feature) != Mark::Reached).count()
     }
 
-    /// True for the first to claim it.
+    /// Enters a feature, and says whether the caller is the first to.
     pub(crate) fn claim(&self, feature: u32) -> bool {
         let is_first = self.marks[feature as usize % FEATURES].swap(REACHED, Relaxed) != REACHED;
         self.reached[0].fetch_add(is_first.into(), Relaxed);

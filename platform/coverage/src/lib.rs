@@ -3,12 +3,7 @@
 //! [`Coverage::start`] takes the best source that works here: the library's own sanitizer counters,
 //! else a one-shot breakpoint on each of its basic blocks, else which passes changed the module.
 
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod blocks;
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-mod breakpoints;
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-#[path = "no_breakpoints.rs"]
 mod breakpoints;
 mod guidance;
 mod ledger;
@@ -25,7 +20,6 @@ use breakpoints::Breakpoints;
 pub use guidance::Guidance;
 pub use ledger::Ledger;
 use library::Library;
-#[doc(hidden)]
 pub use lines::{LineCode, SourceFrame, code_of_lines, sources_at};
 use sanitizer::SanitizerCounters;
 pub use shared::{Atomic, Shared};
@@ -33,7 +27,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Why there is no block coverage.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Unavailable {
     #[error("breakpoints need x86-64 Linux")]
@@ -54,27 +47,21 @@ pub enum Unavailable {
 
 /// What passes between a [`Coverage`] and the process that holds its breakpoints. Each list has the
 /// numbers of blocks.
-#[doc(hidden)]
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Mailbox {
-    /// Those that need no breakpoint in a new process.
+    /// The blocks that need no breakpoint in a new process.
     pub spent: Vec<u32>,
-    /// Those whose breakpoint is to be set just before the next passes.
+    /// The blocks whose breakpoint is to be set just before the next passes.
     pub to_set: Vec<u32>,
-    /// Those that were tripped outside the passes.
+    /// The blocks that were tripped outside the passes.
     pub strays: Vec<u32>,
-    /// Those that the passes tripped.
+    /// The blocks that the passes tripped.
     pub reached: Vec<u32>,
 }
 
 /// The offsets of the blocks in a library, ascending.
-#[doc(hidden)]
 pub fn blocks_in(file: &Path) -> Result<std::sync::Arc<[u32]>, Unavailable> {
-    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    return blocks::of(&Library::at(file, 0, false)?);
-    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-    return (file, Err(Unavailable::OtherPlatform)).1;
+    blocks::of(&Library::at(file, 0, false)?)
 }
 
 enum Source {
@@ -84,7 +71,6 @@ enum Source {
 }
 
 /// What one run reached.
-#[non_exhaustive]
 pub struct Claim {
     /// The features that nobody had reached before.
     pub new: Vec<u32>,
@@ -101,15 +87,9 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Watches the library whose code holds `address`. Breakpoints stay for the life of the process.
-    pub fn start(address: usize) -> Self {
-        Self::start_after(&[], address)
-    }
-
-    /// As [`Self::start`], and where that sets breakpoints, also watches the libraries that hold
-    /// `others`. Their blocks come first.
-    #[doc(hidden)]
-    pub fn start_after(others: &[usize], address: usize) -> Self {
+    /// Watches the library whose code holds `address`. Breakpoints stay for the life of the process, and are
+    /// also set in the libraries that hold `others`, whose blocks come first.
+    pub fn start(others: &[usize], address: usize) -> Self {
         let source = Library::holding(address).and_then(|library| match SanitizerCounters::of(&library)? {
             Some(counters) => Ok(Source::Sanitizer(counters)),
             None => {
@@ -121,13 +101,11 @@ impl Coverage {
     }
 
     /// For this many breakpoints in another process, with which the caller exchanges the [mail](Self::mailbox).
-    #[doc(hidden)]
     pub fn of_another_process(blocks: usize) -> Result<Self, Unavailable> {
         Breakpoints::of_another_process(blocks).map(Source::Blocks).map(Self::with)
     }
 
     /// `None` unless the breakpoints are in another process.
-    #[doc(hidden)]
     pub fn mailbox(&mut self) -> Option<&mut Mailbox> {
         if let Source::Blocks(breakpoints) = &mut self.source { breakpoints.mailbox() } else { None }
     }
@@ -172,19 +150,16 @@ impl Coverage {
     }
 
     /// Whether its features are blocks with breakpoints.
-    #[doc(hidden)]
     pub fn has_breakpoints(&self) -> bool {
         matches!(self.source, Source::Blocks(_))
     }
 
     /// While the passes run: how long [`Self::tripped`] will be for what they have done so far, where that is known.
-    #[doc(hidden)]
     pub fn tripped_so_far(&self) -> usize {
         if let Source::Blocks(breakpoints) = &self.source { breakpoints.tripped() } else { 0 }
     }
 
     /// The features of the last run, in order, until they are taken or claimed.
-    #[doc(hidden)]
     pub fn tripped(&self) -> &[u32] {
         &self.new_features
     }

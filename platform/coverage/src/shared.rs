@@ -21,7 +21,7 @@ unsafe impl Atomic for AtomicU64 {}
 pub struct Shared<T: Atomic>(NonNull<[T]>);
 
 impl<T: Atomic> Shared<T> {
-    /// `count` of them, which must not be 0.
+    /// Maps `count` atomics, which must not be 0.
     pub fn new(count: usize) -> io::Result<Self> {
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
         let bytes = count.saturating_mul(size_of::<T>());

@@ -48,7 +48,7 @@ fn features(coverage: &mut Coverage, run: impl FnOnce(&mut Coverage)) -> usize {
 #[cfg(target_arch = "x86_64")]
 fn a_block_counts_once_and_only_inside_a_run() {
     let [classify, _] = load(&[]);
-    let mut coverage = Coverage::start(classify as usize);
+    let mut coverage = Coverage::start(&[], classify as usize);
     assert!(coverage.to_string().contains("breakpoints"), "{coverage}");
     assert!(features(&mut coverage, |_| assert_eq!(classify(-1), 1)) > 0);
     assert_eq!(features(&mut coverage, |_| assert_eq!(classify(-2), 1)), 0);
@@ -80,7 +80,7 @@ fn finds_sought_features_again(coverage: &mut Coverage, classify: Entry) {
 #[test]
 fn sanitizer_counters_are_preferred_and_hold_only_the_run() {
     let [classify, hits] = load(&["-fsanitize-coverage=inline-8bit-counters", "-fno-sanitize-link-runtime"]);
-    let mut coverage = Coverage::start(classify as usize);
+    let mut coverage = Coverage::start(&[], classify as usize);
     assert!(coverage.to_string().contains("sanitizer counters"), "{coverage}");
     classify(5);
     let of_one_call = hits(0);
@@ -95,7 +95,7 @@ fn sanitizer_counters_are_preferred_and_hold_only_the_run() {
 
 #[test]
 fn the_fallback_names_its_cause_and_counts_pairs_of_passes() {
-    let in_this_program = Coverage::start(load as *const () as usize);
+    let in_this_program = Coverage::start(&[], load as *const () as usize);
     assert!(in_this_program.to_string().contains("falling back"), "{in_this_program}");
     let mut coverage = Coverage::of_passes(Unavailable::Traced);
     assert!(coverage.to_string().contains("debugger"));

@@ -29,7 +29,7 @@ enum Header {
     ForbiddenCall,
 }
 
-/// Of the header and of each call, which has a callee, six arguments and a result.
+/// The length of the header and of each call, which has a callee, six arguments and a result.
 const ROW_WORDS: usize = 8;
 const ROW_BYTES: usize = 8 * ROW_WORDS;
 const DATA_START: usize = 1 << 20;
@@ -88,7 +88,7 @@ impl Script {
 
 /// What a script left.
 pub(crate) struct Answer {
-    /// Of the calls that returned.
+    /// The results of the calls that returned.
     pub results: Vec<u64>,
     pub data: Vec<u8>,
     /// How the next call ended the child, if it did.

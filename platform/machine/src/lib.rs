@@ -23,7 +23,6 @@ pub use library::conversions;
 
 /// Why code cannot be run. None of these says anything about the code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Obstacle {
     #[error("irmut cannot run code for {0}")]

@@ -18,12 +18,12 @@ pub(crate) struct Facts {
     pub name: &'static str,
     /// As in Debian's `libc6-NAME-cross`.
     pub debian_name: &'static str,
-    /// That of the C library, for which the child is compiled too.
+    /// The triple of the C library, for which the child is compiled too.
     pub triple: &'static str,
     pub features: &'static str,
     pub dynamic_linker: &'static str,
     pub elf_machine: elf::Machine,
-    /// They name the floating-point ABI, which the dynamic linker checks.
+    /// These flags name the floating-point ABI, which the dynamic linker checks.
     pub elf_flags: elf::FileFlags,
     /// The relocation that stores a symbol's address.
     pub address_relocation: elf::RelocationType,

@@ -5,7 +5,7 @@ use irmut_machine::Processor;
 
 use super::caller::PROCESSOR_ATTRIBUTES;
 
-/// They change how a function is entered, left or given its floats, which the interpreter does not see.
+/// Attributes that change how a function is entered, left or given its floats, unseen by the interpreter.
 const UNFIT_ATTRIBUTES: [&str; 5] =
     ["naked", "interrupt", "split-stack", "shadowcallstack", "use-soft-float"];
 

@@ -85,7 +85,7 @@ enum Way {
 pub struct Executor {
     job: Job,
     codegen: Codegen,
-    /// Those that compile callers, by triple and way.
+    /// The stages that compile callers, by triple and way.
     stages: HashMap<(String, Way), Stage>,
     processors: HashMap<String, Result<Processor, Obstacle>>,
     /// By the same, and their text.

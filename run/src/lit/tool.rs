@@ -10,40 +10,15 @@ use crate::{Job, Passes, Subject, ToolFlags, facts};
 const CONDUITS: [&str; 3] = ["cat", "llvm-as", "llvm-dis"];
 
 /// Flags about what a tool prints or checks, which change nothing in the result. One that ends in `*` stands for all that start so.
-const OF_OUTPUT: [&str; 25] = [
-    "S",
-    "o",
-    "f",
-    "disable-output",
-    "disable-verify",
-    "verify-each",
-    "verify-analysis-invalidation",
-    "filetype",
-    "asm-verbose",
-    "show-mc-encoding",
-    "stop-*",
-    "debug",
-    "debug-only",
-    "debug-pass*",
-    "print-*",
-    "view-*",
-    "stats*",
-    "time-*",
-    "pass-remarks*",
-    "info-output-file",
-    "help*",
-    "version",
-    "preserve-*",
-    "check-debugify*",
-    "global-isel-abort",
-];
+const OF_OUTPUT: &str = "S o f disable-output disable-verify verify-each verify-analysis-invalidation filetype \
+    asm-verbose show-mc-encoding stop-* debug debug-only debug-pass* print-* view-* stats* time-* pass-remarks* \
+    info-output-file help* version preserve-* check-debugify* global-isel-abort";
 
 /// Flags with which a tool reads something else than IR, or starts part of the way.
-const OF_OTHER_INPUT: [&str; 4] = ["run-pass", "start-*", "x", "passes-ep-*"];
+const OF_OTHER_INPUT: &str = "run-pass start-* x passes-ep-*";
 
-fn is_among(names: &[&str], flag: &str) -> bool {
-    let name = flag.trim_start_matches('-').split('=').next().unwrap_or_default();
-    names.iter().any(|known| known.strip_suffix('*').map_or(*known == name, |start| name.starts_with(start)))
+fn is_among(names: &str, flag: &str) -> bool {
+    facts::is_among(flag.trim_start_matches('-').split('=').next().unwrap_or_default(), names)
 }
 
 /// The flags, each as one word, and the files.
@@ -81,13 +56,13 @@ fn job_of(
     subject: &Subject,
     ignored: &mut Vec<String>,
 ) -> Result<Job, String> {
-    if let Some(flag) = words.iter().find(|flag| is_among(&OF_OTHER_INPUT, flag)) {
+    if let Some(flag) = words.iter().find(|flag| is_among(OF_OTHER_INPUT, flag)) {
         return Err(format!("irmut has nothing like {flag}"));
     }
     let mut architecture = None;
     let respelt =
         |flag: &String| match (flag.trim_start_matches('-'), flag.trim_start_matches('-').split_once('=')) {
-            _ if is_among(&OF_OUTPUT, flag) => None,
+            _ if is_among(OF_OUTPUT, flag) => None,
             (_, Some(("p", passes))) => Some(format!("-passes={passes}")),
             (level @ ("O0" | "O1" | "O2" | "O3" | "Os" | "Oz"), _) if !is_llc => {
                 Some(format!("-passes=default<{level}>"))

@@ -12,7 +12,7 @@ impl Dialect for Newer {
     }
 }
 
-/// One that refuses whatever has one of these in it.
+/// A dialect that refuses whatever has one of these words in it.
 struct Without(&'static [&'static str]);
 
 impl Dialect for Without {

@@ -105,17 +105,9 @@ fn inconclusive_share(Summary { stats, inconclusive, .. }: &Summary, reasons: us
 /// A title quotes names from the IR, which must not steer the terminal.
 fn finding_text(record: &Record, folder: &Path) -> String {
     let title: String = record.title.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!(
-        "{}: {title}\n    {}{}",
-        record.labels(),
-        folder.join("findings").join(&record.id).join("report.md").display(),
-        record
-            .known
-            .iter()
-            .flat_map(|known| &known.thread)
-            .map(|it| format!("\n    {it}"))
-            .collect::<String>()
-    )
+    let report = folder.join("findings").join(&record.id).join("report.md");
+    let thread = record.known.as_ref().and_then(|known| Some(format!("\n    {}", known.thread.as_ref()?)));
+    format!("{}: {title}\n    {}{}", record.labels(), report.display(), thread.unwrap_or_default())
 }
 
 /// The table of changed lines, which for a large patch has only those that were never reached. The HTML page has all.

@@ -84,11 +84,11 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
     let mut remarks = reduced.notes();
-    remarks.extend(reduced.known().map(ToString::to_string));
+    remarks.extend(reduced.known.iter().map(ToString::to_string));
     if let Some(dir) = &args.out_dir {
         let _lock = lock_folder(dir)?;
         let mut store = Store::open(dir, Known::default())?;
-        store.set_sandbox(reducer.sandbox);
+        store.reducer.sandbox = reducer.sandbox;
         if let Triaged::New(record) | Triaged::Again(record) = store.add(&mut reduced)? {
             remarks.push(format!("It is stored in {}.", dir.join("findings").join(record.id).display()));
         }

@@ -27,16 +27,10 @@ pub fn respelt(arguments: Vec<OsString>) -> Vec<OsString> {
     let (mut in_options, mut is_value) = (true, false);
     let respell = |argument: OsString| {
         in_options &= argument != "--";
-        let is_flag = in_options
-            && !std::mem::replace(
-                &mut is_value,
-                ["-mattr", "--mattr", "--llvm-option"].iter().any(|flag| argument == *flag),
-            );
-        match argument
-            .to_str()
-            .filter(|_| is_flag)
-            .map(|word| (word, word.split('=').next().unwrap_or_default()))
-        {
+        let takes_a_value = ["-mattr", "--mattr", "--llvm-option"].iter().any(|flag| argument == *flag);
+        let is_flag = in_options && !std::mem::replace(&mut is_value, takes_a_value);
+        let flag = argument.to_str().filter(|_| is_flag);
+        match flag.map(|word| (word, word.split('=').next().unwrap_or_default())) {
             Some((word, name)) if WITH_ONE_DASH.contains(&name) => format!("-{word}").into(),
             Some((word, "-p")) => word.replacen("-p", "--passes", 1).into(),
             Some((word, _)) if takes_options && is_llvms(word) => format!("--llvm-option={word}").into(),

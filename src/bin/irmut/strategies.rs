@@ -16,7 +16,7 @@ pub fn run(args: &Args) -> CommandResult {
     let registry = irmut::registry();
     let entries = registry.entries().iter();
     if args.json {
-        let describe = |Entry { strategy, weight, back_end_weight, .. }: &Entry| {
+        let describe = |Entry { strategy, weight, back_end_weight }: &Entry| {
             serde_json::json!({
                 "name": strategy.name(),
                 "weight": weight,

@@ -53,16 +53,10 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let job = args.job.job(Job::on(&args.job.subject.subject()?).with_passes(&args.passes));
     inputs.accept(&job.subject);
     let mut harness = Harness::new(&job)?;
-    let seeds: Vec<_> = match args.files.is_empty() {
-        true => irmut_corpus::seeds(harness.takes_scalable_vectors())
-            .map(|seed| Ok(Module::parse(seed.text)?.to_bitcode()))
-            .collect::<Result<_, Failure>>()?,
-        false => args
-            .files
-            .iter()
-            .map(|file| Ok(inputs.module(file)?.to_bitcode()))
-            .collect::<Result<_, Failure>>()?,
-    };
+    let built_in = irmut_corpus::seeds(harness.takes_scalable_vectors()).filter(|_| args.files.is_empty());
+    let built_in = built_in.map(|seed| Ok(Module::parse(seed.text)?));
+    let seeds = built_in.chain(args.files.iter().map(|file| inputs.module(file)));
+    let seeds = seeds.map(|seed| Ok(seed?.to_bitcode())).collect::<Result<Vec<_>, Failure>>()?;
     let mut registry = args.selection.registry()?;
     registry.exclude(&job.subject.lacks());
     let (mut mutator, rng) = (FuzzMutator::new(Mutator::new(registry)?, []), Rng::new(args.seed));

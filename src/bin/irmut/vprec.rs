@@ -29,9 +29,7 @@ impl Extras {
 
     /// Instruments `module`, and gives the warnings.
     pub fn instrument(&self, module: &mut Module) -> Vec<String> {
-        let mut extras = VprecExtras::default();
-        (extras.fma, extras.cast) = (self.inst_fma, self.inst_cast);
-        instrument_for_vprec(module, extras)
+        instrument_for_vprec(module, VprecExtras { fma: self.inst_fma, cast: self.inst_cast })
     }
 }
 

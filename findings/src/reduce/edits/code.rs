@@ -87,7 +87,7 @@ pub(super) fn return_early<'m>(module: &'m Module, places: &mut Places<'m>) {
         places.offer(move || {
             let (block, value) = (last.block(), is_data(last.ty()).then_some(*last));
             set_result(module, last.function(), |_| value.map(|value| value.ty().zero()));
-            // That has replaced `rest` if it was a `ret`.
+            // The edit has replaced `rest` if it was a `ret`.
             let rest = if rest.is_erased() { block.terminator() } else { Some(rest) };
             rest.map(Instruction::split_block);
             block.terminator().inspect(|jump| module.erase(**jump));
