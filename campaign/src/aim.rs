@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
 use irmut_findings::ChangedLine;
-use irmut_run::{Sandbox, Subject, Tracer};
+use irmut_run::{Probe, Sandbox, Subject, Tracer};
 
 use crate::corpus::{Entry, Provenance};
 use crate::pipeline::Pipeline;

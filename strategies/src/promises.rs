@@ -50,7 +50,7 @@ pub const PROMISES: Edit = Edit::new(
 );
 
 #[derive(Clone, Copy)]
-enum Edit<'m> {
+enum Choice<'m> {
     Toggle(Attributes<'m>, &'static str),
     Tail(Instruction<'m>),
 }
@@ -71,50 +71,50 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
         };
         for holder in [&|slot| callee.attributes(slot), &|slot| call.attributes(slot)] as [&dyn Fn(_) -> _; 2]
         {
-            edits.extend(OF_CALLEES.map(|name| Edit::Toggle(holder(Slot::Function), name)));
-            edits.extend(call.ty().is_pointer().then(|| Edit::Toggle(holder(Slot::Return), "noalias")));
+            edits.extend(OF_CALLEES.map(|name| Choice::Toggle(holder(Slot::Function), name)));
+            edits.extend(call.ty().is_pointer().then(|| Choice::Toggle(holder(Slot::Return), "noalias")));
             for position in
                 (0..call.argument_count()).filter(|&position| call.operand(position).ty().is_pointer())
             {
                 // `writable` would also need a `memory` that allows it.
                 let names = OF_POINTERS.into_iter().filter(|&name| name != "writable");
-                edits.extend(names.map(|name| Edit::Toggle(holder(Slot::Parameter(position)), name)));
+                edits.extend(names.map(|name| Choice::Toggle(holder(Slot::Parameter(position)), name)));
             }
         }
         let has_stack = call.function().instructions().any(|slot| slot.opcode() == Opcode::Alloca);
         edits.extend(
             (call.opcode() == Opcode::Call && (call.is_tail_call() || !has_stack))
-                .then_some(Edit::Tail(call)),
+                .then_some(Choice::Tail(call)),
         );
     }
     for function in mutation.definitions().into_iter().filter(|&function| is_callable(function)) {
         edits.extend(kept_by(function));
     }
     match mutation.rng().pick(edits.into_iter().filter(is_allowed))? {
-        Edit::Tail(call) => call.set_tail_call(!call.is_tail_call()),
-        Edit::Toggle(attributes, name) if attributes.has(name) => attributes.remove(name),
-        Edit::Toggle(attributes, name) => add(mutation, attributes, name),
+        Choice::Tail(call) => call.set_tail_call(!call.is_tail_call()),
+        Choice::Toggle(attributes, name) if attributes.has(name) => attributes.remove(name),
+        Choice::Toggle(attributes, name) => add(mutation, attributes, name),
     }
     Ok(())
 }
 
-fn is_allowed(edit: &Edit<'_>) -> bool {
-    let Edit::Toggle(attributes, name) = *edit else { return true };
+fn is_allowed(edit: &Choice<'_>) -> bool {
+    let Choice::Toggle(attributes, name) = *edit else { return true };
     let is_too_new = irmut_ir::LLVM_MAJOR < 22 && matches!(name, "nocreateundeforpoison" | "dead_on_return");
     let mut rivals = RIVALS.iter().filter(|group| group.contains(&name)).flat_map(|group| *group);
     !is_too_new && (attributes.has(name) || !rivals.any(|rival| attributes.has(rival)))
 }
 
 /// The promises that a definition is not known to break.
-fn kept_by(function: Function<'_>) -> Vec<Edit<'_>> {
+fn kept_by(function: Function<'_>) -> Vec<Choice<'_>> {
     let own = function.attributes(Slot::Function);
     let is_leaf = function.instructions().all(|call| !call.opcode().is_call() || call.intrinsic().is_some());
     let mut edits: Vec<_> = ["willreturn", "nofree", "norecurse"]
         .into_iter()
         .filter(|_| is_leaf)
-        .map(|name| Edit::Toggle(own, name))
+        .map(|name| Choice::Toggle(own, name))
         .collect();
-    edits.extend(own.has("memory").then_some(Edit::Toggle(own, "memory")));
+    edits.extend(own.has("memory").then_some(Choice::Toggle(own, "memory")));
     for (position, pointer) in
         function.parameters().enumerate().filter(|(_, pointer)| pointer.ty().is_pointer())
     {
@@ -129,7 +129,7 @@ fn kept_by(function: Function<'_>) -> Vec<Edit<'_>> {
             "nofree" | "dead_on_unwind" | "dead_on_return" => true,
             _ => false,
         };
-        edits.extend(OF_POINTERS.into_iter().filter(is_kept).map(|name| Edit::Toggle(attributes, name)));
+        edits.extend(OF_POINTERS.into_iter().filter(is_kept).map(|name| Choice::Toggle(attributes, name)));
     }
     edits
 }

@@ -195,6 +195,5 @@ fn atomic_operation(op: AtomicOp, kind: LaneType) -> Lowering<Option<LaneOp>> {
         AtomicOp::FMaximum | AtomicOp::FMinimum => {
             float(FloatOp::Extremum { max: op == AtomicOp::FMaximum, nans: NanRule::Propagate })
         }
-        _ => Err(Reason::unsupported("this atomicrmw operation")),
     }
 }
