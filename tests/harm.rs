@@ -102,6 +102,37 @@ fn generated_code_is_stopped_at_its_first_attempt() {
     }
 }
 
+#[test]
+fn generated_code_cannot_read_a_private_file() {
+    // The code traps if it can open the file.
+    let open = "lea v(%rip),%rdi; xor %esi,%esi; mov $2,%eax; syscall; test %eax,%eax; js 1f; ud2; 1: nop";
+    let (status, said) = Desk::with(&with_assembly(open)).irmut("check in.ll --codegen");
+    assert_eq!(status, Some(0), "{said}");
+}
+
+#[test]
+fn a_kernel_that_cannot_confine_gets_no_foreign_work() {
+    let (desk, library) = (Desk::with(&format!("; passes: gvn\n{}", common::ADD)), "./no-seccomp.so");
+    let source = "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <errno.h>\n#include <sys/syscall.h>
+        long syscall(long n, long a, long b, long c, long d, long e, long f) {
+          if (n == SYS_seccomp) return errno = ENOSYS, -1;
+          return ((typeof(&syscall))dlsym(RTLD_NEXT, \"syscall\"))(n, a, b, c, d, e, f); }";
+    fs::write(desk.0.path().join("k.c"), source).unwrap();
+    Command::new("cc")
+        .current_dir(&desk.0)
+        .args(["-shared", "-fPIC", "k.c", "-o", library])
+        .status()
+        .unwrap();
+    for (words, status) in [("", 2), ("--passes gvn", 0), ("--codegen", 3)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_irmut"));
+        command.current_dir(&desk.0).env("LD_PRELOAD", library).args(["check", "in.ll"]);
+        let output = command.args(words.split_whitespace()).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{said}");
+        assert_eq!(said.contains("this kernel cannot confine"), status != 0, "{said}");
+    }
+}
+
 /// Each has a pass or an option that acts on the world, and the words by which irmut must name it.
 const HARMFUL_JOBS: [(&str, &str); 5] = [
     (

@@ -28,7 +28,7 @@ fn run_prints_the_result_and_where_poison_began() {
 fn run_reads_back_every_kind_of_value_that_it_prints() {
     let ty = "{ <2 x i1>, [2 x half], float, fp128, ptr, ptr, i128 }";
     let value = "{<true, poison>, [-0.0, inf], nan(0xff800001), bits(0x1), m1-4, null, -170141183460469231731687303715884105728}";
-    let ended = irmut(&["run", "-", "--args", value], &format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}"));
+    let ended = irmut(&["run", "-", "--args", value], format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}"));
     assert_eq!(ended.stdout.lines().next(), Some(value), "{}", ended.stderr);
 }
 

@@ -159,7 +159,7 @@ mod tests {
     #[test]
     fn a_processor_fits_the_triple_and_is_chosen_only_if_allowed() {
         let mut registry = irmut_mutation::Registry::default();
-        registry.register(ChangeAttributes, 1).unwrap();
+        registry.register(ATTRIBUTES, 1).unwrap();
         let mut mutator = irmut_mutation::Mutator::new(registry).unwrap();
         for (triple, is_allowed, expected) in [
             ("x86_64", true, [true, false]),

@@ -17,7 +17,7 @@ use crate::tuning::{fresh, sweep, trim, turn};
 enum End {
     /// The budget is spent, and this is the last mutant that the walk kept.
     At(Mutant),
-    DeadEnd,
+    Nowhere,
     /// An alarm, or a start that is of no use, ends the whole turn.
     Setback,
 }
@@ -110,7 +110,7 @@ impl Worker<'_> {
                 (Err(MutateError::NothingApplies), false)
                     if earlier_steps > 0 || parent.lineage.donor.is_some() =>
                 {
-                    return End::DeadEnd;
+                    return End::Nowhere;
                 }
                 (Err(_), _) => return last_kept.map_or_else(|| self.give_up(parent), End::At),
             };
@@ -123,7 +123,7 @@ impl Worker<'_> {
             (current, misses) = match last_kept {
                 _ if is_kept => (mutant, 0),
                 Some(last_kept) => (last_kept, misses + 1),
-                None => return End::DeadEnd,
+                None => return End::Nowhere,
             };
         }
         End::At(current)
@@ -228,7 +228,7 @@ impl Worker<'_> {
             let Entry { input, provenance, .. } = self.schedule[entry].clone();
             self.keep(parent, &[], run, input.bitcode.clone(), provenance == Provenance::Foreign);
         }
-        if run.is_inconclusive { self.give_up(parent) } else { End::DeadEnd }
+        if run.is_inconclusive { self.give_up(parent) } else { End::Nowhere }
     }
 
     /// Sends a mutant that reached new code to the corpus. With `trimming_room` it is trimmed first, if there is time.

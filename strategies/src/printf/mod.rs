@@ -26,6 +26,7 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
 #[cfg(test)]
 mod tests {
     use irmut_ir::Module;
+    use irmut_mutation::Strategy;
 
     use super::*;
     use crate::Transform;
@@ -115,7 +116,7 @@ mod tests {
             let input = format!("target triple = \"{triple}\"\n{}", function(VALUES, ""));
             let mut module = Module::parse(input).unwrap();
             for step in 0..10 {
-                Printf.mutate(&Mutation::new(&module, seed * 10 + step)).unwrap();
+                PRINTF.mutate(&Mutation::new(&module, seed * 10 + step)).unwrap();
                 module.settle();
             }
             let text = module.to_text();

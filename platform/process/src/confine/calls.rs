@@ -38,7 +38,7 @@ const OLDER: &[c_long] = &[];
 const OF_A_PARENT: &[c_long] = &[
     SYS_wait4, SYS_waitid, SYS_pidfd_open, SYS_kill, SYS_tgkill, SYS_prctl, SYS_close_range,
     SYS_socketpair, SYS_setsockopt, SYS_sendto, SYS_sendmsg, SYS_shutdown, SYS_fcntl,
-    SYS_seccomp, SYS_landlock_create_ruleset, SYS_landlock_restrict_self,
+    SYS_seccomp, SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 
 /// Raises `SIGSYS` at any call that is not allowed. `execve` is allowed only with `key` as a sixth argument.

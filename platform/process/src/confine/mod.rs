@@ -11,19 +11,24 @@ use std::io;
 use std::os::fd::RawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use calls::Attempt;
-use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, Scope};
+use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
 use seccompiler::BpfProgram;
 
 use crate::trail;
 
 /// Marks the `execve` of [`command`], so that a confined process can still start a more confined one.
 static KEY: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(()));
+
+/// Where a [`command`] may read besides its own words, so that no private file can get into a witness.
+const SYSTEM_FILES: [&str; 8] =
+    ["/usr", "/lib", "/lib64", "/opt", "/nix/store", "/etc/ld.so.cache", "/proc/self", "/proc/sys"];
 
 static IS_EXPENDABLE: AtomicBool = AtomicBool::new(false);
 static IS_CONFINED: AtomicBool = AtomicBool::new(false);
@@ -112,10 +117,19 @@ pub fn filter_bytes() -> io::Result<Vec<u8>> {
 /// caller must set. Arguments cannot be added later.
 pub fn command(words: &[impl AsRef<OsStr>], inherited: &[RawFd]) -> io::Result<Command> {
     let mut command = Command::new(words.first().ok_or(io::ErrorKind::InvalidInput)?);
+    let own_libraries = Path::new(&words[0]).with_file_name("../lib");
+    // Landlock takes no rule for a file in memory, and needs none.
+    let named =
+        words.iter().map(PathBuf::from).filter(|path| path.parent().is_some() && !path.starts_with("/proc"));
+    let readable = Vec::from_iter(named.chain([own_libraries]).chain(SYSTEM_FILES.map(PathBuf::from)));
     let words: Vec<_> =
         words.iter().map(|word| CString::new(word.as_ref().as_bytes())).collect::<Result<_, _>>()?;
     let addresses: Vec<_> = words.iter().map(|word| word.as_ptr().expose_provenance()).chain([0]).collect();
     let (mut filter, inherited) = (filter(false)?, inherited.to_vec());
+    let limit_reading = move || {
+        let rules = path_beneath_rules(&readable, AccessFs::ReadFile);
+        Ruleset::default().handle_access(AccessFs::ReadFile)?.create()?.add_rules(rules)?.restrict_self()
+    };
     let start = move || {
         let mut space = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: plain system calls on this process. The words and both lists outlive them.
@@ -130,6 +144,7 @@ pub fn command(words: &[impl AsRef<OsStr>], inherited: &[RawFd]) -> io::Result<C
             // qemu reserves the whole address space of a 32-bit guest.
             libc::getrlimit(libc::RLIMIT_AS, &mut space);
             libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: space.rlim_max, ..space });
+            let _ = limit_reading();
             install(&mut filter)?;
             libc::syscall(
                 libc::SYS_execve,
