@@ -9,7 +9,7 @@ use crate::compute::format::Class;
 use crate::compute::{Computed, integer, plain};
 use crate::program::{Arithmetic, Basic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
 use crate::random::mix;
-use crate::value::{LaneType, Marks, Scalar};
+use crate::value::{LaneType, Marks, Origin, Scalar};
 
 /// A freeze of this many bits is covered by replays, which keep its uses consistent.
 const REPLAYED_FREEZE_BITS: u32 = 2;
@@ -297,7 +297,9 @@ impl Machine<'_> {
         };
         let is_nan =
             |(index, value): (usize, &&Scalar)| op.takes_float_at(index) && format.is_nan(&value.bits);
-        if values.iter().enumerate().any(is_nan) && !consumers.contains(&self.site) {
+        // The test of a parameter's `nofpclass` is no operation of the program's.
+        let is_new = self.site != Origin::PARAMETER && !consumers.contains(&self.site);
+        if is_new && values.iter().enumerate().any(is_nan) {
             consumers.push(self.site);
         }
     }

@@ -152,10 +152,9 @@ impl Child {
         if !child.ring([inherited[1] as u32, MAILBOX_BYTES as u32].map(u32::to_le_bytes).as_flattened()) {
             let mut said = [0; 300];
             let length = complaints.read_at(&mut said, 0)?;
-            return Err(Obstacle::Child(format!(
-                "it did not start ({})",
-                said[..length].trim_ascii().escape_ascii()
-            )));
+            let (_, end) = (child.process.kill(), child.process.wait()?);
+            let said = said[..length].trim_ascii().escape_ascii();
+            return Err(Obstacle::Child(format!("it did not start, and ended with {end} {said}")));
         }
         let header = child.rows(1)?[0];
         child.mailbox_address = header[Header::OwnAddress as usize];

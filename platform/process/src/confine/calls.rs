@@ -24,6 +24,11 @@ const HARMLESS: &[c_long] = &[
     SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_membarrier, SYS_sched_yield,
     SYS_sched_getaffinity, SYS_getcpu, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid,
     SYS_getgid, SYS_getegid, SYS_uname, SYS_sysinfo, SYS_exit, SYS_exit_group,
+    // The libraries that qemu or an LLVM is linked with, such as libnuma, make these as they load.
+    SYS_get_mempolicy, SYS_set_mempolicy, SYS_mbind, SYS_mlock, SYS_munlock, SYS_fadvise64, SYS_capget,
+    SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getpgid, SYS_getsid, SYS_getpriority, SYS_getxattr,
+    SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_min, SYS_sched_get_priority_max,
+    SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_rt_sigpending, SYS_rt_sigtimedwait,
 ];
 
 /// The older forms of those calls.
