@@ -23,10 +23,8 @@ pub enum OptionError {
     BadValue(String),
 }
 
-/// Sets an option written as for `opt`: `-name` or `-name=value`. Call it before any pass runs.
+/// Sets an option written as for `opt`: `-name` or `-name=value`. [`switch_options`] holds the lock for it.
 fn set_llvm_option(option: &str) -> Result<(), OptionError> {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     crate::target::initialize_targets();
     let (name, value) = option.split_once('=').unwrap_or((option, ""));
     // Some options keep the text that they are given.
