@@ -301,13 +301,13 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 impl Profile {
-    /// Reads and validates a file's contents. CRLF, blank lines and a byte-order mark are accepted.
+    /// Reads and validates a file's contents. Blank lines, white space at a line's end and a byte-order mark are accepted.
     pub fn parse(bytes: &[u8]) -> Result<Self, ProfileError> {
         let text = decode(bytes);
         let mut lines = (1..)
             .zip(text.trim_start_matches(BYTE_ORDER_MARK).lines())
             .filter(|(_, text)| !text.trim().is_empty())
-            .map(|(line, text)| Fields { line, read: 0, rest: text.trim_end_matches('\r').split('\t') });
+            .map(|(line, text)| Fields { line, read: 0, rest: text.trim_end().split('\t') });
         let mut records = Vec::new();
         let mut first_lines = HashMap::new();
         while let Some(fields) = lines.next() {

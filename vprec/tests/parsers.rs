@@ -63,7 +63,8 @@ fn verificarlos_profiles_load_and_print_unchanged() {
 fn what_editors_do_to_a_profile_is_forgiven() {
     let windows = format!("\u{feff}{}", EDITED.replace('\n', "\r\n \t\r\n\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [windows.as_bytes(), &utf16, EDITED.trim_end().as_bytes()] {
+    let padded = EDITED.replace('\n', " \t \n");
+    for bytes in [windows.as_bytes(), &utf16, padded.as_bytes(), EDITED.trim_end().as_bytes()] {
         assert_eq!(Profile::parse(bytes).unwrap().to_string(), EDITED);
     }
 }
