@@ -28,7 +28,7 @@ fn a_campaign_has_its_folder_to_itself_and_resumes_after_any_death() {
     let mut third = Running::campaign(out, &arguments);
     assert!(third.line_with("resuming").contains(&format!("from {} inputs", kept.len())));
     let ran = third.stop_when("it goes on", || files(&out.join("corpus")).len() > kept.len());
-    assert!(matches!(ran.status, Some(0 | 1)) && ran.stdout.contains(" blocks, "), "{}", ran.stderr);
+    assert!(matches!(ran.status, Some(0 | 1 | 3)) && ran.stdout.contains(" blocks, "), "{}", ran.stderr);
     assert!(processes(out).is_empty());
     let now_kept = files(&out.join("corpus"));
     assert!(kept.is_subset(&now_kept) && stat(out, "execs") > execs && stat(out, "format") == 1);
@@ -84,7 +84,7 @@ fn joined_campaigns_exchange_inputs_and_one_outlives_the_other() {
     let execs = stat(&joining, "execs");
     let ran = joiner.stop_when("the joiner goes on", || stat(&joining, "execs") > execs + 100);
     assert!(
-        matches!(ran.status, Some(0 | 1)) && ran.stdout.contains("inputs from other campaigns"),
+        matches!(ran.status, Some(0 | 1 | 3)) && ran.stdout.contains("inputs from other campaigns"),
         "{}",
         ran.stderr
     );
@@ -121,6 +121,10 @@ fn with_nothing_named_it_goes_round_passes_pipelines_and_back_ends() {
         let stats = stats();
         passes.iter().all(|pass| stats["blocks_by_pass"][pass].as_u64() > Some(0))
     });
-    assert!(matches!(ran.status, Some(0 | 1)) && !ran.stdout.contains("faults in irmut"), "{}", ran.stderr);
+    assert!(
+        matches!(ran.status, Some(0 | 1 | 3)) && !ran.stdout.contains("faults in irmut"),
+        "{}",
+        ran.stderr
+    );
     assert!(stats()["pipelines"].as_array().unwrap().len() > 100);
 }

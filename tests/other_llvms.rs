@@ -105,7 +105,7 @@ fn a_hang_and_a_back_ends_crash_are_found_and_named_in_the_helper() {
     let Some(older) = llvm("19") else { return };
     let file = path("tests/data/bugs/instcombine-smax-hang/before.ll");
     irmut(&["replay", "--timeout=1", "--llvm", &older, &file, "--llvm=16"], "").printed(1, &["hang"]);
-    let text = "; codegen: -mtriple=x86_64\ndefine i32 @f(i32 %x) {
+    let text = "; codegen: -mtriple=x86_64\n; kind: crash\ndefine i32 @f(i32 %x) {
         %c = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 7)\n ret i32 %c }";
     irmut(&["replay", "-", "--llvm", &older], text).printed(1, &["Cannot select", "CannotYetSelect"]);
     irmut(&["replay", "-", "--llvm", &older, "--codegen", "--mcpu=haswell"], text).printed(0, &[]);
@@ -128,9 +128,9 @@ fn only_a_finding_that_the_baseline_lacks_sets_the_status() {
 #[test]
 fn a_campaign_has_block_coverage_and_labels_its_findings() {
     use common::running::{finding_with, stat};
-    let (Some(older), Some(rustcs)) = (llvm("16"), llvm("rustc")) else { return };
+    let (Some(older), Some(as_buggy), Some(rustcs)) = (llvm("16"), llvm("19"), llvm("rustc")) else { return };
     let folder = tempfile::tempdir().unwrap();
-    let (out, seed) = (folder.path(), path("tests/data/bugs/negator-select-nsw/before.ll"));
+    let (out, seed) = (folder.path(), path("tests/data/bugs/select-maxnum-ninf/before.ll"));
     let fuzz = |baseline: &str| {
         let own = [&seed, "--passes=instcombine", "--strategy=exact", "--seed=1"];
         Running::campaign(out, &[&own[..], &["--llvm", &older, "--baseline", baseline]].concat())
@@ -143,7 +143,8 @@ fn a_campaign_has_block_coverage_and_labels_its_findings() {
     assert!(new().is_some());
 
     let execs = stat(out, "execs");
-    fuzz(&older).stop_when("it has run again", || stat(out, "execs") > execs).printed(0, &["old, poison"]);
+    let ran = fuzz(&as_buggy).stop_when("it has run again", || stat(out, "execs") > execs);
+    assert!(ran.stdout.contains("old, poison"), "{}", ran.stdout);
 }
 
 #[test]
@@ -228,7 +229,8 @@ fn llvms_lists_the_built_in_one_first_and_each_by_a_name_that_works() {
 #[test]
 fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
     let ask = |arguments: &[&str]| run(&llvm_tool("llvm-config"), arguments, b"").stdout;
-    let archives = ask(&["--link-static", "--libfiles", "passes", "irreader", "x86"]);
+    // NVPTX has no assembly parser.
+    let archives = ask(&["--link-static", "--libfiles", "passes", "irreader", "x86", "nvptx"]);
     let folder = tempfile::tempdir().unwrap();
     let lib = folder.path().join("build/lib");
     fs::create_dir_all(&lib).unwrap();
@@ -245,9 +247,21 @@ fn a_tree_of_static_libraries_is_linked_once_for_each_build() {
     assert_eq!(again.stdout + &again.stderr, "files=1 findings=0 unusable=0\n");
     replay("--mtriple=aarch64").said(2, &["built without a target for aarch64"]);
 
+    let cached = || {
+        walkdir::WalkDir::new(folder.path().join("cache"))
+            .into_iter()
+            .flatten()
+            .find(|it| it.file_name() == "libLLVM.so")
+    };
+    fs::File::options().write(true).open(cached().unwrap().path()).unwrap().set_len(1 << 20).unwrap();
+    replay("--codegen").said(0, &["linking the static libraries"]);
+
+    fs::rename(folder.path().join("build"), folder.path().join("moved")).unwrap();
+    let (setup, lib) = (setup.replace("/build", "/moved"), folder.path().join("moved/lib"));
     fs::remove_file(lib.join("libLLVMCore.a")).unwrap();
     fs::write(lib.join("libLLVMCore.a"), "half written").unwrap();
-    replay("--codegen").said(2, &["cannot link them"]);
+    Running::after(&setup, &["replay", "-"]).finish().said(2, &["libLLVMCore.a"]);
+    assert!(cached().is_none());
 }
 
 #[test]

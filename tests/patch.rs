@@ -100,7 +100,7 @@ fn a_forced_vector_width_is_no_leave_to_reorder_floats() {
         done:
           ret float %product
         }";
-    assert_eq!(irmut(&["replay", "-"], power).status, Some(0));
+    irmut(&["replay", "-"], power).printed(3, &["findings=0"]);
     let with_leave = power.replace(" -S ", " -hints-allow-reordering -S ");
     assert_eq!(irmut(&["replay", "-"], with_leave).status, Some(1));
 }
@@ -120,15 +120,11 @@ fn a_processor_changes_what_the_passes_do() {
 }
 
 #[test]
-fn a_plugin_runs_on_an_outside_llvm_and_as_a_baseline_beside_another() {
-    let (library, (_folder, path)) = (twin(), folder_with(&[]));
+fn a_plugin_runs_on_an_outside_llvm_and_beside_a_baseline_without_it() {
+    let library = twin();
     let ran = planted(&["reduce", "-", "--passes=default<O2>", "--llvm", &library], DIVISION);
     assert!(ran.stdout.starts_with("; passes: planted\n; kind: miscompile"), "{}{}", ran.stdout, ran.stderr);
 
-    let copy = format!("{path}/old.so");
-    fs::copy(planted_plugin(), &copy).unwrap();
-    planted(&["replay", "-", "--passes=planted", "--baseline-plugin", &copy], DIVISION)
-        .printed(0, &["It is old"]);
     planted(&["replay", "-", "--passes=default<O2>", "--baseline", &library], DIVISION)
         .printed(1, &["It is new"]);
 }
@@ -173,7 +169,9 @@ mod diff {
             (1..).zip(source.lines()).filter(|(_, line)| parts.iter().any(|part| line.contains(part)));
         let hunks: String =
             lines.map(|(number, line)| format!("@@ -{number},0 +{number} @@\n+{line}\n")).collect();
-        format!("+++ b/tests/data/planted.cpp\n{hunks}+++ {test}\n@@ -0,0 +1 @@\n+; RUN\n")
+        let code =
+            if parts.is_empty() { String::new() } else { format!("+++ b/tests/data/planted.cpp\n{hunks}") };
+        format!("{code}+++ {test}\n@@ -0,0 +1 @@\n+; RUN\n")
     }
 
     #[test]

@@ -88,7 +88,7 @@ fn without_an_emulator_it_says_what_to_install_and_still_looks_for_crashes() {
     checked.printed(3, &["install what Debian calls qemu-user libc6-arm64-cross"]);
     let ran = brief_campaign("export PATH=", &folder.path().join("out"), &flags);
     let is_said = ran.stderr.contains("looking only for crashes, since qemu-aarch64 is missing");
-    assert!(matches!(ran.status, Some(0 | 1)) && is_said, "{}", ran.stderr);
+    assert!(matches!(ran.status, Some(1 | 3)) && is_said, "{}", ran.stderr);
 }
 
 #[test]

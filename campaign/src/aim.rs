@@ -1,83 +1,62 @@
 //! The blocks of a patch. Their breakpoints are set again before every run, so each run says which
 //! of them it reached.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_coverage::{Coverage, Shared};
-use irmut_findings::ChangedLine;
-use irmut_run::{Probe, Sandbox, Subject, Tracer};
+use irmut_findings::{ChangedLine, PatchLine, RanLine};
+use irmut_run::{Probe, Sandbox, Tracer};
 
 use crate::corpus::{Entry, Provenance};
+use crate::patch::{Fork, Patch};
 use crate::pipeline::Pipeline;
 use crate::tuning::aim::MAX_BLOCKS;
-use crate::{CampaignError, Diff};
 
-const WITHOUT_LINE_TABLES: &str = "the code that only the given tests reach";
+const WITHOUT_LINE_TABLES: &str = "the code that only the tests reach";
 
 pub struct Aim {
-    lines: Vec<ChangedLine>,
-    /// The watched blocks, ascending. A block's place here is how the campaign names it.
+    lines: Vec<PatchLine>,
+    forks: Vec<Fork>,
+    /// The blocks of the lines, ascending. A block's place here is how the campaign names it.
     blocks: Vec<u32>,
-    /// For each block, the lines that have code in it.
+    /// For each of them, the lines that it shows to have run.
     lines_of: Vec<Vec<usize>>,
+    /// Those blocks, and the ones that their branches lead to.
+    watched: Vec<u32>,
     /// The runs that have reached each block, over all workers.
     block_runs: Shared<AtomicU64>,
     /// For each line, the runs that reached it and then those that were judged.
     line_runs: Shared<AtomicU64>,
-}
-
-fn changed_line(place: String, code: &str) -> ChangedLine {
-    ChangedLine { place, code: code.trim().to_owned(), reached: 0, judged: 0 }
+    /// For each fork: a bit for whether it ran, and then one for each way that it may have gone.
+    fork_ways: Shared<AtomicU64>,
+    /// For each entry of the user's seeds, one more than the place of the rarest block that it has reached.
+    seed_places: Shared<AtomicU64>,
 }
 
 impl Aim {
-    /// `tell` hears what stands in for the patch where its lines cannot be found.
-    pub fn new(
-        diff: &Diff,
-        subject: &Subject,
-        has_tests: bool,
-        mut tell: impl FnMut(String),
-    ) -> Result<Self, CampaignError> {
-        let (sources, refuse): (Vec<_>, _) =
-            (diff.sources().collect(), |cause| Err(CampaignError::Diff(cause)));
-        let wanted: Vec<_> =
-            sources.iter().map(|(file, lines)| (*file, lines.keys().copied().collect())).collect();
-        let found =
-            subject.blocks_of_lines(&wanted).map_err(|error| CampaignError::Diff(error.to_string()))?;
-        let Some(found) = found.filter(|_| !sources.is_empty()) else {
-            let why = match sources.is_empty() {
-                true => "it changes no C or C++ file".to_owned(),
-                false => format!("{subject} has no line tables (build it with -g1, uncompressed)"),
-            };
-            if !has_tests {
-                return refuse(format!("{why}, and no test was given or found in it to aim by"));
-            }
-            tell(format!("--diff: {why}; aiming at {WITHOUT_LINE_TABLES}"));
-            return Self::of(vec![changed_line(WITHOUT_LINE_TABLES.to_owned(), "")], Vec::new());
+    /// `seeds` is the most entries that the user's seeds can make.
+    pub fn new(patch: &Patch, seeds: usize) -> io::Result<Self> {
+        let stand_in =
+            || PatchLine { place: WITHOUT_LINE_TABLES.to_owned(), code: String::new(), blocks: Vec::new() };
+        let code = patch.code.clone().unwrap_or_default();
+        let lines = if patch.code.is_some() { code.lines } else { vec![stand_in()] };
+        let pairs =
+            lines.iter().enumerate().flat_map(|(line, it)| it.blocks.iter().map(move |&block| (block, line)));
+        let pairs = Vec::from_iter(pairs);
+        let mut aim = Self {
+            block_runs: Shared::new(pairs.len().max(MAX_BLOCKS))?,
+            line_runs: Shared::new(2 * lines.len())?,
+            fork_ways: Shared::new(code.forks.len() + 1)?,
+            seed_places: Shared::new(seeds + 1)?,
+            lines,
+            forks: code.forks,
+            blocks: Vec::new(),
+            lines_of: Vec::new(),
+            watched: Vec::new(),
         };
-        if found.is_empty() {
-            let files: Vec<_> = sources.iter().map(|(file, _)| file.display().to_string()).collect();
-            return refuse(format!(
-                "no changed line of {} has code in {subject}; was it built with the patch?",
-                files.join(", ")
-            ));
-        }
-        let line = |&(file, number): &(usize, u64)| {
-            changed_line(format!("{}:{number}", sources[file].0.display()), &sources[file].1[&number])
-        };
-        let pairs = found
-            .values()
-            .enumerate()
-            .flat_map(|(line, blocks)| blocks.iter().map(move |&block| (block, line)));
-        Self::of(found.keys().map(line).collect(), pairs.collect())
-    }
-
-    fn of(lines: Vec<ChangedLine>, pairs: Vec<(u32, usize)>) -> Result<Self, CampaignError> {
-        let (block_runs, line_runs) =
-            (Shared::new(pairs.len().max(MAX_BLOCKS))?, Shared::new(2 * lines.len())?);
-        let mut aim = Self { lines, blocks: Vec::new(), lines_of: Vec::new(), block_runs, line_runs };
         aim.watch(pairs);
         Ok(aim)
     }
@@ -88,6 +67,8 @@ impl Aim {
             self.blocks.push(same_block[0].0);
             self.lines_of.push(same_block.iter().map(|pair| pair.1).collect());
         }
+        let ends = self.forks.iter().flat_map(|fork| &fork.ways).map(|way| way.0);
+        self.watched = Vec::from_iter(BTreeSet::from_iter(ends.chain(self.blocks.iter().copied())));
     }
 
     /// Where no line was found, watches the blocks that the user's seeds reach and the built-in ones do not.
@@ -123,11 +104,11 @@ impl Aim {
         self.watch(blocks.into_iter().step_by(step).map(|block| (block, 0)).collect());
     }
 
-    pub fn blocks(&self) -> &[u32] {
-        &self.blocks
+    pub fn watched(&self) -> &[u32] {
+        &self.watched
     }
 
-    /// Counts a run that tripped these blocks, and returns the places of those that are watched.
+    /// Counts a run that tripped these blocks, and returns the places of those that are the patch's.
     pub fn count(&self, tripped: &[u32], is_judged: bool) -> Vec<usize> {
         let places: Vec<_> =
             tripped.iter().filter_map(|block| self.blocks.binary_search(block).ok()).collect();
@@ -136,7 +117,24 @@ impl Aim {
             self.line_runs[2 * line].fetch_add(1, Relaxed);
             self.line_runs[2 * line + 1].fetch_add(is_judged.into(), Relaxed);
         }
+        let tripped = BTreeSet::from_iter(tripped.iter().filter(|_| !places.is_empty()));
+        for (fork, seen) in
+            self.forks.iter().zip(&*self.fork_ways).filter(|(fork, _)| tripped.contains(&fork.block))
+        {
+            // A way's block may have run by another way in, so only a way that was never taken is certain.
+            let ways = (1..).zip(&fork.ways).map(|(bit, way)| u64::from(tripped.contains(&way.0)) << bit);
+            seen.fetch_or(ways.sum::<u64>() | 1, Relaxed);
+        }
         places
+    }
+
+    /// Counts the lines of a finding as reached. A run that crashes says nothing of its blocks.
+    pub fn count_finding(&self, ran: &[RanLine]) {
+        for (line, _) in
+            self.lines.iter().enumerate().filter(|(_, line)| ran.iter().any(|it| it.place == line.place))
+        {
+            self.line_runs[2 * line..][..2].iter().for_each(|runs| _ = runs.fetch_max(1, Relaxed));
+        }
     }
 
     /// Whether a run tripped one of `new` between its first watched block and its last, and so in the patch's own work.
@@ -157,11 +155,41 @@ impl Aim {
         places.iter().rev().copied().min_by_key(|&place| self.runs_of(place))
     }
 
+    /// Notes how far into the patch a run of one of the user's seeds got.
+    pub fn note_seed(&self, entry: usize, places: &[usize]) {
+        let place = self.rarest(places).map_or(0, |place| place as u64 + 1);
+        self.seed_places.get(entry).inspect(|stored| stored.store(place, Relaxed));
+    }
+
+    /// The place of the rarest block that a seed's entry has reached.
+    pub fn place_of_seed(&self, entry: usize) -> Option<usize> {
+        (self.seed_places.get(entry)?.load(Relaxed) as usize).checked_sub(1)
+    }
+
     /// The lines, with their counts so far.
     pub fn lines(&self) -> Vec<ChangedLine> {
-        let mut lines = self.lines.clone();
-        for (line, runs) in lines.iter_mut().zip(self.line_runs.chunks(2)) {
-            (line.reached, line.judged) = (runs[0].load(Relaxed), runs[1].load(Relaxed));
+        let counted = |(line, runs): (&PatchLine, &[AtomicU64])| ChangedLine {
+            place: line.place.clone(),
+            code: line.code.clone(),
+            reached: runs[0].load(Relaxed),
+            judged: runs[1].load(Relaxed),
+            ways_not_taken: Vec::new(),
+        };
+        let mut lines = Vec::from_iter(self.lines.iter().zip(self.line_runs.chunks(2)).map(counted));
+        let ran = self.forks.iter().zip(&*self.fork_ways).map(|(fork, seen)| (fork, seen.load(Relaxed)));
+        let mut by_condition = BTreeMap::<_, Vec<_>>::new();
+        for (fork, seen) in ran.filter(|(fork, seen)| *seen != 0 && !fork.ways.is_empty()) {
+            let not_taken =
+                (1..).zip(&fork.ways).find(|(bit, _)| seen >> bit & 1 == 0).map(|(_, way)| &way.1);
+            by_condition.entry((fork.line, fork.ways[0].1.column)).or_default().push(not_taken);
+        }
+        // An optimiser may copy a branch, and each copy may go the other way.
+        for ((line, _), copies) in by_condition {
+            if let [Some(way), others @ ..] = &copies[..]
+                && others.iter().all(|other| *other == Some(*way) && way.to_line.is_some())
+            {
+                lines[line].ways_not_taken.push((*way).clone());
+            }
         }
         lines
     }

@@ -24,6 +24,7 @@ pub enum Field {
     Execs,
     Judged,
     Inconclusive,
+    Verdicts,
     NanosInPasses,
     NanosRunning,
     /// The workers started so far, and those in a row that died outside any run.

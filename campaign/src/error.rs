@@ -15,8 +15,6 @@ pub enum CampaignError {
     Store(#[from] irmut_findings::StoreError),
     #[error("there is no pipeline to fuzz")]
     NoPipeline,
-    #[error("cannot aim at the diff: {0}")]
-    Diff(String),
     #[error("the baseline cannot run what is to be fuzzed: {0}")]
     Baseline(irmut_run::SetupError),
     #[error("the pipelines of one campaign must all test the same LLVM")]

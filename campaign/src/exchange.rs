@@ -23,7 +23,6 @@ use rustix::net::{
 
 use crate::corpus::Provenance;
 use crate::message::{Input, Message};
-use crate::process;
 
 /// A child's end of the socket over which the supervisor is handed new sockets.
 pub struct Door(UnixStream);
@@ -55,7 +54,7 @@ impl Outbox {
     pub fn send(&self, message: &Message) {
         if let Err(error) = child::send(&self.0, message) {
             eprintln!("cannot reach the supervisor: {error}");
-            process::leave(1);
+            irmut_process::leave(1);
         }
     }
 }

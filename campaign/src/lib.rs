@@ -26,7 +26,6 @@
 mod aim;
 mod board;
 mod corpus;
-mod diff;
 mod error;
 mod exchange;
 mod folder;
@@ -36,6 +35,7 @@ mod message;
 mod nursery;
 mod own_pipelines;
 mod ownership;
+mod patch;
 mod peers;
 mod pipeline;
 mod process;
@@ -49,6 +49,7 @@ mod tally;
 mod tour;
 mod triager;
 mod tuning;
+mod undertaking;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -56,12 +57,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use diff::Diff;
 pub use error::CampaignError;
 pub use irmut_coverage::Guidance;
 use irmut_findings::{CampaignStats, Record};
 use irmut_mutation::Registry;
 use irmut_run::{Job, Sandbox, Subject};
+pub use patch::Patch;
 pub use tour::back_ends;
 
 /// The pipelines and back ends that a campaign fuzzes.
@@ -87,8 +88,8 @@ pub struct Campaign {
     pub known: Vec<PathBuf>,
     /// A second LLVM, on which each finding is run to label it new or old.
     pub baseline: Option<Subject>,
-    /// A patch to aim at. Its [tests](Diff::tests) belong among the seeds.
-    pub diff: Option<Diff>,
+    /// A patch to aim at, whose tests are seeds too.
+    pub patch: Option<Patch>,
     /// When to stop, reading the seeds included; without it, only at Ctrl-C.
     pub time: Option<Duration>,
     /// The number of workers.
@@ -131,16 +132,12 @@ pub struct Summary {
     pub unconfirmed: u64,
     /// Faults in irmut itself.
     pub faults: u64,
-    /// Alarms that wait in the folder for a later campaign to look at them.
-    pub pending: u64,
     /// Inputs that came from other campaigns.
     pub imported: u64,
     /// Runs that did not get to the LLVM under test, or whose result did not get back, by cause.
     pub not_carried: BTreeMap<String, u64>,
     /// The runs of this campaign on which the oracle could not tell, by the short name of the reason.
     pub inconclusive: BTreeMap<String, u64>,
-    /// The runs of this campaign alone.
-    pub runs: u64,
     /// Seeds and stored inputs that have yet to be run once, before the search begins.
     pub unreplayed: u64,
 }
@@ -154,7 +151,7 @@ impl Campaign {
             seeds: Vec::new(),
             known: Vec::new(),
             baseline: None,
-            diff: None,
+            patch: None,
             time: None,
             jobs: NonZeroUsize::MIN,
             seed: 0,
@@ -164,6 +161,12 @@ impl Campaign {
             listen: None,
             connect: Vec::new(),
         }
+    }
+
+    /// The user's seeds, and then the patch's tests.
+    pub(crate) fn seed_paths(&self) -> Vec<PathBuf> {
+        let tests = self.patch.iter().flat_map(|patch| patch.tests.keys());
+        self.seeds.iter().chain(tests).cloned().collect()
     }
 
     /// The LLVM under test, which all the pipelines share.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use irmut_ir::{Module, Reader, is_sealed, read_in_this_process, reading_limits};
+use irmut_ir::{Module, Reader, Slot, is_sealed, read_in_this_process, reading_limits};
 use irmut_process::Limits;
 use irmut_process::child::{self, ByteBuf, Sender};
 use irmut_run::LitTest;
@@ -142,12 +142,6 @@ fn in_a_child(subject: &Subject, inputs: &[(usize, Vec<u8>)], pieces: Pieces) ->
     Ok(results)
 }
 
-/// The function that a piece is about, which unlike its callees is not called.
-fn first_definition(module: &Module) -> String {
-    let definitions = module.functions().into_iter().filter(|function| !function.is_declaration());
-    definitions.min_by_key(|function| function.is_used()).map(|function| function.name()).unwrap_or_default()
-}
-
 /// Sends the modules of one file, or nothing if that fails.
 fn send_modules(
     subject: &Subject,
@@ -160,19 +154,28 @@ fn send_modules(
         read_in_this_process(vetted.replacement.as_deref().unwrap_or(bytes))
     });
     let (module, bitcode) = read.map_err(|error| error.to_string())?;
-    let definitions = module.functions().iter().filter(|function| !function.is_declaration()).count();
-    if pieces == Pieces::Whole || definitions == 1 {
-        parent.send(&Line::Module(first_definition(&module), bitcode.into()));
+    let mut definitions = module.functions();
+    definitions.retain(|function| !function.is_declaration());
+    if pieces == Pieces::Functions {
+        // No pass would touch such a seed, and `clang -O0` marks every function so.
+        definitions.iter().for_each(|function| function.attributes(Slot::Function).remove("optnone"));
+    }
+    if pieces == Pieces::Whole || definitions.len() == 1 {
+        let name = definitions.first().map(|function| function.name()).unwrap_or_default();
+        parent.send(&Line::Module(
+            name,
+            if pieces == Pieces::Whole { bitcode } else { module.to_bitcode() }.into(),
+        ));
         return Ok(());
     }
-    let mut result = Err(match definitions {
+    let mut result = Err(match definitions.len() {
         0 => "it defines no function",
         _ => "none of its functions can stand alone",
     });
-    module.split(|piece| {
+    module.split(|name, piece| {
         let bitcode = piece.to_bitcode();
         if Module::parse(&bitcode).is_ok() {
-            parent.send(&Line::Module(first_definition(piece), bitcode.into()));
+            parent.send(&Line::Module(name, bitcode.into()));
             result = Ok(());
         }
     });

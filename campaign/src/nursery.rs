@@ -46,7 +46,7 @@ pub fn run(
     let mut inheritance = Some((inheritance, coverage));
     let mut start_worker = |seat: usize| {
         let outbox = door.outbox()?;
-        process::fork(|| {
+        irmut_process::fork(|| {
             let Some((inheritance, coverage)) = inheritance.take() else { return };
             process::send_output_to(&outputs[seat]);
             irmut_process::confine::mark_expendable();

@@ -4,32 +4,32 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use irmut_ir::Target;
-use irmut_run::{Harness, Job, LitTest, names_work};
+use irmut_run::{Harness, Job, LitTest, Note, names_work, stated};
 
 use crate::seeds::{Skipped, files_at};
 use crate::{Campaign, CampaignError};
 
 /// Each pipeline runs every seed and gets an equal share of the time, so a large folder's rare ones must go.
 const MAX_PIPELINES: usize = 16;
+const MAX_BORROWED_PIPELINES: usize = 3;
 const MAX_NOTES: usize = 20;
-
-fn triple_of(file: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(file);
-    let triple = text.lines().find_map(|line| line.strip_prefix("target triple = \"")?.split('"').next())?;
-    Target::forced(triple).is_ok().then(|| triple.to_owned())
-}
 
 /// `common` has what the command line says, which wins.
 fn pipeline_for(own: Job, file: &[u8], common: &Job) -> Job {
     let mut job = Job { oracle: common.oracle.clone(), ..own }.with_flags(common.flags());
     // A back end or a processor is meant for the file's own target, and mutants of other seeds must have that too.
     let is_for_a_target = job.names_a_processor();
-    job.triple = common.triple.clone().or(job.triple).or_else(|| is_for_a_target.then(|| triple_of(file))?);
+    job.triple = common
+        .triple
+        .clone()
+        .or(job.triple)
+        .or_else(|| stated(file, "triple").filter(|own| is_for_a_target && Target::forced(own).is_ok()));
     job
 }
 
 impl Campaign {
-    /// The pipelines that the seeds name, each like `common` in all else, the commonest first.
+    /// The pipelines that the seeds name, each like `common` in all else, the commonest first. If they name none,
+    /// or are only borrowed, the pass that the patch changes comes before them.
     /// `tell` hears what was taken and what was passed over.
     pub fn pipelines_of_seeds(
         &self,
@@ -38,7 +38,7 @@ impl Campaign {
     ) -> Result<Vec<Job>, CampaignError> {
         let (mut named, mut notes) = (Vec::<(Job, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
         let mut note = |text: String, place: String| notes.entry(text).or_insert((place, 0)).1 += 1;
-        for path in files_at(&self.seeds, &mut Skipped::default())? {
+        for path in files_at(&self.seed_paths(), &mut Skipped::default())? {
             let is_fit = path != Path::new("-")
                 && path.metadata().is_ok_and(|data| data.is_file() && data.len() <= self.size_limit as u64);
             let Some(file) = is_fit.then(|| std::fs::read(&path).ok()).flatten() else { continue };
@@ -51,7 +51,7 @@ impl Campaign {
                     let test = LitTest::read(&file, &common.subject);
                     test.notes
                         .into_iter()
-                        .for_each(|(line, text)| note(text, format!("{}:{line}", path.display())));
+                        .for_each(|Note { line, text, .. }| note(text, format!("{}:{line}", path.display())));
                     test.runs.into_iter().map(|run| run.job).collect()
                 }
                 Err(cause) => {
@@ -66,13 +66,31 @@ impl Campaign {
                 }
             }
         }
-        let mut notes: Vec<_> = notes.into_iter().collect();
+        // Borrowed tests say much that is no news about the patch.
+        let is_borrowed = self.patch.as_ref().is_some_and(|patch| patch.borrows_tests);
+        let mut notes: Vec<_> = notes.into_iter().filter(|_| !is_borrowed).collect();
         notes.sort_by_key(|(_, (_, count))| std::cmp::Reverse(*count));
         for (text, (place, count)) in notes.iter().take(MAX_NOTES) {
             let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
             tell(format!("{place}{others}: {text}"));
         }
         named.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        if let Some(home) = self
+            .patch
+            .as_ref()
+            .and_then(|patch| patch.home.clone())
+            .filter(|_| is_borrowed || named.is_empty())
+        {
+            let home = pipeline_for(home, b"", common);
+            let architecture =
+                |job: &Job| job.triple.as_deref().unwrap_or_default().split('-').next().map(str::to_owned);
+            named.retain(|(job, _)| {
+                job.passes().contains(home.passes())
+                    && (home.triple.is_none() || architecture(job) == architecture(&home))
+            });
+            named.truncate(MAX_BORROWED_PIPELINES);
+            named.insert(0, (home, 1));
+        }
         let (mut pipelines, mut refusal) = (Vec::new(), None);
         for (index, (pipeline, _)) in named.iter().enumerate() {
             match Harness::new(pipeline) {

@@ -3,37 +3,16 @@
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
+use irmut_process::fork;
 use rustix::fs::{OFlags, fcntl_setfl};
 use rustix::io::retry_on_intr;
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use rustix::stdio::{dup2_stderr, dup2_stdout};
 
 const FAULT_STACK_BYTES: usize = 64 << 10;
-
-/// Runs `work` in a child, which dies with this process.
-pub fn fork(work: impl FnOnce()) -> io::Result<Pid> {
-    let parent = process::getpid();
-    // SAFETY: the child runs `work` and leaves by `_exit`, never returning into the caller.
-    match unsafe { libc::fork() } {
-        ..0 => Err(io::Error::last_os_error()),
-        child => Ok(Pid::from_raw(child).unwrap_or_else(|| {
-            let _ = process::set_parent_process_death_signal(Some(Signal::KILL));
-            // The parent may have died before that call.
-            let is_orphan = process::getppid() != Some(parent);
-            leave((is_orphan || catch_unwind(AssertUnwindSafe(work)).is_err()).into())
-        })),
-    }
-}
-
-/// Ends a child without the exit handlers and buffers that it inherited.
-pub fn leave(status: c_int) -> ! {
-    // SAFETY: ending the process is always sound.
-    unsafe { libc::_exit(status) }
-}
 
 /// The next child that ends.
 pub fn wait_for_a_child() -> io::Result<Option<Pid>> {

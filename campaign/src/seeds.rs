@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use irmut_findings::Origin;
 use walkdir::WalkDir;
 
-use crate::CampaignError;
 use crate::folder::Folder;
 use crate::loader::{Loader, Pieces};
 use crate::message::Input;
+use crate::{CampaignError, Patch};
 
 /// The skipped files that are named one by one.
 const MAX_NAMED: usize = 10;
@@ -55,14 +55,23 @@ pub fn files_at(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>
     Ok(files)
 }
 
-/// The user's seeds, with each function once.
-pub fn read_seeds(paths: &[PathBuf], loader: &mut Loader<'_>) -> Result<Vec<Input>, CampaignError> {
+/// The user's seeds, with each function once. Of a patch's tests, only the functions that it touches count.
+pub fn read_seeds(
+    paths: &[PathBuf],
+    patch: Option<&Patch>,
+    loader: &mut Loader<'_>,
+) -> Result<Vec<Input>, CampaignError> {
     let (mut seeds, mut seen, mut skipped, mut files_read) =
         (Vec::new(), HashSet::new(), Skipped::default(), 0);
     let files = files_at(paths, &mut skipped)?;
     for (file, loaded) in files.iter().zip(loader.load(&files, Pieces::Functions, "seed files")?) {
-        let Ok(pieces) = loaded.inspect_err(|cause| skipped.add(file, cause)) else { continue };
+        let Ok(mut pieces) = loaded.inspect_err(|cause| skipped.add(file, cause)) else { continue };
         files_read += 1;
+        let touched = patch.and_then(|patch| patch.tests.get(file));
+        if let Some(touched) = touched.filter(|touched| pieces.iter().any(|piece| touched.contains(&piece.0)))
+        {
+            pieces.retain(|piece| touched.contains(&piece.0));
+        }
         for (function, bitcode) in pieces.into_iter().filter(|piece| seen.insert(piece.1.clone())) {
             let origin = Some(Origin::new(format!("@{function} of {}", file.display())));
             seeds.push(Input { origin, ..Input::new(None, bitcode) });
@@ -130,7 +139,7 @@ mod tests {
             deadline: None,
             tell: &mut |note| notes += &note,
         };
-        assert_eq!(read_seeds(&[folder.path().to_owned()], &mut loader).unwrap().len(), 3);
+        assert_eq!(read_seeds(&[folder.path().to_owned()], None, &mut loader).unwrap().len(), 3);
         for part in
             ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]
         {

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{CampaignStats, Known, Store};
+use irmut_findings::{CampaignStats, Known, Novelty, Record, Store};
 use irmut_mutation::{Mutator, Registry};
-use irmut_run::Job;
+use irmut_run::{Job, Subject};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::aim::Aim;
@@ -24,6 +24,7 @@ use crate::seeds::{read_seeds, read_stored};
 use crate::signals::Signals;
 use crate::tally::Tally;
 use crate::triager::Triager;
+use crate::undertaking::undertaking;
 use crate::worker::Inheritance;
 use crate::{Campaign, CampaignError, Event, Guidance, Summary, nursery};
 
@@ -39,6 +40,10 @@ const MAX_FAULTS_SHOWN: usize = 5;
 /// After the time is up, the pending alarms get this much more, and a twentieth of that time.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// While the status depends on them, they get this many more of the limit on a hang: to confirm one, to reduce it,
+/// to confirm what is left, and to try the baseline.
+const TIMEOUTS_TO_FINISH: u32 = 4;
+
 /// A process with its descendants, and what they send.
 struct Child {
     name: &'static str,
@@ -51,6 +56,8 @@ struct Supervisor<'a> {
     board: &'a Board,
     journal: &'a Journal,
     aim: Option<&'a Aim>,
+    /// The LLVM under test, and the baseline.
+    subjects: Vec<Subject>,
     /// The job and the label of each pipeline.
     pipelines: Vec<(Job, u32)>,
     peers: Option<Peers>,
@@ -83,22 +90,27 @@ pub fn run(
     let deadline = campaign.time.and_then(|time| start.checked_add(time / 2));
     let mut loader =
         Loader { subject: &subject, size_limit: campaign.size_limit, should_stop, deadline, tell: note };
-    let seeds = read_seeds(&campaign.seeds, &mut loader)?;
-    if seeds.is_empty() && !campaign.seeds.is_empty() && !should_stop() {
+    let (paths, patch) = (campaign.seed_paths(), campaign.patch.as_ref());
+    let seeds = read_seeds(&paths, patch, &mut loader)?;
+    if seeds.is_empty() && !paths.is_empty() && !patch.is_some_and(|it| it.borrows_tests) && !should_stop() {
         return Err(CampaignError::NoSeeds);
     }
-    let aim_at = |diff| Aim::new(diff, &subject, !seeds.is_empty(), &mut *loader.tell);
-    let mut aim = campaign.diff.as_ref().map(aim_at).transpose()?;
+    // Only the patch's own tests can stand in for its lines.
+    let aimed_at = patch.filter(|patch| patch.code.is_some() || !patch.borrows_tests);
+    let mut aim = aimed_at.map(|patch| Aim::new(patch, seeds.len() * pipelines.len())).transpose()?;
     let folder = Folder::open(&campaign.folder)?;
     let mut store = Store::open(folder.root(), known)?;
     (store.reducer.sandbox, store.seed) = (campaign.sandbox, Some(campaign.seed));
+    store.patch = patch.and_then(|patch| Some(patch.code.as_ref()?.lines.clone())).unwrap_or_default();
     // A corpus that is read in part would be found, stored and counted a second time.
     loader.deadline = None;
     let stored = read_stored(&folder, &mut loader)?;
     let (earlier, damage) = CampaignStats::load_or_set_aside(folder.root())?;
     damage.into_iter().chain(store.repair(&subject)?).for_each(&mut *note);
     campaign.baseline.iter().try_for_each(|baseline| store.set_baseline(&subject, baseline))?;
-    let tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len())?;
+    store.replay(&subject)?;
+    let last = undertaking(campaign, &mut pipelines, &seeds);
+    let tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len(), last)?;
     if should_stop() {
         return Ok(tally.earlier());
     }
@@ -136,6 +148,7 @@ pub fn run(
         board,
         journal,
         aim: aim.as_ref(),
+        subjects: [subject.clone()].into_iter().chain(campaign.baseline.clone()).collect(),
         pipelines: labelled,
         peers: Peers::join(campaign, should_stop, note)?,
         inputs_seen: HashSet::new(),
@@ -150,10 +163,16 @@ pub fn run(
         .into_iter()
         .filter(|input| input.label.is_some())
         .for_each(|input| _ = supervisor.share(&input, None));
-    let ended = supervisor.supervise(campaign.time, workers, triager);
+    let ended = supervisor.supervise(
+        campaign.time,
+        campaign.sandbox.timeout.saturating_mul(TIMEOUTS_TO_FINISH),
+        workers,
+        triager,
+    );
     if let Some(note) = Lessons::new(folder.root()).note_on_refusals() {
         (supervisor.tell)(Event::Note(note));
     }
+    supervisor.tally.last().failure = ended.as_ref().err().map(ToString::to_string);
     supervisor.count_changed_lines();
     let saved = supervisor.tally.finish(&folder, board);
     ended.and(saved).map(|()| supervisor.tally.summary)
@@ -174,6 +193,7 @@ impl Supervisor<'_> {
     fn supervise(
         &mut self,
         time: Option<Duration>,
+        patience: Duration,
         workers: Child,
         triager: Child,
     ) -> Result<(), CampaignError> {
@@ -181,7 +201,8 @@ impl Supervisor<'_> {
             self.tick(&[&workers, &triager])?;
             if workers.family.leader_exited() || triager.family.leader_exited() {
                 let lost = if triager.family.leader_exited() { triager } else { workers };
-                let cause = format!("{} was killed, or ran out of memory", lost.name);
+                let cause = self.subjects.iter().try_for_each(Subject::ensure_intact).err();
+                let cause = cause.unwrap_or(format!("{} was killed, or ran out of memory", lost.name));
                 // A process that gave up has sent a better cause.
                 return self.end(lost).and(Err(CampaignError::Stopped(cause)));
             }
@@ -189,8 +210,15 @@ impl Supervisor<'_> {
         self.tally.stop_clock();
         self.end(workers)?;
         self.board.finish();
-        let deadline = Instant::now() + GRACE + time.unwrap_or_default() / 20;
-        while !self.signals.asks_to_stop() && Instant::now() < deadline && !triager.family.leader_exited() {
+        let counts = |record: &Record| !record.is_gone && record.baseline != Some(Novelty::Old);
+        let (began, grace) = (Instant::now(), GRACE + time.unwrap_or_default() / 20);
+        let deadline = |summary: &Summary| {
+            began + grace + if summary.findings.iter().any(counts) { Duration::ZERO } else { patience }
+        };
+        while !self.signals.asks_to_stop()
+            && Instant::now() < deadline(&self.tally.summary)
+            && !triager.family.leader_exited()
+        {
             self.tick(&[&triager])?;
         }
         self.end(triager)
@@ -205,6 +233,7 @@ impl Supervisor<'_> {
 
     fn tick(&mut self, children: &[&Child]) -> Result<(), CampaignError> {
         std::thread::sleep(TICK);
+        self.subjects.iter().try_for_each(Subject::ensure_intact).map_err(CampaignError::Stopped)?;
         self.signals.suspend_if_asked(children.iter().map(|child| &child.family));
         // Messages that arrive meanwhile wait for the next tick, so that a flood cannot hold off Ctrl-C.
         let messages = Vec::from_iter(children.iter().flat_map(|child| child.messages.try_iter()));
@@ -271,6 +300,7 @@ impl Supervisor<'_> {
             Message::Found(id) => {
                 summary.findings = Store::records(self.folder.root())?;
                 let new = summary.findings.iter().find(|record| record.id == id);
+                self.aim.zip(new).inspect(|(aim, record)| aim.count_finding(&record.changed_lines));
                 new.into_iter().for_each(|record| (self.tell)(Event::Finding(record)));
             }
             Message::Known => summary.known += 1,

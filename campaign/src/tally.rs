@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{CampaignStats, Sample, Store};
+use irmut_findings::{CampaignStats, LastCampaign, Sample, Store};
 
 use crate::board::{Board, Field};
 use crate::folder::Folder;
@@ -33,8 +33,9 @@ impl Tally {
         pipelines: &[Pipeline],
         strategies: Vec<&'static str>,
         corpus: usize,
+        last: LastCampaign,
     ) -> Result<Self, CampaignError> {
-        let mut stats = CampaignStats { reach: Default::default(), ..earlier.clone() };
+        let mut stats = CampaignStats { reach: Default::default(), last: Some(last), ..earlier.clone() };
         stats.llvm = pipelines[0].harness.job().subject.version();
         stats.corpus = corpus as u64;
         stats.pipelines = pipelines.iter().map(|pipeline| pipeline.name.clone()).collect();
@@ -44,7 +45,14 @@ impl Tally {
 
     /// The summary of a campaign that is stopped before it starts.
     pub fn earlier(self) -> Summary {
-        Summary { stats: self.earlier, ..self.summary }
+        Summary {
+            stats: CampaignStats { last: self.summary.stats.last.clone(), ..self.earlier },
+            ..self.summary
+        }
+    }
+
+    pub fn last(&mut self) -> &mut LastCampaign {
+        self.summary.stats.last.get_or_insert_default()
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -68,9 +76,9 @@ impl Tally {
 
     /// Saves the figures when the first runs are in, and then every second.
     pub fn update(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
-        let had_runs = self.summary.runs > 0;
-        self.read(board);
-        if self.saved.elapsed() < SAVE_EVERY && had_runs == (self.summary.runs > 0) {
+        let had_runs = self.last().runs > 0;
+        self.read(folder, board);
+        if self.saved.elapsed() < SAVE_EVERY && had_runs == (self.last().runs > 0) {
             return Ok(());
         }
         self.saved = Instant::now();
@@ -84,8 +92,7 @@ impl Tally {
 
     pub fn finish(&mut self, folder: &Folder, board: &Board) -> Result<(), CampaignError> {
         self.summary.findings = Store::records(folder.root())?;
-        self.summary.pending = folder.pending().len() as u64;
-        self.read(board);
+        self.read(folder, board);
         self.sample();
         Ok(self.summary.stats.save(folder.root())?)
     }
@@ -100,9 +107,11 @@ impl Tally {
         stats.history.push(Sample { seconds, execs, blocks, findings: findings.len() as u64 });
     }
 
-    fn read(&mut self, board: &Board) {
-        (self.summary.runs, self.summary.unreplayed) =
-            (board.total(Field::Execs), board.total(Field::Unreplayed));
+    fn read(&mut self, folder: &Folder, board: &Board) {
+        self.summary.unreplayed = board.total(Field::Unreplayed);
+        let last = self.last();
+        (last.runs, last.waiting) = (board.total(Field::Execs), folder.pending().len() as u64);
+        last.verdicts = last.verdicts.map(|_| board.total(Field::Verdicts));
         let (elapsed, earlier, stats) = (self.elapsed(), &self.earlier, &mut self.summary.stats);
         let seconds = |field| Duration::from_nanos(board.total(field)).as_secs_f64();
         stats.seconds = earlier.seconds + elapsed.as_secs_f64();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use irmut_findings::{Lesson, Severity, Store, StoreError, Triaged, set_aside};
-use irmut_run::{Harness, RunError};
+use irmut_run::{Harness, RunError, SetupError};
 
 use crate::CampaignError;
 use crate::board::Board;
@@ -41,6 +41,7 @@ impl Triager<'_> {
         self.lessons.refresh();
         loop {
             let is_finishing = self.board.is_finishing();
+            self.store.is_hurried = is_finishing;
             let waste = |alarm: &Pending| wasted.get(&alarm.bucket).copied().unwrap_or_default();
             let pending =
                 self.folder.pending().into_iter().filter(|it| attempts.get(&it.path) < Some(&MAX_ATTEMPTS));
@@ -75,10 +76,14 @@ impl Triager<'_> {
             let mut jobs = self.pipelines.iter().map(|pipeline| pipeline.harness.job());
             suspect.job.is_foreign =
                 !jobs.any(|job| !job.is_foreign && job.summary() == suspect.job.summary());
-            Harness::new(&suspect.job).map(|_| suspect).map_err(|error| error.to_string())
+            match Harness::new(&suspect.job) {
+                // The alarm is not at fault, and stays.
+                Err(SetupError::Lost(_) | SetupError::Helper(_)) => Ok(None),
+                harness => harness.map(|_| Some(suspect)).map_err(|error| error.to_string()),
+            }
         };
         let read = alarm.read(&self.pipelines[0].harness.job().subject);
-        let Suspect { job, label, origin, bitcode } = match read.and_then(|it| it.map(usable).transpose()) {
+        let Suspect { job, label, origin, bitcode } = match read.and_then(|it| it.map_or(Ok(None), usable)) {
             Ok(Some(suspect)) => suspect,
             Ok(None) => return Ok(false),
             Err(cause) => {

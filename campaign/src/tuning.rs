@@ -42,6 +42,8 @@ pub mod user_seeds {
     pub const PERCENT_AT_FIRST: f64 = 80.0;
     pub const PERCENT_AT_LAST: f64 = 10.0;
     pub const HALF_LIFE: Duration = Duration::from_secs(15);
+    /// A back end makes so few runs in that time that it would leave the seeds all but untried.
+    pub const HALF_LIFE_IN_RUNS: f64 = 10_000.0;
 }
 
 /// Entries of which a single run can outlast many turns.

@@ -118,7 +118,7 @@ fn advise(harness: &mut Harness, test: &Module, give: &dyn Fn(Advice)) -> Option
 pub fn fold_advice(sandbox: Sandbox, harness: &mut Harness, input: &[u8]) -> Result<Vec<Advice>, RunError> {
     sandbox.collect(&harness.job().clone(), input, |inside| {
         let Ok(module) = harness.load(input) else { return };
-        module.split(|test| {
+        module.split(|_, test| {
             inside.judging();
             advise(harness, test, &|advice| inside.send(advice));
         });

@@ -37,8 +37,8 @@ impl KnownBug {
         Self {
             file: regression.name.to_owned(),
             live: value("live:").unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
-            thread: value("thread:").map(str::to_owned),
-            legal_from: value("legal:").map(str::to_owned),
+            thread: value("thread:"),
+            legal_from: value("legal:"),
         }
     }
 }
@@ -119,7 +119,7 @@ impl Catalogue {
         if known.cause.kind != reduced.cause.kind || rewrites_regions(&known.cause.place) {
             return Ok(None);
         }
-        reducer.study(known)?;
+        reducer.study(known, &[])?;
         Ok(known.location().filter(|theirs| theirs.is_same(location)).map(|_| KnownBug::of(closest)))
     }
 }

@@ -4,7 +4,8 @@ use std::fmt::{self, Write};
 use std::path::PathBuf;
 
 use crate::html::{Gathered, ShownFinding};
-use crate::markdown::{escaped, fenced, sentence};
+use crate::markdown::{escaped, fenced, listing, sentence};
+use crate::patch::{self, RAN_LINES};
 use crate::{Novelty, Severity, StoreError};
 
 /// A reviewer reads no more than this, and the folder has the rest.
@@ -23,40 +24,50 @@ pub fn markdown_comment(
     Ok(comment)
 }
 
-fn write_comment(out: &mut String, Gathered { stats, findings, .. }: &Gathered) -> fmt::Result {
-    let (old, mut others): (Vec<_>, Vec<_>) =
-        findings.iter().partition(|shown| shown.record.baseline == Some(Novelty::Old));
-    others.sort_by_key(|shown| shown.record.baseline != Some(Novelty::New));
-    let verdict = match others.len() {
-        0 if stats.execs == 0 => "nothing was run".to_owned(),
-        0 if old.is_empty() => "no findings".to_owned(),
-        0 => "nothing new".to_owned(),
-        1 => "1 finding".to_owned(),
-        count => format!("{count} findings"),
-    };
-    write!(
-        out,
-        "**irmut: {verdict}** in {} runs over {:.0} s on LLVM {}.",
-        stats.execs,
-        stats.seconds,
-        escaped(&stats.llvm)
-    )?;
-    if !old.is_empty() {
-        write!(out, " Left out as old, since the baseline has them too: {}.", old.len())?;
+fn write_comment(out: &mut String, gathered: &Gathered) -> fmt::Result {
+    let Gathered { stats, findings, .. } = gathered;
+    let (gone, live): (Vec<_>, Vec<_>) = findings.iter().partition(|shown| shown.record.is_gone);
+    let (old, mut others): (Vec<_>, Vec<_>) = live
+        .into_iter()
+        .partition(|shown| shown.record.baseline == Some(Novelty::Old) && !shown.record.is_in_patch);
+    others.sort_by_key(|shown| {
+        [Some(Novelty::New), None, Some(Novelty::Unknown), Some(Novelty::Old)]
+            .iter()
+            .position(|it| *it == shown.record.baseline)
+    });
+    writeln!(out, "**{}**\n", escaped(&gathered.conclusion().to_string()))?;
+    let left_out = [
+        (old.len(), "old, since the baseline has them too"),
+        (gone.len(), "gone, since they no longer fire"),
+    ];
+    let left_out = left_out
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, why)| format!("Left out as {why}: {count}."));
+    let asides =
+        Vec::from_iter(stats.last_campaign().builds().as_deref().map(escaped).into_iter().chain(left_out));
+    if !asides.is_empty() {
+        writeln!(out, "{}\n", asides.join(" "))?;
     }
-    writeln!(out, "\n")?;
     others.iter().take(FINDINGS_SHOWN).try_for_each(|shown| write_finding(out, shown))?;
     if others.len() > FINDINGS_SHOWN {
         writeln!(out, "And {} more.\n", others.len() - FINDINGS_SHOWN)?;
     }
-    stats.reach.headline().iter().try_for_each(|headline| writeln!(out, "{headline}"))?;
-    let unreached = stats.reach.changed_lines.iter().filter(|line| line.reached == 0).take(LINES_SHOWN);
-    let unreached: String = unreached.map(|line| format!("{}: {}\n", line.place, line.code)).collect();
-    if unreached.is_empty() {
-        Ok(())
-    } else {
-        write!(out, "Never reached:\n\n{}", fenced("text", &unreached))
+    stats.reach.headline().iter().try_for_each(|headline| writeln!(out, "{}", escaped(headline)))?;
+    let lines = || stats.reach.changed_lines.iter().filter(|line| !line.stands_in());
+    let unreached =
+        lines().filter(|line| line.reached == 0).map(|line| format!("{}: {}\n", line.place, line.code));
+    let one_way = lines().filter(|line| !line.ways_not_taken.is_empty());
+    let one_way = one_way.map(|line| format!("{}: {}\n    {}\n", line.place, line.code, line.one_way()));
+    for (caption, lines) in [
+        ("Never reached", unreached.take(LINES_SHOWN).collect::<String>()),
+        ("Branches that went only one way", one_way.take(LINES_SHOWN).collect()),
+    ] {
+        if !lines.is_empty() {
+            write!(out, "\n{caption}:\n\n{}", fenced("text", &lines))?;
+        }
     }
+    Ok(())
 }
 
 fn write_finding(out: &mut String, ShownFinding { record, before, .. }: &ShownFinding) -> fmt::Result {
@@ -70,5 +81,8 @@ fn write_finding(out: &mut String, ShownFinding { record, before, .. }: &ShownFi
         "{}\n{}",
         fenced("llvm", before),
         fenced("text", &format!("$ {}\n{}", record.command(), record.finding.detail))
-    )
+    )?;
+    let ran = (!record.changed_lines.is_empty())
+        .then(|| listing(RAN_LINES, "text", &patch::listing(&record.changed_lines)));
+    ran.iter().try_for_each(|ran| writeln!(out, "{ran}"))
 }

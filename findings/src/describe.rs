@@ -9,7 +9,7 @@ use irmut_run::{Finding, Frame, Harness, Job, Kind};
 /// `module`, which is that file as [loaded](Harness::load).
 fn opt_command(harness: &Harness, module: &Module, kind: Kind, file: &Path) -> String {
     let mut target = vec![format!("-mtriple={}", module.triple())];
-    if harness.target().is_forced() && !harness.job().generates_code() {
+    if harness.target().is_forced() && !harness.job().generates_code() && harness.job().layout.is_empty() {
         target.push(format!("-data-layout={}", module.data_layout()));
     }
     target.extend(object_flag(harness.job(), &module.triple(), kind));

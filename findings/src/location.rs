@@ -41,6 +41,24 @@ pub(crate) struct Location {
     blocks: Vec<u32>,
     /// Without all the names, a fold cannot be told from the helpers that it calls.
     is_well_named: bool,
+    /// Whether some of `blocks` are of the campaign's patch.
+    #[serde(skip)]
+    pub is_in_patch: bool,
+    /// Whether it is convincing, and in a function that the patch leaves alone.
+    #[serde(skip)]
+    pub is_beside_patch: bool,
+    /// Whether the evidence is good enough to name the function.
+    #[serde(skip)]
+    is_convincing: bool,
+}
+
+/// What speaks against a patch.
+#[derive(Clone, Copy)]
+pub(crate) struct Suspect<'a> {
+    /// The blocks of its changed lines, ascending.
+    pub patch: &'a [u32],
+    /// Whether the LLVM without it gets the reproducer right.
+    pub is_new: bool,
 }
 
 /// Sends the reproducer's own blocks, and then those of them that few seeds reach.
@@ -79,6 +97,7 @@ impl Location {
         job: &Job,
         text: &str,
         neighbours: &[&str],
+        Suspect { patch, is_new }: Suspect<'_>,
         sandbox: Sandbox,
     ) -> Result<Option<Self>, RunError> {
         let subject = &job.subject;
@@ -94,9 +113,25 @@ impl Location {
                 Self::enclosing(blocks.iter().copied().zip(owners.map(|it| it.filter(is_wanted))))?;
             Some(Self { is_well_named, ..location })
         };
+        let is_changed = |block: &u32| patch.binary_search(block).is_ok();
+        if let Some(own) = traces.first().filter(|_| is_new && !patch.is_empty()) {
+            let changed = among((&own.iter().copied().filter(is_changed).collect(), true));
+            if let Some(changed) = changed {
+                return Ok(Some(Self { is_in_patch: true, is_convincing: true, ..changed }));
+            }
+        }
         // The best is a fold's own function, by its name, and from the blocks that few seeds reach.
         let choices = traces.iter().flat_map(|blocks| [(blocks, true), (blocks, false)]);
-        Ok(choices.filter_map(among).max_by_key(|location| (location.is_well_named, !location.is_driver())))
+        let best =
+            choices.filter_map(among).max_by_key(|location| (location.is_well_named, !location.is_driver()));
+        let changed = subject.with_sources(&subject.frames_of_blocks(patch).unwrap_or_default()).concat();
+        Ok(best.map(|best| {
+            // A new bug is the patch's, so other code only shows what the patch has led to.
+            let is_convincing = best.is_convincing && !best.is_driver() && (patch.is_empty() || !is_new);
+            let is_beside_patch =
+                is_convincing && changed.iter().all(|it| it.function != best.frame.function);
+            Self { is_in_patch: best.blocks.iter().any(is_changed), is_beside_patch, is_convincing, ..best }
+        }))
     }
 
     fn is_driver(&self) -> bool {
@@ -109,8 +144,22 @@ impl Location {
         let mut functions = BTreeMap::<String, (usize, usize, Self)>::new();
         for (time, (block, frame)) in blocks.enumerate() {
             let Some(frame) = frame else { continue };
-            let new =
-                || (time, time, Self { frame: frame.clone(), blocks: Vec::new(), is_well_named: false });
+            let (blocks, [is_well_named, is_in_patch, is_beside_patch, is_convincing]) =
+                (Vec::new(), [false; 4]);
+            let new = || {
+                (
+                    time,
+                    time,
+                    Self {
+                        frame: frame.clone(),
+                        blocks,
+                        is_well_named,
+                        is_in_patch,
+                        is_beside_patch,
+                        is_convincing,
+                    },
+                )
+            };
             let (_, last, location) = functions.entry(frame.function.clone()).or_insert_with(new);
             (*last, location.frame) = (time, frame);
             location.blocks.push(block);
@@ -118,7 +167,12 @@ impl Location {
         let merit = |(first, last, location): &(usize, usize, Self)| {
             (!location.is_driver(), last - first, std::cmp::Reverse(*first))
         };
-        functions.into_values().max_by_key(merit).map(|(.., location)| location)
+        let (first, last, best) = functions.values().max_by_key(|it| merit(it))?;
+        // Blocks before or after the function's are of another fold, which may as well be the faulty one.
+        let rivals =
+            functions.values().filter(|(from, to, it)| !it.is_driver() && (from < first || to > last));
+        let is_convincing = 2 * rivals.map(|it| it.2.blocks.len()).sum::<usize>() < best.blocks.len();
+        Some(Self { is_convincing, ..best.clone() })
     }
 
     /// Whether both took much the same path through one function of one build.
@@ -127,11 +181,11 @@ impl Location {
         self.frame.function == other.frame.function && 2 * shared > self.blocks.len().max(other.blocks.len())
     }
 
-    /// `None` if the library has no symbol table.
+    /// `None` if the library has no symbol table, or the evidence is weak.
     pub fn sentence(&self) -> Option<String> {
         let Frame { function, source, .. } = &self.frame;
         let source = source.as_ref().map(|source| format!(", near `{source}`")).unwrap_or_default();
-        (self.is_well_named && self.frame.is_named()).then(|| {
+        (self.is_convincing && self.is_well_named && self.frame.is_named()).then(|| {
             format!("The fault may lie in `{function}`{source}: this input reaches blocks there that its harmless neighbours do not.")
         })
     }

@@ -7,6 +7,7 @@ use irmut_run::Kind;
 
 use crate::Reduced;
 use crate::describe::backtrace_text;
+use crate::patch::{self, RAN_LINES};
 use crate::record::REDUCED;
 use crate::wrong_code::{Exhibits, PROGRAM, steps};
 
@@ -50,7 +51,7 @@ pub(crate) fn sentence(text: &str) -> String {
 }
 
 /// A code block under a caption, folded away if it is long.
-fn listing(caption: &str, language: &str, text: &str) -> String {
+pub(crate) fn listing(caption: &str, language: &str, text: &str) -> String {
     match text.lines().count() {
         lines @ LONG_LISTING.. => {
             format!(
@@ -63,7 +64,7 @@ fn listing(caption: &str, language: &str, text: &str) -> String {
 }
 
 pub(crate) fn report(reduced: &Reduced) -> String {
-    let finding = &reduced.finding;
+    let (finding, subject) = (&reduced.finding, &reduced.job.subject);
     let outcome = match finding.kind() {
         Kind::Crash if finding.fails_machine_verifier() => "makes machine code that its own verifier rejects",
         Kind::Crash => "crashes",
@@ -81,10 +82,13 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         "# {}\n\n**{}**: {} {outcome}:\n\n{}\n",
         escaped(&reduced.title),
         finding.severity(),
-        escaped(&reduced.job.subject.to_string()),
+        escaped(&if reduced.baseline.is_some() { subject.full_name() } else { subject.to_string() }),
         fenced("text", &finding.symptom.to_string())
     );
-    let novelty = reduced.baseline.as_ref().map(|(novelty, baseline)| novelty.explained(baseline));
+    let novelty = reduced
+        .baseline
+        .as_ref()
+        .map(|(novelty, baseline)| novelty.explained(&finding.into(), baseline.full_name()));
     let known = reduced.known.as_ref().map(ToString::to_string);
     for paragraph in
         [novelty, Some(reduced.notes().join(" ")), known].iter().flatten().filter(|it| !it.is_empty())
@@ -120,6 +124,9 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         let heading =
             if finding.kind() == Kind::Hang { "The frames that it never left" } else { "Backtrace" };
         let _ = writeln!(text, "{}", listing(heading, "text", &backtrace_text(&finding.backtrace)));
+    }
+    if !reduced.changed_lines.is_empty() {
+        let _ = writeln!(text, "{}", listing(RAN_LINES, "text", &patch::listing(&reduced.changed_lines)));
     }
     if let Some(origin) = &reduced.origin {
         let _ = writeln!(text, "{}\n", escaped(&origin.to_string()));

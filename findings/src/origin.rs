@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// Most of a long walk's edits are undone by later ones, or by the reduction.
+const SHOWN_EDITS: usize = 12;
+
 /// The way from a test to a mutant.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
@@ -25,7 +28,18 @@ impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match &self.edits[..] {
             [] => write!(out, "It shows on {} as it is.", self.test),
-            edits => write!(out, "It came from {}, by these edits: {}.", self.test, edits.join(", ")),
+            edits if edits.len() <= SHOWN_EDITS => {
+                write!(out, "It came from {}, by these edits: {}.", self.test, edits.join(", "))
+            }
+            edits => {
+                let last = edits[edits.len() - SHOWN_EDITS..].join(", ");
+                write!(
+                    out,
+                    "It came from {}, by {} edits that end with these: {last}.",
+                    self.test,
+                    edits.len()
+                )
+            }
         }
     }
 }

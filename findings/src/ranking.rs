@@ -12,7 +12,9 @@ impl Record {
         let is_old = self.baseline == Some(Novelty::Old);
         let is_closed = self.finding.fine_print().is_some_and(is_closed_by_design);
         (
+            self.is_gone,
             is_old,
+            is_old && !self.is_in_patch,
             self.known.is_some(),
             Reverse(self.severity()),
             is_experimental(&self.cause.place),
@@ -23,10 +25,15 @@ impl Record {
         )
     }
 
-    /// Its severity, and whether it is new, old, experimental, known or by design, as in `poison, known`.
+    pub(crate) fn is_old_in_patch(&self) -> bool {
+        self.is_in_patch && !self.is_gone && self.baseline == Some(Novelty::Old)
+    }
+
+    /// Its severity, and whether it is new, old, gone, experimental, known or by design, as in `poison, known`.
     pub fn labels(&self) -> String {
         let labels = [
-            self.baseline.map(Novelty::name),
+            if self.is_gone { Some("no longer fires") } else { self.baseline.map(Novelty::name) },
+            self.is_old_in_patch().then_some("in the changed code"),
             Some(self.severity().name()),
             is_experimental(&self.cause.place).then_some("experimental"),
             self.known.as_ref().map(|_| "known"),

@@ -13,7 +13,7 @@ use crate::files::{Format, read_json};
 use crate::location::Location;
 use crate::pattern::has_rare_types;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
-use crate::{Cause, KnownBug, Novelty, Origin, Reduced, Severity, StoreError, StoredFinding};
+use crate::{Cause, KnownBug, Novelty, Origin, RanLine, Reduced, Severity, StoreError, StoredFinding};
 
 pub(crate) const RECORD: &str = "finding.json";
 pub(crate) const ORIGINAL: &str = "original.ll";
@@ -82,6 +82,21 @@ pub struct Record {
     /// The version and the build of that baseline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_llvm: Option<(String, String)>,
+    /// The [full name](Subject::full_name) of that baseline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_name: Option<String>,
+    /// The lines of the campaign's patch that `reduced.ll` runs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed_lines: Vec<RanLine>,
+    /// Whether the changed code has a part in it, by more than being on the way.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_patch: bool,
+    /// Whether it no longer fires on the last build that a campaign in its folder tested.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gone: bool,
+    /// That build, if it is not the one of `build_id`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) replayed_on: Option<String>,
     /// The seed of the campaign that found it.
     #[serde(default)]
     pub seed: Option<u64>,
@@ -141,8 +156,13 @@ impl Record {
             build_id: reduced.job.subject.build_id(),
             grouping: GROUPING,
             origin: reduced.origin.clone(),
-            baseline: reduced.baseline.as_ref().map(|(novelty, _)| *novelty),
+            baseline: reduced.novelty(),
             baseline_llvm: reduced.baseline.as_ref().map(|(_, llvm)| (llvm.version(), llvm.build_id())),
+            baseline_name: reduced.baseline.as_ref().map(|(_, llvm)| llvm.full_name()),
+            changed_lines: reduced.changed_lines.clone(),
+            is_in_patch: reduced.is_in_patch,
+            is_gone: false,
+            replayed_on: None,
             command: reduced
                 .job
                 .command_without_tools(Path::new(REDUCED))

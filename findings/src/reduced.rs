@@ -12,7 +12,7 @@ use crate::record::REDUCED;
 use crate::reduce::Study;
 use crate::refusal::Refusal;
 use crate::wrong_code::Exhibits;
-use crate::{Cause, KnownBug, Lesson, Novelty, Origin, Reaction, pattern};
+use crate::{Cause, KnownBug, Lesson, Novelty, Origin, PatchLine, RanLine, Reaction, patch, pattern};
 
 /// A reduced finding, confirmed in a fresh process from this very text.
 #[derive(Clone, Debug)]
@@ -43,6 +43,9 @@ pub struct Reduced {
     pub(crate) built_in_text: String,
     pub(crate) origin: Option<Origin>,
     pub(crate) baseline: Option<(Novelty, Subject)>,
+    /// The lines of the campaign's patch that it runs.
+    pub(crate) changed_lines: Vec<RanLine>,
+    pub(crate) is_in_patch: bool,
     /// What a report of wrong code shows beside the IR.
     pub(crate) exhibits: Option<Exhibits>,
     /// What the target lacks, if it is no finding after all.
@@ -75,10 +78,29 @@ impl Reduced {
     }
 
     pub(crate) fn compare_with(&mut self, baseline: &Subject, sandbox: Sandbox) -> Result<(), RunError> {
-        let novelty =
-            Novelty::of(self.finding.kind(), &self.job, self.built_in_text.as_bytes(), baseline, sandbox)?;
+        let novelty = Novelty::of(
+            &(&self.finding).into(),
+            &self.job,
+            self.built_in_text.as_bytes(),
+            baseline,
+            sandbox,
+        )?;
         self.baseline = Some((novelty, baseline.clone()));
         Ok(())
+    }
+
+    /// Call it after the study, whose location it uses.
+    pub(crate) fn trace(&mut self, patch: &[PatchLine], sandbox: Sandbox) -> Result<(), RunError> {
+        self.changed_lines = patch::lines_run(patch, &self.job, self.built_in_text.as_bytes(), sandbox)?;
+        // A fold's first test runs on every instruction of its kind, so one line proves little.
+        let runs_most = 2 * self.changed_lines.len() > patch.len();
+        self.is_in_patch =
+            self.location().map_or(runs_most, |it| it.is_in_patch || runs_most && !it.is_beside_patch);
+        Ok(())
+    }
+
+    pub(crate) fn novelty(&self) -> Option<Novelty> {
+        self.baseline.as_ref().map(|(novelty, _)| *novelty)
     }
 
     /// What is known of it beyond its title and witness, in sentences with code between backticks.
@@ -90,9 +112,11 @@ impl Reduced {
         });
         let experimental = irmut_run::facts::is_experimental(&self.cause.place)
             .then(|| "The pass is experimental: no standard pipeline runs it by default.".to_owned());
-        self.study
-            .iter()
-            .flat_map(Study::sentences)
+        let in_patch = (self.is_in_patch && self.novelty() == Some(Novelty::Old)).then(|| {
+            "It is older than the patch, but goes through the code that the patch changes.".to_owned()
+        });
+        (in_patch.into_iter())
+            .chain(self.study.iter().flat_map(Study::sentences))
             .chain(fine_print)
             .chain(heap)
             .chain(experimental)

@@ -7,7 +7,7 @@ use irmut_mutation::Counts;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{Format, read_json, to_json};
-use crate::{Reach, StoreError, set_aside, write_atomically};
+use crate::{LastCampaign, Reach, StoreError, set_aside, write_atomically};
 
 const FILE: &str = "stats.json";
 
@@ -44,6 +44,9 @@ pub struct CampaignStats {
     pub strategies: BTreeMap<String, Counts>,
     /// The samples, oldest first.
     pub history: Vec<Sample>,
+    /// How far the last campaign got.
+    #[serde(rename = "last_campaign")]
+    pub last: Option<LastCampaign>,
     /// Where the last campaign's runs went.
     #[serde(flatten)]
     pub reach: Reach,
@@ -64,6 +67,11 @@ pub struct Sample {
 }
 
 impl CampaignStats {
+    /// Of a folder that has no figures for its last campaign alone, all campaigns stand in for that.
+    pub fn last_campaign(&self) -> LastCampaign {
+        self.last.clone().unwrap_or(LastCampaign { runs: self.execs, ..LastCampaign::default() })
+    }
+
     /// Reads a campaign's folder, which may have no figures yet.
     pub fn load(campaign_dir: &Path) -> Result<Self, StoreError> {
         let path = campaign_dir.join(FILE);

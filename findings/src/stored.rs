@@ -28,7 +28,7 @@ pub struct StoredFinding {
 /// The stored form of a [`Miscompile`], which describes the fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StoredWitness {
-    function: String,
+    pub(crate) function: String,
     fault: Fault,
     arguments: Vec<(String, String)>,
     surroundings: Vec<String>,

@@ -2,8 +2,8 @@
 
 use irmut_ir::{Module, Opcode};
 use irmut_oracle::{Fault, FinePrint, Miscompile};
-use irmut_run::facts::{rewrites_regions, title_name};
-use irmut_run::{Finding, Symptom, Topic};
+use irmut_run::facts::{is_among, rewrites_regions, title_name};
+use irmut_run::{Finding, Frame, Symptom, Topic};
 
 use crate::change::{computing, operation};
 use crate::fold::{Fold, pattern};
@@ -59,6 +59,9 @@ fn odd_types(module: &Module) -> String {
     if odd.is_empty() { String::new() } else { format!(" on {}", odd.join(", ")) }
 }
 
+/// The functions of LLVM's casts and containers, which only pass a caller's mistake on.
+const UTILITIES: &str = "llvm::cast* llvm::dyn_cast* llvm::isa* llvm::Cast* llvm::APInt::* *SmallVector* *ArrayRef* *DenseMap* std::*";
+
 fn effect(witness: &Miscompile) -> &'static str {
     match (witness.fine_print, witness.fault) {
         (Some(FinePrint::NanBits), _) | (None, Fault::NanBits) => "changes the bits of a NaN",
@@ -76,6 +79,24 @@ fn effect(witness: &Miscompile) -> &'static str {
     }
 }
 
+/// An assertion in a header serves all of LLVM, so the title names the function that broke its rule.
+fn by_its_caller(assertion: &str, backtrace: &[Frame]) -> String {
+    let Some((expression, own)) = assertion.rsplit_once(" failed in ") else { return assertion.to_owned() };
+    let is_caller = |frame: &&Frame| {
+        let is_in_header = frame.source.as_ref().is_some_and(|place| place.contains(".h:"));
+        frame.is_named() && frame.function != own && !is_in_header && !is_among(&frame.function, UTILITIES)
+    };
+    format!(
+        "{expression} failed in {}",
+        backtrace.iter().find(is_caller).map_or(own, |frame| &frame.function)
+    )
+}
+
+/// SelectionDAG names a node by its address, which differs from run to run.
+fn without_addresses(message: &str) -> String {
+    Vec::from_iter(message.split(' ').filter(|word| !word.starts_with("0x") || word.len() < 10)).join(" ")
+}
+
 fn crash(finding: &Finding, subject: &str) -> String {
     let named = finding.backtrace.iter().find(|frame| frame.is_named());
     let within = named.map(|frame| format!(" in {}", frame.function.trim_start_matches("llvm::")));
@@ -84,12 +105,13 @@ fn crash(finding: &Finding, subject: &str) -> String {
     let message = crash.words.headline();
     match crash.words.topic {
         Topic::OutOfMemory => format!("Out of memory{within} on {subject}"),
+        Topic::Assertion { is_in_header: true } => by_its_caller(message, &finding.backtrace),
         Topic::Assertion { .. } => message.to_owned(),
         Topic::BadMachineCode { .. } => {
             format!("The machine verifier rejects the code for {subject}: {message}")
         }
         Topic::Silence => format!("Crash{within} on {subject}: {}", crash.signal),
-        _ => format!("Crash on {subject}: {message}"),
+        _ => format!("Crash on {subject}: {}", without_addresses(message)),
     }
 }
 

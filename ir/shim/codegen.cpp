@@ -27,15 +27,15 @@ static std::string unknownName(const MCSubtargetInfo &Info, StringRef Cpu, Strin
 extern "C" {
 
 TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsigned Level, bool GlobalISel, Sink *Message) {
-  // The verifier has no switch but this one, which only code generation reads.
-  static bool Verifies = !cl::getRegisteredOptions()["verify-machineinstrs"]->addOccurrence(0, "verify-machineinstrs", "true");
   auto T = version::argument(Triple(Name.ref()));
-  std::string Problem = Verifies ? "" : "the machine verifier cannot be switched on";
-  const Target *Found = Verifies ? TargetRegistry::lookupTarget(T, Problem) : nullptr;
+  std::string Problem;
+  const Target *Found = TargetRegistry::lookupTarget(T, Problem);
   if (Found)
     Problem = unknownName(*std::unique_ptr<MCSubtargetInfo>(Found->createMCSubtargetInfo(T, "", "")), Cpu.ref(), Features.ref());
+  TargetOptions Options;
+  Options.DataSections = Triple(Name.ref()).hasDefaultDataSections();
   TargetMachine *Machine = !Problem.empty() ? nullptr :
-      Found->createTargetMachine(T, Cpu.ref(), Features.ref(), {}, std::nullopt, std::nullopt, CodeGenOptLevel(Level));
+      Found->createTargetMachine(T, Cpu.ref(), Features.ref(), Options, std::nullopt, std::nullopt, CodeGenOptLevel(Level));
   if (!Machine) return put(Message, Problem.empty() ? "it has no code generator" : Problem), nullptr;
   if (GlobalISel) {
     Machine->setGlobalISel(true);
@@ -48,6 +48,9 @@ TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsign
 void irmut_generator_free(TargetMachine *Machine) { delete Machine; }
 
 bool irmut_generator_run(TargetMachine *Machine, Module *M, bool IsObject, Sink *Out) {
+  // The verifier has no switch but this option, which a job may have set itself.
+  static cl::Option *Verifies = cl::getRegisteredOptions()["verify-machineinstrs"];
+  if (!Verifies->getNumOccurrences()) Verifies->addOccurrence(0, Verifies->ArgStr, "true");
   M->setDataLayout(Machine->createDataLayout());
   SmallString<0> Code;
   raw_svector_ostream Stream(Code);

@@ -18,30 +18,46 @@ static std::string layoutOf(const Triple &T) {
   return T.getArch() == Triple::UnknownArch ? "" : version::layoutOf(T);
 }
 
+// LLVM's bitcode reader adds `i128:128` after `i64:64` for some targets, and so tears `i64:64:64` apart.
+static std::string readableAsBitcode(StringRef Layout, StringRef TripleName) {
+  auto [Before, After] = Layout.split("-i64:64:64");
+  if (Before == Layout || !errorToBool(DataLayout::parse(UpgradeDataLayoutString(Layout, TripleName)).takeError())) return Layout.str();
+  return (Before + "-i64:64" + After).str();
+}
+
+// What src/target.rs calls a target. An empty triple leaves a module as it is.
+struct Choice {
+  Bytes TripleName, Layout;
+  bool Force;
+
+  StringRef tripleFor(StringRef Own) const { return Force || Own.empty() ? TripleName.ref() : Own; }
+  std::string layoutFor(StringRef OwnTriple, StringRef Own) const {
+    StringRef Name = tripleFor(OwnTriple);
+    if (!Layout.Size && !Name.empty() && (Force || Own.empty())) return layoutOf(Triple(Name));
+    return readableAsBitcode(Layout.Size ? Layout.ref() : Own, Name);
+  }
+};
+
 // `Text` must be followed by a NUL. The layout is settled before the body is read, as in opt,
 // because it decides the alignments that the text leaves out.
-static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, StringRef Fallback, bool Force,
-                                         SMDiagnostic &Error, version::Places *Places) {
+static std::unique_ptr<Module> parseText(StringRef Text, LLVMContext &C, const Choice &Target, SMDiagnostic &Error,
+                                         version::Places *Places) {
   auto M = std::make_unique<Module>("", C);
   SourceMgr Sources;
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Text, ""), SMLoc());
   Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
-  auto Layout = [&](StringRef Own, StringRef OwnLayout) -> std::optional<std::string> {
-    StringRef Name = Force || Own.empty() ? Fallback : Own;
-    if (Name.empty() || (!Force && !OwnLayout.empty())) return std::nullopt;
-    return layoutOf(Triple(Name));
-  };
+  auto Layout = [&](StringRef Own, StringRef OwnLayout) { return std::optional(Target.layoutFor(Own, OwnLayout)); };
   // Upgrading debug info aborts on an invalid module, so it waits until after the verifier.
   LLParser Parser = version::parser(Text, Sources, Error, *M, Places);
   return Parser.Run(/*UpgradeDebugInfo=*/false, Layout) ? nullptr : std::move(M);
 }
 
 // The verifier names no line, but it quotes instructions: find the first one that it quotes.
-static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, StringRef Complaint) {
+static unsigned lineOfComplaint(StringRef Text, const Choice &Target, StringRef Complaint) {
   LLVMContext C;
   SMDiagnostic Error;
   version::Places Places;
-  auto M = parseText(Text, C, Fallback, Force, Error, &Places);
+  auto M = parseText(Text, C, Target, Error, &Places);
   if (!M) return 0;
   StringRef Quoted = Complaint.split('\n').second.split('\n').first;
   ModuleSlotTracker Slots(M.get());
@@ -61,28 +77,34 @@ static unsigned lineOfComplaint(StringRef Text, StringRef Fallback, bool Force, 
 
 extern "C" {
 
-void irmut_set_target(Module *M, Bytes Name, bool Force) {
-  if (Force || M->getTargetTriple().empty()) M->setTargetTriple(version::argument(Triple(Name.ref())));
-  if (Force || M->getDataLayoutStr().empty()) M->setDataLayout(layoutOf(version::tripleOf(*M)));
+void irmut_set_target(Module *M, const Choice *Target) {
+  std::string Own = version::tripleName(*M);
+  M->setDataLayout(Target->layoutFor(Own, M->getDataLayoutStr()));
+  M->setTargetTriple(version::argument(Triple(Target->tripleFor(Own))));
 }
 
-Module *irmut_parse_text(LLVMContext *C, Bytes Text, Bytes Fallback, bool Force, Sink *Message,
-                         unsigned *Line, unsigned *Column, bool *Unverified) {
+bool irmut_check_layout(Bytes Layout, Sink *Message) {
+  Error Failure = DataLayout::parse(Layout.ref()).takeError();
+  return Failure ? (put(Message, toString(std::move(Failure))), false) : true;
+}
+
+Module *irmut_parse_text(LLVMContext *C, Bytes Text, const Choice *Target, Sink *Message, unsigned *Line,
+                         unsigned *Column, bool *Unverified) {
   SMDiagnostic Error;
-  auto M = parseText(Text.ref(), *C, Fallback.ref(), Force, Error, nullptr);
+  auto M = parseText(Text.ref(), *C, *Target, Error, nullptr);
   if (!M) {
     put(Message, Error.getMessage());
     *Line = std::max(Error.getLineNo(), 0);
     *Column = Error.getColumnNo() + 1;
     return nullptr;
   }
-  if (Fallback.Size) irmut_set_target(M.get(), Fallback, Force);
+  if (Target->TripleName.Size) irmut_set_target(M.get(), Target);
   std::string Complaint;
   raw_string_ostream Out(Complaint);
   bool BrokenDebugInfo = false;
   if (verifyModule(*M, &Out, &BrokenDebugInfo)) {
     put(Message, Complaint);
-    *Line = lineOfComplaint(Text.ref(), Fallback.ref(), Force, Complaint);
+    *Line = lineOfComplaint(Text.ref(), *Target, Complaint);
     *Unverified = true;
     return nullptr;
   }
@@ -99,7 +121,7 @@ Module *irmut_parse_bitcode(LLVMContext *C, Bytes Code, Sink *Message) {
 
 // Copies one definition of the donor into `M` under `Name`. All that it brings along becomes
 // internal, so the linker replaces nothing that `M` has.
-Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool *HasStructs) {
+Function *irmut_import(Module *M, Bytes Code, uint64_t Pick, Bytes Name, bool *HasStructs) {
   auto Parsed = getLazyBitcodeModule(MemoryBufferRef(Code.ref(), ""), M->getContext());
   if (!Parsed) return consumeError(Parsed.takeError()), nullptr;
   Module &Donor = **Parsed;
@@ -126,7 +148,7 @@ Function *irmut_import(Module *M, Bytes Code, uint64_t Choice, Bytes Name, bool 
     if (G.isDeclaration() && Namesake && (Namesake->getType() != G.getType() || Namesake->getValueType() != G.getValueType())) return nullptr;
     if (!G.isDeclaration()) G.setComdat(nullptr), G.setLinkage(GlobalValue::InternalLinkage);
   }
-  Function *Chosen = Definitions[Choice % Definitions.size()];
+  Function *Chosen = Definitions[Pick % Definitions.size()];
   if (GlobalValue *Namesake = Donor.getNamedValue(Name.ref())) Namesake->setName(Name.ref() + ".old");
   Chosen->setName(Name.ref());
   Chosen->setLinkage(GlobalValue::ExternalLinkage);

@@ -118,7 +118,11 @@ bool irmut_optimiser_run(Optimiser *O, Bytes Pipeline, Module *M, Listener Liste
   }
   if (!M) return true;
   O->Listen = Listen, O->User = User;
+  // Passes take the module's name for that of a file, and debugify's must not be empty.
+  std::string Name = M->getModuleIdentifier();
+  if (Name.empty()) M->setModuleIdentifier("<stdin>");
   Passes.run(*M, O->Modules);
+  M->setModuleIdentifier(Name);
   O->Loops.clear(), O->Functions.clear(), O->Components.clear(), O->Modules.clear();
   return true;
 }

@@ -60,7 +60,7 @@ pub use inkwell;
 pub use instruction::Instruction;
 pub use meaning::{Footprint, Symbol, attribute_keywords, metadata_kinds};
 pub use memory::{AtomicOp, Global, Ordering};
-pub use module::{Borrowed, Module, ReadError};
+pub use module::{Borrowed, Module, ReadError, is_bitcode};
 pub use opcode::{Flags, Opcode, Predicate};
 pub use options::{OptionError, switch_options};
 pub use passes::Passes;
@@ -73,7 +73,7 @@ pub use seal::is_sealed;
 pub use shrink::{Cut, Retyping, limit_instcombine_visits};
 pub use source::SourcePosition;
 pub use target::{
-    Target, UnknownTriple, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
+    BadTarget, NO_TARGET, Target, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
     triple_has_scalable_vectors,
 };
 pub use template::Template;

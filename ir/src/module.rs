@@ -68,7 +68,8 @@ pub struct Module {
     is_view: bool,
 }
 
-pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+/// Whether bytes start as bitcode does, so that they are no text.
+pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
 }
 
@@ -104,19 +105,22 @@ impl Module {
     /// As [`Self::parse`], and gives the module the triple and data layout that `target` calls for.
     pub fn parse_for(bytes: &[u8], target: Option<&Target>) -> Result<Self, ReadError> {
         let context = new_context();
-        let (triple, force) = target.map_or(("", false), |target| (target.triple(), target.is_forced()));
+        let choice = &sys::Choice {
+            triple: Bytes::new(target.map_or("", Target::triple)),
+            layout: Bytes::new(target.map_or("", Target::layout)),
+            is_forced: target.is_some_and(Target::is_forced),
+        };
         let mut message = Vec::new();
         let (mut line, mut column, mut unverified) = (0, 0, false);
         let raw = if is_bitcode(bytes) {
             llvm!(sys::irmut_parse_bitcode(context, Bytes::new(bytes), &mut message))
         } else {
             let text = [bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes), b"\0"].concat();
-            let (text, triple) = (Bytes::new(&text[..text.len() - 1]), Bytes::new(triple));
+            let text = Bytes::new(&text[..text.len() - 1]);
             llvm!(sys::irmut_parse_text(
                 context,
                 text,
-                triple,
-                force,
+                choice,
                 &mut message,
                 &mut line,
                 &mut column,
@@ -142,7 +146,7 @@ impl Module {
             Self::adopt(raw, Some(Rc::new(Context { raw: context, has_imported_structs: Cell::new(false) })));
         if is_bitcode(bytes) {
             if target.is_some() {
-                llvm!(sys::irmut_set_target(raw, Bytes::new(triple), force));
+                llvm!(sys::irmut_set_target(raw, choice));
             }
             module.check()?;
         }

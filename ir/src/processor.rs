@@ -33,6 +33,8 @@ pub fn lacked_by_host(triple: &str, codegen: &Codegen) -> Vec<String> {
 
 /// Compiles irmut's own IR with the built-in LLVM, whichever LLVM is under test.
 pub fn own_object(text: &str, triple: &str, features: &str) -> Result<Vec<u8>, String> {
+    // The options in force are for the code under test. Its next run sets them again.
+    crate::switch_options(&[]).map_err(|error| error.to_string())?;
     let target = Target::forced(triple).map_err(|error| error.to_string())?;
     let module = Module::parse_for(text.as_bytes(), Some(&target)).map_err(|error| error.to_string())?;
     let [triple, features] = [target.triple(), features].map(|text| CString::new(text).unwrap_or_default());

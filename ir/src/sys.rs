@@ -13,6 +13,14 @@ pub struct Bytes {
     size: usize,
 }
 
+/// A [`Target`](crate::Target) for the shim.
+#[repr(C)]
+pub struct Choice {
+    pub triple: Bytes,
+    pub layout: Bytes,
+    pub is_forced: bool,
+}
+
 impl Bytes {
     pub fn new(bytes: &(impl AsRef<[u8]> + ?Sized)) -> Self {
         let bytes = bytes.as_ref();
@@ -127,12 +135,12 @@ type B = LLVMBasicBlockRef;
 
 #[allow(improper_ctypes, reason = "C++ only passes a sink back to Rust")]
 unsafe extern "C" {
-    pub fn irmut_set_target(module: LLVMModuleRef, triple: Bytes, force: bool);
+    pub fn irmut_set_target(module: LLVMModuleRef, target: &Choice);
+    pub fn irmut_check_layout(layout: Bytes, message: &mut Vec<u8>) -> bool;
     pub fn irmut_parse_text(
         context: LLVMContextRef,
         text: Bytes,
-        triple: Bytes,
-        force: bool,
+        target: &Choice,
         message: Sink,
         line: *mut c_uint,
         column: *mut c_uint,

@@ -9,14 +9,19 @@ use std::sync::Once;
 use llvm_sys::core::{LLVMContextCreate, LLVMGetVersion};
 use llvm_sys::target_machine::*;
 
-use crate::sys::{self, llvm, take_message};
+use crate::sys::{self, Bytes, llvm, lossy, take_message};
 
-/// A triple for which this LLVM has no target.
+/// The triple for which `opt` goes without a target, as it does for a module that has none.
+pub const NO_TARGET: &str = "unknown";
+
+/// A target that this LLVM does not have.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown target triple {triple:?}: {cause}")]
-pub struct UnknownTriple {
-    triple: String,
-    cause: String,
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum BadTarget {
+    #[error("unknown target triple {triple:?}: {cause}")]
+    Triple { triple: String, cause: String },
+    #[error("bad data layout {layout:?}: {cause}")]
+    Layout { layout: String, cause: String },
 }
 
 /// Which triple and data layout a module is compiled for.
@@ -24,6 +29,7 @@ pub struct UnknownTriple {
 pub struct Target {
     triple: String,
     forced: bool,
+    layout: String,
 }
 
 pub(crate) fn initialize_targets() {
@@ -37,21 +43,39 @@ impl Target {
         // In LLVM 19 only a target machine knows its layout.
         #[cfg(feature = "llvm19")]
         initialize_targets();
-        Self { triple: llvm!(take_message(LLVMGetDefaultTargetTriple())), forced: false }
+        Self {
+            triple: llvm!(take_message(LLVMGetDefaultTargetTriple())),
+            forced: false,
+            layout: String::new(),
+        }
     }
 
     /// This triple and its layout, whatever a module says.
-    pub fn forced(triple: &str) -> Result<Self, UnknownTriple> {
+    pub fn forced(triple: &str) -> Result<Self, BadTarget> {
         initialize_targets();
-        let unknown = |cause| UnknownTriple { triple: triple.to_owned(), cause };
+        let unknown = |cause| BadTarget::Triple { triple: triple.to_owned(), cause };
         let name = CString::new(triple).map_err(|error| unknown(error.to_string()))?;
         let normal = llvm!(take_message(LLVMNormalizeTargetTriple(name.as_ptr())));
         let name = CString::new(normal.as_str()).unwrap_or(name);
         let (mut target, mut message) = (null_mut(), null_mut());
-        if llvm!(LLVMGetTargetFromTriple(name.as_ptr(), &mut target, &mut message)) != 0 {
+        let needs_target = triple.split('-').next() != Some(NO_TARGET);
+        if needs_target && llvm!(LLVMGetTargetFromTriple(name.as_ptr(), &mut target, &mut message)) != 0 {
             return Err(unknown(llvm!(take_message(message))));
         }
-        Ok(Self { triple: normal, forced: true })
+        Ok(Self { triple: normal, forced: true, layout: String::new() })
+    }
+
+    /// The same with this data layout, whatever a module or the triple says. An empty one changes nothing.
+    pub fn with_layout(self, layout: &str) -> Result<Self, BadTarget> {
+        let (layout, mut cause) = (layout.to_owned(), Vec::new());
+        match llvm!(sys::irmut_check_layout(Bytes::new(&layout), &mut cause)) {
+            true => Ok(Self { layout, ..self }),
+            false => Err(BadTarget::Layout { layout, cause: lossy(&cause) }),
+        }
+    }
+
+    pub(crate) fn layout(&self) -> &str {
+        &self.layout
     }
 
     /// The triple that is forced, or that fills in.

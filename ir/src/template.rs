@@ -99,15 +99,15 @@ impl Module {
         clone.map_or_else(|| Self::parse(self.to_bitcode()), |raw| Ok(self.sibling(raw)))
     }
 
-    /// One module for each function with a body, without debug info. Small callees and variables
+    /// The name of each function with a body, and a module for it without debug info. Small callees and variables
     /// come along, and the rest are declared. A function that cannot stand alone is left out.
-    pub fn split(mut self, mut take: impl FnMut(&Module)) {
+    pub fn split(mut self, mut take: impl FnMut(String, &Module)) {
         self.settle();
         llvm!(irmut_drop_debug_info(self.raw()));
         for function in self.functions().into_iter().filter(|function| !function.is_declaration()) {
             let piece = self.sibling(llvm!(irmut_extract(function.0)));
             if piece.verify().is_ok() {
-                take(&piece);
+                take(function.name(), &piece);
             }
         }
     }
@@ -155,7 +155,7 @@ mod tests {
             define void @root() { %v = call i8 @leaf()\n store i8 %v, ptr @big\n ret void }
             define void @other() { ret void }";
         let mut pieces = Vec::new();
-        Module::parse(whole).unwrap().split(|piece| pieces.push(piece.to_text()));
+        Module::parse(whole).unwrap().split(|_, piece| pieces.push(piece.to_text()));
         let has = |part| pieces.iter().map(|piece| piece.contains(part)).collect::<Vec<_>>();
         assert_eq!(has("@small = private constant i8 7"), [true, true, false]);
         assert_eq!(has("@big = external global"), [false, true, false]);

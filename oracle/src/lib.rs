@@ -44,6 +44,7 @@ mod severity;
 mod show;
 mod simplify;
 mod trial;
+mod undefined;
 mod value;
 mod verdict;
 
@@ -51,4 +52,5 @@ pub use check::{Baseline, check, check_function_pair, check_functions};
 pub use interpreter::{Ending, Execution, Interpreter, RunError};
 pub use precision::{Evidence, Suspicion};
 pub use severity::{FinePrint, Severity};
+pub use undefined::Undefined;
 pub use verdict::{Fault, FunctionReport, Miscompile, OriginKind, Reason, Report, Settings, Tally, Verdict};

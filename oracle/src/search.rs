@@ -120,7 +120,10 @@ pub(crate) fn search(
         (Some(witness), ..) => Finding::Witness(Box::new(witness)),
         (_, Some(suspect), _) => Finding::Suspect(Box::new(suspect)),
         (.., Some(reason)) => Finding::Undecided(reason),
-        _ if compared == 0 => Finding::Undecided(undecided.unwrap_or(Reason::AlwaysUndefined)),
+        _ if compared == 0 => Finding::Undecided(undecided.unwrap_or_else(|| {
+            tally.undefined_at = search.trial.undefined.commonest();
+            Reason::AlwaysUndefined
+        })),
         _ => Finding::Refines,
     }
 }

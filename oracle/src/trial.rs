@@ -10,6 +10,7 @@ use crate::machine::{Guide, Machine, Notes, Run, Stop, Subject, Trail};
 use crate::random::{Random, mix};
 use crate::refine::{self, Difference, Judgement};
 use crate::severity;
+use crate::undefined::UndefinedRuns;
 use crate::value::LaneType;
 use crate::verdict::Reason;
 
@@ -50,6 +51,7 @@ pub(crate) struct Trial<'a> {
     pub steps_used: u64,
     /// The paths of the source and the target, on the last input.
     pub paths: [Path; 2],
+    pub undefined: UndefinedRuns,
 }
 
 impl<'a> Trial<'a> {
@@ -61,6 +63,7 @@ impl<'a> Trial<'a> {
             fuel,
             steps_used: 0,
             paths: Default::default(),
+            undefined: UndefinedRuns::default(),
         }
     }
 
@@ -92,7 +95,10 @@ impl<'a> Trial<'a> {
             Err(Stop::Undefined { .. }) if run.notes.approximated => {
                 Err(Comparison::Undecided(Reason::Choices))
             }
-            Err(Stop::Undefined { .. }) => Err(Comparison::SourceUndefined),
+            &Err(Stop::Undefined { site, why }) => {
+                self.undefined.add(site, why);
+                Err(Comparison::SourceUndefined)
+            }
             Err(Stop::Undecided(reason)) => Err(Comparison::Undecided(reason.clone())),
             _ => Ok(run),
         }

@@ -94,6 +94,7 @@ impl FromIterator<FunctionReport> for Report {
         for function in functions {
             inputs.compared += function.inputs.compared;
             inputs.undefined += function.inputs.undefined;
+            inputs.undefined_at = inputs.undefined_at.or(function.inputs.undefined_at);
             for (reason, count) in function.inputs.undecided {
                 *inputs.undecided.entry(reason).or_default() += count;
             }
@@ -140,6 +141,8 @@ pub struct Tally {
     pub undefined: u64,
     /// Nothing could be told, by reason.
     pub undecided: BTreeMap<Reason, u64>,
+    /// If the source was undefined on every input: where it most often was.
+    pub undefined_at: Option<Box<crate::Undefined>>,
 }
 
 /// Why nothing could be told.
@@ -168,6 +171,8 @@ pub enum Reason {
     Failed,
     /// The module did not get to the LLVM under test, or its result did not get back, for this cause.
     NotCarried(Arc<str>),
+    /// The function is `optnone`, and the passes left it as it was.
+    Skipped,
     /// The process in which the oracle ran was stopped for taking too long.
     Time,
 }
@@ -195,6 +200,7 @@ impl Reason {
             Self::NothingToCompare => "nothing-to-compare",
             Self::Failed => "failed",
             Self::NotCarried(_) => "not-carried",
+            Self::Skipped => "optnone",
             Self::Time => "time",
         }
     }
@@ -214,6 +220,7 @@ impl fmt::Display for Reason {
             Self::NothingToCompare => "the sides share no externally visible function of one type",
             Self::Failed => "the oracle failed, which is a bug in irmut",
             Self::NotCarried(cause) => cause,
+            Self::Skipped => "the passes skip a function that is optnone, as all are after `clang -O0`",
             Self::Time => "the oracle ran out of time",
         })
     }

@@ -38,6 +38,7 @@ void put_number(Message *message, unsigned long long number);
 void send_message(int to, Message *message);
 
 // traps.c
+extern volatile bool echoes_trips;
 const char *arm_traps(Message *request);
 void set_traps(Field blocks, bool armed);
 void put_tripped(Message *reply);
@@ -45,6 +46,7 @@ void put_tripped(Message *reply);
 // watch.c. `Phase` in Rust has the same order.
 enum Phase { IDLE, READING, RUNNING, VERIFYING, PRINTING };
 void enter(enum Phase phase);
+void note_in_trail(const char *word, long number);
 void set_clocks(unsigned long long limit_micros, unsigned long long sample_micros);
 void confine(Field filter);
 void watch_a_server(int client, int log, int trail);

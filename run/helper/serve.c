@@ -109,8 +109,11 @@ static const char *run_passes(struct Run *run, const char *flags, const char *pa
   void *options = LLVMCreatePassBuilderOptions();
   LLVMPassBuilderOptionsSetDebugLogging(options, logs);
   LLVMPassBuilderOptionsSetVerifyEach(options, verifies_each);
+  // Passes take the module's name for that of a file, and debugify's must not be empty.
+  LLVMSetModuleIdentifier(run->module, "<stdin>", 7);
   void *error = run_with_plugins ? run_with_plugins(run->module, passes, machine, logs, verifies_each)
                                  : LLVMRunPasses(run->module, passes, machine, options);
+  LLVMSetModuleIdentifier(run->module, "", 0);
   LLVMDisposePassBuilderOptions(options);
   return error ? (run->refusal = LLVMGetErrorMessage(error), "refused") : "done";
 }
@@ -140,6 +143,7 @@ static void run_module(int client) {
   if (runs) machine = machine_for(LLVMGetTarget(run.module), cpu.data, features.data, level, &run.message);
   put_tripped(&reply);
   set_traps(to_set, true);
+  echoes_trips = strchr(flags, 'b');
   if (runs) {
     enter(RUNNING);
     set_clocks(limit, sample);

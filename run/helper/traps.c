@@ -16,6 +16,7 @@ static size_t file_count;
 static uint32_t *offsets, *tripped, block_count;
 static volatile uint32_t tripped_count;
 static unsigned char *original_bytes;
+volatile bool echoes_trips;
 
 static void write_block(uint32_t block, bool armed) {
   const struct File *file = files;
@@ -52,6 +53,7 @@ static void on_trap(int number, siginfo_t *info, void *context) {
     uint32_t *found = offset == distance ? bsearch(&offset, offsets + file->first, file->end - file->first, sizeof offset, compare_offsets) : NULL;
     if (!found) continue;
     write_block(found - offsets, false), --*next;
+    if (echoes_trips) note_in_trail("block", found - offsets);
     if (tripped_count < block_count) tripped[tripped_count++] = found - offsets;
     return;
   }

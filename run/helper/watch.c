@@ -44,10 +44,15 @@ static void record_stacks(void) {
   for (size_t index = 0; index < sizeof FAULTS / sizeof *FAULTS; ++index) sigaction(FAULTS[index], &action, NULL);
 }
 
-static void write_attempt(int signal, siginfo_t *info, void *context) {
+// platform/process/src/trail.rs reads these lines.
+void note_in_trail(const char *word, long number) {
   char line[32];
+  if (write(trail_file, line, sprintf(line, "%s %ld\n", word, number)) < 0) {}
+}
+
+static void write_attempt(int signal, siginfo_t *info, void *context) {
   (void)context;
-  if (write(trail_file, line, sprintf(line, "call %d\n", info->si_syscall)) < 0) {}
+  note_in_trail("call", info->si_syscall);
   raise(signal);
 }
 

@@ -113,7 +113,7 @@ impl Stage {
         position: usize,
         mut found: impl FnMut(&Module),
     ) -> Result<(), Unusable> {
-        self.engine.trace(&self.job, module, &mut |step| {
+        self.engine.trace(&self.job, self.with_features(module), &mut |step| {
             if (step.event, step.position) == (PassEvent::Starting, position) {
                 (step.module)(&mut |module| module.into_iter().for_each(&mut found));
             }
@@ -128,16 +128,20 @@ impl Stage {
         found: impl FnOnce(Blame, D),
     ) -> Result<(), Unusable> {
         let mut found = Some(found);
-        self.engine.trace(&self.job, module, &mut |PassStep { event, pass, position, module }| {
-            if event != PassEvent::Starting && found.is_some() {
-                module(&mut |result| {
-                    if let Some(damage) = damage(event, result)
-                        && let Some(found) = found.take()
-                    {
-                        found(Blame { position: Some(position), ..pass.into() }, damage);
-                    }
-                });
-            }
-        })
+        self.engine.trace(
+            &self.job,
+            self.with_features(module),
+            &mut |PassStep { event, pass, position, module }| {
+                if event != PassEvent::Starting && found.is_some() {
+                    module(&mut |result| {
+                        if let Some(damage) = damage(event, result)
+                            && let Some(found) = found.take()
+                        {
+                            found(Blame { position: Some(position), ..pass.into() }, damage);
+                        }
+                    });
+                }
+            },
+        )
     }
 }

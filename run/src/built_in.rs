@@ -8,12 +8,27 @@ use irmut_ir::{CodeGenerator, CodegenError, Module, PassEvent, Pipeline, Pipelin
 use irmut_oracle::Baseline;
 use irmut_process::{child, confine};
 
+use crate::last_words::FATAL;
 use crate::stage::{Engine, PassStep};
 use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
 thread_local! {
     /// A folder of tests names the same few options again and again.
     static CHECKED: RefCell<HashMap<String, Result<(), OptionError>>> = RefCell::default();
+    /// What LLVM died of as it made a machine, by the triple, the processor and its features.
+    static MACHINES: RefCell<HashMap<[String; 3], Option<String>>> = RefCell::default();
+}
+
+/// Makes the job's machine in a child first, since LLVM answers features that do not go together with a fatal error.
+fn check_machine(job: &Job, target: &Target) -> Result<(), SetupError> {
+    let death = || {
+        let make = |_: &child::Sender<'_, ()>| _ = CodeGenerator::new(&job.back_end(), target);
+        let said = child::run(irmut_ir::reading_limits(0), make).ok()?.stderr;
+        said.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned)
+    };
+    let key = [target.triple(), &job.cpu, &job.features].map(str::to_owned);
+    let cause = MACHINES.with_borrow_mut(|machines| machines.entry(key).or_insert_with(death).clone());
+    cause.map_or(Ok(()), |cause| Err(SetupError::Machine { job: job.summary(), cause }))
 }
 
 /// Tries a file's option in a confined child, since some options act as they are parsed, or at exit.
@@ -54,6 +69,10 @@ pub(crate) struct BuiltIn {
 impl BuiltIn {
     pub fn new(job: &Job, target: &Target) -> Result<Self, SetupError> {
         irmut_ir::abort_on_fatal_error();
+        if job.generates_code() && !(job.cpu.is_empty() && job.features.is_empty() || confine::is_in_force())
+        {
+            check_machine(job, target)?;
+        }
         let mut options = job.llvm_options();
         let must_wait = job.is_foreign && !options.is_empty() && !confine::is_in_force();
         if must_wait {

@@ -5,12 +5,25 @@ use irmut_ir::Codegen;
 use crate::command::line;
 use crate::{Job, ToolFlags};
 
-/// What follows `key` in a file's opening comments. Bitcode has none.
-pub fn opening_comment<'a>(file: &'a [u8], key: &str) -> Option<&'a str> {
-    let text = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    let lines = text.trim_start_matches('\u{FEFF}').split(['\n', '\r']).map(str::trim);
-    let mut comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(';'));
-    comments.find_map(|comment| comment.trim_start().strip_prefix(key)).map(str::trim)
+/// A file with a line feed for each lone carriage return, which also ends a line for LLVM.
+pub(crate) fn with_line_feeds(file: &[u8]) -> Vec<u8> {
+    let is_lone_return = |at: usize| file[at] == b'\r' && file.get(at + 1) != Some(&b'\n');
+    (0..file.len()).map(|at| if is_lone_return(at) { b'\n' } else { file[at] }).collect()
+}
+
+/// A file as text, in which to look for comments. Bitcode has none.
+pub fn text_of(file: &[u8]) -> String {
+    let text = if irmut_ir::is_bitcode(file) { &[] } else { file };
+    String::from_utf8_lossy(&with_line_feeds(text)).trim_start_matches('\u{FEFF}').to_owned()
+}
+
+/// What follows `key` in a file's opening comments.
+pub fn opening_comment(file: &[u8], key: &str) -> Option<String> {
+    let file = file.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(file);
+    let lines = file.split(|byte| b"\n\r".contains(byte)).map(<[u8]>::trim_ascii);
+    let mut comments = lines.filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix(b";"));
+    let value = comments.find_map(|comment| comment.trim_ascii_start().strip_prefix(key.as_bytes()))?;
+    Some(String::from_utf8_lossy(value.trim_ascii()).into_owned())
 }
 
 /// Whether a file's opening comments name passes or a back end.
@@ -20,7 +33,7 @@ pub fn names_work(file: &[u8]) -> bool {
 
 fn flags_in(file: &[u8], key: &str) -> Result<Option<ToolFlags>, String> {
     let Some(line) = opening_comment(file, &format!("{key}:")) else { return Ok(None) };
-    let words = shlex::split(line).ok_or_else(|| "a quotation mark is not closed".to_owned());
+    let words = shlex::split(&line).ok_or_else(|| "a quotation mark is not closed".to_owned());
     let flags = words.and_then(|words| ToolFlags::parse(words.iter().map(String::as_str)));
     flags.map(Some).map_err(|cause| format!("in the {key} comment, {cause}"))
 }
@@ -28,7 +41,7 @@ fn flags_in(file: &[u8], key: &str) -> Result<Option<ToolFlags>, String> {
 impl Job {
     /// The same job as a file's opening comments change it. The error names a flag that is not understood.
     pub fn with_comments(&self, file: &[u8]) -> Result<Self, String> {
-        let mut job = self.with_passes(opening_comment(file, "passes:").unwrap_or(self.passes()));
+        let mut job = self.with_passes(opening_comment(file, "passes:").as_deref().unwrap_or(self.passes()));
         job.is_foreign |= names_work(file) || opening_comment(file, "options:").is_some();
         if let Some(flags) = flags_in(file, "codegen")? {
             if let Some(other) = flags.options.first().or(flags.passes.as_ref()) {

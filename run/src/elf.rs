@@ -3,8 +3,10 @@
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use gimli::{BaseAddresses, EhFrame, EhFrameHdr, LittleEndian, UnwindSection};
 use irmut_process::backtrace::demangle;
@@ -18,8 +20,17 @@ pub(crate) struct Image {
     pub base: usize,
     size: usize,
     bytes: Mmap,
+    /// The file as it was when it was opened.
+    stamp: Stamp,
     /// Sorted by where they start. Only a crash needs them.
     functions: OnceLock<Vec<Symbol>>,
+}
+
+/// A file's inode, size and time of modification.
+type Stamp = (u64, u64, SystemTime);
+
+fn stamp(path: &Path) -> io::Result<Stamp> {
+    path.metadata().and_then(|data| Ok((data.ino(), data.len(), data.modified()?)))
 }
 
 struct Symbol {
@@ -33,12 +44,44 @@ pub(crate) fn map(path: &Path) -> io::Result<Mmap> {
     unsafe { Mmap::map(&File::open(path)?) }
 }
 
+/// Only a build with assertions calls this function of the C library.
+pub(crate) fn has_assertions(elf: &object::File<'_>) -> bool {
+    elf.dynamic_symbols().any(|symbol| symbol.name() == Ok("__assert_fail"))
+}
+
 impl Image {
     pub fn open(path: &Path, base: usize) -> io::Result<Self> {
-        let bytes = map(path)?;
+        let (stamp, bytes) = (stamp(path)?, map(path)?);
         let elf = object::File::parse(&*bytes).map_err(io::Error::other)?;
         let size = elf.segments().map(|segment| segment.address() + segment.size()).max().unwrap_or(0);
-        Ok(Self { path: path.to_owned(), base, size: size as usize, bytes, functions: OnceLock::new() })
+        Ok(Self {
+            path: path.to_owned(),
+            base,
+            size: size as usize,
+            bytes,
+            stamp,
+            functions: OnceLock::new(),
+        })
+    }
+
+    pub fn is_replaced(&self) -> bool {
+        stamp(&self.path).ok() != Some(self.stamp)
+    }
+
+    pub fn built_at(&self) -> SystemTime {
+        self.stamp.2
+    }
+
+    /// Whether both have the same code and constants, whatever their names and debug info.
+    pub fn has_code_of(&self, other: &Self) -> bool {
+        fn section<'a>(image: &'a Image, name: &str) -> Option<&'a [u8]> {
+            image.elf()?.section_by_name(name)?.data().ok()
+        }
+        [".text", ".rodata"].iter().all(|name| section(self, name) == section(other, name))
+    }
+
+    pub fn has_assertions(&self) -> bool {
+        self.elf().is_some_and(|elf| has_assertions(&elf))
     }
 
     fn elf(&self) -> Option<object::File<'_>> {

@@ -1,4 +1,4 @@
-//! What irmut knows about passes by their names.
+//! What irmut knows about passes and back ends by their names.
 
 use crate::Passes;
 
@@ -6,7 +6,7 @@ use crate::Passes;
 pub const FOLD_COUNTED_PASS: &str = "instcombine";
 
 /// Whether a list has a name. One that ends in `*` matches any that starts so, and one between two `*` any that has it in its own.
-pub(crate) fn is_among(pass: &str, names: &str) -> bool {
+pub fn is_among(pass: &str, names: &str) -> bool {
     names.split(' ').any(|name| match name.strip_prefix('*') {
         Some(part) => pass.contains(part.trim_end_matches('*')),
         None => name.strip_suffix('*').map_or(pass == name, |start| pass.starts_with(start)),
@@ -51,6 +51,16 @@ pub fn asks_back_end(pipeline: &str) -> bool {
     has_any(pipeline, "amdgpu-* atomic-expand codegenprepare")
 }
 
+/// Whether a pass crashes unless an earlier one has asked for the module's profile summary.
+pub fn needs_profile_summary(pass: &str) -> bool {
+    is_among(pass, "codegenprepare select-optimize")
+}
+
+/// Whether LLVM knows that the back end of a triple fails the machine verifier on any code.
+pub fn fails_machine_verifier(triple: &str) -> bool {
+    is_among(triple.split('-').next().unwrap_or_default(), "lanai nvptx* r600 ve")
+}
+
 /// Whether a pipeline has one of LLVM's standard ones in it, such as `default<O2>`.
 pub fn has_standard_pipeline(pipeline: &str) -> bool {
     has_any(pipeline, "default lto thinlto *lto-pre-link*")
@@ -67,6 +77,11 @@ pub fn is_experimental(pass: &str) -> bool {
 /// Whether a pass only prints, draws or checks, and changes nothing.
 pub fn only_looks(pass: &str) -> bool {
     is_among(pass, "aa-eval dot-* print* verify view-*")
+}
+
+/// Whether a pipeline may change a module at all.
+pub fn may_change(pipeline: &str) -> bool {
+    Passes::parse(pipeline).names().iter().any(|pass| !only_looks(pass) && !is_among(pass, "no-op-*"))
 }
 
 /// The pass whose code does this one's work, which for most is itself.

@@ -79,9 +79,14 @@ impl fmt::Display for Frame {
 
 /// A demangled name without its result, template arguments and parameters.
 pub(crate) fn bare_name(symbol: &str) -> String {
-    let (mut name, mut depth) = (String::new(), 0usize);
-    for character in symbol.replace("(anonymous namespace)::", "").replace("{anonymous}::", "").chars() {
+    let (mut name, mut depth, mut parentheses) = (String::new(), 0usize, 0usize);
+    let symbol = symbol.replace("(anonymous namespace)::", "").replace("{anonymous}::", "");
+    for character in symbol.replace("decltype (", "decltype(").chars() {
         match character {
+            // The result may be `decltype(auto)`, whose brackets hold no parameters.
+            '(' if parentheses > 0 || depth == 0 && name == "decltype" => parentheses += 1,
+            ')' if parentheses > 0 => parentheses -= 1,
+            _ if parentheses > 0 => {}
             '(' if depth == 0 && !name.ends_with("operator") => break,
             _ if depth == 0 && name.contains("::operator") => name.push(character),
             '<' => depth += 1,
@@ -160,6 +165,8 @@ mod tests {
             ("llvm::PassManager<llvm::Function, llvm::A<llvm::B> >::run(int&)", "llvm::PassManager::run"),
             ("llvm::APInt::operator<<=(llvm::APInt const&)", "llvm::APInt::operator<<="),
             ("LLVMRunPasses", "LLVMRunPasses"),
+            ("decltype(auto) llvm::cast(From*) [with To = Instruction; From = Value]", "llvm::cast"),
+            ("decltype (auto) llvm::cast<llvm::Instruction, llvm::Value>(llvm::Value*)", "llvm::cast"),
         ] {
             assert_eq!(bare_name(symbol), expected);
         }

@@ -5,6 +5,7 @@ use irmut_ir::{Module, ReadError, Target};
 use irmut_oracle::{Reason, Verdict};
 
 use crate::execution::{Demonstration, Executor};
+use crate::optnone::Optnone;
 use crate::{Job, Outcome, Output, Probe, SetupError, Stage, Symptom, Unusable, facts};
 
 /// A job, ready for many inputs.
@@ -66,6 +67,7 @@ impl Harness {
     /// Runs a [vetted](irmut_ir::Reader::vet) input, and names the pass at fault.
     pub fn run(&mut self, input: &[u8], probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
         let mut outcome = self.run_module(self.load(input)?, probe)?;
+        outcome.locate_undefined(|| self.load(input).ok());
         if !self.job().generates_code() {
             self.blame(input, &mut outcome, probe)?;
         }
@@ -75,6 +77,8 @@ impl Harness {
     /// Runs a valid module that already has its [target](Self::target). It names no pass, since that
     /// takes a second run.
     pub fn run_module(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
+        let is_judged_as_ir = self.job().oracle.is_some() && !self.job().generates_code();
+        let optnone = Optnone::of(is_judged_as_ir.then_some(&module));
         let (output, mut oracle) = (self.produce(module, probe)?, self.oracle_settings());
         if !matches!(output, Output::Clean | Output::Invalid(_)) {
             probe.judging();
@@ -86,7 +90,7 @@ impl Harness {
             oracle.inputs = (oracle.inputs as f32 * effort) as usize;
             oracle.steps_per_change = (oracle.steps_per_change as f32 * effort) as u64;
         }
-        Ok(self.judge(&output, &oracle, probe))
+        Ok(optnone.without_credit(self.judge(&output, &oracle, probe), &output))
     }
 
     /// The first half of [`Self::run_module`], which is LLVM's.
@@ -147,6 +151,11 @@ impl Harness {
     pub fn limits_on_running(&mut self) -> Vec<String> {
         let triple = self.stage.target().triple();
         self.executor.as_mut().map(|executor| executor.limits(triple)).unwrap_or_default()
+    }
+
+    /// Whether the job is to run code for this triple, and nothing here can.
+    pub fn lacks_machine_for(&mut self, triple: &str) -> bool {
+        self.executor.as_mut().is_some_and(|executor| !executor.has_machine(triple))
     }
 
     /// The passes or back end that the harness runs.

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
+use std::time::SystemTime;
 
 use irmut_coverage::{Coverage, Guidance, Unavailable};
 use irmut_ir::{LLVM_MAJOR, Module};
@@ -11,6 +12,7 @@ use irmut_ir::{Plugin, expand_pipeline};
 use irmut_mutation::Exclusions;
 use irmut_process::backtrace;
 
+use crate::Frame;
 use crate::elf::Image;
 use crate::outside::{self, Outside};
 
@@ -127,6 +129,56 @@ impl Subject {
     /// Its library, or the folder by which it was named.
     pub fn path(&self) -> Option<PathBuf> {
         self.outside.as_ref().map_or_else(irmut_ir::llvm_file, |llvm| Some(llvm.path.clone()))
+    }
+
+    /// Its name with all that tells it from another build of the same version.
+    pub fn full_name(&self) -> String {
+        let place = self.without_plugins.as_ref().map(|llvm| format!("at {}", llvm.path.display()));
+        let assertions = if self.has_assertions() { "with assertions" } else { "no assertions" };
+        format!("{self} ({}, {assertions})", place.as_deref().unwrap_or("built in"))
+    }
+
+    /// The folder of its sources, if it was built in a tree of CMake's.
+    pub fn source_folder(&self) -> Option<PathBuf> {
+        self.outside.as_ref()?.source_folder()
+    }
+
+    /// When the newest of its files was built.
+    pub fn built_at(&self) -> Option<SystemTime> {
+        self.code().iter().map(|image| image.built_at()).max()
+    }
+
+    /// Whether both run the very same code, even from other files.
+    pub fn is_same_build(&self, other: &Self) -> bool {
+        let (own, others) = (self.code(), other.code());
+        own.len() == others.len() && own.iter().zip(others).all(|(own, other)| own.has_code_of(other))
+    }
+
+    /// Whether it has assertions where `other` has failed one with this backtrace: in LLVM, or in a plugin.
+    pub fn could_fail_assertion(&self, other: &Self, backtrace: &[Frame]) -> bool {
+        let is_in_plugin = |frame: &Frame| other.plugin_code().any(|image| frame.offset_in(image).is_some());
+        match backtrace.first().is_some_and(is_in_plugin) {
+            true => self.plugins.is_empty() || self.plugin_code().any(Image::has_assertions),
+            false => self.has_assertions(),
+        }
+    }
+
+    /// Fails with the cause if a run would no longer test what was named.
+    pub fn ensure_intact(&self) -> Result<(), String> {
+        let outside = self.outside.iter().flat_map(|llvm| &llvm.code);
+        match outside.chain(self.in_process.iter().map(|it| &*it.1)).find(|image| image.is_replaced()) {
+            Some(image) => {
+                Err(format!("{} was replaced or removed while it was in use", image.path.display()))
+            }
+            None if self.outside.as_ref().is_some_and(|llvm| llvm.has_lost_a_helper()) => {
+                Err(format!("the helper process that runs LLVM {} was killed", self.version()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn plugin_code(&self) -> impl Iterator<Item = &Image> {
+        self.code().into_iter().filter(|image| self.plugins.contains(&image.path))
     }
 
     /// `oracle`, judging by the rules of this LLVM's version.

@@ -130,7 +130,7 @@ impl Subject {
             Err(error) => error,
         };
         let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-        let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let text = &crate::text_of(bytes);
         let Some(llvm) = &self.outside else { return Err(explained(error, text, reader)) };
         // irmut's own refusals, such as of size, have no column and hold for any LLVM.
         let is_llvms = error.column.is_some()

@@ -1,8 +1,9 @@
 //! What to run an input through.
 
-use irmut_ir::{Codegen, CodegenError, Module, OptionError, PipelineError, Target, UnknownTriple};
+use irmut_ir::{BadTarget, Codegen, CodegenError, Module, OptionError, PipelineError, Target};
 use irmut_mutation::{SettingsError, env_setting};
 
+use crate::facts::fails_machine_verifier;
 use crate::{Stage, Subject};
 
 /// The pipeline when none is given.
@@ -20,15 +21,19 @@ pub enum SetupError {
     #[error(transparent)]
     Codegen(#[from] CodegenError),
     #[error(transparent)]
-    Triple(#[from] UnknownTriple),
+    Target(#[from] BadTarget),
     #[error(transparent)]
     Option(#[from] OptionError),
+    #[error("LLVM cannot make the machine for {job}: {cause}")]
+    Machine { job: String, cause: String },
     #[error("LLVM {llvm} was built without a target for {triple}")]
     NoTarget { llvm: String, triple: String },
     #[error(
         "what a file asks for is only run in confinement, and {0}; --passes or --codegen can take its place"
     )]
     Unconfined(std::io::Error),
+    #[error("{0}")]
+    Lost(String),
     #[error("irmut's helper failed: {0}")]
     Helper(#[from] std::io::Error),
 }
@@ -62,6 +67,8 @@ pub struct Job {
     pub options: Vec<String>,
     /// Overrides each module's own triple and data layout.
     pub triple: Option<String>,
+    /// For a pipeline, overrides the data layout of each module and of the triple; empty to leave that.
+    pub layout: String,
     /// How hard the oracle looks; `None` turns it off.
     pub oracle: Option<irmut_oracle::Settings>,
     /// Whether every function gets a verdict, even if the passes changed nothing or another is miscompiled.
@@ -86,6 +93,7 @@ impl Job {
             features: String::new(),
             options: Vec::new(),
             triple: None,
+            layout: String::new(),
             oracle: Some(irmut_oracle::Settings::quick()),
             judges_all: false,
             is_foreign: false,
@@ -153,7 +161,13 @@ impl Job {
 
     /// The same job for this back end and its processor.
     pub fn with_codegen(&self, Codegen { level, cpu, features, global_isel }: Codegen) -> Self {
-        Self { work: Work::Codegen { level, global_isel }, cpu, features, ..self.clone() }
+        Self {
+            work: Work::Codegen { level, global_isel },
+            cpu,
+            features,
+            layout: String::new(),
+            ..self.clone()
+        }
     }
 
     /// The same job with more options, which may be those of [`Self::flags`].
@@ -161,17 +175,26 @@ impl Job {
         for flag in flags {
             match flag.as_ref().split_once('=') {
                 Some(("-mcpu", cpu)) => cpu.clone_into(&mut self.cpu),
-                Some(("-mattr", features)) if self.features.is_empty() => self.features += features,
-                Some(("-mattr", features)) => self.features += &format!(",{features}"),
+                Some(("-data-layout", layout)) if !self.generates_code() => {
+                    layout.clone_into(&mut self.layout)
+                }
+                Some(("-mattr", features)) => {
+                    let all = self.features.split(',').chain(features.split(',')).filter(|it| !it.is_empty());
+                    // LLVM's tools read a bare name as one that is switched on, and ignore its case.
+                    let signed =
+                        |name: &str| format!("{}{name}", if name.starts_with(['+', '-']) { "" } else { "+" });
+                    self.features = Vec::from_iter(all.map(signed)).join(",").to_lowercase();
+                }
                 _ => self.options.push(flag.as_ref().to_owned()),
             }
         }
         self
     }
 
-    /// The options, and for a pipeline the processor, as `opt` takes them and stored files have them.
+    /// The options, and for a pipeline the processor and the layout, as `opt` takes them and stored files have them.
     pub fn flags(&self) -> Vec<String> {
-        let processor = [("-mcpu", &self.cpu), ("-mattr", &self.features)].into_iter();
+        let processor =
+            [("-mcpu", &self.cpu), ("-mattr", &self.features), ("-data-layout", &self.layout)].into_iter();
         let processor = processor.filter(|(_, value)| !value.is_empty() && !self.generates_code());
         self.options.iter().cloned().chain(processor.map(|(flag, value)| format!("{flag}={value}"))).collect()
     }
@@ -196,17 +219,20 @@ impl Job {
         self.options.iter().cloned().chain(self.safeguard()).collect()
     }
 
-    /// The option that must go with the others for the passes to keep the meaning. LLVM takes a forced
-    /// vector width for leave to reorder floating-point operations.
+    /// The option that must go with the others, lest LLVM do what looks like a bug and is none.
     pub(crate) fn safeguard(&self) -> Option<String> {
         let has =
             |name: &str| self.options.iter().any(|option| option.trim_start_matches('-').starts_with(name));
-        (has("force-vector-width") && !has("hints-allow-reordering"))
-            .then(|| "-hints-allow-reordering=false".to_owned())
+        let (is_needed, name) = match self.generates_code() {
+            true => (self.triple.as_deref().is_some_and(fails_machine_verifier), "verify-machineinstrs"),
+            // LLVM takes a forced vector width for leave to reorder floating-point operations.
+            false => (has("force-vector-width"), "hints-allow-reordering"),
+        };
+        (is_needed && !has(name)).then(|| format!("-{name}=false"))
     }
 
     /// The target that fills in a module's triple, or overrides it.
-    pub fn target(&self) -> Result<Target, UnknownTriple> {
-        self.triple.as_deref().map_or_else(|| Ok(Target::host()), Target::forced)
+    pub fn target(&self) -> Result<Target, BadTarget> {
+        self.triple.as_deref().map_or_else(|| Ok(Target::host()), Target::forced)?.with_layout(&self.layout)
     }
 }

@@ -17,7 +17,7 @@ const GIST_WORDS: usize = 14;
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
 /// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
 /// The rest are the words with which back ends say that they have no library, or no such feature.
-const REFUSALS: [&str; 9] = [
+const REFUSALS: [&str; 10] = [
     "how to legalize this scalable vector type",
     "Scalarization of scalable vectors is not supported",
     "Cannot scalarize scalable vector",
@@ -26,6 +26,8 @@ const REFUSALS: [&str; 9] = [
     "unsupported libcall legalization",
     "unsupported library call operation",
     "Undefined external symbol",
+    // A pass says so of an option that it cannot do without.
+    " requires -",
     // How `DiagnosticInfoUnsupported` starts.
     ": in function ",
 ];
@@ -98,6 +100,11 @@ impl LastWords {
             line.trim_start_matches(FATAL)
         }
     }
+}
+
+/// Whether a stored symptom is of a check that only a build with assertions makes.
+pub fn is_of_assertion(detail: &str) -> bool {
+    detail.lines().any(|line| line.starts_with(ASSERTION) || line.starts_with(UNREACHABLE))
 }
 
 /// What a build with assertions says when one fails: the expression and its function, and then the place.

@@ -1,5 +1,6 @@
 //! What came of one run, in a form that can leave a child process.
 
+use irmut_ir::Module;
 use irmut_oracle::{FunctionReport, Reason, Report, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +29,11 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// The outcome if this were the module's only function.
+    pub fn alone(&self) -> Outcome {
+        Outcome::Judged(vec![self.clone()])
+    }
+
     /// The miscompile or suspicion, if the verdict is one.
     pub fn finding(&self) -> Option<Finding> {
         let symptom = match self.report.verdict.clone() {
@@ -77,6 +83,23 @@ impl Outcome {
     /// Why the outcome is inconclusive, if it is.
     pub fn doubt(&self) -> Option<Reason> {
         if let Verdict::Inconclusive(reason) = self.report()?.verdict { Some(reason) } else { None }
+    }
+
+    /// The [doubt](Self::doubt) for a user, with the instruction at which a source is always undefined.
+    pub fn doubt_in_words(&self) -> Option<String> {
+        let reason = self.doubt()?;
+        let place = self.report()?.inputs.undefined_at.filter(|_| reason == Reason::AlwaysUndefined);
+        Some(place.map_or_else(|| reason.to_string(), |place| format!("{reason}: {place}")))
+    }
+
+    /// Names the instruction in each function that is always undefined. `source` is only asked if there is one.
+    pub fn locate_undefined(&mut self, source: impl FnOnce() -> Option<Module>) {
+        let Self::Judged(functions) = self else { return };
+        let places =
+            Vec::from_iter(functions.iter_mut().filter_map(|it| it.report.inputs.undefined_at.as_mut()));
+        if let Some(source) = (!places.is_empty()).then(source).flatten() {
+            places.into_iter().for_each(|place| place.locate_in(&source));
+        }
     }
 
     /// The name in reports and JSON.

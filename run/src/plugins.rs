@@ -65,6 +65,8 @@ impl Subject {
         // Two builds of one plugin in a process would share their C++ symbols, and so their code.
         if self.outside.is_none() && loaded.iter().all(|other| self.plugins.contains(other)) {
             let plugin = load_here(&file)?;
+            // Where the system forbids such a copy, a `cp` over the plugin crashes irmut as it does `opt`.
+            let _ = irmut_process::detach_from_file(&file);
             let image = backtrace::file_holding(plugin.code_address())
                 .and_then(|(_, base)| Image::open(&file, base).ok());
             self.in_process.push((plugin, Arc::new(image.ok_or("its code cannot be read")?)));

@@ -1,23 +1,30 @@
 //! The one door to a child process that runs LLVM: its limits, how far it got, and what its death means.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::time::Duration;
 
-use irmut_ir::PassEvent;
+use irmut_coverage::Guidance;
+use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
 use irmut_process::child::{self, Sender};
 use irmut_process::confine::Attempt;
-use irmut_process::{Ending, Limits, backtrace, restart_clock, signal_name};
+use irmut_process::{Ending, Limits, backtrace, restart_clock, signal_name, trail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blame, Crash, Finding, Harness, Job, Outcome, Probe, SetupError, Symptom, frames};
+use crate::{
+    Blame, Crash, Finding, Harness, Job, Outcome, Probe, SetupError, Stage, Symptom, Tracer, Unusable, frames,
+};
 
 /// The processor time after which the passes count as hung.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The oracle has limits of its own, so this much for one function only guards against a fault in it.
 const ORACLE_TIME: Duration = Duration::from_secs(600);
+
+/// A hang has reached all of its blocks by then.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
 
 /// How often the stack is looked at before the time is up.
 const STACK_SAMPLES: u32 = 64;
@@ -31,7 +38,8 @@ pub enum RunError {
     /// No child could be started.
     #[error("cannot start a process: {0}")]
     Io(#[source] std::io::Error),
-    /// The child was killed from outside, or met a `ulimit` of the user's.
+    /// The child or the subject's helper was killed from outside, the subject's files were replaced, or the child
+    /// met a `ulimit` of the user's.
     #[error("{0}, which is no finding about LLVM")]
     Interrupted(String),
     /// The child was stopped at a call that its confinement forbids.
@@ -53,7 +61,10 @@ impl From<std::io::Error> for RunError {
 
 impl From<SetupError> for RunError {
     fn from(error: SetupError) -> Self {
-        Self::Unusable(error.to_string())
+        match error {
+            SetupError::Lost(_) | SetupError::Helper(_) => Self::Interrupted(error.to_string()),
+            _ => Self::Unusable(error.to_string()),
+        }
     }
 }
 
@@ -150,6 +161,8 @@ pub struct Answer<T> {
     pub messages: Vec<T>,
     /// The start of its standard error.
     pub stderr: String,
+    /// The blocks that it [echoed](irmut_coverage::Coverage::echo).
+    pub blocks: Vec<u32>,
     /// What its early end means; `None` if it finished.
     pub death: Option<Result<Outcome, RunError>>,
 }
@@ -196,10 +209,13 @@ impl Sandbox {
         let mut answer = self.ask(&job, input, |inside| {
             (inside.own_time, inside.passes_started) = (ORACLE_TIME, Some(0));
             inside.progress = Some(Box::new(progress));
-            let result = harness.run(input, inside).map_err(|error| error.to_string());
-            inside.send(result);
+            let result = harness.run(input, inside);
+            inside.send(result.map_err(|error| (matches!(error, Unusable::Helper(_)), error.to_string())));
         })?;
-        let sent = answer.messages.pop().map(|result| result.map_err(RunError::Unusable));
+        let failure = |(is_helpers, cause)| {
+            if is_helpers { RunError::Interrupted(cause) } else { RunError::Unusable(cause) }
+        };
+        let sent = answer.messages.pop().map(|result| result.map_err(failure));
         let mut outcome = sent.or(answer.death).unwrap_or(Err(RunError::Ours(answer.stderr)))?;
         for blame in outcome.blames().into_iter().flatten() {
             blame.pass = job.name_in_pipeline(&blame.pass);
@@ -223,6 +239,32 @@ impl Sandbox {
             }
         }
         Ok(outcomes)
+    }
+
+    /// The name of each function in a [vetted](irmut_ir::Reader::vet) input, with a module of its own.
+    pub fn split(&self, input: &[u8]) -> Result<Vec<(String, Vec<u8>)>, RunError> {
+        self.collect(&Job::default(), input, |inside| {
+            Module::parse(input)
+                .into_iter()
+                .for_each(|it| it.split(|name, piece| inside.send((name, piece.to_bitcode()))));
+        })
+    }
+
+    /// Those of `sought` blocks that the passes reach on a vetted input, even if they then crash or hang.
+    pub fn blocks_reached(&self, job: &Job, input: &[u8], sought: &[u32]) -> Result<BTreeSet<u32>, RunError> {
+        job.subject.find_blocks();
+        let mut stage = Stage::new(&Job { oracle: None, ..job.clone() })?;
+        let answer = self.ask(job, input, |inside| {
+            let coverage = &mut job.subject.start_coverage(Guidance::Blocks);
+            let Ok(module) = Module::parse_for(input, Some(stage.target())) else { return };
+            coverage.echo(trail::note_block);
+            restart_clock(self.timeout.min(TIME_TO_SETTLE));
+            let _ = stage.run(module, &mut Tracer { coverage, sought });
+            inside.send(coverage.take_features());
+        })?;
+        let Answer { mut messages, blocks, .. } = answer.unless_interrupted()?;
+        let sought = BTreeSet::from_iter(sought);
+        Ok(messages.pop().unwrap_or(blocks).into_iter().filter(|block| sought.contains(block)).collect())
     }
 
     /// As [`Self::ask`], for a caller who makes do with what was sent before any crash or hang.
@@ -254,6 +296,7 @@ impl Sandbox {
                 progress: None,
             });
         })?;
+        job.subject.ensure_intact().map_err(RunError::Interrupted)?;
         let (mut phase, mut messages) = (Phase::OurOwnWork, Vec::new());
         for message in std::mem::take(&mut child.messages) {
             match message {
@@ -267,7 +310,7 @@ impl Sandbox {
                 .map_or_else(RunError::from, |attempt| RunError::Forbidden(attempt, job.summary())))),
             None => (child.ending != Ending::Finished).then(|| post_mortem(job, &child, phase, passes_time)),
         };
-        Ok(Answer { messages, stderr: child.stderr, death })
+        Ok(Answer { messages, stderr: child.stderr, blocks: child.blocks, death })
     }
 }
 
@@ -307,8 +350,8 @@ fn post_mortem<T>(
     let finding = Finding { symptom, backtrace, blame: None };
     Ok(Outcome::Failed(match (phase, finding.symptom.clone()) {
         // Only a back end's refusal is worth reducing, to learn what to do without.
-        _ if finding.is_refusal() && !job.generates_code() => {
-            return unsupported("the target does not have scalable vectors of this type or length");
+        (_, Symptom::Crash(crash)) if finding.is_refusal() && !job.generates_code() => {
+            return unsupported(&format!("LLVM refuses it: {}", crash.words.headline()));
         }
         (Phase::CompilingCaller, _) => {
             return unsupported("LLVM fails to compile a call of a function of this type");

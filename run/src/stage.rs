@@ -1,6 +1,6 @@
 //! A pipeline or a back end of the subject, ready to run many modules.
 
-use irmut_ir::{Code, CodegenError, Module, PassEvent, PipelineError, ReadError, Target};
+use irmut_ir::{Code, CodegenError, Module, PassEvent, PipelineError, ReadError, Slot, Target};
 use irmut_oracle::{Baseline, Reason};
 
 use crate::built_in::BuiltIn;
@@ -27,7 +27,7 @@ pub enum Unusable {
     #[error("{0}")]
     NotCarried(String),
     /// The process that runs the subject cannot be reached.
-    #[error("irmut's helper failed, which says nothing about LLVM: {0}")]
+    #[error("irmut's helper failed: {0}")]
     Helper(#[from] std::io::Error),
 }
 
@@ -102,6 +102,12 @@ pub struct Stage {
 impl Stage {
     /// Checks the job against its subject.
     pub fn new(job: &Job) -> Result<Self, SetupError> {
+        // A subject that is lost seems to refuse any job.
+        Self::set_up(job)
+            .map_err(|error| job.subject.ensure_intact().map_or_else(SetupError::Lost, |()| error))
+    }
+
+    fn set_up(job: &Job) -> Result<Self, SetupError> {
         let target = job.target()?;
         if job.is_foreign {
             irmut_process::confine::check().map_err(SetupError::Unconfined)?;
@@ -127,23 +133,35 @@ impl Stage {
         &self.target
     }
 
+    /// A function with features of its own would ignore the job's, so `opt` and `llc` add those to its list.
+    pub(crate) fn with_features(&self, module: Module) -> Module {
+        let features = &self.job.features;
+        for function in if features.is_empty() { Vec::new() } else { module.functions() } {
+            let attributes = function.attributes(Slot::Function);
+            if let Some(own) = attributes.get("target-features").and_then(|own| own.text()) {
+                attributes.add_text("target-features", format!("{own},{features}").trim_start_matches(','));
+            }
+        }
+        module
+    }
+
     /// Runs a module, and verifies the result.
     pub fn run(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
         match self.job.generates_code() {
             // The back end has its own verifiers.
             true => self.emit(module, Code::Assembly, probe).map(|_| Output::Clean),
-            false => self.engine.run(&self.job, module, probe),
+            false => self.engine.run(&self.job, self.with_features(module), probe),
         }
     }
 
     /// What a pipeline makes of a module.
     pub fn optimize(&mut self, module: Module) -> Result<Optimized, Unusable> {
-        self.engine.optimize(&self.job, module)
+        self.engine.optimize(&self.job, self.with_features(module))
     }
 
     /// What a back end makes of a module.
     pub fn emit(&mut self, module: Module, form: Code, probe: &mut dyn Probe) -> Result<Vec<u8>, Unusable> {
-        self.engine.emit(&self.job, module, form, probe)
+        self.engine.emit(&self.job, self.with_features(module), form, probe)
     }
 
     /// Has instcombine stop after this many instructions from now on. False if the subject cannot

@@ -126,22 +126,27 @@ pub fn twin() -> String {
     text(&irmut::ir::llvm_file().unwrap()).to_owned()
 }
 
-/// The plugin with planted bugs, compiled against the built-in LLVM.
+/// Compiles a C++ file of `tests/data` against the built-in LLVM, unless an earlier test has.
+pub fn compiled_once(name: &str, own_flags: &[&str]) -> String {
+    let source = project(&format!("tests/data/{name}.cpp"));
+    let flags = run(&irmut::ir::llvm_tool("llvm-config"), &["--cxxflags"], b"").stdout;
+    let key = (std::fs::read(&source).unwrap(), &source, &flags, own_flags, irmut::ir::llvm_version());
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(key);
+    let result = format!("{}/{name}-{key:x}.so", env!("CARGO_TARGET_TMPDIR"));
+    if !Path::new(&result).exists() {
+        let draft = format!("{result}.{}", std::process::id());
+        let own = [&["-fPIC", "-w", text(&source), "-o", &draft], own_flags].concat();
+        run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"").said(0, &[]);
+        // A plugin that is in use must not be replaced.
+        let _ = std::fs::hard_link(&draft, &result);
+        std::fs::remove_file(draft).unwrap();
+    }
+    result
+}
+
+/// The plugin with planted bugs.
 pub fn planted_plugin() -> &'static str {
-    static BUILT: LazyLock<String> = LazyLock::new(|| {
-        let source = project("tests/data/planted.cpp");
-        let flags = run(&irmut::ir::llvm_tool("llvm-config"), &["--cxxflags"], b"").stdout;
-        let key = (std::fs::read(&source).unwrap(), &flags, irmut::ir::llvm_version());
-        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(key);
-        let plugin = format!("{}/planted-{key:x}.so", env!("CARGO_TARGET_TMPDIR"));
-        if !Path::new(&plugin).exists() {
-            let draft = format!("{plugin}.{}", std::process::id());
-            let own = ["-shared", "-fPIC", "-g1", "-w", source.to_str().unwrap(), "-o", &draft];
-            run("c++", &flags.split_whitespace().chain(own).collect::<Vec<_>>(), b"").said(0, &[]);
-            std::fs::rename(draft, &plugin).unwrap();
-        }
-        plugin
-    });
+    static BUILT: LazyLock<String> = LazyLock::new(|| compiled_once("planted", &["-shared", "-g1"]));
     &BUILT
 }
 

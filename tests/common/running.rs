@@ -99,10 +99,12 @@ impl Drop for Running {
     }
 }
 
-/// A campaign that ends once it has made a run and no alarm waits. Coverage by passes lets it start at once.
+/// A campaign that ends once it has made enough runs for its status, and no alarm waits. Coverage by passes lets it start at once.
 pub fn brief_campaign(shell: &str, out: &Path, arguments: &[&str]) -> Ran {
     let (earlier, is_alarm) = (stat(out, "execs"), |name: &OsString| name.len() == 33);
-    let is_done = || stat(out, "execs") > earlier && !names(&out.join("pending")).iter().any(is_alarm);
+    let least = || if names(&out.join("findings")).is_empty() { 100 } else { 0 };
+    let is_done =
+        || stat(out, "execs") > earlier + least() && !names(&out.join("pending")).iter().any(is_alarm);
     Running::campaign_after(&format!("export IRMUT_COVERAGE=passes; {shell}"), out, arguments)
         .stop_when("it has run", is_done)
 }

@@ -83,7 +83,7 @@ fn under_a_memory_limit_a_campaign_runs_or_names_it() {
 #[test]
 fn a_campaign_with_no_runs_says_so() {
     let out = tempfile::tempdir().unwrap();
-    Running::campaign(out.path(), &["--time=0"]).finish().said(3, &["tested nothing"]);
+    Running::campaign(out.path(), &["--time=0"]).finish().printed(3, &["nothing was run"]);
 }
 
 #[test]

@@ -39,7 +39,10 @@ fn next_unrun(worker: &Worker<'_>, is_large: bool) -> Option<Admitted> {
     let is_due = |entry: &Entry| match entry.provenance {
         Provenance::Found => false,
         Provenance::BuiltInSeed => {
-            !worker.pipelines[entry.pipeline].is_toured() && !has_fresh_turns(worker, entry.pipeline)
+            let delays_the_users = worker.user_seeds > 0 && worker.pipelines[entry.pipeline].is_back_end();
+            !delays_the_users
+                && !worker.pipelines[entry.pipeline].is_toured()
+                && !has_fresh_turns(worker, entry.pipeline)
         }
         _ => true,
     };
@@ -60,7 +63,11 @@ fn on_the_patch(worker: &mut Worker<'_>) -> Option<Turn> {
     let Worker { rng, on_aim, user_seeds, .. } = &*worker;
     let patch = worker.aim.filter(|_| worker.is_guided() && rng.chance(aim::PERCENT_OF_TURNS))?;
     let entry = if *user_seeds > 0 && (on_aim.is_empty() || rng.chance(aim::PERCENT_FROM_TESTS)) {
-        rng.below(*user_seeds)
+        // The further a test gets into the patch, the fewer runs have got there.
+        let reaching =
+            Vec::from_iter((0..*user_seeds).filter_map(|seed| Some((seed, patch.place_of_seed(seed)?))));
+        let drawn = (0..aim::CANDIDATES.min(reaching.len().div_ceil(2))).map(|_| rng.choose(&reaching));
+        drawn.min_by_key(|&(_, place)| patch.runs_of(place))?.0
     } else {
         let drawn = (0..aim::CANDIDATES.min(on_aim.len())).map(|_| rng.choose(on_aim));
         drawn.min_by_key(|&(_, place)| patch.runs_of(place))?.0
@@ -76,8 +83,9 @@ fn on_the_patch(worker: &mut Worker<'_>) -> Option<Turn> {
 
 /// Short walks from one of the user's seeds, which is where the user expects bugs.
 fn near_a_users_seed(worker: &mut Worker<'_>) -> Option<Turn> {
-    use user_seeds::{HALF_LIFE, PERCENT_AT_FIRST, PERCENT_AT_LAST};
+    use user_seeds::{HALF_LIFE, HALF_LIFE_IN_RUNS, PERCENT_AT_FIRST, PERCENT_AT_LAST};
     let age = Duration::from_nanos(worker.seat.get(Field::NanosRunning)).div_duration_f64(HALF_LIFE);
+    let age = age.min(worker.seat.get(Field::Execs) as f64 / HALF_LIFE_IN_RUNS);
     let percent = PERCENT_AT_LAST + (PERCENT_AT_FIRST - PERCENT_AT_LAST) * 0.5f64.powf(age);
     let is_due = worker.user_seeds > 0 && worker.rng.chance(percent as u32);
     let seed = is_due.then(|| worker.rng.below(worker.user_seeds))?;

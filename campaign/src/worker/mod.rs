@@ -141,6 +141,9 @@ impl<'a> Worker<'a> {
             };
             let start = turn.start;
             self.take(turn);
+            if let Some(cause) = self.runner.lost_subject.take() {
+                return self.outbox.send(&Message::Failure(cause));
+            }
             let began = std::mem::replace(&mut now, self.runner.clock());
             let finds = std::mem::take(&mut self.finds);
             ticket.into_iter().for_each(|ticket| self.board.shares.end(ticket, now - began, finds));

@@ -81,6 +81,8 @@ pub struct Runner<'a> {
     effort: f32,
     /// Whether the passes made a rewrite in the last run that has seldom been judged.
     pub was_rare_rewrite: bool,
+    /// Why no run can succeed any more, once that is so.
+    pub lost_subject: Option<String>,
     is_blind: bool,
     seat: Seat<'a>,
     aim: Option<&'a Aim>,
@@ -115,6 +117,7 @@ impl<'a> Runner<'a> {
             before: None,
             effort: 1.0,
             was_rare_rewrite: false,
+            lost_subject: None,
             is_blind,
             seat,
             aim,
@@ -166,7 +169,10 @@ impl<'a> Runner<'a> {
         let (time, step) = (start.elapsed(), pipeline.run_time / 32);
         pipeline.run_time =
             if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
-        let Ok(outcome) = outcome else { return RunEnd::Unusable };
+        let Ok(outcome) = outcome else {
+            self.lost_subject = pipeline.harness.job().subject.ensure_intact().err();
+            return RunEnd::Unusable;
+        };
         let doubt = outcome.doubt();
         // The triager meets the same fault, and keeps the input.
         if doubt == Some(Reason::Failed) {
@@ -183,6 +189,7 @@ impl<'a> Runner<'a> {
         }
         let is_unchanged = has_oracle && outcome == Outcome::Unjudged;
         let is_judged = !is_inconclusive && outcome != Outcome::Unjudged;
+        self.seat.add(Field::Verdicts, is_judged.into());
         let tripped = self.coverage.tripped().to_vec();
         let on_aim = self.aim.map(|aim| aim.count(&tripped, is_judged)).unwrap_or_default();
         if let Some(finding) = outcome.finding() {
@@ -224,7 +231,7 @@ impl Probe for Runner<'_> {
     fn begin(&mut self) {
         self.coverage.begin();
         self.coverage.renew(&self.sought);
-        self.coverage.renew(self.aim.map_or(&[], Aim::blocks));
+        self.coverage.renew(self.aim.map_or(&[], Aim::watched));
     }
 
     fn pass(&mut self, event: PassEvent, name: &str) {

@@ -157,6 +157,9 @@ impl Worker<'_> {
                 };
             }
         };
+        if let (Some(aim), Some(entry), []) = (self.aim, parent.lineage.parent, &mutant.steps[..]) {
+            aim.note_seed(entry, &run.on_aim);
+        }
         let (is_kept, trims) = match keeps {
             Keeps::Nothing => return Break(self.take_first_run(parent, &run)),
             &mut Keeps::All { max_slowness, trims_finds } => {

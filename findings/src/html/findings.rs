@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{ShownFinding, Text, count};
 use crate::describe::backtrace_text;
+use crate::patch::{self, RAN_LINES};
 use crate::store::FINDINGS;
 use crate::{Novelty, Record, Severity, by_severity};
 
@@ -20,6 +21,8 @@ type Group = (&'static str, &'static str, bool);
 
 fn group_of(record: &Record) -> Group {
     match record.severity() {
+        _ if record.is_gone => ("Gone", "These no longer fire on the build that was tested last.", false),
+        _ if record.is_old_in_patch() => ("Old, in the changed code", "The baseline has these too.", true),
         _ if record.baseline == Some(Novelty::Old) => ("Old", "The baseline has these too.", false),
         _ if record.known.is_some() => ("Known", "irmut has found these before.", false),
         Severity::WrongValue => {
@@ -34,7 +37,7 @@ fn group_of(record: &Record) -> Group {
 /// `all` are in the order of their rank, and `below` more were left out.
 pub(super) fn write(out: &mut String, all: &[ShownFinding], below: usize, is_merged: bool) -> fmt::Result {
     writeln!(out, "<h2>Findings</h2>")?;
-    let mut counts = by_severity(all.iter().map(|shown| &shown.record));
+    let mut counts = by_severity(all.iter().map(|shown| &shown.record).filter(|record| !record.is_gone));
     if below > 0 {
         counts += &format!("{}{below} of lower severity left out", if all.is_empty() { "" } else { "; " });
     }
@@ -43,7 +46,8 @@ pub(super) fn write(out: &mut String, all: &[ShownFinding], below: usize, is_mer
         "<p class=\"quiet\">{}.</p>",
         if counts.is_empty() { "Nothing has been found" } else { &counts }
     )?;
-    let urgent = all.iter().take_while(|shown| group_of(&shown.record).2).count();
+    let urgent =
+        all.iter().take_while(|shown| group_of(&shown.record).2 && !shown.record.is_old_in_patch()).count();
     let (first, rest) = all.split_at(if all.len() > 2 * READ_FIRST { urgent.min(READ_FIRST) } else { 0 });
     let first = (
         (
@@ -116,9 +120,11 @@ fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> f
     let evidence = format!("{}\n{}", record.finding.detail, backtrace_text(&record.finding.backtrace));
     let caption = if record.finding.witness.is_some() { "Witness" } else { "What LLVM did" };
     write_listing(out, caption, evidence.trim_end(), None, "")?;
-    let novelty = record.baseline.zip(record.baseline_llvm.as_ref());
+    let baseline =
+        record.baseline_name.clone().or(record.baseline_llvm.as_ref().map(|llvm| format!("LLVM {}", llvm.0)));
+    let novelty = record.baseline.zip(baseline).filter(|_| !record.is_gone);
     let paragraphs = [
-        novelty.map(|(novelty, llvm)| novelty.explained(format!("the baseline, LLVM {},", llvm.0))),
+        novelty.map(|(novelty, llvm)| novelty.explained(&record.finding, format!("the baseline, {llvm},"))),
         Some(record.notes.join(" ")).filter(|notes| !notes.is_empty()),
         record.known.as_ref().map(ToString::to_string),
         record.origin.as_ref().map(ToString::to_string),
@@ -128,6 +134,9 @@ fn write_finding(out: &mut String, finding: &ShownFinding, is_merged: bool) -> f
     write_listing(out, &format!("Before, for {}", Text(&record.target)), before, after.as_deref(), "del")?;
     after.iter().try_for_each(|after| write_listing(out, "After", after, Some(before), "ins"))?;
     writeln!(out, "</div>\n<pre class=\"command\">{}</pre>", Text(&command))?;
+    if !record.changed_lines.is_empty() {
+        write_listing(out, RAN_LINES, &patch::listing(&record.changed_lines), None, "")?;
+    }
     if folders.len() > 1 {
         let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
         writeln!(out, "<p class=\"quiet\">In {}</p>", Text(&names.join(", ")))?;

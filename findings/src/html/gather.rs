@@ -9,7 +9,7 @@ use crate::known::cause_shown_by;
 use crate::markdown::without_target;
 use crate::record::{OPTIMIZED, REDUCED};
 use crate::store::read_records;
-use crate::{CampaignStats, Cause, Record, Reducer, Reproducer, Severity, StoreError};
+use crate::{CampaignStats, Cause, Conclusion, Novelty, Record, Reducer, Reproducer, Severity, StoreError};
 
 /// A stored finding with its IR.
 pub(crate) struct ShownFinding {
@@ -46,11 +46,21 @@ impl Gathered {
         if campaign_dirs.len() > 1 {
             make_causes_comparable(&mut stored);
         }
-        stored.sort_by_key(|(_, record)| (Reverse(record.severity()), record.instructions));
+        // The first of a cause stands for the others, so it must count if any does.
+        stored.sort_by_key(|(_, record)| {
+            (
+                record.is_gone,
+                record.baseline == Some(Novelty::Old),
+                Reverse(record.severity()),
+                record.instructions,
+            )
+        });
         let mut positions = Vec::<(Cause, usize)>::new();
         for (folder, record) in stored {
             let known =
                 positions.iter().find(|(known, _)| record.causes().any(|cause| cause.is_one_with(known)));
+            // One folder's findings are those that its campaign has counted.
+            let known = known.filter(|_| campaign_dirs.len() > 1);
             let position = known.map_or(all.findings.len(), |&(_, position)| position);
             positions.extend(record.causes().map(|cause| (cause.clone(), position)));
             match all.findings.get_mut(position) {
@@ -68,6 +78,11 @@ impl Gathered {
         all.below = all.findings.extract_if(.., |shown| shown.record.severity() < least).count();
         all.findings.sort_by_key(|shown| shown.record.rank());
         Ok(all)
+    }
+
+    /// The findings that are too mild have been left out already.
+    pub fn conclusion(&self) -> Conclusion {
+        Conclusion::new(&self.stats, self.findings.iter().map(|shown| &shown.record), Severity::FinePrint)
     }
 
     fn listing(&mut self, folder: &Path, name: &str) -> Result<String, StoreError> {
@@ -107,6 +122,11 @@ fn make_causes_comparable(stored: &mut [(PathBuf, Record)]) {
 
 /// Work adds up. Blocks and inputs may be the same ones, so of those the most that one campaign has counts.
 fn add(all: &mut CampaignStats, more: CampaignStats) {
+    if all.last.is_some() || more.last.is_some() {
+        let mut last = all.last_campaign();
+        last.add(more.last_campaign());
+        all.last = Some(last);
+    }
     if more.seconds >= all.seconds {
         (all.seconds, all.history) = (more.seconds, more.history);
     }

@@ -27,7 +27,7 @@ impl Display for Text<'_> {
 }
 
 /// With commas between the thousands.
-fn count(number: u64) -> String {
+pub(crate) fn count(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", count(number / 1000), number % 1000),
@@ -72,6 +72,12 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
          <title>irmut on LLVM {llvm}</title>\n<style>\n{STYLE}</style>\n<main>\n<h1>irmut on LLVM {llvm}</h1>"
     )?;
+    writeln!(out, "<p><strong>{}</strong></p>", Text(&gathered.conclusion().to_string()))?;
+    stats
+        .last_campaign()
+        .builds()
+        .iter()
+        .try_for_each(|builds| writeln!(out, "<p class=\"quiet\">{}</p>", Text(builds)))?;
     let pipelines: Vec<_> =
         stats.pipelines.iter().map(|passes| format!("<code>{}</code>", Text(passes))).collect();
     match (pipelines.len(), format!("<p class=\"quiet\">{}</p>", pipelines.join(" "))) {
@@ -87,7 +93,7 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
         )?;
     }
     damage.iter().try_for_each(|damage| writeln!(out, "<p>{}</p>", Text(damage)))?;
-    write_figures(out, stats, entries.len())?;
+    write_figures(out, stats, entries.iter().filter(|shown| !shown.record.is_gone).count())?;
     findings::write(out, entries, *below, *campaigns > 1)?;
     reach::write_changed_lines(out, &stats.reach)?;
     writeln!(out, "<h2>Coverage over time</h2>")?;

@@ -7,15 +7,19 @@ use crate::Reach;
 
 pub(super) fn write_changed_lines(out: &mut String, reach: &Reach) -> fmt::Result {
     let Some(headline) = reach.headline() else { return Ok(()) };
-    writeln!(out, "<h2>Changed lines</h2>\n<p>{headline}</p>")?;
-    writeln!(out, "<table>\n<tr><th>Line<th>Code<th class=\"number\">Reached<th class=\"number\">Judged")?;
+    writeln!(out, "<h2>Changed lines</h2>\n<p>{}</p>", Text(&headline))?;
+    writeln!(
+        out,
+        "<table>\n<tr><th>Line<th>Code<th class=\"number\">Reached<th class=\"number\">Judged<th>Branches"
+    )?;
     for line in &reach.changed_lines {
         let reached =
             if line.reached == 0 { "<strong>never</strong>".to_owned() } else { count(line.reached) };
         let (place, code, judged) = (Text(&line.place), Text(&line.code), count(line.judged));
         writeln!(
             out,
-            "<tr><td>{place}<td><code>{code}</code><td class=\"number\">{reached}<td class=\"number\">{judged}"
+            "<tr><td>{place}<td><code>{code}</code><td class=\"number\">{reached}<td class=\"number\">{judged}<td>{}",
+            line.one_way()
         )?;
     }
     writeln!(out, "</table>")

@@ -22,7 +22,7 @@ use crate::catalogue::Catalogue;
 use crate::cause::cause_of;
 use crate::refusal::refusal;
 use crate::title::title;
-use crate::{Reduced, Severity, wrong_code};
+use crate::{PatchLine, Reduced, Severity, patch, wrong_code};
 use deadline::Deadline;
 use effect::Effect;
 pub(crate) use study::Study;
@@ -83,18 +83,19 @@ impl Reducer {
         let end = Deadline::new(Instant::now() + self.budget, is_interrupted);
         let mut reduced = self.reduce_by(job, input, &end)?.filter(|reduced| reduced.refusal.is_none());
         if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
-            reduced.study = Some(study::study(reduced, self.sandbox, &end)?);
+            reduced.study = Some(study::study(reduced, &[], self.sandbox, &end)?);
             reduced.known = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
         }
         Ok(reduced)
     }
 
     /// Finds what the bug needs and where it lies, unless that is done.
-    pub(crate) fn study(&self, reduced: &mut Reduced) -> Result<(), RunError> {
+    pub(crate) fn study(&self, reduced: &mut Reduced, patch: &[PatchLine]) -> Result<(), RunError> {
         if reduced.study.is_none() {
-            reduced.study = Some(study::study(reduced, self.sandbox, &Deadline::NEVER)?);
+            reduced.study =
+                Some(study::study(reduced, &patch::blocks_of(patch), self.sandbox, &Deadline::NEVER)?);
         }
-        Ok(())
+        reduced.trace(patch, self.sandbox)
     }
 
     pub(crate) fn reduce_even_refusals(&self, job: &Job, input: &[u8]) -> Result<Option<Reduced>, RunError> {
@@ -180,6 +181,8 @@ impl Reducer {
             built_in_text: case.text,
             origin: None,
             baseline: None,
+            changed_lines: Vec::new(),
+            is_in_patch: false,
             original: if job.subject.is_built_in() { original.text } else { job.subject.spell(&module) },
             optimized,
             finding,

@@ -12,8 +12,8 @@ use super::effect::optimized;
 use super::trial::Trial;
 use super::variants::{Aspect, Variant, sentences, variants};
 use crate::change::Change;
-use crate::location::Location;
-use crate::{Reduced, Severity, machine_check};
+use crate::location::{Location, Suspect};
+use crate::{Novelty, Reduced, Severity, machine_check};
 
 /// A module that stayed larger has too many variants to try, and too many needs to name.
 const MAX_INSTRUCTIONS: usize = 40;
@@ -81,7 +81,13 @@ fn try_each(
     Ok(tried)
 }
 
-pub(super) fn study(reduced: &Reduced, sandbox: Sandbox, end: &Deadline) -> Result<Study, RunError> {
+/// `patch` has the blocks of the changed lines, if there are any.
+pub(super) fn study(
+    reduced: &Reduced,
+    patch: &[u32],
+    sandbox: Sandbox,
+    end: &Deadline,
+) -> Result<Study, RunError> {
     let Reduced { job, finding, .. } = reduced;
     let case = Case { passes: job.passes().to_owned(), text: reduced.built_in_text.clone() };
     let mut study = Study::default();
@@ -106,7 +112,9 @@ pub(super) fn study(reduced: &Reduced, sandbox: Sandbox, end: &Deadline) -> Resu
     let neighbours: Vec<_> = neighbours.map(|(variant, _)| &*variant.text).chain([result]).collect();
     // In such a pass a location groups little, so it is only worth its time with a name.
     if !rewrites_regions(&reduced.cause.place) || job.subject.has_symbols() {
-        study.location = end.allow(|| Location::find(job, &case.text, &neighbours, sandbox))?.flatten();
+        let suspect = Suspect { patch, is_new: reduced.novelty() == Some(Novelty::New) };
+        study.location =
+            end.allow(|| Location::find(job, &case.text, &neighbours, suspect, sandbox))?.flatten();
     }
     if finding.severity() == Severity::WrongValue {
         study.confirmation = end.allow(|| machine_check::confirmation(job, &case.text, sandbox))?.flatten();

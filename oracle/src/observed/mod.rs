@@ -24,6 +24,7 @@ use crate::program::{Contents, Denormals, Program};
 use crate::refine::{self, Difference, Judgement};
 use crate::search::Witness;
 use crate::show;
+use crate::undefined::UndefinedRuns;
 use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
 use crate::{FinePrint, Severity};
@@ -88,6 +89,7 @@ impl Allowed {
                 budget: FuelBudget::new(steps, settings),
                 steps_left: steps,
                 tally: &mut inputs,
+                undefined: UndefinedRuns::default(),
             };
             search.run(code, settings, &mut witness)
         }));
@@ -155,6 +157,7 @@ struct Search<'a> {
     budget: FuelBudget,
     steps_left: u64,
     tally: &'a mut Tally,
+    undefined: UndefinedRuns,
 }
 
 impl Search<'_> {
@@ -223,7 +226,10 @@ impl Search<'_> {
         }
         match (was_excused, self.tally.compared) {
             (Some(reason), _) => Err(reason),
-            (None, 0) => Err(self.tally.undecided.keys().next().cloned().unwrap_or(Reason::AlwaysUndefined)),
+            (None, 0) => Err(self.tally.undecided.keys().next().cloned().unwrap_or_else(|| {
+                self.tally.undefined_at = self.undefined.commonest();
+                Reason::AlwaysUndefined
+            })),
             _ => Ok(Verdict::Ok),
         }
     }
@@ -247,7 +253,10 @@ impl Search<'_> {
         };
         match &run.end {
             Err(Stop::Undefined { .. }) if run.notes.approximated => Err(Outcome::Undecided(Reason::Choices)),
-            Err(Stop::Undefined { .. }) => Err(Outcome::SourceUndefined),
+            &Err(Stop::Undefined { site, why }) => {
+                self.undefined.add(site, why);
+                Err(Outcome::SourceUndefined)
+            }
             Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
             Ok(_) if run.notes.loaded_padding => Err(Outcome::SourceUndefined),
             Ok(_)

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gimli::{BaseAddresses, CieOrFde, EhFrame, LittleEndian, UnwindSection};
@@ -33,11 +33,48 @@ pub fn of(library: &Library) -> Result<Arc<[u32]>, Unavailable> {
     Ok(blocks)
 }
 
+/// The sections of code, each after its address.
+struct Code<'a>(Vec<(u64, &'a [u8])>);
+
+impl<'a> Code<'a> {
+    fn of(elf: &object::File<'a>) -> Self {
+        let sections = elf.sections().filter(|section| section.kind() == SectionKind::Text);
+        Self(sections.filter_map(|section| Some((section.address(), section.data().ok()?))).collect())
+    }
+
+    fn at(&self, range: &Range<u64>) -> Option<&'a [u8]> {
+        let within = |(start, bytes): &(u64, &'a [u8])| {
+            bytes.get(range.start.checked_sub(*start)? as usize..(range.end - start) as usize)
+        };
+        self.0.iter().find_map(within)
+    }
+}
+
+/// A conditional jump, by offsets from its library's base.
+pub struct Branch {
+    /// Where it is.
+    pub at: u64,
+    /// Where it can lead.
+    pub ways: [u64; 2],
+}
+
+/// The conditional jumps that end these blocks of a library.
+pub fn branches_in(file: &Path, blocks: &[Range<u64>]) -> Result<Vec<Branch>, Unavailable> {
+    let library = Library::at(file, 0, false)?;
+    let code = Code::of(&library.elf()?);
+    let ending = |block: &Range<u64>| {
+        let mut instructions =
+            Decoder::with_ip(64, code.at(block)?, block.start, DecoderOptions::NONE).into_iter();
+        let jump = instructions.find(|it| it.flow_control() == FlowControl::ConditionalBranch)?;
+        // Padding may lie between a jump and the next block.
+        Some(Branch { at: jump.ip(), ways: [jump.near_branch_target(), block.end] })
+    };
+    Ok(blocks.iter().filter_map(ending).collect())
+}
+
 fn find(elf: &object::File<'_>) -> Result<Vec<u32>, Unavailable> {
     // BOLT moves functions to sections of its own, and a function's cold part has only a local symbol.
-    let sections = elf.sections().filter(|section| section.kind() == SectionKind::Text);
-    let code: Vec<_> =
-        sections.filter_map(|section| Some((section.address(), section.data().ok()?))).collect();
+    let code = Code::of(elf);
     let symbols = elf.dynamic_symbols().chain(elf.symbols());
     let unsafe_to_trap =
         symbols.filter(|symbol| symbol.name().is_ok_and(|name| name.contains(BLOCKS_SIGNALS)));
@@ -48,9 +85,7 @@ fn find(elf: &object::File<'_>) -> Result<Vec<u32>, Unavailable> {
         if u32::try_from(function.end).is_err() {
             return Err(unreadable("its code lies beyond 4 GiB"));
         }
-        let body = code.iter().find_map(|(start, bytes)| {
-            bytes.get(function.start.checked_sub(*start)? as usize..(function.end - start) as usize)
-        });
+        let body = code.at(&function);
         if let Some(body) = body.filter(|_| function.start >= done_to && !skipped.contains(&function.start)) {
             add_blocks(body, function.start, &mut blocks);
             done_to = function.end;

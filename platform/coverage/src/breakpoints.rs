@@ -34,6 +34,9 @@ struct Traps {
 
 static TRAPS: OnceLock<Traps> = OnceLock::new();
 
+/// Hears of each trip at once.
+static ECHO: OnceLock<fn(u32)> = OnceLock::new();
+
 impl Traps {
     fn block_at(&self, address: usize) -> Option<usize> {
         self.libraries.iter().find_map(|(base, blocks)| {
@@ -74,6 +77,7 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_vo
     };
     traps.write(block, traps.original_bytes[block]);
     *ip -= 1;
+    ECHO.get().inspect(|echo| echo(block as u32));
     if let Some(slot) = traps.log.get(traps.logged.fetch_add(1, Relaxed)) {
         slot.store(block as u32, Relaxed);
     }
@@ -178,6 +182,13 @@ impl Breakpoints {
 
     pub fn mailbox(&mut self) -> Option<&mut Mailbox> {
         if let Process::Another(mailbox) = &mut self.process { Some(mailbox) } else { None }
+    }
+
+    pub fn echo(&mut self, echo: fn(u32)) {
+        match &mut self.process {
+            Process::This(_) => _ = ECHO.set(echo),
+            Process::Another(mailbox) => mailbox.wants_echo = true,
+        }
     }
 
     pub fn count(&self) -> usize {

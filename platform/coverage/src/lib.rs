@@ -16,11 +16,12 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
+pub use blocks::{Branch, branches_in};
 use breakpoints::Breakpoints;
 pub use guidance::Guidance;
 pub use ledger::Ledger;
 use library::Library;
-pub use lines::{LineCode, SourceFrame, code_of_lines, sources_at};
+pub use lines::{FileCode, LineCode, SourceFrame, code_of_files, sources_at};
 use sanitizer::SanitizerCounters;
 pub use shared::{Atomic, Shared};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -57,6 +58,8 @@ pub struct Mailbox {
     pub strays: Vec<u32>,
     /// The blocks that the passes tripped.
     pub reached: Vec<u32>,
+    /// Whether that process is to write down each block as the passes trip it, since it may die in them.
+    pub wants_echo: bool,
 }
 
 /// The offsets of the blocks in a library, ascending.
@@ -128,6 +131,14 @@ impl Coverage {
             Source::Blocks(breakpoints) => breakpoints.begin(),
             Source::Sanitizer(counters) => counters.clear(),
             Source::Passes { previous, .. } => *previous = 0,
+        }
+    }
+
+    /// For a run that may crash: from now on `echo` hears of each block as it trips, in a signal handler.
+    /// Another process leaves them in its trail instead.
+    pub fn echo(&mut self, echo: fn(u32)) {
+        if let Source::Blocks(breakpoints) = &mut self.source {
+            breakpoints.echo(echo);
         }
     }
 

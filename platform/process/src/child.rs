@@ -63,6 +63,8 @@ pub struct Answer<T> {
     pub stderr: String,
     /// The stacks that it [recorded](Sender::record_stacks), oldest first.
     pub stacks: Vec<Vec<usize>>,
+    /// The blocks that it [noted](trail::note_block).
+    pub blocks: Vec<u32>,
 }
 
 type Condition = Rc<dyn Fn() -> bool>;
@@ -122,6 +124,7 @@ pub fn run_to_any_end<T: Serialize + DeserializeOwned>(
             ending,
             stderr: String::from_utf8_lossy(&contents(&stderr, MAX_STDERR_BYTES)?).into_owned(),
             stacks: lines.lines().filter_map(backtrace::addresses).collect(),
+            blocks: trail::blocks(&lines),
         };
         let interference = interference::cause(ending, &answer.stderr, &lines, limits);
         return Ok((answer, interference));

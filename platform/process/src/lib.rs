@@ -6,13 +6,16 @@ mod clock;
 pub mod confine;
 mod interference;
 mod memory;
+mod parallel;
 pub mod trail;
 mod watch;
 
 use std::time::Duration;
 
 pub use clock::{limit_processor_time, restart_clock};
-pub use memory::{contents, limit_memory, memory_file, memory_left, memory_ulimit};
+pub use memory::{contents, detach_from_file, limit_memory, memory_file, memory_left, memory_ulimit};
+pub use parallel::{fork, in_parallel};
+pub use watch::leave;
 
 /// What a child may use.
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! The lines that a child leaves for its parent as it dies: its stacks, and what it was forbidden to do.
+//! The lines that a child leaves for its parent as it dies: its stacks, the blocks that it ran, and what it was forbidden to do.
 
 use std::fs::File;
 use std::io::Write;
@@ -26,10 +26,23 @@ pub fn replace_with(lines: &str) {
     DESCRIPTOR.store(-1, Relaxed);
 }
 
-pub(crate) fn note_call(number: i32) {
+fn note(word: &str, number: i64) {
     let mut line = std::io::Cursor::new([0; 32]);
-    let _ = writeln!(line, "call {number}");
+    let _ = writeln!(line, "{word} {number}");
     write(&line.get_ref()[..line.position() as usize]);
+}
+
+pub(crate) fn note_call(number: i32) {
+    note("call", number.into());
+}
+
+/// Tells the parent that a block of code has run. Safe in a signal handler.
+pub fn note_block(number: u32) {
+    note("block", number.into());
+}
+
+pub(crate) fn blocks(trail: &str) -> Vec<u32> {
+    trail.lines().filter_map(|line| line.strip_prefix("block ")?.parse().ok()).collect()
 }
 
 /// The forbidden call that a child made, if its trail has one or it died of one.

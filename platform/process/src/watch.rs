@@ -31,7 +31,7 @@ pub(crate) const PATIENCE: u32 = 10;
 const GRACE: Duration = Duration::from_millis(250);
 
 /// Ends a child without the exit handlers and buffers that it inherited.
-pub(crate) fn leave(status: c_int) -> ! {
+pub fn leave(status: c_int) -> ! {
     // SAFETY: ending the process is always sound.
     unsafe { libc::_exit(status) }
 }

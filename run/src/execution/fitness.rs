@@ -1,13 +1,18 @@
 //! Modules whose machine code may rightly do something other than the IR says.
 
-use irmut_ir::{Codegen, Function, Module, Slot, Value, processor};
+use irmut_ir::{Function, Module, Slot, Value, processor};
 use irmut_machine::Processor;
 
 use super::caller::PROCESSOR_ATTRIBUTES;
+use crate::Job;
+use crate::facts::is_among;
 
 /// Attributes that change how a function is entered, left or given its floats, unseen by the interpreter.
 const UNFIT_ATTRIBUTES: [&str; 5] =
     ["naked", "interrupt", "split-stack", "shadowcallstack", "use-soft-float"];
+
+/// Options that promise a length of vectors or a mode that the machine need not have.
+const UNFIT_OPTIONS: &str = "*vector-bits-* *force-streaming*";
 
 /// Whether LLVM may repeat a constant's one byte into padding, where the interpreter has zeros.
 fn fills_padding(module: &Module, value: Value<'_>) -> bool {
@@ -25,7 +30,11 @@ fn fills_padding(module: &Module, value: Value<'_>) -> bool {
 }
 
 /// The first thing in the module that rules out running it on `machine`, in words.
-pub fn flaw(module: &Module, codegen: &Codegen, machine: Processor) -> Option<String> {
+pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
+    if let Some(option) = job.options.iter().find(|option| is_among(option, UNFIT_OPTIONS)) {
+        return Some(format!("code made with {option}"));
+    }
+    let codegen = job.back_end();
     let definitions: Vec<_> =
         module.functions().into_iter().filter(|function| !function.is_declaration()).collect();
     let processor_of = |function: &Function<'_>| {
@@ -53,6 +62,13 @@ pub fn flaw(module: &Module, codegen: &Codegen, machine: Processor) -> Option<St
         // A function's only operands are its personality, prefix and prologue.
         if function.operand_count() > 0 && function.to_string().contains(" prologue ") {
             return Some("a function with a prologue".to_owned());
+        }
+        // This flag of the module's moves such a parameter to another register, and a caller's module lacks it.
+        let is_nested = |index| function.attributes(Slot::Parameter(index)).has("nest");
+        if (0..function.parameters().count()).any(is_nested)
+            && module.to_text().contains("cf-protection-branch")
+        {
+            return Some("a nested function with protected branches".to_owned());
         }
         for attribute in function.attributes(Slot::Function).list() {
             let (name, is_off) = (attribute.name(), attribute.text().as_deref() == Some("false"));

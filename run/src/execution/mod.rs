@@ -165,7 +165,7 @@ impl Executor {
     fn take_down(&mut self, module: &Module) -> Result<Source, Reason> {
         let triple = module.triple();
         let machine = self.machine(&triple).map_err(unsupported)?;
-        if let Some(flaw) = fitness::flaw(module, &self.codegen, machine.0) {
+        if let Some(flaw) = fitness::flaw(module, &self.job, machine.0) {
             return Err(unsupported(format!("running {flaw}")));
         }
         let (mut callers, mut globals) = (Vec::new(), Vec::new());
@@ -196,10 +196,10 @@ impl Executor {
                     Way::Own => (codegen.level, codegen.global_isel),
                     Way::Usual => (1, false),
                 };
-                place.insert(Stage::new(&Job {
-                    triple: Some(triple.to_owned()),
-                    ..self.job.with_codegen(codegen)
-                })?)
+                let mut job = Job { triple: Some(triple.to_owned()), ..self.job.with_codegen(codegen) };
+                // An option may change the calling convention, so the caller has all but those that only stop LLVM.
+                job.options.retain(|option| !option.contains("-abort"));
+                place.insert(Stage::new(&job)?)
             }
         };
         let module = Module::parse_for(text.as_bytes(), Some(stage.target()))?;

@@ -1,27 +1,36 @@
-//! LLVM's own regression tests, as they are: what their `RUN` lines run, and the files that
-//! `split-file` makes of them. Nothing in a test is ever given to a shell.
+//! LLVM's own regression tests, as they are: what their `RUN` lines run, and on which modules. Nothing in a
+//! test is ever given to a shell.
 
+mod job;
+mod parts;
+mod pipes;
 mod script;
-mod tool;
 
-use crate::{Job, Subject};
+use irmut_ir::NO_TARGET;
+pub use parts::Part;
 
-/// One module of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part {
-    /// What `split-file` calls it; `None` for a file that is not split.
-    pub name: Option<String>,
-    /// Its text, on the lines that it has in the file.
-    pub text: Vec<u8>,
-}
+use crate::{Job, Subject, text_of};
 
 /// One use of `opt` or `llc`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Run {
     /// The name of the [`Part`] that it reads.
     pub part: Option<String>,
+    /// For an `llc`, the `opt` that the part goes through first.
+    pub fed_by: Option<Job>,
     /// What it runs.
     pub job: Job,
+}
+
+/// What was taken from a `RUN` line, or passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// The number of the line.
+    pub line: usize,
+    /// A sentence without its subject, which is irmut.
+    pub text: String,
+    /// Whether the line asks for a test that irmut does not make.
+    pub is_omission: bool,
 }
 
 /// What a file's `RUN` lines say.
@@ -29,58 +38,59 @@ pub struct Run {
 pub struct LitTest {
     /// The runs, without doubles.
     pub runs: Vec<Run>,
-    /// What was taken and what was passed over, each after the number of its line.
-    pub notes: Vec<(usize, String)>,
+    /// The notes, in the order of their lines.
+    pub notes: Vec<Note>,
 }
 
-fn part_name(line: &[u8]) -> Option<String> {
-    let name = [&b";--- "[..], b"#--- ", b"//--- "].iter().find_map(|mark| line.strip_prefix(*mark))?;
-    Some(String::from_utf8_lossy(name).trim().to_owned())
+/// The `triple` or the `datalayout` that a module's text states.
+pub fn stated(text: &[u8], what: &str) -> Option<String> {
+    let value = |line: &str| {
+        let rest = line.trim_start().strip_prefix("target")?.trim_start().strip_prefix(what)?;
+        Some(rest.split('"').nth(1)?.to_owned())
+    };
+    text_of(text).lines().filter_map(value).next_back().filter(|value| !value.is_empty())
+}
+
+/// A module's text with [`NO_TARGET`] for its triple, unless it states one. Its lines keep their numbers.
+pub fn without_target(text: Vec<u8>) -> Vec<u8> {
+    match stated(&text, "triple") {
+        Some(_) => text,
+        None => {
+            let rest = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&text);
+            [format!("target triple = \"{NO_TARGET}\" ").as_bytes(), rest].concat()
+        }
+    }
 }
 
 impl LitTest {
     /// Reads a file's `RUN` lines. Options that `subject` does not have, such as those of `opt` itself, are passed over.
     pub fn read(file: &[u8], subject: &Subject) -> Self {
         let (mut test, parts) = (Self::default(), Self::parts(file));
-        for (line, commands) in script::commands(text_of(file)) {
-            let mut runs = tool::runs(&commands, &parts, subject, &mut |note| test.notes.push((line, note)));
-            runs.retain(|run| !test.runs.contains(run));
-            for run in runs {
-                let part = run.part.as_ref().map(|part| format!(", on {part}")).unwrap_or_default();
-                test.notes.push((line, format!("took {}{part}", run.job.summary())));
-                test.runs.push(run);
+        let mut pipes = pipes::Pipes::new(&parts, subject);
+        for (line, commands) in script::commands(&text_of(file)) {
+            let mut note = |text, is_omission| test.notes.push(Note { line, text, is_omission });
+            for run in pipes.runs(&commands, &mut note) {
+                if !test.runs.contains(&run) {
+                    note(format!("took {}", run.summary()), false);
+                    test.runs.push(run);
+                }
             }
         }
         test
     }
 
-    /// The modules in a file: those that its `RUN` lines split it into, or else the whole of it.
+    /// The modules in a file: those that its `RUN` lines make of it, or else the whole of it.
     pub fn parts(file: &[u8]) -> Vec<Part> {
-        let text = text_of(file);
-        let splits = |(_, commands): &(usize, Vec<script::Command>)| {
-            commands.iter().any(|command| command.tool() == "split-file")
-        };
-        if !text.contains("split-file") || !script::commands(text).iter().any(splits) {
-            return vec![Part { name: None, text: file.to_vec() }];
-        }
-        let mut parts: Vec<Part> = Vec::new();
-        for (index, line) in file.split_inclusive(|&byte| byte == b'\n').enumerate() {
-            match (part_name(line), parts.last_mut()) {
-                (Some(name), _) => parts.push(Part { name: Some(name), text: vec![b'\n'; index + 1] }),
-                (None, Some(part)) => part.text.extend_from_slice(line),
-                (None, None) => {}
-            }
-        }
-        let is_ir =
-            |name: &str| std::path::Path::new(name).extension().is_none_or(|extension| extension == "ll");
-        parts.retain(|part| part.name.as_deref().is_some_and(is_ir));
-        parts
+        parts::of(file)
     }
 }
 
-/// A file's text; bitcode has none.
-fn text_of(file: &[u8]) -> &str {
-    file.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+impl Run {
+    fn summary(&self) -> String {
+        let source = self.fed_by.iter().map(|opt| format!("{} | ", opt.summary()));
+        let part = self.part.iter().map(|part| format!(", on {part}"));
+        source.chain([self.job.summary()]).chain(part).collect()
+    }
 }
 
 #[cfg(test)]

@@ -35,6 +35,28 @@ fn each_form_of_run_line_gives_its_pipeline_target_and_options() {
             &["opt -mtriple=x86_64-- -passes=gvn -mcpu=haswell"],
         ),
         ("RUN: %if x86-registered-target %{ opt -passes=gvn %s %} %else %{ true %}", &["opt -passes=gvn"]),
+        ("RUN: opt -passes=gvn,\\\n RUN:dse %s", &["opt -passes=gvn,dse"]),
+        (
+            "RUN: opt -passes=gvn %s\n END. of nothing\n RUN: opt -O 1 %s\n END.\n RUN: llc %s",
+            &["opt -passes=gvn", "opt -passes='default<O1>'"],
+        ),
+        ("RUN: env -u A B=1 opt -passes=gvn<%s>%t\n RUN: %llc_dwarf -O0<%s", &["opt -passes=gvn", "llc -O0"]),
+        (
+            "RUN: opt -passes=simplifycfg<no-keep-loops;sink-common-insts> %s",
+            &["opt -passes='simplifycfg<no-keep-loops;sink-common-insts>'"],
+        ),
+        (
+            "RUN: llc -mtriple=x86_64-linux-gnu -march=x86 -fast-isel-abort=1 < %s",
+            &["llc -mtriple=i386-linux-gnu -O2"],
+        ),
+        ("RUN: opt -passes=gvn -slp-threshold -100 %s", &["opt -passes=gvn -slp-threshold=-100"]),
+        (
+            "RUN: llc -mtriple=x86_64 -mcpu=z80 -mattr=AVX2,-gone %s",
+            &["llc -mtriple=x86_64 -O2 -mattr=+avx2"],
+        ),
+        ("RUN: opt -passes=gvn -data-layout=E %s", &["opt -passes=gvn -data-layout=E"]),
+        ("RUN: opt -loop-reduce -S %s", &["opt -passes=loop-reduce"]),
+        ("RUN: llvm-as %s -o %t.bc\n RUN: opt -passes=gvn %t.bc", &["opt -passes=gvn"]),
         (
             "DEFINE: %{p} = gvn\n DEFINE: %{run} = opt -passes=%{p} %s\n RUN: %{run}\n REDEFINE: %{p} = dse\n RUN: %{run}",
             &["opt -passes=gvn", "opt -passes=dse"],
@@ -46,20 +68,43 @@ fn each_form_of_run_line_gives_its_pipeline_target_and_options() {
 
 #[test]
 fn what_is_passed_over_is_named_with_its_line() {
-    for (line, why) in [
-        ("not opt -passes=gvn %s", "meant to fail"),
-        ("opt -passes='print<loops>' -disable-output %s", "only print"),
-        ("opt -S %s", "no pipeline"),
-        ("sed s/a/b/ %s | opt -passes=gvn", "made by another command"),
-        ("llc -run-pass=machine-cse %s", "-run-pass"),
-        ("opt -passes=gvn -aa-pipeline=basic-aa %s", "lacks: -aa-pipeline=basic-aa"),
+    for (line, why, is_omission) in [
+        ("not opt -passes=gvn %s", "meant to fail", false),
+        ("opt -passes='print<loops>' -disable-output %s", "only print", false),
+        ("opt -S %s", "no pipeline", false),
+        ("llc -mtriple=x86_64 -mattr=+gone %s", "the target lacks them: -mattr=+gone", false),
+        ("sed /a/d %s | opt -passes=gvn", "made by another command", true),
+        ("llc -run-pass=machine-cse %s", "-run-pass", true),
+        ("timeout 5 llc %s", "that timeout runs", true),
+        ("opt -passes=gvn -aa-pipeline=basic-aa %s", "lacks: -aa-pipeline=basic-aa", true),
     ] {
-        let notes = read(&format!("NOTE: first\n RUN: {line}")).notes;
-        assert!(
-            notes[0].0 == 2 && notes[0].1.starts_with("passed over") && notes[0].1.contains(why),
-            "{notes:?}"
-        );
+        let note = read(&format!("NOTE: first\n RUN: {line}")).notes.remove(0);
+        assert!(note.text.starts_with("passed over") && note.text.contains(why), "{note:?}");
+        assert_eq!((note.line, note.is_omission), (2, is_omission), "{line}");
     }
+}
+
+#[test]
+fn run_lines_are_found_after_any_byte_and_line_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let lines: [&[u8]; 4] =
+            [b"; RUN: opt -passes=gvn %s", b"; caf\xe9", b"; RUN: opt -passes=dse %s", b""];
+        let test = LitTest::read(&lines.join(end.as_bytes()), &Subject::default());
+        assert_eq!(taken(&test), ["opt -passes=gvn", "opt -passes=dse"]);
+    }
+}
+
+#[test]
+fn opt_keeps_a_modules_layout_and_llc_gets_what_sed_and_opt_made() {
+    let text = "; RUN: sed 's/iN/i8/g' %s | opt -passes=gvn -mtriple=x86_64 | llc\ntarget datalayout = \"E\"\n@g = global iN 0";
+    let (runs, parts) =
+        (LitTest::read(text.as_bytes(), &Subject::default()).runs, LitTest::parts(text.as_bytes()));
+    assert!(parts.len() == 1 && parts[0].text.ends_with(b"global i8 0") && runs[1].part == parts[0].name);
+    assert_eq!(runs[0].job.summary(), "opt -mtriple=x86_64 -passes=gvn -data-layout=E");
+    assert_eq!(
+        (runs[1].fed_by.as_ref(), runs[1].job.summary()),
+        (Some(&runs[0].job), "llc -mtriple=x86_64 -O2".into())
+    );
 }
 
 #[test]
@@ -77,7 +122,7 @@ fn a_split_file_has_parts_that_keep_their_lines() {
 
 #[test]
 fn no_line_is_too_broken_to_read() {
-    let words = "opt llc not %s < > 2>&1 | && ' \" \\ %if %{ %} %else -o -p -passes=gvn -O2 -mattr é \n;RUN: \n;DEFINE: =";
+    let words = "opt llc not env sed s/a/b/ %t %s < > 2>&1 | && ' \" \\ %if %{ %} %else -o -p -passes=gvn -O2 -mattr é \n;RUN: \n;DEFINE: =";
     let (words, rng): (Vec<_>, _) = (words.split(' ').collect(), irmut_mutation::Rng::new(1));
     for _ in 0..2000 {
         let line: String = (0..rng.below(10))

@@ -1,9 +1,12 @@
 //! A build tree that has only static libraries, as LLVM's developers build it. They are linked into
 //! a shared library of irmut's own, once for each time that they change.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
+
+use object::read::archive::ArchiveFile;
 
 use super::cache::{cmake_setting, compile, compiler_of, is_on, kept};
 use super::library::{api, files_in, name_of};
@@ -49,22 +52,36 @@ pub(super) fn linked(folder: &Path) -> io::Result<PathBuf> {
         format!("{stamps:?}{:?}", api().collect::<Vec<_>>()),
         format!("linking the static libraries of {}", folder.display()),
     );
-    kept(folder, "libLLVM.so", &state, &doing, |output| link(folder, &archives, output))
+    kept(folder, "libLLVM.so", &state, &doing, |output| {
+        link(folder, &archives, output)?;
+        // The library's age is to be that of its code, by which a stale build is known.
+        let built = stamps.iter().filter_map(|stamp| stamp.1).max();
+        built.map_or(Ok(()), |built| fs::File::open(output)?.set_modified(built))
+    })
+}
+
+/// The functions of the C API in an archive's index.
+fn api_in(archive: &Path) -> io::Result<Vec<String>> {
+    let damaged = |error| io::Error::other(format!("{}: {error}", archive.display()));
+    let bytes = crate::elf::map(archive)?;
+    let index = ArchiveFile::parse(&*bytes).and_then(|archive| archive.symbols()).map_err(damaged)?;
+    let names = index.into_iter().flatten().flatten().filter_map(|symbol| str::from_utf8(symbol.name()).ok());
+    Ok(names.filter(|name| name.starts_with("LLVM")).map(str::to_owned).collect())
 }
 
 fn link(folder: &Path, archives: &[PathBuf], output: &Path) -> io::Result<()> {
-    let targets = archives
-        .iter()
-        .filter_map(|archive| name_of(archive).strip_prefix("libLLVM")?.strip_suffix("Info.a"));
-    let targets = targets.filter(|target| folder.join(format!("libLLVM{target}Desc.a")).exists());
-    let initializers =
-        targets.flat_map(|target| TARGET_PARTS.map(|part| format!("LLVMInitialize{target}{part}")));
-    let functions: Vec<_> = api().map(str::to_owned).chain(initializers).collect();
-    let alias = |name| {
-        format!(
-            "extern \"C\" {{ void {name}() __attribute__((weak)); void (*{ALIAS_PREFIX}{name})() = {name}; }}\n"
-        )
+    // Not every target has every part, and GNU ld leaves a function that it is asked for in vain undefined.
+    let is_wanted = |name: &String| {
+        let is_of_target =
+            name.starts_with("LLVMInitialize") && TARGET_PARTS.iter().any(|part| name.ends_with(part));
+        is_of_target || api().any(|function| function == name)
     };
+    let mut functions = BTreeSet::new();
+    for archive in archives {
+        functions.extend(api_in(archive)?.into_iter().filter(is_wanted));
+    }
+    let alias =
+        |name| format!("extern \"C\" {{ void {name}(); void (*{ALIAS_PREFIX}{name})() = {name}; }}\n");
     let aliases = output.with_file_name("aliases.cpp");
     fs::write(&aliases, functions.iter().map(alias).collect::<String>())?;
 
@@ -81,8 +98,7 @@ fn link(folder: &Path, archives: &[PathBuf], output: &Path) -> io::Result<()> {
         .arg(output)
         .arg(aliases);
     command.args(linker.map(|linker| format!("-fuse-ld={linker}")));
-    // Naming the functions takes from the archives just what `opt` and `llc` would.
-    command.args(functions.iter().map(|name| format!("-Wl,-u,{name}")));
+    // The aliases take from the archives just what `opt` and `llc` would.
     command.arg("-Wl,--start-group").args(archives).args(["-Wl,--end-group", "-Wl,--as-needed"]);
     // An environment such as conda's keeps these beside LLVM.
     command.arg("-L").arg(folder).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(folder);

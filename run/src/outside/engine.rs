@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use irmut_ir::{Code, Passes, without_fixpoint_check};
+use irmut_ir::{Code, NO_TARGET, Passes, without_fixpoint_check};
 use irmut_ir::{Codegen, CodegenError, Module, PassEvent, PipelineError, Target};
 use irmut_oracle::Baseline;
 
@@ -101,7 +101,8 @@ fn body(text: &[u8]) -> &[u8] {
 impl OutsideEngine {
     pub fn new(llvm: &Arc<Outside>, job: &Job, target: &Target) -> Result<Self, SetupError> {
         let (triple, mut options) = (target.triple(), job.llvm_options());
-        if !llvm.has("target", triple)? && (target.is_forced() || job.generates_code()) {
+        let needs_target = job.generates_code() || target.is_forced() && !triple.starts_with(NO_TARGET);
+        if needs_target && !llvm.has("target", triple)? {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
         for option in &options {
@@ -109,12 +110,9 @@ impl OutsideEngine {
         }
         let passes = match &job.codegen() {
             Some(codegen) => {
-                options.extend(
-                    codegen
-                        .llc_flags()
-                        .into_iter()
-                        .filter(|flag| flag.starts_with("-global") || flag.starts_with("-verify")),
-                );
+                // The job's own options come last, and so win.
+                let is_option = |flag: &String| flag.starts_with("-global") || flag.starts_with("-verify");
+                options.splice(..0, codegen.llc_flags().into_iter().filter(is_option));
                 let input = empty_module(triple) + "define void @f() { ret void }";
                 let request = Request {
                     action: "assembly",
@@ -129,15 +127,10 @@ impl OutsideEngine {
                 let unknown = log.lines().find_map(|line| Some(line.split_once(" (ignoring")?.0.to_owned()));
                 let refusal =
                     reply.ok().filter(|reply| reply.status == Status::Refused).map(|reply| reply.message);
-                let unsigned = codegen
-                    .features
-                    .split(',')
-                    .find(|name| !name.is_empty() && !name.starts_with(['+', '-']));
-                let unsigned = unsigned.map(|name| format!("the feature {name} needs a + or - in front"));
-                unsigned
-                    .or(unknown)
-                    .or(refusal)
-                    .map_or(Ok(()), |cause| Err(CodegenError::new(triple, &cause)))?;
+                unknown.or(refusal).map_or(Ok(()), |cause| Err(CodegenError::new(triple, &cause)))?;
+                if let Some(cause) = log.lines().find_map(|line| line.strip_prefix(FATAL)) {
+                    return Err(SetupError::Machine { job: job.summary(), cause: cause.to_owned() });
+                }
                 CODEGEN.to_owned()
             }
             None => {

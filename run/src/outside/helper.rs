@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use irmut_process::memory_file;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{
     AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
 };
@@ -75,6 +76,12 @@ impl Helper {
         files.retain(|(path, _)| is_llvms(path) || library.files.contains(path) || is_plugin(path));
         files.sort_by_key(|(path, _)| (!is_plugin(path), path.clone()));
         Ok(Self { control, process, parent: std::process::id(), version, files })
+    }
+
+    /// Whether it has ended, which any fork of its parent can tell.
+    pub fn is_gone(&self) -> bool {
+        let mut control = [PollFd::new(&self.control, PollFlags::empty())];
+        poll(&mut control, Some(&Timespec::default())).is_ok_and(|hung_up| hung_up > 0)
     }
 
     fn open(&self, letter: u8, log: &File, trail: &File) -> io::Result<UnixStream> {

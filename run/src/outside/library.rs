@@ -11,9 +11,6 @@ use crate::elf;
 /// The helper's list of what it calls.
 const API: &str = include_str!("../../helper/api.def");
 
-/// Only a build with assertions calls this function.
-const OF_ASSERTIONS: &str = "__assert_fail";
-
 const HOST: Architecture =
     if cfg!(target_arch = "aarch64") { Architecture::Aarch64 } else { Architecture::X86_64 };
 
@@ -149,7 +146,7 @@ impl Library {
                     elf.architecture()
                 )));
             }
-            library.has_assertions |= elf.dynamic_symbols().any(|symbol| symbol.name() == Ok(OF_ASSERTIONS));
+            library.has_assertions |= elf::has_assertions(&elf);
             let mut is_needed = false;
             let defined = elf.dynamic_symbols().filter(ObjectSymbol::is_definition);
             for name in defined.filter_map(|symbol| symbol.name().ok()) {

@@ -20,6 +20,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, io};
 
+pub use cache::source_folder_of;
 pub(crate) use engine::OutsideEngine;
 use helper::Helper;
 use irmut_coverage::{Coverage, Unavailable};
@@ -105,7 +106,11 @@ impl Outside {
 
     fn load(library: Library, path: PathBuf) -> io::Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let helper = Helper::start(&library)?;
+        // A library that irmut linked may load after the next attempt, with a mended tree or linker.
+        let discard = |_: &_| {
+            library.files.iter().filter(|_| library.extensions.is_empty()).for_each(|it| cache::discard(it))
+        };
+        let helper = Helper::start(&library).inspect_err(discard)?;
         let code =
             helper.files.iter().map(|(file, base)| Image::open(file, *base)).collect::<Result<_, _>>()?;
         let (id, armed, option_names) = (NEXT_ID.fetch_add(1, Relaxed), OnceLock::new(), OnceLock::new());
@@ -118,6 +123,15 @@ impl Outside {
 
     pub fn has_assertions(&self) -> bool {
         self.library.has_assertions
+    }
+
+    pub fn has_lost_a_helper(&self) -> bool {
+        self.helper.is_gone() || self.armed.get().is_some_and(Helper::is_gone)
+    }
+
+    /// The folder of the sources, if it was built in a tree of CMake's.
+    pub fn source_folder(&self) -> Option<PathBuf> {
+        self.library.trees(self.version().0[0]).iter().find_map(|tree| source_folder_of(tree))
     }
 
     /// The file of one of its tools, if it came with them.

@@ -150,6 +150,7 @@ impl Server {
             (request.wants_invalid_result, 'i'),
             (request.logs_passes, 'l'),
             (request.verifies_each, 'v'),
+            (mailbox.as_ref().is_some_and(|mailbox| mailbox.wants_echo), 'b'),
         ];
         let (codegen, mut no_mailbox) = (request.codegen.cloned().unwrap_or_default(), Mailbox::default());
         let mailbox = mailbox.unwrap_or(&mut no_mailbox);

@@ -9,16 +9,19 @@ use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut::oracle::{self, Baseline};
-use irmut_findings::{Novelty, describe, describe_function, examine, fold_advice};
-use irmut_run::{Finding, Harness, Job, Outcome, Subject, names_work};
+use irmut_findings::{describe, describe_function, fold_advice};
+use irmut_process::in_parallel;
+use irmut_run::{Finding, Harness, Job, Outcome, Subject, names_work, text_of};
 use walkdir::WalkDir;
 
 use crate::checked::{Checked, Tally};
 use crate::files::{Inputs, failure_in, note, print, shown, unreadable};
 use crate::how::HowToRun;
+use crate::jobs::Jobs;
+use crate::judged::Judged;
 use crate::status::{CommandResult, Failure};
 use crate::subject::BaselineArguments;
-use crate::tasks::{Task, tasks};
+use crate::tasks::{Task, Tasks, tasks};
 
 /// A check that takes longer than this says how far it is, this often.
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
@@ -38,6 +41,9 @@ pub struct Args {
 
     #[command(flatten)]
     baseline: BaselineArguments,
+
+    #[command(flatten)]
+    jobs: Jobs,
 
     /// Also say where a fold stops at commuted operands, an added flag or a second use
     #[arg(long, conflicts_with_all = ["after", "codegen"])]
@@ -66,35 +72,53 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let checker = Checker { args, baseline: args.baseline.baseline(&subject)?, subject };
     let (is_folder, mut tally) = (args.file.is_dir() && args.after.is_none(), Tally::default());
     let paths = if is_folder { tests_in(&args.file)? } else { vec![args.file.clone()] };
-    for path in &paths {
-        tally.files += 1;
-        let mut runs = match checker.check(path, inputs) {
-            Ok(runs) if runs.is_empty() && !is_folder => return Err(lacking(path, "src")),
-            Err(failure) if is_folder => vec![(String::new(), Err(failure))],
-            runs => runs?,
-        };
-        if runs.len() == 1 && !is_folder {
-            let checked = runs.remove(0).1?;
-            print(if args.json { format!("{}\n", checked.json) } else { checked.text })?;
-            return Ok(checked.status);
-        }
-        tally.passed_over += usize::from(runs.is_empty());
-        for (label, run) in runs {
-            let Ok(mut checked) = run.inspect_err(|failure| note(&failure.message)) else {
-                tally.unusable += 1;
-                continue;
+    // One file's runs are shared out among the workers, and a folder's files are.
+    let (for_files, for_runs) =
+        if paths.len() > 1 { (args.jobs.count().get(), 1) } else { (1, args.jobs.count().get()) };
+    let mut is_one_run = false;
+    in_parallel(
+        &paths,
+        for_files,
+        |path| checker.check(path, inputs, for_runs),
+        |path, checked| {
+            tally.files += 1;
+            let (runs, omissions) = match checked {
+                Ok((runs, 0)) if runs.is_empty() && !is_folder => return Err(lacking(path, "src")),
+                Err(failure) if is_folder => (vec![(String::new(), Err(failure))], 0),
+                checked => checked?,
             };
-            let name = shown(path) + &label;
-            if !args.json {
-                print(format!("{name}: {}", checked.text))?;
+            is_one_run = runs.len() == 1 && !is_folder;
+            tally.omissions += omissions;
+            tally.passed_over += usize::from(runs.is_empty());
+            for (label, run) in runs {
+                let mut checked = match run {
+                    Err(failure) if !is_one_run => {
+                        note(failure.message);
+                        tally.unusable += 1;
+                        continue;
+                    }
+                    run => run?,
+                };
+                let name = shown(path) + &label;
+                match (is_one_run, args.json) {
+                    (true, true) => print(format!("{}\n", checked.json))?,
+                    (true, false) => print(&checked.text)?,
+                    (false, true) => checked.json["name"] = name.into(),
+                    (false, false) => print(format!("{name}: {}", checked.text))?,
+                }
+                tally.runs.push(checked);
             }
-            checked.json["name"] = name.into();
-            tally.runs.push(checked);
-        }
+            Ok(())
+        },
+    )?;
+    if !is_one_run {
+        print(if args.json { format!("{}\n", tally.json()) } else { tally.text() })?;
     }
-    print(if args.json { format!("{}\n", tally.json()) } else { tally.text() })?;
     if tally.runs.is_empty() && tally.unusable == 0 {
-        return Err(failure_in(&args.file, "no .ll or .bc file in it says what to run; give --passes"));
+        return Err(failure_in(&args.file, "nothing in it says what irmut can run; give --passes"));
+    }
+    if tally.omissions > 0 {
+        note(format!("RUN lines that were not run as they are written: {}", tally.omissions));
     }
     Ok(tally.status())
 }
@@ -119,7 +143,7 @@ fn lacking(path: &Path, name: &str) -> Failure {
 
 /// Whether a file has a comment or a `RUN` line to go by, and no pair, which would win over them.
 fn says_what_to_run(file: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(file);
+    let text = text_of(file);
     let defines =
         |name| text.lines().any(|line| line.trim_start().starts_with("define") && line.contains(name));
     !(defines("@src(") && defines("@tgt("))
@@ -136,18 +160,37 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// The runs of a file; none if nothing says what to do with it.
-    fn check(&self, path: &Path, inputs: &mut Inputs) -> Result<Vec<Run>, Failure> {
+    /// The runs of a file, which are none if nothing says what to do with it, and its omissions.
+    fn check(&self, path: &Path, inputs: &mut Inputs, jobs: usize) -> Result<(Vec<Run>, usize), Failure> {
         let (args, file) = (self.args, inputs.bytes(path)?);
         let is_told = args.how.is_told();
         if is_told || args.after.is_none() && says_what_to_run(&file) {
-            let tasks = tasks(path, &file, inputs, &self.subject, is_told)?;
-            let due = tasks.iter().filter(|task| is_told || task.is_asked_for);
-            return Ok(due.map(|task| (task.label.clone(), self.run(path, task))).collect());
+            let Tasks { mut all, omissions } = tasks(path, &file, inputs, &self.subject, &args.how)?;
+            all.retain(|task| is_told || task.is_asked_for);
+            let mut runs = Vec::new();
+            in_parallel(
+                &all,
+                jobs,
+                |task| self.runs(path, task),
+                |_, more| {
+                    runs.extend(more);
+                    Ok::<_, Failure>(())
+                },
+            )?;
+            return Ok((runs, omissions));
         }
         let plainly = |finding: &Finding| format!("{}: {}", finding.kind().name(), finding.symptom);
-        let run = |outcome| (String::new(), Ok(Checked::new(&outcome, &plainly, None)));
-        Ok(Vec::from_iter(self.compare(path, file, inputs)?.map(run)))
+        let run = |outcome: Outcome| (String::new(), Ok(Checked::new(&outcome.into(), &plainly, None)));
+        Ok((Vec::from_iter(self.compare(path, file, inputs)?.map(run)), 0))
+    }
+
+    /// A task's run, and those of the functions that an old crash hides in it.
+    fn runs(&self, path: &Path, task: &Task) -> Vec<Run> {
+        let (checked, hidden) = self
+            .run(path, task)
+            .map_or_else(|failure| (Err(failure), Vec::new()), |(it, hidden)| (Ok(it), hidden));
+        let hidden = hidden.iter().map(|task| (task.label.clone(), self.run(path, task).map(|run| run.0)));
+        [(task.label.clone(), checked)].into_iter().chain(hidden).collect()
     }
 
     fn oracle(&self) -> oracle::Settings {
@@ -156,7 +199,7 @@ impl Checker<'_> {
         oracle
     }
 
-    fn run(&self, path: &Path, task: &Task) -> Result<Checked, Failure> {
+    fn run(&self, path: &Path, task: &Task) -> Result<(Checked, Vec<Task>), Failure> {
         let (how, input, sandbox) = (&self.args.how, &task.input, self.args.how.sandbox());
         let job = match task.job.generates_code() && how.job.is_bare() {
             // A bare `--codegen` only asks for what the file already describes.
@@ -169,22 +212,19 @@ impl Checker<'_> {
             None => failure_in(path, error),
         })?;
         let failed = |error| failure_in(path, error);
-        let outcome = examine(sandbox, &mut harness, input, progress()).map_err(failed)?;
-        let novelty = match (outcome.finding(), &self.baseline) {
-            (Some(finding), Some(baseline)) => {
-                let novelty = Novelty::of(finding.kind(), &job, input, baseline, sandbox)?;
-                Some((novelty, novelty.explained(baseline)))
-            }
-            _ => None,
-        };
-        let shows_one = outcome.functions().len() > 1 && !job.generates_code();
+        let judged =
+            Judged::new(&mut harness, input, self.baseline.as_ref(), sandbox, progress()).map_err(failed)?;
+        let shows_one = judged.outcome.functions().len() > 1 && !job.generates_code();
         let describe = if shows_one { describe_function } else { describe };
-        let mut checked =
-            Checked::new(&outcome, &|finding| describe(finding, &harness, input, path), novelty);
+        let mut checked = Checked::new(
+            &judged,
+            &|finding| describe(finding, &harness, input, path),
+            self.baseline.as_ref(),
+        );
         if self.args.fold_advice && !job.generates_code() {
             checked.advise(&fold_advice(sandbox, &mut harness, input).map_err(failed)?);
         }
-        Ok(checked)
+        Ok((checked, judged.hidden_tasks(task, sandbox).map_err(failed)?))
     }
 
     /// Compares two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.
@@ -199,24 +239,23 @@ impl Checker<'_> {
         if self.baseline.is_some() && !self.args.file.is_dir() {
             return Err(Failure::bad_input("a baseline needs --passes or --codegen to run".to_owned()));
         }
-        if let Some(after) = &self.args.after {
-            let file = inputs.bytes(after)?;
-            let (source, after, mut progress) =
-                (Baseline::new(&source), load(inputs, after, file)?, progress());
-            let reports = source.check_each(&after, &settings);
-            let all = reports.len();
-            let reports = reports.zip(1..).inspect(|(_, done)| progress(*done, all));
-            return Ok(Some(reports.map(|(report, _)| report).collect()));
-        }
-        match ["src", "tgt"]
-            .map(|name| source.function(name).is_some_and(|function| !function.is_declaration()))
-        {
-            [false, _] => Ok(None),
-            [_, false] => Err(lacking(path, "tgt")),
-            _ => {
-                Ok(Some(Outcome::from_iter([oracle::check_function_pair(&source, "src", "tgt", &settings)])))
+        let is_defined = |name| source.function(name).is_some_and(|function| !function.is_declaration());
+        let mut outcome = match (&self.args.after, ["src", "tgt"].map(is_defined)) {
+            (Some(after), _) => {
+                let file = inputs.bytes(after)?;
+                let (lowered, after, mut progress) =
+                    (Baseline::new(&source), load(inputs, after, file)?, progress());
+                let reports = lowered.check_each(&after, &settings);
+                let all = reports.len();
+                let reports = reports.zip(1..).inspect(|(_, done)| progress(*done, all));
+                reports.map(|(report, _)| report).collect()
             }
-        }
+            (None, [false, _]) => return Ok(None),
+            (None, [_, false]) => return Err(lacking(path, "tgt")),
+            _ => Outcome::from_iter([oracle::check_function_pair(&source, "src", "tgt", &settings)]),
+        };
+        outcome.locate_undefined(|| Some(source));
+        Ok(Some(outcome))
     }
 }
 

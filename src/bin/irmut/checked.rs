@@ -4,45 +4,55 @@ use std::collections::BTreeMap;
 
 use irmut::oracle::FunctionReport;
 use irmut_findings::{Advice, Novelty, Signature, StoredFinding};
-use irmut_run::{Finding, Judgement, Kind, Outcome};
+use irmut_run::{Finding, Judgement, Kind, Outcome, Subject};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::judged::Judged;
 use crate::status::Status;
 
 /// The result of one comparison.
+#[derive(Serialize, Deserialize)]
 pub struct Checked {
     pub text: String,
     pub json: Value,
     pub status: Status,
-    verdict: &'static str,
+    verdict: String,
     /// Its place among the results of a folder, where the lowest is the worst.
     rank: u8,
 }
 
 impl Checked {
-    pub fn new(
-        outcome: &Outcome,
-        describe: &dyn Fn(&Finding) -> String,
-        novelty: Option<(Novelty, String)>,
-    ) -> Self {
-        let (mut json, functions, worst) = (fields(outcome), outcome.functions(), outcome.finding());
-        json["functions"] = functions.iter().map(function_fields).collect();
-        novelty.iter().for_each(|(novelty, _)| json["baseline"] = novelty.name().into());
-        let describe = |finding: &Finding| describe(finding).trim_end().to_owned();
-        let mut parts = vec![worst.as_ref().map_or_else(|| text(outcome), describe)];
-        parts.extend(novelty.iter().map(|(_, sentence)| format!("  {sentence}")));
-        let others =
-            functions.iter().filter_map(Judgement::finding).filter(|other| Some(other) != worst.as_ref());
-        parts.extend(others.map(|other| format!("\n{}", describe(&other))));
-        parts.extend((worst.is_some() && functions.len() > 1).then(String::new));
-        parts.extend(functions.iter().map(summary));
-        let (status, rank) = match worst {
-            Some(_) if matches!(novelty, Some((Novelty::Old, _))) => (Status::Done, 3),
-            Some(finding) => (Status::Finding, u8::from(finding.kind() != Kind::Miscompile)),
-            None if outcome.is_ok() => (Status::Done, 4),
-            None => (Status::Undecided, 2),
+    pub fn new(judged: &Judged, describe: &dyn Fn(&Finding) -> String, baseline: Option<&Subject>) -> Self {
+        let (Judged { outcome, findings }, functions) = (judged, judged.outcome.functions());
+        let mut json = fields(outcome, judged.lead());
+        let of_function = |function: &Judgement| {
+            let finding = function.finding();
+            function_fields(function, findings.iter().find(|it| Some(&it.0) == finding.as_ref()))
         };
-        Self { text: parts.join("\n") + "\n", json, status, verdict: outcome.name(), rank }
+        json["functions"] = functions.iter().map(of_function).collect();
+        let describe = |(finding, novelty): &(Finding, Option<Novelty>)| {
+            let label = novelty
+                .zip(baseline)
+                .map(|(novelty, it)| format!("\n  {}", novelty.explained(&finding.into(), it.full_name())));
+            describe(finding).trim_end().to_owned() + &label.unwrap_or_default()
+        };
+        let mut parts = vec![if findings.is_empty() {
+            text(outcome)
+        } else {
+            Vec::from_iter(findings.iter().map(describe)).join("\n\n")
+        }];
+        parts.extend((!findings.is_empty() && functions.len() > 1).then(String::new));
+        parts.extend(functions.iter().map(summary));
+        let (status, kind) = (judged.status(), judged.lead().map(|lead| lead.0.kind()));
+        let rank = match (status, kind) {
+            (Status::Finding, kind) => u8::from(kind != Some(Kind::Miscompile)),
+            (Status::Done, Some(_)) => 3,
+            (Status::Done, None) => 4,
+            _ => 2,
+        };
+        let verdict = kind.map_or(outcome.name(), Kind::name).to_owned();
+        Self { text: parts.join("\n") + "\n", json, status, verdict, rank }
     }
 
     pub fn advise(&mut self, advice: &[Advice]) {
@@ -57,6 +67,8 @@ pub struct Tally {
     pub files: usize,
     pub passed_over: usize,
     pub unusable: usize,
+    /// What `RUN` lines ask for and irmut has not done.
+    pub omissions: usize,
     pub runs: Vec<Checked>,
 }
 
@@ -66,25 +78,23 @@ impl Tally {
     }
 
     pub fn status(&self) -> Status {
-        match self.worst().map(|run| run.status) {
-            Some(Status::Finding) => Status::Finding,
-            Some(status) if self.unusable == 0 => status,
-            _ => Status::BadInput,
-        }
+        let shortfalls = [(self.unusable, Status::BadInput), (self.omissions, Status::Undecided)];
+        let shortfalls = shortfalls.into_iter().filter_map(|(count, status)| (count > 0).then_some(status));
+        Status::of(self.runs.iter().map(|run| run.status).chain(shortfalls))
     }
 
     pub fn text(&self) -> String {
         let mut counts = BTreeMap::<_, usize>::new();
-        self.runs.iter().for_each(|run| *counts.entry(run.verdict).or_default() += 1);
+        self.runs.iter().for_each(|run| *counts.entry(&run.verdict).or_default() += 1);
         let counts: String = counts.iter().map(|(verdict, count)| format!("{verdict}={count} ")).collect();
-        let Self { files, passed_over, unusable, runs } = self;
+        let Self { files, passed_over, unusable, runs, .. } = self;
         format!("files={files} runs={} {counts}passed-over={passed_over} unusable={unusable}\n", runs.len())
     }
 
     pub fn json(&self) -> Value {
         json!({
-            "verdict": self.worst().map(|run| run.verdict), "files": self.files,
-            "passed_over": self.passed_over, "unusable": self.unusable,
+            "verdict": self.worst().map(|run| &run.verdict), "files": self.files,
+            "passed_over": self.passed_over, "unusable": self.unusable, "omissions": self.omissions,
             "runs": self.runs.iter().map(|run| &run.json).collect::<Vec<_>>(),
         })
     }
@@ -100,7 +110,7 @@ fn undecided(inputs: &irmut::oracle::Tally) -> BTreeMap<&str, u64> {
 /// What there is to say of an outcome with no finding.
 fn text(outcome: &Outcome) -> String {
     let Some(inputs) = outcome.report().map(|report| report.inputs) else { return outcome.name().to_owned() };
-    let doubt = outcome.doubt().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let doubt = outcome.doubt_in_words().map(|reason| format!(": {reason}")).unwrap_or_default();
     let undecided: String =
         undecided(&inputs).iter().map(|(reason, count)| format!(", {count} undecided ({reason})")).collect();
     let (name, compared, undefined) = (outcome.name(), inputs.compared, inputs.undefined);
@@ -108,36 +118,37 @@ fn text(outcome: &Outcome) -> String {
 }
 
 fn summary(function: &Judgement) -> String {
-    let (alone, FunctionReport { name, blocks, blocks_compared, .. }) =
-        (Outcome::Judged(vec![function.clone()]), &function.report);
+    let (alone, FunctionReport { name, blocks, blocks_compared, .. }) = (function.alone(), &function.report);
     // Machine code has no blocks to count.
     let percent = (100 * blocks_compared).checked_div(*blocks).filter(|_| function.finding().is_none());
     let share =
         percent.map(|percent| format!(", {blocks_compared} of {blocks} blocks compared ({percent}%)"));
-    let doubt = alone.doubt().map(|reason| format!("; {reason}"));
+    let doubt = alone.doubt_in_words().map(|reason| format!("; {reason}"));
     format!("  @{name}: {}{}{}", alone.name(), share.unwrap_or_default(), doubt.unwrap_or_default())
 }
 
-fn fields(outcome: &Outcome) -> Value {
+/// `lead` is the finding that the outcome is reported by.
+fn fields(outcome: &Outcome, lead: Option<&(Finding, Option<Novelty>)>) -> Value {
     let mut fields = json!({});
-    if let Some(finding) = outcome.finding() {
-        let StoredFinding { pass, detail, witness, evidence, backtrace, .. } = (&finding).into();
+    if let Some((finding, novelty)) = lead {
+        let StoredFinding { pass, detail, witness, evidence, backtrace, .. } = finding.into();
         fields = json!({
-            "severity": finding.severity(), "pass": pass, "detail": detail, "signature": Signature::of(&finding),
+            "severity": finding.severity(), "pass": pass, "detail": detail, "signature": Signature::of(finding),
             "witness": witness, "evidence": evidence, "backtrace": backtrace,
         });
+        novelty.inspect(|novelty| fields["baseline"] = novelty.name().into());
     } else if let Some(inputs) = outcome.report().map(|report| report.inputs) {
-        outcome
-            .doubt()
-            .inspect(|reason| fields = json!({ "reason": reason.name(), "detail": reason.to_string() }));
+        outcome.doubt().inspect(|reason| {
+            fields = json!({ "reason": reason.name(), "detail": outcome.doubt_in_words() })
+        });
         fields["inputs"] = json!({ "compared": inputs.compared, "undefined": inputs.undefined, "undecided": undecided(&inputs) });
     }
-    fields["verdict"] = outcome.name().into();
+    fields["verdict"] = lead.map_or(outcome.name(), |lead| lead.0.kind().name()).into();
     fields
 }
 
-fn function_fields(function: &Judgement) -> Value {
-    let mut fields = fields(&Outcome::Judged(vec![function.clone()]));
+fn function_fields(function: &Judgement, finding: Option<&(Finding, Option<Novelty>)>) -> Value {
+    let mut fields = fields(&function.alone(), finding);
     fields["name"] = function.report.name.as_str().into();
     fields["blocks"] = function.report.blocks.into();
     fields["blocks_compared"] = function.report.blocks_compared.into();

@@ -1,21 +1,21 @@
 //! `irmut fuzz`, which runs a campaign.
 
 use std::hash::{BuildHasher, RandomState};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use irmut::campaign::{Campaign, Diff, Scope, back_ends};
-use irmut_findings::{Novelty, Record};
+use irmut::campaign::{Campaign, Patch, Scope, back_ends};
+use irmut_findings::Conclusion;
 use irmut_mutation::env_choice;
 use irmut_run::{DEFAULT_PASSES, DEFAULT_TIMEOUT, Harness, Job, Sandbox, Subject};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::how::JobArguments;
+use crate::jobs::Jobs;
 use crate::mutate::Selection;
 use crate::progress::{Progress, summary_text};
 use crate::severity::MinSeverity;
-use crate::status::{CommandResult, Failure, Status};
+use crate::status::{CommandResult, Failure};
 use crate::subject::BaselineArguments;
 
 /// Seeds or a patch that name no pipeline get one pass that is quick and rich in bugs, and the pipeline
@@ -41,7 +41,7 @@ pub struct Args {
     #[command(flatten)]
     baseline: BaselineArguments,
 
-    /// Aim at the lines that this unified diff changes, and take its .ll files as seeds; - is standard input
+    /// Aim at the lines that this unified diff changes, and take the test functions that it touches as seeds; - is standard input
     #[arg(long, value_name = "FILE")]
     diff: Option<PathBuf>,
 
@@ -53,9 +53,8 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS")]
     time: Option<u32>,
 
-    /// The number of workers [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
+    #[command(flatten)]
+    jobs: Jobs,
 
     /// Starts the random streams [default: random]
     #[arg(long, value_name = "N")]
@@ -101,11 +100,17 @@ impl Args {
         }
         let mut common = self.job.applied_to(plain.clone());
         if self.passes.is_empty() && !self.job.codegen {
-            if campaign.seeds.is_empty() && campaign.diff.is_none() {
+            if campaign.seeds.is_empty() && campaign.patch.is_none() {
                 return Ok(Scope::Tour(common.into()));
             }
             let own = campaign.pipelines_of_seeds(&common, note)?;
             let usual = USUAL_PIPELINES.map(|passes| common.with_passes(passes));
+            if own.is_empty() {
+                note(format!(
+                    "no seed names a pipeline that irmut can run, so it takes {}",
+                    USUAL_PIPELINES.join(" and ")
+                ));
+            }
             return Ok(Scope::Named(if own.is_empty() { usual.into() } else { own }));
         }
         let mut generating = if self.job.is_bare() { back_ends(&common) } else { Vec::new() };
@@ -123,7 +128,6 @@ impl Args {
 }
 
 pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
-    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut campaign = Campaign::new(&args.out);
     let subject = args.job.subject.subject()?;
     campaign.baseline = args.baseline.baseline(&subject)?;
@@ -131,12 +135,12 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     campaign.size_limit = (size_limit_mib as usize) << 20;
     if let Some(path) = &args.diff {
         let text = Inputs::new(size_limit_mib).bytes(path)?;
-        let diff = Diff::parse(&String::from_utf8_lossy(&text)).map_err(|cause| failure_in(path, cause))?;
-        campaign.seeds.extend(diff.tests());
-        campaign.diff = Some(diff);
+        let tell = |text| note(failure_in(path, text).message);
+        let patch = Patch::new(&text, path, &subject, !args.seeds.is_empty(), tell);
+        campaign.patch = Some(patch.map_err(|cause| failure_in(path, cause))?);
     }
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
-    campaign.jobs = args.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores);
+    campaign.jobs = args.jobs.count();
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
     campaign.scope = args.scope(&subject, &campaign)?;
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
@@ -150,15 +154,7 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     let summary = campaign.run(args.selection.registry()?, |event| progress.show(event));
     drop(progress);
     let summary = summary?;
-    print(summary_text(&summary, &args.out, args.severity.least))?;
-    let is_old = |record: &Record| campaign.baseline.is_some() && record.baseline == Some(Novelty::Old);
-    let counts = |record: &Record| record.severity() >= args.severity.least && !is_old(record);
-    if summary.runs == 0 {
-        note("this campaign ended before its first run, so it has tested nothing");
-    }
-    Ok(match (summary.findings.iter().any(counts), summary.runs) {
-        (true, _) => Status::Finding,
-        (false, 0) => Status::Undecided,
-        (false, _) => Status::Done,
-    })
+    let conclusion = Conclusion::new(&summary.stats, &summary.findings, args.severity.least);
+    print(format!("{conclusion}\n{}", summary_text(&summary, &args.out, args.severity.least)))?;
+    Ok(conclusion.status())
 }

@@ -41,6 +41,10 @@ pub struct JobArguments {
 }
 
 impl JobArguments {
+    pub fn names_a_machine(&self) -> bool {
+        self.mtriple.is_some() || self.mcpu.is_some() || !self.mattr.is_empty()
+    }
+
     /// A job with all that these flags say, but for the subject and `--codegen` itself.
     pub fn applied_to(&self, job: Job) -> Job {
         let (mtriple, mcpu, mattr) = (self.mtriple.clone(), self.mcpu.clone(), self.mattr.clone());

@@ -12,6 +12,8 @@ mod files;
 #[cfg(feature = "campaign")]
 mod fuzz;
 mod how;
+mod jobs;
+mod judged;
 mod llvms;
 mod mutate;
 mod pace;

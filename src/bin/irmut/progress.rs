@@ -83,7 +83,7 @@ impl Drop for Progress {
 
 /// The count of findings, as in `3 findings (1 wrong-value, 2 poison)`.
 fn findings_count(findings: &[Record], least: Severity) -> String {
-    let shown = findings.iter().filter(|record| record.severity() >= least);
+    let shown = findings.iter().filter(|record| record.severity() >= least && !record.is_gone);
     match shown.clone().count() {
         0 => "0 findings".to_owned(),
         count => format!("{count} findings ({})", by_severity(shown)),
@@ -110,9 +110,14 @@ fn finding_text(record: &Record, folder: &Path) -> String {
     format!("{}: {title}\n    {}{}", record.labels(), report.display(), thread.unwrap_or_default())
 }
 
-/// The table of changed lines, which for a large patch has only those that were never reached. The HTML page has all.
+/// The table of changed lines, which for a large patch has only those that were not tried in full. The HTML page has all.
 fn changed_lines_text(reach: &Reach) -> Option<String> {
-    let is_shown = |line: &&ChangedLine| line.reached == 0 || reach.changed_lines.len() <= LINES_SHOWN;
+    let is_shown = |line: &&ChangedLine| {
+        !line.stands_in()
+            && (line.reached == 0
+                || !line.ways_not_taken.is_empty()
+                || reach.changed_lines.len() <= LINES_SHOWN)
+    };
     let row = |line: &ChangedLine| {
         let reached = if line.reached == 0 { "never".to_owned() } else { line.reached.to_string() };
         let text: String = format!("{}  {}", line.place, line.code)
@@ -120,7 +125,9 @@ fn changed_lines_text(reach: &Reach) -> Option<String> {
             .map(|c| if c.is_control() { ' ' } else { c })
             .take(120)
             .collect();
-        format!("\n{reached:>9} {:>9}  {}", line.judged, text.trim_end())
+        let one_way =
+            (!line.ways_not_taken.is_empty()).then(|| format!("\n{:23}a branch {}", "", line.one_way()));
+        format!("\n{reached:>9} {:>9}  {}{}", line.judged, text.trim_end(), one_way.unwrap_or_default())
     };
     let rows: String = reach.changed_lines.iter().filter(is_shown).take(LINES_SHOWN).map(row).collect();
     Some(reach.headline()? + if rows.is_empty() { "" } else { "\n  reached    judged" } + &rows)
@@ -155,13 +162,14 @@ pub fn summary_text(summary: &Summary, folder: &Path, least: Severity) -> String
         (summary.known, "alarms that were known bugs"),
         (summary.unconfirmed, "alarms that a fresh process did not confirm, kept in unconfirmed/"),
         (summary.faults, "faults in irmut itself"),
-        (summary.pending, "alarms left for the next campaign in this folder"),
+        (stats.last_campaign().waiting, "alarms left for the next campaign in this folder"),
     ];
     let asides =
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
     let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
-    changed_lines_text(&stats.reach)
-        .into_iter()
+    let last = stats.last_campaign();
+    (last.baseline.as_ref().and(last.builds()).into_iter())
+        .chain(changed_lines_text(&stats.reach))
         .chain(findings)
         .chain([figures])
         .chain(asides)

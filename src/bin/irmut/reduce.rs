@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
-use irmut_findings::{Known, Reducer, Store, Triaged, lock_folder, write_atomically};
-use irmut_run::Harness;
+use irmut_findings::{Known, Reducer, Store, Triaged, examine, lock_folder, write_atomically};
+use irmut_run::{Harness, Job, Subject};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
 use crate::how::HowToRun;
-use crate::status::{CommandResult, Status};
-use crate::tasks::tasks;
+use crate::status::{CommandResult, Failure, Status};
+use crate::tasks::{Task, tasks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,11 +40,25 @@ pub struct Args {
     time: u32,
 }
 
+/// Why `irmut check` would not call these tasks ok, though the reducer has found no bug in them.
+fn first_doubt(args: &Args, subject: &Subject, tasks: &[Task]) -> Result<Option<String>, Failure> {
+    for task in tasks {
+        let mut harness = Harness::new(&Job { judges_all: true, ..args.how.job(subject, task)? })?;
+        let outcome = examine(args.how.sandbox(), &mut harness, &task.input, |_, _| ());
+        let outcome = outcome.map_err(|error| failure_in(&args.file, error))?;
+        let unsteady = outcome.finding().map(|it| format!("a {} shows in some runs only", it.kind().name()));
+        if let Some(doubt) = unsteady.or(outcome.doubt_in_words()) {
+            return Ok(Some(doubt));
+        }
+    }
+    Ok(None)
+}
+
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     let began = Instant::now();
     let subject = args.how.job.subject.subject()?;
     inputs.accept(&subject);
-    let tasks = tasks(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, args.how.is_told())?;
+    let tasks = tasks(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, &args.how)?;
     let budget = Duration::from_secs(args.time.into()).saturating_sub(began.elapsed());
     let reducer = Reducer { sandbox: args.how.sandbox(), budget };
     let is_interrupted = Arc::new(AtomicBool::new(false));
@@ -52,8 +66,8 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
     }
     let (mut tried, mut reduced) = (Vec::new(), None);
-    for task in tasks {
-        let job = args.how.job(&subject, &task)?;
+    for task in &tasks.all {
+        let job = args.how.job(&subject, task)?;
         tried.push(Harness::new(&job)?.passes().to_owned());
         reduced = reducer
             .reduce_in_time(&job, &task.input, is_interrupted.clone())
@@ -64,12 +78,18 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     tried.dedup();
     let Some(mut reduced) = reduced else {
-        let passes = tried.join(" or ");
-        note(
-            failure_in(&args.file, format!("it shows no bug under {passes}, so there is nothing to reduce"))
-                .message,
-        );
-        return Ok(Status::Done);
+        let (passes, doubt) = (tried.join(" or "), first_doubt(args, &subject, &tasks.all)?);
+        let doubt = doubt
+            .or((tasks.omissions > 0).then(|| "not every RUN line could be run as it is written".to_owned()));
+        let (words, status) = match doubt {
+            Some(doubt) => (
+                format!("there is nothing to reduce, but the check under {passes} is inconclusive: {doubt}"),
+                Status::Undecided,
+            ),
+            None => (format!("it shows no bug under {passes}, so there is nothing to reduce"), Status::Done),
+        };
+        note(failure_in(&args.file, words).message);
+        return Ok(status);
     };
     let write = |path: &PathBuf, text: String| {
         write_atomically(path, irmut::ir::printable(&text).as_bytes())

@@ -3,16 +3,20 @@
 use std::path::PathBuf;
 
 use irmut::oracle::Reason;
-use irmut_findings::{Novelty, Record, Reproducer, describe, examine};
-use irmut_run::{DEFAULT_PASSES, Harness, Job, Outcome, Subject};
+use irmut_findings::{Record, Reproducer, describe};
+use irmut_process::in_parallel;
+use irmut_run::{DEFAULT_PASSES, Harness, Job, Kind, Outcome, Subject, opening_comment};
+use serde::{Deserialize, Serialize};
 
 use crate::files::{Inputs, failure_in, note, print};
 use crate::how::HowToRun;
+use crate::jobs::Jobs;
+use crate::judged::Judged;
 use crate::pace::Pace;
 use crate::severity::MinSeverity;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::BaselineArguments;
-use crate::tasks::{Task, tasks};
+use crate::tasks::{Task, Tasks, tasks};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +32,18 @@ pub struct Args {
 
     #[command(flatten)]
     severity: MinSeverity,
+
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+/// What came of one file.
+#[derive(Serialize, Deserialize)]
+struct Replayed {
+    status: Status,
+    /// Whether it says that it shows a bug, so that only a verdict can clear it.
+    is_accused: bool,
+    text: String,
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
@@ -54,98 +70,128 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     if reproducers.is_empty() && !args.paths.iter().any(|path| path.join("findings").is_dir()) {
         return Err(failure_in(&args.paths[0], "there is no file to replay"));
     }
-    let (mut findings, mut unusable) = (0, 0);
+    let (mut statuses, mut owed) = (Vec::new(), 0);
     if subjects.len() > 1 {
         print(table_row(subjects.iter().map(Subject::version), "file"))?;
     }
     // What has no record yet keeps its place, after the rest.
     reproducers.sort_by_key(|it| (it.record.is_none(), it.record.as_ref().map(Record::rank)));
     let mut pace = Pace::default();
-    for (done, reproducer) in reproducers.iter().enumerate() {
+    let replay =
+        |reproducer: &Reproducer| replay_file(reproducer, &subjects, baseline.as_ref(), args, inputs);
+    in_parallel(&reproducers, args.jobs.count().get(), replay, |reproducer, replayed| {
         if pace.is_due() {
-            note(format!("replayed {done} of {} files", reproducers.len()));
+            note(format!("replayed {} of {} files", statuses.len(), reproducers.len()));
         }
         reproducer.damage.iter().for_each(note);
-        let replayed = replay_file(reproducer, &subjects, baseline.as_ref(), args, inputs);
-        match replayed {
-            Ok((fires, report)) => {
-                findings += u32::from(fires);
-                print(report)?;
-            }
-            Err(failure) => {
-                unusable += 1;
-                note(failure.message);
-            }
-        }
+        statuses.push(replayed.as_ref().map_or(Status::BadInput, |replayed| replayed.status));
+        owed +=
+            usize::from(replayed.as_ref().is_ok_and(|it| it.is_accused && it.status == Status::Undecided));
+        print(
+            replayed.map_err(|failure| note(failure.message)).map_or(String::new(), |replayed| replayed.text),
+        )
+    })?;
+    let count = |status| statuses.iter().filter(|&&it| it == status).count();
+    let (files, undecided) = (statuses.len(), count(Status::Undecided));
+    print(format!(
+        "files={files} findings={} unusable={}\n",
+        count(Status::Finding),
+        count(Status::BadInput)
+    ))?;
+    if undecided > 0 {
+        note(format!("files without a verdict: {undecided}; `irmut check` says why"));
     }
-    print(format!("files={} findings={findings} unusable={unusable}\n", reproducers.len()))?;
-    Ok(match (findings, unusable) {
-        (1.., _) => Status::Finding,
-        (_, 1..) => Status::BadInput,
-        _ => Status::Done,
-    })
+    // A corpus is kept for the code that it reaches, and some of any corpus cannot be judged.
+    let is_corpus = owed == 0 && 2 * undecided <= files;
+    let statuses = statuses.into_iter().filter(|&status| !(is_corpus && status == Status::Undecided));
+    Ok(Status::of(statuses.chain([Status::Done])))
 }
 
-/// Whether any of a file's tasks shows a bug that is not old, and what there is to say.
 fn replay_file(
     reproducer: &Reproducer,
     subjects: &[Subject],
     baseline: Option<&Subject>,
     args: &Args,
     inputs: &mut Inputs,
-) -> Result<(bool, String), Failure> {
-    let (file, mut fires, mut text) = (&reproducer.file, false, String::new());
-    let tasks = if reproducer.is_stored() {
-        let input = inputs.vetted(file)?;
+) -> Result<Replayed, Failure> {
+    let (file, bytes) = (&reproducer.file, inputs.bytes(&reproducer.file)?);
+    let commented = || serde_json::from_value(opening_comment(&bytes, "kind:")?.into()).ok();
+    let accused_of = reproducer.record.as_ref().map(|record| record.kind).or_else(commented);
+    let Tasks { mut all, omissions } = if reproducer.is_stored() {
+        let input = inputs.vet(file, bytes)?;
         let job = reproducer.job(&subjects[0], &input).map_err(|error| failure_in(file, error))?;
-        vec![Task { label: String::new(), input, job, is_asked_for: true }]
+        Tasks { all: vec![Task { label: String::new(), input, job, is_asked_for: true }], omissions: 0 }
     } else {
-        tasks(file, &inputs.bytes(file)?, inputs, &subjects[0], args.how.is_told())?
+        tasks(file, &bytes, inputs, &subjects[0], &args.how)?
     };
-    for task in &tasks {
+    let (mut statuses, mut text) =
+        (Vec::from_iter((omissions > 0).then_some(Status::Undecided)), String::new());
+    all.reverse();
+    while let Some(task) = all.pop() {
         let name = format!("{}{}", reproducer.name().display(), task.label);
         if let [subject] = subjects {
-            let (is_bug, report) = replay(reproducer, task, subject, baseline, args)?;
-            fires |= is_bug;
-            text.extend(report.map(|report| format!("{name}: {report}\n")));
+            let (harness, judged) = run_on(reproducer, &task, subject, baseline, args)?;
+            statuses.push(status(accused_of, &judged));
+            text.extend(
+                report(reproducer, &task, &harness, &judged, baseline).map(|it| format!("{name}: {it}\n")),
+            );
+            all.extend(judged.hidden_tasks(&task, args.how.sandbox())?.into_iter().rev());
         } else {
-            let (is_bug, cells) = compare(reproducer, task, subjects, args)?;
-            fires |= is_bug;
+            let (status, cells) = compare(reproducer, &task, accused_of, subjects, args)?;
+            statuses.push(status);
             text += &table_row(cells, &name);
         }
     }
-    Ok((fires, text))
+    Ok(Replayed { status: Status::of(statuses), is_accused: accused_of.is_some(), text })
 }
 
 fn table_row(cells: impl IntoIterator<Item = String>, name: &str) -> String {
     cells.into_iter().map(|cell| format!("{cell:<14}")).collect::<String>() + name + "\n"
 }
 
+/// Findings below `--min-severity` are left out.
 fn run_on(
     reproducer: &Reproducer,
     task: &Task,
     subject: &Subject,
-    how: &HowToRun,
-) -> Result<(Harness, Outcome), Failure> {
+    baseline: Option<&Subject>,
+    Args { how, severity, .. }: &Args,
+) -> Result<(Harness, Judged), Failure> {
     let file = &reproducer.file;
-    let mut harness = Harness::new(&how.job(subject, task)?).map_err(|error| failure_in(file, error))?;
-    let outcome = examine(how.sandbox(), &mut harness, &task.input, |_, _| ());
-    Ok((harness, outcome.map_err(|error| failure_in(file, error))?))
+    // An old bug in one function must not hide a new one in the next.
+    let job = Job { judges_all: baseline.is_some(), ..how.job(subject, task)? };
+    let mut harness = Harness::new(&job).map_err(|error| failure_in(file, error))?;
+    let judged = Judged::new(&mut harness, &task.input, baseline, how.sandbox(), |_, _| ());
+    let mut judged = judged.map_err(|error| failure_in(file, error))?;
+    judged.findings.retain(|(finding, _)| finding.severity() >= severity.least);
+    Ok((harness, judged))
 }
 
-/// Whether it shows a bug on any of several LLVMs, and one word for each.
+/// A module that comes out unchanged needs no verdict, and neither does a crash that is gone.
+fn status(accused_of: Option<Kind>, judged: &Judged) -> Status {
+    let was_a_crash = accused_of.is_some_and(|kind| !kind.is_of_meaning());
+    match (judged.status(), judged.outcome.doubt()) {
+        (Status::Finding, _) => Status::Finding,
+        (_, Some(Reason::NotCarried(_))) => Status::Undecided,
+        (_, Some(_)) if !was_a_crash => Status::Undecided,
+        _ => Status::Done,
+    }
+}
+
+/// The status over several LLVMs, and one word for each.
 fn compare(
     reproducer: &Reproducer,
     task: &Task,
+    accused_of: Option<Kind>,
     subjects: &[Subject],
-    Args { how, severity, .. }: &Args,
-) -> Result<(bool, Vec<String>), Failure> {
-    let mut outcomes: Vec<_> =
-        subjects.iter().map(|subject| Ok(run_on(reproducer, task, subject, how)?.1)).collect();
-    if outcomes.iter().all(Result::is_err) {
-        return outcomes.swap_remove(0).map(|_| (false, Vec::new()));
+    args: &Args,
+) -> Result<(Status, Vec<String>), Failure> {
+    let mut runs: Vec<_> =
+        subjects.iter().map(|subject| Ok(run_on(reproducer, task, subject, None, args)?.1)).collect();
+    if runs.iter().all(Result::is_err) {
+        return Err(runs.swap_remove(0).err().expect("all are errors"));
     }
-    let cell = |outcome: &Result<Outcome, Failure>| match outcome {
+    let cell = |run: &Result<Judged, Failure>| match run.as_ref().map(|judged| &judged.outcome) {
         Ok(Outcome::Unjudged) => "ok".to_owned(),
         Ok(outcome) => outcome.name().to_owned(),
         Err(failure) => {
@@ -153,44 +199,39 @@ fn compare(
             "unusable".to_owned()
         }
     };
-    let mut findings = outcomes.iter().flatten().filter_map(Outcome::finding);
-    Ok((findings.any(|finding| finding.severity() >= severity.least), outcomes.iter().map(cell).collect()))
+    let status = Status::of(runs.iter().flatten().map(|judged| status(accused_of, judged)));
+    Ok((status, runs.iter().map(cell).collect()))
 }
 
-/// Whether it shows a bug that is not old, and what there is to say. A stored finding has its report, and gets one line.
-fn replay(
+/// What there is to say. A stored finding has its report, and gets one line.
+fn report(
     reproducer: &Reproducer,
     task: &Task,
-    subject: &Subject,
+    harness: &Harness,
+    judged: &Judged,
     baseline: Option<&Subject>,
-    Args { how, severity, .. }: &Args,
-) -> Result<(bool, Option<String>), Failure> {
-    let input = &task.input;
-    let (file, (harness, outcome)) = (&reproducer.file, run_on(reproducer, task, subject, how)?);
-    let finding = outcome.finding();
-    let report = match (&reproducer.record, &finding, outcome.doubt()) {
-        (_, Some(finding), _) if finding.severity() < severity.least => return Ok((false, None)),
-        (None, Some(finding), _) => Some(describe(finding, &harness, input, file)),
-        (None, _, Some(reason @ Reason::NotCarried(_))) => Some(format!("inconclusive: {reason}")),
-        (None, ..) => None,
-        (Some(record), Some(finding), _) if finding.kind() == record.kind => {
-            Some(format!("still fires: {}", record.title))
-        }
-        (Some(record), Some(finding), _) => {
+) -> Option<String> {
+    let Some((finding, novelty)) = judged.lead() else {
+        return match (&reproducer.record, judged.outcome.doubt()) {
+            _ if judged.outcome.finding().is_some() => None,
+            (None, Some(reason @ Reason::NotCarried(_))) => Some(format!("inconclusive: {reason}")),
+            (None, _) => None,
+            (Some(record), Some(reason)) if record.kind.is_of_meaning() => {
+                Some(format!("no longer fires, but the oracle is inconclusive: {reason}"))
+            }
+            (Some(_), _) => Some("no longer fires".to_owned()),
+        };
+    };
+    let report = match &reproducer.record {
+        None => describe(finding, harness, &task.input, &reproducer.file),
+        Some(record) if finding.kind() == record.kind => format!("still fires: {}", record.title),
+        Some(record) => {
             let (now, then) = (finding.kind().name(), record.kind.name());
-            Some(format!("still fires, as {now} and no longer as {then}: {}", record.title))
+            format!("still fires, as {now} and no longer as {then}: {}", record.title)
         }
-        (Some(record), _, Some(reason)) if record.kind.is_of_meaning() => {
-            Some(format!("no longer fires, but the oracle is inconclusive: {reason}"))
-        }
-        (Some(_), ..) => Some("no longer fires".to_owned()),
     };
-    let (Some(finding), Some(baseline)) = (&finding, baseline) else {
-        return Ok((finding.is_some(), report));
-    };
-    let novelty = Novelty::of(finding.kind(), harness.job(), input, baseline, how.sandbox())?;
-    Ok((
-        novelty != Novelty::Old,
-        report.map(|report| format!("{}\n  {}", report.trim_end(), novelty.explained(baseline))),
-    ))
+    let label = novelty
+        .zip(baseline)
+        .map(|(novelty, baseline)| novelty.explained(&finding.into(), baseline.full_name()));
+    Some(label.map_or(report.clone(), |label| format!("{}\n  {label}", report.trim_end())))
 }

@@ -2,18 +2,13 @@
 
 use std::error::Error;
 
-pub const HELP: &str = "Exit status: 0 done and nothing found; 1 a finding; 2 bad usage or input; \
-                        3 inconclusive, no run, or no strategy applies.";
+pub use irmut_findings::Status;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Done = 0,
-    Finding = 1,
-    BadInput = 2,
-    Undecided = 3,
-}
+pub const HELP: &str = "Exit status: 0 tested, and nothing found; 1 a finding; 2 bad usage or input; \
+                        3 less was tested than was asked, or no strategy applies.";
 
 /// An end with a message.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     pub status: Status,
     pub message: String,

@@ -57,12 +57,20 @@ impl SubjectArguments {
 
 impl BaselineArguments {
     /// What to compare `subject` with, if anything.
-    pub fn baseline(&self, subject: &Subject) -> Result<Option<Subject>, SubjectError> {
+    pub fn baseline(&self, subject: &Subject) -> Result<Option<Subject>, Failure> {
         let llvm = match &self.baseline {
             Some(name) => Subject::named(name)?,
             None if self.baseline_plugin.is_empty() => return Ok(None),
             None => subject.without_plugins(),
         };
-        with_plugins(llvm, &self.baseline_plugin).map(Some)
+        let baseline = with_plugins(llvm, &self.baseline_plugin)?;
+        if baseline.is_same_build(subject) {
+            return Err(Failure::bad_input(format!(
+                "the baseline, {}, has the very same code as the LLVM under test, so every bug would be old; \
+                 build one of them with the patch and one without",
+                baseline.full_name()
+            )));
+        }
+        Ok(Some(baseline))
     }
 }

@@ -1,27 +1,26 @@
 //! A campaign's `findings` folder. Everything is written beside it and then renamed into place, so
 //! the process may be killed at any moment.
 
+mod review;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use irmut_run::facts::{is_experimental, rewrites_regions};
-use irmut_run::{Harness, Job, RunError, Subject, opening_comment};
+use irmut_run::{Harness, Job, RunError, Subject};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::Catalogue;
-use crate::cause::GROUPING;
 use crate::files::{entries, sync_folder, to_json};
-use crate::known::{cause_shown_by, reduce_file};
 use crate::record::{FILES, OPTIMIZED, ORIGINAL, PAIR, RECORD, REDUCED, REPORT, TEST};
-use crate::set_aside::{keep_aside, set_aside};
+use crate::set_aside::keep_aside;
 use crate::wrong_code::{ASSEMBLY, PROGRAM};
 use crate::{
-    Known, Lesson, Novelty, Origin, Record, Reduced, Reducer, Reproducer, Signature, StoreError, lit_test,
+    Known, Lesson, Novelty, Origin, PatchLine, Record, Reduced, Reducer, Signature, StoreError, lit_test,
     markdown,
 };
 
@@ -54,6 +53,10 @@ pub struct Store {
     baseline: Option<Subject>,
     /// The symptoms that the baseline has been seen to share.
     old_symptoms: HashSet<Signature>,
+    /// The changed lines of the campaign's patch, of which each finding lists those that it runs.
+    pub patch: Vec<PatchLine>,
+    /// Whether time is short, so that no bug of the baseline's is worth a reduction.
+    pub is_hurried: bool,
     /// The campaign's seed, which is stored with each finding.
     pub seed: Option<u64>,
     catalogue: Catalogue,
@@ -75,6 +78,8 @@ impl Store {
             reducer: Reducer::default(),
             baseline: None,
             old_symptoms: HashSet::new(),
+            patch: Vec::new(),
+            is_hurried: false,
             seed: None,
             catalogue: Catalogue::default(),
             records: Vec::new(),
@@ -93,53 +98,6 @@ impl Store {
     /// damaged is left out. This writes nothing.
     pub fn records(campaign_dir: &Path) -> Result<Vec<Record>, StoreError> {
         Ok(read_records(campaign_dir)?.into_iter().filter_map(|(_, record)| record.ok()).collect())
-    }
-
-    /// Sets each damaged `finding.json` aside, and writes it again from its reproducer if that shows
-    /// a bug on `subject`. Returns what to tell the user.
-    pub fn repair(&mut self, subject: &Subject) -> Result<Vec<String>, StoreError> {
-        let mut notes = Vec::new();
-        for (folder, record) in read_records(&self.campaign_dir)? {
-            let Err(damage) = record else { continue };
-            let as_it_is = Reducer { budget: Duration::ZERO, ..self.reducer };
-            let reduced = match reduce_file(&Reproducer::plain(folder.join(REDUCED)), subject, as_it_is) {
-                Err(error) if error.is_damage() => None,
-                reduced => reduced?,
-            };
-            let Some(reduced) = reduced else {
-                notes.push(set_aside(&self.campaign_dir, &folder.join(RECORD), &damage)?);
-                continue;
-            };
-            let mut record = Record::new(&reduced, 1);
-            record.id = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let original = fs::read(folder.join(ORIGINAL)).unwrap_or_default();
-            record.original_passes =
-                opening_comment(&original, "passes:").map_or(record.original_passes, str::to_owned);
-            let kept = keep_aside(&self.campaign_dir, &folder.join(RECORD))?;
-            self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
-            notes
-                .push(format!("{damage}; it is now {}, and was written anew from {REDUCED}", kept.display()));
-        }
-        Ok(notes)
-    }
-
-    /// Has each finding of `subject` labelled new or old by `baseline`, starting with those that are stored.
-    pub fn set_baseline(&mut self, subject: &Subject, baseline: &Subject) -> Result<(), StoreError> {
-        let llvm = Some((baseline.version(), baseline.build_id()));
-        for mut record in
-            Self::records(&self.campaign_dir)?.into_iter().filter(|old| old.baseline_llvm != llvm)
-        {
-            let folder = self.findings.join(&record.id);
-            let reproducer = Reproducer::stored(&folder, record.clone());
-            let novelty = match reproducer.load(subject) {
-                Ok((job, input)) => Novelty::of(record.kind, &job, &input, baseline, self.reducer.sandbox)?,
-                Err(_) => Novelty::Unknown,
-            };
-            (record.baseline, record.baseline_llvm) = (Some(novelty), llvm.clone());
-            self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
-        }
-        (self.baseline, self.grouped_on) = (Some(baseline.clone()), None);
-        Ok(())
     }
 
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
@@ -178,7 +136,8 @@ impl Store {
     /// Whether the baseline fails on an input too, with a symptom of which one example has been reduced
     /// already. Two runs cost far less than a reduction. A back end's alarms still have lessons to give.
     fn is_old_again(&mut self, job: &Job, input: &[u8]) -> bool {
-        let Some(baseline) = self.baseline.as_ref().filter(|_| !job.generates_code()) else {
+        let Some(baseline) = self.baseline.as_ref().filter(|_| self.is_hurried || !job.generates_code())
+        else {
             return false;
         };
         let there = Job { subject: baseline.clone(), ..job.clone() };
@@ -188,31 +147,7 @@ impl Store {
             ))
         };
         let shared = symptom(&there).filter(|old| symptom(job).as_ref() == Some(old));
-        shared.is_some_and(|symptom| !self.old_symptoms.insert(symptom))
-    }
-
-    /// Makes the stored causes comparable with new ones. Each that is from another grouping or build is
-    /// worked out again, and stored; a finding that no longer fires keeps the cause that it had.
-    fn regroup(&mut self, subject: &Subject) -> Result<(), StoreError> {
-        self.repair(subject)?;
-        (self.records, self.catalogue) = Default::default();
-        for mut record in Self::records(&self.campaign_dir)? {
-            let folder = self.findings.join(&record.id);
-            let cause =
-                match cause_shown_by(&Reproducer::stored(&folder, record.clone()), subject, self.reducer) {
-                    Err(error) if error.is_damage() => None,
-                    cause => cause?,
-                };
-            if let Some(cause) = cause.filter(|_| !record.has_current_cause(subject)) {
-                (record.cause, record.grouping, record.build_id) = (cause, GROUPING, subject.build_id());
-                (record.location, record.other_causes) = Default::default();
-                self.replace_record(&folder, &record).map_err(|error| StoreError::writing(&folder, error))?;
-            }
-            // Two findings may now have one cause. Both stay, and the first gets the hits.
-            self.records.push(record);
-        }
-        self.grouped_on = Some(subject.clone());
-        Ok(())
+        shared.is_some_and(|symptom| !self.old_symptoms.insert(symptom) || self.is_hurried)
     }
 
     /// Stores a reduced finding, or counts it with the one that has its cause or lies in the same place.
@@ -226,7 +161,7 @@ impl Store {
             self.records.iter().position(|old| old.causes().any(|cause| cause.is_one_with(&reduced.cause)));
         let is_worth_a_report = |stored: &Record| self.is_better(&Record::new(reduced, 1), stored);
         if position.is_none_or(|position| is_worth_a_report(&self.records[position])) {
-            self.reducer.study(reduced)?;
+            self.reducer.study(reduced, &self.patch)?;
             reduced.known = self.catalogue.look_up(reduced)?;
         }
         let mut record = Record::new(reduced, 1);
@@ -249,8 +184,10 @@ impl Store {
         let record = cleared.and(written).map_err(|error| StoreError::writing(&folder, error))?;
         Ok(match position {
             Some(position) => {
-                self.records[position].clone_from(&record);
-                Triaged::Again(record)
+                let stored = std::mem::replace(&mut self.records[position], record.clone());
+                let was_excused = self.baseline.is_some() && stored.baseline == Some(Novelty::Old);
+                let is_news = stored.is_gone || was_excused && record.baseline != stored.baseline;
+                if is_news { Triaged::New(record) } else { Triaged::Again(record) }
             }
             None => {
                 self.records.push(record.clone());
@@ -263,19 +200,18 @@ impl Store {
         // One cause can hold an old bug and a new one, and the new one is what the user is after.
         // So is one that came from their own test.
         let rank = |record: &Record| {
-            let (is_new, is_experimental) =
-                (record.baseline == Some(Novelty::New), is_experimental(&record.cause.place));
             (
-                !is_new,
+                record.baseline != Some(Novelty::New),
+                record.baseline == Some(Novelty::Old),
                 Reverse(record.severity()),
-                is_experimental,
+                is_experimental(&record.cause.place),
                 record.origin.is_none(),
                 record.instructions,
             )
         };
         let is_lost =
             self.findings.join(&stored.id).join(REDUCED).metadata().map_or(true, |file| file.len() == 0);
-        rank(new) < rank(stored) || stored.llvm != new.llvm || is_lost
+        rank(new) < rank(stored) || stored.llvm != new.llvm || stored.is_gone || is_lost
     }
 
     fn update(
@@ -286,7 +222,11 @@ impl Store {
         reduced: &Reduced,
     ) -> io::Result<Record> {
         let (is_better, mut counted) = (self.is_better(&new, stored), stored.clone());
-        counted.hits += 1;
+        // Even where the reproducer has to stay, the status must not go by it.
+        (counted.hits, counted.is_gone) = (counted.hits + 1, false);
+        if stored.baseline == Some(Novelty::Old) && new.baseline.is_some_and(|it| it != Novelty::Old) {
+            counted.baseline = Some(Novelty::Unknown);
+        }
         counted
             .other_causes
             .extend((!stored.causes().any(|cause| *cause == new.cause)).then(|| new.cause.clone()));
