@@ -92,6 +92,18 @@ fn owner(frames: Vec<Frame>) -> Option<Frame> {
 }
 
 impl Location {
+    /// One with no blocks, of which nothing is known yet.
+    fn at(frame: Frame) -> Self {
+        Self {
+            frame,
+            blocks: Vec::new(),
+            is_well_named: false,
+            is_in_patch: false,
+            is_beside_patch: false,
+            is_convincing: false,
+        }
+    }
+
     /// `neighbours` are modules like `text` on which the faulty fold does not fire.
     pub fn find(
         job: &Job,
@@ -124,12 +136,12 @@ impl Location {
         let choices = traces.iter().flat_map(|blocks| [(blocks, true), (blocks, false)]);
         let best =
             choices.filter_map(among).max_by_key(|location| (location.is_well_named, !location.is_driver()));
-        let changed = subject.with_sources(&subject.frames_of_blocks(patch).unwrap_or_default()).concat();
+        let changed = || subject.with_sources(&subject.frames_of_blocks(patch).unwrap_or_default()).concat();
         Ok(best.map(|best| {
             // A new bug is the patch's, so other code only shows what the patch has led to.
             let is_convincing = best.is_convincing && !best.is_driver() && (patch.is_empty() || !is_new);
             let is_beside_patch =
-                is_convincing && changed.iter().all(|it| it.function != best.frame.function);
+                is_convincing && changed().iter().all(|it| it.function != best.frame.function);
             Self { is_in_patch: best.blocks.iter().any(is_changed), is_beside_patch, is_convincing, ..best }
         }))
     }
@@ -144,22 +156,7 @@ impl Location {
         let mut functions = BTreeMap::<String, (usize, usize, Self)>::new();
         for (time, (block, frame)) in blocks.enumerate() {
             let Some(frame) = frame else { continue };
-            let (blocks, [is_well_named, is_in_patch, is_beside_patch, is_convincing]) =
-                (Vec::new(), [false; 4]);
-            let new = || {
-                (
-                    time,
-                    time,
-                    Self {
-                        frame: frame.clone(),
-                        blocks,
-                        is_well_named,
-                        is_in_patch,
-                        is_beside_patch,
-                        is_convincing,
-                    },
-                )
-            };
+            let new = || (time, time, Self::at(frame.clone()));
             let (_, last, location) = functions.entry(frame.function.clone()).or_insert_with(new);
             (*last, location.frame) = (time, frame);
             location.blocks.push(block);

@@ -8,7 +8,7 @@ use irmut_ir::{CodeGenerator, CodegenError, Module, PassEvent, Pipeline, Pipelin
 use irmut_oracle::Baseline;
 use irmut_process::{child, confine};
 
-use crate::last_words::FATAL;
+use crate::last_words::fatal_error;
 use crate::stage::{Engine, PassStep};
 use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
@@ -23,8 +23,7 @@ thread_local! {
 fn check_machine(job: &Job, target: &Target) -> Result<(), SetupError> {
     let death = || {
         let make = |_: &child::Sender<'_, ()>| _ = CodeGenerator::new(&job.back_end(), target);
-        let said = child::run(irmut_ir::reading_limits(0), make).ok()?.stderr;
-        said.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned)
+        fatal_error(&child::run(irmut_ir::reading_limits(0), make).ok()?.stderr)
     };
     let key = [target.triple(), &job.cpu, &job.features].map(str::to_owned);
     let cause = MACHINES.with_borrow_mut(|machines| machines.entry(key).or_insert_with(death).clone());

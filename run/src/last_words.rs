@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How the machine verifier starts a complaint.
 const BAD_MACHINE_CODE: &str = "*** Bad machine code";
-pub(crate) const FATAL: &str = "LLVM ERROR: ";
+const FATAL: &str = "LLVM ERROR: ";
 /// How the first line of a [condensed](condense) failed assertion starts.
 const ASSERTION: &str = "Assertion `";
 const UNREACHABLE: &str = "UNREACHABLE executed";
@@ -100,6 +100,11 @@ impl LastWords {
             line.trim_start_matches(FATAL)
         }
     }
+}
+
+/// The cause that LLVM gave for a fatal error, if all that it printed has one.
+pub(crate) fn fatal_error(printed: &str) -> Option<String> {
+    printed.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned)
 }
 
 /// Whether a stored symptom is of a check that only a build with assertions makes.

@@ -11,7 +11,7 @@ use irmut_oracle::Baseline;
 use super::Outside;
 use super::log::Log;
 use super::server::{End, Phase, Reply, Request, Server, Status};
-use crate::last_words::FATAL;
+use crate::last_words::fatal_error;
 use crate::stage::{Engine, PassStep};
 use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
 
@@ -61,7 +61,7 @@ impl Outside {
         Ok(match self.attempt(is_confined, options, &request)? {
             (Ok(reply), _) => (reply.status == Status::Refused).then_some(reply.message),
             // LLVM 23 refuses `default<Oz>` with a fatal error.
-            (Err(_), log) => log.lines().find_map(|line| line.strip_prefix(FATAL)).map(str::to_owned),
+            (Err(_), log) => fatal_error(&log),
         })
     }
 
@@ -128,8 +128,8 @@ impl OutsideEngine {
                 let refusal =
                     reply.ok().filter(|reply| reply.status == Status::Refused).map(|reply| reply.message);
                 unknown.or(refusal).map_or(Ok(()), |cause| Err(CodegenError::new(triple, &cause)))?;
-                if let Some(cause) = log.lines().find_map(|line| line.strip_prefix(FATAL)) {
-                    return Err(SetupError::Machine { job: job.summary(), cause: cause.to_owned() });
+                if let Some(cause) = fatal_error(&log) {
+                    return Err(SetupError::Machine { job: job.summary(), cause });
                 }
                 CODEGEN.to_owned()
             }
