@@ -42,6 +42,7 @@ mod refine;
 mod search;
 mod severity;
 mod show;
+mod sieve;
 mod simplify;
 mod trial;
 mod undefined;

@@ -10,6 +10,7 @@ use crate::precision::{Assay, Evidence};
 use crate::program::Op;
 use crate::refine::Difference;
 use crate::severity::{self, Rank};
+use crate::sieve::Sieve;
 use crate::simplify;
 use crate::trial::{Comparison, STEPS_TO_START, Trial};
 use crate::verdict::{Reason, Settings, Tally};
@@ -75,6 +76,7 @@ pub(crate) fn search(
     let swept = Palette::sweep(&function.parameters, settings.inputs, affordable).unwrap_or(0);
     let (mut compared, mut judged, mut undecided, mut excused) = (0, 0, None, None);
     let (mut assay, mut suspect, mut witness) = (Assay::new(source, target, steps), None, None::<Witness>);
+    let mut sieve = Sieve::new(source, target);
     for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
         // One more input is worth most when there is no verdict yet.
         let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
@@ -86,6 +88,14 @@ pub(crate) fn search(
         let Some(mut input) = derived.or_else(|| inputs.next().map(|input| search.adopt(input))) else {
             break;
         };
+        // The first comparison is the interpreter's, which notes the blocks.
+        if let Some(sieve) = sieve.as_mut().filter(|_| compared > 0)
+            && sieve.passes(&input)
+        {
+            search.trial.steps_used += sieve.fuel + 2 * STEPS_TO_START;
+            (compared, judged) = (compared + 1, judged + 1);
+            continue;
+        }
         let outcome = search.try_with_repairs(&mut input, is_steered, limit);
         if let Comparison::Undecided(reason) | Comparison::Excused(reason) = &outcome {
             if *reason == Reason::Loose && suspect.is_none() {

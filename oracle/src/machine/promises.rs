@@ -1,7 +1,6 @@
 //! Holds values to their attributes, their metadata and `llvm.assume`.
 
 use super::{Machine, Step};
-use crate::bits::Bits;
 use crate::inputs::Edit;
 use crate::memory::{Life, Storage};
 use crate::program::{FastMath, FloatOp, LaneOp, Promises};
@@ -61,7 +60,7 @@ impl Machine<'_> {
         };
         Ok(promises.non_null && bits.is_zero()
             || !self.is_aligned(&Scalar::pointer(bits.low(), value.provenance), promises.align)
-            || promises.ranges.iter().any(|ranges| !ranges.iter().any(|range| in_range(&bits, range))))
+            || !promises.admit(kind, &bits))
     }
 
     fn require_dereferenceable(&mut self, pointer: &Scalar, size: u64) -> Step {
@@ -122,9 +121,4 @@ impl Machine<'_> {
         let size = self.required(&arguments[1], "an assumption about poison or undef")?;
         self.require_dereferenceable(&arguments[0], size)
     }
-}
-
-fn in_range(bits: &Bits, (low, high): &(Bits, Bits)) -> bool {
-    let (from_low, below_high) = (!bits.below(low), bits.below(high));
-    if high.below(low) { from_low || below_high } else { from_low && below_high }
 }

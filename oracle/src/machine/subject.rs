@@ -24,7 +24,7 @@ pub(crate) struct Subject<'a> {
     pub program: &'a Program,
     pub function: usize,
     pub palette: &'a Palette,
-    pub(super) edition: Edition,
+    pub edition: Edition,
     /// The functions that it can get to.
     reached: Vec<usize>,
     /// The globals that it can get to or that the input has. A large module has many more.

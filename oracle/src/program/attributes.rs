@@ -24,6 +24,18 @@ impl Promises {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    /// Whether a number is in its ranges, and of no excluded class.
+    pub fn admit(&self, kind: crate::value::LaneType, bits: &Bits) -> bool {
+        let in_range = |(low, high): &(Bits, Bits)| {
+            let (from_low, below_high) = (!bits.below(low), bits.below(high));
+            if high.below(low) { from_low || below_high } else { from_low && below_high }
+        };
+        match kind {
+            crate::value::LaneType::Float(format) => format.class_mask(bits) & self.excluded_classes == 0,
+            _ => self.ranges.iter().all(|ranges| ranges.iter().any(in_range)),
+        }
+    }
 }
 
 bitflags! {
