@@ -23,7 +23,7 @@ pub enum Provenance {
     Imported,
     /// The entry is from another pipeline, and only becomes a parent if it reaches new code in this one.
     Foreign,
-    /// A worker of this campaign has run the entry and kept it.
+    /// A worker has run the entry and kept it, and the ledger has its blocks.
     Found,
 }
 
@@ -62,7 +62,12 @@ impl Entry {
 }
 
 /// The user's seeds come first, since entries get their first run in this order.
-pub fn first_entries(pipelines: &[Pipeline], user_seeds: &[Input], stored: &[Input]) -> Vec<Entry> {
+pub fn first_entries(
+    pipelines: &[Pipeline],
+    user_seeds: &[Input],
+    stored: &[Input],
+    of_stored: Provenance,
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut add_seed = |provenance, input: Input, fits: &dyn Fn(&Pipeline) -> bool| {
         let (input, numbers) = (Rc::new(input), (0..pipelines.len()).filter(|&it| fits(&pipelines[it])));
@@ -77,7 +82,7 @@ pub fn first_entries(pipelines: &[Pipeline], user_seeds: &[Input], stored: &[Inp
         let fits = |pipeline: &Pipeline| !pipeline.is_toured() || pipeline.shape.fits(seed.name);
         add_seed(Provenance::BuiltInSeed, Input::new(None, module.to_bitcode().into()), &fits);
     }
-    entries.extend(stored.iter().flat_map(|it| Entry::all_for(it.clone(), Provenance::Imported, pipelines)));
+    entries.extend(stored.iter().flat_map(|it| Entry::all_for(it.clone(), of_stored, pipelines)));
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert((entry.pipeline, xxh3_64(&entry.input.bitcode))));
     entries

@@ -39,6 +39,7 @@ mod patch;
 mod peers;
 mod pipeline;
 mod process;
+mod reached;
 mod rewrites;
 mod seeds;
 mod shape;

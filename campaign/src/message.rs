@@ -49,6 +49,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// What tells it from the other inputs of a corpus.
+    pub fn key(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.bitcode, self.label.unwrap_or(0).into())
+    }
+
     pub fn new(label: Option<u32>, bitcode: Arc<[u8]>) -> Self {
         Self { label, appeal: 1.0, bitcode, on_aim: None, goals: Vec::new(), origin: None }
     }

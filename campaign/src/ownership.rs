@@ -7,6 +7,7 @@ use irmut_findings::{LOCK, SET_ASIDE};
 
 use crate::folder::{CORPUS, FAULTS, PENDING, UNCONFIRMED, bucket_in_name};
 use crate::lessons::LESSONS;
+use crate::reached::REACHED;
 use crate::seeds::looks_like_ir;
 
 const FINDINGS: &str = "findings";
@@ -43,7 +44,19 @@ pub fn foreign_name(root: &Path) -> Option<PathBuf> {
     };
     let names: &[&str] = match is_a_campaigns(root) {
         true => &[],
-        false => &[LOCK, STATS, LESSONS, STAGING, CORPUS, PENDING, FINDINGS, FAULTS, UNCONFIRMED, SET_ASIDE],
+        false => &[
+            LOCK,
+            STATS,
+            LESSONS,
+            REACHED,
+            STAGING,
+            CORPUS,
+            PENDING,
+            FINDINGS,
+            FAULTS,
+            UNCONFIRMED,
+            SET_ASIDE,
+        ],
     };
     names.iter().copied().filter(|name| has_contents(name)).find(is_foreign).map(|name| root.join(name))
 }

@@ -1,5 +1,6 @@
 //! The pipelines and back ends of a campaign, ready to run.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use irmut_run::facts::is_experimental;
@@ -31,17 +32,34 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// Returns at least one pipeline, and all have the same subject.
-    pub fn all(campaign: &Campaign) -> Result<Vec<Self>, CampaignError> {
+    pub fn all(campaign: &Campaign, tell: &mut dyn FnMut(String)) -> Result<Vec<Self>, CampaignError> {
         let mut pipelines = Vec::new();
         let named = match &campaign.scope {
             Scope::Named(named) => &named[..],
             Scope::Tour(common) => {
+                let mut left_out = BTreeMap::<String, Vec<String>>::new();
                 for stop in tour::stops(common, campaign.seed) {
-                    // The tour leaves out what the subject or the baseline lacks.
-                    let Ok(harness) = campaign.harness(&stop.job) else { continue };
+                    let respelt = |error| {
+                        stop.other_spellings.iter().find_map(|job| campaign.harness(job).ok()).ok_or(error)
+                    };
+                    let harness = match campaign.harness(&stop.job).or_else(respelt) {
+                        Ok(harness) => harness,
+                        Err(error) => {
+                            left_out.entry(error.to_string()).or_default().push(stop.job.summary());
+                            continue;
+                        }
+                    };
                     let earns = !Passes::parse(harness.passes()).names().into_iter().any(is_experimental);
                     let due = Due { share: stop.share, adapts: true, earns };
                     Self::add(&mut pipelines, harness, stop.shape, due);
+                }
+                for (cause, stops) in left_out.into_iter().filter(|_| !pipelines.is_empty()) {
+                    let more = if stops.len() > 1 {
+                        format!(" and {} more", stops.len() - 1)
+                    } else {
+                        String::new()
+                    };
+                    tell(format!("the tour leaves out `{}`{more}: {cause}", stops[0]));
                 }
                 // If no stop is left, trying the common job says what is wrong with it.
                 if pipelines.is_empty() { std::slice::from_ref(&**common) } else { &[] }

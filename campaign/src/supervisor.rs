@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use irmut_findings::{CampaignStats, Known, Novelty, Record, Store};
 use irmut_mutation::{Mutator, Registry};
 use irmut_run::{Job, Subject};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::aim::Aim;
-use crate::board::Board;
+use crate::board::{Board, Field};
 use crate::corpus::{Provenance, first_entries};
 use crate::exchange::{self, Door, Inbox, Journal, Outbox};
 use crate::folder::Folder;
@@ -20,6 +19,7 @@ use crate::message::{Input, Message};
 use crate::peers::{LinkId, News, Peers};
 use crate::pipeline::Pipeline;
 use crate::process::Family;
+use crate::reached::Reached;
 use crate::seeds::{read_seeds, read_stored};
 use crate::signals::Signals;
 use crate::tally::Tally;
@@ -83,7 +83,7 @@ pub fn run(
     registry.exclude(&subject.lacks());
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
     let (mut pipelines, mutator, known) =
-        (Pipeline::all(campaign)?, Mutator::new(registry)?, Known::load(&subject, &campaign.known)?);
+        (Pipeline::all(campaign, note)?, Mutator::new(registry)?, Known::load(&subject, &campaign.known)?);
     let limits = BTreeSet::from_iter(pipelines.iter_mut().flat_map(|it| it.harness.limits_on_running()));
     limits.into_iter().chain(known.notes().iter().cloned()).for_each(&mut *note);
     let start = Instant::now();
@@ -110,7 +110,7 @@ pub fn run(
     campaign.baseline.iter().try_for_each(|baseline| store.set_baseline(&subject, baseline))?;
     store.replay(&subject)?;
     let last = undertaking(campaign, &mut pipelines, &seeds);
-    let tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len(), last)?;
+    let mut tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len(), last)?;
     if should_stop() {
         return Ok(tally.earlier());
     }
@@ -123,6 +123,10 @@ pub fn run(
     let dues = pipelines.iter().map(|pipeline| pipeline.due).collect();
     let (board, journal) =
         (&Board::new(campaign.jobs.get(), mutator.counts().len(), dues)?, &Journal::new()?);
+    let reached = Reached::of(campaign, &pipelines);
+    let keys = stored.iter().filter(|input| input.label.is_some()).map(Input::key);
+    let is_known = reached.as_ref().is_some_and(|it| it.restore(folder.root(), keys, &board.ledger));
+    is_known.then(|| tally.keep_blocks_by_pass());
     let (triager, from_triager) = start_child(|_, outbox| {
         let lessons = Lessons::new(folder.root());
         Triager { store, lessons, folder: &folder, board, pipelines: &pipelines, outbox }.run()
@@ -134,7 +138,12 @@ pub fn run(
         while campaign.time.is_some_and(|time| start.elapsed() >= time) {
             std::thread::park();
         }
-        let entries = first_entries(&pipelines, &seeds, &stored);
+        let entries = first_entries(
+            &pipelines,
+            &seeds,
+            &stored,
+            if is_known { Provenance::Found } else { Provenance::Imported },
+        );
         let inheritance = Inheritance { campaign, board, journal, pipelines, entries, mutator, seed };
         Err(CampaignError::Stopped(nursery::run(inheritance, aim.as_mut(), door, outbox)?))
     })?;
@@ -169,6 +178,9 @@ pub fn run(
         workers,
         triager,
     );
+    if let Some(reached) = reached.filter(|_| board.seats().all(|seat| seat.get(Field::IsExploring) == 1)) {
+        reached.save(folder.root(), supervisor.inputs_seen.iter().copied(), &board.ledger);
+    }
     if let Some(note) = Lessons::new(folder.root()).note_on_refusals() {
         (supervisor.tell)(Event::Note(note));
     }
@@ -263,8 +275,7 @@ impl Supervisor<'_> {
 
     /// Offers an input to the peers. False if it has been here before.
     fn share(&mut self, input: &Input, came_by: Option<LinkId>) -> bool {
-        let is_new =
-            self.inputs_seen.insert(xxh3_64_with_seed(&input.bitcode, input.label.unwrap_or(0).into()));
+        let is_new = self.inputs_seen.insert(input.key());
         self.peers.iter().filter(|_| is_new).for_each(|peers| peers.offer(input, came_by));
         is_new
     }

@@ -51,6 +51,11 @@ impl Tally {
         }
     }
 
+    /// For a campaign that does not reach the earlier blocks again.
+    pub fn keep_blocks_by_pass(&mut self) {
+        self.summary.stats.reach.blocks_by_pass.clone_from(&self.earlier.reach.blocks_by_pass);
+    }
+
     pub fn last(&mut self) -> &mut LastCampaign {
         self.summary.stats.last.get_or_insert_default()
     }

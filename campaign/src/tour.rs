@@ -11,27 +11,42 @@ use crate::tuning::mixes;
 /// One stop of the tour, which its job and its shape together identify.
 pub struct Stop {
     pub job: Job,
+    /// What takes the job's place on an LLVM that spells it in another way.
+    pub other_spellings: Vec<Job>,
     pub shape: Shape,
     pub share: f32,
 }
 
-/// The rows of one section of the table. Each has `N` words, and then flags.
-fn rows<const N: usize>(section: &str) -> impl Iterator<Item = ([&'static str; N], ToolFlags)> {
+/// A row's `N` words, its flags, and those of the `or` lines below it.
+type Row<const N: usize> = ([&'static str; N], ToolFlags, Vec<ToolFlags>);
+
+/// The rows of one section of the table.
+fn rows<const N: usize>(section: &str) -> impl Iterator<Item = Row<N>> {
     let lines = include_str!("tour.txt").lines().skip_while(move |line| *line != section).skip(1);
     let lines = lines.take_while(|line| !line.starts_with('['));
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+    let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::trim).peekable();
+    std::iter::from_fn(move || {
+        let line = lines.next()?;
+        let others = std::iter::from_fn(|| lines.next_if(|line| line.starts_with("or ")));
+        let others =
+            others.map(|line| ToolFlags::parse(line.split_whitespace().skip(1)).expect(line)).collect();
         let mut words = line.split_whitespace();
-        (std::array::from_fn(|_| words.next().expect(line)), ToolFlags::parse(words).expect(line))
+        Some((
+            std::array::from_fn(|_| words.next().expect(line)),
+            ToolFlags::parse(words).expect(line),
+            others,
+        ))
     })
 }
 
 /// The stops, each like `common` in all else, whether or not its subject has them. `seed` picks the mixes.
 pub fn stops(common: &Job, seed: u64) -> impl Iterator<Item = Stop> {
-    let (rng, mixed) = (Rng::new(seed), Vec::from_iter(rows("[mixed]").map(|([pass], _)| pass)));
+    let (rng, mixed) = (Rng::new(seed), Vec::from_iter(rows("[mixed]").map(|([pass], ..)| pass)));
     let mix = move |_| {
         let passes = Vec::from_iter((0..mixes::PASSES).map(|_| rng.choose(&mixed))).join(",");
         Stop {
             job: common.with_passes(&format!("function({passes})")),
+            other_spellings: Vec::new(),
             shape: Shape::Any,
             share: mixes::SHARE,
         }
@@ -43,9 +58,13 @@ pub fn stops(common: &Job, seed: u64) -> impl Iterator<Item = Stop> {
 fn of_passes(common: &Job) -> impl Iterator<Item = Stop> {
     let names_a_target = common.triple.is_some() || common.names_a_processor();
     let fits = move |flags: &ToolFlags| !names_a_target || flags.mtriple.is_none() && flags.mcpu.is_none();
-    rows("[passes]").filter(move |row| fits(&row.1)).map(|([shape, share], flags)| Stop {
-        // The user's options come last, and so win.
-        job: flags.applied_to(Job { options: Vec::new(), ..common.clone() }).with_flags(&common.options),
+    // The user's options come last, and so win.
+    let job = |flags: ToolFlags| {
+        flags.applied_to(Job { options: Vec::new(), ..common.clone() }).with_flags(&common.options)
+    };
+    rows("[passes]").filter(move |row| fits(&row.1)).map(move |([shape, share], flags, others)| Stop {
+        job: job(flags),
+        other_spellings: others.into_iter().map(job).collect(),
         shape: Shape::named(shape).expect(shape),
         share: share.parse().expect(share),
     })
@@ -57,10 +76,16 @@ fn of_targets(common: &Job) -> Vec<Stop> {
     let is_wanted = |other: &str| {
         common.triple.is_none() && other.split('-').next() != own.triple().split('-').next() && can_run(other)
     };
-    for ([share], flags) in rows("[targets]").filter(|row| row.1.mtriple.as_deref().is_none_or(is_wanted)) {
+    for ([share], flags, _) in rows("[targets]").filter(|row| row.1.mtriple.as_deref().is_none_or(is_wanted))
+    {
         let jobs = back_ends(&flags.applied_to(common.clone()));
         let share = share.parse::<f32>().expect(share) / jobs.len() as f32;
-        stops.extend(jobs.into_iter().map(|job| Stop { job, shape: Shape::Any, share }));
+        stops.extend(jobs.into_iter().map(|job| Stop {
+            job,
+            other_spellings: Vec::new(),
+            shape: Shape::Any,
+            share,
+        }));
     }
     stops
 }
@@ -72,8 +97,8 @@ pub fn back_ends(common: &Job) -> Vec<Job> {
     let (triple, plain) = (target.triple(), common.with_codegen(Codegen::default()));
     let jobs_for = |name: &str| {
         let own = rows("[back ends]")
-            .filter(|([starts], _)| starts.split(',').any(|start| name.starts_with(start)));
-        Vec::from_iter(own.map(|(_, flags)| flags.applied_to(plain.clone())))
+            .filter(|([starts], ..)| starts.split(',').any(|start| name.starts_with(start)));
+        Vec::from_iter(own.map(|(_, flags, _)| flags.applied_to(plain.clone())))
     };
     let mut jobs =
         Some(jobs_for(triple)).filter(|jobs| !jobs.is_empty()).unwrap_or_else(|| jobs_for("others"));
@@ -101,7 +126,8 @@ mod tests {
     use crate::{Campaign, Scope};
 
     fn tour(common: Job) -> Vec<Pipeline> {
-        Pipeline::all(&Campaign { scope: Scope::Tour(common.into()), ..Campaign::new("") }).unwrap()
+        Pipeline::all(&Campaign { scope: Scope::Tour(common.into()), ..Campaign::new("") }, &mut drop)
+            .unwrap()
     }
 
     #[test]

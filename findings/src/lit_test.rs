@@ -71,6 +71,9 @@ pub(crate) fn text(reduced: &Reduced) -> String {
     if !object_flag(job, &reduced.triple, finding.kind()).is_empty() {
         text += &format!("; RUN: {}\n", job.lit_command(&["-filetype=obj", "-o=/dev/null"]));
     }
+    if reduced.needs_assertions() {
+        text += "; REQUIRES: asserts\n";
+    }
     text += &inert(&format!("\n; {}\n", reduced.title.replace(char::is_control, " ")));
     let check = match wrong.is_empty() {
         true => {

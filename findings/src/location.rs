@@ -66,16 +66,19 @@ fn trace(job: &Job, text: &str, neighbours: &[&str], send: &dyn Fn(Vec<u32>)) ->
     let mut stage = Stage::new(&Job { oracle: None, ..job.clone() }).ok()?;
     let mut coverage =
         Some(job.subject.start_coverage(Guidance::Blocks)).filter(Coverage::has_breakpoints)?;
-    let mut new_blocks = |text: &str, sought: &[u32]| {
+    let mut new_blocks = |coverage: &mut Coverage, text: &str, sought: &[u32]| {
         let module = Module::parse_for(text.as_bytes(), Some(stage.target())).ok()?;
-        stage.run(module, &mut Tracer { coverage: &mut coverage, sought }).ok()?;
+        stage.run(module, &mut Tracer { coverage, sought }).ok()?;
         Some(coverage.take_features())
     };
-    neighbours.iter().for_each(|neighbour| _ = new_blocks(neighbour, &[]));
-    let (mut own, mut seeds) = (new_blocks(text, &[]).unwrap_or_default(), HashMap::<u32, u32>::new());
+    neighbours.iter().for_each(|neighbour| _ = new_blocks(&mut coverage, neighbour, &[]));
+    let mut own = new_blocks(&mut coverage, text, &[]).unwrap_or_default();
     send(own.clone());
+    coverage.clear_all();
+    let mut seeds = HashMap::<u32, u32>::new();
     for seed in irmut_corpus::seeds(false) {
-        new_blocks(seed.text, &own).into_iter().flatten().for_each(|it| *seeds.entry(it).or_default() += 1);
+        let reached = new_blocks(&mut coverage, seed.text, &own);
+        reached.into_iter().flatten().for_each(|it| *seeds.entry(it).or_default() += 1);
         own.retain(|block| seeds.get(block) < Some(&SEEDS_ON_A_COMMON_BLOCK));
     }
     send(own);

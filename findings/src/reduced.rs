@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use irmut_ir::Module;
+use irmut_run::last_words::is_of_assertion;
 use irmut_run::{Finding, Job, RunError, Sandbox, Subject, Symptom, Topic};
 
 use crate::describe::object_flag;
@@ -97,6 +98,11 @@ impl Reduced {
         self.is_in_patch =
             self.location().map_or(runs_most, |it| it.is_in_patch || runs_most && !it.is_beside_patch);
         Ok(())
+    }
+
+    /// Whether only a build with assertions makes the check that failed.
+    pub(crate) fn needs_assertions(&self) -> bool {
+        matches!(&self.finding.symptom, Symptom::Crash(crash) if is_of_assertion(&crash.words.text))
     }
 
     pub(crate) fn novelty(&self) -> Option<Novelty> {

@@ -60,7 +60,8 @@ fn odd_types(module: &Module) -> String {
 }
 
 /// The functions of LLVM's casts and containers, which only pass a caller's mistake on.
-const UTILITIES: &str = "llvm::cast* llvm::dyn_cast* llvm::isa* llvm::Cast* llvm::APInt::* *SmallVector* *ArrayRef* *DenseMap* std::*";
+const UTILITIES: &str = "llvm::cast* llvm::dyn_cast* llvm::isa* llvm::Cast* llvm::APInt::* *SmallVector* *ArrayRef* *DenseMap* \
+    *function_ref* std::*";
 
 fn effect(witness: &Miscompile) -> &'static str {
     match (witness.fine_print, witness.fault) {

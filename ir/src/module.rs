@@ -104,7 +104,28 @@ impl Module {
 
     /// As [`Self::parse`], and gives the module the triple and data layout that `target` calls for.
     pub fn parse_for(bytes: &[u8], target: Option<&Target>) -> Result<Self, ReadError> {
-        let context = new_context();
+        Self::parse_in(
+            Rc::new(Context { raw: new_context(), has_imported_structs: Cell::new(false) }),
+            bytes,
+            target,
+        )
+    }
+
+    /// Reads text into this module's context, which saves making one, and lets their [fingerprints](Self::fingerprint)
+    /// be compared. A struct whose name is taken gets another.
+    pub fn parse_beside(&self, text: &str) -> Result<Self, ReadError> {
+        let Some(context) = &self.context else { return Self::parse(text) };
+        context.has_imported_structs.set(context.has_imported_structs.get() || text.contains("= type "));
+        // The parser needs names to work.
+        let discards_names = llvm!(LLVMContextShouldDiscardValueNames(context.raw));
+        llvm!(LLVMContextSetDiscardValueNames(context.raw, 0));
+        let module = Self::parse_in(context.clone(), text.as_bytes(), None);
+        llvm!(LLVMContextSetDiscardValueNames(context.raw, discards_names));
+        module
+    }
+
+    fn parse_in(owner: Rc<Context>, bytes: &[u8], target: Option<&Target>) -> Result<Self, ReadError> {
+        let context = owner.raw;
         let choice = &sys::Choice {
             triple: Bytes::new(target.map_or("", Target::triple)),
             layout: Bytes::new(target.map_or("", Target::layout)),
@@ -128,7 +149,6 @@ impl Module {
             ))
         };
         if raw.is_null() {
-            llvm!(LLVMContextDispose(context));
             let error = match lossy(&message) {
                 complaint if unverified => ReadError::unverified(&complaint),
                 cause if is_bitcode(bytes) => {
@@ -142,8 +162,7 @@ impl Module {
                 ..error
             });
         }
-        let module =
-            Self::adopt(raw, Some(Rc::new(Context { raw: context, has_imported_structs: Cell::new(false) })));
+        let module = Self::adopt(raw, Some(owner));
         if is_bitcode(bytes) {
             if target.is_some() {
                 llvm!(sys::irmut_set_target(raw, choice));

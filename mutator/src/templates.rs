@@ -2,10 +2,10 @@
 //! than reading. They belong to the thread, since a module cannot leave it and a mutator can.
 
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use irmut_ir::Template;
+use rustc_hash::FxHashMap;
 
 /// Each takes some thirty times its size.
 const MAX_COUNT: usize = 512;
@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
 struct Templates {
-    by_source: HashMap<Arc<[u8]>, Template>,
+    by_source: FxHashMap<Arc<[u8]>, Template>,
     bytes: usize,
 }
 

@@ -37,8 +37,13 @@ void put_text(Message *message, const char *text);
 void put_number(Message *message, unsigned long long number);
 void send_message(int to, Message *message);
 
+// log.c
+extern bool gathers_log;
+void flush_log(void);
+
 // traps.c
 extern volatile bool echoes_trips;
+void clear_traps(void);
 const char *arm_traps(Message *request);
 void set_traps(Field blocks, bool armed);
 void put_tripped(Message *reply);

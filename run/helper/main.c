@@ -27,7 +27,7 @@ static void *find(const char *name) {
   return pointer ? *pointer : dlsym(RTLD_DEFAULT, name);
 }
 
-static void on_fatal_error(const char *reason) { fprintf(stderr, "LLVM ERROR: %s\n", reason), abort(); }
+static void on_fatal_error(const char *reason) { flush_log(), fprintf(stderr, "LLVM ERROR: %s\n", reason), abort(); }
 
 static void *open_library(const char *file, int scope) {
   void *library = dlopen(file, RTLD_NOW | scope);

@@ -42,11 +42,15 @@ static void set_up(void) {
   put_text(&reply, "");
 }
 
+// A build with assertions dies of a name without the prefix.
+static unsigned intrinsic_id(const char *name, size_t size) {
+  return size > 5 && strncmp(name, "llvm.", 5) == 0 ? LLVMLookupIntrinsicID(name, size) : 0;
+}
+
+// The lookup also takes a longer name for an overload of a shorter one. Asking for the name of that would assert.
 static bool has_intrinsic(Field name) {
-  size_t size = 0;
-  // The lookup also takes a longer name for an overload of a shorter one.
-  unsigned id = LLVMLookupIntrinsicID(name.data, name.size);
-  return id && LLVMIntrinsicGetName(id, &size) && size == name.size;
+  unsigned id = intrinsic_id(name.data, name.size);
+  return id && id != intrinsic_id(name.data, strrchr(name.data, '.') - name.data);
 }
 
 // Null, with `message`, if LLVM has no such target. Making one takes longer than most runs.
@@ -96,6 +100,7 @@ static bool read_module(struct Run *run, const char *data, size_t size) {
   if (run->context) LLVMContextDispose(run->context);
   run->context = spare_context ?: LLVMContextCreate(), spare_context = NULL;
   LLVMContextSetDiagnosticHandler(run->context, on_diagnostic, NULL);
+  LLVMContextSetDiscardValueNames(run->context, false);
   void *buffer = LLVMCreateMemoryBufferWithMemoryRange(data, size, "", true);
   LLVMDisposeMessage(run->message), run->message = NULL;
   bool failed = (LLVMParseIRInContext2 ?: LLVMParseIRInContext)(run->context, buffer, &run->module, &run->message);
@@ -128,6 +133,7 @@ static void run_module(int client) {
   int level = take_number(&request);
   unsigned long long limit = take_number(&request), sample = take_number(&request), in_passes = 0;
   set_traps(take(&request), false);
+  if (strchr(flags, 'c')) clear_traps();
   Field to_set = take(&request);
   struct Run run = {0};
   void *machine = NULL;
@@ -145,11 +151,14 @@ static void run_module(int client) {
   set_traps(to_set, true);
   echoes_trips = strchr(flags, 'b');
   if (runs) {
+    LLVMContextSetDiscardValueNames(run.context, !!strchr(flags, 'k'));
     enter(RUNNING);
     set_clocks(limit, sample);
+    gathers_log = strchr(flags, 'l');
     in_passes = nanoseconds(CLOCK_MONOTONIC);
     status = is(action, "passes") ? run_passes(&run, flags, passes.data, machine) : generate_code(&run, is(action, "object"), machine);
     in_passes = nanoseconds(CLOCK_MONOTONIC) - in_passes;
+    gathers_log = false;
   }
   put_tripped(&reply);
   if (runs && is(action, "passes") && !run.refusal) {
@@ -162,6 +171,7 @@ static void run_module(int client) {
   if (run.code) put(&reply, LLVMGetBufferStart(run.code), LLVMGetBufferSize(run.code)), LLVMDisposeMemoryBuffer(run.code);
   else put_text(&reply, run.result);
   put_number(&reply, in_passes), put_number(&reply, nanoseconds(CLOCK_PROCESS_CPUTIME_ID));
+  flush_log();
   // Broken IR may crash even its destructor, and the client is to hear of the IR.
   send_message(client, &reply);
   if (*status == 'i') _exit(0);

@@ -11,6 +11,8 @@ enum { INT3 = 0xCC, PAGE_BYTES = 4096 };
 static struct File {
   unsigned char *base;
   uint32_t first, end;
+  // The first block at or after each page. A search through all offsets would miss the cache at each step.
+  uint32_t *page_starts, pages;
 } *files;
 static size_t file_count;
 static uint32_t *offsets, *tripped, block_count;
@@ -32,6 +34,16 @@ void set_traps(Field blocks, bool armed) {
   }
 }
 
+// Takes all breakpoints away, once. The pages go back to those of the file, so none is copied.
+void clear_traps(void) {
+  static bool is_done;
+  for (const struct File *file = files; !is_done && file < files + file_count; ++file) {
+    size_t start = offsets[file->first] / PAGE_BYTES * PAGE_BYTES;
+    madvise(file->base + start, offsets[file->end - 1] + 1 - start, MADV_DONTNEED);
+  }
+  is_done = true;
+}
+
 // The blocks that tripped since the last call.
 void put_tripped(Message *reply) {
   put(reply, tripped, tripped_count * sizeof *tripped);
@@ -49,8 +61,9 @@ static void on_trap(int number, siginfo_t *info, void *context) {
   greg_t *next = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
   for (const struct File *file = files; file < files + file_count; ++file) {
     uintptr_t distance = *next - 1 - (uintptr_t)file->base;
-    uint32_t offset = distance;
-    uint32_t *found = offset == distance ? bsearch(&offset, offsets + file->first, file->end - file->first, sizeof offset, compare_offsets) : NULL;
+    if (distance / PAGE_BYTES >= file->pages) continue;
+    uint32_t offset = distance, *page = file->page_starts + offset / PAGE_BYTES;
+    uint32_t *found = bsearch(&offset, offsets + page[0], page[1] - page[0], sizeof offset, compare_offsets);
     if (!found) continue;
     write_block(found - offsets, false), --*next;
     if (echoes_trips) note_in_trail("block", found - offsets);
@@ -74,6 +87,10 @@ const char *arm_traps(Message *request) {
     file->first = block_count, file->end = block_count += blocks.size / sizeof *offsets;
     size_t start = offsets[file->first] / PAGE_BYTES * PAGE_BYTES, end = offsets[file->end - 1] + 1;
     if (mprotect(file->base + start, end - start, PROT_READ | PROT_WRITE | PROT_EXEC)) return strerror(errno);
+    file->pages = (end - 1) / PAGE_BYTES + 1;
+    if (!(file->page_starts = malloc((file->pages + 1) * sizeof *offsets))) return strerror(ENOMEM);
+    for (uint32_t page = 0, block = file->first; page <= file->pages; file->page_starts[page++] = block)
+      while (block < file->end && offsets[block] / PAGE_BYTES < page) ++block;
     for (uint32_t block = file->first; block < file->end; ++block) original_bytes[block] = file->base[offsets[block]];
   }
   free(request->bytes);

@@ -21,6 +21,7 @@ void enter(enum Phase phase) { *shared_phase = phase; }
 
 static void write_stack(int signal) {
   void *frames[MAX_FRAMES];
+  if (signal != SIGVTALRM) flush_log();
   char line[17 * MAX_FRAMES + 16] = "stack", *end = line + strlen(line);
   for (int index = 0, depth = backtrace(frames, MAX_FRAMES); index < depth; ++index)
     end += sprintf(end, " %lx", (unsigned long)frames[index]);
@@ -92,6 +93,7 @@ void watch_a_server(int client, int log, int trail) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(log, STDOUT_FILENO), dup2(log, STDERR_FILENO);
     record_stacks();
+    atexit(flush_log);
     serve(client);
     _exit(0);
   }

@@ -10,7 +10,7 @@ use irmut_process::{child, confine};
 
 use crate::last_words::fatal_error;
 use crate::stage::{Engine, PassStep};
-use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
+use crate::{CODEGEN, Given, Job, Optimized, Output, Probe, SetupError, Unusable};
 
 thread_local! {
     /// A folder of tests names the same few options again and again.
@@ -57,6 +57,12 @@ impl Tool {
             None => Self::Passes(Pipeline::new(job.passes(), target, &job.subject.hooks(), processor)?),
         })
     }
+}
+
+/// What a module was before the passes.
+enum Source<'a> {
+    TakenDown(Box<Baseline>),
+    Kept(&'a Module),
 }
 
 pub(crate) struct BuiltIn {
@@ -109,9 +115,14 @@ impl Engine for BuiltIn {
         }
     }
 
-    fn run(&mut self, job: &Job, mut module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+    fn run(&mut self, job: &Job, given: Given<'_>, probe: &mut dyn Probe) -> Result<Output, Unusable> {
         let pipeline = self.pipeline(job)?;
-        let source = job.oracle.is_some().then(|| (Box::new(Baseline::new(&module)), module.fingerprint()));
+        let source = job.oracle.is_some().then(|| match &given {
+            Given::Own(module) => Source::TakenDown(Box::new(Baseline::new(module))),
+            Given::Lent(module) => Source::Kept(module),
+        });
+        let mut module = given.into_own()?;
+        let source = source.map(|source| (source, module.fingerprint()));
         let mut is_changed = job.judges_all;
         probe.begin();
         let ran = pipeline.run(&mut module, |event, pass, _| {
@@ -124,6 +135,10 @@ impl Engine for BuiltIn {
             (Err(complaint), _) => Output::Invalid(complaint),
             // A pass's word that it changed nothing cannot be relied on.
             (_, Some((source, before))) if is_changed || before != module.fingerprint() => {
+                let source = match source {
+                    Source::TakenDown(baseline) => baseline,
+                    Source::Kept(module) => Box::new(Baseline::new(module)),
+                };
                 Output::Comparable(source, module)
             }
             _ => Output::Clean,

@@ -50,7 +50,7 @@ impl Job {
                 ("opt", plugins.chain([format!("-passes={}", self.passes())]).chain(level).collect())
             }
         };
-        (tool, [flags, self.flags(), Vec::from_iter(self.safeguard())].concat())
+        (tool, [flags, self.flags(), Vec::from_iter(self.implied_options())].concat())
     }
 
     /// Where the subject came without the tool of [`Self::tool_command`]: the command with which

@@ -24,6 +24,7 @@ pub(crate) struct Image {
     stamp: Stamp,
     /// Sorted by where they start. Only a crash needs them.
     functions: OnceLock<Vec<Symbol>>,
+    hash: OnceLock<u64>,
 }
 
 /// A file's inode, size and time of modification.
@@ -61,6 +62,7 @@ impl Image {
             bytes,
             stamp,
             functions: OnceLock::new(),
+            hash: OnceLock::new(),
         })
     }
 
@@ -96,7 +98,7 @@ impl Image {
     pub fn build_id(&self) -> String {
         match self.elf().and_then(|elf| elf.build_id().ok()?) {
             Some(id) => id.iter().map(|byte| format!("{byte:02x}")).collect(),
-            None => format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&self.bytes)),
+            None => format!("{:016x}", self.hash.get_or_init(|| xxhash_rust::xxh3::xxh3_64(&self.bytes))),
         }
     }
 

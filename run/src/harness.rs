@@ -6,7 +6,7 @@ use irmut_oracle::{Reason, Verdict};
 
 use crate::execution::{Demonstration, Executor};
 use crate::optnone::Optnone;
-use crate::{Job, Outcome, Output, Probe, SetupError, Stage, Symptom, Unusable, facts};
+use crate::{Given, Job, Outcome, Output, Probe, SetupError, Stage, Symptom, Unusable, facts};
 
 /// A job, ready for many inputs.
 pub struct Harness {
@@ -76,10 +76,15 @@ impl Harness {
 
     /// Runs a valid module that already has its [target](Self::target). It names no pass, since that
     /// takes a second run.
-    pub fn run_module(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Outcome, Unusable> {
+    pub fn run_module<'a>(
+        &mut self,
+        given: impl Into<Given<'a>>,
+        probe: &mut dyn Probe,
+    ) -> Result<Outcome, Unusable> {
+        let given = given.into();
         let is_judged_as_ir = self.job().oracle.is_some() && !self.job().generates_code();
-        let optnone = Optnone::of(is_judged_as_ir.then_some(&module));
-        let (output, mut oracle) = (self.produce(module, probe)?, self.oracle_settings());
+        let optnone = Optnone::of(is_judged_as_ir.then_some(given.module()));
+        let (output, mut oracle) = (self.produce(given, probe)?, self.oracle_settings());
         if !matches!(output, Output::Clean | Output::Invalid(_)) {
             probe.judging();
         }
@@ -94,9 +99,14 @@ impl Harness {
     }
 
     /// The first half of [`Self::run_module`], which is LLVM's.
-    pub fn produce(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+    pub fn produce<'a>(
+        &mut self,
+        given: impl Into<Given<'a>>,
+        probe: &mut dyn Probe,
+    ) -> Result<Output, Unusable> {
         let output = match &mut self.executor {
             Some(executor) => {
+                let module = given.into().into_own()?;
                 // With no machine at all, a campaign's mutants are no less worth keeping.
                 let must_judge = self.stage.job.judges_all || executor.has_machine(&module.triple());
                 executor.compile(&mut self.stage, module, probe).map(|compiled| match compiled {
@@ -105,7 +115,7 @@ impl Harness {
                     Err(_) => Output::Clean,
                 })
             }
-            None => self.stage.run(module, probe),
+            None => self.stage.run(given, probe),
         };
         match output {
             Err(Unusable::NotCarried(cause)) => Ok(Output::Unjudgeable(Reason::NotCarried(cause.into()))),

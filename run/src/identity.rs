@@ -126,6 +126,22 @@ impl Subject {
         self.outside.as_ref().map_or_else(irmut_ir::llvm_has_assertions, |llvm| llvm.has_assertions())
     }
 
+    /// The options with which a build with assertions checks that passes keep their analyses right.
+    pub(crate) fn self_checks(&self) -> impl Iterator<Item = &'static str> {
+        const OPTIONS: [&str; 5] = [
+            "-verify-analysis-invalidation",
+            "-verify-loop-info",
+            "-verify-memoryssa",
+            "-verify-scev",
+            "-vplan-verify-each",
+        ];
+        let has = |option: &str| match &self.outside {
+            Some(llvm) => llvm.lists_option(option).unwrap_or(false),
+            None => crate::built_in::check_in_a_child(option).is_ok(),
+        };
+        OPTIONS.into_iter().filter(move |option| self.has_assertions() && has(option))
+    }
+
     /// Its library, or the folder by which it was named.
     pub fn path(&self) -> Option<PathBuf> {
         self.outside.as_ref().map_or_else(irmut_ir::llvm_file, |llvm| Some(llvm.path.clone()))
@@ -223,7 +239,7 @@ impl Subject {
     pub fn start_coverage(&self, guidance: Guidance) -> Coverage {
         match &self.outside {
             Some(llvm) if guidance != Guidance::Passes => {
-                llvm.start_coverage().unwrap_or_else(Coverage::of_passes)
+                llvm.arm().and_then(Coverage::of_another_process).unwrap_or_else(Coverage::of_passes)
             }
             None if guidance != Guidance::Passes => {
                 let plugins: Vec<_> = self.hooks().iter().map(Plugin::code_address).collect();

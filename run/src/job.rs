@@ -214,21 +214,32 @@ impl Job {
         self.generates_code() || !self.cpu.is_empty() || !self.features.is_empty()
     }
 
-    /// The options with their [safeguard](Self::safeguard).
+    /// The options with the [implied](Self::implied_options) ones.
     pub(crate) fn llvm_options(&self) -> Vec<String> {
-        self.options.iter().cloned().chain(self.safeguard()).collect()
+        self.options.iter().cloned().chain(self.implied_options()).collect()
+    }
+
+    fn has_option(&self, name: &str) -> bool {
+        self.options
+            .iter()
+            .any(|option| option.trim_start_matches('-').starts_with(name.trim_start_matches('-')))
+    }
+
+    /// The options that irmut adds, unless the job has them with a value of its own.
+    pub(crate) fn implied_options(&self) -> impl Iterator<Item = String> {
+        let checks =
+            self.subject.self_checks().filter(|check| !self.generates_code() && !self.has_option(check));
+        checks.map(str::to_owned).chain(self.safeguard())
     }
 
     /// The option that must go with the others, lest LLVM do what looks like a bug and is none.
-    pub(crate) fn safeguard(&self) -> Option<String> {
-        let has =
-            |name: &str| self.options.iter().any(|option| option.trim_start_matches('-').starts_with(name));
+    fn safeguard(&self) -> Option<String> {
         let (is_needed, name) = match self.generates_code() {
             true => (self.triple.as_deref().is_some_and(fails_machine_verifier), "verify-machineinstrs"),
             // LLVM takes a forced vector width for leave to reorder floating-point operations.
-            false => (has("force-vector-width"), "hints-allow-reordering"),
+            false => (self.has_option("force-vector-width"), "hints-allow-reordering"),
         };
-        (is_needed && !has(name)).then(|| format!("-{name}=false"))
+        (is_needed && !self.has_option(name)).then(|| format!("-{name}=false"))
     }
 
     /// The target that fills in a module's triple, or overrides it.

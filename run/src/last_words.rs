@@ -8,6 +8,10 @@ const FATAL: &str = "LLVM ERROR: ";
 /// How the first line of a [condensed](condense) failed assertion starts.
 const ASSERTION: &str = "Assertion `";
 const UNREACHABLE: &str = "UNREACHABLE executed";
+/// What the [self-checks](crate::Subject::self_checks) say that are no assertions.
+const SELF_CHECKS: [&str; 3] =
+    ["Trip Count for ", "without invalidating analyses", "CFG unexpectedly changed"];
+const SANITIZER: &str = "AddressSanitizer: ";
 const OUT_OF_MEMORY: [&str; 3] = ["out of memory", "bad_alloc", "memory allocation of"];
 const DAMAGED_HEAP: [&str; 3] = ["free(): ", "malloc(): ", "corrupted "];
 const KEPT_LINES: usize = 24;
@@ -17,7 +21,7 @@ const GIST_WORDS: usize = 14;
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
 /// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
 /// The rest are the words with which back ends say that they have no library, or no such feature.
-const REFUSALS: [&str; 10] = [
+const REFUSALS: [&str; 11] = [
     "how to legalize this scalable vector type",
     "Scalarization of scalable vectors is not supported",
     "Cannot scalarize scalable vector",
@@ -28,6 +32,8 @@ const REFUSALS: [&str; 10] = [
     "Undefined external symbol",
     // A pass says so of an option that it cannot do without.
     " requires -",
+    // An assertion says so of input that an earlier pass of every pipeline removes.
+    "should have been lowered already",
     // How `DiagnosticInfoUnsupported` starts.
     ": in function ",
 ];
@@ -110,6 +116,7 @@ pub(crate) fn fatal_error(printed: &str) -> Option<String> {
 /// Whether a stored symptom is of a check that only a build with assertions makes.
 pub fn is_of_assertion(detail: &str) -> bool {
     detail.lines().any(|line| line.starts_with(ASSERTION) || line.starts_with(UNREACHABLE))
+        || SELF_CHECKS.iter().any(|words| detail.contains(words))
 }
 
 /// What a build with assertions says when one fails: the expression and its function, and then the place.
@@ -129,6 +136,18 @@ pub(crate) fn condense(stderr: &str) -> String {
     let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
     if let Some(check) = failed_check(&lines) {
         return check;
+    }
+    // The rest of its report has addresses and the process's number.
+    if let Some((_, report)) = lines.iter().find_map(|line| line.split_once(&format!("ERROR: {SANITIZER}"))) {
+        return SANITIZER.to_owned()
+            + report
+                .split([':', '('])
+                .next()
+                .unwrap_or(report)
+                .split(" on ")
+                .next()
+                .unwrap_or(report)
+                .trim();
     }
     let starting = |prefix: &str| lines.iter().position(|line| line.starts_with(prefix));
     let shown: Vec<&str> = match starting(BAD_MACHINE_CODE) {

@@ -50,4 +50,4 @@ pub use outside::source_folder_of;
 pub use probe::{Probe, Tracer};
 pub use sandbox::{Answer, DEFAULT_TIMEOUT, Inside, RunError, Sandbox};
 pub use source::{CompiledFile, Decision};
-pub use stage::{Optimized, Output, Stage, Unusable};
+pub use stage::{Given, Optimized, Output, Stage, Unusable};

@@ -66,11 +66,47 @@ pub(crate) struct PassStep<'a> {
 /// Shows a module to a closure, so that it is only made when it is wanted.
 type ModuleLender<'a> = &'a dyn Fn(&mut dyn FnMut(Result<&Module, &str>));
 
+/// A module to run.
+pub enum Given<'a> {
+    /// The passes work in place, on the uses in the order in which they were read.
+    Own(Module),
+    /// The passes work on a copy, which spares taking down a module that they then leave as it is.
+    Lent(&'a Module),
+}
+
+impl From<Module> for Given<'_> {
+    fn from(module: Module) -> Self {
+        Self::Own(module)
+    }
+}
+
+impl<'a> From<&'a Module> for Given<'a> {
+    fn from(module: &'a Module) -> Self {
+        Self::Lent(module)
+    }
+}
+
+impl Given<'_> {
+    pub(crate) fn module(&self) -> &Module {
+        match self {
+            Self::Own(module) => module,
+            Self::Lent(module) => module,
+        }
+    }
+
+    pub(crate) fn into_own(self) -> Result<Module, ReadError> {
+        match self {
+            Self::Own(module) => Ok(module),
+            Self::Lent(module) => module.copy(),
+        }
+    }
+}
+
 /// One way to reach an LLVM.
 pub(crate) trait Engine {
     /// The pipeline as it runs, or [`CODEGEN`](crate::CODEGEN).
     fn passes(&self) -> &str;
-    fn run(&mut self, job: &Job, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable>;
+    fn run(&mut self, job: &Job, given: Given<'_>, probe: &mut dyn Probe) -> Result<Output, Unusable>;
     fn optimize(&mut self, job: &Job, module: Module) -> Result<Optimized, Unusable>;
     fn emit(
         &mut self,
@@ -146,11 +182,17 @@ impl Stage {
     }
 
     /// Runs a module, and verifies the result.
-    pub fn run(&mut self, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+    pub fn run<'a>(
+        &mut self,
+        given: impl Into<Given<'a>>,
+        probe: &mut dyn Probe,
+    ) -> Result<Output, Unusable> {
+        let given = given.into();
         match self.job.generates_code() {
             // The back end has its own verifiers.
-            true => self.emit(module, Code::Assembly, probe).map(|_| Output::Clean),
-            false => self.engine.run(&self.job, self.with_features(module), probe),
+            true => self.emit(given.into_own()?, Code::Assembly, probe).map(|_| Output::Clean),
+            false if self.job.features.is_empty() => self.engine.run(&self.job, given, probe),
+            false => self.engine.run(&self.job, self.with_features(given.into_own()?).into(), probe),
         }
     }
 

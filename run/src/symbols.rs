@@ -12,6 +12,7 @@ impl Subject {
     /// Finds its blocks now, so that no fork of this process has to.
     pub fn find_blocks(&self) {
         self.code().iter().for_each(|image| _ = blocks_in(&image.path));
+        self.outside.iter().for_each(|llvm| _ = llvm.arm());
     }
 
     /// Whether any of its files has the names of all its functions.

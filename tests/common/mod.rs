@@ -168,3 +168,10 @@ pub fn visible_functions(module: &irmut::ir::Module) -> Vec<String> {
 pub fn mutator() -> irmut::Mutator {
     irmut::Mutator::new(irmut::registry()).unwrap()
 }
+
+/// The name of a build of LLVM with assertions.
+pub fn with_assertions() -> Option<String> {
+    std::env::var("IRMUT_TEST_ASSERTIONS")
+        .inspect_err(|_| say_skipped("IRMUT_TEST_ASSERTIONS is not set"))
+        .ok()
+}

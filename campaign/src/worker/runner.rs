@@ -148,9 +148,9 @@ impl<'a> Runner<'a> {
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
     pub fn run(&mut self, pipeline: &mut Pipeline, module: &Module, sought: &[u32]) -> RunEnd {
         sought.clone_into(&mut self.sought);
-        let Some(copy) = module.copy().ok().filter(|_| !pipeline.learnt.may_run_away(module)) else {
+        if pipeline.learnt.may_run_away(module) {
             return RunEnd::Unusable;
-        };
+        }
         let job = pipeline.harness.job();
         let has_oracle = job.oracle.is_some() && !job.generates_code();
         // A patch's one fold is the same in every run, and is what the user wants looked at.
@@ -163,7 +163,7 @@ impl<'a> Runner<'a> {
         self.seat.enter(Phase::Running);
         self.pass.clone_from(&pipeline.name);
         self.earlier_passes.clear();
-        let outcome = pipeline.harness.run_module(copy, self);
+        let outcome = pipeline.harness.run_module(module, self);
         self.seat.enter(Phase::Mutating);
         // The usual time creeps towards the median, which the odd slow run does not move.
         let (time, step) = (start.elapsed(), pipeline.run_time / 32);

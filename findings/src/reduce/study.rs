@@ -2,15 +2,16 @@
 //! does it only for a report that it writes.
 
 use irmut_ir::Module;
+use irmut_oracle::Miscompile;
 use irmut_run::facts::rewrites_regions;
-use irmut_run::{Kind, RunError, Sandbox};
+use irmut_run::{Harness, Job, Kind, RunError, Sandbox, Subject};
 use serde::{Deserialize, Serialize};
 
-use super::Case;
 use super::deadline::Deadline;
 use super::effect::optimized;
 use super::trial::Trial;
 use super::variants::{Aspect, Variant, sentences, variants};
+use super::{Case, thorough};
 use crate::change::Change;
 use crate::location::{Location, Suspect};
 use crate::{Novelty, Reduced, Severity, machine_check};
@@ -81,6 +82,29 @@ fn try_each(
     Ok(tried)
 }
 
+/// A sentence on what the built-in LLVM does where another has failed an assertion, if it goes wrong too.
+fn without_assertions(job: &Job, text: &str, sandbox: Sandbox) -> Result<Option<String>, RunError> {
+    let release = Subject::default();
+    let job = thorough(&Job { subject: release.clone(), ..job.clone() });
+    let harness = Harness::new(&job).ok().filter(|_| !release.has_assertions());
+    let finding = match harness.map(|mut harness| sandbox.run(&mut harness, text.as_bytes())) {
+        None | Some(Err(RunError::Unusable(_) | RunError::Ours(_))) => None,
+        Some(outcome) => outcome?.finding(),
+    };
+    Ok(finding.and_then(|finding| {
+        let what = match (finding.kind(), finding.witness()) {
+            (Kind::Miscompile, Some(Miscompile { place, source, target, .. })) => {
+                format!("also gives a wrong result: {place} is `{source}` before and `{target}` after")
+            }
+            (Kind::Crash, _) => "crashes too".to_owned(),
+            (Kind::Hang, _) => "hangs".to_owned(),
+            (Kind::InvalidIr, _) => "leaves invalid IR".to_owned(),
+            _ => return None,
+        };
+        Some(format!("Without assertions, {release} {what}."))
+    }))
+}
+
 /// `patch` has the blocks of the changed lines, if there are any.
 pub(super) fn study(
     reduced: &Reduced,
@@ -91,6 +115,9 @@ pub(super) fn study(
     let Reduced { job, finding, .. } = reduced;
     let case = Case { passes: job.passes().to_owned(), text: reduced.built_in_text.clone() };
     let mut study = Study::default();
+    if reduced.needs_assertions() {
+        study.confirmation = end.allow(|| without_assertions(job, &case.text, sandbox))?.flatten();
+    }
     let Ok(module) = Module::parse(&case.text) else { return Ok(study) };
     let mut trial = Trial::new(job, finding, &module, sandbox);
     if reduced.instructions > MAX_INSTRUCTIONS || trial.is_runaway() || !trial.calibrate(&case, end)? {

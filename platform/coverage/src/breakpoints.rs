@@ -4,10 +4,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ffi::{c_int, c_void};
-use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 
 use crate::ledger::Mark;
 use crate::library::unreadable;
@@ -17,15 +16,26 @@ const INT3: u8 = 0xCC;
 const PAGE_BYTES: usize = 4096;
 
 /// The runs that a block waits for its breakpoint after each trip outside the passes.
-const WAITS: [u64; 5] = [0, 64, 2_048, 32_768, 262_144];
+const WAITS: [u64; 3] = [256, 32_768, 262_144];
+
+/// No run reaches this many blocks.
+const MAX_TRIPS: usize = 1 << 19;
+
+/// The blocks of one library.
+struct Code {
+    base: usize,
+    /// The number of its first block.
+    first: usize,
+    /// From the base, ascending.
+    offsets: Arc<[u32]>,
+    /// For each page, how many blocks lie before it. A search through all offsets would miss the cache at each step.
+    page_starts: Vec<u32>,
+    original_bytes: Vec<u8>,
+}
 
 /// What the handler needs. It is never freed: LLVM's static destructors still trap at exit.
 struct Traps {
-    /// Each library's base, and the numbers of its blocks.
-    libraries: Vec<(usize, Range<usize>)>,
-    /// From the base, and ascending within each library.
-    offsets: Vec<u32>,
-    original_bytes: Vec<u8>,
+    libraries: Vec<Code>,
     /// The blocks that trapped since the last drain.
     log: Vec<AtomicU32>,
     logged: AtomicUsize,
@@ -37,20 +47,66 @@ static TRAPS: OnceLock<Traps> = OnceLock::new();
 /// Hears of each trip at once.
 static ECHO: OnceLock<fn(u32)> = OnceLock::new();
 
-impl Traps {
-    fn block_at(&self, address: usize) -> Option<usize> {
-        self.libraries.iter().find_map(|(base, blocks)| {
-            let offset = u32::try_from(address.checked_sub(*base)?).ok()?;
-            Some(blocks.start + self.offsets[blocks.clone()].binary_search(&offset).ok()?)
-        })
+impl Code {
+    /// Makes a library's code writable, and notes the bytes that breakpoints will replace.
+    fn open(library: &Library, first: usize) -> Result<Self, Unavailable> {
+        let (base, offsets) = (library.base, crate::blocks::of(library)?);
+        let last = offsets.last().ok_or_else(|| unreadable("its unwind tables list no function"))?;
+        let mut page_starts = Vec::with_capacity(*last as usize / PAGE_BYTES + 2);
+        for (block, offset) in (0..).zip(offsets.iter().chain([&(last + PAGE_BYTES as u32)])) {
+            page_starts.resize(page_starts.len().max(*offset as usize / PAGE_BYTES + 1), block);
+        }
+        let mut code = Self { base, first, offsets, page_starts, original_bytes: Vec::new() };
+        let (start, size) = code.pages();
+        // SAFETY: the range is the library's code, which stays readable and executable.
+        if unsafe { libc::mprotect(start, size, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC) } != 0 {
+            return Err(Unavailable::Refused(std::io::Error::last_os_error()));
+        }
+        // SAFETY: this only copies each page now, which is far quicker than in a fault of its own.
+        unsafe { libc::madvise(start, size, libc::MADV_POPULATE_WRITE) };
+        // SAFETY: each offset is inside that range.
+        code.original_bytes =
+            code.offsets.iter().map(|&at| unsafe { *((base + at as usize) as *const u8) }).collect();
+        Ok(code)
     }
 
-    fn write(&self, block: usize, byte: u8) {
-        let Some((base, _)) = self.libraries.iter().find(|(_, blocks)| blocks.contains(&block)) else {
-            return;
-        };
-        // SAFETY: `arm` made the code writable, and the byte is an instruction's first or an `int3`.
-        unsafe { ((base + self.offsets[block] as usize) as *mut u8).write_volatile(byte) }
+    fn pages(&self) -> (*mut c_void, usize) {
+        let start = self.offsets[0] as usize & !(PAGE_BYTES - 1);
+        ((self.base + start) as _, self.offsets[self.offsets.len() - 1] as usize + 1 - start)
+    }
+
+    fn block_at(&self, address: usize) -> Option<usize> {
+        let offset = u32::try_from(address.checked_sub(self.base)?).ok()?;
+        let &[start, end] = self.page_starts.get(offset as usize / PAGE_BYTES..)?.first_chunk()?;
+        Some(
+            self.first
+                + start as usize
+                + self.offsets[start as usize..end as usize].binary_search(&offset).ok()?,
+        )
+    }
+
+    /// `index` counts from its first block.
+    fn write(&self, index: usize, is_armed: bool) {
+        let byte = if is_armed { INT3 } else { self.original_bytes[index] };
+        // SAFETY: `open` made the code writable, and the byte is an instruction's first or an `int3`.
+        unsafe { ((self.base + self.offsets[index] as usize) as *mut u8).write_volatile(byte) }
+    }
+}
+
+impl Traps {
+    fn block_at(&self, address: usize) -> Option<usize> {
+        self.libraries.iter().find_map(|code| code.block_at(address))
+    }
+
+    fn write(&self, block: usize, is_armed: bool) {
+        let holds_it = |code: &&Code| (code.first..code.first + code.offsets.len()).contains(&block);
+        self.libraries.iter().find(holds_it).inspect(|code| code.write(block - code.first, is_armed));
+    }
+
+    fn write_all(&self, is_armed: bool) {
+        for code in &self.libraries {
+            (0..code.offsets.len()).for_each(|index| code.write(index, is_armed));
+        }
     }
 
     fn drain(&self) -> impl Iterator<Item = u32> {
@@ -75,7 +131,7 @@ extern "C" fn on_trap(signal: c_int, _: *mut libc::siginfo_t, context: *mut c_vo
         }
         return;
     };
-    traps.write(block, traps.original_bytes[block]);
+    traps.write(block, false);
     *ip -= 1;
     ECHO.get().inspect(|echo| echo(block as u32));
     if let Some(slot) = traps.log.get(traps.logged.fetch_add(1, Relaxed)) {
@@ -92,14 +148,14 @@ enum Process {
 impl Process {
     fn set(&mut self, block: u32) {
         match self {
-            Self::This(traps) => traps.write(block as usize, INT3),
+            Self::This(traps) => traps.write(block as usize, true),
             Self::Another(mailbox) => mailbox.to_set.push(block),
         }
     }
 
     fn clear(&mut self, block: u32) {
         match self {
-            Self::This(traps) => traps.write(block as usize, traps.original_bytes[block as usize]),
+            Self::This(traps) => traps.write(block as usize, false),
             Self::Another(mailbox) => mailbox.spent.push(block),
         }
     }
@@ -133,39 +189,19 @@ impl Breakpoints {
         if is_traced() {
             return Err(Unavailable::Traced);
         }
-        let (mut libraries, mut offsets, mut original_bytes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut libraries, mut count) = (Vec::new(), 0);
         for library in watched {
-            let own = crate::blocks::of(library)?;
-            let (Some(&first), Some(&last)) = (own.first(), own.last()) else {
-                return Err(unreadable("its unwind tables list no function"));
-            };
-            let (first, end) =
-                ((library.base + first as usize) & !(PAGE_BYTES - 1), library.base + last as usize + 1);
-            let access = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
-            // SAFETY: the range is the library's code, which stays readable and executable.
-            if unsafe { libc::mprotect(first as _, end - first, access) } != 0 {
-                return Err(Unavailable::Refused(std::io::Error::last_os_error()));
-            }
-            // SAFETY: each offset is inside that range.
-            original_bytes
-                .extend(own.iter().map(|&at| unsafe { *((library.base + at as usize) as *const u8) }));
-            libraries.push((library.base, offsets.len()..offsets.len() + own.len()));
-            offsets.extend_from_slice(&own);
+            let code = Code::open(library, count)?;
+            count += code.offsets.len();
+            libraries.push(code);
         }
-        let count = offsets.len();
-        let log = (0..count).map(|_| AtomicU32::new(0)).collect();
-        let traps = Traps {
-            libraries,
-            offsets,
-            original_bytes,
-            log,
-            logged: AtomicUsize::new(0),
-            previous_handler: set_handler(None),
-        };
+        let log = (0..count.min(MAX_TRIPS)).map(|_| AtomicU32::new(0)).collect();
+        let traps =
+            Traps { libraries, log, logged: AtomicUsize::new(0), previous_handler: set_handler(None) };
         TRAPS.set(traps).map_err(|_| Unavailable::AlreadyArmed)?;
         let traps = TRAPS.wait();
         set_handler(Some(on_trap as *const () as usize));
-        (0..count).for_each(|block| traps.write(block, INT3));
+        traps.write_all(true);
         Ok(Self::new(Process::This(traps), count))
     }
 
@@ -233,6 +269,14 @@ impl Breakpoints {
 
     pub fn set_again(&mut self, block: u32) {
         self.process.set(block);
+    }
+
+    pub fn clear_all(&mut self) {
+        self.waiting.clear();
+        match &mut self.process {
+            Process::This(traps) => traps.write_all(false),
+            Process::Another(mailbox) => mailbox.is_all_spent = true,
+        }
     }
 
     pub fn record_strays(&mut self, ledger: &Ledger) {

@@ -37,6 +37,14 @@ impl Ledger {
         self.reached[0].load(Relaxed)
     }
 
+    /// The features that have been reached.
+    pub fn features(&self) -> Vec<u32> {
+        (0..FEATURES as u32)
+            .filter(|&it| self.mark(it) == Mark::Reached)
+            .take(self.reached() as usize)
+            .collect()
+    }
+
     /// How many features closely follow one of `features` and have not been reached. Blocks are numbered
     /// by address, so these are mostly the conditions and folds that come next.
     pub fn frontier(&self, features: &[u32]) -> usize {
@@ -46,7 +54,7 @@ impl Ledger {
     }
 
     /// Enters a feature, and says whether the caller is the first to.
-    pub(crate) fn claim(&self, feature: u32) -> bool {
+    pub fn claim(&self, feature: u32) -> bool {
         let is_first = self.marks[feature as usize % FEATURES].swap(REACHED, Relaxed) != REACHED;
         self.reached[0].fetch_add(is_first.into(), Relaxed);
         is_first

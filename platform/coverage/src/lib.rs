@@ -52,6 +52,8 @@ pub enum Unavailable {
 pub struct Mailbox {
     /// The blocks that need no breakpoint in a new process.
     pub spent: Vec<u32>,
+    /// Whether no block needs its breakpoint any more, but for those that are set again.
+    pub is_all_spent: bool,
     /// The blocks whose breakpoint is to be set just before the next passes.
     pub to_set: Vec<u32>,
     /// The blocks that were tripped outside the passes.
@@ -207,6 +209,13 @@ impl Coverage {
         }
         let missed = sought.iter().filter(|feature| !self.new_features.contains(feature)).count();
         Claim { new: self.new_features.drain(..).filter(|&feature| ledger.claim(feature)).collect(), missed }
+    }
+
+    /// Takes away every breakpoint, so that runs report only what is [renewed](Self::renew), and pay for no more.
+    pub fn clear_all(&mut self) {
+        if let Source::Blocks(breakpoints) = &mut self.source {
+            breakpoints.clear_all();
+        }
     }
 
     /// For a run whose input is not kept: lets a later run be the first to reach its features.

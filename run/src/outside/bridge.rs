@@ -58,6 +58,20 @@ impl Outside {
         }
     }
 
+    /// Text that it takes for just this module, if it reads it at all. That spares asking what it has read,
+    /// and text is quicker to write and read than bitcode.
+    pub(super) fn exact_text(&self, module: &Module) -> Option<String> {
+        let text = module.to_text();
+        match self.age() {
+            Ordering::Equal => Some(text),
+            // Only the reader of bitcode upgrades an attribute that is a string.
+            Ordering::Greater => (!text.contains("\"=\"")).then_some(text),
+            Ordering::Less => Some(respell(&text, &BuiltInDialect, self))
+                .filter(|respelt| respelt.dropped.is_empty() && respelt.lacking.is_none())
+                .map(|respelt| respelt.text),
+        }
+    }
+
     /// `complaint` is its reader's or its verifier's.
     pub(super) fn not_read(&self, complaint: &str) -> Unusable {
         // The reader's is `FILE:LINE:COLUMN: error: MESSAGE`, and then the line.
@@ -70,6 +84,15 @@ impl Outside {
     /// A module that it printed. A result may lose promises that the built-in LLVM cannot express,
     /// which can hide a miscompile but not make one up. A source must mean just what it meant.
     pub(super) fn carry_back(&self, text: &str, is_source: bool) -> Result<Module, Unusable> {
+        self.carry_back_by(text, is_source, |text| Module::parse(text))
+    }
+
+    pub(super) fn carry_back_by(
+        &self,
+        text: &str,
+        is_source: bool,
+        parse: impl FnOnce(&str) -> Result<Module, ReadError>,
+    ) -> Result<Module, Unusable> {
         let not_back = |cause| {
             Unusable::NotCarried(format!("irmut cannot read what LLVM {} wrote: {cause}", self.version()))
         };
@@ -79,7 +102,7 @@ impl Outside {
             return Err(not_back(lost.clone()));
         }
         let text = respelt.as_ref().map_or(text, |respelt| &respelt.text);
-        Module::parse(text).map_err(|ReadError { line, column, cause: message, .. }| {
+        parse(text).map_err(|ReadError { line, column, cause: message, .. }| {
             let line = line.and_then(|line| text.lines().nth(line as usize - 1));
             not_back(cause(
                 &message,

@@ -13,7 +13,7 @@ use super::log::Log;
 use super::server::{End, Phase, Reply, Request, Server, Status};
 use crate::last_words::fatal_error;
 use crate::stage::{Engine, PassStep};
-use crate::{CODEGEN, Job, Optimized, Output, Probe, SetupError, Unusable};
+use crate::{CODEGEN, Given, Job, Optimized, Output, Probe, SetupError, Unusable};
 
 /// Has the module printed before each pass.
 const TRACING: [&str; 2] = ["-print-before-all", "-print-module-scope"];
@@ -87,6 +87,11 @@ impl Outside {
     }
 }
 
+/// Only a search has breakpoints in the helper.
+fn is_a_search(probe: &mut dyn Probe) -> bool {
+    probe.coverage().and_then(|coverage| coverage.mailbox()).is_some()
+}
+
 fn empty_module(triple: &str) -> String {
     format!("target triple = \"{}\"\n", triple.replace(['"', '\\'], ""))
 }
@@ -105,7 +110,7 @@ impl OutsideEngine {
         if needs_target && !llvm.has("target", triple)? {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
-        for option in &options {
+        for option in &job.options {
             llvm.check_option(option, job.is_foreign)??;
         }
         let passes = match &job.codegen() {
@@ -182,7 +187,7 @@ impl OutsideEngine {
 
     /// Runs a request under a probe. If the server dies in LLVM's passes or its verifier, so does this process.
     fn run_watched(&self, mut request: Request<'_>, probe: &mut dyn Probe) -> Result<Reply, Unusable> {
-        let is_armed = probe.coverage().and_then(|coverage| coverage.mailbox()).is_some();
+        let is_armed = is_a_search(probe);
         // A search runs far more inputs than it reports.
         request.runs_as_read &= !is_armed;
         request.keeps_context = is_armed;
@@ -234,6 +239,40 @@ impl OutsideEngine {
         }
     }
 
+    /// Runs the passes on `input`, which stands for `module`.
+    fn run_on(
+        &self,
+        input: &[u8],
+        may_differ: bool,
+        job: &Job,
+        module: &Module,
+        probe: &mut dyn Probe,
+    ) -> Result<Output, Unusable> {
+        let (is_judged, is_search) = (job.oracle.is_some(), is_a_search(probe));
+        let wants_as_read = is_judged && may_differ;
+        let reply = self
+            .run_watched(Request { wants_as_read, wants_result: is_judged, ..self.request(input) }, probe)?;
+        if reply.status == Status::Invalid {
+            return Ok(Output::Invalid(reply.message));
+        }
+        let source_text = if wants_as_read { reply.as_read.as_bytes() } else { input };
+        if !is_judged || !job.judges_all && body(source_text) == body(&reply.result) {
+            return Ok(Output::Clean);
+        }
+        // A report must have the structs' own names.
+        let parse = |text: &str| if is_search { module.parse_beside(text) } else { Module::parse(text) };
+        let as_read =
+            wants_as_read.then(|| self.llvm.carry_back_by(&reply.as_read, true, parse)).transpose()?;
+        let (source, result) = (
+            as_read.as_ref().unwrap_or(module),
+            self.llvm.carry_back_by(&String::from_utf8_lossy(&reply.result), false, parse)?,
+        );
+        Ok(match is_search && !job.judges_all && source.fingerprint() == result.fingerprint() {
+            true => Output::Clean,
+            false => Output::Comparable(Box::new(Baseline::new(source)), result),
+        })
+    }
+
     /// Asks by trying, since an LLVM that does not count takes the option all the same.
     fn counts_visits(&self) -> bool {
         let input = b"define i8 @f(i8 %x) { %y = mul i8 %x, 2 ret i8 %y }";
@@ -266,22 +305,18 @@ impl Engine for OutsideEngine {
         &self.passes
     }
 
-    fn run(&mut self, job: &Job, module: Module, probe: &mut dyn Probe) -> Result<Output, Unusable> {
-        let (input, is_judged) = (self.llvm.carry_in(&module)?, job.oracle.is_some());
-        // Another version may read the input its own way, and what it read is the source.
-        let wants_as_read = is_judged && self.llvm.age() != Ordering::Equal;
-        let reply = self
-            .run_watched(Request { wants_as_read, wants_result: is_judged, ..self.request(&input) }, probe)?;
-        if reply.status == Status::Invalid {
-            return Ok(Output::Invalid(reply.message));
+    fn run(&mut self, job: &Job, given: Given<'_>, probe: &mut dyn Probe) -> Result<Output, Unusable> {
+        let module = given.module();
+        // What a search finds is run again the careful way.
+        let exact = is_a_search(probe).then(|| self.llvm.exact_text(module)).flatten();
+        match exact.map(|text| self.run_on(text.as_bytes(), false, job, module, probe)) {
+            Some(Err(Unusable::NotCarried(_))) | None => {
+                // Another version may read the input its own way, and what it read is the source.
+                let may_differ = self.llvm.age() != Ordering::Equal;
+                self.run_on(&self.llvm.carry_in(module)?, may_differ, job, module, probe)
+            }
+            Some(output) => output,
         }
-        let source_text = if wants_as_read { reply.as_read.as_bytes() } else { &input };
-        if !is_judged || !job.judges_all && body(source_text) == body(&reply.result) {
-            return Ok(Output::Clean);
-        }
-        let source = if wants_as_read { self.llvm.carry_back(&reply.as_read, true)? } else { module };
-        let result = self.llvm.carry_back(&String::from_utf8_lossy(&reply.result), false)?;
-        Ok(Output::Comparable(Box::new(Baseline::new(&source)), result))
     }
 
     fn optimize(&mut self, _: &Job, module: Module) -> Result<Optimized, Unusable> {

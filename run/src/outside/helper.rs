@@ -17,9 +17,9 @@ use rustix::net::{
     AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
 };
 
-use super::Version;
 use super::library::Library;
 use super::wire::{Fields, Message};
+use super::{Version, sanitizer};
 
 const PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/helper"));
 
@@ -46,7 +46,11 @@ impl Helper {
         program.write_all(PROGRAM)?;
         let (control, theirs) =
             rustix::net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
-        let mut process = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()))
+        let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
+        let code = [&library.files[..], &library.extensions].concat();
+        sanitizer::runtime_for(&code, library.tree.as_deref())?
+            .inspect(|it| sanitizer::preload(&mut command, it));
+        let mut process = command
             .arg0("irmut-helper")
             .arg(library.targets.join(" "))
             .args(&library.files)

@@ -25,7 +25,7 @@ pub(super) struct Library {
     /// The runner of plugins and then the plugins, or nothing.
     pub extensions: Vec<PathBuf>,
     /// The folder that it was found in, if it is known to be this LLVM's alone.
-    tree: Option<PathBuf>,
+    pub tree: Option<PathBuf>,
 }
 
 /// The functions of the C API that the helper calls.

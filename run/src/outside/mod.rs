@@ -8,6 +8,7 @@ mod helper;
 mod library;
 mod log;
 mod runner;
+mod sanitizer;
 mod search;
 mod server;
 mod wire;
@@ -23,7 +24,7 @@ use std::{fmt, io};
 pub use cache::source_folder_of;
 pub(crate) use engine::OutsideEngine;
 use helper::Helper;
-use irmut_coverage::{Coverage, Unavailable};
+use irmut_coverage::Unavailable;
 use irmut_ir::OptionError;
 use library::Library;
 pub(crate) use log::name_by_convention;
@@ -143,15 +144,18 @@ impl Outside {
             .find(|tool| tool.is_file())
     }
 
-    /// Sets a breakpoint on each of its blocks, for the runs whose probe has this coverage.
-    pub fn start_coverage(&self) -> Result<Coverage, Unavailable> {
-        let helper =
-            Helper::start(&self.library).map_err(|error| Unavailable::Unreadable(error.to_string()))?;
-        let blocks = helper.files.iter().map(|(file, _)| irmut_coverage::blocks_in(file));
+    /// Sets a breakpoint on each of its blocks in a second helper, once for this process and its later forks.
+    /// Returns how many there are.
+    pub fn arm(&self) -> Result<usize, Unavailable> {
+        let blocks = self.helper.files.iter().map(|(file, _)| irmut_coverage::blocks_in(file));
         let blocks = blocks.collect::<Result<Vec<_>, _>>()?;
-        helper.arm(&blocks).map_err(Unavailable::Refused)?;
-        self.armed.set(helper).map_err(|_| Unavailable::AlreadyArmed)?;
-        Coverage::of_another_process(blocks.iter().map(|offsets| offsets.len()).sum())
+        if self.armed.get().is_none() {
+            let helper =
+                Helper::start(&self.library).map_err(|error| Unavailable::Unreadable(error.to_string()))?;
+            helper.arm(&blocks).map_err(Unavailable::Refused)?;
+            let _ = self.armed.set(helper);
+        }
+        Ok(blocks.iter().map(|offsets| offsets.len()).sum())
     }
 
     fn key(&self, is_armed: bool, is_confined: bool, options: &[String]) -> ServerKey {
@@ -206,9 +210,8 @@ impl Outside {
         Ok(if reply.status == Status::Done { Ok(reply.as_read) } else { Err(reply.message) })
     }
 
-    /// Through the C API, LLVM passes over an option that it does not have, and only prints about a bad value.
-    pub fn check_option(&self, option: &str, is_confined: bool) -> io::Result<Result<(), OptionError>> {
-        let name = option.split('=').next().unwrap_or_default();
+    /// Whether its help lists the option of this name, with or without dashes.
+    pub fn lists_option(&self, name: &str) -> io::Result<bool> {
         if self.option_names.get().is_none() {
             let help = Server::start(&self.helper, false, &["-help-list-hidden".to_owned()])?.take_log();
             let lines =
@@ -216,11 +219,20 @@ impl Outside {
             let names = lines.filter_map(|line| line.trim_start_matches('-').split([' ', '=', '[']).next());
             let _ = self.option_names.set(names.map(str::to_owned).collect());
         }
-        if !self.option_names.wait().contains(name.trim_start_matches('-')) {
+        Ok(self.option_names.wait().contains(name.trim_start_matches('-')))
+    }
+
+    /// Through the C API, LLVM passes over an option that it does not have, and only prints about a bad value.
+    pub fn check_option(&self, option: &str, is_confined: bool) -> io::Result<Result<(), OptionError>> {
+        let name = option.split('=').next().unwrap_or_default();
+        let is_taken = |option: String| -> io::Result<bool> {
+            let mut server = Server::start(&self.helper, is_confined, &[option])?;
+            Ok(server.take_log().is_empty() && server.has("target", "").is_ok())
+        };
+        // No help lists the options that are only for LLVM's tests, but those too object to a bad value.
+        if !self.lists_option(name)? && is_taken(format!("{name}=?"))? {
             return Ok(Err(OptionError::Unknown(name.to_owned())));
         }
-        let mut server = Server::start(&self.helper, is_confined, &[option.to_owned()])?;
-        let is_taken = server.take_log().is_empty() && server.has("target", "").is_ok();
-        Ok(if is_taken { Ok(()) } else { Err(OptionError::BadValue(option.to_owned())) })
+        Ok(if is_taken(option.to_owned())? { Ok(()) } else { Err(OptionError::BadValue(option.to_owned())) })
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Request<'a> {
     pub wants_as_read: bool,
     /// Runs that text, whose uses may be in another order, as they will be for whoever gets the reproducer.
     pub runs_as_read: bool,
-    /// Lets the next run have the same context, in which it may rename a struct.
+    /// Lets the next run have the same context, in which it may rename a struct, and has the passes name no value.
     pub keeps_context: bool,
     pub wants_result: bool,
     pub wants_invalid_result: bool,
@@ -151,6 +151,7 @@ impl Server {
             (request.logs_passes, 'l'),
             (request.verifies_each, 'v'),
             (mailbox.as_ref().is_some_and(|mailbox| mailbox.wants_echo), 'b'),
+            (mailbox.as_ref().is_some_and(|mailbox| mailbox.is_all_spent), 'c'),
         ];
         let (codegen, mut no_mailbox) = (request.codegen.cloned().unwrap_or_default(), Mailbox::default());
         let mailbox = mailbox.unwrap_or(&mut no_mailbox);
