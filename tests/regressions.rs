@@ -23,7 +23,7 @@ impl Regression {
 
     fn live_in(version: &str) -> impl Iterator<Item = Self> {
         let mut live = Self::all();
-        live.retain(|bug| bug.header("live").unwrap().contains(version));
+        live.retain(|bug| bug.header("live").unwrap().contains(version) && !bug.needs_assertions());
         if live.is_empty() {
             say_skipped(&format!("no regression is known to be live in LLVM {version}"));
         }
@@ -32,6 +32,10 @@ impl Regression {
 
     fn header(&self, key: &str) -> Option<&str> {
         Some(common::header(&self.text, key)).filter(|value| !value.is_empty())
+    }
+
+    fn needs_assertions(&self) -> bool {
+        self.header("needs") == Some("assertions")
     }
 
     fn is_wrong_code(&self) -> bool {
@@ -74,6 +78,20 @@ fn each_shows_its_kind_and_severity_on_llvm_23() {
     replay_each(&llvm, &irmut_run::Subject::named(&llvm).unwrap().version());
 }
 
+#[test]
+fn each_that_needs_assertions_fails_its_own() {
+    let Some(llvm) = common::with_assertions() else { return };
+    let mut failures = std::collections::HashSet::new();
+    for bug in Regression::all().into_iter().filter(Regression::needs_assertions) {
+        let ran = irmut(&["replay", "--llvm", &llvm, &bug.path], "");
+        ran.printed(1, &[bug.header("assertion").unwrap()]);
+        // The message and the first frames, without the file's name and the command.
+        let failure = ran.stdout.lines().skip(1).take(6).collect::<String>();
+        assert!(failures.insert(failure), "{} is a double", bug.path);
+    }
+    assert!(failures.len() >= 25);
+}
+
 /// Wrong code needs a linker too, and `wrong_code.rs` tries a report's commands for that.
 #[test]
 fn llvms_own_tools_show_each() {
@@ -104,6 +122,11 @@ fn the_manual_lists_each_as_its_comments_say() {
     for bug in &all {
         let link = format!("/{}) |", bug.path.rsplit('/').next().unwrap());
         let (above, row) = page.split_once(&link).expect(&link);
+        assert!(row.lines().next().unwrap().contains(bug.header("what").unwrap()), "{link}");
+        if bug.needs_assertions() {
+            assert!(above.contains("## Failed assertions"), "{link}");
+            continue;
+        }
         let cells: Vec<_> = row.lines().next().unwrap().split(" | ").map(str::trim).collect();
         let [severity, on_22, on_23, thread, ..] = cells[..] else { panic!("{cells:?}") };
         let is_live =
@@ -112,7 +135,6 @@ fn the_manual_lists_each_as_its_comments_say() {
             Some(severity) == bug.header("severity")
                 && [on_22, on_23].map(|state| state == "live") == ["22.", "23."].map(is_live)
                 && thread.contains(bug.header("thread").unwrap_or_default())
-                && row.contains(bug.header("what").unwrap())
                 && above.contains("## No longer bugs") == bug.header("legal").is_some(),
             "{}: run scripts/update-bugs",
             bug.path
