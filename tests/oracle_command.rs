@@ -174,3 +174,17 @@ fn check_prints_only_the_functions_at_fault() {
     assert_eq!(out.matches("in the pass vector-combine").count(), 2, "{out}");
     assert!(out.contains("@f: ok") && !out.contains("define i8 @f"), "{out}");
 }
+
+#[test]
+fn what_llvm_does_by_design_is_no_alarm() {
+    let lowered = "define i32 @f(ptr %p) {\n %v = atomicrmw add ptr %p, i32 1 seq_cst\n ret i32 %v\n}";
+    irmut(&["check", "-", "--passes=lower-atomic"], lowered)
+        .printed(3, &["lower-atomic, which changes the meaning by design"]);
+    let remainder = "define double @f(double %a, double %b) {\n %r = frem double %a, %b\n ret double %r\n}";
+    irmut(&["check", "-", "--codegen", "--mtriple=x86_64-linux-gnu", "--mattr=+soft-float"], remainder)
+        .printed(3, &[]);
+    for file in common::shared("data/innocent").iter().flat_map(|folder| common::ll_files(folder)) {
+        let ran = irmut(&["check", file.to_str().unwrap(), "--inputs=256"], "");
+        assert!(matches!(ran.status, Some(0 | 3)), "{}: {}", file.display(), ran.stdout);
+    }
+}

@@ -57,7 +57,10 @@ fn only_guards_are_given_a_nan() {
 #[test]
 fn runs_that_had_no_nan_give_the_same_results() {
     let mut compared = 0;
-    for (before, after) in pairs() {
+    let starts_with_a_nan = |module: &Module| {
+        module.globals().iter().filter_map(|global| global.initializer()?.as_float()).any(f64::is_nan)
+    };
+    for (before, after) in pairs().into_iter().filter(|pair| !starts_with_a_nan(&pair.0)) {
         let [source, target] = [&before, &after].map(|module| Interpreter::new(module, Settings::quick()));
         for name in visible_functions(&before) {
             for arguments in source.sample(&name).unwrap_or_default().into_iter().map(|run| run.arguments) {

@@ -10,6 +10,6 @@ define i8 @f(ptr byval(i32) %p) {
 }
 
 define i8 @f2(ptr %p) {
-  %call = call i8 @f(ptr %p)
+  %call = call i8 @f(ptr byval(i32) %p)
   ret i8 %call
 }

@@ -3,6 +3,7 @@
 #include "shim.h"
 #include "version.h"
 #include "llvm-c/Core.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -11,6 +12,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 using namespace llvm;
 
 // As `Flags` in Rust.
@@ -230,6 +232,11 @@ Instruction *irmut_block_tail(BasicBlock *B) {
 
 bool irmut_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
 bool irmut_may_erase(GlobalObject *G) { return !G->isUsedByMetadata() && !G->hasComdat(); }
+bool irmut_has_default_linking(GlobalObject *G) {
+  return G->hasExternalLinkage() && !G->isDSOLocal() && !G->hasAtLeastLocalUnnamedAddr() && !G->hasComdat() &&
+         G->getDLLStorageClass() == GlobalValue::DefaultStorageClass && none_of(G->users(), [](User *U) { return isa<GlobalValue>(U); });
+}
+void irmut_set_dso_local(GlobalValue *G) { G->setDSOLocal(true); }
 bool irmut_is_swift_error(Value *V) { return isSwiftError(V); }
 void irmut_move_before(Instruction *I, Instruction *Before) { I->moveBefore(*Before->getParent(), Before->getIterator()); }
 void irmut_remove_incoming(PHINode *Phi, unsigned Index) { Phi->removeIncomingValue(Index, false); }
@@ -300,6 +307,18 @@ void irmut_reshape(Function *Old, Argument **Parameters, size_t Count) {
   for (Argument &Dropped : Old->args()) Dropped.replaceAllUsesWith(PoisonValue::get(Dropped.getType()));
   Old->replaceAllUsesWith(New);
   Old->eraseFromParent();
+}
+
+// Turns those of these stack slots into phis that are still in a function, and are only loaded and stored.
+void irmut_promote(AllocaInst **Slots, size_t Count) {
+  MapVector<Function *, SmallVector<AllocaInst *>> ByFunction;
+  for (AllocaInst *Slot : ArrayRef(Slots, Count))
+    if (Slot->getParent() && Slot->getParent()->getParent() && isAllocaPromotable(Slot))
+      ByFunction[Slot->getFunction()].push_back(Slot);
+  for (auto &[F, Own] : ByFunction) {
+    DominatorTree Tree(*F);
+    PromoteMemToReg(Own, Tree);
+  }
 }
 
 bool irmut_inline(CallBase *Call) {

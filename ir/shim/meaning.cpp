@@ -3,6 +3,7 @@
 #include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include <optional>
 using namespace llvm;
@@ -32,6 +33,8 @@ bool irmut_has_plain_pointers(Module *M, unsigned Space) {
   // A GPU's passes know which of its address spaces are disjoint, and what their nulls are.
   return !DL.isNonIntegralAddressSpace(Space) && (Space == 0 || !version::isGPU(version::tripleOf(*M)));
 }
+
+unsigned irmut_sync_scope(Instruction *I) { return getAtomicSyncScopeID(I).value_or(SyncScope::System); }
 
 bool irmut_is_absolute_symbol(GlobalValue *G) { return G->isAbsoluteSymbolRef(); }
 

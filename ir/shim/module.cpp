@@ -234,7 +234,7 @@ uint64_t irmut_fingerprint(Module *M) {
     mix(Found == Position.end() ? (uint64_t)V : Found->second);
   };
   for (GlobalValue &G : M->global_values())
-    mix(G.getValueType(), G.getLinkage(), (size_t)hash_value(G.getName()));
+    mix(G.getValueType(), G.getLinkage(), G.getVisibility(), G.getUnnamedAddr(), G.isDSOLocal(), (size_t)hash_value(G.getName()));
   for (GlobalVariable &G : M->globals()) {
     mix(G.isConstant(), encode(G.getAlign()));
     mixValue(G.hasInitializer() ? G.getInitializer() : nullptr);
@@ -254,7 +254,8 @@ uint64_t irmut_fingerprint(Module *M) {
       if (auto *X = dyn_cast<LoadInst>(&I)) mix(X->getAlign().value(), X->isVolatile(), X->getOrdering());
       if (auto *X = dyn_cast<StoreInst>(&I)) mix(X->getAlign().value(), X->isVolatile(), X->getOrdering());
       if (auto *X = dyn_cast<AtomicRMWInst>(&I)) mix(X->getOperation(), X->isVolatile(), X->getOrdering());
-      if (auto *X = dyn_cast<AtomicCmpXchgInst>(&I)) mix(X->isWeak(), X->isVolatile(), X->getSuccessOrdering());
+      if (auto *X = dyn_cast<AtomicCmpXchgInst>(&I)) mix(X->isWeak(), X->isVolatile(), X->getSuccessOrdering(), X->getFailureOrdering());
+      if (I.isAtomic()) mix(*getAtomicSyncScopeID(&I));
       if (auto *X = dyn_cast<FenceInst>(&I)) mix(X->getOrdering());
       if (auto *X = dyn_cast<AllocaInst>(&I)) mix(X->getAllocatedType(), X->getAlign().value());
       if (auto *X = dyn_cast<GetElementPtrInst>(&I)) mix(X->getSourceElementType());

@@ -136,6 +136,17 @@ impl<'m> Attributes<'m> {
         self.insert(raw);
     }
 
+    /// Adds one that names a type, such as `byval`.
+    pub fn add_type(self, name: &str, ty: Type<'m>) {
+        let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
+        assert!(
+            matches!(name, "byval" | "sret" | "byref")
+                && ty.is_sized()
+                && ty.context() == self.holder.ty().context()
+        );
+        self.insert(llvm!(LLVMCreateTypeAttribute(ty.context(), kind, ty.0)));
+    }
+
     /// Adds `"key"="value"`.
     pub fn add_text(self, key: &str, value: &str) {
         let context = self.holder.ty().context();

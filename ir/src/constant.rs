@@ -79,6 +79,11 @@ impl<'m> Type<'m> {
         Value::wrap(llvm!(LLVMGetPoison(self.0)))
     }
 
+    /// `undef`.
+    pub fn undef(self) -> Value<'m> {
+        Value::wrap(llvm!(LLVMGetUndef(self.0)))
+    }
+
     /// `lane` in every lane; on a scalar type, `lane` itself.
     pub fn splat(self, lane: Value<'m>) -> Value<'m> {
         assert!(lane.is_constant() && lane.ty() == self.scalar(), "{lane} is no lane of {self}");

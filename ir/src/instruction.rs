@@ -46,6 +46,11 @@ impl<'m> Instruction<'m> {
         Self::maybe(llvm!(LLVMGetNextInstruction(self.0)))
     }
 
+    /// The one before it in its block.
+    pub fn previous(self) -> Option<Self> {
+        Self::maybe(llvm!(LLVMGetPreviousInstruction(self.0)))
+    }
+
     /// Replaces an operand with a value of the same type.
     pub fn set_operand(self, index: usize, value: Value<'m>) {
         assert_eq!(self.operand(index).ty(), value.ty(), "operand {index} of {self:?}");

@@ -42,6 +42,8 @@ pub struct Symbol {
     pub visible: bool,
     /// Passes may delete its definition.
     pub discardable: bool,
+    /// It is `available_externally`: a copy of a definition that another module has.
+    pub copied: bool,
     /// It is `unnamed_addr`, and so may be merged with its like.
     pub mergeable: bool,
     /// The alignment in bytes that passes may assume.
@@ -84,6 +86,7 @@ fn symbol(global: LLVMValueRef) -> Symbol {
     Symbol {
         visible,
         discardable: discardable || !visible,
+        copied: linkage == LLVMAvailableExternallyLinkage,
         mergeable: llvm!(LLVMGetUnnamedAddress(global)) == LLVMUnnamedAddr::LLVMGlobalUnnamedAddr,
         align: llvm!(irmut_known_alignment(global)),
         replaceable: matches!(linkage, LLVMWeakAnyLinkage | LLVMLinkOnceAnyLinkage | LLVMCommonLinkage),
@@ -153,6 +156,18 @@ impl<'m> Instruction<'m> {
     /// LLVM's number for a call's calling convention.
     pub fn calling_convention(self) -> u32 {
         llvm!(LLVMGetInstructionCallConv(self.expect(&[Opcode::Call, Opcode::Invoke, Opcode::CallBr])))
+    }
+
+    /// The name of each hint in a branch's `!llvm.loop`, with its number if it has one.
+    pub fn loop_hints(self) -> Vec<(&'m str, Option<i128>)> {
+        let node = self.has_metadata().then(|| self.metadata_node("llvm.loop")).flatten();
+        let hint = |hint: Option<Value<'m>>| {
+            let members = hint?.node_members();
+            let number =
+                members.get(1).copied().flatten().filter(|it| it.is_constant()).and_then(Value::as_int);
+            Some((members.first().copied()??.metadata_text()?, number))
+        };
+        node.map(Value::node_members).unwrap_or_default().into_iter().skip(1).filter_map(hint).collect()
     }
 
     /// The type that a call takes its callee to have.
@@ -233,6 +248,13 @@ impl<'m> Value<'m> {
         let mut members = vec![std::ptr::null_mut(); llvm!(LLVMGetMDNodeNumOperands(self.0)) as usize];
         llvm!(LLVMGetMDNodeOperands(self.0, members.as_mut_ptr()));
         members.into_iter().map(Value::maybe).collect()
+    }
+
+    /// The text of a string of metadata, be it a node's member or a call's argument.
+    pub fn metadata_text(self) -> Option<&'m str> {
+        let mut size = 0;
+        let text = Some(llvm!(LLVMGetMDString(self.0, &mut size))).filter(|text| !text.is_null())?;
+        str::from_utf8(llvm!(std::slice::from_raw_parts(text.cast(), size as usize))).ok()
     }
 
     /// The block that a `blockaddress` names.

@@ -62,6 +62,25 @@ impl AtomicOp {
     }
 }
 
+fn ordering_of(raw: llvm_sys::LLVMAtomicOrdering) -> Ordering {
+    ORDERINGS.iter().find(|pair| pair.1 == raw).map_or(Ordering::NotAtomic, |pair| pair.0)
+}
+
+/// The threads with which an operation synchronises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SyncScope {
+    /// Only its own thread's signal handlers.
+    SingleThread,
+    /// Some that the target defines.
+    OfTheTarget,
+    /// All.
+    System,
+}
+
+unsafe extern "C" {
+    fn irmut_sync_scope(instruction: llvm_sys::prelude::LLVMValueRef) -> u32;
+}
+
 impl<'m> Instruction<'m> {
     /// The alignment in bytes of an `alloca` or of an access.
     pub fn alignment(self) -> u32 {
@@ -89,8 +108,21 @@ impl<'m> Instruction<'m> {
     /// The ordering of an access or fence; of a `cmpxchg`, on success.
     pub fn ordering(self) -> Ordering {
         let get = if self.opcode() == CmpXchg { LLVMGetCmpXchgSuccessOrdering } else { LLVMGetOrdering };
-        let raw = llvm!(get(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence])));
-        ORDERINGS.iter().find(|pair| pair.1 == raw).map_or(Ordering::NotAtomic, |pair| pair.0)
+        ordering_of(llvm!(get(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence]))))
+    }
+
+    /// The ordering of a `cmpxchg` that fails.
+    pub fn failure_ordering(self) -> Ordering {
+        ordering_of(llvm!(LLVMGetCmpXchgFailureOrdering(self.expect(&[CmpXchg]))))
+    }
+
+    /// The threads with which an atomic access or a fence synchronises.
+    pub fn sync_scope(self) -> SyncScope {
+        match llvm!(irmut_sync_scope(self.expect(&[Load, Store, AtomicRMW, CmpXchg, Fence]))) {
+            0 => SyncScope::SingleThread,
+            1 => SyncScope::System,
+            _ => SyncScope::OfTheTarget,
+        }
     }
 
     /// Sets what [`Self::ordering`] returns.

@@ -44,6 +44,7 @@ struct Pending {
     /// Functions to rebuild, with their future parameters.
     reshaped: Vec<(LLVMValueRef, Vec<LLVMValueRef>)>,
     inlined: Option<LLVMValueRef>,
+    variables: Vec<LLVMValueRef>,
 }
 
 /// A context, freed with the last of its modules.
@@ -234,6 +235,13 @@ impl Module {
         llvm!(CStr::from_ptr(LLVMGetTarget(self.raw))).to_string_lossy().into_owned()
     }
 
+    /// The value of a module flag as IR spells it, such as `i32 1` or `!"lp64"`.
+    pub fn flag(&self, name: &str) -> Option<String> {
+        let flag = llvm!(LLVMGetModuleFlag(self.raw, name.as_ptr().cast(), name.len()));
+        let context = llvm!(LLVMGetModuleContext(self.raw));
+        (!flag.is_null()).then(|| crate::Value::wrap(llvm!(LLVMMetadataAsValue(context, flag))).to_string())
+    }
+
     /// The data layout; empty if it has none.
     pub fn data_layout(&self) -> String {
         llvm!(CStr::from_ptr(LLVMGetDataLayoutStr(self.raw))).to_string_lossy().into_owned()
@@ -358,11 +366,30 @@ impl Module {
         assert!(self.pending.borrow_mut().inlined.replace(call.0).is_none(), "one call at a time");
     }
 
+    /// A stack slot that starts as `initial`, a constant or a parameter. [`Self::settle`] turns its loads and stores into phis.
+    pub fn add_variable<'m>(&'m self, function: Function<'m>, initial: Value<'m>) -> Value<'m> {
+        let builder = self.before(function.instructions().next().expect("the function has a body"));
+        let slot = *builder.alloca(initial.ty());
+        builder.store(initial, slot);
+        self.pending.borrow_mut().variables.push(slot.0);
+        slot
+    }
+
+    /// Whether it came from [`Self::add_variable`], and so must only be loaded and stored.
+    pub fn is_variable(&self, value: Value<'_>) -> bool {
+        self.pending.borrow().variables.contains(&value.0)
+    }
+
     /// Carries out the edits that were put off, and frees what was erased.
     pub fn settle(&mut self) {
         let inlined = std::mem::take(&mut self.pending.get_mut().inlined);
         for (function, parameters) in self.pending.get_mut().reshaped.drain(..) {
             llvm!(sys::irmut_reshape(function, parameters.as_ptr(), parameters.len()));
+        }
+        let variables = std::mem::take(&mut self.pending.get_mut().variables);
+        // LLVM's code trusts the function, which a faulty strategy may have left in pieces.
+        if !variables.is_empty() && self.verify().is_ok() {
+            llvm!(sys::irmut_promote(variables.as_ptr(), variables.len()));
         }
         if let Some(call) = inlined {
             let in_place = !Instruction::wrap(call).is_erased()

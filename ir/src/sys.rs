@@ -195,6 +195,7 @@ unsafe extern "C" {
     pub fn irmut_delete(value: V);
     pub fn irmut_new_argument(ty: LLVMTypeRef) -> V;
     pub fn irmut_reshape(function: V, parameters: *const V, count: usize);
+    pub fn irmut_promote(slots: *const V, count: usize);
     pub fn irmut_inline(call: V) -> bool;
     pub fn irmut_const_bits(ty: LLVMTypeRef, words: *const u64, count: usize) -> V;
     pub fn irmut_scalar_bits(constant: V, words: *mut u64);

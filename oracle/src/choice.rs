@@ -59,11 +59,19 @@ pub(crate) struct Chooser {
     pub consulted: bool,
     /// The corners of the run in hand, which takes them when it ends.
     pub corners: Corners,
+    /// For each wide `freeze` of a covering run, the value that it must have in the bits of a mask.
+    pub forced: Vec<(u64, u64)>,
 }
 
 impl Chooser {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, hardware: Hardware::default(), consulted: false, corners: Corners::empty() }
+        Self {
+            policy,
+            hardware: Hardware::default(),
+            consulted: false,
+            corners: Corners::empty(),
+            forced: Vec::new(),
+        }
     }
 
     pub fn on(self, hardware: Hardware) -> Self {
@@ -103,6 +111,11 @@ impl Chooser {
                 .filter(|&index| mask.test(index) && odometer.pick(2) == 1)
                 .fold(Bits::ZERO, |chosen, index| chosen.or(&Bits::bit(index))),
         }
+    }
+
+    /// Whether a covering run has made no choice by replay, and so stands for all.
+    pub fn is_only_replay(&self) -> bool {
+        matches!(&self.policy, Policy::Cover(odometer) if odometer.digits.is_empty())
     }
 
     /// Prepares the next replay of a covering run. False when there is none.

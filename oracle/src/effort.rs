@@ -28,6 +28,9 @@ pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> 
     settings.steps_per_change.saturating_mul(changes).min(settings.fuel.saturating_mul(RUNS_OF_FUEL))
 }
 
+/// The steps of a run that even a thorough check can afford by the hundred.
+pub(crate) const SHORT_RUN: u64 = 10_000;
+
 /// The fuel for each run. Inputs that make a long loop must leave steps for those that make a
 /// short one, so it falls with each long run. But some loops are long on every input.
 pub(crate) struct FuelBudget {
@@ -42,8 +45,20 @@ pub(crate) struct FuelBudget {
 
 impl FuelBudget {
     pub fn new(steps: u64, settings: &Settings) -> Self {
-        let least = (settings.fuel / 64).min(1024);
-        Self { fuel: steps / RUNS_OF_FUEL, least, most: settings.fuel, longest: None, starved: 0 }
+        let least = (settings.fuel / 40).min(1024);
+        Self {
+            fuel: (steps / RUNS_OF_FUEL).max(2 * least),
+            least,
+            most: settings.fuel,
+            longest: None,
+            starved: 0,
+        }
+    }
+
+    /// A run of the source that took `needed` has got somewhere new, so its like must be able to end.
+    pub fn note_useful(&mut self, needed: u64) {
+        self.fuel = self.fuel.max(needed + needed / 2).min(self.most);
+        self.least = self.least.max(needed + needed / 2).min(self.most).min(SHORT_RUN);
     }
 
     pub fn note_finished(&mut self, used: u64) {
@@ -56,7 +71,9 @@ impl FuelBudget {
     pub fn note_starved(&mut self) {
         self.starved += 1;
         match self.longest {
-            None if self.starved == 6 => self.fuel = self.most,
+            None => {
+                self.fuel = (self.fuel * if self.starved.is_multiple_of(2) { 3 } else { 1 }).min(self.most)
+            }
             Some(longest) if self.starved.is_multiple_of(12) => self.fuel = (2 * longest).min(self.most),
             _ => self.halve(),
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::inputs::{Edit, Input, Palette, Spot, Temper};
 use crate::machine::Trail;
+use crate::memory::{Object, Storage};
 use crate::random::Random;
 use crate::value::LaneType;
 
@@ -14,6 +15,9 @@ const POOL_SIZE: usize = 48;
 const PATIENCE: u32 = 12;
 /// What a try counts as for a block of a callee, which matters less than the function's own.
 const CALLEE_TRY: u32 = 4;
+
+/// The bytes that a loop is taken to need beyond the place where it left an object.
+const LOOP_ROOM: i64 = 256;
 
 /// A way into a block.
 struct Goal {
@@ -35,6 +39,8 @@ pub(crate) struct Explorer<'a> {
     /// By side and block.
     goals: BTreeMap<(usize, u32), Goal>,
     pool: Vec<Sample>,
+    /// How far from the start of an object runs have had to get, backwards and forwards.
+    reach: [i64; 2],
 }
 
 fn parts_read(trail: &Trail) -> Vec<(Spot, LaneType)> {
@@ -43,9 +49,24 @@ fn parts_read(trail: &Trail) -> Vec<(Spot, LaneType)> {
     trail.readings.iter().map(|reading| (reading.spot, kind(reading))).collect()
 }
 
+/// Ends an object behind the last byte that was read of it, so that a target which reads further is caught.
+fn cut_to_what_is_read(input: &mut Input, read: &[(Spot, LaneType)], random: &mut Random) -> Option<()> {
+    let ends = read.iter().filter_map(|&(spot, kind)| match spot {
+        Spot::Memory { object, address } => Some((object, address + u64::from(kind.width().div_ceil(8)))),
+        _ => None,
+    });
+    let (chosen, _) = ends.clone().nth(random.below(ends.clone().count()))?;
+    let (_, end) = ends.filter(|end| end.0 == chosen).max()?;
+    let object =
+        input.objects.get_mut(chosen).filter(|it| it.storage == Storage::Caller { freeable: true })?;
+    let bytes = object.bytes_from(object.address).get(..end.checked_sub(object.address)? as usize)?.to_vec();
+    (object.size, object.bytes) = (bytes.len() as u64, Ok(bytes.into()));
+    Some(())
+}
+
 impl<'a> Explorer<'a> {
     pub fn new(palette: &'a Palette, seed: u64) -> Self {
-        Self { palette, random: Random::new(seed), goals: BTreeMap::new(), pool: Vec::new() }
+        Self { palette, random: Random::new(seed), goals: BTreeMap::new(), pool: Vec::new(), reach: [0; 2] }
     }
 
     /// Notes the ways into other blocks that a run of one side found.
@@ -75,6 +96,24 @@ impl<'a> Explorer<'a> {
         self.pool.push(Sample { input: Rc::new(input), read: parts_read(trail) });
     }
 
+    /// Mostly gives the objects of a new input the room that earlier ones needed. A loop would else fail at each of them in turn.
+    pub fn make_room(&mut self, input: &mut Input) {
+        if self.reach == [0; 2] || self.random.one_in(6) {
+            return;
+        }
+        for object in 0..input.objects.len() {
+            let Object { address: start, storage, .. } = input.objects[object];
+            for offset in self
+                .reach
+                .into_iter()
+                .filter(|&offset| offset != 0 && storage == Storage::Caller { freeable: true })
+            {
+                let edit = Edit::Room { object, address: start.wrapping_add_signed(offset), size: 1 };
+                self.palette.apply(&edit, input, &mut self.random);
+            }
+        }
+    }
+
     /// An input that is made from an earlier one, unless it is the turn of a new one.
     pub fn derive(&mut self) -> Option<Input> {
         let least_tried = self.goals.values_mut().min_by_key(|goal| goal.tries);
@@ -97,6 +136,12 @@ impl<'a> Explorer<'a> {
         let position = self.random.below(self.pool.len());
         let sample = self.pool.get(position)?;
         let mut input = (*sample.input).clone();
+        if self.palette.has_loops
+            && self.random.one_in(4)
+            && cut_to_what_is_read(&mut input, &sample.read, &mut self.random).is_some()
+        {
+            return Some(input);
+        }
         if self.random.one_in(3) {
             input.temper = Temper::draw(&mut self.random);
         }
@@ -137,7 +182,22 @@ impl<'a> Explorer<'a> {
             let &(spot, kind) = read.iter().rev().nth(back)?;
             self.palette.apply(&Edit::Tame { spot, kind }, input, &mut self.random);
         } else {
-            trail.repairs.iter().for_each(|edit| self.palette.apply(edit, input, &mut self.random));
+            for edit in &trail.repairs {
+                let Edit::Room { object, address, .. } = *edit else {
+                    self.palette.apply(edit, input, &mut self.random);
+                    continue;
+                };
+                // A loop goes on in the direction in which it left the object.
+                let start = input.objects[object].address;
+                let offset = address.wrapping_sub(start) as i64;
+                self.palette.apply(edit, input, &mut self.random);
+                if self.palette.has_loops && offset.unsigned_abs() < Edit::NEAR / 4 {
+                    let further = if offset < 0 { offset - LOOP_ROOM } else { offset + LOOP_ROOM };
+                    self.reach = [self.reach[0].min(further), self.reach[1].max(further)];
+                    let edit = Edit::Room { object, address: start.wrapping_add_signed(further), size: 1 };
+                    self.palette.apply(&edit, input, &mut self.random);
+                }
+            }
             return Some(true);
         }
         Some(false)

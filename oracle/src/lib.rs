@@ -28,6 +28,8 @@ mod compute;
 mod edition;
 mod effort;
 mod explore;
+mod footprint;
+mod frozen;
 mod inputs;
 mod interpreter;
 mod lower;

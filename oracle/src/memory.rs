@@ -14,6 +14,7 @@ pub(crate) const MEMORY_LIMIT: u64 = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Byte {
     pub value: u8,
+    /// The bits that may be 0 or 1. In a byte that is poison, the bits that are not.
     pub unknown: u8,
     pub marks: Marks,
     /// Non-zero if it was stored as a type that does not fill its bytes; then it names the type.
@@ -77,7 +78,7 @@ pub(crate) fn encode(value: &Scalar, bytes: &mut [Byte], target: Target) {
             marks: if unknown == 0 { value.marks - Marks::UNDEF } else { value.marks },
             ragged: 0,
             provenance: value.provenance,
-            origin: value.origin,
+            origin: value.origin.of_byte(shift / 8),
         };
     }
 }
@@ -99,7 +100,7 @@ pub(crate) fn decode(bytes: &[Byte], kind: LaneType, target: Target) -> Scalar {
     }
     if let (LaneType::Float(_), [first, ..]) = (kind, bytes) {
         // Names the operation that made it, in a run that keeps a tape.
-        value.origin = first.origin;
+        value.origin = if first.origin.as_frozen().is_none() { first.origin } else { Origin::INPUT };
     }
     if kind.is_pointer() {
         value.provenance = match whole_pointer(bytes) {
@@ -158,14 +159,6 @@ pub(crate) enum Life {
     Gone,
 }
 
-/// Each asks more of an object than the one before: that it is writable, and that no other thread uses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Written {
-    No,
-    Atomically,
-    Plainly,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub address: u64,
@@ -175,17 +168,15 @@ pub(crate) struct Object {
     /// Shared until written, which makes runs cheap to start and to compare. A large object of the
     /// caller's may have only its first bytes.
     pub bytes: Result<Arc<Vec<Byte>>, Reason>,
-    /// How the run has written to it, or was promised that it may.
-    pub written: Written,
+    /// Whether the run has written to it, or was promised that it may.
+    pub is_written: bool,
+    /// Numbers a function or variable that both sides have for themselves under one name; 0 for any other.
+    pub identity: u32,
 }
 
 impl Object {
     pub fn new(address: u64, size: u64, storage: Storage, bytes: Result<Arc<Vec<Byte>>, Reason>) -> Self {
-        Self { address, size, storage, life: Life::Live, bytes, written: Written::No }
-    }
-
-    pub fn is_written(&self) -> bool {
-        self.written != Written::No
+        Self { address, size, storage, life: Life::Live, bytes, is_written: false, identity: 0 }
     }
 
     /// Whether `size` bytes from `address` lie inside. With 0, the end counts too.

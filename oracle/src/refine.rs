@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::machine::{Action, Notes, RETURNS_AN_ALIAS, RETURNS_UNCAPTURED, Run, STORES_UNCAPTURED, Stop};
+use crate::footprint::Race;
+use crate::inputs::Palette;
+use crate::machine::{
+    Action, Errno, Notes, RETURNS_AN_ALIAS, RETURNS_UNCAPTURED, Run, STORES_UNCAPTURED, Stop,
+};
 use crate::memory::{self, Byte, Life, Memory, Object, Storage};
-use crate::program::Target;
+use crate::program::{Manner, Target};
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -35,8 +39,12 @@ pub(crate) enum Flaw {
     Freed,
     /// One side returns, unwinds or never ends, and the other does not.
     Ending,
-    /// The target writes to an object that may be read-only, or in use by another thread.
-    Store,
+    /// The target accesses memory that may be read-only, or in use by another thread.
+    Race(Race),
+    /// A pointer to the module's own memory is this instead.
+    Object(&'static str),
+    /// Only one side sets `errno`; the source, if this is true.
+    Errno(bool),
 }
 
 #[derive(Clone, Debug)]
@@ -69,9 +77,8 @@ impl Difference {
             Some(Reason::Loose)
         } else if self.keeps_poison_for_undef(source, target) {
             Some(Reason::unsupported("undef stored over poison"))
-        } else if source.notes.spun && !target.spun {
-            // Pairs that are written for a checker which unrolls loops take every loop to end.
-            Some(Reason::unsupported("an endless loop that only the source has"))
+        } else if self.splits_a_volatile_block() {
+            Some(Reason::unsupported("a volatile block operation that is split"))
         } else if source.notes.may_have_captured
             && matches!((&self.place, &self.flaw), (Observation::Argument(..), Flaw::Lane { target, .. }) if target.is_poison())
         {
@@ -84,6 +91,31 @@ impl Difference {
         } else {
             self.may_have_moved(source, target).then_some(Reason::MovableCalls)
         }
+    }
+
+    /// The LangRef leaves open which accesses make up such an operation.
+    fn splits_a_volatile_block(&self) -> bool {
+        let Flaw::Effect { expected: Some(Action::VolatileBlock(whole)), found: Some(found) } = &self.flaw
+        else {
+            return false;
+        };
+        match found {
+            Action::VolatileLoad(part) | Action::VolatileStore(part) => part <= whole,
+            Action::VolatileBlock(part) => part < whole,
+            _ => false,
+        }
+    }
+
+    /// Why it may be no fault of the target's, going by the shape of both sides.
+    fn excuse_by_shape(&self, source: &Notes, target: &Notes, palette: &Palette) -> Option<Reason> {
+        let pair = palette.pair.as_ref()?;
+        if source.spun && !target.spun && pair.may_assume_progress {
+            // Pairs that are written for a checker which unrolls loops take every loop to end.
+            return Some(Reason::unsupported("an endless loop that only the source has"));
+        }
+        let lacks_an_ordering = matches!(self.flaw, Flaw::Effect { expected: Some(Action::Atomic(_)), .. });
+        (lacks_an_ordering && pair.has_new_fences && pair.has_new_blocks)
+            .then(|| Reason::unsupported("an ordering that is made of fences in other blocks"))
     }
 
     /// Whether it could come from an effect that was dropped, merged or moved, as passes may.
@@ -151,7 +183,8 @@ pub(crate) enum Judgement {
 }
 
 /// `source` must have returned, unwound or halted.
-pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], layout: Target) -> Judgement {
+pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], palette: &Palette) -> Judgement {
+    let layout = palette.layout;
     let missing = source.notes.events.get(target.notes.repeated).map(|event| event.action.clone());
     let flawed = |flaw, site| Err(Box::new(Difference::new(Observation::Effects, flaw, site)));
     let refiner =
@@ -165,15 +198,44 @@ pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], layout: Tar
         (Err(Stop::Unwound(expected)), Err(Stop::Unwound(found))) => refiner().on_return(
             expected.iter().zip(found).map(|((kind, expected), found)| ((*kind, expected), &found.1)),
         ),
-        (Err(Stop::Halted), Err(Stop::Halted)) => Ok(()),
+        // A loop that waits for another thread must go on looking.
+        (Err(Stop::Halted), Err(Stop::Halted)) if !source.notes.waits || target.notes.waits => Ok(()),
         _ => flawed(Flaw::Ending, Origin::INPUT),
     };
+    let has_ended = !matches!(source.end, Err(Stop::Halted));
+    let outcome = outcome.and_then(|()| {
+        palette
+            .pair
+            .as_ref()
+            .filter(|_| has_ended)
+            .map_or(Ok(()), |pair| traces(source, target, pair.weakest_kept_load))
+    });
     match outcome {
         Ok(()) => Judgement::Allowed,
         Err(difference) => difference
             .excuse(source, &target.notes)
+            .or_else(|| difference.excuse_by_shape(&source.notes, &target.notes, palette))
             .map_or(Judgement::Differs(difference), Judgement::Excused),
     }
+}
+
+/// Compares what two runs that ended alike have left beside values: races, `errno`, and captured addresses.
+fn traces(source: &Run, target: &Run, weakest_kept_load: Manner) -> Refines {
+    let (shared, [source, target]) = (source.memory.shared, [&source.notes, &target.notes]);
+    let (place, flaw, site) = if let Some((object, race)) =
+        target.footprint.race_beyond(&source.footprint, shared, weakest_kept_load)
+    {
+        (Observation::Memory(Some(object)), Flaw::Race(race), Origin::INPUT)
+    } else if let Some(site) = target.captured_at {
+        (Observation::Effects, Flaw::Undefined("it looks at an address that must not be captured"), site)
+    } else if let (Errno::Set, Errno::Untouched) | (Errno::Untouched, Errno::Set) =
+        (source.errno, target.errno)
+    {
+        (Observation::Effects, Flaw::Errno(source.errno == Errno::Set), Origin::INPUT)
+    } else {
+        return Ok(());
+    };
+    Err(Box::new(Difference::new(place, flaw, site)))
 }
 
 pub(crate) fn same_bytes(a: &Object, b: &Object) -> bool {
@@ -238,17 +300,46 @@ impl<'a> Refiner<'a> {
             if let (Some(source), Some(target)) =
                 (self.source.object_of(&expected), self.target.object_of(&found))
             {
+                if let Some(flaw) = self.misplacement([source, target], [&expected, &found]) {
+                    return Err(Box::new(Difference::new(
+                        Observation::Effects,
+                        Flaw::Object(flaw),
+                        Origin::INPUT,
+                    )));
+                }
                 let (source, target) = (&self.source.objects[source], &self.target.objects[target]);
                 self.object((source, expected.address()), (target, found.address()))?;
             }
         }
-        let is_invented =
-            |&index: &usize| self.target.objects[index].written > self.source.objects[index].written;
-        let invented = (0..self.source.shared).find(is_invented);
-        let invented = invented.map(|index| {
-            Box::new(Difference::new(Observation::Memory(Some(index)), Flaw::Store, Origin::INPUT))
-        });
-        self.first_loose.take().or(invented).map_or(Ok(()), Err)
+        self.first_loose.take().map_or(Ok(()), Err)
+    }
+
+    /// What is wrong with a pointer that the caller gets to the module's own memory, beyond what it points to.
+    fn misplacement(&self, objects: [usize; 2], [expected, found]: [&Scalar; 2]) -> Option<&'static str> {
+        let (source, target) = (&self.source.objects[objects[0]], &self.target.objects[objects[1]]);
+        let is_block = |object: &Object| object.storage == Storage::Heap && object.life == Life::Live;
+        let is_named = source.identity != 0 && target.identity != 0;
+        let is_merged_or_split = |(expected, found): &(Scalar, Scalar)| {
+            let other =
+                self.source.object_of(expected).filter(|&other| is_block(&self.source.objects[other]));
+            other
+                .zip(self.target.object_of(found))
+                .is_some_and(|(a, b)| (a == objects[0]) != (b == objects[1]))
+        };
+        if !expected.is_concrete() || !found.is_concrete() || !is_block(source) && !is_named {
+            None
+        } else if source.identity != target.identity && is_named {
+            Some("a pointer to another function or variable")
+        } else if expected.address().wrapping_sub(source.address)
+            != found.address().wrapping_sub(target.address)
+        {
+            Some("a pointer to another place in the object")
+        } else if target.size < source.size {
+            Some("a pointer to less memory")
+        } else {
+            (is_block(source) && self.paired.iter().any(is_merged_or_split))
+                .then_some("a pointer that shares its block with other pointers than in the source")
+        }
     }
 
     fn object(&mut self, (expected, from): (&Object, u64), (found, found_from): (&Object, u64)) -> Refines {

@@ -59,6 +59,8 @@ struct Search<'a> {
     compared: [Blocks; 2],
     /// The side and blocks of each run that came to no end and entered others, with the reason.
     unfinished: Vec<(usize, Blocks, Reason)>,
+    /// Until this many are used, every run is cut short.
+    steps_for_short_runs: u64,
 }
 
 pub(crate) fn search(
@@ -83,6 +85,7 @@ pub(crate) fn search(
         if judged >= wanted || search.trial.steps_used > limit {
             break;
         }
+        search.steps_for_short_runs = if judged < wanted / 4 { steps / 4 } else { 0 };
         let derived = if draw < swept { None } else { search.explorer.derive() };
         let is_steered = derived.is_some() || draw < 8 || draw % 4 == 0;
         let Some(mut input) = derived.or_else(|| inputs.next().map(|input| search.adopt(input))) else {
@@ -134,8 +137,18 @@ pub(crate) fn search(
             tally.undefined_at = search.trial.undefined.commonest();
             Reason::AlwaysUndefined
         })),
-        _ => Finding::Refines,
+        _ => added_unchecked(source, target).map_or(Finding::Refines, Finding::Undecided),
     }
+}
+
+/// A promise that only the target makes, and that no run checks.
+fn added_unchecked(source: &Subject, target: &Subject) -> Option<Reason> {
+    fn all<'a>(side: &Subject<'a>) -> impl Iterator<Item = &'a Reason> {
+        let code = side.functions().flat_map(|function| &function.code);
+        code.filter_map(|it| if let Op::Unchecked(reason) = &it.op { Some(reason) } else { None })
+    }
+    let old = std::collections::BTreeSet::from_iter(all(source));
+    all(target).find(|reason| !old.contains(reason)).cloned()
 }
 
 fn held(object: &Object) -> u64 {
@@ -163,15 +176,20 @@ impl<'a> Search<'a> {
             is_traced: code.any(|instruction| needs_steering(&instruction.op)),
             compared: Default::default(),
             unfinished: Vec::new(),
+            steps_for_short_runs: 0,
         }
     }
 
     /// Pays for a new input, and may have the function called before.
     fn adopt(&mut self, mut input: Input) -> Input {
+        self.explorer.make_room(&mut input);
         let objects = input.objects.iter().filter(|object| object.size > 0 && object.bytes.is_ok());
         self.trial.steps_used += objects.map(|object| STEPS_TO_START + held(object) / 32).sum::<u64>();
         if self.trial.source.keeps_state() {
             input.earlier_calls = [0, 0, 1, 2][(input.seed % 4) as usize];
+            let pair = self.trial.source.palette.pair.as_ref();
+            input.calls_companions =
+                input.seed & 4 != 0 && pair.is_some_and(|pair| !pair.companions.is_empty());
         }
         input
     }
@@ -215,7 +233,9 @@ impl<'a> Search<'a> {
         let tracing =
             [self.is_traced.then(|| guide(0)), (self.is_traced && is_steered && has_gaps).then(|| guide(1))];
         let before = self.trial.steps_used;
-        self.trial.fuel = self.budget.fuel;
+        // Long runs would else use up a thorough check's steps on a handful of inputs.
+        let is_held_short = self.budget.fuel > effort::SHORT_RUN && before < self.steps_for_short_runs;
+        self.trial.fuel = if is_held_short { effort::SHORT_RUN } else { self.budget.fuel };
         let outcome = self.trial.try_input(input, tracing);
 
         let mut is_new = false;
@@ -238,6 +258,9 @@ impl<'a> Search<'a> {
                 _ => {}
             }
         }
+        if is_new {
+            self.budget.note_useful(self.trial.source_steps);
+        }
         if let (true, Some(trail)) = (is_new, &self.trial.paths[0].trail) {
             self.explorer.drop_goals(|side, block| self.compared[side].contains(block));
             // Arguments alone are drawn as well afresh, unless it took luck or steering to get here.
@@ -248,7 +271,7 @@ impl<'a> Search<'a> {
             }
         }
         match outcome {
-            Comparison::Undecided(Reason::Fuel) => self.budget.note_starved(),
+            Comparison::Undecided(Reason::Fuel) if !is_held_short => self.budget.note_starved(),
             Comparison::Compared => self.budget.note_finished(self.trial.steps_used - before),
             _ => {}
         }

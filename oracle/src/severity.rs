@@ -81,6 +81,8 @@ pub enum FinePrint {
     SpreadPoison,
     /// A value that fast-math flags or an inexact function let vary.
     Loose,
+    /// Whether a function of `math.h` sets `errno`.
+    Errno,
 }
 
 bitflags! {
@@ -127,6 +129,7 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
     let is_from_input = lanes.is_some_and(|(.., target)| target.origin == Origin::INPUT);
     let spreading = if is_from_input { target } else { target - source };
     Some(match fault {
+        _ if matches!(flaw, Flaw::Errno(_)) => FinePrint::Errno,
         Fault::Undef => FinePrint::Undef,
         Fault::Value if either.contains(Corners::UNDEF) => FinePrint::Undef,
         _ if lanes.is_some_and(|(_, source, _)| source.marks.contains(Marks::UNDEF)) => FinePrint::Undef,

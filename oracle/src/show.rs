@@ -8,10 +8,11 @@ use crate::OriginKind;
 use crate::bits::Bits;
 use crate::compute::format::{Class, Format};
 use crate::compute::{arithmetic, integer};
+use crate::footprint::Race;
 use crate::inputs::{Input, Palette, Spot};
 use crate::machine::{Action, Event, Reading, Stop, Subject};
 use crate::memory::{self, Byte, Object};
-use crate::program::{Flush, Function, Sign, Type};
+use crate::program::{Flush, Function, Rounding, Sign, Type};
 use crate::refine::{Flaw, Observation};
 use crate::search::Witness;
 use crate::value::{LaneType, Marks, Origin, Scalar};
@@ -251,7 +252,12 @@ pub(crate) fn origin(site: Origin, module: Option<&Module>) -> Option<(OriginKin
 pub(crate) fn fault(flaw: &Flaw) -> Fault {
     match flaw {
         Flaw::Undefined(_) => Fault::Undefined,
-        Flaw::Effect { .. } | Flaw::Freed | Flaw::Ending | Flaw::Store => Fault::Effect,
+        Flaw::Effect { .. }
+        | Flaw::Freed
+        | Flaw::Ending
+        | Flaw::Race(_)
+        | Flaw::Object(_)
+        | Flaw::Errno(_) => Fault::Effect,
         Flaw::Lane { target, .. } if target.is_poison() => Fault::Poison,
         Flaw::Lane { target, .. } if !target.is_concrete() => Fault::Undef,
         Flaw::Lane { kind: LaneType::Float(format), source, target } => {
@@ -272,11 +278,15 @@ pub(crate) fn miscompile(subject: &Subject, witness: &Witness, target_module: Op
     let end = |end: &Result<Vec<Scalar>, Stop>| match end {
         Ok(lanes) => printer.result(&function.result, lanes),
         Err(Stop::Unwound(lanes)) => format!("unwinds with {}", printer.lanes(lanes)),
+        Err(Stop::Undefined { .. }) => "need not be called on this input".into(),
         Err(_) => "does not return".into(),
     };
     let action =
         |action: &Option<Action>| action.as_ref().map_or("no further effect".into(), Action::to_string);
     let (source, target) = match (&difference.flaw, &difference.place) {
+        (Flaw::Ending, _) if witness.source.notes.waits && witness.target.notes.spun => {
+            ("waits for another thread's store".into(), "does not return".into())
+        }
         (Flaw::Lane { .. }, Observation::Result) | (Flaw::Ending, _) => {
             (end(&witness.source.end), end(&witness.target.end))
         }
@@ -285,7 +295,14 @@ pub(crate) fn miscompile(subject: &Subject, witness: &Witness, target_module: Op
         }
         (Flaw::Undefined(why), _) => (end(&witness.source.end), format!("undefined behaviour: {why}")),
         (Flaw::Effect { expected, found }, _) => (action(expected), action(found)),
-        (Flaw::Store, _) => ("no store, or only atomic ones".into(), "a store that may fault or race".into()),
+        (Flaw::Race(Race::Store), _) => {
+            ("no store, or only atomic ones".into(), "a store that may fault or race".into())
+        }
+        (Flaw::Race(Race::Load), _) => ("only atomic loads".into(), "a weaker load, which may race".into()),
+        (Flaw::Race(Race::SplitUpdate), _) => ("one atomic update".into(), "a load and a store".into()),
+        (Flaw::Object(what), _) => ("a pointer to the module's own memory".into(), (*what).into()),
+        (Flaw::Errno(true), _) => ("sets errno".into(), "leaves errno as it is".into()),
+        (Flaw::Errno(false), _) => ("leaves errno as it is".into(), "sets errno".into()),
         (Flaw::Freed, _) => ("still allocated".into(), "freed".into()),
     };
     let byte = difference.offset.map_or(String::new(), |offset| format!("byte {offset} of "));
@@ -300,6 +317,9 @@ pub(crate) fn miscompile(subject: &Subject, witness: &Witness, target_module: Op
     let mut surroundings = printer.memory(witness);
     if function.denormals.resolved(Flush::Keep) != function.denormals {
         surroundings.push(format!("dynamic denormal mode {:?}", input.flush));
+    }
+    if input.rounding != Rounding::NearestEven {
+        surroundings.push(format!("rounding mode {:?}", input.rounding));
     }
     if input.earlier_calls > 0 {
         surroundings.push(format!("calls before this one, with the same arguments: {}", input.earlier_calls));

@@ -3,6 +3,7 @@
 use crate::bits::Bits;
 use crate::compute::arithmetic;
 use crate::inputs::{Edit, Input, Spot, Temper};
+use crate::program::Rounding;
 use crate::random::Random;
 use crate::search::Witness;
 use crate::severity::rank;
@@ -27,6 +28,8 @@ pub(crate) fn witness(trial: &mut Trial, best: Witness, steps: u64) -> Witness {
     let mut simplifier = Simplifier { trial, best, tries: 0, last_step };
     simplifier.attempt(|_| {});
     simplifier.attempt(|input| input.earlier_calls = 0);
+    simplifier.attempt(|input| input.calls_companions = false);
+    simplifier.attempt(|input| input.rounding = Rounding::NearestEven);
     simplifier.attempt(|input| input.temper = Temper::default());
     simplifier.attempt(|input| input.lacks_optional_symbols = false);
     let mut done = Vec::new();

@@ -5,19 +5,22 @@
 
 use crate::blocks::Blocks;
 use crate::choice::{Chooser, Odometer, Policy};
+use crate::frozen;
 use crate::inputs::Input;
 use crate::machine::{Guide, Machine, Notes, Run, Stop, Subject, Trail};
 use crate::random::{Random, mix};
-use crate::refine::{self, Difference, Judgement};
+use crate::refine::{self, Difference, Flaw, Judgement, Observation};
 use crate::severity;
 use crate::undefined::UndefinedRuns;
-use crate::value::LaneType;
+use crate::value::{LaneType, Origin};
 use crate::verdict::Reason;
 
 /// Runs of the target on one input, when it has choices to make.
 const TARGET_TRIES: u64 = 3;
 /// Runs of the source to cover its choices on one input.
 const REPLAY_LIMIT: usize = 128;
+/// Runs of the source with random choices, where covering them has failed.
+const GUESSES: u64 = 48;
 /// The steps that take as long as starting and judging a run.
 pub(crate) const STEPS_TO_START: u64 = 16;
 
@@ -49,6 +52,8 @@ pub(crate) struct Trial<'a> {
     /// For each run of the source.
     pub fuel: u64,
     pub steps_used: u64,
+    /// What the source's latest run took.
+    pub source_steps: u64,
     /// The paths of the source and the target, on the last input.
     pub paths: [Path; 2],
     pub undefined: UndefinedRuns,
@@ -62,6 +67,7 @@ impl<'a> Trial<'a> {
             result: source.entry().result.kinds(),
             fuel,
             steps_used: 0,
+            source_steps: 0,
             paths: Default::default(),
             undefined: UndefinedRuns::default(),
         }
@@ -91,6 +97,7 @@ impl<'a> Trial<'a> {
     ) -> Result<Run, Comparison> {
         let run = self.run(0, Machine::new(self.source, input, chooser, self.fuel), tracing);
         self.steps_used += input.objects.len() as u64;
+        self.source_steps = run.notes.fuel_used;
         match &run.end {
             Err(Stop::Undefined { .. }) if run.notes.approximated => {
                 Err(Comparison::Undecided(Reason::Choices))
@@ -120,7 +127,7 @@ impl<'a> Trial<'a> {
         // Unrolled and vectorised code takes more steps than its source.
         let fuel = self.fuel.saturating_add(4 * source.notes.fuel_used);
         let run = self.run(1, Machine::new(self.target, input, &mut chooser, fuel).against(source), tracing);
-        let judgement = refine::judge(source, &run, &self.result, self.source.program.target);
+        let judgement = refine::judge(source, &run, &self.result, self.source.palette);
         (run, judgement, chooser.consulted)
     }
 
@@ -129,6 +136,11 @@ impl<'a> Trial<'a> {
         let mut chooser = Chooser::new(Policy::First);
         let source = match self.run_source(input, &mut chooser, tracing[0]) {
             Ok(run) => run,
+            Err(Comparison::SourceUndefined)
+                if self.source.palette.pair.as_ref().is_some_and(|it| it.adds_speculatable) =>
+            {
+                return self.speculate(input);
+            }
             Err(outcome) => return outcome,
         };
         for attempt in 0..TARGET_TRIES {
@@ -137,8 +149,9 @@ impl<'a> Trial<'a> {
             match judgement {
                 Judgement::Allowed => {}
                 Judgement::Undecided(Reason::Fuel) => return Comparison::Undecided(Reason::Fuel),
-                _ if chooser.consulted => match self.cover_source(input, attempt) {
+                _ if chooser.consulted => match self.cover_source(input, attempt, Vec::new()) {
                     Comparison::Compared => {}
+                    Comparison::Undecided(Reason::Choices) if self.guess_source(input, attempt) => {}
                     Comparison::Undecided(reason) if !matches!(judgement, Judgement::Undecided(_)) => {
                         return Comparison::Excused(reason);
                     }
@@ -157,9 +170,38 @@ impl<'a> Trial<'a> {
         Comparison::Compared
     }
 
+    /// A target that is newly `speculatable` may be called where its source is not, and so must be defined on any input.
+    fn speculate(&mut self, input: &Input) -> Comparison {
+        let mut chooser = Chooser::new(Policy::First);
+        let source = self.run(0, Machine::new(self.source, input, &mut chooser, self.fuel), None);
+        let target =
+            self.run(1, Machine::new(self.target, input, &mut chooser, self.fuel).against(&source), None);
+        let Err(Stop::Undefined { site, .. }) = target.end else { return Comparison::SourceUndefined };
+        if site == Origin::PARAMETER {
+            return Comparison::SourceUndefined;
+        }
+        let flaw = Flaw::Undefined("a speculatable function can be called on any input");
+        Comparison::Differs(Box::new((
+            source,
+            target,
+            Box::new(Difference::new(Observation::Effects, flaw, site)),
+        )))
+    }
+
+    /// Whether some random choices in the source allow this attempt of the target. That settles what is too wide to cover.
+    fn guess_source(&mut self, input: &Input, attempt: u64) -> bool {
+        (0..GUESSES).any(|guess| {
+            let mut chooser = Chooser::new(Policy::Random(Random::new(mix(input.seed ^ guess, attempt))));
+            match self.run_source(input, &mut chooser, None) {
+                Ok(source) => matches!(self.run_target(input, &source, attempt, None).1, Judgement::Allowed),
+                Err(outcome) => matches!(outcome, Comparison::SourceUndefined),
+            }
+        })
+    }
+
     /// Asks whether any choice in the source allows this attempt of the target.
-    fn cover_source(&mut self, input: &Input, attempt: u64) -> Comparison {
-        let mut chooser = Chooser::new(Policy::Cover(Odometer::default()));
+    fn cover_source(&mut self, input: &Input, attempt: u64, forced: Vec<(u64, u64)>) -> Comparison {
+        let mut chooser = Chooser { forced, ..Chooser::new(Policy::Cover(Odometer::default())) };
         let (mut nearest, mut undecided) = (None, None);
         for _ in 0..REPLAY_LIMIT {
             let source = match self.run_source(input, &mut chooser, None) {
@@ -167,6 +209,14 @@ impl<'a> Trial<'a> {
                 Err(outcome) => return outcome,
             };
             match self.run_target(input, &source, attempt, None) {
+                (target, Judgement::Allowed, _)
+                    if source.notes.freezes > 0
+                        && chooser.forced.is_empty()
+                        && chooser.is_only_replay()
+                        && !frozen::forced(&source, &target, &self.result).is_empty() =>
+                {
+                    return self.cover_source(input, attempt, frozen::forced(&source, &target, &self.result));
+                }
                 (_, Judgement::Allowed, _) if source.notes.approximated => {
                     return Comparison::Undecided(Reason::Choices);
                 }

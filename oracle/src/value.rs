@@ -42,8 +42,24 @@ impl Origin {
     /// Memory as the caller left it.
     pub const UNREAD: Self = Self::unread(0);
 
+    const FIRST_FROZEN: u32 = 0x4000_0000;
     const FIRST_READING: u32 = 0x8000_0000;
     const FIRST_UNREAD: u32 = 0xc000_0000;
+
+    /// The value of a covering run's `freeze` of this number, just as it was frozen. Each of its eight bytes has its own.
+    pub fn frozen(number: usize) -> Self {
+        Self(Self::FIRST_FROZEN + 8 * number as u32)
+    }
+
+    /// The number of the `freeze`, and that of the byte.
+    pub fn as_frozen(self) -> Option<(usize, u32)> {
+        let place = self.0.checked_sub(Self::FIRST_FROZEN).filter(|_| self.0 < Self::FIRST_READING)?;
+        Some((place as usize / 8, place % 8))
+    }
+
+    pub fn of_byte(self, byte: u32) -> Self {
+        self.as_frozen().map_or(self, |_| if byte < 8 { Self(self.0 + byte) } else { Self::INPUT })
+    }
 
     /// A byte of the input that a traced run has read.
     pub fn reading(number: u32) -> Self {

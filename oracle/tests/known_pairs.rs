@@ -144,3 +144,14 @@ fn pairs_about_calls_memory_and_attributes_get_their_labels() {
     // Alive2's suite files the like of this one as correct, so it is inconclusive.
     assert_eq!(alarms("wrong", false), ["endless-loop-deleted.ll"]);
 }
+
+#[test]
+#[cfg(feature = "llvm22")]
+fn pairs_from_the_langref_get_their_labels() {
+    let Some(langref) = shared_data("langref") else { return };
+    for (folder, is_wrong) in [("correct", false), ("wrong", true)] {
+        for Judged { name, verdict, .. } in judge_pairs(&langref.join(folder)) {
+            assert_eq!(matches!(verdict, Verdict::Miscompile(_)), is_wrong, "{name}: {verdict:?}");
+        }
+    }
+}

@@ -27,7 +27,10 @@ fn endless_loops_whose_state_does_not_repeat() {
 
 #[test]
 fn recursion() {
-    assert_stops("define i32 @f(i32 %x) { %y = call i32 @f(i32 %x)\n ret i32 %y }", Reason::Depth);
+    assert_stops(
+        "define i32 @f(i32 noundef %x) { %z = add i32 %x, 1\n %y = call i32 @f(i32 %z)\n ret i32 %y }",
+        Reason::Depth,
+    );
 }
 
 #[test]

@@ -74,6 +74,19 @@ pub fn is_experimental(pass: &str) -> bool {
     is_among(pass, names)
 }
 
+/// The first pass of a pipeline whose work is to change what a program does: to instrument it, to lower it for a
+/// runtime or a single thread, or to take the user's word for something.
+pub fn pass_that_changes_meaning(pipeline: &str) -> Option<String> {
+    let names = "*san *sanitizer* *sancov* *instr* *prof* *pgo* *coro-* *objc-arc* *openmp* *hipstdpar* *statepoints* \
+        *safepoints* *typetests* alloc-token bounds-checking cross-dso-cfi dwarf-eh-prepare extract-blocks \
+        forceattrs gc-lowering insert-gcov-profiling internalize kcfi lower-allow-check lower-atomic lower-emutls \
+        lower-global-dtors lower-ifunc lower-invoke lowerinvoke metarenamer poison-checking pseudo-probe* safe-stack \
+        sanmd-module shadow-stack-gc-lowering sjlj-eh-prepare stack-protector wasm-eh-prepare wholeprogramdevirt \
+        win-eh-prepare";
+    let is_it = |pass: &&str| is_among(pass, names) && !is_among(pass, "*constraint* *intrinsic*");
+    Passes::parse(pipeline).names().into_iter().find(is_it).map(str::to_owned)
+}
+
 /// Whether a pass only prints, draws or checks, and changes nothing.
 pub fn only_looks(pass: &str) -> bool {
     is_among(pass, "aa-eval dot-* print* verify view-*")
@@ -131,6 +144,9 @@ mod tests {
             has_standard_pipeline("sroa,thinlto-pre-link<O2>") && !has_standard_pipeline("loop-unroll<O3>")
         );
         assert!(rewrites_regions("simple-loop-unswitch") && !rewrites_regions("inline-x"));
+        let changers = ["sroa,function(lower-atomic)", "asan", "constraint-elimination,default<O2>"]
+            .map(pass_that_changes_meaning);
+        assert_eq!(changers, [Some("lower-atomic".into()), Some("asan".into()), None]);
         let titles = ["instcombine", "slp-vectorizer", "x86_64", "my-pass", "FlattenCFGPass"].map(title_name);
         assert_eq!(titles, ["InstCombine", "SLPVectorizer", "X86", "MyPass", "FlattenCFG"]);
     }

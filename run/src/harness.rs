@@ -138,7 +138,13 @@ impl Harness {
             (Output::Comparable(source, result), _) => {
                 let (due, mut reports) = (source.check_each(result, oracle), Vec::new());
                 let count = due.len();
-                for report in due {
+                for mut report in due {
+                    if let Verdict::Miscompile(_) | Verdict::Suspicious(_) = report.verdict
+                        && let Some(pass) = facts::pass_that_changes_meaning(self.stage.passes())
+                    {
+                        let reason = format!("{pass}, which changes the meaning by design");
+                        report.verdict = Verdict::Inconclusive(Reason::Unsupported(reason.into()));
+                    }
                     let is_wrong = matches!(report.verdict, Verdict::Miscompile(_));
                     reports.push(report);
                     probe.judged(reports.len(), count);

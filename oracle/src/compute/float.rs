@@ -4,12 +4,14 @@ use smallvec::SmallVec;
 
 use super::Computed::{self, Arbitrary, Poison, PoisonOperand, Value};
 use super::format::{Class, Format};
-use super::soft::Exact;
+use super::soft::{self, Exact};
 use super::{arithmetic, integer};
 use crate::bits::Bits;
 use crate::choice::Chooser;
 use crate::edition::Edition;
-use crate::program::{Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Sign};
+use crate::program::{
+    Arithmetic, Denormals, FastMath, FloatOp, Flush, LaneOp, NanRule, OutOfRange, Rounding, Sign,
+};
 use crate::severity::Corners;
 use crate::value::LaneType;
 
@@ -20,6 +22,7 @@ pub(crate) struct Environment<'a> {
     /// Whether to allow what any version of LLVM allows, rather than what all do.
     pub every_reading: bool,
     pub edition: Edition,
+    pub rounding: Rounding,
 }
 
 /// No format's exponents span more than this, so larger powers of two all act alike.
@@ -82,7 +85,11 @@ impl Environment<'_> {
     fn apply(&mut self, op: FloatOp, format: Format, inputs: &[Bits]) -> Computed {
         let a = &inputs[0];
         let b = inputs.get(1).unwrap_or(a);
-        let exact = |op, operands: &[Bits]| arithmetic::compute(op, format, operands);
+        let (mode, is_directed) = (self.rounding, self.rounding != Rounding::NearestEven);
+        let exact = |op, operands: &[Bits]| match is_directed {
+            true => soft::compute_in(op, format, operands, mode),
+            false => arithmetic::compute(op, format, operands),
+        };
         let is_finite = || !matches!(format.class(a), Class::Nan | Class::Infinite);
         let binade = || if format.class(a) == Class::Zero { 0 } else { Exact::decode(format, a).binade() };
         let power = |width| {
@@ -119,8 +126,14 @@ impl Environment<'_> {
             FloatOp::Significand | FloatOp::Canonicalize | FloatOp::Identity => a.clone(),
             FloatOp::Extremum { max, nans } => self.extremum(format, max, nans, a, b),
             FloatOp::Compare(orders) => orders.admit(arithmetic::compare(format, a, b)).into(),
+            FloatOp::Convert(to) if is_directed && is_finite() => {
+                Exact::decode(format, a).encode_in(to, mode)
+            }
             FloatOp::Convert(to) => arithmetic::convert(format, to, a),
             FloatOp::FromInt { width, non_negative: true, .. } if a.test(width - 1) => return PoisonOperand,
+            FloatOp::FromInt { sign, width, .. } if is_directed => {
+                Exact::from_integer(integer::to_number(a, width, sign)).encode_in(format, mode)
+            }
             FloatOp::FromInt { sign, width, .. } => arithmetic::from_integer(format, a, width, sign),
             FloatOp::ToInt { sign, width, rounding, out_of_range } => {
                 match (arithmetic::to_integer(format, a, rounding, width, sign), out_of_range) {

@@ -152,6 +152,7 @@ mod tests {
             (denormals.float.results, denormals.others.inputs) = (Flush::PositiveZero, Flush::PreserveSign);
             let mut chooser = Chooser::new(Policy::First);
             let mut environment = Environment {
+                rounding: crate::program::Rounding::NearestEven,
                 chooser: &mut chooser,
                 denormals,
                 every_reading: true,

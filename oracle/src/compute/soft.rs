@@ -63,13 +63,18 @@ impl Exact {
 
     /// Rounds to nearest, ties to even.
     pub fn encode(&self, format: Format) -> Bits {
+        self.encode_in(format, Rounding::NearestEven)
+    }
+
+    pub fn encode_in(&self, format: Format, rounding: Rounding) -> Bits {
+        let inwards = [Rounding::TowardZero, if self.negative { Rounding::Up } else { Rounding::Down }];
         let magnitude = if self.magnitude == BigUint::ZERO {
             Bits::ZERO
         } else if self.binade() > format.bias() + 1 {
-            format.infinity()
+            Bits::from(format.infinity().big() - u8::from(inwards.contains(&rounding)))
         } else {
             let leading = (self.binade() - 1).max(1 - format.bias());
-            let significand = self.in_units(leading - i64::from(format.fraction_bits), Rounding::NearestEven);
+            let significand = self.in_units(leading - i64::from(format.fraction_bits), rounding);
             // The implicit bit, and any carry out of rounding, add themselves to the exponent field.
             let field = BigUint::from((leading + format.bias() - 1) as u64);
             Bits::from((field << format.fraction_bits) + significand)
@@ -77,11 +82,14 @@ impl Exact {
         format.with_sign(&magnitude, self.negative)
     }
 
-    fn plus(&self, other: &Self) -> Self {
+    fn plus(&self, other: &Self, rounding: Rounding) -> Self {
         let exponent = self.exponent.min(other.exponent);
         let [a, b] = [self, other].map(|term| term.signed(term.in_units(exponent, Rounding::TowardZero)));
         let sum = Self::from_integer(a + b);
-        Self { negative: sum.negative || self.negative && other.negative, exponent, ..sum }
+        // A sum of zero has its terms' sign if they agree, and else that of the way in which the mode rounds.
+        let cancels_down =
+            rounding == Rounding::Down && sum.magnitude == BigUint::ZERO && self.negative != other.negative;
+        Self { negative: sum.negative || self.negative && other.negative || cancels_down, exponent, ..sum }
     }
 
     fn times(&self, other: &Self) -> Self {
@@ -123,22 +131,26 @@ impl Exact {
 
 /// The correctly rounded result. A NaN comes back as the preferred one.
 pub(crate) fn compute(op: Arithmetic, format: Format, operands: &[Bits]) -> Bits {
+    compute_in(op, format, operands, Rounding::NearestEven)
+}
+
+pub(crate) fn compute_in(op: Arithmetic, format: Format, operands: &[Bits], mode: Rounding) -> Bits {
     if let Some(special) = special_case(op, format, operands) {
         return special;
     }
     let operand = |index: usize| Exact::decode(format, &operands[index]);
     let (a, precision) = (operand(0), format.fraction_bits + 1);
     match op {
-        Arithmetic::Add => a.plus(&operand(1)),
-        Arithmetic::Sub => a.plus(&Exact { negative: !format.is_negative(&operands[1]), ..operand(1) }),
+        Arithmetic::Add => a.plus(&operand(1), mode),
+        Arithmetic::Sub => a.plus(&Exact { negative: !format.is_negative(&operands[1]), ..operand(1) }, mode),
         Arithmetic::Mul => a.times(&operand(1)),
         Arithmetic::Div => a.over(&operand(1), precision),
         Arithmetic::Rem => a.modulo(&operand(1)),
         Arithmetic::Sqrt => a.root(precision),
-        Arithmetic::Fma => a.times(&operand(1)).plus(&operand(2)),
+        Arithmetic::Fma => a.times(&operand(1)).plus(&operand(2), mode),
         Arithmetic::Round(rounding) => Exact { magnitude: a.in_units(0, rounding), exponent: 0, ..a },
     }
-    .encode(format)
+    .encode_in(format, mode)
 }
 
 /// Settles infinities, NaNs and zero divisors. Only signs and classes matter there, so the

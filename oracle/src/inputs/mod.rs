@@ -2,6 +2,7 @@
 
 mod edit;
 mod objects;
+mod pair;
 mod scalars;
 
 use std::sync::Arc;
@@ -11,9 +12,10 @@ pub(crate) use objects::filler;
 #[cfg(test)]
 pub(crate) use scalars::{boundary_float, boundary_integer};
 
+use self::pair::Pair;
 use crate::bits::Bits;
 use crate::memory::Object;
-use crate::program::{Flush, Function, Op, Parameter, Program, Target};
+use crate::program::{Abi, Flush, Function, Manner, Op, Parameter, Program, Rounding, Target};
 use crate::random::{Random, mix};
 use crate::value::{LaneType, Origin, Provenance, Scalar};
 
@@ -39,6 +41,10 @@ pub(crate) struct Input {
     pub lacks_optional_symbols: bool,
     /// How often the function has been called before, with the same arguments.
     pub earlier_calls: u32,
+    /// Whether the module's other visible functions are called too.
+    pub calls_companions: bool,
+    /// The mode in which constrained operations round.
+    pub rounding: Rounding,
     /// Decides what declared functions do, unless the script does.
     pub seed: u64,
     pub temper: Temper,
@@ -79,6 +85,8 @@ pub(crate) struct Palette {
     globals: Vec<SharedGlobal>,
     needs_spare_pointers: bool,
     has_branches: bool,
+    pub has_loops: bool,
+    compares_pointers: bool,
     null_is_valid: bool,
     /// Not where passes may build a result in place of an undef temporary, which poison would only excuse.
     memory_may_be_poison: bool,
@@ -88,6 +96,12 @@ pub(crate) struct Palette {
     pub result_is_fresh: bool,
     /// How the source's callers call it.
     pub calling_convention: u32,
+    pub abi: Abi,
+    /// `None` unless there is a target in IR.
+    pub pair: Option<Pair>,
+    pub has_atomics: bool,
+    /// The modes to draw from, if the source can run in more than one.
+    rounding_modes: Vec<Rounding>,
     /// The functions whose body the source runs, where the target only declares them.
     lost_bodies: Vec<Arc<str>>,
 }
@@ -125,7 +139,11 @@ struct Draw<'a> {
 impl Palette {
     /// Takes constants from every side, and from the first the globals that some side can get to.
     pub fn new(sides: &[(&Program, usize)]) -> Self {
-        let source = sides[0].0;
+        let (source, pair) = (sides[0].0, sides.try_into().ok().map(Pair::new));
+        let companions = pair.iter().flat_map(|pair| &pair.companions);
+        let companions = companions
+            .flat_map(|name| sides.iter().filter_map(|side| Some((side.0, side.0.definition(name)?))));
+        let sides = &Vec::from_iter(sides.iter().copied().chain(companions));
         let named_by_others = sides[1..].iter().flat_map(|&(program, function)| {
             let globals =
                 program.reach(function, []).globals.into_iter().map(|global| &program.globals[global]);
@@ -135,7 +153,11 @@ impl Palette {
         });
         // A few more cost little, and a pass could have changed their initialisers.
         let others = (0..source.globals.len()).filter(|_| source.globals.len() <= FEW_GLOBALS);
-        Self::with_globals(sides, others.chain(named_by_others).collect())
+        let mut palette = Self::with_globals(sides, others.chain(named_by_others).collect());
+        if pair.is_none() || !source.takes_any_rounding {
+            palette.rounding_modes.clear();
+        }
+        Self { pair, ..palette }
     }
 
     /// With all globals of the module, so that arguments may name any.
@@ -154,6 +176,8 @@ impl Palette {
             globals: objects::place_globals(sides, &globals),
             needs_spare_pointers: false,
             has_branches: false,
+            has_loops: false,
+            compares_pointers: false,
             memory_may_be_poison: source.functions[function]
                 .parameters
                 .iter()
@@ -164,6 +188,10 @@ impl Palette {
                 .any(|&global| source.globals[global].shared || !source.globals[global].constant),
             result_is_fresh: source.functions[function].returns_fresh_memory,
             calling_convention: source.functions[function].calling_convention,
+            abi: source.functions[function].abi.clone(),
+            pair: None,
+            has_atomics: false,
+            rounding_modes: Vec::new(),
             lost_bodies: Vec::new(),
         };
         for (side, &(program, function)) in sides.iter().enumerate() {
@@ -201,15 +229,32 @@ impl Palette {
             || function.is_variadic
             || function.null_is_valid
             || denormals.resolved(Flush::Keep) != denormals;
-        for instruction in &function.code {
+        for (position, instruction) in function.code.iter().enumerate() {
+            self.has_loops |= match &instruction.op {
+                Op::Jump(edge) => edge.to <= position,
+                Op::Branch(edges) => edges.iter().any(|edge| edge.to <= position),
+                _ => false,
+            };
+            if let Op::Load(transfer) | Op::Store(transfer) = &instruction.op {
+                self.has_surroundings |= transfer.volatile;
+                self.has_atomics |= transfer.manner > Manner::Plain;
+            }
             match &instruction.op {
                 Op::Load(transfer) | Op::Masked { element: transfer, .. } => {
                     self.loaded.extend(transfer.pieces.iter().map(|piece| piece.kind))
                 }
                 Op::Branch(_) | Op::Switch { .. } => self.has_branches = true,
+                Op::ComparePointers(predicate, _) => self.compares_pointers |= predicate.is_equality(),
                 Op::LandingPad(_) => self.needs_spare_pointers = true,
                 Op::Library { .. } | Op::Print(_) => self.loaded.push(LaneType::Int(8)),
-                Op::Order { .. } => self.has_surroundings = true,
+                Op::Order(_) => self.has_surroundings = true,
+                Op::Manner(_) => self.has_atomics = true,
+                Op::Rounding { assumed, .. } => {
+                    const ALL: [Rounding; 4] =
+                        [Rounding::NearestEven, Rounding::Down, Rounding::Up, Rounding::TowardZero];
+                    self.has_surroundings = true;
+                    self.rounding_modes.extend(assumed.map_or(ALL, |mode| [mode; 4]));
+                }
                 Op::Call(call) => {
                     self.has_surroundings |= call.callee.is_none();
                     self.needs_spare_pointers |= call.result.kinds().iter().any(|kind| kind.is_pointer());
@@ -289,6 +334,9 @@ impl Palette {
         if self.has_surroundings {
             (input.temper, input.lacks_optional_symbols) = (Temper::draw(draw.random), draw.random.one_in(4));
         }
+        if !self.rounding_modes.is_empty() {
+            input.rounding = *draw.random.pick(&self.rounding_modes);
+        }
         let mut heap = objects::CallerMemory::new(&mut draw, &mut input);
         let (has_poison, mut digits) = match turn {
             Some(Turn::Swept(index)) => (false, Some(Bits::from(index as u64))),
@@ -324,6 +372,8 @@ impl Palette {
             flush: Flush::Keep,
             lacks_optional_symbols: false,
             earlier_calls: 0,
+            calls_companions: false,
+            rounding: Rounding::NearestEven,
             seed,
             temper: Temper::default(),
             script: Vec::new(),

@@ -180,6 +180,15 @@ impl CallerMemory {
                 Scalar::pointer(input.objects[global].address, Provenance::of(global))
             }
             5 if !input.spare_pointers.is_empty() => draw.random.pick(&input.spare_pointers).clone(),
+            // One object may lie just past the end of another, so equal pointers need not reach the same memory.
+            6 if draw.style != Style::Tame
+                && draw.palette.compares_pointers
+                && draw.palette.pair.is_some()
+                && !self.arguments.is_empty() =>
+            {
+                let address = draw.random.pick(&self.arguments).address();
+                Scalar { bits: address.into(), ..draw.fresh_object(input, size, promises.align) }
+            }
             _ => draw.fresh_object(input, size, promises.align),
         };
         self.arguments.push(pointer.clone());

@@ -22,8 +22,18 @@ pub(crate) fn boundary_integer(random: &mut Random, width: u32) -> Bits {
         9 => Bits::bit(position).negate(width),
         10 => small(random.below(17) as i64 - 8),
         11 => small(random.below(width as usize + 2) as i64),
+        12 if width > 16 && random.one_in(2) => {
+            let top = width - 2 - random.below(4) as u32;
+            near_tie(random, top)
+        }
         _ => random.bits(width),
     }
+}
+
+/// A number with this top bit that a narrower float rounds one way, and the other way if it is rounded twice.
+fn near_tie(random: &mut Random, top: u32) -> Bits {
+    let tie = Bits::bit(top).or(&Bits::bit(top.saturating_sub(*random.pick(&[8, 11, 24, 24, 53]))));
+    nudged(random, &tie, top + 1)
 }
 
 pub(crate) fn boundary_float(random: &mut Random, format: Format) -> Bits {
@@ -48,7 +58,11 @@ pub(crate) fn boundary_float(random: &mut Random, format: Format) -> Bits {
         }
         15..=17 => {
             let exponent = format.bias() - 8 + random.below(20) as i64;
-            Bits::from(exponent as u64).shl(format.fraction_bits).or(&random.bits(format.fraction_bits))
+            let fraction = match format.fraction_bits > 16 && random.one_in(6) {
+                true => near_tie(random, format.fraction_bits).truncate(format.fraction_bits),
+                false => random.bits(format.fraction_bits),
+            };
+            Bits::from(exponent as u64).shl(format.fraction_bits).or(&fraction)
         }
         _ => random.bits(width),
     };

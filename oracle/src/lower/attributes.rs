@@ -7,7 +7,8 @@ use super::function::Body;
 use super::{Lowering, glossary};
 use crate::bits::Bits;
 use crate::program::{
-    Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, PointerRules, Promises, Type, Vows,
+    Abi, Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, Passing, PointerRules,
+    Promises, Type, Vows,
 };
 use crate::verdict::Reason;
 
@@ -35,7 +36,10 @@ pub(super) fn behaviour(attributes: &[Attribute<'_>]) -> Behaviour {
         // Two bits for each location: arguments, inaccessible memory, errno, the rest.
         let access = |location: u32| Access::from_bits_truncate((packed >> (2 * location)) as u8);
         let effects = match name {
-            "memory" => Effects { arguments: access(0), inaccessible: access(1), other: access(3) },
+            "memory" => {
+                Effects { arguments: access(0), inaccessible: access(1), errno: access(2), other: access(3) }
+            }
+            "speculatable" => Effects::everywhere(Access::READ),
             _ => Effects::ANY,
         };
         let vows = match name {
@@ -47,7 +51,7 @@ pub(super) fn behaviour(attributes: &[Attribute<'_>]) -> Behaviour {
             "nosync" => Vows::NO_SYNC,
             "nocallback" => Vows::NO_CALLBACK,
             "mustprogress" => Vows::MUST_PROGRESS,
-            "speculatable" => Vows::SPECULATABLE,
+            "speculatable" => Vows::SPECULATABLE | Vows::WILL_RETURN | Vows::NO_UNWIND,
             "nocreateundeforpoison" => Vows::NO_NEW_POISON,
             _ => Vows::empty(),
         };
@@ -56,8 +60,26 @@ pub(super) fn behaviour(attributes: &[Attribute<'_>]) -> Behaviour {
     attributes.iter().map(of).fold(Behaviour { effects: Effects::ANY, vows: Vows::empty() }, Behaviour::and)
 }
 
+/// How a function or a call with this many arguments passes its values.
+pub(super) fn abi<'m>(count: usize, attributes_at: impl Fn(Slot) -> Vec<Attribute<'m>>) -> Abi {
+    let of = |attribute: &Attribute| match attribute.name() {
+        "signext" => Passing::SIGN_EXTENDED,
+        "zeroext" => Passing::ZERO_EXTENDED,
+        "inreg" => Passing::IN_REGISTER,
+        "byval" => Passing::BY_VALUE,
+        "byref" => Passing::BY_REFERENCE,
+        "sret" => Passing::STRUCT_RESULT,
+        "nest" => Passing::NEST,
+        "swiftself" => Passing::SWIFT_SELF,
+        "swiftasync" => Passing::SWIFT_ASYNC,
+        _ => Passing::empty(),
+    };
+    let slots = [Slot::Return].into_iter().chain((0..count).map(Slot::Parameter));
+    slots.map(|slot| attributes_at(slot).iter().map(of).collect()).collect()
+}
+
 /// All of a function but its type and its body.
-pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
+pub(super) fn outline(function: irmut_ir::Function<'_>, signature: usize) -> Function {
     let attributes = function.attributes(Slot::Function).list();
     let find = |name: &str| attributes.iter().find(|attribute| attribute.name() == name);
     let denormals = |name| find(name).and_then(|attribute| attribute.text()).map(|text| denormal_mode(&text));
@@ -77,7 +99,11 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
         is_plain_callee: false,
         returns_fresh_memory: function.attributes(Slot::Return).has("noalias"),
         behaviour: behaviour(&attributes),
-        has_loop_hints: false,
+        abi: match function.is_declaration() {
+            true => Abi::new(),
+            false => abi(function.parameters().count(), |slot| function.attributes(slot).list()),
+        },
+        signature,
         blocks: 0..0,
         calling_convention: function.calling_convention(),
         denormals: Denormals { float: denormals("denormal-fp-math-f32").unwrap_or(others), others },
@@ -92,12 +118,14 @@ pub(super) fn outline(function: irmut_ir::Function<'_>) -> Function {
     }
 }
 
-/// Whether a call through a pointer means all that a direct call of the function does.
+/// Whether a call through a pointer lacks nothing of a direct call of the function but its [`behaviour`].
 pub(super) fn is_plain_callee(function: irmut_ir::Function<'_>) -> bool {
-    let mut slots =
-        (0..function.parameters().count()).map(Slot::Parameter).chain([Slot::Return, Slot::Function]);
+    let mut slots = (0..function.parameters().count()).map(Slot::Parameter).chain([Slot::Return]);
+    let own = function.attributes(Slot::Function).list();
     !function.is_declaration() && !function.symbol().replaceable
         || !function.is_library_function()
+            && doubt(&own).is_none()
+            && own.iter().all(|attribute| !attribute.name().starts_with("alloc"))
             && slots
                 .all(|slot| function.attributes(slot).list().iter().all(|attribute| !attribute.is_keyword()))
 }
@@ -124,7 +152,7 @@ pub(super) fn relaxes_floating_point(function: irmut_ir::Function<'_>) -> bool {
 impl<'m> Body<'_, 'm> {
     pub(super) fn promises(&mut self, attributes: &[Attribute<'m>]) -> Lowering<Promises> {
         let mut promises = Promises::default();
-        self.doubt(doubt(attributes));
+        self.unchecked(doubt(attributes));
         for attribute in attributes {
             match (attribute.name(), attribute.range(), attribute.ty()) {
                 (_, Some((low, high)), _) => promises.ranges.push(self.ranges(&[low, high])?),
@@ -133,6 +161,7 @@ impl<'m> Body<'_, 'm> {
                         promises.add("align", self.unit.module.align_of(ty));
                     }
                     promises.add("dereferenceable", self.unit.footprint(ty)?.stored);
+                    promises.is_passed_in_memory = true;
                 }
                 (name, ..) => promises.add(name, attribute.number().unwrap_or(0)),
             }

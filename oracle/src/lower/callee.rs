@@ -17,13 +17,20 @@ pub(super) struct Callee {
     /// Whether the module has no body for it, and the call has its calling convention.
     pub is_declared: bool,
     pub fame: Fame,
+    /// Whether it is the C library's own inline copy of `atoi` or its kin, which passes fold only for a constant text.
+    pub is_copy_of_a_parser: bool,
 }
 
 impl Callee {
     /// `attributes` are those of the call and the callee.
     pub fn of(call: Instruction<'_>, attributes: &[Attribute<'_>]) -> Self {
         let Some(function) = call.callee() else {
-            return Self { name: String::new(), is_declared: false, fame: Fame::Unknown };
+            return Self {
+                name: String::new(),
+                is_declared: false,
+                fame: Fame::Unknown,
+                is_copy_of_a_parser: false,
+            };
         };
         let name = function.name();
         let may_fold = has(attributes, "builtin") || !has(attributes, "nobuiltin");
@@ -31,6 +38,7 @@ impl Callee {
             && name != THROW
             && (may_fold || !function.attributes(Slot::Function).has("nobuiltin"));
         Self {
+            is_copy_of_a_parser: is_library && function.symbol().copied && name.starts_with("ato"),
             name,
             is_declared: function.is_declaration()
                 && call.calling_convention() == function.calling_convention(),

@@ -5,8 +5,8 @@ use irmut_ir::{Attribute, Instruction, Opcode, Value};
 use super::callee::Callee;
 use super::function::Body;
 use super::instructions::fast_math;
-use super::{Lowering, allocation, attributes};
-use crate::program::{Call, Fame, Op, PointerRules, Promises, Slot, Type, Vows};
+use super::{Lowering, allocation, attributes, glossary};
+use crate::program::{Access, Call, Fame, Op, Passing, PointerRules, Promises, Role, Slot, Type, Vows};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -17,6 +17,7 @@ pub(super) struct CallSite<'m> {
     /// The type of each argument, and what the callee may do with it.
     rules: Vec<(Type, PointerRules)>,
     returned_argument: Option<usize>,
+    role: Role,
 }
 
 /// The attributes of a call, and of a callee whose body is not run. A body that runs applies its own.
@@ -31,6 +32,15 @@ pub(super) fn attributes_at(call: Instruction<'_>, slot: irmut_ir::Slot) -> Vec<
     list
 }
 
+fn abi_of(call: Instruction<'_>) -> crate::program::Abi {
+    let mut abi = attributes::abi(call.argument_count(), |slot| attributes_at(call, slot));
+    if abi.iter().any(|passing| !passing.is_empty()) {
+        let own = attributes::abi(call.argument_count(), |slot| call.attributes(slot).list());
+        abi.iter_mut().zip(own).for_each(|(joint, own)| joint.set(Passing::CALLEE_ONLY, *joint != own));
+    }
+    abi
+}
+
 fn returns_fresh_memory(call: Instruction<'_>) -> bool {
     attributes::has(&attributes_at(call, irmut_ir::Slot::Return), "noalias")
 }
@@ -39,8 +49,15 @@ impl<'m> Body<'_, 'm> {
     pub(super) fn call(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
         let (callee, intrinsic) = (instruction.callee(), instruction.intrinsic());
         if intrinsic == Some("llvm.experimental.noalias.scope.decl") {
-            self.emit(Op::DeclareScope, out, &[]);
+            let scopes = self.unit.scopes(Some(instruction.operand(0)));
+            self.emit(Op::DeclareScopes(scopes.into_iter().map(|scope| scope.1).collect()), out, &[]);
             return Ok(());
+        }
+        if let Some(name) = intrinsic.and_then(|name| name.strip_prefix(super::constrained::PREFIX)) {
+            self.constrained(name, instruction, out)?;
+            let promises = self.promises(&instruction.attributes(irmut_ir::Slot::Return).list())?;
+            let result = self.unit.ty(instruction.ty())?;
+            return self.promised(promises, &result, out, Some(out)).map(drop);
         }
         if intrinsic.is_some_and(super::intrinsics::is_either_bit) {
             self.emit(Op::EitherBit, out, &[]);
@@ -61,14 +78,29 @@ impl<'m> Body<'_, 'm> {
         if callee.is_some_and(|callee| callee.signature() != instruction.called_signature()) {
             return Err(Reason::unsupported("a call that does not match its callee's type"));
         }
-        let intrinsic = intrinsic.filter(|name| !super::intrinsics::is_like_a_declaration(name));
+        let role = match intrinsic {
+            Some("llvm.experimental.guard") => Role::Guards,
+            Some("llvm.experimental.deoptimize") => Role::Deoptimises,
+            _ => Role::Plain,
+        };
+        let intrinsic =
+            intrinsic.filter(|name| role == Role::Plain && !super::intrinsics::is_like_a_declaration(name));
+        let mut site = CallSite { role, ..self.call_site(instruction, out)? };
         for (tag, operands) in instruction.bundles() {
-            match intrinsic {
-                Some("llvm.assume") => self.assume_bundle(&tag, &operands)?,
+            match (intrinsic, tag.as_str()) {
+                (Some("llvm.assume"), _) => self.assume_bundle(&tag, &operands)?,
+                (None, "deopt")
+                    if callee.is_some_and(|it| it.is_declaration() && !it.is_library_function()) =>
+                {
+                    self.pass_state(&mut site, &operands)?
+                }
                 _ => return Err(Reason::unsupported(format!("the operand bundle {tag:?}"))),
             }
         }
-        let site = self.call_site(instruction, out)?;
+        if role == Role::Guards {
+            site.rules.remove(0);
+            site.args.rotate_left(1);
+        }
         let result = self.unit.ty(instruction.ty())?;
         let mut promises = self.promises(&attributes_at(instruction, irmut_ir::Slot::Return))?;
         self.add_metadata(instruction, &mut promises)?;
@@ -89,8 +121,14 @@ impl<'m> Body<'_, 'm> {
 
     /// Holds the arguments to their attributes.
     fn call_site(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering<CallSite<'m>> {
-        let mut site =
-            CallSite { instruction, args: Vec::new(), out, rules: Vec::new(), returned_argument: None };
+        let mut site = CallSite {
+            instruction,
+            args: Vec::new(),
+            out,
+            rules: Vec::new(),
+            returned_argument: None,
+            role: Role::Plain,
+        };
         for (position, argument) in instruction.operands().take(instruction.argument_count()).enumerate() {
             let attributes = attributes_at(instruction, irmut_ir::Slot::Parameter(position));
             let (slot, ty) = match self.slot(argument) {
@@ -107,6 +145,22 @@ impl<'m> Body<'_, 'm> {
             site.rules.push((ty, rules));
         }
         Ok(site)
+    }
+
+    /// Gives the callee the operands of a `deopt` bundle, to read and not to keep.
+    fn pass_state(&mut self, site: &mut CallSite<'m>, operands: &[Value<'m>]) -> Lowering {
+        self.unit.idealise("deoptimisation");
+        for &operand in operands {
+            let rules = PointerRules {
+                access: Access::READ,
+                kept: Access::empty(),
+                may_return: false,
+                ..PointerRules::NONE
+            };
+            site.args.push(self.slot(operand)?);
+            site.rules.push((self.unit.ty(operand.ty())?, rules));
+        }
+        Ok(())
     }
 
     /// For a callee that is not made up, and so may use the stack that `tail` denies it.
@@ -127,7 +181,11 @@ impl<'m> Body<'_, 'm> {
     fn function_call(&mut self, site: CallSite<'m>, result_promises: &Promises) -> Lowering<bool> {
         let instruction = site.instruction;
         let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
-        self.doubt(attributes::doubt(&attributes));
+        self.unchecked(attributes::doubt(&attributes));
+        self.unchecked(glossary::doubt_on_call(&instruction.attributes(irmut_ir::Slot::Function).list()));
+        if instruction.callee().is_some_and(|callee| !callee.is_declaration()) {
+            self.unchecked(glossary::doubt_on_definition(&attributes));
+        }
         if attributes::has(&attributes, "vector-function-abi-variant") {
             return Err(Reason::unsupported("a callee with vector-function-abi-variant"));
         }
@@ -156,13 +214,17 @@ impl<'m> Body<'_, 'm> {
         } else if is_built_in && !callee.is_opaque(instruction.ty()) {
             return Err(Reason::unsupported(format!("the library function {}", callee.name)));
         } else {
-            self.doubt(
-                (callee.is_library() && !is_built_in)
-                    .then(|| Reason::unsupported("a definition of a library function")),
-            );
+            if callee.is_copy_of_a_parser {
+                self.emit(Op::FoldableArguments, Slot::default(), &site.args);
+            } else if callee.is_library() && !is_built_in {
+                self.doubt(Some(Reason::unsupported("a definition of a library function")));
+            }
             let mut behaviour = attributes::behaviour(&attributes);
-            if callee.never_returns() {
+            if callee.never_returns() || site.role != Role::Plain {
                 behaviour.vows |= Vows::NO_RETURN;
+            }
+            if site.role != Role::Plain {
+                behaviour.vows |= Vows::NO_UNWIND;
             }
             let is_invoke = instruction.opcode() == Opcode::Invoke;
             let call = Call {
@@ -178,6 +240,9 @@ impl<'m> Body<'_, 'm> {
                 flags: fast_math(*instruction),
                 fame: callee.fame,
                 calling_convention: instruction.calling_convention(),
+                abi: abi_of(instruction),
+                role: site.role,
+                signature: self.unit.signature_number(instruction.called_signature()),
                 tail: instruction.is_tail_call(),
                 landing: is_invoke
                     .then(|| self.edge(instruction.block(), instruction.successors()[1]))
@@ -220,6 +285,16 @@ impl<'m> Body<'_, 'm> {
         self.emit(Op::Call(Box::new(call)), *out, &operands);
         if let Some(argument) = returned {
             self.emit(Op::Returned, Slot::default(), &[argument, *out]);
+        }
+        let names_alignment = |&position: &usize| {
+            let slot = irmut_ir::Slot::Parameter(position);
+            instruction.attributes(slot).has("allocalign")
+                || instruction.callee().is_some_and(|callee| callee.attributes(slot).has("allocalign"))
+        };
+        if instruction.ty().is_pointer() && out.len == 1 {
+            for position in (0..instruction.argument_count()).filter(names_alignment) {
+                self.emit(Op::AssumeAligned, Slot::default(), &[*out, args[position]]);
+            }
         }
         self.apply_fast_math(**instruction, *out)
     }

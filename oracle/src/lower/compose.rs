@@ -1,9 +1,10 @@
 //! Small steps from which an intrinsic without an operation of its own is put together.
 
 use super::Lowering;
+use super::calls::CallSite;
 use super::function::Body;
 use crate::bits::Bits;
-use crate::program::{Addressing, IntOp, LaneOp, Offsets, Op, Orders, Predicate, Sign, Slot};
+use crate::program::{Addressing, IntOp, LaneOp, Offsets, Op, Orders, Predicate, Promises, Sign, Slot};
 use crate::value::{Origin, Scalar};
 
 impl<'m> Body<'_, 'm> {
@@ -49,6 +50,22 @@ impl<'m> Body<'_, 'm> {
         let offsets = Offsets { steps, in_bounds: false, no_signed_wrap: false, no_unsigned_wrap: false };
         let out = self.temporary(base.len.max(indices.len))?;
         Ok(self.emit(Op::Offset(Box::new(offsets)), out, &[base, indices]))
+    }
+
+    /// A pointer argument, which without `align` has the alignment of the type that is accessed.
+    pub(super) fn aligned_for(
+        &mut self,
+        site: &CallSite<'m>,
+        position: usize,
+        ty: irmut_ir::Type<'m>,
+    ) -> Lowering<Slot> {
+        let is_stated = site.instruction.attributes(irmut_ir::Slot::Parameter(position)).has("align");
+        let promises = Promises {
+            align: if is_stated { 0 } else { self.unit.module.align_of(ty) },
+            ..Promises::default()
+        };
+        let pointer = self.unit.ty(site.argument(position).ty())?;
+        self.promised(promises, &pointer, site.args[position], None)
     }
 
     /// Loads into `out`, or without it stores. `args` are the pointers, the mask and the values.

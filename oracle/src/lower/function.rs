@@ -4,9 +4,12 @@ use irmut_ir::{Block, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::bits_of;
-use super::{Lowering, Unit, attributes};
+use super::loops::BoundLoops;
+use super::{Lowering, Unit, attributes, glossary};
 use crate::bits::Bits;
-use crate::program::{Edge, Function, Instruction, LaneOp, Op, Parameter, Promises, Slot, Type};
+use crate::program::{
+    Arithmetic, Edge, FastMath, FloatOp, Function, Instruction, LaneOp, Op, Parameter, Promises, Slot, Type,
+};
 use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -26,22 +29,19 @@ pub(super) struct Body<'u, 'm> {
     pub tag: u32,
     result_promises: Promises,
     returned: Option<Slot>,
+    bound_loops: BoundLoops<'m>,
 }
 
 pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -> Function {
     let first_site = unit.next_site;
     let size = function.instructions().count();
     unit.next_site += size as u32;
-    let mut lowered = attributes::outline(function);
+    let mut lowered = attributes::outline(function, unit.signature_number(function.signature()));
     if function.is_declaration() {
         return lowered;
     }
     let first_block = function.blocks().next().map_or(0, |entry| unit.blocks[&entry]);
     lowered.blocks = first_block..first_block + function.blocks().count() as u32;
-    lowered.has_loop_hints = function
-        .blocks()
-        .filter_map(Block::terminator)
-        .any(|end| end.has_metadata() && end.metadata_node("llvm.loop").is_some());
     let mut body = Body {
         unit,
         registers: Vec::with_capacity(4 * size),
@@ -54,6 +54,7 @@ pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -
         tag: 0,
         result_promises: Promises::default(),
         returned: None,
+        bound_loops: BoundLoops::of(function),
     };
     match body.signature(function, &mut lowered) {
         Ok(()) => body.blocks(function, &lowered),
@@ -70,7 +71,8 @@ impl<'m> Body<'_, 'm> {
         if !matches!(self.unit.target.pointer_width, 32 | 64) || !self.unit.module.has_plain_pointers() {
             return Err(Reason::unsupported("pointers other than plain ones of 32 or 64 bits"));
         }
-        self.doubt(attributes::doubt(&function.attributes(irmut_ir::Slot::Function).list()));
+        let own = function.attributes(irmut_ir::Slot::Function).list();
+        self.unchecked(attributes::doubt(&own).or_else(|| glossary::doubt_on_definition(&own)));
         if function.is_variadic() {
             self.unit.idealise("a variadic definition");
         }
@@ -79,6 +81,7 @@ impl<'m> Body<'_, 'm> {
         let mut unnamed = 0..;
         for (position, parameter) in function.parameters().enumerate() {
             let attributes = function.attributes(irmut_ir::Slot::Parameter(position)).list();
+            self.unchecked(glossary::doubt_on_definition(&attributes));
             let name = Some(parameter.name())
                 .filter(|name| !name.is_empty())
                 .or_else(|| unnamed.next().map(|number| number.to_string()));
@@ -184,7 +187,13 @@ impl<'m> Body<'_, 'm> {
                 written.insert(to);
                 written.contains(from)
             });
-        Ok(Edge { to: 0, block: self.unit.blocks[&to], moves, moves_overlap })
+        Ok(Edge {
+            to: 0,
+            block: self.unit.blocks[&to],
+            moves,
+            moves_overlap,
+            in_bound_loop: self.bound_loops.place_of(from, to),
+        })
     }
 
     pub fn slot(&mut self, value: Value<'m>) -> Lowering<Slot> {
@@ -214,7 +223,12 @@ impl<'m> Body<'_, 'm> {
     }
 
     /// Returns `out`.
-    pub fn emit(&mut self, op: Op, out: Slot, args: &[Slot]) -> Slot {
+    pub fn emit(&mut self, mut op: Op, out: Slot, args: &[Slot]) -> Slot {
+        if let Op::Lanewise(LaneOp::Float { op, flags, .. }) | Op::Reduce(LaneOp::Float { op, flags, .. }) =
+            &mut op
+        {
+            self.note_float_use(*op, flags);
+        }
         let lanes = args.iter().map(|slot| slot.len).fold(out.len, u32::max).max(1);
         let cost = match &op {
             Op::Lanewise(op) | Op::Reduce(op) => lanes.saturating_mul(cost_of(*op)),
@@ -224,6 +238,27 @@ impl<'m> Body<'_, 'm> {
         let code = if self.is_on_entry { &mut self.entry } else { &mut self.code };
         code.push(Instruction { op, out, args: args.into(), site: self.site, cost, tag: self.tag });
         out
+    }
+
+    fn note_float_use(&mut self, op: FloatOp, flags: &mut FastMath) {
+        let is_sum = matches!(op, FloatOp::Exact(Arithmetic::Add | Arithmetic::Sub));
+        let is_product = matches!(op, FloatOp::Exact(Arithmetic::Mul | Arithmetic::Div) | FloatOp::MulAdd);
+        if self.unit.may_reorder && (is_sum || is_product) {
+            *flags |= FastMath::REWRITABLE;
+        }
+        let (floats, rounds) =
+            (&mut self.unit.floats, !op.is_bitwise() && !matches!(op, FloatOp::Compare(_)));
+        let is_loose_sum = is_sum && flags.contains(FastMath::REWRITABLE);
+        floats.loose_sums |= is_loose_sum;
+        floats.other_than_loose_sums |= rounds && !is_loose_sum && !matches!(op, FloatOp::FromInt { .. });
+        floats.unconstrained |= rounds;
+    }
+
+    /// As [`Self::doubt`], for a promise that is not modelled. A target that adds one is inconclusive too.
+    pub fn unchecked(&mut self, reason: Option<Reason>) {
+        if let Some(reason) = reason {
+            self.emit(Op::Unchecked(reason), Slot::default(), &[]);
+        }
     }
 
     /// If there is a reason, makes a difference after this point inconclusive.

@@ -29,6 +29,7 @@ impl<'m> Unit<'m> {
                 size: 0,
                 align: symbol.map_or(1, |symbol| symbol.align).clamp(16, MEMORY_LIMIT),
                 shared: symbol.is_some_and(|symbol| symbol.visible && !symbol.mergeable),
+                mergeable: symbol.is_none_or(|symbol| symbol.mergeable),
                 constant: true,
                 optional: symbol.is_some_and(|symbol| symbol.optional),
                 contents: match value.addressed_block() {
@@ -69,6 +70,8 @@ impl<'m> Unit<'m> {
             size,
             align: symbol.align.min(MEMORY_LIMIT),
             shared,
+            // A pass may mark any constant so.
+            mergeable: constant,
             constant,
             optional: symbol.optional,
             contents,

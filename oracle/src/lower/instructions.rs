@@ -8,7 +8,7 @@ use crate::compute::format::Format;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
     Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange, Predicate,
-    Rounding, Slot,
+    Promises, Rounding, Slot,
 };
 use crate::value::LaneType;
 use crate::verdict::Reason;
@@ -33,14 +33,7 @@ pub(super) fn fast_math(value: Value<'_>) -> FastMath {
         (Flags::REASSOC | Flags::ARCP | Flags::CONTRACT | Flags::AFN, FastMath::REWRITABLE),
     ];
     let flags = value.flags();
-    let mut fast_math: FastMath =
-        pairs.into_iter().filter(|pair| flags.intersects(pair.0)).map(|pair| pair.1).collect();
-    if value.as_instruction().is_some_and(|instruction| {
-        instruction.has_metadata() && instruction.metadata_node("fpmath").is_some()
-    }) {
-        fast_math |= FastMath::REWRITABLE;
-    }
-    fast_math
+    pairs.into_iter().filter(|pair| flags.intersects(pair.0)).map(|pair| pair.1).collect()
 }
 
 fn int_predicate(predicate: irmut_ir::Predicate) -> Predicate {
@@ -68,11 +61,12 @@ impl<'m> Body<'_, 'm> {
     pub(super) fn instruction(&mut self, instruction: irmut_ir::Instruction<'m>) -> Lowering {
         let opcode = instruction.opcode();
         if instruction.has_metadata() {
-            self.doubt(instruction.metadata_names().find_map(glossary::doubt_of_metadata));
+            self.unchecked(instruction.metadata_names().find_map(glossary::doubt_of_metadata));
             match self.unit.tag_of(instruction) {
                 Ok(tag) => self.tag = tag,
-                Err(reason) => self.doubt(Some(reason)),
+                Err(reason) => self.unchecked(Some(reason)),
             }
+            self.unchecked(self.unit.padding_of_copy(instruction, self.tag));
         }
         if opcode.is_terminator() && opcode != Opcode::Invoke {
             return self.terminator(instruction);
@@ -193,6 +187,11 @@ impl<'m> Body<'_, 'm> {
         };
         let args = self.slots(value.operands())?;
         self.emit(op, out, &args);
+        if let Some(cast) = value.as_instruction().filter(|_| opcode == Opcode::IntToPtr) {
+            let (mut promises, ty) = (Promises::default(), self.unit.ty(value.ty())?);
+            self.add_metadata(cast, &mut promises)?;
+            self.promised(promises, &ty, out, Some(out))?;
+        }
         if opcode == Opcode::Select { self.apply_fast_math(value, out) } else { Ok(()) }
     }
 

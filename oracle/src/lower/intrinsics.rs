@@ -10,7 +10,7 @@ use crate::compute::format::Format;
 use crate::machine::library::Library;
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
-    Addressing, Arithmetic, Basic, FixedPoint, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Op, Orders,
+    Addressing, Arithmetic, Basic, FixedPoint, FloatOp, IntFlags, IntOp, LaneOp, Manner, NanRule, Op, Orders,
     OutOfRange, Predicate, Rounding, Sign, Slot,
 };
 use crate::random::mix;
@@ -31,7 +31,6 @@ pub(super) fn does_nothing(name: &str) -> bool {
                 | "codeview.annotation"
                 | "reloc.none"
                 | "var.annotation"
-                | "invariant.end"
         )
 }
 
@@ -138,7 +137,6 @@ impl<'m> Body<'_, 'm> {
         let name = full_name.trim_start_matches("llvm.");
         let CallSite { args, out, .. } = site;
         let block = |function| Ok(Op::Library { function, volatile: site.immediate(3)? != 0, result: None });
-        let atomic_block = |function| Op::Library { function, volatile: false, result: None };
         let op = match name {
             "assume" => Op::Assume,
             "trap" | "ubsantrap" => Op::Trap,
@@ -146,9 +144,9 @@ impl<'m> Body<'_, 'm> {
             "memcpy" | "memcpy.inline" => block(Library::Copy)?,
             "memmove" => block(Library::Move)?,
             "memset" | "memset.inline" => block(Library::Set)?,
-            "memcpy.element.unordered.atomic" => atomic_block(Library::Copy),
-            "memmove.element.unordered.atomic" => atomic_block(Library::Move),
-            "memset.element.unordered.atomic" => atomic_block(Library::Set),
+            "memcpy.element.unordered.atomic" => return self.atomic_block(Library::Copy, site),
+            "memmove.element.unordered.atomic" => return self.atomic_block(Library::Move, site),
+            "memset.element.unordered.atomic" => return self.atomic_block(Library::Set, site),
             "experimental.memset.pattern" if site.immediate(3)? == 0 => {
                 let ty = site.argument(1).ty();
                 Op::Fill(self.unit.transfer(ty, 1, false)?, self.unit.footprint(ty)?.allocated)
@@ -181,24 +179,39 @@ impl<'m> Body<'_, 'm> {
                 self.remember(LaneType::Int(32), &id.into());
                 Op::Permute(vec![Some(self.number(id).start)])
             }
-            "invariant.start" => Op::Doubt(Reason::unsupported(full_name)),
+            "invariant.start" | "invariant.end" => {
+                self.emit(
+                    Op::Invariant { starts: name.ends_with("start") },
+                    Slot::default(),
+                    &args[args.len() - 1..],
+                );
+                return Ok(());
+            }
             _ if name.starts_with("masked.") => return self.masked(name, site),
             _ => {
-                let is_known = if let Some(name) = name.strip_prefix("vp.") {
-                    self.predicated(name, site)?
-                } else if name.starts_with("x86.") {
-                    self.x86(name, site)?
-                } else {
-                    self.fixed_point(name, site)?
-                        || self.rearrangement(name, site)?
-                        || self.pair_of_results(name, site)?
-                        || self.arithmetic(name, site)?
-                        || self.vector_intrinsic(name, site)?
-                };
+                let is_known =
+                    if let Some(name) = name.trim_start_matches("experimental.").strip_prefix("vp.") {
+                        self.predicated(name, site)?
+                    } else if name.starts_with("x86.") {
+                        self.x86(name, site)?
+                    } else {
+                        self.fixed_point(name, site)?
+                            || self.rearrangement(name, site)?
+                            || self.pair_of_results(name, site)?
+                            || self.arithmetic(name, site)?
+                            || self.vector_intrinsic(name, site)?
+                    };
                 return if is_known { Ok(()) } else { Err(Reason::unsupported(full_name)) };
             }
         };
         self.emit(op, *out, args);
+        Ok(())
+    }
+
+    fn atomic_block(&mut self, function: Library, site: &CallSite<'m>) -> Lowering {
+        self.emit(Op::Manner(Manner::Unordered), Slot::default(), &[]);
+        self.emit(Op::Library { function, volatile: false, result: None }, site.out, &site.args);
+        self.emit(Op::Manner(Manner::Plain), Slot::default(), &[]);
         Ok(())
     }
 

@@ -1,15 +1,15 @@
 //! Functions of the C library. LLVM has already checked each name against its prototype.
 
-use super::Lowering;
-use super::calls::CallSite;
+use super::calls::{CallSite, attributes_at};
 use super::function::Body;
 use super::instructions::fast_math;
 use super::intrinsics::float_operation;
+use super::{Lowering, attributes};
 use crate::machine::library::{Extension, Library, Need, Str};
 use crate::machine::printing::Printer;
 use crate::program::{
-    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange, Predicate,
-    Rounding, Sign, Slot,
+    Access, Arithmetic, Basic, ErrnoRule, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Op, Orders, OutOfRange,
+    Predicate, Rounding, Sign, Slot,
 };
 use crate::value::LaneType;
 
@@ -26,7 +26,7 @@ pub(super) fn inexact_function(name: &str) -> Option<fn(f64, f64) -> f64> {
     }
     Some(by_name!(
         sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p cbrt erf tgamma;
-        pow atan2 hypot remainder fdim
+        pow atan2 hypot remainder
     ))
 }
 
@@ -127,6 +127,14 @@ impl<'m> Body<'_, 'm> {
             flags |= FastMath::NO_SIGNED_ZEROS;
         }
         let lane_op = |op| LaneOp::Float { op, format, flags };
+        if name == "fdim" {
+            let is_greater = FloatOp::Compare(Orders::LESS.complement() - Orders::EQUAL);
+            let is_greater = self.computed(lane_op(is_greater), &site.args)?;
+            let (difference, zero) =
+                (self.computed(lane_op(FloatOp::Exact(Arithmetic::Sub)), &site.args)?, self.number(0));
+            let result = self.selected(is_greater, difference, zero)?;
+            return self.computed(lane_op(FloatOp::Identity), &[result]).map(Some);
+        }
         if name == "remquo" {
             // C fixes only the low bits of the quotient, so it counts as inexact.
             let quotient = self.computed(
@@ -154,9 +162,10 @@ impl<'m> Body<'_, 'm> {
                 site.instruction.ty(),
             ),
             _ => {
-                return float_operation(name, self.integer_width(site)?)
-                    .map(|op| self.computed(lane_op(op), &site.args))
-                    .transpose();
+                let Some(op) = float_operation(name, self.integer_width(site)?) else { return Ok(None) };
+                let result = self.computed(lane_op(op), &site.args)?;
+                self.errno(name, lane_op(op), result, site);
+                return Ok(Some(result));
             }
         };
         let (stored, store) = (
@@ -165,6 +174,27 @@ impl<'m> Body<'_, 'm> {
         );
         self.emit(Op::Store(store), Slot::default(), &[site.args[1], stored]);
         self.computed(lane_op(returned), &site.args[..1]).map(Some)
+    }
+
+    fn errno(&mut self, name: &str, op: LaneOp, result: Slot, site: &CallSite<'m>) {
+        const OVERFLOWING: &str = "atanh cosh exp exp10 exp2 expm1 log log10 log1p log2 sinh";
+        let behaviour = attributes::behaviour(&attributes_at(site.instruction, irmut_ir::Slot::Function));
+        let LaneOp::Float { op, format, flags } = op else { return };
+        let can_fail = matches!(
+            op,
+            FloatOp::Inexact(_) | FloatOp::Scale(_) | FloatOp::Exact(Arithmetic::Sqrt | Arithmetic::Rem)
+        );
+        if can_fail && behaviour.effects.errno.contains(Access::WRITE) {
+            // An inexact function is computed on doubles, whose range is not that of a wider format.
+            let is_open = !flags.is_empty() || format.width() > 64 && matches!(op, FloatOp::Inexact(_));
+            let on_infinity = OVERFLOWING.split(' ').any(|it| it == name);
+            let operands = if matches!(op, FloatOp::Scale(_)) { &site.args[..1] } else { &site.args };
+            self.emit(
+                Op::Errno(ErrnoRule { format, on_infinity, is_open }),
+                Slot::default(),
+                &[&[result], operands].concat(),
+            );
+        }
     }
 
     fn integer_function(&mut self, name: &str, width: u32, site: &CallSite<'m>) -> Lowering<Option<Slot>> {

@@ -1,14 +1,14 @@
 //! Instructions that touch memory or compute addresses.
 
-use irmut_ir::{AtomicOp, Flags, Instruction, Opcode, TypeKind, Value};
+use irmut_ir::{AtomicOp, Flags, Instruction, Opcode, SyncScope, TypeKind, Value};
 
 use super::function::Body;
 use super::instructions::format_of;
 use super::{Lowering, Unit};
 use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{
-    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, NanRule, Offsets, Op, Ordering, Predicate,
-    Promises, Slot, Transfer,
+    Arithmetic, Basic, FastMath, FloatOp, IntFlags, IntOp, LaneOp, Manner, NanRule, Offsets, Op, Order,
+    Ordering, Predicate, Promises, Slot, Transfer,
 };
 use crate::value::LaneType;
 use crate::verdict::Reason;
@@ -74,19 +74,24 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    /// Tells other threads of a fence, or of an atomic access that synchronises.
+    /// Tells other threads of a fence, or of an atomic access.
     pub(super) fn order(&mut self, instruction: Instruction<'m>, size: u64, pointer: &[Slot]) {
-        use irmut_ir::Ordering::*;
-        let ordering = match (instruction.ordering(), instruction.opcode()) {
-            (NotAtomic | Unordered | Monotonic, _) => return,
-            (Acquire, _) => Ordering::ACQUIRE,
-            (Release, _) => Ordering::RELEASE,
-            (AcqRel, _) => Ordering::ACQUIRE | Ordering::RELEASE,
-            (SeqCst, Opcode::Load) => Ordering::ACQUIRE | Ordering::TOTAL,
-            (SeqCst, Opcode::Store) => Ordering::RELEASE | Ordering::TOTAL,
-            (SeqCst, _) => Ordering::all(),
+        let (ordering, can_fail) = (ordering_of(instruction), instruction.opcode() == Opcode::CmpXchg);
+        let fence = |mut neighbours: &mut dyn Iterator<Item = Instruction<'m>>| {
+            let is_memory = |it: &Instruction<'m>| it.has_side_effects() || it.opcode() == Opcode::Load;
+            let fence = Iterator::find(&mut neighbours, is_memory)
+                .filter(|it| it.opcode() == Opcode::Fence)
+                .map(ordering_of);
+            fence.filter(|fence| fence.contains(ordering & Ordering::SCOPE)).unwrap_or_default()
         };
-        self.emit(Op::Order { ordering, size }, Slot::default(), pointer);
+        let before = fence(&mut std::iter::successors(instruction.previous(), |it| it.previous()));
+        let after = fence(&mut std::iter::successors(instruction.next(), |it| it.next()));
+        let fenced = (before - Ordering::ACQUIRE | after - Ordering::RELEASE) - Ordering::SCOPE;
+        self.emit(
+            Op::Order(Order { ordering, fenced: fenced.even_on_failure(), can_fail, size }),
+            Slot::default(),
+            pointer,
+        );
     }
 
     pub(super) fn access(&mut self, instruction: Instruction<'m>, out: Slot) -> Lowering {
@@ -113,15 +118,20 @@ impl<'m> Body<'_, 'm> {
             Opcode::Store => instruction.operand(0).ty(),
             _ => instruction.operand(1).ty(),
         };
-        let atomic =
-            !matches!(instruction.ordering(), irmut_ir::Ordering::NotAtomic | irmut_ir::Ordering::Unordered);
+        let manner = match (instruction.ordering(), opcode) {
+            (irmut_ir::Ordering::NotAtomic, _) => Manner::Plain,
+            (irmut_ir::Ordering::Unordered, _) => Manner::Unordered,
+            _ if instruction.sync_scope() == SyncScope::SingleThread => Manner::Unordered,
+            (_, Opcode::Load | Opcode::Store) => Manner::Atomic,
+            _ => Manner::Update,
+        };
         let invariant = instruction.has_metadata() && instruction.metadata_node("invariant.load").is_some();
         let transfer = |body: &mut Self| {
             body.unit
                 .transfer(ty, align, instruction.is_volatile())
-                .map(|transfer| Box::new(Transfer { atomic, invariant, ..*transfer }))
+                .map(|transfer| Box::new(Transfer { manner, invariant, ..*transfer }))
         };
-        if atomic {
+        if !matches!(instruction.ordering(), irmut_ir::Ordering::NotAtomic | irmut_ir::Ordering::Unordered) {
             let size = self.unit.footprint(ty)?.stored;
             self.order(instruction, size, &[args[usize::from(opcode == Opcode::Store)]]);
         }
@@ -165,6 +175,30 @@ impl<'m> Body<'_, 'm> {
         self.emit(store, Slot::default(), &[args[0], new]);
         Ok(())
     }
+}
+
+fn ordering_of(instruction: Instruction<'_>) -> Ordering {
+    use irmut_ir::Ordering::*;
+    let own = match (instruction.ordering(), instruction.opcode()) {
+        (NotAtomic | Unordered | Monotonic, _) => Ordering::empty(),
+        (Acquire, _) => Ordering::ACQUIRE,
+        (Release, _) => Ordering::RELEASE,
+        (AcqRel, _) => Ordering::ACQUIRE | Ordering::RELEASE,
+        (SeqCst, Opcode::Load) => Ordering::ACQUIRE | Ordering::TOTAL,
+        (SeqCst, Opcode::Store) => Ordering::RELEASE | Ordering::TOTAL,
+        (SeqCst, _) => Ordering::ACQUIRE | Ordering::RELEASE | Ordering::TOTAL,
+    };
+    let on_failure = match (instruction.opcode() == Opcode::CmpXchg).then(|| instruction.failure_ordering()) {
+        Some(Acquire) => Ordering::FAILED_ACQUIRE,
+        Some(SeqCst) => Ordering::FAILED_ACQUIRE | Ordering::FAILED_TOTAL,
+        _ => Ordering::empty(),
+    };
+    let scope = match instruction.sync_scope() {
+        SyncScope::SingleThread => Ordering::empty(),
+        SyncScope::OfTheTarget => Ordering::SOME_THREADS,
+        SyncScope::System => Ordering::SCOPE,
+    };
+    own | on_failure | scope
 }
 
 /// `None` for an exchange.

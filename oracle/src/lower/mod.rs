@@ -8,12 +8,14 @@ mod callee;
 mod calls;
 mod compose;
 mod constants;
+mod constrained;
 mod function;
 mod globals;
 mod glossary;
 mod instructions;
 mod intrinsics;
 mod library;
+mod loops;
 mod memory;
 mod predicated;
 mod printing;
@@ -105,6 +107,19 @@ struct Unit<'m> {
     tag_numbers: FxHashMap<tags::Nodes<'m>, u32>,
     node_numbers: FxHashMap<Value<'m>, u32>,
     next_site: u32,
+    signatures: Vec<irmut_ir::Type<'m>>,
+    /// Whether a hint lets the vectoriser reorder arithmetic on floats. Inlining can bring any into its loop.
+    may_reorder: bool,
+    floats: FloatUse,
+}
+
+/// The kinds of floating-point arithmetic that a module has.
+#[derive(Default)]
+struct FloatUse {
+    loose_sums: bool,
+    other_than_loose_sums: bool,
+    constrained: bool,
+    unconstrained: bool,
 }
 
 impl<'m> Unit<'m> {
@@ -124,6 +139,9 @@ impl<'m> Unit<'m> {
             tag_numbers: FxHashMap::from_iter([(Default::default(), 0)]),
             node_numbers: FxHashMap::default(),
             next_site: 0,
+            signatures: Vec::new(),
+            may_reorder: loops::allows_reordering(module),
+            floats: FloatUse::default(),
         }
     }
 
@@ -144,7 +162,9 @@ impl<'m> Unit<'m> {
         let doubt = if globals.iter().any(|global| &*global.name == "llvm.global_ctors") {
             Some(Reason::unsupported("global constructors"))
         } else if functions.iter().any(|function| {
-            !function.is_declaration() && function.attributes(Slot::Function).has("speculatable")
+            !function.is_declaration()
+                && function.is_used()
+                && function.attributes(Slot::Function).has("speculatable")
         }) {
             Some(Reason::unsupported("speculatable on a definition"))
         } else {
@@ -158,7 +178,17 @@ impl<'m> Unit<'m> {
             doubt,
             idealised: self.idealised.get(),
             uses_vscale: self.uses_vscale,
+            vscale: self.vscale,
+            has_only_loose_sums: self.floats.loose_sums && !self.floats.other_than_loose_sums,
+            takes_any_rounding: self.floats.constrained && !self.floats.unconstrained,
         }
+    }
+
+    fn signature_number(&mut self, signature: irmut_ir::Type<'m>) -> usize {
+        self.signatures.iter().position(|&known| known == signature).unwrap_or_else(|| {
+            self.signatures.push(signature);
+            self.signatures.len() - 1
+        })
     }
 
     fn idealise(&self, what: &'static str) {

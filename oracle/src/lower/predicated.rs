@@ -9,16 +9,23 @@ use crate::program::Sign::{Signed, Unsigned};
 use crate::program::{Addressing, Arithmetic, Basic, FloatOp, IntOp, LaneOp, Op, Orders, Slot};
 use crate::value::LaneType;
 
+/// Moving lanes by a length takes the square of their number in steps.
+const MOVED_LANES: u32 = 64;
+
 impl<'m> Body<'_, 'm> {
     /// False if it is not modelled. The last two arguments are the mask and the length.
     pub(super) fn predicated(&mut self, name: &str, site: &CallSite<'m>) -> Lowering<bool> {
         let (out, [args @ .., length]) = (site.out, &site.args[..]) else { return Ok(false) };
         let (mask, args) = match (name, args) {
+            ("splice", [args @ .., mask, _]) => (*mask, args),
             ("select" | "merge", [mask, args @ ..]) | (_, [args @ .., mask]) if !args.is_empty() => {
                 (*mask, args)
             }
             _ => return Ok(false),
         };
+        if matches!(name, "reverse" | "splice") && mask.len > MOVED_LANES {
+            return Ok(false);
+        }
         let (numbers, count) = (self.lane_numbers(mask.len, 32), self.number(mask.len.into()));
         let fits = self.compared(Unsigned, Orders::LESS | Orders::EQUAL, 32, [*length, count])?;
         self.emit(Op::Assume, Slot::default(), &[fits]);
@@ -32,16 +39,45 @@ impl<'m> Body<'_, 'm> {
         };
         let result = match name {
             "load" | "gather" => {
-                let lane = site.instruction.ty().scalar();
+                let ty = site.instruction.ty();
+                let pointer = self.aligned_for(site, 0, if name == "load" { ty } else { ty.scalar() })?;
                 return self
-                    .masked_access(lane, addressing, [args[0], enabled, poison], Some(out))
+                    .masked_access(ty.scalar(), addressing, [pointer, enabled, poison], Some(out))
                     .map(|()| true);
             }
             "store" | "scatter" => {
-                let lane = site.argument(0).ty().scalar();
+                let ty = site.argument(0).ty();
+                let pointer = self.aligned_for(site, 1, if name == "store" { ty } else { ty.scalar() })?;
                 return self
-                    .masked_access(lane, addressing, [args[1], enabled, args[0]], None)
+                    .masked_access(ty.scalar(), addressing, [pointer, enabled, args[0]], None)
                     .map(|()| true);
+            }
+            "reverse" | "splice" => {
+                let (first, mut moved) = (args[0], poison);
+                // The length that decides which lane goes where.
+                let (length, offset) = match name {
+                    "splice" => (site.args[4], Some(site.argument(2).as_int().unwrap_or(0) as i32)),
+                    _ => (*length, None),
+                };
+                for count in 1..=first.len {
+                    let lanes = first.part(0, count).range();
+                    let lanes: Vec<_> = match offset {
+                        None => lanes.rev().collect(),
+                        Some(offset) => {
+                            let start = if offset < 0 { count as i32 + offset } else { offset };
+                            lanes
+                                .chain(args[1].range())
+                                .skip(usize::try_from(start).unwrap_or(usize::MAX))
+                                .collect()
+                        }
+                    };
+                    let rest = std::iter::repeat(poison.start as usize);
+                    let candidate = self.picked(lanes.into_iter().chain(rest).take(first.len as usize))?;
+                    let count = self.number(count.into());
+                    let is_it = self.compared(Unsigned, Orders::EQUAL, 32, [length, count])?;
+                    moved = self.selected(is_it, candidate, moved)?;
+                }
+                self.selected(enabled, moved, poison)?
             }
             "merge" => self.selected(enabled, args[0], args[1])?,
             "select" => {

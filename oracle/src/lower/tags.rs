@@ -26,6 +26,15 @@ impl<'m> Unit<'m> {
         self.tag(KINDS.map(|name| instruction.metadata_node(name)))
     }
 
+    /// A copy need not keep the bytes that lie between the fields of its `!tbaa.struct`.
+    pub(super) fn padding_of_copy(&self, copy: Instruction<'m>, tag: u32) -> Option<Reason> {
+        let fields = &self.tags[tag as usize].fields;
+        let is_copy = !fields.is_empty() && copy.intrinsic().is_some_and(|name| name.starts_with("llvm.mem"));
+        let length = number(is_copy.then(|| Some(copy.operand(2))).as_ref())?;
+        let covered = fields.iter().fold(0, |sum, field| field.1.saturating_add(sum));
+        (covered < length).then(|| Reason::unsupported("the padding in !tbaa.struct"))
+    }
+
     fn tag(&mut self, nodes: Nodes<'m>) -> Lowering<u32> {
         if let Some(&known) = self.tag_numbers.get(&nodes) {
             return Ok(known);
@@ -49,7 +58,7 @@ impl<'m> Unit<'m> {
         *self.node_numbers.entry(node).or_insert(next)
     }
 
-    fn scopes(&mut self, list: Option<Value<'m>>) -> Vec<(u32, u32)> {
+    pub(super) fn scopes(&mut self, list: Option<Value<'m>>) -> Vec<(u32, u32)> {
         let scopes = list.map(Value::node_members).unwrap_or_default().into_iter().flatten();
         let numbered = |scope: Value<'m>| {
             let domain = (*scope.node_members().get(1)?)?;

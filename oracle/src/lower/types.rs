@@ -4,7 +4,7 @@ use irmut_ir::{FloatKind, Footprint, TypeKind};
 
 use super::{Lowering, Unit};
 use crate::compute::format::Format;
-use crate::program::{Piece, Transfer, Type, VariadicList};
+use crate::program::{Manner, Piece, Transfer, Type, VariadicList};
 use crate::value::LaneType;
 use crate::verdict::Reason;
 
@@ -123,7 +123,7 @@ impl<'m> Unit<'m> {
             size: self.footprint(ty)?.stored,
             align,
             volatile,
-            atomic: false,
+            manner: Manner::Plain,
             invariant: false,
             pieces: Vec::new(),
         };

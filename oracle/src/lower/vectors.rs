@@ -1,5 +1,7 @@
 //! Intrinsics that search vectors, count in histograms, or treat vectors as matrices.
 
+use irmut_ir::{Instruction, Opcode};
+
 use super::Lowering;
 use super::calls::CallSite;
 use super::function::Body;
@@ -13,6 +15,24 @@ use crate::verdict::Reason;
 const ADD: IntOp = IntOp::Wrapping(Basic::Add);
 /// The products in one multiplication of matrices.
 const PRODUCT_LIMIT: u32 = 4096;
+
+/// Whether nothing but the sum of a vector's lanes can ever be seen.
+fn is_only_summed(vector: Instruction<'_>) -> bool {
+    let (mut met, mut done) = (vec![vector], 0);
+    while let Some(&value) = met.get(done) {
+        done += 1;
+        for user in value.users().into_iter().filter_map(|user| user.as_instruction()) {
+            let adds = user.intrinsic().is_some_and(|name| name.ends_with("vector.partial.reduce.add"))
+                || matches!(user.opcode(), Opcode::Phi | Opcode::Add) && user.flags().is_empty();
+            match adds {
+                true if !met.contains(&user) => met.push(user),
+                false if user.intrinsic() != Some("llvm.vector.reduce.add") => return false,
+                _ => {}
+            }
+        }
+    }
+    true
+}
 
 impl<'m> Body<'_, 'm> {
     /// False for any other intrinsic.
@@ -47,7 +67,8 @@ impl<'m> Body<'_, 'm> {
                 self.selected(args[2], found, no)?
             }
             "vector.partial.reduce.add" => {
-                self.doubt(Some(Reason::unsupported("the lanes of a partial reduction")));
+                let shows_lanes = !is_only_summed(site.instruction);
+                self.doubt(shows_lanes.then(|| Reason::unsupported("the lanes of a partial reduction")));
                 let width = width_of(self, 0)?;
                 (0..args[1].len / out.len).try_fold(args[0], |sum, part| {
                     self.int(ADD, width, &[sum, args[1].part(part * out.len, out.len)])
@@ -72,9 +93,10 @@ impl<'m> Body<'_, 'm> {
                 let Some(update) = other.strip_prefix("vector.histogram.") else { return Ok(false) };
                 let width = width_of(self, 1)?;
                 let Some(op) = int_operation(update, width) else { return Ok(false) };
+                let pointers = self.aligned_for(site, 0, site.argument(1).ty())?;
                 for lane in 0..args[0].len {
                     let (pointer, enabled, old) =
-                        (args[0].part(lane, 1), args[2].part(lane, 1), self.temporary(1)?);
+                        (pointers.part(lane, 1), args[2].part(lane, 1), self.temporary(1)?);
                     let ty = site.argument(1).ty();
                     self.masked_access(
                         ty,
@@ -128,7 +150,7 @@ impl<'m> Body<'_, 'm> {
             out.map_or((site.args[0], site.argument(0).ty()), |out| (out, site.instruction.ty()));
         let (rows, size) = (site.immediate(first + 3)? as u32, self.unit.footprint(ty.scalar())?.allocated);
         let (stride, width) = (site.args[first + 1], self.unit.kind(site.argument(first + 1).ty())?.width());
-        let (mut column, yes) = (site.args[first], self.number(1));
+        let (mut column, yes) = (self.aligned_for(site, first, ty.scalar())?, self.number(1));
         let all = self.picked(std::iter::repeat_n(yes.lane(0), rows as usize))?;
         for start in (0..values.len).step_by(rows.max(1) as usize) {
             let part = values.part(start, rows);

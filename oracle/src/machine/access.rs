@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Machine, Step, Stop};
-use crate::memory::{Byte, Life, Storage, Written};
-use crate::program::Access;
+use crate::memory::{Byte, Life, Storage};
+use crate::program::{Access, Manner};
 use crate::value::{Marks, Provenance, Scalar};
 use crate::verdict::Reason;
 
@@ -82,10 +82,20 @@ impl Machine<'_> {
             self.admit(pointer, index, offset..offset + size as usize, access).inspect_err(|_| {
                 self.wish_object(pointer, size, align);
             })?;
-        self.unsynchronised |= u64::from(!self.is_atomic) << (index % 64);
-        if access == Access::WRITE {
-            let written = &mut self.memory.objects[index].written;
-            *written = (*written).max(if self.is_atomic { Written::Atomically } else { Written::Plainly });
+        self.unsynchronised |= u64::from(self.manner < Manner::Atomic) << (index % 64);
+        let (bytes, is_shared) = (offset..offset + size as usize, index < self.memory.shared);
+        if access == Access::READ && is_shared && self.subject.palette.has_atomics {
+            self.atomic_loads += usize::from(self.manner >= Manner::Atomic);
+            // No thread writes to a constant.
+            if self.memory.objects[index].is_writable() {
+                self.notes.footprint.read(index, bytes, self.manner);
+            }
+        } else if access == Access::WRITE {
+            self.memory.objects[index].is_written = true;
+            // A callee's writes to its caller's own memory decide what it may read under `writeonly`.
+            if is_shared || self.frames.len() > 1 {
+                self.notes.footprint.write(index, bytes, self.manner);
+            }
             if self.notes.invariant.contains(&index) {
                 self.doubt_source(Reason::unsupported("a write to an object with an invariant load"));
             }
@@ -102,16 +112,19 @@ impl Machine<'_> {
     /// Makes poison of an object from `pointer` on.
     pub(super) fn spoil_from(&mut self, pointer: &Scalar) {
         let (count, poison) = (self.peek(pointer).len(), Byte::poison(self.site));
-        if let Some(object) = pointer.provenance.object().map(|object| &mut self.memory.objects[object])
+        if let Some(index) = pointer.provenance.object()
+            && let object = &mut self.memory.objects[index]
             && object.is_writable()
             && let Ok(bytes) = &mut object.bytes
         {
             Arc::make_mut(bytes).iter_mut().rev().take(count).for_each(|byte| *byte = poison);
-            object.written = Written::Plainly;
+            object.is_written = true;
+            self.notes.footprint.write(index, bytes.len() - count..bytes.len(), Manner::Plain);
         }
     }
 
     pub(super) fn read(&mut self, pointer: &Scalar, size: u64, align: u64) -> Step<Bytes> {
+        self.doubt_after_volatile_load(pointer);
         let mut bytes = self.read_untraced(pointer, size, align)?;
         if self.notes.trail.is_some() {
             self.trace_bytes(pointer, &mut bytes);

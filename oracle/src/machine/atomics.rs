@@ -2,13 +2,17 @@
 
 use super::{Action, Event, Machine, Step};
 use crate::inputs::Spot;
-use crate::memory::{Byte, Written};
-use crate::program::{Access, Effects, Ordering, Vows};
+use crate::memory::Byte;
+use crate::program::{Access, Effects, Order, Ordering, Vows};
 use crate::value::Scalar;
 
 impl Machine<'_> {
     /// Comes before an atomic access through the one of `pointer`, or is a fence if there is none.
-    pub(super) fn order(&mut self, ordering: Ordering, size: u64, pointer: &[Scalar]) -> Step {
+    pub(super) fn order(
+        &mut self,
+        Order { mut ordering, fenced, can_fail, size }: Order,
+        pointer: &[Scalar],
+    ) -> Step {
         let action = if pointer.is_empty() { Action::Fence } else { Action::Atomic(size) };
         if let [pointer] = pointer {
             self.note_special_access(pointer);
@@ -18,11 +22,20 @@ impl Machine<'_> {
             if self.memory.object_of(pointer).filter(is_visible).is_none() {
                 return Ok(());
             }
-            if self.is_under(Vows::NO_SYNC) {
-                return self.undefined("a nosync function synchronises");
-            }
         }
-        let Some(source) = self.source else { return self.first_order(action, ordering, pointer) };
+        let orders = !(ordering - Ordering::SCOPE).is_empty();
+        if orders && ordering.contains(Ordering::SOME_THREADS) && self.is_under(Vows::NO_SYNC) {
+            return self.undefined("a nosync function synchronises");
+        }
+        let Some(source) = self.source else {
+            return if orders { self.first_order(action, ordering, pointer) } else { Ok(()) };
+        };
+        if !can_fail {
+            ordering = ordering.even_on_failure();
+        }
+        if !pointer.is_empty() && self.subject.palette.pair.as_ref().is_some_and(|pair| pair.has_new_fences) {
+            ordering |= fenced;
+        }
         // The target may order more than the source does.
         let is_next = |event: &&Event| {
             event.action == action
@@ -38,7 +51,12 @@ impl Machine<'_> {
 
     fn first_order(&mut self, action: Action, ordering: Ordering, pointer: &[Scalar]) -> Step {
         let arguments = pointer.iter().map(|pointer| (Some(self.pointer_kind()), pointer.clone())).collect();
-        let mut event = Event { ordering, id: self.next_id(), ..Event::new(action, arguments) };
+        let mut event = Event {
+            ordering,
+            id: self.next_id(),
+            moment: self.notes.footprint.now(),
+            ..Event::new(action, arguments)
+        };
         event.is_movable = self.is_in_movable_call();
         // Neighbouring fences may merge, and so may accesses to one place.
         if let Some(last) = self.notes.events.last_mut()
@@ -51,7 +69,7 @@ impl Machine<'_> {
         if self.frames.len() == 1 {
             let mut other = Access::empty();
             other.set(Access::READ, ordering.contains(Ordering::RELEASE));
-            other.set(Access::WRITE, ordering.contains(Ordering::ACQUIRE));
+            other.set(Access::WRITE, ordering.acquires());
             event.views = self.survey(&[], Effects { other, ..Effects::NONE }, false)?;
             event.views.retain(|view| view.object < self.memory.shared);
             self.burn(super::views::View::cost(&event.views))?;
@@ -80,7 +98,7 @@ impl Machine<'_> {
             let spot = Spot::Written { call: event.id, view: view.key, offset: 0 };
             let origin = self.note_writer(spot, pointers[write.view].address());
             let object = &mut self.memory.objects[view.object];
-            object.written = Written::Plainly;
+            object.is_written = true;
             if let Ok(bytes) = &mut object.bytes {
                 let place = std::sync::Arc::make_mut(bytes).iter_mut().skip(write.offset as usize);
                 place.zip(&write.bytes).for_each(|(byte, new)| *byte = Byte { origin, ..*new });

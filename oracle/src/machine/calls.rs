@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Action, Machine, Step, Stop};
 use crate::compute::format::Class;
 use crate::memory::{Life, Object, Storage};
-use crate::program::{Behaviour, Call, Contents, FastMath, Function, PointerRules, Type, Vows};
+use crate::program::{Behaviour, Call, Contents, FastMath, Passing, PointerRules, Role, Type, Vows};
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -15,7 +15,9 @@ pub(crate) const RETURNS_AN_ALIAS: &str = "a noalias result points to what the c
 const DEPTH_LIMIT: usize = 64;
 
 pub(super) struct Frame {
-    function: usize,
+    pub function: usize,
+    /// When it began, by the run's footprint.
+    pub moment: usize,
     pub behaviour: Behaviour,
     /// Objects from this one on were made during the call.
     pub first_object: usize,
@@ -35,6 +37,16 @@ impl<'a> Machine<'a> {
         if self.subject.entry().calling_convention != self.subject.palette.calling_convention {
             return self.undefined("its callers use another calling convention");
         }
+        if self.subject.entry().abi != self.subject.palette.abi {
+            return self.undefined("its callers pass a value in another way");
+        }
+        let (least, most) = self.subject.entry().vscale_range;
+        if !self.is_source()
+            && !(least..=most).contains(&self.subject.program.vscale)
+            && self.subject.program.uses_vscale
+        {
+            return self.undefined("vscale is outside the function's vscale_range");
+        }
         for _ in 0..self.input.earlier_calls {
             let result = self.invoke(function, &arguments, None)?;
             self.doubt_left_poison();
@@ -44,15 +56,21 @@ impl<'a> Machine<'a> {
                 false,
             )?;
         }
-        self.invoke(function, &arguments, None)
+        if !self.input.calls_companions {
+            return self.invoke(function, &arguments, None);
+        }
+        self.call_companions(0)?;
+        self.doubt_left_poison();
+        let result = self.invoke(function, &arguments, None)?;
+        self.call_companions(1).map(|()| result)
     }
 
     /// Passes load neighbouring bytes together, so no call is given memory that is partly poison.
-    fn doubt_left_poison(&mut self) {
+    pub(super) fn doubt_left_poison(&mut self) {
         let has_poison = |object: &Object| {
             object.bytes_from(object.address).iter().any(|byte| byte.marks.contains(Marks::POISON))
         };
-        if self.memory.objects.iter().any(|object| object.is_written() && has_poison(object)) {
+        if self.memory.objects.iter().any(|object| object.is_written && has_poison(object)) {
             self.doubt_source(Reason::unsupported("poison that an earlier call left in memory"));
         }
     }
@@ -62,6 +80,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn call(&mut self, call: &'a Call, mut arguments: Vec<Scalar>) -> Step<Vec<Scalar>> {
+        if call.role != Role::Plain {
+            return self.deoptimise(call, arguments);
+        }
         let pointer = call.callee.is_none().then(|| arguments.pop()).flatten();
         let breaks_flags =
             self.is_source() && !call.flags.is_empty() && self.poison_excluded(call, &mut arguments);
@@ -70,6 +91,17 @@ impl<'a> Machine<'a> {
             (_, pointer) => self.call_through(&pointer.unwrap_or_else(Scalar::null), call, &arguments),
         }?;
         Ok(if breaks_flags { vec![self.poison(); result.len()] } else { result })
+    }
+
+    /// What the runtime does from there on is not compared, only the state that it gets.
+    fn deoptimise(&mut self, call: &Call, mut arguments: Vec<Scalar>) -> Step<Vec<Scalar>> {
+        if let Some(condition) = arguments.pop_if(|_| call.role == Role::Guards)
+            && self.required(&condition, "a guard on poison or undef")? != 0
+            && !(self.is_source() && self.chooser.flip())
+        {
+            return Ok(Vec::new());
+        }
+        self.call_external(Action::Call("llvm.experimental.deoptimize".into()), call, &arguments)
     }
 
     /// Makes poison of the arguments that the call's `nnan` or `ninf` rules out. True if there is one.
@@ -103,6 +135,11 @@ impl<'a> Machine<'a> {
                     self.wish_object(pointer, 0, 1);
                     return Err(Stop::Undecided(Reason::unsupported("an indirect call of a known function")));
                 }
+                if callee.signature != call.signature {
+                    return Err(Stop::Undecided(Reason::unsupported(
+                        "a call that does not match its callee's type",
+                    )));
+                }
                 self.call_function(function, call, arguments)
             }
             (None, Some(Storage::Caller { .. })) => {
@@ -130,29 +167,45 @@ impl<'a> Machine<'a> {
             if self.subject.palette.is_defined_by_source(&function.name) {
                 return Err(Stop::Undecided(Reason::unsupported("a callee that only the source defines")));
             }
-            return self.call_external(Action::Call(function.name.clone()), call, arguments);
+            let action = Action::Call(function.name.clone());
+            return match call.callee {
+                Some(_) => self.call_external(action, call, arguments),
+                None => self.call_external(
+                    action,
+                    &Call { behaviour: call.behaviour.and(function.behaviour), ..call.clone() },
+                    arguments,
+                ),
+            };
         }
         if let Some(reason) = &function.obstacle {
             return Err(Stop::Undecided(reason.clone()));
         }
-        let named = if function.is_variadic { function.parameters.len() } else { usize::MAX };
-        let types = function.parameters.iter().map(|parameter| &parameter.ty);
-        if function.result != call.result || !types.eq(call.arguments.iter().take(named).map(|(ty, _)| ty)) {
-            return Err(Stop::Undecided(Reason::unsupported("a call that does not match its callee's type")));
+        for (&own, &at_call) in function.abi.iter().zip(&call.abi).filter(|(own, at_call)| own != at_call) {
+            const DISAGREEMENT: &str = "a call and its callee disagree about how a value is passed";
+            // Passes and back ends read an attribute that only the callee has as the call's too.
+            match at_call.is_empty() && !own.contains(Passing::BY_VALUE) {
+                true => self.breach(DISAGREEMENT)?,
+                false => self.doubtful_breach(DISAGREEMENT)?,
+            }
         }
         self.invoke(callee, arguments, Some(call))
     }
 
-    fn invoke(&mut self, index: usize, arguments: &[Scalar], call: Option<&'a Call>) -> Step<Vec<Scalar>> {
+    pub(super) fn invoke(
+        &mut self,
+        index: usize,
+        arguments: &[Scalar],
+        call: Option<&'a Call>,
+    ) -> Step<Vec<Scalar>> {
         let function = &self.subject.program.functions[index];
         if self.frames.len() == DEPTH_LIMIT {
             return Err(Stop::Undecided(Reason::Depth));
         }
-        if function.behaviour.has(Vows::NO_RECURSE) && self.frames.iter().any(|frame| frame.function == index)
-        {
+        if self.frames.iter().any(|frame| frame.function == index && frame.behaviour.has(Vows::NO_RECURSE)) {
             return self.undefined("recursion in a norecurse function");
         }
         self.burn(function.registers.len() as u64 / 8)?;
+        self.descend(index, arguments)?;
         let caller = (self.site, self.denormals, self.null_is_valid, self.claims.instance);
         self.denormals = function.denormals.resolved(self.input.flush);
         self.null_is_valid = function.null_is_valid;
@@ -172,7 +225,7 @@ impl<'a> Machine<'a> {
 
         match &end {
             Ok(result) => {
-                self.check_result(function, behaviour, arguments, result)?;
+                self.check_result(behaviour, arguments, result)?;
                 // The outermost function's promise is to callers that are not run, so only a new one counts.
                 let is_new = call.is_some() || !self.subject.palette.result_is_fresh;
                 if function.returns_fresh_memory && is_new
@@ -189,6 +242,7 @@ impl<'a> Machine<'a> {
             Err(_) => return end,
         }
         self.frames.pop();
+        self.ascend();
         self.release_stack(first_slot);
         (self.site, self.denormals, self.null_is_valid, self.claims.instance) = caller;
         end
@@ -236,21 +290,23 @@ impl<'a> Machine<'a> {
         // A byval copy counts as the caller's memory, but no write to it can show.
         let first_object = if self.is_source() { self.memory.objects.len() } else { first_slot };
         let (scopes, tail) = (first_scope..self.scopes.len(), call.is_some_and(|call| call.tail));
-        Ok(Frame { function: index, behaviour, first_object, first_slot, scopes, tail, unnamed })
+        Ok(Frame {
+            function: index,
+            moment: self.notes.footprint.now(),
+            behaviour,
+            first_object,
+            first_slot,
+            scopes,
+            tail,
+            unnamed,
+        })
     }
 
-    fn check_result(
-        &mut self,
-        function: &Function,
-        behaviour: Behaviour,
-        arguments: &[Scalar],
-        result: &[Scalar],
-    ) -> Step {
+    fn check_result(&mut self, behaviour: Behaviour, arguments: &[Scalar], result: &[Scalar]) -> Step {
         if behaviour.has(Vows::NO_RETURN) {
             return self.undefined("return from a noreturn function");
         }
-        if (behaviour.has(Vows::NO_NEW_POISON) && self.is_source()
-            || function.behaviour.has(Vows::NO_NEW_POISON))
+        if behaviour.has(Vows::NO_NEW_POISON)
             && arguments.iter().all(Scalar::is_well_defined)
             && !result.iter().all(Scalar::is_well_defined)
         {
@@ -277,7 +333,7 @@ impl<'a> Machine<'a> {
     }
 
     fn has_escaped(&self, object: usize, first_new: usize) -> bool {
-        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written());
+        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written);
         self.notes.kept.iter().any(|kept| kept.0.provenance.object() == Some(object))
             || older.any(|older| {
                 older.bytes_from(older.address).iter().any(|byte| byte.provenance.object() == Some(object))

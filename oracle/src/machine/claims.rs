@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Machine, Step};
-use crate::memory::Storage;
 use crate::program::Access;
 
 /// Accesses with one tag to some bytes of a word.
@@ -15,6 +14,8 @@ struct Claim {
     tag: u32,
     /// Alias scopes relate only accesses of one instance.
     instance: u32,
+    /// When it was last made, on the clock of `Claims::instances`.
+    time: u32,
     read: u8,
     written: u8,
 }
@@ -25,6 +26,9 @@ pub(super) struct Claims {
     active: SmallVec<[(u32, u32); 2]>,
     pub instance: u32,
     instances: u32,
+    /// When each alias scope was last declared, and when the target last went round a loop.
+    declared: FxHashMap<u32, u32>,
+    last_lap: u32,
     /// By object, and by offset over 8.
     made: FxHashMap<(u32, u32), SmallVec<[Claim; 2]>>,
 }
@@ -43,12 +47,32 @@ impl Claims {
         !self.active.is_empty()
     }
 
-    /// For a call. The target also gets new scopes for each turn of a loop, since passes that
-    /// version a loop declare none.
+    fn tick(&mut self) -> u32 {
+        self.instances = self.instances.wrapping_add(1);
+        self.instances
+    }
+
+    /// For a call.
     #[inline]
     pub fn renew_scopes(&mut self) {
-        self.instances = self.instances.wrapping_add(1);
-        self.instance = self.instances;
+        self.instance = self.tick();
+    }
+
+    /// The target gets new scopes for each turn of a loop unless it declares them, since passes that version
+    /// a loop declare none.
+    #[inline]
+    pub fn renew_undeclared_scopes(&mut self) {
+        self.last_lap = self.tick();
+    }
+
+    pub fn declare(&mut self, scopes: &[u32]) {
+        let now = self.tick();
+        self.declared.extend(scopes.iter().map(|&scope| (scope, now)));
+    }
+
+    /// For a stack slot whose life starts or ends.
+    pub fn forget(&mut self, object: usize) {
+        self.made.retain(|word, _| word.0 as usize != object);
     }
 }
 
@@ -56,10 +80,6 @@ impl Machine<'_> {
     /// Notes an access under the tags in force. Gives the offsets that read as poison.
     pub(super) fn claim(&mut self, object: usize, bytes: Range<usize>, access: Access) -> Step<Vec<usize>> {
         let mut spoiled = Vec::new();
-        // Passes reuse stack slots.
-        if !self.is_source() && self.memory.objects[object].storage == Storage::Stack {
-            return Ok(spoiled);
-        }
         for (tag, instance) in self.claims.active.clone() {
             let fields = self.subject.program.tags[tag as usize].fields.iter().map(|&(offset, size, tag)| {
                 let start = bytes.start.saturating_add(offset as usize);
@@ -72,8 +92,10 @@ impl Machine<'_> {
                         .filter(|bit| part.contains(&(8 * word + bit)))
                         .fold(0, |mask, bit| mask | 1 << bit);
                     let (read, written) = if access == Access::WRITE { (0, mask) } else { (mask, 0) };
-                    let clash =
-                        self.claim_word((object as u32, word as u32), Claim { tag, instance, read, written });
+                    let clash = self.claim_word(
+                        (object as u32, word as u32),
+                        Claim { tag, instance, time: self.claims.instances, read, written },
+                    );
                     // Passes may hoist a read whose result goes unused.
                     if clash != 0 && (self.is_source() || access == Access::WRITE) {
                         return self.undefined("accesses overlap that alias metadata says do not");
@@ -88,26 +110,29 @@ impl Machine<'_> {
     /// The bytes in which `new` contradicts an earlier claim.
     fn claim_word(&mut self, word: (u32, u32), new: Claim) -> u8 {
         let (tags, is_source) = (&self.subject.program.tags, self.is_source());
-        let (claims, own) = (self.claims.made.entry(word).or_default(), &tags[new.tag as usize]);
+        let Claims { made, declared, last_lap, .. } = &mut self.claims;
+        let (claims, own) = (made.entry(word).or_default(), &tags[new.tag as usize]);
         let mut clash = 0;
         for old in claims.iter() {
             let overlap =
                 old.written & (new.read | new.written) | if is_source { old.read & new.written } else { 0 };
             let other = &tags[old.tag as usize];
+            let spans = |scope| *declared.get(&scope).unwrap_or(last_lap) <= old.time;
             if overlap != 0
                 && (own.is_of_another_type(other)
                     || old.instance == new.instance
-                        && (own.is_excluded_by(other) || other.is_excluded_by(own)))
+                        && (own.is_excluded_by(other, spans) || other.is_excluded_by(own, spans)))
             {
                 clash |= overlap;
             }
         }
         let is_alike = |old: &&mut Claim| {
             old.tag == new.tag
-                && (old.instance == new.instance || own.scopes.is_empty() && own.excluded.is_empty())
+                && (old.instance == new.instance && (is_source || old.time == new.time)
+                    || own.scopes.is_empty() && own.excluded.is_empty())
         };
         if let Some(old) = claims.iter_mut().find(is_alike) {
-            (old.read, old.written) = (old.read | new.read, old.written | new.written);
+            *old = Claim { read: old.read | new.read, written: old.written | new.written, ..new };
         } else {
             // The target's instances do not come back, so its older claims would only pile up.
             claims.retain(|old| is_source || old.tag != new.tag);

@@ -89,7 +89,7 @@ impl<'a> Machine<'a> {
                 edge.moves.iter().for_each(|&(to, from)| registers[to] = registers[from].clone());
             }
             if edge.to <= at {
-                self.lap(&mut laps, function, edge.to, registers)?;
+                self.lap(&mut laps, edge, registers)?;
             }
             at = edge.to;
         }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::views::{Handle, View};
+use super::views::View;
 use super::{Machine, Run, Step, Stop};
+use crate::frozen;
 use crate::memory::Byte;
-use crate::program::{Access, Effects, Ordering, Vows};
+use crate::program::{Abi, Access, Effects, Ordering, Vows};
 use crate::refine::{Difference, Flaw, Observation, Refiner};
 use crate::value::{LaneType, Scalar};
 use crate::verdict::Reason;
@@ -26,11 +27,13 @@ pub(crate) enum Action {
     VolatileBlock(u64),
     Atomic(u64),
     Fence,
-    /// Bytes written to standard output.
+    /// Bytes written to the stream that is its argument, or to standard output.
     Output(Vec<u8>),
     Trap,
     /// The end of a call that another one follows.
     Return,
+    /// The end of a call of a [companion](super::companions), with these arguments.
+    Companion(Arc<str>, Vec<u64>),
 }
 
 impl fmt::Display for Action {
@@ -47,6 +50,13 @@ impl fmt::Display for Action {
             Self::Output(text) => write!(out, "output of \"{}\"", text.escape_ascii()),
             Self::Trap => write!(out, "trap"),
             Self::Return => write!(out, "return"),
+            Self::Companion(name, arguments) => {
+                write!(
+                    out,
+                    "return from @{name}({})",
+                    Vec::from_iter(arguments.iter().map(|it| format!("{it:#x}"))).join(", ")
+                )
+            }
         }
     }
 }
@@ -86,7 +96,15 @@ pub(crate) struct Event {
     pub(super) unseen: Effects,
     /// The promises that the callee breaks, out of sight.
     pub(super) broken: Vows,
+    pub(super) abi: Abi,
+    /// Whether the callee calls the [companions](super::companions).
+    pub(super) calls_back: bool,
+    /// Whether the run ends at this volatile access, and whether it loads what memory does not hold.
+    pub(super) halts: bool,
+    pub(super) varies: bool,
     pub(super) ordering: Ordering,
+    /// When it happened, by the run's footprint.
+    pub(super) moment: usize,
     pub(super) views: Vec<View>,
     pub(super) writes: Vec<Write>,
     pub(super) reply: Reply,
@@ -102,6 +120,9 @@ impl Event {
     pub fn fate(&self) -> Option<&'static str> {
         match (&self.action, &self.reply) {
             (Action::Call(_) | Action::CallAddress(_), Reply::Never) => Some("never returns"),
+            _ if self.halts => Some("never returns"),
+            _ if self.varies => Some("gives another value than memory holds"),
+            (Action::Companion(..), _) => Some("comes in between"),
             (_, Reply::Unwind(_)) => Some("unwinds"),
             _ => None,
         }
@@ -122,7 +143,12 @@ impl Event {
             era: 0,
             unseen: Effects::NONE,
             broken: Vows::empty(),
+            abi: Abi::new(),
+            calls_back: false,
+            halts: false,
+            varies: false,
             ordering: Ordering::empty(),
+            moment: 0,
             views: Vec::new(),
             writes: Vec::new(),
             reply: Reply::Never,
@@ -154,6 +180,11 @@ impl<'a> Machine<'a> {
         self.frames.iter().any(|frame| frame.behaviour.effects != Effects::ANY)
     }
 
+    /// Whether a running function has promised to write no memory that the module cannot see.
+    pub(super) fn forbids_hidden_writes(&self) -> bool {
+        self.frames.iter().any(|frame| !frame.behaviour.effects.inaccessible.contains(Access::WRITE))
+    }
+
     /// Whether passes may take an effect here for none, by the attributes of a call that is running.
     pub(super) fn is_in_movable_call(&self) -> bool {
         self.effects_are_restricted() && self.frames.len() > 1
@@ -174,7 +205,7 @@ impl<'a> Machine<'a> {
         }
         let pointers = self.pointers_of(&event.views, arguments);
         for (view, pointer) in event.views.iter().zip(&pointers) {
-            self.compare_view(&mut refiner, view, pointer, !event.ordering.is_empty())
+            self.compare_view(&mut refiner, view, pointer, event)
                 .map_err(|difference| difference.at(Observation::MemoryAt(event.action.clone())))?;
         }
         Ok(pointers)
@@ -199,6 +230,9 @@ impl<'a> Machine<'a> {
         };
         let refiner = Refiner::new(&source.memory, &self.memory, self.target());
         let pointers = self.refine_event(refiner, event, arguments).map_err(Stop::Diverged)?;
+        for ((kind, expected), found) in event.arguments.iter().zip(arguments) {
+            self.notes.shown_for_frozen.extend(kind.and_then(|kind| frozen::shown(kind, expected, found)));
+        }
         self.notes.repeated += 1;
         self.effects += 1;
         self.burn(View::cost(&event.views))?;
@@ -213,20 +247,6 @@ impl<'a> Machine<'a> {
         }
         let arguments = lanes.into_iter().map(|(kind, lane)| (Some(kind), lane)).collect();
         self.record(Event { is_movable, ..Event::new(action, arguments) })
-    }
-
-    /// Follows a volatile access that wrote `written` bytes.
-    pub(super) fn volatile(&mut self, action: Action, pointer: &Scalar, written: u64) -> Step {
-        self.note_address_use(pointer);
-        self.note_special_access(pointer);
-        if let Some(source) = self.source {
-            return self.repeat(source, &action, std::slice::from_ref(pointer)).map(drop);
-        }
-        // Passes split block operations, and retype accesses to the stack.
-        let is_movable = matches!(action, Action::VolatileBlock(_)) || self.is_in_movable_call();
-        let view = self.view(Handle::Argument(0), pointer, Some(written), Access::READ);
-        let arguments = vec![(Some(self.pointer_kind()), pointer.clone())];
-        self.record(Event { views: view.into_iter().collect(), is_movable, ..Event::new(action, arguments) })
     }
 
     pub(super) fn pointer_kind(&self) -> LaneType {

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use super::events::{EVENT_LIMIT, Reply};
 use super::invent::FRESH_VIEW;
 use super::views::{Handle, View};
-use super::{Action, Event, Machine, Run, Step, Stop};
+use super::{Action, Errno, Event, Machine, Run, Step, Stop};
 use crate::inputs::Spot;
 use crate::memory::{Byte, Storage};
-use crate::program::{Access, Call, Fame, PointerRules, Vows};
+use crate::program::{Access, Call, Fame, Manner, PointerRules, Role, Vows};
 use crate::random::Random;
 use crate::refine::Refiner;
 use crate::value::{LaneType, Scalar};
@@ -43,10 +43,33 @@ impl<'a> Machine<'a> {
             .map(|((kind, rules), value)| Passed { kind, rules, value: value.clone() })
             .collect();
         self.burn(8 + passed.len() as u64)?;
+        passed
+            .iter()
+            .filter(|lane| lane.rules.writable > 0)
+            .try_for_each(|lane| self.require_writable(lane))?;
         match self.source {
             None => self.call_first(action, call, &passed),
             Some(source) => self.call_again(source, &action, call, &passed, arguments),
         }
+    }
+
+    /// A callee may store what it has loaded through a `writable` argument.
+    fn require_writable(&mut self, Passed { value, rules, .. }: &Passed) -> Step {
+        let Some(index) = self.memory.object_of(value).filter(|_| value.is_concrete()) else { return Ok(()) };
+        let object = &self.memory.objects[index];
+        if !object.is_writable() {
+            self.wish_object(value, rules.writable, 1);
+            return self.undefined("a writable argument points to a constant");
+        }
+        if self.is_source() {
+            let start = value.address().wrapping_sub(object.address) as usize;
+            self.notes.footprint.write(
+                index,
+                start..start.saturating_add(rules.writable as usize),
+                Manner::Plain,
+            );
+        }
+        Ok(())
     }
 
     fn call_first(&mut self, action: Action, call: &Call, passed: &[Passed]) -> Step<Vec<Scalar>> {
@@ -62,7 +85,9 @@ impl<'a> Machine<'a> {
         let pointers: Vec<_> = event.views.iter().map(|view| view.pointer.clone()).collect();
         let result = self.perform(&event, call, passed, &pointers);
         if is_effect {
+            let occasion = Some(event.id).filter(|_| event.calls_back && result.is_ok());
             self.record(event)?;
+            occasion.into_iter().try_for_each(|occasion| self.call_companions(occasion))?;
         } else if self.notes.floating.len() == EVENT_LIMIT {
             return Err(Stop::Undecided(Reason::Fuel));
         } else {
@@ -100,7 +125,11 @@ impl<'a> Machine<'a> {
         if call.fame == Fame::Unknown {
             self.hold_callee_to_promises(event, call, passed, &pointers)?;
         }
-        self.perform(event, call, passed, &pointers)
+        let result = self.perform(event, call, passed, &pointers)?;
+        if event.calls_back {
+            self.call_companions(event.id)?;
+        }
+        Ok(result)
     }
 
     /// Whether a call now could be the one that `event` records, going by all but values.
@@ -173,19 +202,18 @@ impl<'a> Machine<'a> {
         promised.vows.set(Vows::NO_RECURSE, self.frames[0].behaviour.has(Vows::NO_RECURSE));
         if !promised.effects.inaccessible.contains(event.unseen.inaccessible)
             || !promised.effects.other.contains(event.unseen.other)
+            || !promised.effects.errno.contains(event.unseen.errno & Access::WRITE)
         {
             return self.undefined("the callee accesses memory that attributes rule out");
         }
         if promised.has(event.broken) {
             return self.undefined("the callee frees, synchronises or recurses against an attribute");
         }
-        if event
-            .arguments
-            .iter()
-            .zip(passed)
-            .any(|(old, new)| old.0.is_none() != new.rules.by_value.is_some())
-        {
-            return self.undefined("the call and the callee disagree about byval");
+        if event.calls_back && call.behaviour.has(Vows::NO_CALLBACK) {
+            return self.undefined("a nocallback callee calls back");
+        }
+        if event.abi != call.abi && call.role == Role::Plain {
+            return self.undefined("the call and the callee disagree about how a value is passed");
         }
         for (view, pointer) in event.views.iter().zip(pointers) {
             let Some(object) = pointer.provenance.object() else { continue };
@@ -239,6 +267,11 @@ impl<'a> Machine<'a> {
         pointers: &[Scalar],
     ) -> Step<Vec<Scalar>> {
         self.era += usize::from(event.unseen.inaccessible.contains(Access::WRITE));
+        if event.unseen.errno.contains(Access::WRITE) {
+            // A call that is an effect is compared as one.
+            let is_effect = (event.unseen.inaccessible | event.unseen.other).contains(Access::WRITE);
+            self.set_errno(if is_effect { Errno::MayBeSet } else { Errno::Set })?;
+        }
         for write in &event.writes {
             let spot = Spot::Written { call: event.id, view: event.views[write.view].key, offset: 0 };
             let origin = self.note_writer(spot, pointers[write.view].address());

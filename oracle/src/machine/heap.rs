@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Machine, Step, Stop};
-use crate::memory::{Byte, Life, MEMORY_LIMIT, Object, Storage, Written};
-use crate::program::Access;
+use crate::memory::{Byte, Life, MEMORY_LIMIT, Object, Storage};
+use crate::program::{Access, Manner};
 use crate::value::Scalar;
 use crate::verdict::Reason;
 
@@ -45,7 +45,7 @@ impl Machine<'_> {
 
     pub(super) fn restore_stack(&mut self, mark: &Scalar) {
         match mark.provenance.object().filter(|&object| self.is_own_stack(object)) {
-            Some(object) if self.is_source() => self.release_stack(object + 1),
+            Some(object) => self.release_stack(object + 1),
             _ => self.doubt_source(Reason::unsupported("stackrestore of what stacksave did not give")),
         }
     }
@@ -59,6 +59,7 @@ impl Machine<'_> {
             Arc::make_mut(bytes).fill(Byte::UNDEF);
         }
         let size = object.size;
+        pointer.provenance.object().inspect(|&object| self.claims.forget(object));
         self.burn(size / 64)
     }
 
@@ -95,7 +96,8 @@ impl Machine<'_> {
         let size = self.memory.objects[index].size;
         self.admit(pointer, index, 0..size.min(MEMORY_LIMIT) as usize, Access::WRITE)?;
         let object = &mut self.memory.objects[index];
-        (object.life, object.written) = (Life::Gone, Written::Plainly);
+        (object.life, object.is_written) = (Life::Gone, true);
+        self.notes.footprint.write(index, 0..size as usize, Manner::Plain);
         self.allocated = self.allocated.saturating_sub(size);
         std::mem::replace(&mut object.bytes, Err(Reason::Memory)).map_err(Stop::Undecided)
     }

@@ -23,8 +23,7 @@ pub(super) const FRESH_VIEW: u64 = u64::MAX;
 impl Machine<'_> {
     /// What a call and all that are running have promised together.
     pub(super) fn promised(&self, call: Behaviour) -> Behaviour {
-        const INHERITED: Vows =
-            Vows::WILL_RETURN.union(Vows::NO_FREE).union(Vows::NO_SYNC).union(Vows::MUST_PROGRESS);
+        const INHERITED: Vows = Vows::WILL_RETURN.union(Vows::NO_FREE).union(Vows::NO_SYNC);
         self.frames.iter().fold(call, |promised, frame| {
             promised.and(Behaviour { vows: frame.behaviour.vows & INHERITED, ..frame.behaviour })
         })
@@ -50,7 +49,8 @@ impl Machine<'_> {
         let arguments = passed
             .iter()
             .map(|lane| (lane.rules.by_value.is_none().then_some(lane.kind), lane.value.clone()));
-        let mut event = Event { era: self.era, ..Event::new(action, arguments.collect()) };
+        let mut event =
+            Event { era: self.era, abi: call.abi.clone(), ..Event::new(action, arguments.collect()) };
         event.id = if is_effect { None } else { self.like_call(&event)? }.unwrap_or_else(|| self.next_id());
         let mut random = Random::new(mix(self.input.seed, event.id));
         if let Fame::Library { may_fold } = call.fame {
@@ -80,23 +80,43 @@ impl Machine<'_> {
             let reads = unseen.inaccessible.contains(Access::READ)
                 || [own.effects.arguments, unseen.other].contains(&Access::all());
             event.may_change_places = own.may_change_places();
+            let is_alike = |earlier: &Event| {
+                let mut refiner = Refiner::new(&self.memory, &self.memory, self.target()).either_way();
+                let mut lanes = earlier.arguments.iter().zip(passed);
+                earlier.action == event.action
+                    && lanes.all(|((_, old), new)| refiner.lane(new.kind, old, &new.value).is_ok())
+            };
             event.is_movable = !unseen.inaccessible.contains(Access::WRITE)
-                || !reads && self.notes.events.iter().any(|earlier| earlier.action == event.action);
+                || !reads && self.notes.events.iter().any(is_alike);
+            // A companion might break any promise of the callee's.
+            event.calls_back = self.input.calls_companions
+                && promised.effects == Effects::ANY
+                && !promised.has(Vows::all() - Vows::NO_UNWIND - Vows::MUST_PROGRESS)
+                && !self.claims.is_active()
+                && passed.iter().all(|lane| !lane.rules.no_alias)
+                && self.input.temper.writes;
             self.choose_captures(&mut event.views, passed, promised, &mut random);
         }
         self.initialise(&mut event, passed, &mut random);
+        let owed = event.writes.len();
         self.choose_writes(&mut event, is_effect)?;
         // A callee that makes no progress and has no effect does not exist under `mustprogress`.
         let must_return = !is_effect && promised.has(Vows::MUST_PROGRESS);
         let vows = if must_return { promised.vows | Vows::WILL_RETURN } else { promised.vows };
         event.reply = self.reply(call, Behaviour { vows, ..promised }, passed, event.id, &mut random)?;
+        // `initializes` says nothing of a callee that unwinds.
+        if matches!(event.reply, Reply::Unwind(_)) && owed > 0 && random.one_in(2) {
+            event.writes.clear();
+        }
         Ok((event, is_effect))
     }
 
     /// Writes what `initializes` promises, and reads nothing there.
     fn initialise(&mut self, event: &mut Event, passed: &[Passed], random: &mut Random) {
-        for (lane, Passed { rules, .. }) in
-            passed.iter().enumerate().filter(|(_, lane)| !lane.rules.initializes.is_empty())
+        for (lane, Passed { rules, .. }) in passed
+            .iter()
+            .enumerate()
+            .filter(|(_, lane)| !lane.rules.initializes.is_empty() && lane.rules.by_value.is_none())
         {
             let may_write =
                 |view: &View| view.handle == Handle::Argument(lane) && view.access.contains(Access::WRITE);

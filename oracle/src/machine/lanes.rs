@@ -4,15 +4,20 @@ use smallvec::SmallVec;
 
 use super::{Machine, Step};
 use crate::bits::Bits;
+use crate::compute::arithmetic::to_double;
 use crate::compute::float::Environment;
 use crate::compute::format::Class;
 use crate::compute::{Computed, integer, plain};
-use crate::program::{Arithmetic, Basic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Sign, Slot};
+use crate::program::{
+    Arithmetic, Basic, FastMath, FloatOp, Instruction, IntOp, LaneOp, Rounding, Sign, Slot,
+};
 use crate::random::mix;
 use crate::value::{LaneType, Marks, Origin, Scalar};
 
 /// A freeze of this many bits is covered by replays, which keep its uses consistent.
 const REPLAYED_FREEZE_BITS: u32 = 2;
+/// Thousands of these still add up to an integer that a `float` holds.
+const SMALL_INTEGER: f64 = 1024.0;
 
 impl Machine<'_> {
     #[inline]
@@ -26,6 +31,7 @@ impl Machine<'_> {
         let slots = [args[0], args[last.min(1)], args[last]];
         for (lane, out) in instruction.out.range().enumerate() {
             let values = slots.map(|slot| &registers[slot.lane(lane)]);
+            let op = self.exact_if_small(op, values[0], values[1]);
             registers[out] = match self.plain_lane(op, values) {
                 Some((word, marks)) => Scalar {
                     marks,
@@ -41,6 +47,31 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Small integers add up to the same in any order, so regrouping cannot excuse a difference in their sum.
+    /// Any other arithmetic could have made them of numbers that are not.
+    #[inline]
+    fn exact_if_small(&self, op: LaneOp, a: &Scalar, b: &Scalar) -> LaneOp {
+        match op {
+            LaneOp::Float { op: op @ FloatOp::Exact(_), format, flags }
+                if self.subject.program.has_only_loose_sums =>
+            {
+                let is_small = |value: &Scalar| {
+                    let number = value.word(Marks::empty()).map(|word| to_double(format, &word.into()));
+                    number.is_some_and(|it| {
+                        it.fract() == 0.0 && it.abs() <= SMALL_INTEGER && it.to_bits() != (-0f64).to_bits()
+                    })
+                };
+                let is_exact = matches!(format.width(), 32 | 64) && is_small(a) && is_small(b);
+                LaneOp::Float {
+                    op,
+                    format,
+                    flags: if is_exact { flags - FastMath::REWRITABLE } else { flags },
+                }
+            }
+            _ => op,
+        }
+    }
+
     /// Most steps are on plain words, which need none of the bookkeeping of `lane`.
     #[inline]
     fn plain_lane(&mut self, op: LaneOp, [a, b, c]: [&Scalar; 3]) -> Option<(u64, Marks)> {
@@ -50,7 +81,9 @@ impl Machine<'_> {
                     plain::integer(op, width, flags, a.word(Marks::empty())?, b.word(Marks::empty())?)?;
                 Some((word, Marks::empty()))
             }
-            LaneOp::Float { op: float, format, flags } if self.notes.tape.is_none() => {
+            LaneOp::Float { op: float, format, flags }
+                if self.notes.tape.is_none() && self.input.rounding == Rounding::NearestEven =>
+            {
                 let words = [a.word(Marks::LOOSENESS)?, b.word(Marks::LOOSENESS)?, c.word(Marks::LOOSENESS)?];
                 let word = plain::float(float, format, flags, words)?;
                 Some((word, self.own_looseness(op) | inherited_looseness(op, a.marks | b.marks | c.marks)))
@@ -67,7 +100,9 @@ impl Machine<'_> {
             LaneOp::Float { .. } if args.len() == 1 && args[0].len == 1 && self.is_source() => {
                 self.lane(op, &[&first, &first])
             }
-            _ => lanes.try_fold(first, |total, lane| self.lane(op, &[&total, lane])),
+            _ => lanes.try_fold(first, |total, lane| {
+                self.lane(self.exact_if_small(op, &total, lane), &[&total, lane])
+            }),
         }
     }
 
@@ -99,13 +134,23 @@ impl Machine<'_> {
             }
             return Ok(result);
         }
-        if let (LaneOp::Int { op: int, width, flags }, [a, b]) = (op, values)
-            && std::ptr::eq(*a, *b)
+        if let (LaneOp::Int { op: int, width, flags }, &[a, b]) = (op, values)
             && marks.is_empty()
-            && matches!(int, IntOp::Wrapping(Basic::Sub) | IntOp::Xor | IntOp::Compare(_))
         {
-            // Whichever value was frozen, it cancels itself.
-            return self.settle(op, integer::compute(int, width, flags, [&a.bits; 3]));
+            // Whichever value was frozen, it cancels itself, and a zero leaves it as it is.
+            let is_twice =
+                std::ptr::eq(a, b) || a.origin.as_frozen().is_some() && a.origin == b.origin && a == b;
+            let zero =
+                [(a, b), (b, a)].into_iter().find(|(zero, _)| zero.is_concrete() && zero.bits.is_zero());
+            match (int, zero) {
+                (IntOp::Wrapping(Basic::Sub) | IntOp::Xor | IntOp::Compare(_), _) if is_twice => {
+                    return self.settle(op, integer::compute(int, width, flags, [&a.bits; 3]));
+                }
+                (IntOp::Wrapping(Basic::Add) | IntOp::Xor | IntOp::Or, Some((_, other))) => {
+                    return Ok(other.clone());
+                }
+                _ => {}
+            }
         }
         self.watch_for_nans(op, values);
         if marks.contains(Marks::UNDEF) {
@@ -162,6 +207,7 @@ impl Machine<'_> {
                     chooser: self.chooser,
                     denormals: self.denormals,
                     every_reading,
+                    rounding: self.input.rounding,
                     edition: self.subject.edition,
                 };
                 environment.compute(op, format, flags, &all[..operands.len()])
@@ -284,7 +330,14 @@ impl Machine<'_> {
         }
         let open = if value.is_poison() { Scalar::undef(kind.width()) } else { value.clone() };
         let frozen = if self.chooser.covers() && open.unknown.count_ones() > REPLAYED_FREEZE_BITS {
-            Scalar::partly_known(open.bits, open.unknown)
+            let number = self.notes.freezes;
+            self.notes.freezes += 1;
+            let (value, mask) = self.chooser.forced.get(number).copied().unwrap_or_default();
+            let forced = open.unknown.and(&mask.into());
+            let frozen =
+                Scalar::partly_known(open.bits.or(&forced.and(&value.into())), open.unknown.without(&forced));
+            let is_followed = kind.width() <= 64 && !frozen.is_concrete() && !self.target().big_endian;
+            Scalar { origin: if is_followed { Origin::frozen(number) } else { Origin::INPUT }, ..frozen }
         } else {
             Scalar::new(self.choose_bits(&open))
         };

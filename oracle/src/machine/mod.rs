@@ -7,8 +7,10 @@ mod access;
 mod atomics;
 mod calls;
 mod claims;
+mod companions;
 mod control;
 mod cover;
+mod errno;
 mod events;
 mod extensions;
 mod external;
@@ -30,12 +32,14 @@ mod transfer;
 mod variadic;
 mod vector;
 mod views;
+mod volatile;
 mod vprec;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(crate) use calls::RETURNS_AN_ALIAS;
+pub(crate) use errno::Errno;
 pub(crate) use events::{Action, Event, Lanes};
 pub(crate) use scopes::{RETURNS_UNCAPTURED, STORES_UNCAPTURED};
 pub(crate) use subject::Subject;
@@ -43,10 +47,11 @@ pub(crate) use trail::{Guide, Reading, Trail};
 
 use crate::blocks::Blocks;
 use crate::choice::Chooser;
+use crate::footprint::Footprint;
 use crate::inputs::Input;
 use crate::memory::{self, Memory};
 use crate::precision::tape::Tape;
-use crate::program::Denormals;
+use crate::program::{Denormals, Manner};
 use crate::refine::Difference;
 use crate::value::{Origin, Scalar};
 use crate::verdict::Reason;
@@ -92,6 +97,18 @@ pub(crate) struct Notes {
     pub pinned: SmallVec<[usize; 4]>,
     /// The objects that were loaded from as `!invariant.load`.
     pub invariant: Vec<usize>,
+    pub footprint: Footprint,
+    pub errno: Errno,
+    /// The promises of its own that the source broke, in ways that LLVM overlooks in its input.
+    pub breaches: Vec<&'static str>,
+    /// A bit for each object, modulo 64, whose address was looked at, and for each that was only tested for null.
+    pub inspected: [u64; 2],
+    /// Where the target looked at an address that it newly promises not to capture.
+    pub captured_at: Option<Origin>,
+    /// The wide values that a covering run has frozen.
+    pub freezes: usize,
+    /// What the target showed where the source showed such a value.
+    pub shown_for_frozen: Vec<(Origin, u64, u32)>,
     pub blocks: Blocks,
     /// What it read of the input, if that is being traced.
     pub trail: Option<Box<Trail>>,
@@ -101,6 +118,8 @@ pub(crate) struct Notes {
     pub approximated: bool,
     /// Whether it ended in a loop whose state repeats.
     pub spun: bool,
+    /// Whether that loop loads atomically, and so ends if another thread wants it to.
+    pub waits: bool,
     /// Whether a declared function that may capture was given a pointer that must not be.
     pub may_have_captured: bool,
     /// Whether a call returned poison, or left it in memory, where it could not have left a pointer argument.
@@ -147,8 +166,15 @@ pub(crate) struct Machine<'a> {
     era: usize,
     /// A bit for each object, modulo 64, that has been accessed plainly since the last release.
     unsynchronised: u64,
-    /// Whether the access in hand is atomic.
-    is_atomic: bool,
+    /// That of the access in hand.
+    manner: Manner,
+    /// Counts the loads that can see another thread's stores.
+    atomic_loads: usize,
+    /// The objects from which a volatile load has given something that memory does not hold.
+    volatile_objects: Vec<usize>,
+    /// The site, the pointer and the bytes of each load that only the target calls invariant.
+    newly_invariant: Vec<(Origin, Scalar, access::Bytes)>,
+    recursion: Option<Box<spin::Snapshot>>,
     has_failed_weakly: bool,
     vprec: Option<Box<vprec::Runtime<'a>>>,
     notes: Notes,
@@ -180,7 +206,11 @@ impl<'a> Machine<'a> {
             effects: 0,
             era: 0,
             unsynchronised: 0,
-            is_atomic: false,
+            manner: Manner::Plain,
+            atomic_loads: 0,
+            volatile_objects: Vec::new(),
+            newly_invariant: Vec::new(),
+            recursion: None,
             has_failed_weakly: false,
             vprec: None,
             notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
@@ -197,7 +227,8 @@ impl<'a> Machine<'a> {
     }
 
     /// Makes this the target's run, which must repeat the effects of `source`.
-    pub fn against(self, source: &'a Run) -> Self {
+    pub fn against(mut self, source: &'a Run) -> Self {
+        self.notes.doubt = None;
         Self { source: Some(source), ..self }
     }
 
@@ -216,7 +247,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(mut self) -> Run {
-        let end = self.call_subject();
+        let end = self.call_subject().and_then(|result| self.check_invariants().map(|()| result));
         self.notes.corners = std::mem::take(&mut self.chooser.corners);
         Run { end, memory: self.memory, notes: self.notes }
     }
@@ -252,6 +283,24 @@ impl<'a> Machine<'a> {
         if self.is_source() {
             self.doubt(reason);
         }
+    }
+
+    /// Breaks a promise that input often breaks too. Only one that is new in the target is undefined behaviour.
+    fn breach(&mut self, what: &'static str) -> Step {
+        match self.source {
+            Some(source) if !source.notes.breaches.contains(&what) => return self.undefined(what),
+            None if !self.notes.breaches.contains(&what) => self.notes.breaches.push(what),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The same for one that passes may have built on.
+    fn doubtful_breach(&mut self, what: &'static str) -> Step {
+        if self.subject.palette.pair.is_some() {
+            self.doubt_source(Reason::unsupported(what));
+        }
+        self.breach(what)
     }
 
     /// Notes that what happens next depends on `value`.

@@ -1,4 +1,4 @@
-//! `printf`, `puts` and `putchar`, which write one stream of bytes, and `sprintf` and `snprintf`.
+//! `printf`, `fputs` and their kin, which write streams of bytes, and `sprintf` and `snprintf`.
 
 use irmut_printf::{Abi, Conversion, Count, Format, Length, Piece};
 
@@ -20,6 +20,10 @@ pub(crate) enum Printer {
     Putchar,
     Sprintf,
     Snprintf,
+    Fprintf,
+    Fputs,
+    Fputc,
+    Fwrite,
 }
 
 impl Printer {
@@ -30,6 +34,19 @@ impl Printer {
             "putchar" => Some(Self::Putchar),
             "sprintf" => Some(Self::Sprintf),
             "snprintf" => Some(Self::Snprintf),
+            "fprintf" => Some(Self::Fprintf),
+            "fputs" => Some(Self::Fputs),
+            "fputc" | "putc" => Some(Self::Fputc),
+            "fwrite" => Some(Self::Fwrite),
+            _ => None,
+        }
+    }
+
+    /// The position of the argument that is its stream.
+    pub fn stream(self) -> Option<usize> {
+        match self {
+            Self::Fprintf => Some(0),
+            Self::Fputs | Self::Fputc | Self::Fwrite => Some(self.fixed_arguments() - 1),
             _ => None,
         }
     }
@@ -38,12 +55,13 @@ impl Printer {
         matches!(self, Self::Sprintf | Self::Snprintf)
     }
 
-    /// The arguments of its prototype, of which the last says what to print.
+    /// The arguments of its prototype. A format is the last.
     fn fixed_arguments(self) -> usize {
         match self {
             Self::Printf | Self::Puts | Self::Putchar => 1,
-            Self::Sprintf => 2,
+            Self::Sprintf | Self::Fprintf | Self::Fputs | Self::Fputc => 2,
             Self::Snprintf => 3,
+            Self::Fwrite => 4,
         }
     }
 }
@@ -90,13 +108,20 @@ impl Machine<'_> {
         if self.is_source() && !fixed.iter().all(Scalar::is_well_defined) {
             return self.undefined(BAD_ARGUMENT);
         }
-        let subject = &fixed[fixed.len() - 1];
         let text = match call.printer {
-            Printer::Putchar => vec![self.required(subject, BAD_ARGUMENT)? as u8],
-            Printer::Puts => [self.string(subject, u64::MAX)?, vec![b'\n']].concat(),
+            Printer::Putchar | Printer::Fputc => vec![self.required(&fixed[0], BAD_ARGUMENT)? as u8],
+            Printer::Puts => [self.string(&fixed[0], u64::MAX)?, vec![b'\n']].concat(),
+            Printer::Fputs => self.string(&fixed[0], u64::MAX)?,
+            Printer::Fwrite => {
+                fixed[1..3].iter().for_each(|factor| self.wish_small(factor));
+                let size = self
+                    .required(&fixed[1], BAD_ARGUMENT)?
+                    .saturating_mul(self.required(&fixed[2], BAD_ARGUMENT)?);
+                (0..size).map(|index| self.character_at(&fixed[0], index)).collect::<Step<_>>()?
+            }
             _ => {
                 let rest = Remaining { types: &call.arguments[fixed.len()..], lanes: variadic };
-                self.formatted(call.abi, subject, rest)?
+                self.formatted(call.abi, &fixed[fixed.len() - 1], rest)?
             }
         };
         if call.printer.writes_memory() {
@@ -107,9 +132,13 @@ impl Machine<'_> {
             };
             self.print_to_memory(&fixed[0], room, &text, &lanes[1..])?;
         } else {
-            self.print_to_stream(&text)?;
+            self.print_to_stream(&text, call.printer.stream().map(|position| &fixed[position]))?;
         }
-        let result = if call.printer == Printer::Putchar { text[0].into() } else { text.len() as i64 };
+        let result = match call.printer {
+            Printer::Putchar | Printer::Fputc => text[0].into(),
+            Printer::Fwrite => return Ok(if text.is_empty() { Scalar::null() } else { fixed[2].clone() }),
+            _ => text.len() as i64,
+        };
         Ok(Scalar::new(Bits::from_signed(result, call.abi.int_bits)))
     }
 
@@ -215,25 +244,42 @@ impl Machine<'_> {
         self.put_string(buffer, kept, kept.len() as u64 + 1)
     }
 
-    /// All that is printed between two other effects is one event, however the calls divide it.
-    fn print_to_stream(&mut self, text: &[u8]) -> Step {
+    /// All that is printed to one stream between two other effects is one event, however the calls divide it.
+    fn print_to_stream(&mut self, text: &[u8], stream: Option<&Scalar>) -> Step {
         if text.is_empty() {
             return Ok(());
         }
         self.burn(text.len() as u64 / 4)?;
         self.effects += 1;
+        if self.forbids_hidden_writes() {
+            self.breach("output against a memory attribute")?;
+        }
+        if stream
+            .is_some_and(|stream| !stream.is_concrete() || self.memory.private(stream.provenance).is_some())
+        {
+            return unsupported("a stream that the C library did not make");
+        }
+        let is_to_stream =
+            |event: &Event| event.arguments.first().map(|it| it.1.address()) == stream.map(Scalar::address);
         let Some(source) = self.source else {
             if self.effects_are_restricted() {
                 self.doubt(Reason::unsupported("output from a function that limits its effects"));
             }
-            if let Some(Event { action: Action::Output(earlier), .. }) = self.notes.events.last_mut() {
+            if let Some(Event { action: Action::Output(earlier), .. }) =
+                self.notes.events.last_mut().filter(|it| is_to_stream(it))
+            {
                 earlier.extend(text);
                 return Ok(());
             }
-            return self.record(Event::new(Action::Output(text.to_vec()), Vec::new()));
+            let arguments = Vec::from_iter(stream.map(|stream| (Some(self.pointer_kind()), stream.clone())));
+            return self.record(Event::new(Action::Output(text.to_vec()), arguments));
         };
-        let expected = source.notes.events.get(self.notes.repeated).map(|event| &event.action);
+        let next = source.notes.events.get(self.notes.repeated);
+        let expected = next.map(|event| &event.action);
         let whole = if let Some(Action::Output(whole)) = expected { &whole[..] } else { &[] };
+        if !whole.is_empty() && !next.is_some_and(is_to_stream) {
+            return self.undefined("output to another stream");
+        }
         let (done, due) = whole.split_at(self.notes.printed);
         if !due.starts_with(text) {
             let flaw = Flaw::Effect {

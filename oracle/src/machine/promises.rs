@@ -25,9 +25,10 @@ impl Machine<'_> {
             });
         }
         if needs_object {
-            self.require_dereferenceable(&held, promises.dereferenceable)?;
+            let lasts = promises.is_passed_in_memory || self.subject.edition.dereferenceable_lasts();
+            self.require_dereferenceable(&held, promises.dereferenceable, lasts)?;
             if !held.is_concrete() || !held.bits.is_zero() {
-                self.require_dereferenceable(&held, promises.dereferenceable_or_null)?;
+                self.require_dereferenceable(&held, promises.dereferenceable_or_null, lasts)?;
             }
         }
         Ok(held)
@@ -63,7 +64,7 @@ impl Machine<'_> {
             || !promises.admit(kind, &bits))
     }
 
-    fn require_dereferenceable(&mut self, pointer: &Scalar, size: u64) -> Step {
+    fn require_dereferenceable(&mut self, pointer: &Scalar, size: u64, lasts: bool) -> Step {
         if size == 0 {
             return Ok(());
         }
@@ -78,7 +79,10 @@ impl Machine<'_> {
             }
             return self.undefined("a pointer is not dereferenceable as promised");
         };
-        if self.memory.objects[object].storage != Storage::Stack && !self.notes.pinned.contains(&object) {
+        if lasts
+            && self.memory.objects[object].storage != Storage::Stack
+            && !self.notes.pinned.contains(&object)
+        {
             self.notes.pinned.push(object);
         }
         Ok(())
@@ -114,11 +118,18 @@ impl Machine<'_> {
         let [address, align, offset] = numbers;
         let moved = Scalar::pointer(address.wrapping_sub(offset), arguments[0].provenance);
         let holds = if align.is_power_of_two() { self.is_aligned(&moved, align) } else { address == 0 };
+        if !holds {
+            self.wish_object(&arguments[0], 0, align);
+        }
         self.assume(&Scalar::new(holds))
     }
 
     pub(super) fn assume_dereferenceable(&mut self, arguments: &[Scalar]) -> Step {
         let size = self.required(&arguments[1], "an assumption about poison or undef")?;
-        self.require_dereferenceable(&arguments[0], size)
+        self.require_dereferenceable(
+            &arguments[0],
+            size,
+            self.subject.edition.assumed_dereferenceable_lasts(),
+        )
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bitflags::bitflags;
 
 use super::{Machine, Step};
-use crate::memory::{Byte, Storage, Written};
-use crate::program::{Access, Behaviour, Effects, PointerRules, Vows};
+use crate::memory::{Byte, Storage};
+use crate::program::{Access, Behaviour, Effects, Manner, Op, PointerRules, Vows};
 use crate::value::{Provenance, Scalar};
 use crate::verdict::Reason;
 
@@ -92,10 +92,16 @@ impl Machine<'_> {
         if rules == PointerRules::NONE && behaviour.effects == Effects::ANY {
             return Ok(value);
         }
-        let object = &mut self.memory.objects[object];
+        let (index, object) = (object, &mut self.memory.objects[object]);
         // Only what the outermost function promises can be new in the target.
         if rules.writable > 0 && (self.source.is_none() || self.frames.is_empty()) {
-            object.written = Written::Plainly;
+            let start = value.address().wrapping_sub(object.address) as usize;
+            object.is_written = true;
+            self.notes.footprint.write(
+                index,
+                start..start.saturating_add(rules.writable as usize),
+                Manner::Plain,
+            );
         }
         let object = &*object;
         let start = value.address().wrapping_sub(object.address) as i64;
@@ -171,6 +177,8 @@ impl Machine<'_> {
             }
             if is_source || allowed != Access::WRITE {
                 spoiled.extend(bytes.clone());
+            } else {
+                spoiled.extend(self.unwritten(object, bytes.clone()));
             }
         }
         for depth in 0..self.frames.len() {
@@ -182,6 +190,19 @@ impl Machine<'_> {
             }
         }
         Ok(spoiled)
+    }
+
+    /// Those of these bytes that a function which may only write has surely not written yet.
+    fn unwritten(&self, object: usize, bytes: Range<usize>) -> Vec<usize> {
+        let outermost = &self.frames[0];
+        let may_restrict = outermost.behaviour.effects != Effects::ANY || !outermost.scopes.is_empty();
+        let since = match object < outermost.first_object && may_restrict {
+            true => (object < self.memory.shared).then_some(0),
+            false => self.frames.get(1).map(|frame| frame.moment),
+        };
+        let Some(since) = since else { return Vec::new() };
+        let written = Vec::from_iter(self.notes.footprint.written(object, since, None));
+        bytes.filter(|byte| written.iter().all(|part| !part.contains(byte))).collect()
     }
 
     pub(super) fn allowed_access(&self, provenance: Provenance, object: usize) -> Access {
@@ -264,12 +285,12 @@ impl Machine<'_> {
 
     /// A source that looks at an address which it promised not to capture may be undefined.
     pub(super) fn note_address_use(&mut self, pointer: &Scalar) {
-        self.doubt_capture(pointer, |rules| rules.hides_address);
+        self.note_inspection(pointer, false);
     }
 
     pub(super) fn note_comparison(&mut self, pointer: &Scalar, other: &Scalar) {
         if other.is_null() {
-            self.doubt_capture(pointer, |rules| rules.hides_null);
+            self.note_inspection(pointer, true);
         } else if pointer.provenance != other.provenance {
             self.note_address_use(pointer);
         }
@@ -288,16 +309,47 @@ impl Machine<'_> {
         };
         if value.provenance.scope != 0
             && self.lineage(value.provenance).any(|scope| is_captured(&self.scopes[scope]))
+            || self.null_limits_capture && value.is_null()
         {
             self.doubt_source(Reason::unsupported(CAPTURE));
         }
     }
 
-    fn doubt_capture(&mut self, pointer: &Scalar, is_forbidden: impl FnMut(&PointerRules) -> bool) {
-        let is_null = pointer.provenance == Provenance::NONE && pointer.bits.is_zero();
-        if is_null && self.null_limits_capture || self.open_rules(pointer.provenance).any(is_forbidden) {
-            self.doubt_source(Reason::unsupported(CAPTURE));
+    fn note_inspection(&mut self, pointer: &Scalar, is_for_null: bool) {
+        let is_forbidden =
+            |rules: &PointerRules| if is_for_null { rules.hides_null } else { rules.hides_address };
+        let bit = pointer.provenance.object().map_or(0, |object| 1 << (object % 64));
+        let Some(source) = self.source else {
+            self.notes.inspected[usize::from(is_for_null)] |= bit;
+            let is_null = pointer.provenance == Provenance::NONE && pointer.bits.is_zero();
+            if is_null && self.null_limits_capture || self.open_rules(pointer.provenance).any(is_forbidden) {
+                self.doubt(Reason::unsupported(CAPTURE));
+            }
+            return;
+        };
+        let Some(frame) = self.frames.last().filter(|_| pointer.provenance.scope != 0) else { return };
+        let is_broken = self
+            .lineage(pointer.provenance)
+            .any(|scope| frame.scopes.contains(&scope) && is_forbidden(&self.scopes[scope].rules));
+        // The checks with which passes version a loop look at addresses, and change nothing that can be seen.
+        let is_the_sources = source.notes.inspected[usize::from(is_for_null)] & bit != 0
+            && source.notes.doubt.is_none()
+            && self.subject.palette.pair.as_ref().is_some_and(|pair| !pair.has_new_blocks);
+        if is_broken
+            && is_the_sources
+            && self.can_tell(frame)
+            && (!is_for_null || self.subject.edition.null_test_captures())
+        {
+            self.notes.captured_at.get_or_insert(self.site);
         }
+    }
+
+    /// Whether a function has a way to tell its caller what it has seen.
+    fn can_tell(&self, frame: &super::calls::Frame) -> bool {
+        let (function, Effects { arguments, other, inaccessible, .. }) =
+            (&self.subject.program.functions[frame.function], frame.behaviour.effects);
+        (arguments | other | inaccessible).contains(Access::WRITE)
+            || function.result.lanes() > 0 && function.code.iter().all(|it| !matches!(it.op, Op::Returned))
     }
 
     /// For a volatile or atomic access, which `initializes` forbids until the memory has been written.
@@ -332,7 +384,7 @@ impl Machine<'_> {
                 left_poison |= lane.is_poison();
             }
             let shared = self.memory.objects[..self.memory.shared].iter();
-            let written = shared.filter(|object| rules.kept.is_empty() && object.is_written());
+            let written = shared.filter(|object| rules.kept.is_empty() && object.is_written);
             for byte in written.flat_map(|object| object.bytes_from(object.address)) {
                 if is_based(byte.provenance) {
                     return self.undefined(STORES_UNCAPTURED);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Machine, Step, Stop};
-use crate::program::{Instruction, Op};
+use crate::program::{Instruction, Op, Rounding};
 use crate::severity::Corners;
 use crate::value::Scalar;
 use crate::verdict::Reason;
@@ -102,9 +102,27 @@ impl<'a> Machine<'a> {
             Op::Lifetime { starts } => self.mark_lifetime(&registers[first()], *starts)?,
             Op::SaveStack => registers[out.start as usize] = self.save_stack()?,
             Op::RestoreStack => self.restore_stack(&registers[first()]),
-            Op::DeclareScope if self.is_source() => {}
-            Op::DeclareScope => self.claims.renew_scopes(),
-            Op::Order { ordering, size } => self.order(*ordering, *size, &gather(instruction, registers))?,
+            Op::DeclareScopes(scopes) => self.claims.declare(scopes),
+            Op::Order(order) => self.order(*order, &gather(instruction, registers))?,
+            Op::Manner(manner) => self.manner = *manner,
+            Op::Errno(rule) => self.note_errno(*rule, &gather(instruction, registers))?,
+            &Op::Rounding { assumed, is_followed } => {
+                if assumed.is_some_and(|mode| mode != self.input.rounding) {
+                    return self.undefined("a constrained operation in another rounding mode than it names");
+                } else if !is_followed && self.input.rounding != Rounding::NearestEven {
+                    return Err(Stop::Undecided(Reason::unsupported(
+                        "this operation in a directed rounding mode",
+                    )));
+                }
+            }
+            Op::FoldableArguments => {
+                let is_constant = |lane: &Scalar| {
+                    self.memory.object_of(lane).is_some_and(|it| !self.memory.objects[it].is_writable())
+                };
+                if gather(instruction, registers).iter().any(is_constant) {
+                    self.doubt_source(Reason::unsupported("a definition of a library function"));
+                }
+            }
             Op::WeakSuccess => registers[out.start as usize] = Scalar::new(self.weak_success()),
             Op::Load(transfer) => {
                 let pointer = registers[first()].clone();
@@ -170,7 +188,8 @@ impl<'a> Machine<'a> {
                 self.require_returned(&registers[args[0].range()], &registers[args[1].range()])?
             }
             Op::Trap => return self.trap(),
-            Op::Doubt(reason) => self.doubt_source(reason.clone()),
+            Op::Doubt(reason) | Op::Unchecked(reason) => self.doubt_source(reason.clone()),
+            Op::Invariant { starts } => self.mark_invariant(&registers[first()], *starts),
             Op::Undecided(reason) => return Err(Stop::Undecided(reason.clone())),
             Op::Unreachable => return self.undefined("reached unreachable"),
             Op::Lanewise(_)

@@ -183,7 +183,7 @@ impl Machine<'_> {
         }
     }
 
-    fn character_at(&mut self, pointer: &Scalar, index: u64) -> Step<u8> {
+    pub(super) fn character_at(&mut self, pointer: &Scalar, index: u64) -> Step<u8> {
         self.burn(1)?;
         let byte = self.read(&self.advance(pointer, index), 1, 1)?[0];
         if !byte.is_concrete() && (self.is_source() || byte.marks.contains(Marks::POISON)) {

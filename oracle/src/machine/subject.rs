@@ -25,6 +25,8 @@ pub(crate) struct Subject<'a> {
     pub function: usize,
     pub palette: &'a Palette,
     pub edition: Edition,
+    /// The functions that are [called beside it](super::companions).
+    pub(super) companions: Vec<usize>,
     /// The functions that it can get to.
     reached: Vec<usize>,
     /// The globals that it can get to or that the input has. A large module has many more.
@@ -39,8 +41,12 @@ impl<'a> Subject<'a> {
         let home = |global: &crate::program::Global| palette.object_of_global(&global.name);
         let mut homes: Vec<_> =
             program.globals.iter().map(|global| home(global).map_or(Home::Unreached, Home::Shared)).collect();
-        let reach =
-            program.reach(function, (0..homes.len()).filter(|&global| homes[global] != Home::Unreached));
+        let names = palette.pair.iter().flat_map(|pair| &pair.companions);
+        let companions = Vec::from_iter(names.filter_map(|name| program.definition(name)));
+        let reach = program.reach_of_all(
+            &[&[function], &companions[..]].concat(),
+            (0..homes.len()).filter(|&global| homes[global] != Home::Unreached),
+        );
         let (mut own, mut unknown) = (0.., palette.defined_globals());
         for &global in &reach.globals {
             match (homes[global], &program.globals[global].contents) {
@@ -50,7 +56,17 @@ impl<'a> Subject<'a> {
             }
         }
         let (reached, placed) = (reach.functions, reach.globals);
-        Self { program, function, palette, edition: Edition::BUILT_IN, reached, placed, homes, unknown }
+        Self {
+            program,
+            function,
+            palette,
+            edition: Edition::BUILT_IN,
+            companions,
+            reached,
+            placed,
+            homes,
+            unknown,
+        }
     }
 
     /// Applies the rules of the LLVM that `settings` name.
@@ -111,6 +127,16 @@ impl<'a> Machine<'a> {
                 _ => (variable, Err(Reason::unsupported("a global that only the target has"))),
             };
             self.memory.add(storage, global.size, global.align, bytes);
+            let known = palette
+                .pair
+                .as_ref()
+                .and_then(|pair| pair.own_names.iter().position(|name| *name == global.name));
+            self.memory
+                .objects
+                .last_mut()
+                .zip(known)
+                .into_iter()
+                .for_each(|(object, known)| object.identity = known as u32 + 1);
         }
         for &object in unknown.iter().filter(|&&object| palette.is_initialised(object, self.input)) {
             self.memory.objects[object].bytes =

@@ -4,19 +4,31 @@ use smallvec::smallvec;
 
 use super::access::{Bytes, Location};
 use super::{Action, Machine, Step, Stop};
+use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
-use crate::program::{Access, Addressing, Instruction, Piece, Transfer};
+use crate::program::{Access, Addressing, Instruction, Manner, Piece, Transfer};
 use crate::random::Random;
 use crate::severity::Corners;
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
+/// Later invariant loads of a run are taken at their word.
+const INVARIANT_LOADS: usize = 16;
+
 impl Machine<'_> {
+    #[inline]
+    fn begin_access(&mut self, transfer: &Transfer, pointer: &Scalar) {
+        self.manner = transfer.manner;
+        if !transfer.volatile && !self.volatile_objects.is_empty() {
+            self.doubt_after_volatile_load(pointer);
+        }
+    }
+
     pub(super) fn load(&mut self, transfer: &Transfer, pointer: &Scalar, out: &mut [Scalar]) -> Step {
-        self.is_atomic = transfer.atomic;
+        self.begin_access(transfer, pointer);
         self.load_lanes(transfer, pointer, out)?;
-        self.is_atomic = false;
+        self.manner = Manner::Plain;
         if transfer.invariant {
             self.hold_invariant(transfer, pointer, out);
         }
@@ -44,17 +56,42 @@ impl Machine<'_> {
         let object = &self.memory.objects[index];
         if let Some(source) = self.source {
             let is_changed = |byte: &Byte| byte.origin != Origin::UNREAD && byte.is_concrete();
-            if matches!(object.storage, Storage::Caller { .. })
-                && !source.notes.invariant.contains(&index)
-                && self.peek(pointer).iter().take(transfer.size as usize).any(is_changed)
-            {
-                out.fill(self.poison());
+            if matches!(object.storage, Storage::Caller { .. }) && !source.notes.invariant.contains(&index) {
+                if self.peek(pointer).iter().take(transfer.size as usize).any(is_changed) {
+                    out.fill(self.poison());
+                } else if self.newly_invariant.len() < INVARIANT_LOADS {
+                    let bytes = self.peek(pointer).iter().take(transfer.size as usize).copied().collect();
+                    self.newly_invariant.push((self.site, pointer.clone(), bytes));
+                }
             }
-        } else if object.is_written() {
+        } else if object.is_written {
             self.doubt(Reason::unsupported("a write to an object with an invariant load"));
         }
         if !self.notes.invariant.contains(&index) {
             self.notes.invariant.push(index);
+        }
+    }
+
+    /// The source's callees leave such an object alone. In the target it is taken at its word.
+    pub(super) fn mark_invariant(&mut self, pointer: &Scalar, starts: bool) {
+        let Some(object) = self.reached_object(pointer).filter(|_| self.is_source()) else { return };
+        self.notes.invariant.retain(|&other| other != object);
+        self.notes.invariant.extend(starts.then_some(object));
+    }
+
+    /// Comes at the end of a run. What the target alone has loaded as invariant must still be there.
+    pub(super) fn check_invariants(&self) -> Step {
+        let differs =
+            |(old, new): (&Byte, &Byte)| old.is_concrete() && new.is_concrete() && old.value != new.value;
+        match self
+            .newly_invariant
+            .iter()
+            .find(|(_, pointer, old)| old.iter().zip(self.peek(pointer)).any(differs))
+        {
+            Some(&(site, ..)) => {
+                Err(super::Stop::Undefined { site, why: "memory changes after an invariant load" })
+            }
+            None => Ok(()),
         }
     }
 
@@ -70,6 +107,7 @@ impl Machine<'_> {
     /// Shows the address, and all that is stored there.
     fn access_device(&mut self, action: Action, pointer: &Scalar, stored: &[Byte]) -> Step {
         self.notes.used_device = true;
+        self.admit_volatile()?;
         let byte = |byte: &[Byte]| (LaneType::Int(8), memory::decode(byte, LaneType::Int(8), self.target()));
         if stored.iter().any(|byte| byte.ragged != 0 || self.memory.private(byte.provenance).is_some()) {
             return Err(Stop::Undecided(Reason::Choices));
@@ -100,10 +138,24 @@ impl Machine<'_> {
                 .into()
         } else {
             let bytes = self.read_untraced(pointer, transfer.size, transfer.align)?;
-            if transfer.volatile {
-                self.volatile(Action::VolatileLoad(transfer.size), pointer, 0)?;
+            let seed = if transfer.volatile {
+                self.volatile(Action::VolatileLoad(transfer.size), pointer, 0)?
+            } else {
+                None
+            };
+            // Little could be done with a pointer of any bits.
+            let is_number = |piece: &Piece| {
+                !piece.kind.is_pointer()
+                    && ragged_tag(piece) == 0
+                    && piece.kind != LaneType::Float(Format::EXTENDED)
+            };
+            match seed.filter(|_| transfer.pieces.iter().all(is_number)) {
+                Some(seed) => {
+                    self.volatile_objects.extend(self.reached_object(pointer));
+                    crate::inputs::filler(&mut Random::new(seed), transfer.size as usize).into()
+                }
+                None => bytes,
             }
-            bytes
         };
         let mut out = out.iter_mut();
         for piece in &transfer.pieces {
@@ -117,21 +169,81 @@ impl Machine<'_> {
                 for (lane, out) in bytes.chunks(width as usize / 8).zip(&mut out) {
                     *out = self.decode(lane, piece.kind, 0);
                 }
-            } else if ragged_tag(piece) == 0 {
-                // Byte by byte, so that poison reaches only the lanes that share a byte with it.
-                let bytes: Vec<_> =
-                    bytes.chunks(1).map(|byte| self.decode(byte, LaneType::Int(8), 0)).collect();
-                self.regroup(&bytes, 8, width).into_iter().zip(&mut out).for_each(|(lane, out)| *out = lane);
             } else {
-                let packed = self.decode(bytes, LaneType::Int(width * piece.lanes), ragged_tag(piece));
-                for (lane, out) in
-                    self.regroup(&[packed], width * piece.lanes, width).into_iter().zip(&mut out)
-                {
-                    *out = lane;
-                }
+                self.unpack_lanes(bytes, piece).into_iter().zip(&mut out).for_each(|(lane, out)| *out = lane);
             }
         }
         Ok(())
+    }
+
+    /// Lanes that do not fill bytes, with poison only in those whose own bits have it.
+    fn unpack_lanes(&mut self, bytes: &[Byte], piece: &Piece) -> Vec<Scalar> {
+        let is_poison = |byte: &Byte| byte.marks.contains(Marks::POISON);
+        let Some(poison) = bytes.iter().find(|byte| is_poison(byte) && piece.lanes > 1) else {
+            return self.unpack(bytes, piece);
+        };
+        let [values, mask] = [false, true].map(|is_mask| {
+            let part = |byte: &Byte| match (is_poison(byte), is_mask) {
+                (false, false) => *byte,
+                (false, true) => Byte::new(0),
+                (true, false) => Byte { ragged: byte.ragged, ..Byte::new(byte.value & byte.unknown) },
+                (true, true) => Byte::new(!byte.unknown),
+            };
+            Vec::from_iter(bytes.iter().map(part))
+        });
+        let bits = piece.kind.width() * piece.lanes;
+        let mask = Scalar::new(memory::decode(&mask, LaneType::Int(bits), self.target()).bits.truncate(bits));
+        let lanes =
+            self.unpack(&values, piece).into_iter().zip(self.regroup(&[mask], bits, piece.kind.width()));
+        let poison = Scalar::poison(poison.origin).marked(poison.marks & Marks::LOOSENESS);
+        lanes.map(|(lane, mask)| if mask.bits.is_zero() { lane } else { poison.clone() }).collect()
+    }
+
+    fn unpack(&mut self, bytes: &[Byte], piece: &Piece) -> Vec<Scalar> {
+        let width = piece.kind.width();
+        if ragged_tag(piece) == 0 {
+            let bytes: Vec<_> = bytes.chunks(1).map(|byte| self.decode(byte, LaneType::Int(8), 0)).collect();
+            self.regroup(&bytes, 8, width)
+        } else {
+            let packed = self.decode(bytes, LaneType::Int(width * piece.lanes), ragged_tag(piece));
+            self.regroup(&[packed], width * piece.lanes, width)
+        }
+    }
+
+    /// Writes lanes that do not fill bytes. A byte with a lane of poison keeps the bits of its other lanes.
+    fn pack_lanes(&self, lanes: &[Scalar], piece: &Piece, place: &mut [Byte]) {
+        let Some(poison) =
+            lanes.iter().find(|lane| lane.is_poison() && lanes.iter().any(|it| !it.is_poison()))
+        else {
+            return self.pack(lanes, piece, place);
+        };
+        let (mut mask, ones) = (place.to_vec(), Scalar::new(Bits::ones(piece.kind.width())));
+        let marked = lanes.iter().map(|lane| if lane.is_poison() { ones.clone() } else { Scalar::null() });
+        self.pack(&Vec::from_iter(marked), piece, &mut mask);
+        self.pack(
+            &Vec::from_iter(
+                lanes.iter().map(|lane| if lane.is_poison() { Scalar::null() } else { lane.clone() }),
+            ),
+            piece,
+            place,
+        );
+        for (byte, mask) in place.iter_mut().zip(mask).filter(|(_, mask)| mask.value != 0) {
+            // There is no room to say that a bit is undef, so the source has poison there, and the target zero.
+            let lost = mask.value | if self.is_source() { byte.unknown } else { 0 };
+            *byte = Byte { unknown: !lost, marks: poison.marks, origin: poison.origin, ..*byte };
+        }
+    }
+
+    fn pack(&self, lanes: &[Scalar], piece: &Piece, place: &mut [Byte]) {
+        let width = piece.kind.width();
+        if ragged_tag(piece) == 0 {
+            for (byte, place) in self.regroup(lanes, width, 8).iter().zip(place.chunks_mut(1)) {
+                memory::encode(byte, place, self.target());
+            }
+        } else {
+            memory::encode(&self.regroup(lanes, width, width * piece.lanes)[0], place, self.target());
+            place.iter_mut().for_each(|byte| byte.ragged = ragged_tag(piece));
+        }
     }
 
     /// The type of the lanes, if they are words of whole bytes and the access has nothing more to it.
@@ -162,7 +274,7 @@ impl Machine<'_> {
         self.notes.loaded_padding |= bytes.iter().any(|byte| ragged != 0 && byte.ragged != ragged)
             && (!value.is_concrete() || value.bits.length() > kind.width());
         if value.is_poison() {
-            if bytes.iter().any(|byte| !byte.marks.contains(Marks::POISON)) {
+            if bytes.iter().any(|byte| !byte.marks.contains(Marks::POISON) || byte.unknown != 0) {
                 self.chooser.corners |= Corners::SPREAD_POISON;
             }
             return value;
@@ -187,9 +299,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn store(&mut self, transfer: &Transfer, pointer: &Scalar, values: &[Scalar]) -> Step {
-        self.is_atomic = transfer.atomic;
+        self.begin_access(transfer, pointer);
         self.store_lanes(transfer, pointer, values)?;
-        self.is_atomic = false;
+        self.manner = Manner::Plain;
         Ok(())
     }
 
@@ -233,13 +345,8 @@ impl Machine<'_> {
                 for (lane, place) in lanes.iter().zip(place.chunks_mut(width as usize / 8)) {
                     memory::encode(lane, place, target);
                 }
-            } else if ragged_tag(piece) == 0 {
-                for (byte, place) in self.regroup(lanes, width, 8).iter().zip(place.chunks_mut(1)) {
-                    memory::encode(byte, place, target);
-                }
             } else {
-                memory::encode(&self.regroup(lanes, width, width * piece.lanes)[0], place, target);
-                place.iter_mut().for_each(|byte| byte.ragged = ragged_tag(piece));
+                self.pack_lanes(lanes, piece, place);
             }
         }
         if self.is_device(transfer, pointer) {
@@ -247,10 +354,9 @@ impl Machine<'_> {
         }
         self.writable(pointer, transfer.size, transfer.align)?.copy_from_slice(&bytes);
         if transfer.volatile {
-            self.volatile(Action::VolatileStore(transfer.size), pointer, transfer.size)
-        } else {
-            Ok(())
+            self.volatile(Action::VolatileStore(transfer.size), pointer, transfer.size)?;
         }
+        Ok(())
     }
 
     /// The arguments are the pointer or pointers, the mask, and the values to store or pass through.

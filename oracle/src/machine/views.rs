@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::external::Passed;
-use super::{Machine, Step, Stop};
+use super::{Action, Event, Machine, Step, Stop};
 use crate::memory::{self, Byte, Life, Storage};
 use crate::program::{Access, Effects};
 use crate::random::mix;
@@ -178,7 +178,7 @@ impl Machine<'_> {
     /// The pointers in a view that may lead somewhere new. Unwritten input leads only to input.
     fn pointers_in(&self, view: &View, position: usize) -> Vec<(Handle, Scalar, Access)> {
         let (layout, mut found) = (self.target(), Vec::new());
-        let is_input = view.object < self.memory.shared && !self.memory.objects[view.object].is_written();
+        let is_input = view.object < self.memory.shared && !self.memory.objects[view.object].is_written;
         let Some(bytes) = view.seen.as_ref().filter(|_| !is_input) else { return found };
         let mut at = view.extent.start;
         while let Some(word) = bytes[..view.extent.end].get(at..at + layout.pointer_bytes()) {
@@ -212,20 +212,29 @@ impl Machine<'_> {
         pointers
     }
 
-    /// Compares what the view saw with what lies around `pointer` now.
-    ///
-    /// A later store may move up past a release, so there the source's last contents will do too.
+    /// Compares what a view of the event saw with what lies around `pointer` now.
     pub(super) fn compare_view(
         &self,
         refiner: &mut Refiner,
         view: &View,
         pointer: &Scalar,
-        is_release: bool,
+        event: &Event,
     ) -> Result<(), Box<Difference>> {
-        let (Some(seen), Some(index)) = (&view.seen, self.memory.object_of(pointer)) else { return Ok(()) };
-        let object = &self.memory.objects[index];
+        let flawed = |flaw| Err(Box::new(Difference::new(Observation::Effects, flaw, Origin::INPUT)));
+        let Some(object) = self.memory.object_of(pointer).map(|index| &self.memory.objects[index]) else {
+            return Ok(());
+        };
+        let is_callees = view.is_whole && view.object >= self.memory.shared && !view.access.is_empty();
+        if self.source.is_some()
+            && is_callees
+            && pointer.is_concrete()
+            && !object.holds(pointer.address().wrapping_sub(view.offset as u64), view.extent.end as u64)
+        {
+            return flawed(Flaw::Object("a pointer to less memory"));
+        }
+        let Some(seen) = &view.seen else { return Ok(()) };
         if object.life != Life::Live {
-            return Err(Box::new(Difference::new(Observation::Effects, Flaw::Freed, Origin::INPUT)));
+            return flawed(Flaw::Freed);
         }
         let Ok(bytes) = &object.bytes else { return Ok(()) };
         // Passes replace an object with a part of another, so the two line up at their pointers.
@@ -237,13 +246,21 @@ impl Machine<'_> {
         let found = bytes.get(start.wrapping_add_signed(shift as isize)..).unwrap_or_default();
         let part = start..view.extent.end;
         let outcome = refiner.bytes(seen.get(part.clone()).unwrap_or_default(), found);
-        match self.source.filter(|_| is_release && outcome.is_err()) {
-            Some(source) => match &source.memory.objects[view.object].bytes {
-                Ok(last) => refiner.bytes(last.get(part).unwrap_or_default(), found).or(outcome),
-                Err(_) => Ok(()),
-            },
-            None => outcome,
+        let Some(source) = self.source.filter(|_| !event.ordering.is_empty() && outcome.is_err()) else {
+            return outcome;
+        };
+        // To read what this thread stores before it next hears of the others would be a race, so such stores may move up.
+        let hears = |later: &&Event| later.ordering.acquires() && later.action != Action::Fence;
+        let until =
+            source.notes.events[self.notes.repeated + 1..].iter().find(hears).map(|later| later.moment);
+        let mut seen = seen.to_vec();
+        for bytes in source.notes.footprint.written(view.object, event.moment, until) {
+            seen.iter_mut()
+                .take(bytes.end)
+                .skip(bytes.start)
+                .for_each(|byte| *byte = Byte::poison(Origin::INPUT));
         }
+        refiner.bytes(seen.get(part).unwrap_or_default(), found)
     }
 
     /// Whether the object is on the stack of the function that is running.

@@ -335,7 +335,7 @@ impl Search<'_> {
     fn judge(&mut self, Trial { input, source, has_choices, objects }: Trial, ending: &Ending) -> Outcome {
         let judged = |search: &Self, source: Run| {
             let target = search.as_run(ending, &source, &objects);
-            match refine::judge(&source, &target, &search.result, search.subject.program.target) {
+            match refine::judge(&source, &target, &search.result, search.subject.palette) {
                 Judgement::Allowed if source.notes.approximated => Outcome::Undecided(Reason::Choices),
                 Judgement::Allowed => Outcome::Allowed,
                 Judgement::Undecided(reason) | Judgement::Excused(reason) => Outcome::Undecided(reason),

@@ -13,6 +13,8 @@ pub(crate) struct Promises {
     pub align: u64,
     pub dereferenceable: u64,
     pub dereferenceable_or_null: u64,
+    /// Whether the object holds a value that is passed in memory, and so cannot be freed.
+    pub is_passed_in_memory: bool,
     /// A mask as for `llvm.is.fpclass`.
     pub excluded_classes: u32,
     /// The value lies in one wrapping half-open range of each list.
@@ -105,15 +107,50 @@ impl PointerRules {
 pub(crate) struct Effects {
     pub arguments: Access,
     pub inaccessible: Access,
+    pub errno: Access,
     pub other: Access,
 }
 
 impl Effects {
-    pub const ANY: Self =
-        Self { arguments: Access::all(), inaccessible: Access::all(), other: Access::all() };
+    pub const ANY: Self = Self::everywhere(Access::all());
+    pub const NONE: Self = Self::everywhere(Access::empty());
 
-    pub const NONE: Self =
-        Self { arguments: Access::empty(), inaccessible: Access::empty(), other: Access::empty() };
+    pub const fn everywhere(access: Access) -> Self {
+        Self { arguments: access, inaccessible: access, errno: access, other: access }
+    }
+}
+
+bitflags! {
+    /// The attributes of a parameter or a result that say how it is passed. Both ends of a call must have the same.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Passing: u16 {
+        const SIGN_EXTENDED = 1;
+        const ZERO_EXTENDED = 1 << 1;
+        const IN_REGISTER = 1 << 2;
+        const BY_VALUE = 1 << 3;
+        const STRUCT_RESULT = 1 << 4;
+        const NEST = 1 << 5;
+        const SWIFT_SELF = 1 << 6;
+        const SWIFT_ASYNC = 1 << 7;
+        const BY_REFERENCE = 1 << 8;
+        /// The call lacks one of these that its callee has.
+        const CALLEE_ONLY = 1 << 9;
+    }
+}
+
+/// How the result is passed, and then each argument.
+pub(crate) type Abi = smallvec::SmallVec<[Passing; 8]>;
+
+/// How far other threads can rely on an access. Each is stronger than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Manner {
+    #[default]
+    Plain,
+    /// Also any atomic access that only its own thread can rely on.
+    Unordered,
+    Atomic,
+    /// Either half of an `atomicrmw` or a `cmpxchg`.
+    Update,
 }
 
 bitflags! {
@@ -146,6 +183,7 @@ impl Behaviour {
             effects: Effects {
                 arguments: self.effects.arguments & other.effects.arguments,
                 inaccessible: self.effects.inaccessible & other.effects.inaccessible,
+                errno: self.effects.errno & other.effects.errno,
                 other: self.effects.other & other.effects.other,
             },
             vows: self.vows | other.vows,
@@ -171,6 +209,26 @@ bitflags! {
         const ACQUIRE = 1;
         const RELEASE = 2;
         const TOTAL = 4;
+        /// The same two for a `cmpxchg` that fails.
+        const FAILED_ACQUIRE = 8;
+        const FAILED_TOTAL = 16;
+        /// Its scope has some other threads, or all.
+        const SOME_THREADS = 32;
+        const ALL_THREADS = 64;
+        const SCOPE = Self::SOME_THREADS.bits() | Self::ALL_THREADS.bits();
+    }
+}
+
+impl Ordering {
+    pub fn acquires(self) -> bool {
+        self.intersects(Self::ACQUIRE | Self::FAILED_ACQUIRE)
+    }
+
+    /// What it guarantees for an operation that cannot fail.
+    pub fn even_on_failure(mut self) -> Self {
+        self.set(Self::FAILED_ACQUIRE, self.acquires());
+        self.set(Self::FAILED_TOTAL, self.intersects(Self::TOTAL | Self::FAILED_TOTAL));
+        self
     }
 }
 

@@ -32,6 +32,11 @@ pub(crate) struct Program {
     /// Something that the interpreter runs in a way that the LangRef allows, but no real machine does.
     pub idealised: Option<&'static str>,
     pub uses_vscale: bool,
+    pub vscale: u32,
+    /// Whether all its floating-point arithmetic is additions that may be regrouped.
+    pub has_only_loose_sums: bool,
+    /// Whether it rounds, but only in constrained operations, and so may run in any rounding mode.
+    pub takes_any_rounding: bool,
 }
 
 impl Program {
@@ -62,6 +67,8 @@ pub(crate) struct Global {
     pub align: u64,
     /// Whether other modules can name it and rely on its address.
     pub shared: bool,
+    /// Whether passes may merge it with its like.
+    pub mergeable: bool,
     pub constant: bool,
     /// Whether it is null if nothing defines it.
     pub optional: bool,
@@ -103,12 +110,13 @@ pub(crate) struct Function {
     pub parameters: Vec<Parameter>,
     pub result: Type,
     pub is_variadic: bool,
-    /// Whether its address is taken, and a call through it means all that a direct one does.
+    /// Whether its address is taken, and a call through it lacks nothing of a direct one but its `behaviour`.
     pub is_plain_callee: bool,
     pub returns_fresh_memory: bool,
     pub behaviour: Behaviour,
-    /// Whether some loop has metadata, which may say that it ends.
-    pub has_loop_hints: bool,
+    pub abi: Abi,
+    /// Numbers its type within the module.
+    pub signature: usize,
     /// The numbers of its blocks, counting through all functions.
     pub blocks: std::ops::Range<u32>,
     pub calling_convention: u32,

@@ -1,6 +1,9 @@
 //! The operations that the interpreter runs.
 
-use super::{Behaviour, FastMath, IntFlags, LaneOp, Ordering, PointerRules, Predicate, Promises, Type};
+use super::{
+    Abi, Behaviour, FastMath, IntFlags, LaneOp, Manner, Ordering, PointerRules, Predicate, Promises,
+    Rounding, Type,
+};
 use crate::bits::Bits;
 use crate::machine::library::Library;
 use crate::machine::printing::Print;
@@ -55,13 +58,12 @@ pub(crate) enum Op {
     },
     SaveStack,
     RestoreStack,
-    /// Starts a new instance of the alias scopes.
-    DeclareScope,
-    /// Comes before an atomic access of this size to its argument. A fence has no argument.
-    Order {
-        ordering: Ordering,
-        size: u64,
-    },
+    /// Starts a new instance of these alias scopes.
+    DeclareScopes(Vec<u32>),
+    /// Comes before an atomic access to its argument. A fence has no argument.
+    Order(Order),
+    /// Sets the manner of the accesses of a block operation that follows.
+    Manner(Manner),
     /// Whether a weak `cmpxchg` works, if its values are equal.
     WeakSuccess,
     Load(Box<Transfer>),
@@ -89,6 +91,16 @@ pub(crate) enum Op {
         result: Option<LaneType>,
     },
     Print(Box<Print>),
+    /// Follows a function of `math.h`. The arguments are its result and its operands.
+    Errno(ErrnoRule),
+    /// Comes before a constrained operation, which may take this mode for granted.
+    Rounding {
+        assumed: Option<Rounding>,
+        /// Whether the interpreter can round the operation in any mode.
+        is_followed: bool,
+    },
+    /// The arguments go to a copy of a library function, which passes fold by its name if they are constant.
+    FoldableArguments,
     Assume,
     AssumeAligned,
     AssumeDereferenceable,
@@ -113,11 +125,45 @@ pub(crate) enum Op {
 
     /// Gives passes a freedom that is not modelled, so a difference after it proves nothing.
     Doubt(Reason),
+    /// The same for a promise that no run checks, and that a target therefore cannot be seen to add rightly.
+    Unchecked(Reason),
+    /// Starts or ends the time in which the argument's object does not change.
+    Invariant {
+        starts: bool,
+    },
     Undecided(Reason),
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Order {
+    pub ordering: Ordering,
+    /// What the fences just before and after the access add.
+    pub fenced: Ordering,
+    pub can_fail: bool,
+    pub size: u64,
+}
+
+/// When a function of `math.h` sets `errno`. It must if it makes a NaN of numbers, and may for any extreme result.
+#[derive(Clone, Copy)]
+pub(crate) struct ErrnoRule {
+    pub format: crate::compute::format::Format,
+    /// Whether it must if it makes an infinity of finite numbers.
+    pub on_infinity: bool,
+    /// Whether fast-math flags leave it open for any result.
+    pub is_open: bool,
+}
+
+/// Where a jump lies in a loop that `llvm.loop.mustprogress` is on.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum InBoundLoop {
+    #[default]
+    No,
+    Inside,
+    Latch,
+}
+
 /// A jump, with the copies that the phis at its end ask for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Edge {
     pub to: usize,
     pub block: u32,
@@ -125,6 +171,7 @@ pub(crate) struct Edge {
     pub moves: Vec<(usize, usize)>,
     /// Whether some move overwrites the source of a later one.
     pub moves_overlap: bool,
+    pub in_bound_loop: InBoundLoop,
 }
 
 /// A `getelementptr`. Step `n` is argument `n + 1` times its stride.
@@ -141,8 +188,7 @@ pub(crate) struct Transfer {
     pub size: u64,
     pub align: u64,
     pub volatile: bool,
-    /// Whether it is at least `monotonic`.
-    pub atomic: bool,
+    pub manner: Manner,
     /// Whether `!invariant.load` says that the memory never changes.
     pub invariant: bool,
     pub pieces: Vec<Piece>,
@@ -184,6 +230,7 @@ pub(crate) enum Fame {
     },
 }
 
+#[derive(Clone)]
 pub(crate) struct Call {
     /// `None` if the last argument is the callee's address.
     pub callee: Option<usize>,
@@ -200,9 +247,23 @@ pub(crate) struct Call {
     pub flags: FastMath,
     pub fame: Fame,
     pub calling_convention: u32,
+    /// That of the call, and of a callee whose body is not run.
+    pub abi: Abi,
+    /// As [`Function::signature`](super::Function::signature).
+    pub signature: usize,
     pub tail: bool,
+    pub role: Role,
     /// Where an `invoke` goes if the callee unwinds.
     pub landing: Option<Edge>,
+}
+
+/// Whether a call leaves the compiled code for good, to go on in a runtime's interpreter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    Deoptimises,
+    /// It does so if a condition is false, which follows its arguments. The source's may do so at any time.
+    Guards,
 }
 
 impl Call {

@@ -36,8 +36,12 @@ impl Queue {
 impl Program {
     /// All that calls and addresses lead to, from the function and from the globals in `roots`.
     pub fn reach(&self, function: usize, roots: impl IntoIterator<Item = usize>) -> Reach {
+        self.reach_of_all(&[function], roots)
+    }
+
+    pub fn reach_of_all(&self, entries: &[usize], roots: impl IntoIterator<Item = usize>) -> Reach {
         let (mut functions, mut globals) = (Queue::new(self.functions.len()), Queue::new(self.globals.len()));
-        functions.push(function);
+        entries.iter().for_each(|&function| functions.push(function));
         roots.into_iter().for_each(|global| globals.push(global));
         loop {
             if let Some(function) = functions.next() {

@@ -28,10 +28,11 @@ impl Tag {
         root.0 == other_root.0 && may_alias != Some(true)
     }
 
-    /// Whether, in some domain, `other` excludes all the scopes that this access is in.
-    pub fn is_excluded_by(&self, other: &Self) -> bool {
+    /// Whether, in some domain, `other` excludes all the scopes that this access is in, and each `spans` both accesses.
+    pub fn is_excluded_by(&self, other: &Self, spans: impl Fn(u32) -> bool) -> bool {
         self.scopes.iter().any(|(domain, _)| {
-            self.scopes.iter().filter(|scope| scope.0 == *domain).all(|scope| other.excluded.contains(scope))
+            let mut scopes = self.scopes.iter().filter(|scope| scope.0 == *domain);
+            scopes.all(|scope| other.excluded.contains(scope) && spans(scope.1))
         })
     }
 }

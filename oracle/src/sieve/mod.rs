@@ -190,8 +190,13 @@ impl<'a> Side<'a> {
             LaneOp::Float { op, format, flags } => {
                 let (denormals, every_reading, edition) =
                     (Denormals::default(), self.is_source, self.edition);
-                let mut environment =
-                    Environment { chooser: &mut chooser, denormals, every_reading, edition };
+                let mut environment = Environment {
+                    rounding: crate::program::Rounding::NearestEven,
+                    chooser: &mut chooser,
+                    denormals,
+                    every_reading,
+                    edition,
+                };
                 environment.compute(op, format, flags, &operands.each_ref()[..count])
             }
         };
@@ -225,7 +230,7 @@ impl<'a> Side<'a> {
 impl<'a> Sieve<'a> {
     /// `None` unless both functions are one block of operations on words, and nothing else can change a run.
     pub fn new(source: &Subject<'a>, target: &Subject<'a>) -> Option<Self> {
-        if source.palette.has_surroundings {
+        if source.palette.has_surroundings || source.entry().abi != target.entry().abi {
             return None;
         }
         let sides = [Side::new(source, true)?, Side::new(target, false)?];

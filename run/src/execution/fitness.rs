@@ -14,6 +14,10 @@ const UNFIT_ATTRIBUTES: [&str; 5] =
 /// Options that promise a length of vectors or a mode that the machine need not have.
 const UNFIT_OPTIONS: &str = "*vector-bits-* *force-streaming*";
 
+/// Module flags that change how functions are called, and the values that mean what no flag does.
+const ABI_FLAGS: [&str; 4] = ["target-abi", "override-stack-alignment", "NumRegisterParameters", "float-abi"];
+const USUAL_ABIS: [&str; 2] = ["!\"lp64d\"", "i32 0"];
+
 /// Whether LLVM may repeat a constant's one byte into padding, where the interpreter has zeros.
 fn fills_padding(module: &Module, value: Value<'_>) -> bool {
     let ty = value.ty();
@@ -35,6 +39,16 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
         return Some(format!("code made with {option}"));
     }
     let codegen = job.back_end();
+    // The libraries that the code calls take floats in their own registers.
+    if codegen.features.split(',').any(|feature| feature.starts_with("+soft-float")) {
+        return Some("code with soft floats".to_owned());
+    }
+    // The caller is a module of its own, without these.
+    let is_unusual =
+        |flag: &&str| module.flag(flag).is_some_and(|value| !USUAL_ABIS.contains(&value.as_str()));
+    if let Some(flag) = ABI_FLAGS.into_iter().find(is_unusual) {
+        return Some(format!("a module with the flag {flag}"));
+    }
     let definitions: Vec<_> =
         module.functions().into_iter().filter(|function| !function.is_declaration()).collect();
     let processor_of = |function: &Function<'_>| {
@@ -65,8 +79,7 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
         }
         // This flag of the module's moves such a parameter to another register, and a caller's module lacks it.
         let is_nested = |index| function.attributes(Slot::Parameter(index)).has("nest");
-        if (0..function.parameters().count()).any(is_nested)
-            && module.to_text().contains("cf-protection-branch")
+        if (0..function.parameters().count()).any(is_nested) && module.flag("cf-protection-branch").is_some()
         {
             return Some("a nested function with protected branches".to_owned());
         }

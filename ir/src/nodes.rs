@@ -1,4 +1,4 @@
-//! Building alias metadata.
+//! Building metadata that is more than a list of constants.
 
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
@@ -18,6 +18,11 @@ impl Nodes {
 
     fn text(self, text: &str) -> LLVMMetadataRef {
         llvm!(LLVMMDStringInContext2(self.0, text.as_ptr().cast(), text.len()))
+    }
+
+    fn named(self, name: &str, constants: &[Value<'_>]) -> LLVMMetadataRef {
+        let constants = constants.iter().map(|constant| llvm!(LLVMValueAsMetadata(constant.0)));
+        self.list(&Vec::from_iter([self.text(name)].into_iter().chain(constants)))
     }
 
     /// A node that is like no other, since its first member is itself.
@@ -42,6 +47,19 @@ impl<'m> Instruction<'m> {
         let any = nodes.list(&[nodes.text("char"), nodes.list(&[nodes.text("types")]), zero]);
         let ty = if name == "char" { any } else { nodes.list(&[nodes.text(name), any, zero]) };
         nodes.attach(self, "tbaa", nodes.list(&[ty, ty, zero]));
+    }
+
+    /// Attaches `!llvm.loop` with these names, each with its number if it has one.
+    pub fn set_loop_hints(self, hints: &[(String, Option<Value<'m>>)]) {
+        let nodes = Nodes(self.ty().context());
+        let hints = Vec::from_iter(hints.iter().map(|(name, number)| nodes.named(name, number.as_slice())));
+        nodes.attach(self, "llvm.loop", nodes.unique(&hints));
+    }
+
+    /// Attaches `!prof` with a weight for each way.
+    pub fn set_branch_weights(self, weights: &[Value<'m>]) {
+        let nodes = Nodes(self.ty().context());
+        nodes.attach(self, "prof", nodes.named("branch_weights", weights));
     }
 
     /// Puts it and `inside` in a new alias scope, and says that `outside` do not alias that scope.
