@@ -1,13 +1,14 @@
 //! The bugs of `corpus/regressions`, which are built in so that a finding can be labelled as known.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::time::Duration;
 
 use irmut_corpus::{REGRESSIONS, Seed};
 use irmut_ir::Module;
 use irmut_run::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
-use irmut_run::{Job, Passes, RunError, opening_comment};
+use irmut_run::{Job, Kind, Passes, RunError, opening_comment};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Families, computing, families};
@@ -16,7 +17,9 @@ use crate::pattern::words;
 use crate::{Reduced, Reducer};
 
 /// Learning a known bug's cause takes a few runs, so only the closest are tried.
-const MAX_CANDIDATES: usize = 3;
+const MAX_CANDIDATES: usize = 4;
+/// The percentage of traits from which two modules look like one bug.
+const ALIKE: usize = 75;
 
 /// A bug that irmut has found before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,9 +58,46 @@ impl fmt::Display for KnownBug {
     }
 }
 
-/// What the known bugs that have been tried so far show on one subject.
+/// What the catalogue says of a finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Match {
+    Is(KnownBug),
+    /// It has the cause of this one, but such a cause can stand for several bugs. Or it only looks like it.
+    MayBe(KnownBug),
+}
+
+impl Reduced {
+    pub(crate) fn label(&mut self, found: Option<Match>) {
+        (self.known, self.resembles) = match found {
+            Some(Match::Is(bug)) => (Some(bug), None),
+            Some(Match::MayBe(bug)) => (None, Some(bug)),
+            None => (None, None),
+        };
+    }
+}
+
+/// What the known bugs that have been tried so far show on one subject, by name and by the back end that was tried.
 #[derive(Default)]
-pub(crate) struct Catalogue(HashMap<&'static str, Option<Reduced>>);
+pub(crate) struct Catalogue(HashMap<(&'static str, Option<String>), Option<Reduced>>);
+
+/// The operations of a module with their numbers, but for those that only count, branch and compute addresses.
+fn work(text: &str) -> Option<Vec<String>> {
+    use irmut_ir::Opcode::{Add, Br, GetElementPtr, ICmp, Phi, SExt, Trunc, ZExt};
+    let module = Module::parse(text).ok()?;
+    let work = computing(&module)
+        .filter(|it| !matches!(it.opcode(), Add | Br | GetElementPtr | ICmp | Phi | SExt | Trunc | ZExt));
+    let mut work = Vec::from_iter(work.flat_map(|it| families(&[it])));
+    work.sort();
+    Some(work)
+}
+
+/// Whether a cause that two findings share shows them to be one bug. That of a wrong loop or tree says little.
+fn is_telling(known: &Reduced, found: &Reduced) -> bool {
+    let is_vague = found.cause.kind == Kind::Miscompile
+        && rewrites_regions(&found.cause.place)
+        && found.cause.what.ends_with(']');
+    !is_vague || work(&known.built_in_text) == work(&found.built_in_text)
+}
 
 /// A module's operations, and for a back end its types and globals, which matter as much there.
 fn traits(module: &Module, is_for_back_end: bool) -> Families {
@@ -73,7 +113,7 @@ fn traits(module: &Module, is_for_back_end: bool) -> Families {
 fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usize> {
     let job = Job::default().with_comments(regression.text.as_bytes()).ok()?;
     let is_there = match (job.generates_code(), reduced.job.generates_code()) {
-        (true, true) => job.triple?.split('-').next() == reduced.triple.split('-').next(),
+        (true, true) => true,
         (false, false) => Passes::parse(job.passes())
             .names()
             .into_iter()
@@ -83,13 +123,20 @@ fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usiz
     let theirs =
         traits(&is_there.then(|| Module::parse(regression.text).ok())??, reduced.job.generates_code());
     let share = 100 * (own.intersection(&theirs).count() + 1) / (own.union(&theirs).count() + 1);
+    if job.generates_code() && !is_for_its_back_end(&job, reduced) {
+        return share.checked_sub(1).filter(|_| share >= ALIKE);
+    }
     // instcombine alone has dozens.
     Some(share).filter(|&share| share >= 40 || reduced.cause.place != FOLD_COUNTED_PASS)
 }
 
+fn is_for_its_back_end(job: &Job, reduced: &Reduced) -> bool {
+    job.triple.as_ref().is_some_and(|triple| triple.split('-').next() == reduced.triple.split('-').next())
+}
+
 impl Catalogue {
     /// The known bug that has the cause of `reduced`, or lies in the same place.
-    pub fn look_up(&mut self, reduced: &Reduced) -> Result<Option<KnownBug>, RunError> {
+    pub fn look_up(&mut self, reduced: &Reduced) -> Result<Option<Match>, RunError> {
         let own = Module::parse(&reduced.built_in_text)
             .map(|module| traits(&module, reduced.job.generates_code()))
             .unwrap_or_default();
@@ -98,28 +145,52 @@ impl Catalogue {
         candidates.sort_by_key(|(share, _)| std::cmp::Reverse(*share));
         candidates.truncate(MAX_CANDIDATES);
         let reducer = Reducer { sandbox: BRIEF, budget: Duration::ZERO };
-        for (_, regression) in &candidates {
-            if !self.0.contains_key(regression.name) {
-                let input = regression.text.as_bytes();
-                let job = Job::on(&reduced.job.subject).with_comments(input).map_err(RunError::Ours)?;
-                let shown = match reducer.reduce(&Job { is_foreign: false, ..job }.fitted_to(input), input) {
-                    Err(RunError::Unusable(_) | RunError::Ours(_)) => None,
-                    shown => shown?,
-                };
-                self.0.insert(regression.name, shown);
+        let mut likely = None;
+        for (position, &(share, regression)) in candidates.iter().enumerate() {
+            let Some(known) = self.shown_by(regression, reduced, reducer)? else { continue };
+            let (has_cause, has_kind) =
+                (known.cause.is_one_with(&reduced.cause), known.cause.kind == reduced.cause.kind);
+            let mut is_it = has_cause && is_telling(known, reduced);
+            if let Some(location) = reduced.location().filter(|_| position == 0 && !is_it && has_kind)
+                && !rewrites_regions(&known.cause.place)
+            {
+                reducer.study(known, &[])?;
+                is_it = known.location().is_some_and(|theirs| theirs.is_same(location));
             }
-            if self.0[regression.name].as_ref().is_some_and(|known| known.cause.is_one_with(&reduced.cause)) {
-                return Ok(Some(KnownBug::of(regression)));
+            if is_it {
+                return Ok(Some(Match::Is(KnownBug::of(regression))));
             }
+            likely = likely.or((has_cause || has_kind && share >= ALIKE).then_some(regression));
         }
-        let (Some(location), Some((_, closest))) = (reduced.location(), candidates.first()) else {
-            return Ok(None);
-        };
-        let Some(Some(known)) = self.0.get_mut(closest.name) else { return Ok(None) };
-        if known.cause.kind != reduced.cause.kind || rewrites_regions(&known.cause.place) {
-            return Ok(None);
-        }
-        reducer.study(known, &[])?;
-        Ok(known.location().filter(|theirs| theirs.is_same(location)).map(|_| KnownBug::of(closest)))
+        Ok(likely.map(|regression| Match::MayBe(KnownBug::of(regression))))
+    }
+
+    /// What a known bug shows where `reduced` was found. One of another back end may lie in code that all share.
+    fn shown_by(
+        &mut self,
+        regression: &Seed,
+        reduced: &Reduced,
+        reducer: Reducer,
+    ) -> Result<Option<&mut Reduced>, RunError> {
+        let input = regression.text.as_bytes();
+        let job = Job::on(&reduced.job.subject).with_comments(input).map_err(RunError::Ours)?;
+        let is_moved = job.generates_code() && !is_for_its_back_end(&job, reduced);
+        Ok(
+            match self.0.entry((regression.name, is_moved.then(|| reduced.job.comments() + &reduced.triple)))
+            {
+                Entry::Occupied(shown) => shown.into_mut(),
+                Entry::Vacant(place) => {
+                    let job = match is_moved {
+                        true => Job { triple: Some(reduced.triple.clone()), ..reduced.job.clone() },
+                        false => Job { is_foreign: false, ..job }.fitted_to(input),
+                    };
+                    place.insert(match reducer.reduce(&job, input) {
+                        Err(RunError::Unusable(_) | RunError::Ours(_)) => None,
+                        shown => shown?,
+                    })
+                }
+            }
+            .as_mut(),
+        )
     }
 }

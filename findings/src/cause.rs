@@ -15,7 +15,7 @@ use crate::fold::{Culprit, Fate};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 6;
+pub(crate) const GROUPING: u32 = 7;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -77,7 +77,7 @@ fn site(crash: &Crash, backtrace: &[Frame], frames: usize) -> String {
 
 /// What tells one miscompile by a pass that [rewrites regions](rewrites_regions) from another: where the
 /// fault began, and the kinds of operation that are not in every loop or tree.
-fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -> String {
+fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Option<&Culprit>) -> String {
     let origin = witness.origin_kind.as_ref();
     match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
         // This comes of how the pass treats any float operation.
@@ -102,7 +102,13 @@ fn of_region(witness: &Miscompile, change: &Change, culprit: Option<&Culprit>) -
         None if name == "smax" || ["masked.", "vector."].iter().any(|start| name.starts_with(start)) => None,
         None => Some(name.clone()),
     };
-    let kinds: BTreeSet<_> = change.removed.union(&change.added).filter_map(kind).collect();
+    let mut kinds: BTreeSet<_> = change.removed.union(&change.added).filter_map(kind).collect();
+    kinds.extend(crate::outline::of(module));
+    // Lanes of unlike operations are given one, by a rule for each that is given up.
+    let is_arithmetic = |name: &&String| Opcode::from_name(name).is_some_and(Opcode::is_int_binary);
+    let lost = change.removed.difference(&change.added).filter(is_arithmetic);
+    let is_of_lanes = kinds.is_empty() && change.added.iter().any(|name| is_arithmetic(&name));
+    kinds.extend(lost.filter(|_| is_of_lanes).map(|name| format!("no more {name}")));
     let origin = origin.map(|origin| format!(" from {}", family(origin.name())));
     format!("{}{}: [{}]", witness.fault.name(), origin.unwrap_or_default(), listed(&kinds))
 }
@@ -156,7 +162,13 @@ fn of_crash(crash: &Crash, backtrace: &[Frame], module: &Module) -> String {
     }
 }
 
-fn of_miscompile(witness: &Miscompile, place: &str, change: &Change, culprit: Option<&Culprit>) -> String {
+fn of_miscompile(
+    witness: &Miscompile,
+    place: &str,
+    module: &Module,
+    change: &Change,
+    culprit: Option<&Culprit>,
+) -> String {
     let fault = witness.fault.name();
     if witness.fine_print == Some(FinePrint::Denormals) {
         // LLVM ignores the mode by design, in any fold that drops or changes an operation.
@@ -167,7 +179,7 @@ fn of_miscompile(witness: &Miscompile, place: &str, change: &Change, culprit: Op
         // A pass that is still being written tends to drop none of them.
         "keeps a promise".to_owned()
     } else if rewrites_regions(place) {
-        of_region(witness, change, culprit)
+        of_region(witness, module, change, culprit)
     } else if witness.fine_print == Some(FinePrint::ZeroSign)
         && !culprit.is_some_and(|it| it.name == "nsz" && it.fate != Fate::Unmoved)
     {
@@ -209,8 +221,11 @@ pub(crate) fn cause_of(
         _ if finding.is_runaway() && rewrites_regions(place) => "runs away".to_owned(),
         _ if finding.is_runaway() => format!("runs away on [{}]", operations(module)),
         (Symptom::Crash(crash), ..) => of_crash(crash, &finding.backtrace, module),
-        (_, Some(witness), Some(change)) => of_miscompile(witness, place, change, culprit),
+        (_, Some(witness), Some(change)) => of_miscompile(witness, place, module, change, culprit),
         (_, None, Some(change)) => of_invalid_ir(complaint, place, change),
+        (_, _, None) if rewrites_regions(place) => {
+            format!("{complaint} on [{}]", listed(&crate::outline::of(module)))
+        }
         (_, _, None) => format!("{complaint} on [{}]", operations(module)),
     };
     Cause { kind: finding.kind(), place: place.to_owned(), what }

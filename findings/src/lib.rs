@@ -23,6 +23,7 @@ mod machine_check;
 mod markdown;
 mod novelty;
 mod origin;
+mod outline;
 mod patch;
 mod pattern;
 mod ranking;

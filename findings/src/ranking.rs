@@ -83,6 +83,7 @@ pub(crate) fn treatment(class: FinePrint) -> &'static str {
              (`llvm-project#99268`)."
         }
         FinePrint::Provenance => "The pointer has the right address, and only its provenance differs.",
+        FinePrint::Errno => "Only `errno` shows it.",
         FinePrint::Loose => "The value is one that fast-math flags or an inexact function let vary.",
         _ => "Only the LangRef's fine print shows it.",
     }

@@ -48,7 +48,7 @@ pub struct Record {
     pub instructions: usize,
     /// Whether `reduced.ll` needs a type that few programs have, such as `i33` or `bfloat`.
     #[serde(default)]
-    pub(crate) has_rare_types: bool,
+    pub has_rare_types: bool,
     /// What its findings share.
     pub cause: Cause,
     /// The version of the LLVM that showed it.

@@ -57,6 +57,8 @@ pub struct Reduced {
     pub(crate) study: Option<Study>,
     /// The bug of irmut's own list that it is, if that was looked up.
     pub known: Option<KnownBug>,
+    /// The known bug that it may be, where that is in doubt.
+    pub(crate) resembles: Option<KnownBug>,
 }
 
 /// Whether LLVM died in the allocator or at a wild address, which another process may not.
@@ -121,11 +123,16 @@ impl Reduced {
         let in_patch = (self.is_in_patch && self.novelty() == Some(Novelty::Old)).then(|| {
             "It is older than the patch, but goes through the code that the patch changes.".to_owned()
         });
+        let resembles = self.resembles.as_ref().map(|bug| {
+            let thread = bug.thread.as_ref().map(|thread| format!(" ({thread})")).unwrap_or_default();
+            format!("It may be the bug that irmut knows as `{}`{thread}.", bug.file)
+        });
         (in_patch.into_iter())
             .chain(self.study.iter().flat_map(Study::sentences))
             .chain(fine_print)
             .chain(heap)
             .chain(experimental)
+            .chain(resembles)
             .collect()
     }
 

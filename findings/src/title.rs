@@ -69,6 +69,7 @@ fn effect(witness: &Miscompile) -> &'static str {
         (Some(FinePrint::SignallingNan), _) => "differs for a signalling NaN",
         (Some(FinePrint::Denormals), _) => "ignores the denormal mode",
         (Some(FinePrint::Provenance), _) => "changes a pointer's provenance",
+        (Some(FinePrint::Errno), _) => "changes whether errno is set",
         (Some(FinePrint::SpreadPoison), _) => "spreads poison",
         (Some(FinePrint::Loose), _) => "changes the result by more than rounding",
         (_, Fault::Poison) => "is more poisonous",

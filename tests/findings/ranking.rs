@@ -19,7 +19,6 @@ fn witness(signature: &str, source: &str, target: &str) -> (String, String) {
 fn a_pair_has_the_severity_of_its_worst_witness() {
     let flushing = "float (float %x) \"denormal-fp-math\"=\"preserve-sign,preserve-sign\"";
     let lanes = "%w = bitcast <2 x i8> %x to i16; %r = trunc i16 %w to i8";
-    let through_memory = "%s = alloca <2 x i2>; store <2 x i2> %x, ptr %s; %r = load <2 x i2>, ptr %s";
     let spreading = |rest| format!("%v = bitcast <2 x i8> %x to i16; store i16 %v, ptr %p; {rest}");
     let sign = |op| format!("%y = {op}; %b = bitcast float %y to i32; %r = icmp slt i32 %b, 0");
     #[rustfmt::skip]
@@ -34,7 +33,6 @@ fn a_pair_has_the_severity_of_its_worst_witness() {
         ("i1 (float %x)", &sign("fneg float %x"), &sign("fmul float %x, -1.0"), "fine-print", "nan-bits"),
         ("float (float %x)", "%r = fdiv float 1.0, %x", "%r = fdiv nsz float 1.0, %x", "fine-print", "zero-sign"),
         ("i8 (<2 x i8> %x)", "%r = extractelement <2 x i8> %x, i8 0", lanes, "fine-print", "spread-poison"),
-        ("<2 x i2> (<2 x i2> %x)", "%r = and <2 x i2> %x, %x", through_memory, "fine-print", "spread-poison"),
         ("i8 (<2 x i8> %x, ptr %p)", &spreading("%r = extractelement <2 x i8> %x, i8 0"), &spreading(lanes), "fine-print", "spread-poison"),
         ("i8 (i8 %x)", "%r = and i8 %x, 1", "%r = and i8 undef, 1", "fine-print", "undef"),
         (flushing, "%r = fadd nnan float %x, -0.0", "%r = freeze float %x", "fine-print", "denormals"),

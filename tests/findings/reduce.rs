@@ -7,7 +7,7 @@ use irmut::ir::llvm_tool;
 use irmut_findings::{Reduced, Reducer};
 use irmut_run::{Kind, Sandbox};
 
-use crate::common::{ADD, has_the_real_bugs, irmut, opt, project, run};
+use crate::common::{ADD, has_the_real_bugs, irmut, opt, project, run, shared};
 use crate::job;
 
 /// A lane of `fshl` that shifts by 0, among much that has nothing to do with it.
@@ -301,4 +301,14 @@ fn a_miscompile_that_a_quick_look_blames_on_a_later_pass_is_still_reduced() {
     job.oracle = Some(quick);
     let reduced = Reducer::default().reduce(&job, &input).unwrap().unwrap();
     assert!(reduced.job.passes() == "indvars" && reduced.instructions < 12, "{}", reduced.file());
+}
+
+#[test]
+fn a_reduction_keeps_its_bug_and_a_label_in_doubt_says_so() {
+    let Some(people) = shared("data/people").filter(|_| has_the_real_bugs()) else { return };
+    let reduce = |name: &str| irmut(&["reduce", people.join(name).to_str().unwrap()], "");
+    let kept = reduce("reduced-to-another-bug.ll");
+    assert!(kept.stdout.contains("call noundef") && !kept.stderr.contains("readonly"), "{}", kept.stderr);
+    let other = reduce("labelled-as-another-bug.ll").stderr;
+    assert!(other.contains("It may be the bug") && !other.contains("It is known"), "{other}");
 }

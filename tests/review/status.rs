@@ -86,8 +86,9 @@ fn once_running(repository: &Repository, arguments: &str, harm: impl FnOnce(&Run
 fn a_killed_helper_ends_the_campaign_with_its_cause() {
     let kill_helper = |campaign: &Running| {
         let children = fs::read_to_string(format!("/proc/{0}/task/{0}/children", campaign.id())).unwrap();
-        let is_helper =
-            |child: &&str| fs::read_to_string(format!("/proc/{child}/comm")).unwrap().contains("helper");
+        let is_helper = |child: &&str| {
+            fs::read_to_string(format!("/proc/{child}/comm")).is_ok_and(|name| name.contains("helper"))
+        };
         children
             .split_whitespace()
             .filter(is_helper)

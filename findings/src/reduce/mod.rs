@@ -84,7 +84,8 @@ impl Reducer {
         let mut reduced = self.reduce_by(job, input, &end)?.filter(|reduced| reduced.refusal.is_none());
         if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
             reduced.study = Some(study::study(reduced, &[], self.sandbox, &end)?);
-            reduced.known = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
+            let found = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
+            reduced.label(found);
         }
         Ok(reduced)
     }
@@ -171,6 +172,7 @@ impl Reducer {
             exhibits: None,
             study: None,
             known: None,
+            resembles: None,
             pair: pair.map(|pair| spelt(&job.subject, &pair)),
             refusal: refusal(&finding, &reduced).filter(|_| job.generates_code()),
             instructions: reduced.instructions().count(),

@@ -116,7 +116,15 @@ pub(super) fn study(
     let case = Case { passes: job.passes().to_owned(), text: reduced.built_in_text.clone() };
     let mut study = Study::default();
     if reduced.needs_assertions() {
-        study.confirmation = end.allow(|| without_assertions(job, &case.text, sandbox))?.flatten();
+        // A reduction keeps the assertion, and may lose what made the result wrong.
+        let on_original = || {
+            let sentence = without_assertions(&reduced.original_job, &reduced.original, sandbox)?;
+            Ok(sentence
+                .map(|sentence| format!("{sentence} That is on the input as it was before its reduction.")))
+        };
+        let either =
+            || without_assertions(job, &case.text, sandbox)?.map_or_else(on_original, |it| Ok(Some(it)));
+        study.confirmation = end.allow(either)?.flatten();
     }
     let Ok(module) = Module::parse(&case.text) else { return Ok(study) };
     let mut trial = Trial::new(job, finding, &module, sandbox);

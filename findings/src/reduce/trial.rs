@@ -59,6 +59,8 @@ impl Invariant {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Shown {
     fault: Option<Fault>,
+    /// As [`broken_rule`] gives it.
+    rule: Option<u64>,
     /// No edit may lower it.
     severity: Severity,
     /// A miscompile, and not just a suspicion.
@@ -90,12 +92,22 @@ fn is_always_undefined(module: &Module) -> bool {
     irmut_oracle::check(module, module, &glance).verdict == Verdict::Inconclusive(Reason::AlwaysUndefined)
 }
 
+/// A hash of the rule that a target with undefined behaviour breaks. `None` if that only shows poison
+/// or a wrong address, which can end in many ways.
+fn broken_rule(finding: &Finding) -> Option<u64> {
+    let rule = &finding.witness().filter(|witness| witness.fault == Fault::Undefined)?.target;
+    let is_a_sequel =
+        ["poison", "noundef", "out of bounds", "no object"].iter().any(|words| rule.contains(words));
+    (!is_a_sequel).then(|| xxhash_rust::xxh3::xxh3_64(rule.as_bytes()))
+}
+
 impl Trial {
     pub fn new(job: &Job, finding: &Finding, module: &Module, sandbox: Sandbox) -> Self {
         Self {
             invariant: Invariant::of(finding),
             shown: Shown {
                 fault: finding.witness().map(|witness| witness.fault),
+                rule: broken_rule(finding),
                 is_certain: finding.kind() == Kind::Miscompile,
                 severity: finding.severity(),
                 ..Shown::default()
@@ -267,11 +279,14 @@ impl Trial {
         let is_certain = found.kind() == Kind::Miscompile;
         // A suspicion may turn out to be a miscompile seen through fast-math, but not the other way.
         let is_same = (fault, is_certain) == (self.shown.fault, self.shown.is_certain);
+        let rule = broken_rule(&found);
         let is_kept = match severity.cmp(&self.shown.severity) {
+            // That is another bug.
+            Ordering::Equal if rule.is_some() && rule != self.shown.rule => false,
             Ordering::Equal => is_same || any_fault && is_certain >= self.shown.is_certain,
             worse_or_not => worse_or_not == Ordering::Greater,
         };
-        is_kept.then_some(Shown { fault, severity, is_certain, effort, is_checkable: false })
+        is_kept.then_some(Shown { fault, rule, severity, is_certain, effort, is_checkable: false })
     }
 
     fn judge(&mut self, output: &Output, is_alone: bool, any_fault: bool) -> Option<Shown> {

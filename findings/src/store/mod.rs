@@ -162,7 +162,8 @@ impl Store {
         let is_worth_a_report = |stored: &Record| self.is_better(&Record::new(reduced, 1), stored);
         if position.is_none_or(|position| is_worth_a_report(&self.records[position])) {
             self.reducer.study(reduced, &self.patch)?;
-            reduced.known = self.catalogue.look_up(reduced)?;
+            let found = self.catalogue.look_up(reduced)?;
+            reduced.label(found);
         }
         let mut record = Record::new(reduced, 1);
         record.seed = self.seed;
