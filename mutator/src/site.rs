@@ -73,7 +73,9 @@ impl<'a, 'm> Site<'a, 'm> {
             above.iter().rev().flat_map(|block| block.instructions()).filter(|i| !i.opcode().is_terminator());
         let here = block.instructions().take_while(|&instruction| instruction != self.point());
         let usable = |value: &Value<'m>| {
-            !matches!(value.ty().kind(), TypeKind::Void | TypeKind::Other) && !value.is_swift_error()
+            !matches!(value.ty().kind(), TypeKind::Void | TypeKind::Other)
+                && !value.is_swift_error()
+                && !self.module().is_variable(*value)
         };
         function
             .parameters()

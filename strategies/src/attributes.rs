@@ -6,7 +6,11 @@ use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome};
 use crate::Edit;
 
 /// On a function with a body: hints, and modes that are never wrong.
-const OF_FUNCTIONS: [&str; 8] = [
+const OF_FUNCTIONS: [&str; 12] = [
+    "uwtable",
+    "ssp",
+    "inlinehint",
+    "frame-pointer",
     "nounwind",
     "mustprogress",
     "optsize",
@@ -101,7 +105,12 @@ fn change_processor(mutation: &Mutation<'_>) -> Outcome {
 /// The attributes that suit a value of `ty`, or with `None` a whole function.
 fn names(attributes: Attributes<'_>, ty: Option<Type<'_>>) -> &'static [&'static str] {
     match ty {
-        None if attributes.has("optnone") || attributes.has("hot") || attributes.has("optdebug") => &[],
+        None if ["optnone", "hot", "optdebug", "sspstrong", "sspreq"]
+            .iter()
+            .any(|name| attributes.has(name)) =>
+        {
+            &[]
+        }
         None => &OF_FUNCTIONS,
         Some(ty) if ty.is_int() => &["noundef", "range", "range"],
         Some(ty) if ty.is_float() => &["noundef", "nofpclass", "nofpclass"],
@@ -128,6 +137,8 @@ fn add<'m>(mutation: &Mutation<'m>, attributes: Attributes<'m>, name: &str, ty: 
             attributes.add(name, rng.choose(&[1, 2, 4, 8]))
         }
         ("denormal-fp-math", _) => attributes.add_text(name, rng.choose(&DENORMAL_MODES)),
+        ("frame-pointer", _) => attributes.add_text(name, rng.choose(&["all", "non-leaf"])),
+        ("uwtable", _) => attributes.add(name, 2),
         // The minimum and the maximum, packed.
         ("vscale_range", _) => attributes.add(name, 1 << 32 | rng.choose(&[1, 2, 16])),
         _ => attributes.add(name, 0),

@@ -104,7 +104,7 @@ fn new_callee<'m>(site: &Site<'_, 'm>) -> Function<'m> {
     let callee = module.add_function("helper", result.function(&parameters, false));
     callee.set_internal(rng.chance(75));
     if rng.chance(35) {
-        callee.attributes(Slot::Function).add("noinline", 0);
+        callee.attributes(Slot::Function).add(rng.weighted(&[(6, "noinline"), (1, "alwaysinline")]), 0);
     }
     // A placeholder makes it used, so that its signature stays as it is while its body is built.
     let ret = module.at_end(callee.add_block(None)).ret(Some(result.poison()));

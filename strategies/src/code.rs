@@ -1,5 +1,7 @@
 //! What the strategies that add control flow share.
 
+use std::collections::HashSet;
+
 use irmut_ir::{Block, Instruction, Opcode, Type, Value};
 use irmut_mutation::{Mutation, Role, Site};
 
@@ -124,5 +126,26 @@ pub fn point_after(instruction: Instruction<'_>) -> Option<Instruction<'_>> {
         _ => instruction
             .next()
             .filter(|&next| block.has_free_end() || block.insertion_points().any(|point| point == next)),
+    }
+}
+
+/// The blocks that `from` leads to without going on from `barrier`.
+pub fn reachable<'m>(from: Block<'m>, barrier: Option<Block<'m>>) -> HashSet<Block<'m>> {
+    let (mut seen, mut pending) = (HashSet::from([from]), vec![from]);
+    while let Some(block) = pending.pop() {
+        if Some(block) != barrier {
+            pending.extend(block.successors().into_iter().filter(|&next| seen.insert(next)));
+        }
+    }
+    seen
+}
+
+/// Takes one edge out of the phis of `to`, and notes their values.
+pub fn forget_edge<'m>(from: Block<'m>, to: Block<'m>, orphans: &mut Vec<Value<'m>>) {
+    for phi in to.phis() {
+        if let Some(index) = (0..phi.operand_count()).find(|&index| phi.incoming_block(index) == from) {
+            orphans.push(phi.operand(index));
+            phi.remove_incoming(index);
+        }
     }
 }

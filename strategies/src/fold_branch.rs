@@ -1,12 +1,10 @@
 //! Makes a branch or switch always go one way, and removes the blocks that this cuts off.
 
-use std::collections::HashSet;
-
 use irmut_ir::{Block, Instruction, Opcode};
 use irmut_mutation::{Growth, Mutation, Outcome};
 
 use crate::Edit;
-use crate::code::end_of;
+use crate::code::{end_of, forget_edge, reachable};
 
 pub const FOLD_BRANCH: Edit = Edit::new(
     "fold-branch",
@@ -68,26 +66,6 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     merge_chains(mutation, function.blocks().collect());
     mutation.erase_unused(orphans);
     Ok(())
-}
-
-/// The blocks that `from` leads to without going on from `barrier`.
-fn reachable<'m>(from: Block<'m>, barrier: Option<Block<'m>>) -> HashSet<Block<'m>> {
-    let (mut seen, mut pending) = (HashSet::from([from]), vec![from]);
-    while let Some(block) = pending.pop() {
-        if Some(block) != barrier {
-            pending.extend(block.successors().into_iter().filter(|&next| seen.insert(next)));
-        }
-    }
-    seen
-}
-
-fn forget_edge<'m>(from: Block<'m>, to: Block<'m>, orphans: &mut Vec<irmut_ir::Value<'m>>) {
-    for phi in to.phis() {
-        if let Some(index) = (0..phi.operand_count()).find(|&index| phi.incoming_block(index) == from) {
-            orphans.push(phi.operand(index));
-            phi.remove_incoming(index);
-        }
-    }
 }
 
 /// Joins each block to its only predecessor where that only jumps to it, so that no empty shells pile up.

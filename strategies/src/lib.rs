@@ -3,16 +3,20 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod address;
 mod address_space;
 mod alias_metadata;
 mod attributes;
+mod blank;
 mod branch;
 mod call;
 mod code;
 mod common_flag;
 mod constant;
+mod convention;
 mod delete;
 mod denan;
+mod edge;
 mod edit;
 mod exact;
 mod excerpt;
@@ -23,9 +27,13 @@ mod float2int_inject;
 mod fold_branch;
 mod function;
 mod gep;
+mod grow;
+mod hint;
+mod induction;
 mod inject;
 mod inline;
 mod int2float_promote;
+mod linkage;
 mod loops;
 mod memory;
 mod metadata;
@@ -47,6 +55,7 @@ mod row;
 mod second_use;
 mod shuffle_block;
 mod shuffle_operands;
+mod spill;
 mod splice;
 mod switch;
 #[cfg(test)]
@@ -54,6 +63,7 @@ mod testkit;
 mod transforms;
 mod twin;
 mod unwind;
+mod variable;
 mod wrap_flags;
 
 use irmut_mutation::{Registry, SettingsError};
@@ -96,7 +106,7 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(branch::BRANCH, 22)?;
     table.register(switch::SWITCH, 10)?;
     table.register(phi::PHI, 14)?;
-    table.register(loops::LOOP, 22)?;
+    table.register(loops::LOOP, 16)?;
     table.register(row::ROW, 12)?;
     table.register(memory::MEMORY, 22)?;
     table.register(access::ACCESS, 8)?;
@@ -121,6 +131,15 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(prune::PRUNE, 25)?;
     table.register(excerpt::EXCERPT, 30)?;
     table.register(common_flag::COMMON_FLAG, 10)?;
+    table.register(loops::SCALAR_LOOP, 8)?;
+    table.register(edge::EDGE, 14)?;
+    table.register(induction::INDUCTION, 14)?;
+    table.register(address::ADDRESS, 14)?;
+    table.register(blank::BLANK, 5)?;
+    table.register(hint::HINT, 4)?;
+    table.register(convention::CONVENTION, 4)?;
+    table.register(linkage::LINKAGE, 3)?;
+    table.register(spill::SPILL, 5)?;
     table.register(recast::RECAST, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
     for (name, weight) in BACK_END_WEIGHTS {
@@ -131,10 +150,10 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 27] = [
+const BACK_END_WEIGHTS: [(&str, u32); 31] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
     ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
-    ("float-idiom", 45),
+    ("float-idiom", 45), ("convention", 25), ("linkage", 0), ("scalar-loop", 3), ("hint", 2),
 ];

@@ -1,141 +1,121 @@
-//! Adds a row of like scalar operations, for the SLP vectoriser.
+//! Adds a tree of rows of like scalar operations, for the SLP vectoriser.
 
-use irmut_ir::{Flags, Opcode, Type, Value};
-use irmut_mutation::{Growth, Mutation, Outcome, Place, Role, Site};
+use irmut_ir::{Opcode, Value};
+use irmut_mutation::{Growth, Mutation, Outcome, Site};
 
 use crate::Edit;
-use crate::flags::FlagPolicy;
+use crate::code::cutting_site;
+use crate::grow::{Grower, Row};
 
-pub const ROW: Edit =
-    Edit::new("row", Growth::Grows, mutate, "Adds a row of like scalar operations, for the SLP vectoriser");
+pub const ROW: Edit = Edit::new(
+    "row",
+    Growth::Grows,
+    mutate,
+    "Adds a tree of rows of like scalar operations, for the SLP vectoriser",
+);
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
-    let (site, rng) = (mutation.site(), mutation.rng());
-    let ty = if rng.chance(65) {
-        mutation.module().int_type(rng.choose(&[8, 16, 32, 32, 64]))
-    } else {
-        mutation.float_type()
-    };
-    let width = rng.weighted(&[(5, 2), (1, 3), (10, 4), (2, 8)]);
-    let mut row = sources(&site, ty, width);
-    for _ in 0..rng.between(1, 2) {
-        row = step(&site, &row);
+    let (site, rng) = (cutting_site(mutation), mutation.rng());
+    let (mut grower, mut results) =
+        (Grower::new(mutation, rng.choose(&[4, 8, 8, 14, 14, 24, 40])), Vec::new());
+    // The code that is there already can be a part of the tree.
+    let is_scalar = |value: &Value<'_>| value.ty().is_number() && !value.ty().is_vector();
+    let old = site.values();
+    old.iter().copied().rev().filter(is_scalar).take(8).for_each(|value| grower.offer(&[value]));
+    for _ in 0..rng.weighted(&[(15, 1), (4, 2), (1, 3)]) {
+        let ty = match rng.between(0, 99) {
+            ..14 => mutation.module().int_type(1),
+            ..18 => mutation.module().pointer_type(),
+            _ => grower.some_type(),
+        };
+        let width = rng.weighted(&[(14, 2), (2, 3), (14, 4), (1, 5), (1, 6), (2, 8)]);
+        let row = grower.row(&site, ty, width, rng.weighted(&[(1, 0), (3, 1), (4, 2), (4, 3), (2, 4)]));
+        results.extend(root(&mut grower, &site, row));
     }
-    finish(&site, &row);
+    // Each user outside the tree needs its lane taken out of a vector again.
+    let outside = rng.weighted(&[(5, 0), (3, 1), (2, 2), (1, 4)]);
+    results.extend((0..outside).filter_map(|_| grower.earlier(|lane| lane.as_instruction().is_some())));
+    if rng.chance(30) {
+        grower.interleave();
+    }
+    // Passes also meet code that nothing uses.
+    if rng.chance(6)
+        && results.iter().any(|value| value.as_instruction().is_some_and(|it| !old.contains(&*it)))
+    {
+        return Ok(());
+    }
+    results.into_iter().for_each(|value| site.sink(value));
+    grower.finish();
     Ok(())
 }
 
-fn index<'m>(site: &Site<'_, 'm>, lane: usize) -> Value<'m> {
-    site.module().int_type(64).const_int(lane as i128)
-}
-
-/// Neighbouring elements of some array, mostly in order.
-fn places<'m>(site: &Site<'_, 'm>, ty: Type<'m>, width: usize) -> Vec<Place<'m>> {
-    let size = site.module().size_of(ty).unwrap_or(16);
-    let stride = if site.rng().chance(10) { 2 } else { 1 };
-    let base = site.place(size * (width * stride) as u64);
-    let element = |lane: usize| {
-        if lane == 0 {
-            return base;
+/// One of the things from which the vectoriser starts. Gives its result, if it has one.
+fn root<'m>(grower: &mut Grower<'_, 'm>, site: &Site<'_, 'm>, mut row: Row<'m>) -> Option<Value<'m>> {
+    let (rng, module, ty) = (site.rng(), site.module(), row[0].ty());
+    let is_bit = ty.int_width() == Some(1);
+    Some(match rng.between(0, if ty.is_pointer() { 11 } else { 21 }) {
+        ..7 if !is_bit => {
+            grower.store(site, &row);
+            return None;
         }
-        let pointer = site.builder().gep(ty, base.pointer, &[index(site, lane * stride)]);
-        pointer.set_flags(Flags::INBOUNDS);
-        let offset = size * (lane * stride) as u64;
-        base.moved(*pointer, offset, offset)
-    };
-    let mut places: Vec<_> = (0..width).map(element).collect();
-    if site.rng().chance(15) {
-        site.rng().shuffle(&mut places);
-    }
-    places
-}
-
-fn sources<'m>(site: &Site<'_, 'm>, ty: Type<'m>, width: usize) -> Vec<Value<'m>> {
-    if site.rng().chance(60) {
-        return places(site, ty, width).into_iter().map(|place| *place.load(site.builder(), ty)).collect();
-    }
-    let vector = site.live(ty.vector(width as u32, false));
-    let lane = |lane| if site.rng().chance(10) { site.rng().below(width) } else { lane };
-    (0..width).map(|at| *site.builder().extract_element(vector, index(site, lane(at)))).collect()
-}
-
-fn step<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) -> Vec<Value<'m>> {
-    use Opcode::*;
-    let (rng, builder, ty) = (site.rng(), site.builder(), row[0].ty());
-    if ty.int_width() == Some(1) || rng.chance(15) {
-        let to = site.module().int_type(rng.choose(&[8, 16, 32, 64]));
-        let first = site.convert(row[0], to);
-        let like_first = |&value: &Value<'m>| match first.as_instruction().filter(|_| first != row[0]) {
-            Some(cast) => *builder.cast(cast.opcode(), value, to),
-            None => value,
-        };
-        return [first].into_iter().chain(row[1..].iter().map(like_first)).collect();
-    }
-    let opcodes = if ty.is_int() {
-        &[Add, Add, Sub, Sub, Mul, And, Or, Xor, Shl, LShr, AShr, UDiv, SDiv][..]
-    } else {
-        &[FAdd, FSub, FMul, FDiv]
-    };
-    let (main, other, policy) = (rng.choose(opcodes), rng.choose(&opcodes[..4]), FlagPolicy::new(rng));
-    let (form, alternates) = (rng.between(0, 9), rng.chance(20));
-    let role = if main.is_shift() {
-        Role::ShiftAmount
-    } else if main.is_int_division() {
-        Role::Divisor
-    } else {
-        Role::Plain
-    };
-    let right: Vec<_> = match rng.between(0, 3) {
-        0 | 1 if role == Role::Plain => sources(site, ty, row.len()),
-        2 => vec![site.operand(ty, role); row.len()],
-        _ => row.iter().map(|_| site.mutation().constant_for(ty, role)).collect(),
-    };
-    let predicate = site.mutation().predicate_for(ty);
-    let intrinsic = rng.choose(if ty.is_int() {
-        &["llvm.smin", "llvm.umax", "llvm.uadd.sat"]
-    } else {
-        &["llvm.minnum", "llvm.maximum", "llvm.copysign"]
-    });
-    let lane = |(lane, (&left, &right)): (usize, (&Value<'m>, &Value<'m>))| {
-        let (left, right) = if role == Role::Plain && rng.chance(12) { (right, left) } else { (left, right) };
-        let instruction = match form {
-            0 => builder.compare(predicate, left, right),
-            1 => builder.select(*builder.compare(predicate, left, right), left, right),
-            2 => builder.intrinsic(intrinsic, ty, &[left, right]),
-            _ => builder.binary(if alternates && lane % 2 == 1 { other } else { main }, left, right),
-        };
-        policy.apply(rng, instruction)
-    };
-    row.iter().zip(&right).enumerate().map(lane).collect()
-}
-
-/// The three things from which the vectoriser starts: stores, a vector being built, or a reduction.
-fn finish<'m>(site: &Site<'_, 'm>, row: &[Value<'m>]) {
-    let (rng, builder, ty) = (site.rng(), site.builder(), row[0].ty());
-    match rng.between(0, 2) {
-        0 => places(site, ty, row.len())
-            .into_iter()
-            .zip(row)
-            .for_each(|(place, &value)| _ = place.store(builder, value)),
-        1 => {
-            let insert = |vector, (lane, &value): (usize, &Value<'m>)| {
-                *builder.insert_element(vector, value, index(site, lane))
+        7..10 => {
+            let lanes = if rng.chance(80) { row.len() } else { (row.len() + 1).next_power_of_two() };
+            let vector = ty.vector(lanes as u32, false);
+            let base = if rng.chance(70) { vector.poison() } else { grower.input(site, vector) };
+            let mut places = Vec::from_iter(0..lanes as i128);
+            if rng.chance(20) {
+                rng.shuffle(&mut places);
+            }
+            let insert = |vector, (value, lane)| {
+                *site.builder().insert_element(vector, value, module.int_type(64).const_int(lane))
             };
-            site.sink(row.iter().enumerate().fold(ty.vector(row.len() as u32, false).poison(), insert));
+            row.into_iter().zip(places).fold(base, insert)
+        }
+        10 if !is_bit => {
+            let insert = |array, (lane, value)| *site.builder().insert_value(array, value, &[lane]);
+            (0..).zip(row.iter().copied()).fold(ty.array(row.len() as u64).poison(), insert)
+        }
+        11 => *site.builder().compare(site.mutation().predicate_for(ty), row[0], row[1]),
+        12 if ty.is_int() && !is_bit => {
+            let (array, byte) = (grower.array(site), module.int_type(8));
+            let load = |lane| {
+                let index = site.builder().binary(Opcode::And, lane, ty.const_int(15));
+                *site.builder().load(byte, *site.builder().gep(byte, array, &[*index]))
+            };
+            let bytes = Vec::from_iter(row.into_iter().map(load));
+            return root(grower, site, bytes);
         }
         _ => {
-            use Opcode::*;
-            let (opcode, policy) = (
-                rng.choose(if ty.is_int() { &[Add, Add, Mul, And, Or, Xor][..] } else { &[FAdd, FMul] }),
-                FlagPolicy::new(rng),
-            );
-            site.sink(
-                row[1..]
-                    .iter()
-                    .fold(row[0], |sum, &value| policy.apply(rng, builder.binary(opcode, sum, value))),
-            );
+            for _ in 0..rng.weighted(&[(5, 0), (2, 1), (1, 2), (1, 4)]) {
+                let extra = if rng.chance(50) { rng.choose(&row) } else { grower.scalar(site, ty) };
+                row.insert(rng.below(row.len() + 1), extra);
+            }
+            if rng.chance(30) {
+                row.extend(if rng.chance(30) {
+                    row.clone()
+                } else {
+                    grower.row(site, ty, rng.choose(&[2, 4]), 1)
+                });
+            }
+            reduction(grower, site, row)
+        }
+    })
+}
+
+/// A chain or a tree of one operation over all lanes.
+fn reduction<'m>(grower: &mut Grower<'_, 'm>, site: &Site<'_, 'm>, mut row: Row<'m>) -> Value<'m> {
+    let (rng, ty) = (site.rng(), row[0].ty());
+    let (fold, other, percent_balanced) = (grower.fold(ty), grower.fold(ty), rng.choose(&[0, 0, 50, 100]));
+    while let [.., left, right] = row[..] {
+        row.truncate(row.len() - 2);
+        let (left, right) = if rng.chance(70) { (right, left) } else { (left, right) };
+        let folded = if rng.chance(3) { other } else { fold }.apply(site, left, right);
+        row.insert(if rng.chance(percent_balanced) { 0 } else { row.len() }, folded);
+        if rng.chance(10) {
+            grower.offer(&[folded]);
         }
     }
+    row[0]
 }
 
 #[cfg(test)]
@@ -144,25 +124,27 @@ mod tests {
     use crate::testkit::*;
 
     #[test]
-    fn the_vectoriser_takes_many_of_its_rows() {
-        let target = irmut_ir::Target::forced("x86_64-unknown-linux-gnu").unwrap();
-        let mut pipeline = irmut_ir::Pipeline::new("slp-vectorizer", &target, &[], ["", ""]).unwrap();
-        let is_taken = |mutant: &&String| {
-            let mut module = irmut_ir::Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
-            let before = module.fingerprint();
-            pipeline.run(&mut module, |_, _, _| ()).unwrap();
-            module.fingerprint() != before
-        };
-        assert!(mutants(&ROW, "", 100).iter().filter(is_taken).count() >= 33);
+    fn the_vectoriser_takes_many_of_its_trees() {
+        assert!(share_changed_by(&ROW, "slp-vectorizer", |text| text.contains(" x ")) >= 25);
     }
 
     #[test]
-    fn starts_and_ends_in_each_way() {
-        assert_sweep_sees(
-            &ROW,
-            "",
-            200,
-            &["load i32", "extractelement", "store i32", "insertelement", "llvm.smin", "select"],
-        );
+    fn has_each_shape() {
+        let seen = [
+            "load i32",
+            "extractelement",
+            "store i32",
+            "insertelement",
+            "insertvalue",
+            "llvm.smin",
+            "i1 true, i1 %",
+            "= phi i32",
+            "switch i32",
+            "br i1 false",
+            "sext i8",
+            "i32 poison",
+            "No predecessors",
+        ];
+        assert_sweep_sees(&ROW, "", 1500, &seen);
     }
 }

@@ -80,3 +80,16 @@ pub fn assert_refuses(strategy: &dyn Strategy, input: &str) {
 pub fn function(parameters: &str, body: &str) -> String {
     format!("define void @f({parameters}) {{\n{}\nret void\n}}", body.replace(';', "\n"))
 }
+
+/// The percentage of mutants of the empty module that the passes change into something that `is_wanted`.
+pub fn share_changed_by(strategy: &dyn Strategy, passes: &str, is_wanted: fn(&str) -> bool) -> usize {
+    let target = irmut_ir::Target::forced("x86_64-unknown-linux-gnu").unwrap();
+    let mut pipeline = irmut_ir::Pipeline::new(passes, &target, &[], ["", ""]).unwrap();
+    let is_changed = |mutant: &&String| {
+        let mut module = Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
+        let before = module.fingerprint();
+        pipeline.run(&mut module, |_, _, _| ()).unwrap();
+        module.fingerprint() != before && is_wanted(&module.to_text())
+    };
+    mutants(strategy, "", 200).iter().filter(is_changed).count() / 2
+}
