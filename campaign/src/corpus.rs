@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::message::Input;
+use crate::own_pipelines::COMMON_PIPELINES;
 use crate::pipeline::Pipeline;
 use crate::tuning::costly::LARGE_BYTES;
 
@@ -18,6 +19,7 @@ const TRYING_FOREIGN: usize = 2;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Provenance {
     UserSeed,
+    /// One of irmut's seeds, or of the tests that a tour draws from the subject's sources.
     BuiltInSeed,
     /// The entry reached new code in this pipeline, in an earlier campaign or a peer.
     Imported,
@@ -65,17 +67,30 @@ impl Entry {
 pub fn first_entries(
     pipelines: &[Pipeline],
     user_seeds: &[Input],
+    drawn: &[Input],
     stored: &[Input],
     of_stored: Provenance,
 ) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut add_seed = |provenance, input: Input, fits: &dyn Fn(&Pipeline) -> bool| {
-        let (input, numbers) = (Rc::new(input), (0..pipelines.len()).filter(|&it| fits(&pipelines[it])));
-        entries.extend(numbers.map(|pipeline| Entry { pipeline, provenance, input: input.clone() }));
+        // A rare pipeline of a large folder gets only the tests that name it.
+        let is_due = |&(number, pipeline): &(usize, &Pipeline)| match input.label {
+            Some(label) => label == pipeline.label,
+            None => {
+                (number < COMMON_PIPELINES || pipeline.is_toured() || pipeline.tests.is_empty())
+                    && fits(pipeline)
+            }
+        };
+        let numbers = Vec::from_iter(pipelines.iter().enumerate().filter(is_due).map(|(number, _)| number));
+        let input = Rc::new(input);
+        entries.extend(numbers.into_iter().map(|pipeline| Entry {
+            pipeline,
+            provenance,
+            input: input.clone(),
+        }));
     };
-    for seed in user_seeds {
-        add_seed(Provenance::UserSeed, seed.clone(), &|_| true);
-    }
+    user_seeds.iter().for_each(|seed| add_seed(Provenance::UserSeed, seed.clone(), &|_| true));
+    drawn.iter().for_each(|seed| add_seed(Provenance::BuiltInSeed, seed.clone(), &|_| true));
     for seed in irmut_corpus::SEEDS {
         // An older LLVM cannot read every seed.
         let Ok(module) = Module::parse(seed.text) else { continue };

@@ -107,6 +107,8 @@ pub struct Campaign {
     pub listen: Option<u16>,
     /// Campaigns to join, as `HOST:PORT`.
     pub connect: Vec<String>,
+    /// The seeds of each pipeline, where there are too many pipelines for each to run every seed.
+    named_by_seeds: Vec<own_pipelines::Named>,
 }
 
 /// What a campaign tells its caller as it goes.
@@ -161,6 +163,7 @@ impl Campaign {
             size_limit: irmut_ir::DEFAULT_SIZE_LIMIT,
             listen: None,
             connect: Vec::new(),
+            named_by_seeds: Vec::new(),
         }
     }
 

@@ -1,18 +1,87 @@
 //! The pipelines that the user's seeds name for themselves, in a comment or in `RUN` lines.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use irmut_ir::Target;
+use irmut_mutation::Rng;
+use irmut_run::facts::{may_change, pass_that_changes_meaning};
 use irmut_run::{Harness, Job, LitTest, Note, names_work, stated};
 
 use crate::seeds::{Skipped, files_at};
 use crate::{Campaign, CampaignError};
 
-/// Each pipeline runs every seed and gets an equal share of the time, so a large folder's rare ones must go.
-const MAX_PIPELINES: usize = 16;
+/// Up to this many pipelines each run every seed. With more, a test keeps to its own.
+pub const COMMON_PIPELINES: usize = 16;
+/// Another LLVM needs a process for each set of options.
+const MAX_PIPELINES: usize = 256;
+/// What a tour takes of the tests in a build's sources: files of up to so many bytes, and the commonest of their pipelines.
+const DRAWN_TESTS: usize = 600;
+const DRAWN_BYTES: u64 = 48 << 10;
+const DRAWN_PIPELINES: usize = 96;
 const MAX_BORROWED_PIPELINES: usize = 3;
 const MAX_NOTES: usize = 20;
+
+/// A pipeline, and the tests that name it.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub job: Job,
+    pub tests: Vec<PathBuf>,
+}
+
+/// The pipelines that these files name, the commonest first. `note` hears of each file's lines, with their place.
+fn named_by(
+    files: &[PathBuf],
+    common: &Job,
+    size_limit: u64,
+    note: &mut dyn FnMut(String, String),
+) -> Vec<Named> {
+    let mut named = Vec::<Named>::new();
+    for path in files {
+        let is_fit = path != Path::new("-")
+            && path.metadata().is_ok_and(|data| data.is_file() && data.len() <= size_limit);
+        let Some(file) = is_fit.then(|| std::fs::read(path).ok()).flatten() else { continue };
+        let jobs = match Job::on(&common.subject).with_comments(&file) {
+            Ok(job) if names_work(&file) => {
+                note(format!("took {}", job.summary()), path.display().to_string());
+                vec![job]
+            }
+            Ok(_) => {
+                let test = LitTest::read(&file, &common.subject);
+                test.notes
+                    .into_iter()
+                    .for_each(|Note { line, text, .. }| note(text, format!("{}:{line}", path.display())));
+                test.runs.into_iter().map(|run| run.job).collect()
+            }
+            Err(cause) => {
+                note(format!("passed over: {cause}"), path.display().to_string());
+                Vec::new()
+            }
+        };
+        for job in jobs.into_iter().map(|job| pipeline_for(job, &file, common)) {
+            match named.iter_mut().find(|known| known.job == job) {
+                Some(known) => known.tests.push(path.clone()),
+                None => named.push(Named { job, tests: vec![path.clone()] }),
+            }
+        }
+    }
+    named.sort_by_key(|named| std::cmp::Reverse(named.tests.len()));
+    named
+}
+
+/// If the subject was built from sources that have LLVM's tests, the pipelines of a sample of those, and their folder.
+pub fn drawn_from_sources(common: &Job, seed: u64) -> Option<(Vec<Named>, PathBuf)> {
+    let folder = common.subject.source_folder()?.join("test/Transforms");
+    let mut files = files_at(std::slice::from_ref(&folder), &mut Skipped::default()).ok()?;
+    Rng::new(seed).shuffle(&mut files);
+    files.truncate(DRAWN_TESTS);
+    let mut named = named_by(&files, common, DRAWN_BYTES, &mut |_, _| ());
+    named.retain(|Named { job, .. }| {
+        may_change(job.passes()) && pass_that_changes_meaning(job.passes()).is_none()
+    });
+    named.truncate(DRAWN_PIPELINES);
+    (!named.is_empty()).then_some((named, folder))
+}
 
 /// `common` has what the command line says, which wins.
 fn pipeline_for(own: Job, file: &[u8], common: &Job) -> Job {
@@ -32,40 +101,15 @@ impl Campaign {
     /// or are only borrowed, the pass that the patch changes comes before them.
     /// `tell` hears what was taken and what was passed over.
     pub fn pipelines_of_seeds(
-        &self,
+        &mut self,
         common: &Job,
         mut tell: impl FnMut(String),
     ) -> Result<Vec<Job>, CampaignError> {
-        let (mut named, mut notes) = (Vec::<(Job, usize)>::new(), BTreeMap::<String, (String, usize)>::new());
-        let mut note = |text: String, place: String| notes.entry(text).or_insert((place, 0)).1 += 1;
-        for path in files_at(&self.seed_paths(), &mut Skipped::default())? {
-            let is_fit = path != Path::new("-")
-                && path.metadata().is_ok_and(|data| data.is_file() && data.len() <= self.size_limit as u64);
-            let Some(file) = is_fit.then(|| std::fs::read(&path).ok()).flatten() else { continue };
-            let jobs = match Job::on(&common.subject).with_comments(&file) {
-                Ok(job) if names_work(&file) => {
-                    note(format!("took {}", job.summary()), path.display().to_string());
-                    vec![job]
-                }
-                Ok(_) => {
-                    let test = LitTest::read(&file, &common.subject);
-                    test.notes
-                        .into_iter()
-                        .for_each(|Note { line, text, .. }| note(text, format!("{}:{line}", path.display())));
-                    test.runs.into_iter().map(|run| run.job).collect()
-                }
-                Err(cause) => {
-                    note(format!("passed over: {cause}"), path.display().to_string());
-                    Vec::new()
-                }
-            };
-            for pipeline in jobs.into_iter().map(|job| pipeline_for(job, &file, common)) {
-                match named.iter_mut().find(|known| known.0 == pipeline) {
-                    Some(known) => known.1 += 1,
-                    None => named.push((pipeline, 1)),
-                }
-            }
-        }
+        let mut notes = BTreeMap::<String, (String, usize)>::new();
+        let files = files_at(&self.seed_paths(), &mut Skipped::default())?;
+        let mut named = named_by(&files, common, self.size_limit as u64, &mut |text, place| {
+            notes.entry(text).or_insert((place, 0)).1 += 1
+        });
         // Borrowed tests say much that is no news about the patch.
         let is_borrowed = self.patch.as_ref().is_some_and(|patch| patch.borrows_tests);
         let mut notes: Vec<_> = notes.into_iter().filter(|_| !is_borrowed).collect();
@@ -74,7 +118,6 @@ impl Campaign {
             let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
             tell(format!("{place}{others}: {text}"));
         }
-        named.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         if let Some(home) = self
             .patch
             .as_ref()
@@ -84,15 +127,15 @@ impl Campaign {
             let home = pipeline_for(home, b"", common);
             let architecture =
                 |job: &Job| job.triple.as_deref().unwrap_or_default().split('-').next().map(str::to_owned);
-            named.retain(|(job, _)| {
+            named.retain(|Named { job, .. }| {
                 job.passes().contains(home.passes())
                     && (home.triple.is_none() || architecture(job) == architecture(&home))
             });
             named.truncate(MAX_BORROWED_PIPELINES);
-            named.insert(0, (home, 1));
+            named.insert(0, Named { job: home, tests: Vec::new() });
         }
         let (mut pipelines, mut refusal) = (Vec::new(), None);
-        for (index, (pipeline, _)) in named.iter().enumerate() {
+        for (index, Named { job: pipeline, .. }) in named.iter().enumerate() {
             match Harness::new(pipeline) {
                 _ if pipelines.len() == MAX_PIPELINES => {
                     tell(format!(
@@ -105,6 +148,7 @@ impl Campaign {
                 Err(error) => tell(format!("passed over a pipeline: {}", refusal.insert(error))),
             }
         }
+        self.named_by_seeds = if pipelines.len() > COMMON_PIPELINES { named } else { Vec::new() };
         // To fuzz something else in place of all that was asked for would look like a clean result.
         refusal.filter(|_| pipelines.is_empty()).map_or(Ok(pipelines), |error| Err(error.into()))
     }

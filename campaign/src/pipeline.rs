@@ -1,6 +1,7 @@
 //! The pipelines and back ends of a campaign, ready to run.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use irmut_run::facts::is_experimental;
@@ -8,9 +9,10 @@ use irmut_run::{Harness, Job, Passes};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::lessons::Learnt;
+use crate::own_pipelines::{Named, drawn_from_sources};
 use crate::shape::Shape;
 use crate::shares::Due;
-use crate::tuning::SizePolicy;
+use crate::tuning::{SizePolicy, shares};
 use crate::{Campaign, CampaignError, Scope, tour};
 
 /// One pipeline or back end, on code of one shape.
@@ -28,6 +30,8 @@ pub struct Pipeline {
     /// What a run typically takes.
     pub run_time: Duration,
     pub learnt: Learnt,
+    /// The tests that name it, if it is not to run those of other pipelines.
+    pub tests: Vec<PathBuf>,
 }
 
 impl Pipeline {
@@ -49,9 +53,19 @@ impl Pipeline {
                             continue;
                         }
                     };
-                    let earns = !Passes::parse(harness.passes()).names().into_iter().any(is_experimental);
-                    let due = Due { share: stop.share, adapts: true, earns };
-                    Self::add(&mut pipelines, harness, stop.shape, due);
+                    Self::add_stop(&mut pipelines, harness, stop.shape, stop.share);
+                }
+                if let Some((named, folder)) =
+                    drawn_from_sources(common, campaign.seed).filter(|_| !pipelines.is_empty())
+                {
+                    let count = named
+                        .into_iter()
+                        .filter_map(|it| Self::add_drawn(&mut pipelines, campaign, it))
+                        .count();
+                    tell(format!(
+                        "the tour also draws on a sample of the tests in {}, with {count} of their pipelines",
+                        folder.display()
+                    ));
                 }
                 for (cause, stops) in left_out.into_iter().filter(|_| !pipelines.is_empty()) {
                     let more = if stops.len() > 1 {
@@ -71,21 +85,38 @@ impl Pipeline {
             }
             let harness = campaign.harness(job)?;
             let shape = tour::shape_of(harness.passes());
-            Self::add(&mut pipelines, harness, shape, Due::EQUAL);
+            let tests =
+                campaign.named_by_seeds.iter().find(|it| it.job == *job).map_or(&[][..], |it| &it.tests);
+            let due = Due { share: (tests.len().max(1) as f32).sqrt(), ..Due::EQUAL };
+            Self::add(&mut pipelines, harness, shape, due).tests.extend_from_slice(tests);
         }
         if pipelines.is_empty() { Err(CampaignError::NoPipeline) } else { Ok(pipelines) }
     }
 
-    /// Leaves out a pipeline that is there already.
-    fn add(pipelines: &mut Vec<Self>, harness: Harness, shape: Shape, due: Due) {
+    fn add_stop(pipelines: &mut Vec<Self>, harness: Harness, shape: Shape, share: f32) -> &mut Self {
+        let earns = !Passes::parse(harness.passes()).names().into_iter().any(is_experimental);
+        Self::add(pipelines, harness, shape, Due { share, adapts: true, earns })
+    }
+
+    /// `None` if the subject does not take the pipeline.
+    fn add_drawn(pipelines: &mut Vec<Self>, campaign: &Campaign, Named { job, tests }: Named) -> Option<()> {
+        let (harness, share) =
+            (campaign.harness(&job).ok()?, shares::OF_ONE_TEST * (tests.len() as f32).sqrt());
+        let shape = tour::shape_of(harness.passes());
+        Self::add_stop(pipelines, harness, shape, share).tests.extend(tests);
+        Some(())
+    }
+
+    /// Gives the pipeline, which may have been there already.
+    fn add(pipelines: &mut Vec<Self>, harness: Harness, shape: Shape, due: Due) -> &mut Self {
         let job = harness.job();
         let mut name = job.codegen().map_or(harness.passes().to_owned(), |codegen| codegen.to_string());
         if harness.target().is_forced() {
             name += &format!(" -mtriple={}", harness.target().triple());
         }
         name.extend(job.flags().iter().map(|option| format!(" {option}")));
-        match pipelines.iter().find(|earlier| earlier.name == name) {
-            Some(earlier) if earlier.shape == shape => return,
+        match pipelines.iter().position(|earlier| earlier.name == name) {
+            Some(earlier) if pipelines[earlier].shape == shape => return &mut pipelines[earlier],
             Some(_) => name += &format!(" (on {shape:?})").to_lowercase(),
             None => {}
         }
@@ -99,7 +130,9 @@ impl Pipeline {
             harness,
             label: xxh3_64(name.as_bytes()) as u32,
             name,
+            tests: Vec::new(),
         });
+        pipelines.last_mut().expect("it has just been added")
     }
 
     pub fn is_toured(&self) -> bool {

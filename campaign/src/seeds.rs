@@ -1,6 +1,6 @@
 //! Reading the user's seeds, one function to a module, and the stored corpus, with a word on each file that cannot be used.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use irmut_findings::Origin;
@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use crate::folder::Folder;
 use crate::loader::{Loader, Pieces};
 use crate::message::Input;
+use crate::pipeline::Pipeline;
 use crate::{CampaignError, Patch};
 
 /// The skipped files that are named one by one.
@@ -55,12 +56,18 @@ pub fn files_at(paths: &[PathBuf], skipped: &mut Skipped) -> Result<Vec<PathBuf>
     Ok(files)
 }
 
-/// The user's seeds, with each function once. Of a patch's tests, only the functions that it touches count.
+/// The user's seeds, with each function once, or once for each of the pipelines that keep its file to themselves.
+/// Of a patch's tests, only the functions that it touches count.
 pub fn read_seeds(
     paths: &[PathBuf],
     patch: Option<&Patch>,
+    pipelines: &[Pipeline],
     loader: &mut Loader<'_>,
 ) -> Result<Vec<Input>, CampaignError> {
+    let mut own_labels = HashMap::<_, Vec<_>>::new();
+    for pipeline in pipelines {
+        pipeline.tests.iter().for_each(|test| own_labels.entry(test).or_default().push(Some(pipeline.label)));
+    }
     let (mut seeds, mut seen, mut skipped, mut files_read) =
         (Vec::new(), HashSet::new(), Skipped::default(), 0);
     let files = files_at(paths, &mut skipped)?;
@@ -72,14 +79,26 @@ pub fn read_seeds(
         {
             pieces.retain(|piece| touched.contains(&piece.0));
         }
-        for (function, bitcode) in pieces.into_iter().filter(|piece| seen.insert(piece.1.clone())) {
+        let labels = own_labels.get(file).map_or(&[None][..], |labels| labels);
+        for (function, bitcode) in pieces.into_iter().filter(|piece| seen.insert((piece.1.clone(), labels))) {
             let origin = Some(Origin::new(format!("@{function} of {}", file.display())));
-            seeds.push(Input { origin, ..Input::new(None, bitcode) });
+            seeds.extend(
+                labels
+                    .iter()
+                    .map(|&label| Input { origin: origin.clone(), ..Input::new(label, bitcode.clone()) }),
+            );
         }
     }
-    let read = (files_read > 0).then(|| format!("seeds: {} functions from {files_read} files", seeds.len()));
+    let read = (files_read > 0).then(|| format!("seeds: {} functions from {files_read} files", seen.len()));
     read.into_iter().chain(skipped.note("seed file")).for_each(&mut *loader.tell);
     Ok(seeds)
+}
+
+/// The seeds that a tour takes from LLVM's own tests. The user has not asked for these files, and so hears nothing of them.
+pub fn read_drawn(pipelines: &[Pipeline], loader: &Loader<'_>) -> Result<Vec<Input>, CampaignError> {
+    let files =
+        BTreeSet::from_iter(pipelines.iter().filter(|it| it.is_toured()).flat_map(|it| &it.tests).cloned());
+    read_seeds(&Vec::from_iter(files), None, pipelines, &mut Loader { tell: &mut drop, ..*loader })
 }
 
 /// The corpus that is on disk. A file that a user put there has no label.
@@ -139,7 +158,7 @@ mod tests {
             deadline: None,
             tell: &mut |note| notes += &note,
         };
-        assert_eq!(read_seeds(&[folder.path().to_owned()], None, &mut loader).unwrap().len(), 3);
+        assert_eq!(read_seeds(&[folder.path().to_owned()], None, &[], &mut loader).unwrap().len(), 3);
         for part in
             ["3 functions from 3 files", "skipped 2 seed files", "bad.ll: line 2", "none.ll: it defines no"]
         {

@@ -16,6 +16,8 @@ pub enum Shape {
     Memory,
     Branches,
     Loops,
+    /// Loops for the passes that reason about how they count.
+    Counters,
     Calls,
 }
 
@@ -34,7 +36,7 @@ impl Shape {
             Self::Rows => &["vector/slp-", "vector/dot-", "vector/extract-", "memory/adjacent-"],
             Self::Memory => &["memory/", "calls/escaped-", "calls/c", "calls/heap-", "calls/return-"],
             Self::Branches => &["control/", "memory/conditional-", "memory/partly-", "loops/state-"],
-            Self::Loops => &["loops/"],
+            Self::Loops | Self::Counters => &["loops/"],
             Self::Calls => &["calls/", "memory/internal-", "memory/global-", "memory/constant-"],
         };
         starts.iter().any(|start| seed.starts_with(start))
@@ -50,15 +52,27 @@ impl Shape {
             }
             Self::Vectors => &[("vector-idiom", 8), ("retype", 2), ("wrap-flags", 2), ("poison-flags", 2)],
             Self::Rows => &[
-                ("row", 12),
-                ("opcode", 4),
-                ("wrap-flags", 4),
-                ("fast-math", 3),
+                ("row", 2),
+                ("opcode", 6),
+                ("operand", 10),
+                ("blank", 30),
+                ("constant", 3),
+                ("shuffle-operands", 5),
+                ("wrap-flags", 3),
+                ("fast-math", 2),
+                ("resize", 5),
                 ("retype", 2),
-                ("operand", 2),
+                ("second-use", 6),
+                ("move", 8),
+                ("phi", 4),
+                ("edge", 10),
+                ("address", 3),
             ],
             Self::Memory => &[
                 ("memory", 10),
+                ("spill", 8),
+                ("address", 12),
+                ("edge", 2),
                 ("access", 10),
                 ("gep", 6),
                 ("pointer-idiom", 4),
@@ -69,11 +83,23 @@ impl Shape {
                 ("unwind", 3),
                 ("move", 3),
             ],
-            Self::Branches => {
-                &[("branch", 6), ("switch", 6), ("phi", 6), ("twin", 3), ("predicate", 2), ("metadata", 3)]
-            }
+            Self::Branches => &[
+                ("branch", 6),
+                ("switch", 6),
+                ("phi", 6),
+                ("edge", 12),
+                ("hint", 4),
+                ("twin", 3),
+                ("predicate", 2),
+                ("metadata", 3),
+            ],
             Self::Loops => &[
-                ("loop", 3),
+                ("induction", 16),
+                ("edge", 10),
+                ("address", 10),
+                ("hint", 5),
+                ("blank", 6),
+                ("move", 4),
                 ("phi", 3),
                 ("wrap-flags", 3),
                 ("predicate", 2),
@@ -85,8 +111,24 @@ impl Shape {
                 ("operand", 2),
                 ("second-use", 2),
             ],
+            Self::Counters => &[
+                ("induction", 16),
+                ("edge", 10),
+                ("phi", 3),
+                ("wrap-flags", 5),
+                ("poison-flags", 5),
+                ("predicate", 4),
+                ("constant", 3),
+                ("opcode", 3),
+                ("operand", 4),
+                ("assume", 2),
+                ("move", 4),
+                ("resize", 3),
+            ],
             Self::Calls => &[
                 ("call", 8),
+                ("convention", 6),
+                ("linkage", 10),
                 ("attributes", 10),
                 ("promises", 8),
                 ("function", 3),
@@ -101,7 +143,10 @@ impl Shape {
     pub fn size_policy(self) -> SizePolicy {
         match self {
             Self::Any | Self::Integers | Self::Floats | Self::Vectors => SizePolicy::LEAN,
-            Self::Rows | Self::Memory | Self::Branches | Self::Loops | Self::Calls => SizePolicy::REGION,
+            Self::Memory | Self::Branches | Self::Calls => SizePolicy::REGION,
+            Self::Rows => SizePolicy::TREES,
+            Self::Loops => SizePolicy::LOOPS,
+            Self::Counters => SizePolicy::COUNTERS,
         }
     }
 }
@@ -113,7 +158,7 @@ mod tests {
     #[test]
     fn each_shape_has_seeds_and_names_real_strategies() {
         let registry = irmut_strategies::registry();
-        for shape in [Integers, Floats, Vectors, Rows, Memory, Branches, Loops, Calls] {
+        for shape in [Integers, Floats, Vectors, Rows, Memory, Branches, Loops, Counters, Calls] {
             assert!(irmut_corpus::SEEDS.iter().filter(|seed| shape.fits(seed.name)).count() > 4, "{shape:?}");
             for (name, _) in shape.emphasis().iter().chain(crate::tuning::sweep::EMPHASIS) {
                 assert!(registry.entries().iter().any(|entry| entry.strategy.name() == *name), "{name}");

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use irmut_coverage::Shared;
 
-use crate::tuning::shares::{DEPOSIT, MEMORY, NOVELTY_RANGE, SHARE_PER_CAUSE};
+use crate::tuning::shares::{BUGS_RANGE, DEPOSIT, MEMORY, NOVELTY_RANGE};
 
 #[derive(Clone, Copy)]
 enum Word {
@@ -18,6 +18,8 @@ enum Word {
     Finds,
     /// The latest walks of a pipeline's opening that found nothing.
     BarrenWalks,
+    /// All its seconds, and the unlisted bugs in them.
+    AllSeconds,
     Causes,
 }
 
@@ -73,8 +75,12 @@ impl Shares {
         let usual = (total(Word::Finds) + 1.0) / (total(Word::Seconds) + 1.0);
         // A pipeline starts as if it had had a moment of usual luck.
         let own = (self.get(pipeline, Word::Finds) + 0.1 * usual) / (self.get(pipeline, Word::Seconds) + 0.1);
-        let earned = if earns { SHARE_PER_CAUSE * self.get(pipeline, Word::Causes) } else { 0.0 };
-        (f64::from(share) + earned) * (own / usual).sqrt().clamp(NOVELTY_RANGE.0, NOVELTY_RANGE.1)
+        let expected =
+            total(Word::Causes) * self.get(pipeline, Word::AllSeconds) / (total(Word::AllSeconds) + 1.0);
+        let luck = (self.get(pipeline, Word::Causes) + 1.0) / (expected + 1.0);
+        f64::from(share)
+            * (own / usual).sqrt().clamp(NOVELTY_RANGE.0, NOVELTY_RANGE.1)
+            * luck.clamp(BUGS_RANGE.0, if earns { BUGS_RANGE.1 } else { 1.0 })
     }
 
     /// A worker that dies in its turn leaves the deposit, so a pass that keeps crashing gets few turns.
@@ -97,6 +103,7 @@ impl Shares {
         let (seconds, fading) = (took.as_secs_f64(), (-took.div_duration_f64(MEMORY)).exp());
         self.update(pipeline, Word::Clock, |clock| clock + (seconds - self.deposit(pipeline)) / weight);
         self.update(pipeline, Word::Seconds, |earlier| earlier * fading + seconds);
+        self.update(pipeline, Word::AllSeconds, |earlier| earlier + seconds);
         self.update(pipeline, Word::Finds, |earlier| earlier * fading + f64::from(finds));
     }
 
@@ -108,7 +115,7 @@ impl Shares {
         self.update(pipeline, Word::BarrenWalks, |walks| if is_barren { walks + 1.0 } else { 0.0 });
     }
 
-    /// The triager has found a new bug in one of the pipeline's alarms.
+    /// The triager has found an unlisted bug in one of the pipeline's alarms.
     pub fn reward(&self, pipeline: usize) {
         self.update(pipeline, Word::Causes, |causes| causes + 1.0);
     }
@@ -143,9 +150,6 @@ mod tests {
         let shares = Shares::new(vec![due(true), due(true), due(true), due(false)]).unwrap();
         (0..4).for_each(|_| [2, 3].into_iter().for_each(|pipeline| shares.reward(pipeline)));
         let time = time_of(&shares, &[(10, 1), (10, 9), (10, 1), (10, 1)]);
-        assert!(
-            time[1] > 2 * time[0] && time[2] > 2 * time[0] && time[3].abs_diff(time[0]) < 500,
-            "{time:?}"
-        );
+        assert!(2 * time[1] > 3 * time[0] && time[2] > 2 * time[0] && time[3] < time[2], "{time:?}");
     }
 }

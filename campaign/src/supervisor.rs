@@ -20,7 +20,7 @@ use crate::peers::{LinkId, News, Peers};
 use crate::pipeline::Pipeline;
 use crate::process::Family;
 use crate::reached::Reached;
-use crate::seeds::{read_seeds, read_stored};
+use crate::seeds::{read_drawn, read_seeds, read_stored};
 use crate::signals::Signals;
 use crate::tally::Tally;
 use crate::triager::Triager;
@@ -91,7 +91,8 @@ pub fn run(
     let mut loader =
         Loader { subject: &subject, size_limit: campaign.size_limit, should_stop, deadline, tell: note };
     let (paths, patch) = (campaign.seed_paths(), campaign.patch.as_ref());
-    let seeds = read_seeds(&paths, patch, &mut loader)?;
+    let seeds = read_seeds(&paths, patch, &pipelines, &mut loader)?;
+    let drawn = read_drawn(&pipelines, &loader)?;
     if seeds.is_empty() && !paths.is_empty() && !patch.is_some_and(|it| it.borrows_tests) && !should_stop() {
         return Err(CampaignError::NoSeeds);
     }
@@ -141,13 +142,14 @@ pub fn run(
         let entries = first_entries(
             &pipelines,
             &seeds,
+            &drawn,
             &stored,
             if is_known { Provenance::Found } else { Provenance::Imported },
         );
         let inheritance = Inheritance { campaign, board, journal, pipelines, entries, mutator, seed };
         Err(CampaignError::Stopped(nursery::run(inheritance, aim.as_mut(), door, outbox)?))
     })?;
-    drop(seeds);
+    drop((seeds, drawn));
     let triager = Child { name: "the triager", family: triager, messages: from_triager.listen()? };
     let name = "the process that starts the workers";
     let workers = Child { name, family: workers, messages: from_workers.listen()? };

@@ -139,7 +139,10 @@ mod tests {
             assert!(pipelines.iter().any(is_it), "{}", stop.job.passes());
         }
         assert_eq!(HashSet::<u32>::from_iter(pipelines.iter().map(|it| it.label)).len(), pipelines.len());
-        let gvn = pipelines.iter().filter(|it| it.harness.passes() == "gvn").map(|it| &it.name);
+        let gvn = pipelines
+            .iter()
+            .filter(|it| it.harness.passes() == "gvn" && it.harness.job().options.is_empty())
+            .map(|it| &it.name);
         assert_eq!(Vec::from_iter(gvn), ["gvn", "gvn (on branches)"]);
         let shapes = ["loop-mssa(licm)", "instcombine", "sroa,gvn"].map(shape_of);
         assert_eq!(shapes, [Shape::Loops, Shape::Any, Shape::Any]);

@@ -14,12 +14,27 @@ use crate::folder::{Folder, Pending, Suspect};
 use crate::lessons::Lessons;
 use crate::message::Message;
 use crate::pipeline::Pipeline;
-use crate::tuning::TRIAGE_SHARE_FOR_REPEATS;
+use crate::tuning::{TRIAGE_CREDIT, TRIAGE_SHARE_FOR_REPEATS};
 
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// An alarm whose triage is interrupted this often is left for the next campaign.
 const MAX_ATTEMPTS: u32 = 3;
+
+/// What the alarms of one bucket have come to.
+#[derive(Default)]
+struct Account {
+    findings: u32,
+    /// The time that they have taken since the last finding.
+    wasted: Duration,
+}
+
+impl Account {
+    /// A bucket that has held several bugs is likely to hold more.
+    fn debt(&self) -> Duration {
+        self.wasted.saturating_sub(TRIAGE_CREDIT * self.findings.saturating_sub(1))
+    }
+}
 
 pub struct Triager<'a> {
     pub store: Store,
@@ -35,14 +50,13 @@ impl Triager<'_> {
     pub fn run(mut self) -> Result<(), CampaignError> {
         let (start, mut spent_on_repeats) = (Instant::now(), Duration::ZERO);
         let share_for_repeats = TRIAGE_SHARE_FOR_REPEATS * self.board.seats().count() as f64;
-        // The time that each bucket has taken since it last led to a new finding.
-        let mut wasted = HashMap::<u64, Duration>::new();
+        let mut accounts = HashMap::<u64, Account>::new();
         let mut attempts = HashMap::<PathBuf, u32>::new();
         self.lessons.refresh();
         loop {
             let is_finishing = self.board.is_finishing();
             self.store.is_hurried = is_finishing;
-            let waste = |alarm: &Pending| wasted.get(&alarm.bucket).copied().unwrap_or_default();
+            let waste = |alarm: &Pending| accounts.get(&alarm.bucket).map_or(Duration::ZERO, Account::debt);
             let pending =
                 self.folder.pending().into_iter().filter(|it| attempts.get(&it.path) < Some(&MAX_ATTEMPTS));
             let next = pending.min_by_key(|alarm| (waste(alarm), alarm.size));
@@ -56,11 +70,12 @@ impl Triager<'_> {
             };
             let began = Instant::now();
             *attempts.entry(alarm.path.clone()).or_default() += 1;
+            let account = accounts.entry(alarm.bucket).or_default();
             if self.triage(&alarm)? {
-                wasted.remove(&alarm.bucket);
+                *account = Account { findings: account.findings + 1, wasted: Duration::ZERO };
             } else {
-                *wasted.entry(alarm.bucket).or_default() += began.elapsed();
-                spent_on_repeats += began.elapsed();
+                account.wasted += began.elapsed();
+                spent_on_repeats += began.elapsed().min(account.debt());
             }
             if !alarm.path.exists() {
                 attempts.remove(&alarm.path);
@@ -111,7 +126,7 @@ impl Triager<'_> {
         let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
         // A lesson that cannot be written is only learnt again.
         let has_learnt = lesson.is_some_and(|lesson| self.lessons.add(lesson).unwrap_or(false));
-        let is_new_bug = matches!(&triaged, Triaged::New(it) if it.severity() > Severity::FinePrint);
+        let is_new_bug = matches!(&triaged, Triaged::New(it) if it.severity() > Severity::FinePrint && it.known.is_none() && !it.has_rare_types);
         if let Some(pipeline) = self.pipelines.iter().position(|it| is_new_bug && Some(it.label) == label) {
             self.board.shares.reward(pipeline);
         }

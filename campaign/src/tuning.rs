@@ -69,9 +69,11 @@ pub mod shares {
     /// A pipeline's luck is that of about this much of its latest time.
     pub const MEMORY: Duration = Duration::from_secs(2);
     /// The least and the most that luck makes of a share. Bugs also lie in code that has long been reached.
-    pub const NOVELTY_RANGE: (f64, f64) = (0.4, 1.5);
-    /// What each new bug adds to a share. A lone pass of middling size starts with about four.
-    pub const SHARE_PER_CAUSE: f64 = 1.0;
+    pub const NOVELTY_RANGE: (f64, f64) = (0.7, 1.3);
+    /// The share of a pipeline that one of LLVM's own tests names. It grows with the root of their number.
+    pub const OF_ONE_TEST: f32 = 1.5;
+    /// The same for its unlisted bugs on everyday types, against what its time would bring in other pipelines.
+    pub const BUGS_RANGE: (f64, f64) = (0.5, 3.0);
 }
 
 /// The short pipelines of a tour that the campaign's seed picks.
@@ -97,8 +99,6 @@ pub mod fresh {
 
 /// A sweep varies a find's flags, types, constants and uses for as long as it still reaches one of its new blocks.
 pub mod sweep {
-    /// The share of a pipeline's turns on its corpus.
-    pub const PERCENT_OF_TURNS: u32 = 60;
     /// A sweep draws this many finds, and takes the one that is smallest and has had fewest turns. Unlike a new block,
     /// a bug is as likely next to an early find as next to a late one.
     pub const CANDIDATES: u32 = 4;
@@ -137,6 +137,9 @@ pub mod sweep {
         ("metadata", 10),
         ("operand", 2),
         ("move", 4),
+        ("induction", 16),
+        ("address", 10),
+        ("edge", 6),
     ];
 }
 
@@ -228,6 +231,9 @@ pub const SMALL_PARENT_BYTES: usize = 3 << 10;
 /// The share of the workers' time that the triager may spend on buckets whose last alarm was nothing new.
 pub const TRIAGE_SHARE_FOR_REPEATS: f64 = 0.15;
 
+/// The time beyond that share which a bucket gets for each of its findings after the first.
+pub const TRIAGE_CREDIT: Duration = Duration::from_millis(1500);
+
 /// How small a pipeline's mutants are kept, and how far they stray from their parent.
 #[derive(Clone, Copy)]
 pub struct SizePolicy {
@@ -245,7 +251,11 @@ pub struct SizePolicy {
     pub percent_crossovers: u32,
     /// Whether the pipeline gets turns on fresh functions.
     pub has_fresh_turns: bool,
-    /// The share of turns that start from the empty module, for shapes that no parent has.
+    /// The share of the other turns that are [sweeps](sweep).
+    pub percent_sweeps: u32,
+    /// Factors on the strategies for the first step from the empty module. With none, it is a step like any other.
+    pub openers: &'static [(&'static str, u32)],
+    /// The share of the remaining turns that start from the empty module, for shapes that no parent has.
     pub percent_from_nothing: u32,
     /// The most steps of a walk in such a turn.
     pub longest_walk_from_nothing: u32,
@@ -265,6 +275,8 @@ impl SizePolicy {
         runs_per_walk: (2, 4),
         percent_crossovers: 5,
         has_fresh_turns: true,
+        percent_sweeps: 60,
+        openers: &[],
         percent_from_nothing: 3,
         longest_walk_from_nothing: walk::LONGEST_WITHOUT_CORPUS,
         // Four times the inputs show only half as many again of a peephole's bugs.
@@ -278,9 +290,36 @@ impl SizePolicy {
         bytes: 500.0,
         max_slowness: 3.0,
         has_fresh_turns: false,
-        percent_from_nothing: 1,
+        openers: &[("loop", 30), ("row", 30)],
+        percent_from_nothing: 12,
+        longest_walk_from_nothing: 8,
         effort: 0.75,
         ..Self::LEAN
+    };
+
+    /// A vectoriser's bugs lie in how its blocks combine, so new trees go on finding them after all blocks are reached.
+    pub const TREES: Self = Self {
+        instructions: 20,
+        bytes: 500.0,
+        slowness_power: 1,
+        max_slowness: 6.0,
+        percent_sweeps: 15,
+        openers: &[("row", 10_000), ("loop", 300)],
+        percent_crossovers: 0,
+        percent_from_nothing: 65,
+        longest_walk_from_nothing: 3,
+        effort: 0.3,
+        ..Self::REGION
+    };
+
+    pub const LOOPS: Self =
+        Self { instructions: 14, openers: &[("loop", 10_000), ("scalar-loop", 4000)], ..Self::TREES };
+
+    pub const COUNTERS: Self = Self {
+        instructions: 10,
+        bytes: 300.0,
+        openers: &[("loop", 1000), ("scalar-loop", 10_000)],
+        ..Self::TREES
     };
 
     /// A whole pipeline or back end has a high fixed cost, which a larger function spreads.
@@ -292,6 +331,9 @@ impl SizePolicy {
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
         has_fresh_turns: false,
+        openers: &[("loop", 200), ("row", 150)],
+        percent_from_nothing: 25,
+        longest_walk_from_nothing: 6,
         effort: 1.0,
         patience_with_small: Duration::MAX,
         ..Self::LEAN

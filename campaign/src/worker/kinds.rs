@@ -124,7 +124,8 @@ fn on_fresh_functions(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> 
 
 /// A walk that stays on one of the blocks that a find was the first to reach.
 fn sweep(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> {
-    let is_due = worker.campaign.guidance == Guidance::Blocks && worker.rng.chance(sweep::PERCENT_OF_TURNS);
+    let percent = worker.pipelines[pipeline].size_policy.percent_sweeps;
+    let is_due = worker.campaign.guidance == Guidance::Blocks && worker.rng.chance(percent);
     let find = is_due.then(|| worker.schedule.next_to_sweep(pipeline, &worker.rng))??;
     let start = worker.admit_cheap(find)?;
     worker.board.note_pick(find);

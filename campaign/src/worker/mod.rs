@@ -69,8 +69,9 @@ pub struct Worker<'a> {
     runner: Runner<'a>,
     rng: Rng,
     lessons: Lessons,
-    /// The emphasis for each pipeline's shape.
+    /// The emphasis for each pipeline's shape, and for its first step from nothing.
     shape_emphases: Vec<Emphasis>,
+    opening_emphases: Vec<Option<Emphasis>>,
     fold_emphasis: Emphasis,
     /// The runs that may still be spent on trimming.
     trials_earned: f32,
@@ -94,6 +95,9 @@ impl<'a> Worker<'a> {
         mutator.resume(&seat.counts());
         let mut schedule = Schedule::new(board, pipelines.iter().map(|it| it.size_policy), rng.bits());
         entries.into_iter().for_each(|entry| schedule.add(entry));
+        let opening = |Pipeline { size_policy, .. }: &Pipeline| {
+            (!size_policy.openers.is_empty()).then(|| mutator.emphasis(size_policy.openers).ignoring_luck())
+        };
         Self {
             campaign,
             board,
@@ -110,6 +114,7 @@ impl<'a> Worker<'a> {
             rng,
             lessons: Lessons::new(&campaign.folder),
             shape_emphases: pipelines.iter().map(|it| mutator.emphasis(it.shape.emphasis())).collect(),
+            opening_emphases: pipelines.iter().map(opening).collect(),
             fold_emphasis: mutator.emphasis(sweep::EMPHASIS).ignoring_luck(),
             pipelines,
             mutator,

@@ -197,12 +197,14 @@ impl Worker<'_> {
         stride: u32,
     ) -> Result<Mutant, MutateError> {
         let (seed, pipeline) = (self.rng.bits(), parent.lineage.pipeline);
-        let is_for_fold = strategies == Strategies::ForFold;
-        self.mutator.set_emphasis(if is_for_fold {
-            &self.fold_emphasis
-        } else {
-            &self.shape_emphases[pipeline]
-        });
+        let is_empty =
+            parent.lineage.parent.is_none() && parent.lineage.donor.is_none() && from.steps.is_empty();
+        let (emphasis, stride) = match (strategies, &self.opening_emphases[pipeline]) {
+            (Strategies::ForFold, _) => (&self.fold_emphasis, stride),
+            (_, Some(opening)) if is_empty => (opening, 1),
+            _ => (&self.shape_emphases[pipeline], stride),
+        };
+        self.mutator.set_emphasis(emphasis);
         self.mutator.set_comfortable_size(room.try_into().unwrap_or(u16::MAX));
         self.seat.set_steps(&from.steps);
         let mutant = if strategies == Strategies::Shrinking {

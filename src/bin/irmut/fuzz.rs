@@ -93,7 +93,7 @@ pub struct Args {
 
 impl Args {
     /// What to fuzz on `subject`. `campaign` has its seeds, which may name pipelines of their own.
-    fn scope(&self, subject: &Subject, campaign: &Campaign) -> Result<Scope, Failure> {
+    fn scope(&self, subject: &Subject, campaign: &mut Campaign) -> Result<Scope, Failure> {
         let mut plain = Job::on(subject);
         if self.no_oracle || !Job::oracle_is_wanted()? {
             plain.oracle = None;
@@ -142,7 +142,7 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
     campaign.time = args.time.map(|seconds| Duration::from_secs(seconds.into()));
     campaign.jobs = args.jobs.count();
     campaign.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-    campaign.scope = args.scope(&subject, &campaign)?;
+    campaign.scope = args.scope(&subject, &mut campaign)?;
     campaign.guidance = env_choice("IRMUT_COVERAGE")?;
     campaign.sandbox = Sandbox {
         timeout: Duration::from_secs(args.timeout.into()),
