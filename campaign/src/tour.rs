@@ -90,8 +90,8 @@ fn of_targets(common: &Job) -> Vec<Stop> {
     stops
 }
 
-/// The back ends worth trying for the target of `common`, each like it in all else. For x86-64 they are
-/// only those whose code this processor can run.
+/// The back ends worth trying for the target of `common`, each like it in all else. Of those whose code this
+/// processor cannot run, one is kept for its crashes.
 pub fn back_ends(common: &Job) -> Vec<Job> {
     let Ok(target) = common.target() else { return Vec::new() };
     let (triple, plain) = (target.triple(), common.with_codegen(Codegen::default()));
@@ -103,7 +103,9 @@ pub fn back_ends(common: &Job) -> Vec<Job> {
     let mut jobs =
         Some(jobs_for(triple)).filter(|jobs| !jobs.is_empty()).unwrap_or_else(|| jobs_for("others"));
     if cfg!(target_arch = "x86_64") && triple.starts_with("x86_64") {
-        jobs.retain(|job| processor::lacked_by_host(triple, &job.back_end()).is_empty());
+        let lacked =
+            jobs.extract_if(.., |job| !processor::lacked_by_host(triple, &job.back_end()).is_empty()).last();
+        jobs.extend(lacked);
     }
     jobs
 }

@@ -331,7 +331,7 @@ impl SizePolicy {
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
         has_fresh_turns: false,
-        openers: &[("loop", 200), ("row", 150)],
+        openers: &[("loop", 200), ("row", 150), ("call-chain", 100), ("pressure", 50)],
         percent_from_nothing: 25,
         longest_walk_from_nothing: 6,
         effort: 1.0,
@@ -340,15 +340,17 @@ impl SizePolicy {
     };
 
     /// Wrong code mostly takes one to three operations on an odd type. More would hide it behind
-    /// poison, or behind a bug that is known.
+    /// poison, or behind a bug that is known. Frames and the passes after selection need whole programs, which cannot be undefined.
     pub const BACK_END: Self = Self {
         instructions: 6,
         slowness_power: 1,
         max_slowness: 4.0,
         runs_per_walk: (1, 2),
         has_fresh_turns: false,
-        percent_from_nothing: 35,
-        longest_walk_from_nothing: 4,
+        openers: &[("call-chain", 300), ("pressure", 160), ("loop", 8), ("row", 8)],
+        percent_sweeps: 30,
+        percent_from_nothing: 55,
+        longest_walk_from_nothing: 3,
         ..Self::LEAN
     };
 

@@ -127,7 +127,10 @@ impl Reduced {
             let thread = bug.thread.as_ref().map(|thread| format!(" ({thread})")).unwrap_or_default();
             format!("It may be the bug that irmut knows as `{}`{thread}.", bug.file)
         });
+        let crashes_only = (self.job.generates_code() && !irmut_run::execution::can_run(&self.triple))
+            .then(|| "This back end was tried for crashes only, since irmut cannot run its code.".to_owned());
         (in_patch.into_iter())
+            .chain(crashes_only)
             .chain(self.study.iter().flat_map(Study::sentences))
             .chain(fine_print)
             .chain(heap)

@@ -2,6 +2,7 @@
 #include "shim.h"
 #include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/RegAllocRegistry.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -26,7 +27,8 @@ static std::string unknownName(const MCSubtargetInfo &Info, StringRef Cpu, Strin
 
 extern "C" {
 
-TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsigned Level, bool GlobalISel, Sink *Message) {
+TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsigned Level, bool GlobalISel, bool IsPIC,
+                                   Sink *Message) {
   auto T = version::argument(Triple(Name.ref()));
   std::string Problem;
   const Target *Found = TargetRegistry::lookupTarget(T, Problem);
@@ -35,7 +37,7 @@ TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsign
   TargetOptions Options;
   Options.DataSections = Triple(Name.ref()).hasDefaultDataSections();
   TargetMachine *Machine = !Problem.empty() ? nullptr :
-      Found->createTargetMachine(T, Cpu.ref(), Features.ref(), Options, std::nullopt, std::nullopt, CodeGenOptLevel(Level));
+      Found->createTargetMachine(T, Cpu.ref(), Features.ref(), Options, IsPIC ? std::optional(Reloc::PIC_) : std::nullopt, std::nullopt, CodeGenOptLevel(Level));
   if (!Machine) return put(Message, Problem.empty() ? "it has no code generator" : Problem), nullptr;
   if (GlobalISel) {
     Machine->setGlobalISel(true);
@@ -51,6 +53,10 @@ bool irmut_generator_run(TargetMachine *Machine, Module *M, bool IsObject, Sink 
   // The verifier has no switch but this option, which a job may have set itself.
   static cl::Option *Verifies = cl::getRegisteredOptions()["verify-machineinstrs"];
   if (!Verifies->getNumOccurrences()) Verifies->addOccurrence(0, Verifies->ArgStr, "true");
+  // LLVM reads this option only once in a process.
+  using Allocator = cl::opt<RegisterRegAlloc::FunctionPassCtor, false, RegisterPassParser<RegisterRegAlloc>>;
+  static auto *Allocates = static_cast<Allocator *>(cl::getRegisteredOptions()["regalloc"]);
+  RegisterRegAlloc::setDefault(Allocates->getValue());
   M->setDataLayout(Machine->createDataLayout());
   SmallString<0> Code;
   raw_svector_ostream Stream(Code);

@@ -19,6 +19,7 @@ unsafe extern "C" {
         features: Bytes,
         level: c_uint,
         global_isel: bool,
+        is_position_independent: bool,
         message: &mut Vec<u8>,
     ) -> *mut c_void;
     fn irmut_generator_free(machine: *mut c_void);
@@ -111,14 +112,25 @@ impl Drop for Machine {
 /// which ends the process.
 pub struct CodeGenerator {
     settings: Codegen,
+    is_position_independent: bool,
     machines: HashMap<String, Machine>,
 }
 
 impl CodeGenerator {
     /// Checks `settings` for the target's triple.
     pub fn new(settings: &Codegen, target: &Target) -> Result<Self, CodegenError> {
+        Self::placing(settings, target, false)
+    }
+
+    /// The same, with the choice that `llc -relocation-model=pic` makes.
+    pub fn placing(
+        settings: &Codegen,
+        target: &Target,
+        is_position_independent: bool,
+    ) -> Result<Self, CodegenError> {
         crate::target::initialize_targets();
-        let mut generator = Self { settings: settings.clone(), machines: HashMap::new() };
+        let mut generator =
+            Self { settings: settings.clone(), is_position_independent, machines: HashMap::new() };
         generator.machine(target.triple())?;
         Ok(generator)
     }
@@ -147,8 +159,15 @@ impl CodeGenerator {
             }
             let (name, cpu, features) = (Bytes::new(triple), Bytes::new(cpu), Bytes::new(features));
             let mut message = Vec::new();
-            let raw =
-                llvm!(irmut_generator_new(name, cpu, features, (*level).into(), *global_isel, &mut message));
+            let raw = llvm!(irmut_generator_new(
+                name,
+                cpu,
+                features,
+                (*level).into(),
+                *global_isel,
+                self.is_position_independent,
+                &mut message
+            ));
             let machine = NonNull::new(raw).ok_or_else(|| failure(lossy(&message)))?;
             self.machines.insert(triple.to_owned(), Machine(machine));
         }

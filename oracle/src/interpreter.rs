@@ -172,7 +172,7 @@ impl<'m> Interpreter<'m> {
             Err(Stop::Undefined { site, why }) => (Ending::Undefined((*why).into()), Some(*site)),
             Err(Stop::Undecided(reason)) => (Ending::Inconclusive(reason.clone()), None),
             Err(Stop::Unwound(_)) => (Ending::Unwound, None),
-            Err(Stop::Halted | Stop::Diverged(_)) => (Ending::Halted, None),
+            Err(Stop::Halted | Stop::Diverged(_) | Stop::Jumped(_)) => (Ending::Halted, None),
         };
         let changed = run
             .memory

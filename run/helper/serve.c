@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { RETURN_STATUS = 2, DIAGNOSTIC_ERROR = 0, MAX_OPTIONS = 256, MAX_MACHINES = 32, RUNS_PER_CONTEXT = 64 };
+enum { RETURN_STATUS = 2, DIAGNOSTIC_ERROR = 0, RELOCATION_PIC = 3, MAX_OPTIONS = 256, MAX_MACHINES = 32, RUNS_PER_CONTEXT = 64 };
 
 // A log of every pass over a large module would fill the memory that holds it.
 static const rlim_t MAX_LOG_BYTES = 1 << 30;
@@ -54,7 +54,7 @@ static bool has_intrinsic(Field name) {
 }
 
 // Null, with `message`, if LLVM has no such target. Making one takes longer than most runs.
-static void *machine_for(const char *triple, const char *cpu, const char *features, int level, char **message) {
+static void *machine_for(const char *triple, const char *cpu, const char *features, int level, bool is_pic, char **message) {
   static struct {
     char *key;
     void *machine;
@@ -62,14 +62,14 @@ static void *machine_for(const char *triple, const char *cpu, const char *featur
   static size_t next;
   char *key;
   void *target, *machine = NULL;
-  if (asprintf(&key, "%s %s %s %d", triple, cpu, features, level) < 0) abort();
+  if (asprintf(&key, "%s %s %s %d %d", triple, cpu, features, level, is_pic) < 0) abort();
   for (size_t index = 0; index < MAX_MACHINES && !machine; ++index)
     if (made[index].key && strcmp(made[index].key, key) == 0) machine = made[index].machine;
   if (machine || LLVMGetTargetFromTriple(triple, &target, message)) return free(key), machine;
   size_t slot = next++ % MAX_MACHINES;
   if (made[slot].machine) LLVMDisposeTargetMachine(made[slot].machine);
   free(made[slot].key), made[slot].key = key;
-  return made[slot].machine = LLVMCreateTargetMachine(target, triple, cpu, features, level, 0, 0);
+  return made[slot].machine = LLVMCreateTargetMachine(target, triple, cpu, features, level, is_pic ? RELOCATION_PIC : 0, 0);
 }
 
 // LLVM's own handler prints remarks, and exits on an error.
@@ -146,7 +146,7 @@ static void run_module(int client) {
   if (is_read && strchr(flags, 'a')) is_read = read_module(&run, run.as_read, strlen(run.as_read));
   if (is_read) status = "done", LLVMDisposeMessage(run.message), run.message = NULL;
   bool runs = is_read && !is(action, "read");
-  if (runs) machine = machine_for(LLVMGetTarget(run.module), cpu.data, features.data, level, &run.message);
+  if (runs) machine = machine_for(LLVMGetTarget(run.module), cpu.data, features.data, level, strchr(flags, 'P'), &run.message);
   put_tripped(&reply);
   set_traps(to_set, true);
   echoes_trips = strchr(flags, 'b');

@@ -53,7 +53,9 @@ impl Tool {
     fn new(job: &Job, target: &Target) -> Result<Self, SetupError> {
         let processor = [&*job.cpu, &job.features];
         Ok(match job.codegen() {
-            Some(codegen) => Self::Codegen(CodeGenerator::new(&codegen, target)?),
+            Some(codegen) => {
+                Self::Codegen(CodeGenerator::placing(&codegen, target, job.is_position_independent())?)
+            }
             None => Self::Passes(Pipeline::new(job.passes(), target, &job.subject.hooks(), processor)?),
         })
     }

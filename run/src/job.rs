@@ -12,6 +12,9 @@ pub const DEFAULT_PASSES: &str = "default<O2>";
 /// What code generation is called where a pipeline or a pass would be named.
 pub const CODEGEN: &str = "codegen";
 
+/// This flag of `llc` is no option of LLVM's library, but a job that generates code may have it among its options.
+pub(crate) const POSITION_INDEPENDENT: &str = "-relocation-model=pic";
+
 /// Why a job cannot be run.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each only wraps another error")]
@@ -214,9 +217,18 @@ impl Job {
         self.generates_code() || !self.cpu.is_empty() || !self.features.is_empty()
     }
 
-    /// The options with the [implied](Self::implied_options) ones.
+    pub(crate) fn is_position_independent(&self) -> bool {
+        self.generates_code() && self.options.iter().any(|option| option == POSITION_INDEPENDENT)
+    }
+
+    /// The options that LLVM's library has to know.
+    pub(crate) fn library_options(&self) -> impl Iterator<Item = &String> {
+        self.options.iter().filter(|option| !self.generates_code() || *option != POSITION_INDEPENDENT)
+    }
+
+    /// The same with the [implied](Self::implied_options) ones.
     pub(crate) fn llvm_options(&self) -> Vec<String> {
-        self.options.iter().cloned().chain(self.implied_options()).collect()
+        self.library_options().cloned().chain(self.implied_options()).collect()
     }
 
     fn has_option(&self, name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Changes how a function is called, at both ends of each call.
 
 use irmut_ir::{Function, Instruction, Opcode, Slot};
-use irmut_mutation::{Growth, Mutation, Outcome};
+use irmut_mutation::{Growth, Mutation, Outcome, Rng};
 
 use crate::Edit;
 
@@ -12,10 +12,41 @@ pub const CONVENTION: Edit = Edit::new(
     "Changes a calling convention, or how one value is passed, at both ends of each call",
 );
 
-/// C and `fastcc`, which every target has.
-const EVERYWHERE: [u32; 2] = [0, 8];
-/// By the start of the triple: `coldcc`, `preserve_mostcc`, `preserve_allcc` and `tailcc`.
-const OF_TARGETS: [(&str, &[u32]); 2] = [("x86_64", &[9, 14, 15, 18]), ("aarch64", &[14, 15, 18])];
+pub const C: u32 = 0;
+pub const TAIL: u32 = 18;
+
+/// Each has its weight, its number, and the starts of the triples that take it. With none, all do.
+#[rustfmt::skip]
+const CONVENTIONS: [(u32, u32, &[&str]); 15] = [
+    (30, C, &[]),
+    (10, 8, &[]),                                          // fastcc
+    (1, 9, &["x86_64", "powerpc64"]),                      // coldcc
+    (6, 14, &["x86_64", "aarch64", "arm", "thumb"]),       // preserve_mostcc
+    (7, 15, &["x86_64", "aarch64"]),                       // preserve_allcc
+    (2, 16, &["x86_64", "aarch64", "arm", "s390x"]),       // swiftcc
+    (10, TAIL, &["x86_64", "aarch64", "i686", "arm"]),
+    (2, 20, &["x86_64", "aarch64"]),                       // swifttailcc
+    (6, 21, &["x86_64", "aarch64"]),                       // preserve_nonecc
+    (4, 64, &["i686"]),                                    // x86_stdcallcc
+    (4, 65, &["i686"]),                                    // x86_fastcallcc
+    (4, 67, &["arm", "thumb"]),                            // arm_aapcscc
+    (3, 79, &["x86_64"]),                                  // win64cc
+    (2, 92, &["x86_64", "i686"]),                          // x86_regcallcc
+    (2, 97, &["aarch64"]),                                 // aarch64_vector_pcs
+];
+
+/// The conventions that a triple takes, with their weights.
+fn conventions_of(triple: &str) -> Vec<(u32, u32)> {
+    let takes = |starts: &[&str]| {
+        starts.is_empty()
+            || starts.iter().any(|start| triple.starts_with(start) && !triple.starts_with("arm64"))
+    };
+    CONVENTIONS.iter().filter(|row| takes(row.2)).map(|row| (row.0, row.1)).collect()
+}
+
+pub fn some_convention(rng: &Rng, triple: &str) -> u32 {
+    rng.weighted(&conventions_of(triple))
+}
 
 /// Its calls, if it has no other use, and they may change with it.
 fn calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
@@ -41,8 +72,7 @@ fn calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let (rng, module, triple) = (mutation.rng(), mutation.module(), mutation.module().triple());
-    let own = OF_TARGETS.iter().filter(|(start, _)| triple.starts_with(start)).flat_map(|target| target.1);
-    let conventions = Vec::from_iter(EVERYWHERE.iter().chain(own).copied());
+    let conventions = Vec::from_iter(conventions_of(&triple).into_iter().map(|(_, convention)| convention));
     let functions =
         module.functions().into_iter().filter(|it| conventions.contains(&it.calling_convention()));
     let (function, calls) = rng.pick(functions.filter_map(|it| Some((it, calls_of(it)?))))?;

@@ -25,6 +25,7 @@ mod flags;
 mod float2int_demote;
 mod float2int_inject;
 mod fold_branch;
+mod frame;
 mod function;
 mod gep;
 mod grow;
@@ -44,6 +45,7 @@ mod phi;
 mod poison_flags;
 mod predicate;
 mod printf;
+mod program;
 mod promises;
 mod prune;
 mod rebuild;
@@ -142,6 +144,9 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(spill::SPILL, 5)?;
     table.register(recast::RECAST, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
+    table.register(frame::FRAME, 0)?;
+    table.register(program::CALL_CHAIN, 0)?;
+    table.register(program::PRESSURE, 0)?;
     for (name, weight) in BACK_END_WEIGHTS {
         table.weigh_for_back_ends(name, weight)?;
     }
@@ -150,10 +155,11 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 31] = [
+const BACK_END_WEIGHTS: [(&str, u32); 34] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
     ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
-    ("float-idiom", 45), ("convention", 25), ("linkage", 0), ("scalar-loop", 3), ("hint", 2),
+    ("float-idiom", 45), ("convention", 25), ("linkage", 0), ("scalar-loop", 3), ("hint", 2), ("frame", 25),
+    ("call-chain", 6), ("pressure", 1),
 ];

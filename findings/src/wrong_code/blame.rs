@@ -6,6 +6,8 @@ use irmut_run::{Harness, Job, RunError, Sandbox};
 /// Without these, RISC-V's code cannot call the C library.
 const LIBRARY_FEATURES: [&str; 4] = ["+m", "+a", "+f", "+d"];
 
+const FAST_ISEL: &str = "-fast-isel";
+
 const BISECT_LINE: &str = "BISECT: running pass (";
 
 /// Whether the code is wrong, or `None` if that cannot be told.
@@ -18,7 +20,17 @@ fn is_wrong(job: Job, input: &[u8]) -> Option<bool> {
 
 /// The job without each flag that the bug does not need, so that one bug gets one report.
 pub(crate) fn plainest(job: &Job, input: &[u8], sandbox: Sandbox) -> Result<Job, RunError> {
-    let given = job.back_end();
+    let mut job = job.clone();
+    for option in job.options.clone() {
+        let mut without = job.clone();
+        without.options.retain(|other| *other != option);
+        if sandbox.collect(&without, input, |inside| inside.send(is_wrong(without.clone(), input)))?
+            == [Some(true)]
+        {
+            job = without;
+        }
+    }
+    let (given, job) = (job.back_end(), &job);
     let mut plainer = sandbox.collect(job, input, |inside| {
         let mut best = given.clone();
         let mut attempt = |edit: &dyn Fn(&mut Codegen)| {
@@ -83,12 +95,30 @@ pub(crate) fn faulty_part(
     const ALL: usize = 1 << 20;
     let codegen = job.back_end();
     let is_aarch64 = triple.starts_with("aarch64") || triple.starts_with("arm64");
+    let verdict = |job: Job| -> Result<_, RunError> {
+        Ok(sandbox.collect(&job, input, |inside| inside.send(is_wrong(job.clone(), input)))?.pop().flatten())
+    };
+    let is_right_without_fast_isel = || -> Result<_, RunError> {
+        let mut job = job.clone();
+        job.options.retain(|option| option != FAST_ISEL);
+        Ok(verdict(job.with_flags([format!("{FAST_ISEL}=false")]))? == Some(false))
+    };
+    let has_fast_isel = codegen.level == 0 || job.options.iter().any(|option| option == FAST_ISEL);
     let selector = BackEndPart::Selector(match codegen.level {
         _ if codegen.global_isel => "GlobalISel",
-        0 if is_aarch64 => "GlobalISel",
-        0 => "instruction selection at -O0",
+        0 if is_aarch64 && !job.options.iter().any(|option| option == FAST_ISEL) => "GlobalISel",
+        _ if has_fast_isel && is_right_without_fast_isel()? => "FastISel",
         _ => "SelectionDAG",
     });
+    // The limit below would also turn the selector's own optimisations off, so the oracle is asked about this pass.
+    let preparation =
+        Job { options: Vec::new(), ..job.with_passes("require<profile-summary>,function(codegenprepare)") };
+    if codegen.level > 0
+        && verdict(preparation)? == Some(true)
+        && verdict(job.clone().with_flags(["-disable-cgp"]))? == Some(false)
+    {
+        return Ok(BackEndPart::Pass("CodeGenPrepare".to_owned()));
+    }
     if codegen.level == 0 || with_passes_up_to(0, job, input, sandbox)?.0 != Some(false) {
         return Ok(selector);
     }

@@ -60,11 +60,15 @@ pub(crate) fn explain(
     let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
     let architecture = irmut_run::facts::title_name(&architecture);
-    reduced.title =
-        format!("[{architecture}] {what} from {} for {operations}{}", part.name(), listed(module, class));
+    let under = String::from_iter(conventions(module).iter().map(|name| format!(" under {name}")));
+    reduced.title = format!(
+        "[{architecture}] {what} from {} for {operations}{}{under}",
+        part.name(),
+        listed(module, class)
+    );
     reduced.exhibits =
         sandbox.collect(&job, input, |inside| inside.send(exhibits(&job, input)))?.pop().flatten();
-    reduced.job = reduced.job.with_codegen(job.back_end());
+    reduced.job = Job { options: job.options.clone(), ..reduced.job.with_codegen(job.back_end()) };
     Ok(())
 }
 
@@ -88,6 +92,21 @@ fn class(word: &str) -> Option<&str> {
     }
 }
 
+/// The calling conventions other than C's that a module has, as IR spells them.
+fn conventions(module: &Module) -> BTreeSet<String> {
+    let name = |function: irmut_ir::Function<'_>| {
+        let text = function.to_string();
+        let head = text.lines().find(|line| line.starts_with("de"))?;
+        head.split([' ', '@']).find(|word| word.ends_with("cc") || word.ends_with("_pcs")).map(str::to_owned)
+    };
+    module
+        .functions()
+        .into_iter()
+        .filter(|function| function.calling_convention() != 0)
+        .filter_map(name)
+        .collect()
+}
+
 /// What tells one bug in a part from another: the operations, and the types that are out of the ordinary.
 fn symptom(finding: &Finding, module: &Module) -> String {
     use Opcode::*;
@@ -100,7 +119,10 @@ fn symptom(finding: &Finding, module: &Module) -> String {
     let operations = families(if others.is_empty() { &moves } else { &others });
     let words = words(module);
     let classes: BTreeSet<_> = words.iter().filter_map(|word| class(word)).collect();
+    let conventions = conventions(module);
     match finding.witness().filter(|witness| witness.fault == Fault::Undefined) {
+        // A frame that is laid out wrongly shows in any operation, as a wrong value or as a signal.
+        _ if !conventions.is_empty() => format!("calls under {}", Vec::from_iter(conventions).join(" and ")),
         // Whatever uses a bad address dies of it.
         Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
             format!("{} with a global", witness.target)

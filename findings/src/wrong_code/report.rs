@@ -20,14 +20,13 @@ pub(crate) fn steps(job: &Job, shown: &Demonstration) -> String {
     // The caller is compiled as it was when the difference was seen.
     let plain = Job { work: Work::Codegen { level: 1, global_isel: false }, ..job.clone() };
     let link = match shown.command.is_empty() {
-        true => "cc -no-pie".to_owned(),
-        false => format!("clang --target={} -static -fuse-ld=lld", shown.library_triple),
+        _ if shown.is_freestanding => "ld.lld main.o reduced.o".to_owned(),
+        true => "cc -no-pie main.o reduced.o -lm -latomic".to_owned(),
+        false => format!(
+            "clang --target={} -static -fuse-ld=lld main.o reduced.o -lm -latomic",
+            shown.library_triple
+        ),
     };
     let run: Vec<_> = shown.command.iter().map(|word| quoted(word)).chain(["./main".to_owned()]).collect();
-    format!(
-        "{}\n{}\n{link} main.o reduced.o -lm -latomic -o main\n{}",
-        compile(job, REDUCED),
-        compile(&plain, PROGRAM),
-        run.join(" ")
-    )
+    format!("{}\n{}\n{link} -o main\n{}", compile(job, REDUCED), compile(&plain, PROGRAM), run.join(" "))
 }

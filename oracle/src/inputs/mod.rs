@@ -8,7 +8,7 @@ mod scalars;
 use std::sync::Arc;
 
 pub(crate) use edit::{Edit, Spot, put};
-pub(crate) use objects::filler;
+pub(crate) use objects::{SLOT_SIZE, filler};
 #[cfg(test)]
 pub(crate) use scalars::{boundary_float, boundary_integer};
 

@@ -15,7 +15,7 @@ const GLOBALS_START: u64 = 0x1_0000;
 const CALLER_START: u64 = 0x2000_0000;
 /// Each of the caller's objects has a slot of the address space to grow in, both ways.
 const SLOTS: u64 = 256;
-const SLOT_SIZE: u64 = 1 << 21;
+pub(crate) const SLOT_SIZE: u64 = 1 << 21;
 /// An object too large for a slot lies far above them all.
 const HUGE_SIZE: u64 = 1 << 40;
 /// Of a larger object, the later bytes are left out until a run needs them.

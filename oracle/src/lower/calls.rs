@@ -6,6 +6,7 @@ use super::callee::Callee;
 use super::function::Body;
 use super::instructions::fast_math;
 use super::{Lowering, allocation, attributes, glossary};
+use crate::machine::jumps;
 use crate::program::{Access, Call, Fame, Op, Passing, PointerRules, Promises, Role, Slot, Type, Vows};
 use crate::verdict::Reason;
 
@@ -177,9 +178,28 @@ impl<'m> Body<'_, 'm> {
         }
     }
 
+    /// `setjmp` and `longjmp` are only followed for machine code, since passes may keep any variable in a register across them.
+    fn jump(&self, call: Instruction<'m>) -> Option<Op> {
+        let callee = call
+            .callee()
+            .filter(|it| self.unit.is_for_machine && it.is_declaration() && call.opcode() == Opcode::Call)?;
+        let returns_twice = attributes::has(&attributes_at(call, irmut_ir::Slot::Function), "returns_twice");
+        match (&*callee.name(), &*callee.signature().to_string()) {
+            (jumps::SET, "i32 (ptr)") if returns_twice => {
+                Some(Op::SetJump(jumps::buffer_bytes(&self.unit.module.triple())))
+            }
+            (jumps::LONG, "void (ptr, i32)") => Some(Op::LongJump),
+            _ => None,
+        }
+    }
+
     /// A call of anything but an intrinsic. Says whether it is of a library function.
     fn function_call(&mut self, site: CallSite<'m>, result_promises: &Promises) -> Lowering<bool> {
         let instruction = site.instruction;
+        if let Some(op) = self.jump(instruction) {
+            self.emit(op, site.out, &site.args);
+            return Ok(false);
+        }
         let attributes = attributes_at(instruction, irmut_ir::Slot::Function);
         self.unchecked(attributes::doubt(&attributes));
         self.unchecked(glossary::doubt_on_call(&instruction.attributes(irmut_ir::Slot::Function).list()));

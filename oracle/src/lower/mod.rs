@@ -43,15 +43,21 @@ pub(crate) struct Lowered(Vec<(u32, Program)>);
 
 impl Lowered {
     pub fn new(module: &Module) -> Self {
-        Self::lower(module, None)
+        Self::lower(module, None, false)
+    }
+
+    /// For a source that machine code is held to, and no pass.
+    pub fn for_machine(module: &Module) -> Self {
+        Self::lower(module, None, true)
     }
 
     pub fn for_vscales_of(module: &Module, source: &Self) -> Self {
-        Self::lower(module, Some(source))
+        Self::lower(module, Some(source), false)
     }
 
-    fn lower(module: &Module, source: Option<&Self>) -> Self {
-        let mut programs = vec![(1, Unit::new(module, 1).lower())];
+    fn lower(module: &Module, source: Option<&Self>, is_for_machine: bool) -> Self {
+        let lower = |vscale| (vscale, Unit { is_for_machine, ..Unit::new(module, vscale) }.lower());
+        let mut programs = vec![lower(1)];
         if programs[0].1.uses_vscale {
             let functions = &source.map_or(&programs[0].1, Self::first).functions;
             let is_needed = |vscale: &u32| {
@@ -60,7 +66,7 @@ impl Lowered {
                     .any(|function| tried_vscales(function.vscale_range).any(|tried| tried == *vscale))
             };
             let needed: Vec<_> = VSCALES[1..].iter().copied().filter(is_needed).collect();
-            programs.extend(needed.into_iter().map(|vscale| (vscale, Unit::new(module, vscale).lower())));
+            programs.extend(needed.into_iter().map(lower));
         }
         Self(programs)
     }
@@ -97,6 +103,7 @@ struct Unit<'m> {
     target: Target,
     vscale: u32,
     uses_vscale: bool,
+    is_for_machine: bool,
     idealised: Cell<Option<&'static str>>,
     functions: FxHashMap<Value<'m>, usize>,
     /// The variables, then each function and block whose address is taken.
@@ -130,6 +137,7 @@ impl<'m> Unit<'m> {
             target: Target { pointer_width: module.pointer_bits(), big_endian: module.is_big_endian() },
             vscale,
             uses_vscale: false,
+            is_for_machine: false,
             idealised: Cell::new(None),
             functions: module.functions().into_iter().map(|function| *function).zip(0..).collect(),
             global_numbers: globals.iter().copied().zip(0..).collect(),

@@ -238,9 +238,10 @@ impl<'a> Machine<'a> {
             Err(Stop::Unwound(_)) if behaviour.has(Vows::NO_UNWIND) => {
                 return self.undefined("a nounwind function unwinds");
             }
-            Err(Stop::Unwound(_)) => self.close_scopes(None)?,
+            Err(Stop::Unwound(_) | Stop::Jumped(_)) => self.close_scopes(None)?,
             Err(_) => return end,
         }
+        self.forget_marks();
         self.frames.pop();
         self.ascend();
         self.release_stack(first_slot);

@@ -57,6 +57,12 @@ impl<'a> Machine<'a> {
                     at += 1;
                     continue;
                 }
+                &Op::SetJump(size) => {
+                    self.set_jump(condition(), size, at)?;
+                    registers[instruction.out.start as usize] = Scalar::new(0u64);
+                    at += 1;
+                    continue;
+                }
                 op => match (self.step(instruction, registers), op) {
                     (Ok(()), op) => {
                         if let Op::Call(call) = op {
@@ -69,6 +75,16 @@ impl<'a> Machine<'a> {
                         let Some(landing) = &call.landing else { return Err(Stop::Unwound(exception)) };
                         self.exception = exception;
                         landing
+                    }
+                    (Err(Stop::Jumped(value)), _) => {
+                        let mark = self
+                            .marks
+                            .last()
+                            .filter(|mark| mark.depth == self.frames.len())
+                            .ok_or(Stop::Jumped(value))?;
+                        registers[function.code[mark.at].out.start as usize] = Scalar::new(value);
+                        at = mark.at + 1;
+                        continue;
                     }
                     (Err(stop), op) => {
                         *last_test = if matches!(op, Op::Assume) { Some(at) } else { *last_test };
@@ -89,6 +105,7 @@ impl<'a> Machine<'a> {
                 edge.moves.iter().for_each(|&(to, from)| registers[to] = registers[from].clone());
             }
             if edge.to <= at {
+                self.forget_marks();
                 self.lap(&mut laps, edge, registers)?;
             }
             at = edge.to;

@@ -325,13 +325,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn freeze(&mut self, value: &Scalar, kind: LaneType) -> Scalar {
+        // Each is counted, since a forced value can decide whether a later one has anything to freeze.
+        let number = self.notes.freezes;
+        self.notes.freezes += usize::from(self.chooser.covers());
         if value.is_well_defined() {
             return value.clone();
         }
         let open = if value.is_poison() { Scalar::undef(kind.width()) } else { value.clone() };
         let frozen = if self.chooser.covers() && open.unknown.count_ones() > REPLAYED_FREEZE_BITS {
-            let number = self.notes.freezes;
-            self.notes.freezes += 1;
             let (value, mask) = self.chooser.forced.get(number).copied().unwrap_or_default();
             let forced = open.unknown.and(&mask.into());
             let frozen =

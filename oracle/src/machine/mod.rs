@@ -16,6 +16,7 @@ mod extensions;
 mod external;
 mod heap;
 mod invent;
+pub(crate) mod jumps;
 mod lanes;
 pub(crate) mod library;
 mod pointer;
@@ -67,6 +68,8 @@ pub(crate) enum Stop {
     Halted,
     /// With this exception.
     Unwound(Lanes),
+    /// It is on its way to the last [mark](jumps::Mark), which is to return this.
+    Jumped(u64),
     Undecided(Reason),
     /// The target did something that the source's record does not allow.
     Diverged(Box<Difference>),
@@ -105,7 +108,7 @@ pub(crate) struct Notes {
     pub inspected: [u64; 2],
     /// Where the target looked at an address that it newly promises not to capture.
     pub captured_at: Option<Origin>,
-    /// The wide values that a covering run has frozen.
+    /// How often a covering run has met a `freeze`.
     pub freezes: usize,
     /// What the target showed where the source showed such a value.
     pub shown_for_frozen: Vec<(Origin, u64, u32)>,
@@ -158,6 +161,7 @@ pub(crate) struct Machine<'a> {
     guide: Option<Guide<'a>>,
     /// The exception on its way to a landing pad.
     exception: Lanes,
+    marks: Vec<jumps::Mark>,
     /// How often each site has called a declared function.
     visits: FxHashMap<u32, u32>,
     /// Counts the effects so far.
@@ -202,6 +206,7 @@ impl<'a> Machine<'a> {
             claims: claims::Claims::default(),
             guide: None,
             exception: Lanes::new(),
+            marks: Vec::new(),
             visits: FxHashMap::default(),
             effects: 0,
             era: 0,

@@ -100,6 +100,7 @@ impl<'a> Machine<'a> {
                     self.alloca(&registers[first()], *element_size, *align, *starts_dead)?;
             }
             Op::Lifetime { starts } => self.mark_lifetime(&registers[first()], *starts)?,
+            Op::LongJump => self.long_jump(&registers[first()], &registers[args[1].lane(0)])?,
             Op::SaveStack => registers[out.start as usize] = self.save_stack()?,
             Op::RestoreStack => self.restore_stack(&registers[first()]),
             Op::DeclareScopes(scopes) => self.claims.declare(scopes),
@@ -193,6 +194,7 @@ impl<'a> Machine<'a> {
             Op::Undecided(reason) => return Err(Stop::Undecided(reason.clone())),
             Op::Unreachable => return self.undefined("reached unreachable"),
             Op::Lanewise(_)
+            | Op::SetJump(_)
             | Op::Jump(_)
             | Op::Branch(_)
             | Op::Switch { .. }

@@ -3,6 +3,7 @@
 //! The interpreter goes first, and only inputs on which it returns are run. What the machine leaves
 //! is then held to the source like a run of any other target.
 
+mod guard;
 mod quieting;
 mod ties;
 
@@ -10,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use irmut_ir::Module;
-use irmut_machine::{Call, Ending, Obstacle, Processor, Region};
+use irmut_machine::{Call, Ending, Obstacle, Processor, Quirks, Region};
 use num_bigint::BigUint;
 
 use crate::bits::Bits;
@@ -23,11 +24,14 @@ use crate::memory::{Byte, Life, Memory, Storage};
 use crate::program::{Contents, Denormals, Program};
 use crate::refine::{self, Difference, Judgement};
 use crate::search::Witness;
+use crate::severity::Corners;
 use crate::show;
 use crate::undefined::UndefinedRuns;
 use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
 use crate::{FinePrint, Severity};
+
+pub use crate::machine::jumps::is_a_jump;
 
 /// Inputs that go to the machine together.
 const BATCH: usize = 256;
@@ -62,7 +66,7 @@ pub struct Allowed(Lowered);
 impl Allowed {
     /// Takes down a module that has passed the verifier, and has its target's data layout.
     pub fn new(source: &Module) -> Self {
-        Self(Lowered::new(source))
+        Self(Lowered::for_machine(source))
     }
 
     /// Checks the code of one function. A miscompile comes with the call that shows it.
@@ -77,7 +81,8 @@ impl Allowed {
         let verdict = catch_unwind(AssertUnwindSafe(|| {
             let (program, function) = self.find(name, code.processor())?;
             let palette = palette(program, function, code)?;
-            let hardware = Hardware { any_nan: true, may_flush: code.processor().flushes_subnormals() };
+            let quirks = code.processor().quirks();
+            let hardware = Hardware { any_nan: true, may_flush: quirks.contains(Quirks::FLUSHES_SUBNORMALS) };
             let subject = Subject::new(program, function, &palette).under(settings);
             let size: usize = subject.functions().map(|function| function.code.len()).sum();
             let steps = settings.steps_per_change.saturating_mul(size as u64 + 2);
@@ -85,6 +90,7 @@ impl Allowed {
             let mut search = Search {
                 subject,
                 hardware,
+                quirks,
                 result: program.functions[function].result.kinds(),
                 budget: FuelBudget::new(steps, settings),
                 steps_left: steps,
@@ -153,6 +159,7 @@ enum Outcome {
 struct Search<'a> {
     subject: Subject<'a>,
     hardware: Hardware,
+    quirks: Quirks,
     result: Vec<LaneType>,
     budget: FuelBudget,
     steps_left: u64,
@@ -187,6 +194,7 @@ impl Search<'_> {
                 && self.steps_left > 0
                 && let Some(input) = inputs.next()
             {
+                let input = if trials.len() % guard::EVERY == 1 { self.before_a_gap(input) } else { input };
                 match self.prepare(input, &kinds) {
                     Ok((trial, call)) => _ = (trials.push(trial), calls.push(call)),
                     Err(outcome) => self.count(outcome),
@@ -202,6 +210,9 @@ impl Search<'_> {
                 wanted *= usize::from(matches!(ending, Ending::Returned { .. }));
                 let input = trial.input.clone();
                 match self.judge(trial, &ending) {
+                    Outcome::Differs(runs) if self.is_the_x87s_doing(&runs) => {
+                        self.count(Outcome::SourceUndefined)
+                    }
                     Outcome::Differs(runs) => {
                         let found = self.miscompile(input, *runs, &ending);
                         if found.severity() > Severity::FinePrint {
@@ -232,6 +243,14 @@ impl Search<'_> {
             })),
             _ => Ok(Verdict::Ok),
         }
+    }
+
+    /// The ABI returns floats on the x87's stack, and so cannot keep a signalling NaN.
+    fn is_the_x87s_doing(&self, (source, target, difference): &(Run, Run, Box<Difference>)) -> bool {
+        self.quirks.contains(Quirks::X87)
+            && (source.notes.corners.contains(Corners::SIGNALLING_NAN)
+                || quieting::only_quiets_a_nan(source, target, difference, self.subject.program.target)
+                || show::fault(&difference.flaw) == Fault::NanBits)
     }
 
     fn count(&mut self, outcome: Outcome) {
@@ -369,10 +388,12 @@ impl Search<'_> {
         ending: &Ending,
     ) -> Box<Miscompile> {
         let (source, target, difference) = runs;
-        let is_quieted = quieting::only_quiets_a_nan(&source, &target, &difference);
+        let is_quieted =
+            quieting::only_quiets_a_nan(&source, &target, &difference, self.subject.program.target);
         let mut found = show::miscompile(&self.subject, &Witness { input, source, target, difference }, None);
         match ending {
             Ending::Signal(signal) => found.target = irmut_process::signal_name(*signal).to_owned(),
+            Ending::SpoiltRegister => found.target = "changes a callee-saved register".to_owned(),
             Ending::Endless => found.target = "does not return".to_owned(),
             _ if is_quieted => {
                 found.fault = Fault::NanBits;

@@ -3,14 +3,17 @@
 use super::bits_of;
 use crate::compute::format::Format;
 use crate::machine::Run;
+use crate::program::Target;
 use crate::refine::{Difference, Flaw, Observation};
 use crate::value::LaneType;
 
 /// Whether a difference in memory or in an integer is just the quiet bit of what could be a signalling NaN.
-pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference) -> bool {
+pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Difference, layout: Target) -> bool {
     let bytes_of = |run: &Run, object: usize| {
         let object = &run.memory.objects[object];
-        Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value))
+        let mut bytes = Vec::from_iter(object.bytes_from(object.address).iter().map(|byte| byte.value));
+        layout.big_endian.then(|| bytes.reverse());
+        bytes
     };
     let [expected, found] = match (&difference.flaw, &difference.place) {
         (Flaw::Lane { .. }, &Observation::Memory(Some(object))) => {
@@ -22,7 +25,7 @@ pub(super) fn only_quiets_a_nan(source: &Run, target: &Run, difference: &Differe
         _ => return false,
     };
     let differing = || expected.iter().zip(&found).position(|(expected, found)| expected != found);
-    let Some(at) = difference.offset.or_else(differing) else { return false };
+    let Some(at) = difference.offset.filter(|_| !layout.big_endian).or_else(differing) else { return false };
     [Format::HALF, Format::BFLOAT, Format::FLOAT, Format::DOUBLE].into_iter().any(|format| {
         let start = at.checked_sub((format.fraction_bits as usize - 1) / 8);
         let read = |bytes: &[u8]| Some(bits_of(bytes.get(start?..)?.get(..format.width() as usize / 8)?));

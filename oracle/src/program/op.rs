@@ -57,6 +57,9 @@ pub(crate) enum Op {
         starts: bool,
     },
     SaveStack,
+    /// `_setjmp`, with the size of its buffer.
+    SetJump(u64),
+    LongJump,
     RestoreStack,
     /// Starts a new instance of these alias scopes.
     DeclareScopes(Vec<u32>),

@@ -3,7 +3,6 @@
 %mailbox = type { i64, i64, i64, i64, i64, i64, i64, i64, [0 x %call] }
 %call = type { i64, [6 x i64], i64 }
 %stack_t = type { ptr, i32, iWORD }
-%sigaction = type { ptr, [128 x i8], i32, ptr }
 %siginfo = type { [3 x i32], ptr }
 ; The number of a forbidden call is the host's, and qemu leaves it where a 64-bit address would end.
 %sigsys = type { [3 x i32], [0 x ptr], [2 x i32], i32 }
@@ -11,16 +10,8 @@
 @mailbox = internal global ptr null
 @signal_stack = internal global [65536 x i8] zeroinitializer, align 16
 @stack = internal global %stack_t { ptr @signal_stack, i32 0, iWORD 65536 }
-; SA_ONSTACK and SA_SIGINFO.
-@action = internal global %sigaction { ptr @on_signal, [128 x i8] zeroinitializer, i32 134217732, ptr null }
-
-declare iWORD @read(i32, ptr, iWORD)
-declare iWORD @write(i32, ptr, iWORD)
-declare ptr @mmap(ptr, iWORD, i32, i32, i32, iWORD)
-declare i32 @sigaltstack(ptr, ptr)
-declare i32 @sigaction(i32, ptr, ptr)
-declare ptr @dlsym(ptr, ptr)
-declare void @_exit(i32)
+; A `struct sigaction`, whose layout differs between architectures.
+@action = internal global [20 x i64] zeroinitializer
 
 ; Only the code's own signals get here, so a death without this note is the emulator's.
 define internal void @on_signal(i32 %signal, ptr %info, ptr %context) nounwind {
@@ -36,27 +27,31 @@ define internal void @on_signal(i32 %signal, ptr %info, ptr %context) nounwind {
   %number.in = getelementptr %sigsys, ptr %info, i32 0, i32 3
   %number = load i32, ptr %number.in
   %number.at = getelementptr %mailbox, ptr %box, i32 0, i32 6
-  store volatile i32 %number, ptr %number.at
-  call void @_exit(i32 0)
+  %number.wide = zext i32 %number to i64
+  store volatile i64 %number.wide, ptr %number.at
+  call void @_exit(iWORD 0)
   unreachable
 }
 
 define internal void @catch_signals() nounwind {
-  call i32 @sigaltstack(ptr @stack, ptr null)
+  store ptr @on_signal, ptr @action
+  ; SA_ONSTACK and SA_SIGINFO.
+  store i32 134217732, ptr getelementptr (i8, ptr @action, i32 FLAGS_AT)
+  call iWORD @sigaltstack(ptr @stack, ptr null)
   ; SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGPROF and SIGSYS.
-  call i32 @sigaction(i32 4, ptr @action, ptr null)
-  call i32 @sigaction(i32 5, ptr @action, ptr null)
-  call i32 @sigaction(i32 6, ptr @action, ptr null)
-  call i32 @sigaction(i32 7, ptr @action, ptr null)
-  call i32 @sigaction(i32 8, ptr @action, ptr null)
-  call i32 @sigaction(i32 11, ptr @action, ptr null)
-  call i32 @sigaction(i32 27, ptr @action, ptr null)
-  call i32 @sigaction(i32 31, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 4, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 5, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 6, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 7, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 8, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 11, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 27, ptr @action, ptr null)
+  call iWORD @sigaction(iWORD 31, ptr @action, ptr null)
   ret void
 }
 
-define internal iWORD @argument(ptr %call, i32 %index) nounwind {
-  %at = getelementptr %call, ptr %call, i32 0, i32 1, i32 %index
+define internal iWORD @argument(ptr %call, iWORD %index) nounwind {
+  %at = getelementptr %call, ptr %call, i32 0, i32 1, iWORD %index
   %value = load iWORD, ptr %at
   ret iWORD %value
 }
@@ -69,25 +64,25 @@ entry:
 
 ; The count lives in the mailbox, where wrong code that spoils a register cannot reach it.
 next:
-  %current = load volatile i32, ptr %current.at
-  %count = load volatile i32, ptr %count.at
-  %more = icmp ult i32 %current, %count
+  %current = load volatile iWORD, ptr %current.at
+  %count = load volatile iWORD, ptr %count.at
+  %more = icmp ult iWORD %current, %count
   br i1 %more, label %make, label %done
 
 make:
-  %call = getelementptr %mailbox, ptr %box, i32 0, i32 8, i32 %current
+  %call = getelementptr %mailbox, ptr %box, i32 0, i32 8, iWORD %current
   %callee = load ptr, ptr %call
-  %a = call iWORD @argument(ptr %call, i32 0)
-  %b = call iWORD @argument(ptr %call, i32 1)
-  %c = call iWORD @argument(ptr %call, i32 2)
-  %d = call iWORD @argument(ptr %call, i32 3)
-  %e = call iWORD @argument(ptr %call, i32 4)
-  %f = call iWORD @argument(ptr %call, i32 5)
+  %a = call iWORD @argument(ptr %call, iWORD 0)
+  %b = call iWORD @argument(ptr %call, iWORD 1)
+  %c = call iWORD @argument(ptr %call, iWORD 2)
+  %d = call iWORD @argument(ptr %call, iWORD 3)
+  %e = call iWORD @argument(ptr %call, iWORD 4)
+  %f = call iWORD @argument(ptr %call, iWORD 5)
   %result = call iWORD %callee(iWORD %a, iWORD %b, iWORD %c, iWORD %d, iWORD %e, iWORD %f)
   %result.at = getelementptr %call, ptr %call, i32 0, i32 2
   store volatile iWORD %result, ptr %result.at
-  %following = add i32 %current, 1
-  store volatile i32 %following, ptr %current.at
+  %following = add iWORD %current, 1
+  store volatile iWORD %following, ptr %current.at
   br label %next
 
 done:
@@ -103,14 +98,16 @@ define internal ptr @find(ptr %library, ptr %name) nounwind {
 define void @_start() nounwind "stackrealign" {
 entry:
   %message = alloca [2 x i32], align 16
-  call iWORD @read(i32 0, ptr %message, iWORD 8)
+  call iWORD @read(iWORD 0, ptr %message, iWORD 8)
   %descriptor = load i32, ptr %message
   %size.at = getelementptr i32, ptr %message, i32 1
   %size = load i32, ptr %size.at
   %size.pointer = inttoptr i32 %size to ptr
+  %descriptor.pointer = inttoptr i32 %descriptor to ptr
   %size.word = ptrtoint ptr %size.pointer to iWORD
+  %descriptor.word = ptrtoint ptr %descriptor.pointer to iWORD
   ; PROT_READ and PROT_WRITE; MAP_SHARED.
-  %box = call ptr @mmap(ptr null, iWORD %size.word, i32 3, i32 1, i32 %descriptor, iWORD 0)
+  %box = call ptr @mmap(ptr null, iWORD %size.word, iWORD 3, iWORD 1, iWORD %descriptor.word, iWORD 0)
   store ptr %box, ptr @mailbox
   store volatile ptr %box, ptr %box
   %find.at = getelementptr %mailbox, ptr %box, i32 0, i32 1
@@ -119,8 +116,8 @@ entry:
   br label %answer
 
 answer:
-  call iWORD @write(i32 0, ptr %message, iWORD 1)
-  %received = call iWORD @read(i32 0, ptr %message, iWORD 1)
+  call iWORD @write(iWORD 0, ptr %message, iWORD 1)
+  %received = call iWORD @read(iWORD 0, ptr %message, iWORD 1)
   %is_asked = icmp eq iWORD %received, 1
   br i1 %is_asked, label %work, label %leave
 
@@ -129,6 +126,6 @@ work:
   br label %answer
 
 leave:
-  call void @_exit(i32 0)
+  call void @_exit(iWORD 0)
   unreachable
 }

@@ -34,6 +34,8 @@ pub enum Ending {
         /// Each region afterwards.
         memory: Vec<Vec<u8>>,
     },
+    /// It returned, but had changed a register that it must preserve.
+    SpoiltRegister,
     /// The code raised this signal.
     Signal(i32),
     /// It was still running after many times as long as it should take.

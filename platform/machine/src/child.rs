@@ -15,7 +15,9 @@ use irmut_process::confine::{self, Attempt};
 use irmut_process::memory_file;
 
 use crate::Obstacle;
+use crate::architecture::Architecture;
 use crate::emulator::Emulator;
+use crate::link::Image;
 
 /// The mailbox starts with these words, and the calls follow.
 #[derive(Clone, Copy)]
@@ -108,12 +110,14 @@ pub(crate) enum Death {
 
 pub(crate) struct Child {
     process: std::process::Child,
+    architecture: &'static Architecture,
     /// A copy of the parent must not talk to its child, or wait for it.
     parent: u32,
     socket: UnixStream,
     mailbox: File,
     mailbox_address: u64,
     find_symbol: u64,
+    /// Its own, and those that have been looked for.
     symbols: HashMap<String, Option<u64>>,
     mapped: HashSet<u64>,
     pub has_libraries: bool,
@@ -122,7 +126,7 @@ pub(crate) struct Child {
 }
 
 impl Child {
-    pub fn start(executable: &[u8], emulator: Option<&Emulator>) -> Result<Self, Obstacle> {
+    pub fn start(image: &Image, executable: &[u8], emulator: Option<&Emulator>) -> Result<Self, Obstacle> {
         let (mut program, mailbox, complaints) = (memory_file()?, memory_file()?, memory_file()?);
         program.write_all(executable)?;
         mailbox.set_len(MAILBOX_BYTES as u64)?;
@@ -139,17 +143,18 @@ impl Child {
         drop(command);
         let mut child = Self {
             process,
+            architecture: image.architecture,
             parent: std::process::id(),
             socket,
             mailbox,
             mailbox_address: 0,
             find_symbol: 0,
-            symbols: HashMap::new(),
+            symbols: image.symbols.iter().map(|(name, &address)| (name.clone(), Some(address))).collect(),
             mapped: HashSet::new(),
             has_libraries: false,
             caller: Vec::new(),
         };
-        if !child.ring([inherited[1] as u32, MAILBOX_BYTES as u32].map(u32::to_le_bytes).as_flattened()) {
+        if !child.ring(&image.architecture.bytes(4, &[inherited[1] as u64, MAILBOX_BYTES as u64])) {
             let mut said = [0; 300];
             let length = complaints.read_at(&mut said, 0)?;
             let (_, end) = (child.process.kill(), child.process.wait()?);
@@ -177,7 +182,8 @@ impl Child {
     fn rows(&self, count: usize) -> io::Result<Vec<[u64; ROW_WORDS]>> {
         let mut bytes = vec![0; count * ROW_BYTES];
         self.mailbox.read_exact_at(&mut bytes, 0)?;
-        let words: Vec<_> = bytes.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word)).collect();
+        let words: Vec<_> =
+            bytes.as_chunks::<8>().0.iter().map(|word| self.architecture.number(word)).collect();
         Ok(words.as_chunks().0.to_vec())
     }
 
@@ -192,8 +198,8 @@ impl Child {
         }
         let mut header = [0; ROW_WORDS];
         header[Header::CallCount as usize] = rows.len() as u64;
-        let words = header.iter().chain(rows.as_flattened());
-        self.mailbox.write_all_at(&words.flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>(), 0)?;
+        self.mailbox
+            .write_all_at(&self.architecture.bytes(8, &[&header, rows.as_flattened()].concat()), 0)?;
         self.mailbox.write_all_at(&data, DATA_START as u64)?;
         let has_answered = self.ring(&[0]);
         let rows = self.rows(rows.len() + 1)?;
@@ -221,6 +227,11 @@ impl Child {
         let answer = self.perform(script)?;
         let result = answer.results.last().copied().filter(|_| answer.death.is_none());
         result.ok_or_else(|| Obstacle::Child("it died in a call of the C library".to_owned()))
+    }
+
+    /// Whether the symbol is the child's own, or has been found before.
+    pub fn defines(&self, name: &str) -> bool {
+        self.symbols.get(name).is_some_and(Option::is_some)
     }
 
     /// Looks in the libraries that the child has loaded.

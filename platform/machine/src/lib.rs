@@ -1,9 +1,10 @@
 //! Runs a function from an object file on many inputs, in a long-lived, confined child: natively on x86-64,
-//! and under `qemu-user` for AArch64, RISC-V 64 and 32-bit Arm.
+//! and under `qemu-user` for the other architectures.
 //!
 //! It needs no compiler and no linker on the machine. The child is a few functions of IR, which the
 //! caller compiles, and this crate relocates objects and writes the child's executable itself.
 
+mod architecture;
 mod call;
 mod child;
 mod emulator;
@@ -14,12 +15,13 @@ mod machine;
 mod processor;
 mod relocate;
 mod self_test;
+mod support;
 
+pub use architecture::Quirks;
 pub use call::{Call, Ending, Region};
 pub use machine::{Compile, Declaration, Machine, Program};
 pub use processor::Processor;
-
-pub use library::conversions;
+pub use support::{STIR, WATCH};
 
 /// Why code cannot be run. None of these says anything about the code.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

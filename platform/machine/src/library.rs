@@ -1,21 +1,12 @@
-//! The functions that generated code calls: the target's own libraries, and conversions that they lack.
-
-use object::elf;
+//! Finds the functions that generated code calls: in the target's own libraries, or else in the child itself.
 
 use crate::Obstacle;
+use crate::architecture::Quirks;
 use crate::child::Child;
 use crate::link::Image;
-use crate::processor::Architecture;
 
 /// Beside the C library. They are loaded when first needed, which keeps the child quick to start.
 const LIBRARIES: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libatomic.so.1"];
-
-/// The IR of the `half` and `bfloat` conversions that generated code for `triple` may call.
-pub fn conversions(triple: &str) -> String {
-    let is_arm = Architecture::of(triple) == Some(Architecture::Arm);
-    let arm = if is_arm { include_str!("../ir/arm-conversions.ll") } else { "" };
-    [include_str!("../ir/conversions.ll"), arm].concat()
-}
 
 /// How far the libraries' ABI is that of the code.
 #[derive(Clone, Copy)]
@@ -25,24 +16,19 @@ pub(crate) struct Fit {
 }
 
 impl Fit {
-    pub fn of(architecture: Architecture, triple: &str, image: &Image) -> Self {
-        let passes_floats_alike = match architecture {
-            Architecture::Riscv64 => {
-                image.elf_flags.0 & elf::EF_RISCV_FLOAT_ABI == elf::EF_RISCV_FLOAT_ABI_DOUBLE.0
-            }
-            Architecture::Arm => triple.ends_with("hf"),
-            _ => true,
-        };
-        // LLVM takes `long double` to be `fp128` where the triple does not say otherwise.
-        let is_fp128 = matches!(architecture, Architecture::Aarch64 | Architecture::Riscv64);
-        Self { passes_floats_alike, has_same_long_double: is_fp128 || triple.contains("-gnu") }
+    pub fn of(triple: &str, Image { architecture, elf_flags, .. }: &Image) -> Self {
+        Self {
+            passes_floats_alike: (architecture.passes_floats_alike)(triple, *elf_flags),
+            has_same_long_double: !architecture.quirks.contains(Quirks::OTHER_LONG_DOUBLE)
+                || triple.contains("-gnu"),
+        }
     }
 }
 
 /// Whether a function is called alike under every floating-point ABI.
 fn suits_any_float_abi(name: &str) -> bool {
-    const STARTS: [&str; 9] =
-        ["mem", "bcmp", "str", "stp", "__atomic_", "__aeabi_", "__gnu_", "malloc", "free"];
+    const STARTS: [&str; 10] =
+        ["irmut_", "mem", "bcmp", "str", "stp", "__atomic_", "__aeabi_", "__gnu_", "malloc", "free"];
     // GCC's helpers end in the mode of their operands, and a number.
     let modes = name.strip_prefix("__").and_then(|name| name.strip_suffix(['2', '3', '4']));
     let is_integer_helper =
@@ -50,17 +36,14 @@ fn suits_any_float_abi(name: &str) -> bool {
     is_integer_helper || STARTS.iter().any(|start| name.starts_with(start))
 }
 
-/// The address in the child of a function that the code imports. `own` is the child's image.
-pub(crate) fn resolve(child: &mut Child, own: &Image, fit: Fit, name: &str) -> Result<u64, Obstacle> {
+/// The address in the child of a function that the code imports.
+pub(crate) fn resolve(child: &mut Child, fit: Fit, name: &str) -> Result<u64, Obstacle> {
     let unsuitable = || Obstacle::Library(name.to_owned());
     if !fit.passes_floats_alike && !suits_any_float_abi(name) {
         return Err(unsuitable());
     }
-    if let Some(&address) = own.symbols.get(name) {
-        return Ok(address);
-    }
-    if !child.has_libraries {
-        let (mut script, open) = (child.script(), child.require("dlopen")?);
+    if !child.has_libraries && !child.defines(name) {
+        let (mut script, open) = (child.script(), child.find("dlopen")?.ok_or_else(unsuitable)?);
         for library in LIBRARIES {
             let library = script.string(library);
             script.call(open, &[library, (libc::RTLD_LAZY | libc::RTLD_GLOBAL) as u64]);

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use object::{
     FileFlags, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionFlags,
-    SymbolSection, elf,
+    SymbolFlags, SymbolSection, elf,
 };
 
 use crate::Obstacle;
-use crate::processor::Architecture;
-use crate::relocate::{self, ENTRY_BYTES, Patcher, Relocation};
+use crate::architecture::Architecture;
+use crate::relocate::{ENTRY_BYTES, Patcher, STUB_OFFSET, Values};
 
 /// Thumb's calls reach no further.
 pub(crate) const IMAGE_LIMIT: usize = 4 << 20;
@@ -21,9 +21,13 @@ const PAGE: usize = 4096;
 /// Nothing unwinds, and these have relocations of their own kinds.
 const UNWINDING: [&str; 4] = [".eh_frame", ".ARM.ex", ".gcc_except_table", ".sframe"];
 
+/// What position-independent code calls the start of the entries.
+const TABLES: [&str; 2] = ["_GLOBAL_OFFSET_TABLE_", ".TOC."];
+
 /// An object file as it lies in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Image {
+    pub architecture: &'static Architecture,
     pub base: u64,
     pub bytes: Vec<u8>,
     /// The parts of `bytes` that are instructions.
@@ -48,17 +52,17 @@ fn has_flag(section: &object::Section<'_, '_>, flag: elf::SectionFlags) -> bool 
 impl Image {
     /// `declared` gives the address of an undefined symbol that is no library's.
     pub fn link(
-        architecture: Architecture,
+        architecture: &'static Architecture,
         object: &[u8],
         base: u64,
         declared: &HashMap<String, u64>,
     ) -> Result<Self, Obstacle> {
         let file = object::File::parse(object).map_err(unreadable)?;
-        let machine = object.get(18..20).map(|bytes| u16::from_le_bytes([bytes[0], bytes[1]]));
-        let facts = architecture.facts();
+        let machine = object.get(18..20).map(|bytes| architecture.number(bytes) as u16);
         let elf_flags = match file.flags() {
             FileFlags::Elf { e_flags, .. }
-                if machine == Some(facts.elf_machine.0) && file.is_64() == (facts.word_bytes == 8) =>
+                if machine == Some(architecture.elf_machine.0)
+                    && file.is_64() == (architecture.word_bytes == 8) =>
             {
                 e_flags
             }
@@ -66,6 +70,7 @@ impl Image {
         };
         let entries = file.symbols().map(|symbol| symbol.index().0 + 1).max().unwrap_or(0);
         let mut image = Self {
+            architecture,
             base,
             bytes: vec![0; entries * ENTRY_BYTES],
             code: Vec::new(),
@@ -80,17 +85,21 @@ impl Image {
         image.place_sections(&file, true, &mut places)?;
         image.data_start = image.data_start.min(image.bytes.len());
 
-        let mut addresses = vec![None; entries];
+        let (mut addresses, mut own_flags) = (vec![None; entries], vec![None; entries]);
         for symbol in file.symbols() {
             let (index, name) = (symbol.index().0, symbol.name().map_err(unreadable)?);
             addresses[index] = match symbol.section() {
                 SymbolSection::Section(section) => {
+                    if let SymbolFlags::Elf { st_other, .. } = symbol.flags() {
+                        own_flags[index] = Some(st_other.0);
+                    }
                     places.get(&section.0).map(|place| base + place.start as u64 + symbol.address())
                 }
                 SymbolSection::Common => {
                     Some(base + image.append(&[], symbol.size(), symbol.size().min(4096))?.start as u64)
                 }
                 SymbolSection::Undefined if declared.contains_key(name) => Some(declared[name]),
+                SymbolSection::Undefined if TABLES.contains(&name) => Some(base),
                 // The unwinder's personality is named, and never called.
                 SymbolSection::Undefined if !name.is_empty() && !name.starts_with("__aeabi_unwind") => {
                     image.imports.push((name.to_owned(), index * ENTRY_BYTES));
@@ -98,8 +107,11 @@ impl Image {
                 }
                 _ => None,
             };
-            let entry = relocate::entry(architecture, addresses[index].unwrap_or(0));
-            image.bytes[index * ENTRY_BYTES..][..ENTRY_BYTES].copy_from_slice(&entry);
+            let (entry, stub) =
+                (index * ENTRY_BYTES, (architecture.stub)(base + (index * ENTRY_BYTES) as u64));
+            image.bytes[entry..][..8]
+                .copy_from_slice(&architecture.bytes(8, &[addresses[index].unwrap_or(0)]));
+            image.bytes[entry + STUB_OFFSET as usize..][..stub.len()].copy_from_slice(&stub);
             image
                 .symbols
                 .extend(addresses[index].filter(|_| symbol.is_global()).map(|at| (name.to_owned(), at)));
@@ -108,20 +120,22 @@ impl Image {
         for section in file.sections() {
             let Some(place) = places.get(&section.index().0) else { continue };
             let address = base + place.start as u64;
-            let mut patcher = Patcher::new(architecture, &mut image.bytes[place.clone()], address);
+            let mut patcher = Patcher::new(architecture, &mut image.bytes[place.clone()]);
             for (offset, relocation) in section.relocations() {
                 let RelocationFlags::Elf { r_type } = relocation.flags() else { continue };
                 let index = match relocation.target() {
                     RelocationTarget::Symbol(index) => index.0,
                     _ => 0,
                 };
-                patcher.apply(&Relocation {
-                    kind: r_type,
-                    place: address.wrapping_add(offset),
-                    symbol: addresses.get(index).copied().flatten(),
-                    entry: base + (index * ENTRY_BYTES) as u64,
-                    addend: relocation.addend(),
-                })?;
+                let with_addend = |address: u64| (address as i64).wrapping_add(relocation.addend());
+                let values = Values {
+                    place: address.wrapping_add(offset) as i64,
+                    symbol: addresses.get(index).copied().flatten().map(with_addend),
+                    own_flags: own_flags.get(index).copied().flatten(),
+                    slot: with_addend(base + (index * ENTRY_BYTES) as u64),
+                    table: base as i64,
+                };
+                patcher.apply(offset as usize, r_type, values)?;
             }
         }
         Ok(image)

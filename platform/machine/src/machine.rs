@@ -9,12 +9,13 @@ use crate::emulator::Emulator;
 use crate::executable::executable;
 use crate::library::{self, Fit};
 use crate::link::{IMAGE_LIMIT, Image};
-use crate::processor::Architecture;
-use crate::self_test::{KNOWN_FAULTS, KnownFault};
+use crate::self_test::KnownFault;
+use crate::support::WATCH;
 use crate::{Call, Ending, Obstacle, Processor};
 
 // All of these lie below 2 GiB, which every target's default code model reaches. The C library's
 // heap grows upwards from the child's own image.
+const CALLEES_BASE: u64 = PROGRAM_BASE - IMAGE_LIMIT as u64;
 const PROGRAM_BASE: u64 = 0x1000_0000;
 const DECLARED_BASE: u64 = PROGRAM_BASE + IMAGE_LIMIT as u64;
 const CALLER_BASE: u64 = 0x1800_0000;
@@ -48,6 +49,8 @@ pub struct Declaration {
 pub struct Program {
     image: Image,
     fit: Fit,
+    /// Another object, which defines functions that this one declares.
+    callees: Option<Box<Self>>,
 }
 
 impl Program {
@@ -58,7 +61,11 @@ impl Program {
 
     /// The library functions that it may call.
     pub fn imports(&self) -> impl Iterator<Item = &str> {
-        self.image.imports.iter().map(|(name, _)| name.as_str())
+        self.objects().flat_map(|object| &object.image.imports).map(|(name, _)| name.as_str())
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.callees.as_deref())
     }
 }
 
@@ -85,25 +92,26 @@ struct Planned {
 impl Machine {
     /// Builds the child, starts it, and tests the emulator.
     pub fn new(processor: Processor, compile: Compile<'_>) -> Result<Self, Obstacle> {
-        let (architecture, facts) = (processor.architecture, processor.architecture.facts());
-        let emulators = match architecture {
-            Architecture::X86_64 => vec![None],
-            _ => Emulator::candidates(processor)?.into_iter().map(Some).collect(),
+        let architecture = processor.architecture;
+        let emulators = match architecture.emulator {
+            None => vec![None],
+            Some(name) => Emulator::candidates(processor, name)?.into_iter().map(Some).collect(),
         };
-        let runner = include_str!("../ir/runner.ll").replace("iWORD", &format!("i{}", 8 * facts.word_bytes));
-        let source = runner + &library::conversions(facts.triple);
-        let object = compile(&source, facts.triple, facts.features).map_err(Obstacle::Child)?;
+        let object = compile(&processor.child_source(), architecture.triple, architecture.features)
+            .map_err(Obstacle::Child)?;
         let image = Image::link(architecture, &object, CHILD_BASE, &HashMap::new())?;
-        let executable = executable(architecture, &image, image.address_of("_start")?);
-        let mut started = Err(Obstacle::Target(facts.triple.to_owned()));
+        let executable = executable(&image, image.address_of("_start")?);
+        let mut started = Err(Obstacle::Target(architecture.triple.to_owned()));
         for emulator in emulators {
-            started = started.or_else(|_| Ok((Child::start(&executable, emulator.as_ref())?, emulator)));
+            started =
+                started.or_else(|_| Ok((Child::start(&image, &executable, emulator.as_ref())?, emulator)));
         }
         let (child, emulator) = started?;
         let mut machine =
             Self { processor, emulator, image, executable, faults: Vec::new(), child: Some(child) };
-        for fault in KNOWN_FAULTS.iter().filter(|fault| fault.architecture == architecture) {
-            let object = compile(&fault.module(), facts.triple, fault.features).map_err(Obstacle::Child)?;
+        for fault in architecture.emulator_faults {
+            let object =
+                compile(&fault.module(), architecture.triple, fault.features).map_err(Obstacle::Child)?;
             if machine.shows(fault, &object)? {
                 machine.faults.push(fault);
             }
@@ -114,8 +122,10 @@ impl Machine {
     }
 
     fn shows(&mut self, fault: &KnownFault, object: &[u8]) -> Result<bool, Obstacle> {
-        let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-        let program = self.load(object, self.processor.library_triple(), &[])?;
+        let architecture = self.processor.architecture;
+        let bytes =
+            |words: &[u32]| architecture.bytes(4, &Vec::from_iter(words.iter().map(|&word| word.into())));
+        let program = self.load(object, self.processor.library_triple(), &[], None)?;
         let caller = self.load_caller(object, self.processor.library_triple())?;
         let call = Call { buffer: bytes(&fault.arguments), ..Call::default() };
         let endings = self.run((&program, "f"), (&caller, "test"), &[call])?;
@@ -143,8 +153,14 @@ impl Machine {
         Obstacle::Untrusted { emulator: self.name().to_owned(), what: fault.what }
     }
 
-    /// Prepares an object file that was compiled for `triple`.
-    pub fn load(&self, object: &[u8], triple: &str, declared: &[Declaration]) -> Result<Program, Obstacle> {
+    /// Prepares an object file that was compiled for `triple`. `callees` is another, which defines some of what it declares.
+    pub fn load(
+        &self,
+        object: &[u8],
+        triple: &str,
+        declared: &[Declaration],
+        callees: Option<&[u8]>,
+    ) -> Result<Program, Obstacle> {
         let (mut addresses, mut end) = (HashMap::new(), DECLARED_BASE);
         for Declaration { name, size, align } in declared {
             let address = end.next_multiple_of((*align).clamp(16, CALLER_BASE));
@@ -154,7 +170,10 @@ impl Machine {
             }
             addresses.insert(name.clone(), address);
         }
-        self.link(object, triple, PROGRAM_BASE, &addresses)
+        let callees =
+            callees.map(|object| self.link(object, triple, CALLEES_BASE, &addresses)).transpose()?;
+        addresses.extend(callees.iter().flat_map(|callees| callees.image.symbols.clone()));
+        Ok(Program { callees: callees.map(Box::new), ..self.link(object, triple, PROGRAM_BASE, &addresses)? })
     }
 
     /// Prepares an object file with a caller: a C function that takes the address of the function to
@@ -173,7 +192,7 @@ impl Machine {
         let image = Image::link(self.processor.architecture, object, base, declared)?;
         match self.faults.iter().find(|fault| fault.could_affect(&image)) {
             Some(fault) => Err(self.distrust(fault)),
-            None => Ok(Program { fit: Fit::of(self.processor.architecture, triple, &image), image }),
+            None => Ok(Program { fit: Fit::of(triple, &image), image, callees: None }),
         }
     }
 
@@ -192,7 +211,7 @@ impl Machine {
     ) -> Result<Vec<Ending>, Obstacle> {
         let mut child = match self.child.take().filter(Child::is_ours) {
             Some(child) => child,
-            None => Child::start(&self.executable, self.emulator.as_ref())?,
+            None => Child::start(&self.image, &self.executable, self.emulator.as_ref())?,
         };
         let (mut endings, mut is_alive) = (Vec::new(), true);
         while is_alive && endings.len() < calls.len() {
@@ -208,9 +227,12 @@ impl Machine {
             is_alive = answer.death.is_none();
             let returned = planned.iter().take_while(|input| input.last_call < answer.results.len());
             let count = returned.clone().count();
-            endings.extend(returned.map(|input| Ending::Returned {
-                buffer: answer.data[input.buffer.clone()].to_vec(),
-                memory: input.memory.iter().map(|place| answer.data[place.clone()].to_vec()).collect(),
+            endings.extend(returned.map(|input| match answer.results[input.call] {
+                1.. => Ending::SpoiltRegister,
+                0 => Ending::Returned {
+                    buffer: answer.data[input.buffer.clone()].to_vec(),
+                    memory: input.memory.iter().map(|place| answer.data[place.clone()].to_vec()).collect(),
+                },
             }));
             endings
                 .extend(planned.get(count).map(|input| self.explain(&answer, input, [function.0, caller.0])));
@@ -228,7 +250,7 @@ impl Machine {
         calls: &[Call],
     ) -> Result<(Script, Vec<Planned>), Obstacle> {
         let (function, entry) = (program.image.address_of(function)?, caller.image.address_of(entry)?);
-        let (copy, mut script) = (child.require("memcpy")?, child.script());
+        let (copy, watch, mut script) = (child.require("memcpy")?, child.require(WATCH)?, child.script());
         let copy_in = |script: &mut Script, address, place: &Range<usize>| {
             script.call(copy, &[address, script.address(place), place.len() as u64])
         };
@@ -237,6 +259,10 @@ impl Machine {
         let (code, data) = (script.add(code), script.add(data));
         self.limit_time(child, &mut script, calls, code.len() + caller_code.len())?;
         copy_in(&mut script, program.image.base, &code);
+        if let Some(callees) = &program.callees {
+            let place = script.add(&self.bound(child, callees)?);
+            copy_in(&mut script, callees.image.base, &place);
+        }
         // Left in place, it need not be translated again.
         if child.caller != caller_code {
             let place = script.add(&caller_code);
@@ -263,7 +289,7 @@ impl Machine {
                 places.push(place);
             }
             let buffer = script.add(buffer);
-            let call = script.call(entry, &[function, script.address(&buffer)]);
+            let call = script.call(watch, &[entry, function, script.address(&buffer)]);
             let mut last_call = call;
             for (region, place) in memory.iter().zip(&places) {
                 last_call = script.call(copy, &[script.address(place), region.address, place.len() as u64]);
@@ -275,11 +301,11 @@ impl Machine {
     }
 
     /// The program's bytes with this child's addresses of library functions, and room for them.
-    fn bound(&self, child: &mut Child, Program { image, fit }: &Program) -> Result<Vec<u8>, Obstacle> {
+    fn bound(&self, child: &mut Child, Program { image, fit, .. }: &Program) -> Result<Vec<u8>, Obstacle> {
         let mut bytes = image.bytes.clone();
         for (name, slot) in &image.imports {
-            let address = library::resolve(child, &self.image, *fit, name)?;
-            bytes[*slot..][..8].copy_from_slice(&address.to_le_bytes());
+            let address = library::resolve(child, *fit, name)?;
+            bytes[*slot..][..8].copy_from_slice(&image.architecture.bytes(8, &[address]));
         }
         if child.map(image.base, bytes.len())? { Ok(bytes) } else { Err(Obstacle::Memory) }
     }
@@ -293,11 +319,11 @@ impl Machine {
     ) -> Result<(), Obstacle> {
         let steps = u32::try_from(calls.iter().map(|call| call.steps).sum::<u64>()).unwrap_or(u32::MAX);
         let time = LEAST_TIME + TIME_PER_STEP * steps + TIME_PER_BYTE_OF_CODE * code as u32;
-        let word_bytes = self.processor.architecture.facts().word_bytes;
-        let timer = [0, 0, time.as_secs(), time.subsec_micros().into()];
-        let timer: Vec<_> =
-            timer.iter().flat_map(|word| word.to_le_bytes().into_iter().take(word_bytes)).collect();
-        let timer = script.add(&timer);
+        let architecture = self.processor.architecture;
+        let timer = script.add(
+            &architecture
+                .bytes(architecture.word_bytes, &[0, 0, time.as_secs(), time.subsec_micros().into()]),
+        );
         script.call(child.require("setitimer")?, &[libc::ITIMER_PROF as u64, script.address(&timer), 0]);
         Ok(())
     }
@@ -309,7 +335,7 @@ impl Machine {
             Some(Death::Signal { number: libc::SIGPROF, .. }) => Ending::Endless,
             Some(Death::Signal { number: libc::SIGILL, address }) => {
                 match programs.iter().find_map(|program| program.image.bytes_from(address)) {
-                    Some(code) if self.processor.architecture.is_trap(code) => Ending::Signal(libc::SIGILL),
+                    Some(code) if (self.processor.architecture.is_trap)(code) => Ending::Signal(libc::SIGILL),
                     _ => Ending::Unknown(Obstacle::Instruction(self.name().to_owned())),
                 }
             }

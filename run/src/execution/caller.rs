@@ -12,24 +12,28 @@ use irmut_oracle::observed::lane_bytes;
 /// The name of the function that makes the call.
 pub const ENTRY: &str = "irmut_call";
 
-/// C, `fastcc`, `coldcc`, `preserve_mostcc`, `preserve_allcc`, `swiftcc`, `tailcc`, `preserve_nonecc`,
-/// Arm's three, and those of x86-64, AArch64 and RISC-V for System V, Windows and vectors.
-const CONVENTIONS: [u32; 18] = [0, 8, 9, 14, 15, 16, 18, 21, 66, 67, 68, 78, 79, 80, 92, 97, 98, 110];
+/// C, `fastcc`, `coldcc`, `preserve_mostcc`, `preserve_allcc`, `swiftcc`, `tailcc`, `swifttailcc`, `preserve_nonecc`,
+/// two of 32-bit x86's, Arm's three, and those of x86-64, AArch64 and RISC-V for System V, Windows and vectors.
+const CONVENTIONS: [u32; 21] =
+    [0, 8, 9, 14, 15, 16, 18, 20, 21, 64, 65, 66, 67, 68, 78, 79, 80, 92, 97, 98, 110];
 
 /// The attributes of a function that decide which registers its arguments are in.
 pub const PROCESSOR_ATTRIBUTES: [&str; 4] =
     ["target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"];
 
 /// What a caller cannot do, in words.
-type Written<T> = Result<T, String>;
+pub type Written<T> = Result<T, String>;
 
 pub struct Caller {
     /// A module that defines [`ENTRY`].
     pub text: String,
-    /// Where in its buffer each scalar or vector of the arguments lies, in order.
-    arguments: Vec<Range<usize>>,
-    /// The same for the result, with the size of a lane.
+    /// Where in its buffer each scalar or vector of the arguments lies, in order, with the size of a lane.
+    arguments: Vec<(Range<usize>, usize)>,
+    /// The same for the result.
     pub results: Vec<(Range<usize>, usize)>,
+    pub is_big_endian: bool,
+    /// Whether `-O0` would make code that fails the verifier, or that checks less.
+    pub needs_optimising: bool,
     size: usize,
 }
 
@@ -45,14 +49,18 @@ impl Caller {
             let (ty, attributes) = (parameter.ty(), passing(function, Slot::Parameter(index))?);
             arguments.push(format!("{} {attributes}{}", spelt(ty)?, body.load(ty)?));
         }
-        let argument_places = body.places.drain(..).map(|(place, _)| place).collect();
+        let argument_places = std::mem::take(&mut body.places);
         let (ty, attributes) = (function.return_type(), passing(function, Slot::Return)?);
         let call =
             format!("call cc {convention} {attributes}{} %callee({})", spelt(ty)?, arguments.join(", "));
+        let extension = extension(function, Slot::Return, ty);
         if ty.is_void() {
             body.line(&call);
         } else {
-            let result = body.value(&call);
+            let mut result = body.value(&call);
+            if let Some(cast) = extension {
+                result = body.spoilt_unless_extended(ty, cast, &result);
+            }
             body.store(ty, &result)?;
         }
         let mut text = format!("define void @{ENTRY}(ptr %callee, ptr %buffer) nounwind");
@@ -68,23 +76,48 @@ impl Caller {
             }
         }
         _ = write!(text, " {{\n{}  ret void\n}}\n", body.text);
-        Ok(Self { text, arguments: argument_places, results: body.places, size: body.size })
+        // GlobalISel, which AArch64 uses at -O0, copies a `byval` argument in code that fails the verifier.
+        let needs_optimising = extension.is_some() || text.contains(" byval(");
+        let is_big_endian = module.is_big_endian();
+        Ok(Self {
+            text,
+            arguments: argument_places,
+            results: body.places,
+            is_big_endian,
+            needs_optimising,
+            size: body.size,
+        })
     }
 
     /// The buffer for these lanes of the arguments.
     pub fn buffer(&self, mut lanes: &[u8]) -> Vec<u8> {
         let mut buffer = vec![0; self.size];
-        for place in &self.arguments {
+        for (place, lane) in &self.arguments {
             let bytes = lanes.split_off(..place.len()).unwrap_or_default();
             buffer[place.start..][..bytes.len()].copy_from_slice(bytes);
+            self.turn(&mut buffer[place.clone()], *lane);
         }
         buffer
     }
 
     /// The lanes of the result that a buffer holds.
-    pub fn result(&self, buffer: &[u8]) -> Vec<u8> {
+    pub fn result(&self, buffer: &mut [u8]) -> Vec<u8> {
+        self.results.iter().for_each(|(place, lane)| self.turn(&mut buffer[place.clone()], *lane));
         self.results.iter().flat_map(|(place, _)| &buffer[place.clone()]).copied().collect()
     }
+
+    /// The oracle's lanes are little-endian.
+    fn turn(&self, lanes: &mut [u8], lane: usize) {
+        lanes.chunks_mut(lane).filter(|_| self.is_big_endian).for_each(<[u8]>::reverse);
+    }
+}
+
+/// The cast by which a narrow integer fills its register, if an attribute promises one.
+pub fn extension(function: Function<'_>, slot: Slot, ty: Type<'_>) -> Option<&'static str> {
+    let is_narrow = !ty.is_vector() && ty.int_width().is_some_and(|bits| bits <= 32);
+    let cast =
+        [("signext", "sext"), ("zeroext", "zext")].into_iter().find(|it| function.attributes(slot).has(it.0));
+    cast.filter(|_| is_narrow).map(|it| it.1)
 }
 
 /// As between the quotes of a name or string in IR.
@@ -97,7 +130,7 @@ pub fn escaped(bytes: &[u8]) -> String {
 }
 
 /// The attributes that change how a value is passed, each with a space after it.
-fn passing(function: Function<'_>, slot: Slot) -> Written<String> {
+pub fn passing(function: Function<'_>, slot: Slot) -> Written<String> {
     let (attributes, mut text) = (function.attributes(slot), String::new());
     for attribute in attributes.list() {
         match (attribute.name(), attribute.ty(), attribute.number()) {
@@ -117,7 +150,7 @@ fn passing(function: Function<'_>, slot: Slot) -> Written<String> {
 }
 
 /// A type without the names of its structs, which another module does not know.
-fn spelt(ty: Type<'_>) -> Written<String> {
+pub fn spelt(ty: Type<'_>) -> Written<String> {
     Ok(match ty.kind() {
         TypeKind::Array { element, length } => format!("[{length} x {}]", spelt(element)?),
         TypeKind::Struct => {
@@ -151,6 +184,21 @@ impl<'m> Body<'m> {
         let name = format!("%v{}", self.names);
         self.line(&format!("{name} = {instruction}"));
         name
+    }
+
+    /// Where the ABI lets it, LLVM takes the register as it is for the extended value. If that is wrong, this inverts the result.
+    fn spoilt_unless_extended(&mut self, ty: Type<'m>, cast: &str, result: &str) -> String {
+        let slot = self.value("alloca i64");
+        let wide = self.value(&format!("{cast} {ty} {result} to i64"));
+        self.line(&format!("store volatile i64 {wide}, ptr {slot}"));
+        let seen = self.value(&format!("load volatile i64, ptr {slot}"));
+        let narrow = self.value(&format!("trunc i64 {seen} to {ty}"));
+        let due = self.value(&format!("{cast} {ty} {narrow} to i64"));
+        let (is_right, inverse) = (
+            self.value(&format!("icmp eq i64 {seen}, {due}")),
+            self.value(&format!("xor {ty} {narrow}, -1")),
+        );
+        self.value(&format!("select i1 {is_right}, {ty} {narrow}, {ty} {inverse}"))
     }
 
     /// The next place in the buffer for a scalar or vector, and the type that it has there.

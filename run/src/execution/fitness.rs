@@ -1,7 +1,7 @@
 //! Modules whose machine code may rightly do something other than the IR says.
 
 use irmut_ir::{Function, Module, Slot, Value, processor};
-use irmut_machine::Processor;
+use irmut_machine::{Processor, Quirks};
 
 use super::caller::PROCESSOR_ATTRIBUTES;
 use crate::Job;
@@ -33,6 +33,11 @@ fn fills_padding(module: &Module, value: Value<'_>) -> bool {
     }
 }
 
+fn holds_floats(ty: irmut_ir::Type<'_>) -> bool {
+    ty.is_float()
+        || ty.is_aggregate() && (0..ty.member_count().min(64)).any(|index| holds_floats(ty.member(index)))
+}
+
 /// The first thing in the module that rules out running it on `machine`, in words.
 pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     if let Some(option) = job.options.iter().find(|option| is_among(option, UNFIT_OPTIONS)) {
@@ -62,6 +67,15 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
         .any(|value| fills_padding(module, value))
     {
         return Some("a global with a splat in its padding".to_owned());
+    }
+    let has_floats =
+        |it: irmut_ir::Instruction<'_>| it.operands().chain([*it]).any(|value| holds_floats(value.ty()));
+    if machine.quirks().contains(Quirks::X87)
+        && module.instructions().any(has_floats)
+        && !processor::implied_features(&module.triple(), &codegen)
+            .is_some_and(|all| all.iter().any(|it| it == "sse2"))
+    {
+        return Some("floats without SSE2, which have the x87's excess precision".to_owned());
     }
     let asks_for_vscale =
         module.functions().iter().any(|function| function.intrinsic() == Some("llvm.vscale"));

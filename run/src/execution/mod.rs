@@ -1,5 +1,6 @@
 //! Runs the code that a back end made, and has the oracle judge what it did.
 
+mod callees;
 mod caller;
 mod fitness;
 mod program;
@@ -20,6 +21,7 @@ use irmut_oracle::observed::{Allowed, MachineCode};
 use irmut_oracle::{FunctionReport, Reason, Report};
 use serde::{Deserialize, Serialize};
 
+use callees::Callees;
 use caller::Caller;
 pub use caller::ENTRY as CALLER;
 use program::{Placed, Repeat};
@@ -41,6 +43,8 @@ pub struct Demonstration {
     pub program: String,
     /// The triple of the C library to link it with.
     pub library_triple: String,
+    /// Whether there is no such library, and the program needs none.
+    pub is_freestanding: bool,
     /// What ran the code: an emulator with its version, or `this processor`.
     pub machine: String,
     /// What goes before the program's name to run it the same way.
@@ -66,6 +70,8 @@ struct Source {
     triple: String,
     word_bytes: usize,
     allowed: Allowed,
+    /// The [definitions](Callees) of the functions that it declares.
+    callees: Option<String>,
     callers: Vec<(String, Result<Caller, String>)>,
     /// The visible variables, and the functions that no library has. The flag marks declarations.
     globals: Vec<(Declaration, bool)>,
@@ -88,8 +94,8 @@ pub struct Executor {
     /// The stages that compile callers, by triple and way.
     stages: HashMap<(String, Way), Stage>,
     processors: HashMap<String, Result<Processor, Obstacle>>,
-    /// By the same, and their text.
-    callers: HashMap<(String, Way, String), Result<Rc<Program>, Obstacle>>,
+    /// The object files of callers and callees, by the same, and their text.
+    callers: HashMap<(String, Way, String), Result<Rc<[u8]>, Obstacle>>,
 }
 
 fn unsupported(what: impl ToString) -> Reason {
@@ -168,12 +174,16 @@ impl Executor {
         if let Some(flaw) = fitness::flaw(module, &self.job, machine.0) {
             return Err(unsupported(format!("running {flaw}")));
         }
+        let callees = Callees::of(module);
+        let (own, module) = (module, callees.as_ref().map_or(module, |callees| &callees.with_module));
         let (mut callers, mut globals) = (Vec::new(), Vec::new());
-        for function in module.functions().into_iter().filter(|function| function.symbol().visible) {
+        for function in own.functions().into_iter().filter(|function| function.symbol().visible) {
             if !function.is_declaration() {
-                callers
-                    .push((function.name(), Caller::new(module, function, machine.0.vscale().unwrap_or(1))));
-            } else if !function.name().starts_with("llvm.") && !function.is_library_function() {
+                callers.push((function.name(), Caller::new(own, function, machine.0.vscale().unwrap_or(1))));
+            } else if !function.name().starts_with("llvm.")
+                && !function.is_library_function()
+                && !irmut_oracle::observed::is_a_jump(&function.name())
+            {
                 globals.push((Declaration { name: function.name(), size: 0, align: 16 }, true));
             }
         }
@@ -183,7 +193,16 @@ impl Executor {
             globals.push((declaration, global.initializer().is_none()));
         }
         let word_bytes = module.pointer_bits() as usize / 8;
-        Ok(Source { machine, triple, word_bytes, allowed: Allowed::new(module), callers, globals })
+        let allowed = Allowed::new(module);
+        Ok(Source {
+            machine,
+            triple,
+            word_bytes,
+            allowed,
+            callees: callees.map(|it| it.text),
+            callers,
+            globals,
+        })
     }
 
     fn emit_caller(&mut self, text: &str, triple: &str, way: Way) -> Result<Vec<u8>, Box<dyn Error>> {
@@ -206,6 +225,31 @@ impl Executor {
         Ok(stage.emit(module, Form::Object, &mut ())?)
     }
 
+    /// The object file of IR that stands around the code under test.
+    fn surrounding(
+        &mut self,
+        text: &str,
+        triple: &str,
+        way: Way,
+        probe: &mut dyn Probe,
+    ) -> Result<Rc<[u8]>, Obstacle> {
+        let key = (triple.to_owned(), way, text.to_owned());
+        if let Some(known) = self.callers.get(&key) {
+            return known.clone();
+        }
+        probe.compiling_caller(true);
+        let object = self
+            .emit_caller(text, triple, way)
+            .map(Rc::from)
+            .map_err(|error| Obstacle::Child(error.to_string()));
+        probe.compiling_caller(false);
+        if self.callers.len() == MAX_CALLERS {
+            self.callers.clear();
+        }
+        self.callers.insert(key, object.clone());
+        object
+    }
+
     /// Judges each visible function of an object file.
     pub fn judge(
         &mut self,
@@ -215,7 +259,13 @@ impl Executor {
     ) -> (Outcome, Option<Demonstration>) {
         let declared: Vec<_> =
             source.globals.iter().filter(|global| global.1).map(|global| global.0.clone()).collect();
-        let program = match source.machine.1.borrow().load(object, &source.triple, &declared) {
+        let callees = source.callees.as_deref().map(Callees::module_text);
+        let callees =
+            callees.map(|text| self.surrounding(&text, &source.triple, Way::Usual, probe)).transpose();
+        let load = |callees: Option<Rc<[u8]>>| {
+            source.machine.1.borrow().load(object, &source.triple, &declared, callees.as_deref())
+        };
+        let program = match callees.and_then(load) {
             Ok(program) => program,
             Err(obstacle) => return (Outcome::Undecided(unsupported(obstacle)), None),
         };
@@ -266,8 +316,7 @@ impl Code<'_, '_> {
     fn judge(mut self, settings: &irmut_oracle::Settings) -> (Report, Option<Demonstration>) {
         let (source, name) = (self.source, self.name);
         let mut last = (Report::from(Reason::NothingToCompare), None);
-        // GlobalISel, which AArch64 uses at -O0, copies such an argument in code that fails the verifier.
-        let quick = (!self.caller.text.contains(" byval(")).then_some(Way::Quick);
+        let quick = (!self.caller.needs_optimising).then_some(Way::Quick);
         let own = quick.and(self.executor.codegen.global_isel.then_some(Way::Own));
         for way in quick.into_iter().chain(own).chain([Way::Usual]) {
             (self.compiled, self.way) = (None, way);
@@ -281,42 +330,41 @@ impl Code<'_, '_> {
 
     fn compile_caller(&mut self) -> Result<Rc<Program>, Obstacle> {
         let Source { triple, machine, .. } = self.source;
-        let key = (triple.clone(), self.way, self.caller.text.clone());
-        if let Some(known) = self.executor.callers.get(&key) {
-            return known.clone();
-        }
-        self.probe.compiling_caller(true);
-        let object = self.executor.emit_caller(&self.caller.text, triple, self.way);
-        self.probe.compiling_caller(false);
-        let object = object.map_err(|error| Obstacle::Child(error.to_string()));
-        let program = object.and_then(|object| machine.1.borrow().load_caller(&object, triple)).map(Rc::new);
-        if self.executor.callers.len() == MAX_CALLERS {
-            self.executor.callers.clear();
-        }
-        self.executor.callers.insert(key, program.clone());
-        program
+        let object = self.executor.surrounding(&self.caller.text, triple, self.way, self.probe)?;
+        machine.1.borrow().load_caller(&object, triple).map(Rc::new)
     }
 
     fn demonstration(&self, call: &Call) -> Demonstration {
+        let callees = self.source.callees.as_deref().unwrap_or_default();
         let placed = |(Declaration { name, size, .. }, is_declared): &(Declaration, bool)| {
             let address = self.program.address_of(name)?;
+            let is_declared = *is_declared && !callees.contains(&format!(" @{name}("));
             let region = call.memory.iter().find(|region| region.address == address);
             let size = region.map_or(*size, |region| region.size as u64);
-            Some(Placed { name: name.clone(), address, size, is_declared: *is_declared })
+            Some(Placed { name: name.clone(), address, size, is_declared })
         };
         let globals: Vec<_> = self.source.globals.iter().filter_map(placed).collect();
         let Self { name: function, caller, source, .. } = self;
-        let repeat = Repeat { function, caller, call, globals: &globals, word_bytes: source.word_bytes };
+        let (processor, machine) = (source.machine.0, source.machine.1.borrow());
+        let repeat = Repeat {
+            function,
+            caller,
+            callees,
+            call,
+            globals: &globals,
+            processor,
+            word_bytes: source.word_bytes,
+        };
         let mut program =
             format!("target triple = \"{}\"\n\n{}", caller::escaped(source.triple.as_bytes()), repeat.text());
-        let conversions = irmut_machine::conversions(&source.triple);
+        let conversions = processor.conversions();
         if self.program.imports().any(|name| conversions.contains(&format!("@{name}"))) {
             program = program + "\n" + &conversions;
         }
-        let (processor, machine) = (source.machine.0, source.machine.1.borrow());
         Demonstration {
             program,
             library_triple: processor.library_triple().to_owned(),
+            is_freestanding: processor.is_freestanding(),
             machine: machine.name().to_owned(),
             command: machine.command(),
         }

@@ -2,46 +2,15 @@
 
 use std::fmt::Write;
 
-use irmut_machine::Call;
+use irmut_machine::{Call, Processor, WATCH};
 
 use super::caller::{Caller, ENTRY, escaped};
 
-const PRINTING: &str = r#"
-declare i32 @printf(ptr, ...)
-declare i32 @putchar(i32)
-declare ptr @mmap(ptr, iWORD, i32, i32, i32, iWORD)
-declare ptr @memcpy(ptr, ptr, iWORD)
+const PRINTING: &str = include_str!("printing.ll");
 
-@byte_format = private constant [5 x i8] c"%02x\00"
-
-; Prints lanes in hexadecimal, each with its highest byte first.
-define internal void @print(ptr %label, ptr %bytes, i32 %size, i32 %lane_size) {
-entry:
-  call i32 (ptr, ...) @printf(ptr %label)
-  %last = sub i32 %lane_size, 1
-  br label %next
-next:
-  %index = phi i32 [ 0, %entry ], [ %following, %byte ]
-  %within = and i32 %index, %last
-  %starts_lane = icmp eq i32 %within, 0
-  br i1 %starts_lane, label %space, label %byte
-space:
-  call i32 @putchar(i32 32)
-  br label %byte
-byte:
-  %reversed = xor i32 %index, %last
-  %at = getelementptr i8, ptr %bytes, i32 %reversed
-  %value = load i8, ptr %at
-  %wide = zext i8 %value to i32
-  call i32 (ptr, ...) @printf(ptr @byte_format, i32 %wide)
-  %following = add i32 %index, 1
-  %is_done = icmp eq i32 %following, %size
-  br i1 %is_done, label %done, label %next
-done:
-  call i32 @putchar(i32 10)
-  ret void
-}
-"#;
+/// For a target with no C library to call `main`.
+const START: &str =
+    "define void @_start() {\n  call i32 @main()\n  call void @_exit(iWORD 0)\n  unreachable\n}\n";
 
 /// A visible global, where it lay during the call.
 pub struct Placed {
@@ -55,7 +24,10 @@ pub struct Placed {
 pub struct Repeat<'a> {
     pub function: &'a str,
     pub caller: &'a Caller,
+    /// The definitions of the functions that the code only declares.
+    pub callees: &'a str,
     pub call: &'a Call,
+    pub processor: Processor,
     pub globals: &'a [Placed],
     pub word_bytes: usize,
 }
@@ -64,7 +36,10 @@ impl Repeat<'_> {
     /// The IR, to be linked with the function's code.
     pub fn text(&self) -> String {
         let (mut head, mut main) = (String::new(), String::new());
-        for Placed { name, size, is_declared, .. } in self.globals {
+        let is_elsewhere = |global: &&Placed| {
+            global.name != self.function && !self.callees.contains(&format!(" @{}(", global.name))
+        };
+        for Placed { name, size, is_declared, .. } in self.globals.iter().filter(is_elsewhere) {
             let ty = format!("[{size} x i8]");
             let rest = if *is_declared {
                 format!("global {ty} zeroinitializer, align 256")
@@ -83,7 +58,7 @@ impl Repeat<'_> {
             // Readable and writable; private, fixed and anonymous.
             _ = writeln!(
                 main,
-                "  call ptr @mmap(ptr {}, iWORD 65536, i32 3, i32 50, i32 -1, iWORD 0)",
+                "  call ptr @mmap(ptr {}, iWORD 65536, iWORD 3, iWORD 50, iWORD -1, iWORD 0)",
                 self.pointer(page << 16)
             );
         }
@@ -93,13 +68,18 @@ impl Repeat<'_> {
             self.define(&given, bytes, &mut head, &mut main);
             _ = writeln!(
                 main,
-                "  call ptr @memcpy(ptr {}, ptr {given}, iWORD {})",
+                "  call void @llvm.memcpy.p0.p0.i32(ptr {}, ptr {given}, i32 {}, i1 false)",
                 self.pointer(region.address),
                 bytes.len()
             );
         }
         self.define("@buffer", &self.caller.buffer(&self.call.buffer), &mut head, &mut main);
-        _ = writeln!(main, "  call void @{ENTRY}(ptr {}, ptr @buffer)", symbol(self.function));
+        _ = writeln!(
+            main,
+            "  %is_spoilt = call iWORD @{WATCH}(ptr @{ENTRY}, ptr {}, ptr @buffer)",
+            symbol(self.function)
+        );
+        main += "  %length = mul iWORD %is_spoilt, 37\n  call iWORD @write(iWORD 1, ptr @spoilt, iWORD %length)\n";
 
         let results = self.caller.results.iter().map(|(place, lane)| {
             (
@@ -116,25 +96,32 @@ impl Repeat<'_> {
             (label, self.pointer(region.address), region.size, 1)
         });
         for (number, (label, pointer, size, lane)) in results.chain(regions).enumerate() {
-            let label = label.replace('%', "%%") + ":\0";
+            let label = label + ":";
             _ = writeln!(
                 head,
                 "@label{number} = private constant [{} x i8] c\"{}\"",
                 label.len(),
                 escaped(label.as_bytes())
             );
-            _ = writeln!(
-                main,
-                "  call void @print(ptr @label{number}, ptr {pointer}, i32 {size}, i32 {lane})"
-            );
+            let turn = if self.caller.is_big_endian { 0 } else { lane - 1 };
+            _ = writeln!(main, "  call iWORD @write(iWORD 1, ptr @label{number}, iWORD {})", label.len());
+            _ = writeln!(main, "  call void @print(ptr {pointer}, i32 {size}, i32 {lane}, i32 {turn})");
         }
-        let word = format!("i{}", 8 * self.word_bytes);
+        // Only lines of our own may have their words filled in, since a user's name could be `iWORD`.
+        let fill = |line: &str| match line.split_once('"') {
+            Some((before, rest)) => self.processor.with_words(before) + "\"" + rest,
+            None => self.processor.with_words(line),
+        };
+        let start = if self.processor.is_freestanding() { START } else { "" };
         format!(
-            "{head}\ndeclare void {}()\n\ndefine i32 @main() {{\n{}  ret i32 0\n}}\n\n{}{}",
+            "{head}\ndeclare void {}()\ndeclare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)\n\n\
+             define i32 @main() {{\n{}\n  ret i32 0\n}}\n\n{}\n{}{}\n{}",
             symbol(self.function),
-            main.replace(", iWORD", &format!(", {word}")),
+            Vec::from_iter(main.lines().map(fill)).join("\n"),
             self.caller.text,
-            PRINTING.replace("iWORD", &word)
+            self.callees,
+            self.processor.with_words(&[start, PRINTING].concat()),
+            self.processor.support()
         )
     }
 
@@ -147,7 +134,7 @@ impl Repeat<'_> {
             escaped(bytes)
         );
         for (index, word) in bytes.chunks_exact(self.word_bytes).enumerate() {
-            let address = word.iter().rev().fold(0, |address, &byte| address << 8 | u64::from(byte));
+            let address = self.processor.number(word);
             if self.global_at(address).is_some() {
                 let place = format!("getelementptr (ptr, ptr {name}, i32 {index})");
                 _ = writeln!(main, "  store ptr {}, ptr {place}", self.pointer(address));

@@ -7,12 +7,23 @@ use irmut_oracle::Verdict;
 
 use super::*;
 
-const TARGETS: [(&str, &str); 5] = [
+const TARGETS: [(&str, &str); 12] = [
     ("x86_64-unknown-linux-gnu", ""),
     ("aarch64-unknown-linux-gnu", "+sve"),
     ("riscv64-unknown-linux-gnu", "+m,+a,+f,+d,+c,+v"),
     ("armv7-unknown-linux-gnueabihf", ""),
+    ("i686-unknown-linux-gnu", "+sse2"),
+    ("powerpc64le-unknown-linux-gnu", ""),
+    (
+        "powerpc64le-unknown-linux-gnu",
+        "+isa-v31-instructions,+power10-vector,+prefix-instrs,+pcrelative-memops",
+    ),
+    ("s390x-unknown-linux-gnu", ""),
     ("thumbv7-unknown-linux-gnueabihf", ""),
+    // These cannot call the libraries with floats.
+    ("thumbv7em-none-eabihf", "+vfp4"),
+    ("thumbv6m-none-eabi", ""),
+    ("aarch64_be-unknown-linux-gnu", ""),
 ];
 
 struct Bench {
@@ -75,8 +86,13 @@ impl Bench {
 #[test]
 fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
     let text = include_str!("right.ll");
-    for mut bench in Bench::all(&TARGETS) {
-        assert_eq!(bench.judge(text, text, 64), "ok", "{}", bench.triple());
+    let (start, end) = (text.find("define half @libraries").unwrap(), text.find("define { i65").unwrap());
+    let without_half = text.replace("half", "float");
+    let without_libraries = [&text[..start], &text[end..]].concat();
+    for (targets, text) in [(0..5, text), (5..8, &without_half), (8..9, text), (9..12, &without_libraries)] {
+        for mut bench in Bench::all(&TARGETS[targets]) {
+            assert_eq!(bench.judge(text, text, 64), "ok", "{}", bench.triple());
+        }
     }
 }
 
@@ -114,6 +130,9 @@ fn each_way_of_being_wrong_is_seen() {
         format!("@g = global i8 5\ndefine i8 @f(i8 %x, ptr %p) {{ {} }}", body.replace(';', "\n"))
     };
     let load = function("%v = load i8, ptr @g; ret i8 %v");
+    let logged = |arguments: &str| {
+        format!("declare void @g(i32, i32)\ndefine void @f() {{ call void @g({arguments})\n ret void }}")
+    };
     let nan = |value: &str| format!("define float @f() {{ %r = fdiv float 0.0, {value}\n ret float %r }}");
     let cases = [
         (function("ret i8 1"), function("ret i8 2"), "value in its result: 2"),
@@ -134,16 +153,52 @@ fn each_way_of_being_wrong_is_seen() {
             function("br label %l; l: br label %l"),
             "undefined-behaviour in its behaviour: does not return",
         ),
+        (logged("i32 1, i32 2"), logged("i32 2, i32 1"), "value in byte"),
     ];
-    for mut bench in Bench::all(&TARGETS[..4]) {
+    for mut bench in Bench::all(&TARGETS) {
         for (source, compiled, expected) in &cases {
             let verdict = bench.judge(source, compiled, 32);
             assert!(
-                expected.split('|').any(|expected| verdict == expected),
+                expected.split('|').any(|expected| verdict.starts_with(expected)),
                 "{}: {verdict}\n{compiled}",
                 bench.triple()
             );
         }
+    }
+}
+
+#[test]
+fn what_only_the_abi_shows_is_seen() {
+    let narrow =
+        |attribute| format!("define {attribute} i8 @f(i32 %x) {{ %r = trunc i32 %x to i8\n ret i8 %r }}");
+    for mut bench in Bench::all(&TARGETS[2..4]) {
+        assert_eq!(bench.judge(&narrow("signext"), &narrow("signext"), 32), "ok");
+        assert!(bench.judge(&narrow("signext"), &narrow("zeroext"), 32).starts_with("value in its result"));
+    }
+    let plain = "define void @f() { ret void }";
+    let spoiling = "define void @f() { call void asm sideeffect \"incq %r13\", \"\"()\n ret void }";
+    let reading = |ty| format!("define void @f(ptr %p) {{ load volatile {ty}, ptr %p, align 1\n ret void }}");
+    for mut bench in Bench::all(&TARGETS[..1]) {
+        assert!(bench.judge(plain, spoiling, 32).ends_with("changes a callee-saved register"));
+        assert_eq!(bench.judge(&reading("i56"), &reading("i56"), 64), "ok");
+        assert!(bench.judge(&reading("i56"), &reading("i64"), 64).ends_with("SIGSEGV"));
+    }
+}
+
+#[test]
+fn a_long_jump_returns_from_setjmp_again() {
+    let text = "@buffer = internal global [96 x i64] zeroinitializer, align 16
+        declare i32 @_setjmp(ptr) returns_twice\n declare void @_longjmp(ptr, i32) noreturn
+        define internal void @leave(i32 %x) noinline { call void @_longjmp(ptr @buffer, i32 %x)\n unreachable }
+        define i32 @f(i32 %x) { %r = call i32 @_setjmp(ptr @buffer)\n %first = icmp eq i32 %r, 0
+        br i1 %first, label %set, label %back\n set: call void @leave(i32 %x)\n unreachable\n back: ret i32 %r }";
+    for mut bench in Bench::all(&TARGETS[..8]) {
+        assert_eq!(bench.judge(text, text, 32), "ok", "{}", bench.triple());
+        assert!(
+            bench
+                .judge(text, &text.replace("ret i32 %r", "ret i32 %x"), 64)
+                .starts_with("value in its result")
+        );
     }
 }
 
@@ -193,7 +248,10 @@ fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
             "define float @f(float %x) \"denormal-fp-math\"=\"preserve-sign\" { ret float %x }",
             "denormal mode",
         ),
-        ("declare void @g()\n define void @f() { call void @g()\n ret void }", "calls a declared function"),
+        (
+            "declare void @g() noreturn\n define void @f() { call void @g()\n ret void }",
+            "calls a declared function",
+        ),
         ("define void @f() prologue i8 244 { ret void }", "prologue"),
         ("@g = global <3 x i8> <i8 1, i8 1, i8 1>\n define void @f() { ret void }", "padding"),
     ];

@@ -125,8 +125,9 @@ pub(super) fn asked(
     let job = Job { is_foreign: true, ..Job::on(subject) };
     let mut job = flags.applied_to(if is_llc { job.with_codegen(Codegen::default()) } else { job });
     // lit would have put a path in place of a `%`.
-    let mut lacked =
-        Vec::from_iter(job.options.extract_if(.., |it| it.contains('%') || !subject.takes_option(it)));
+    let mut lacked = Vec::from_iter(job.options.extract_if(.., |it| {
+        it.contains('%') || !(is_llc && it == crate::job::POSITION_INDEPENDENT || subject.takes_option(it))
+    }));
     // A file must not get code of its choice run; plugins are for the command line to name.
     let plugins = flags.plugins.iter().filter(|_| subject.plugins.is_empty());
     lacked.extend(plugins.map(|plugin| format!("-load-pass-plugin={plugin}")));

@@ -27,6 +27,7 @@ pub(crate) struct OutsideEngine {
     /// The job's options, and those that stand for what the C API cannot ask.
     options: Vec<String>,
     is_confined: bool,
+    is_position_independent: bool,
     visit_limit: Option<String>,
     counts_visits: Option<bool>,
     /// What the passes are to optimise for.
@@ -110,7 +111,7 @@ impl OutsideEngine {
         if needs_target && !llvm.has("target", triple)? {
             return Err(SetupError::NoTarget { llvm: llvm.version().to_string(), triple: triple.to_owned() });
         }
-        for option in &job.options {
+        for option in job.library_options() {
             llvm.check_option(option, job.is_foreign)??;
         }
         let passes = match &job.codegen() {
@@ -162,6 +163,7 @@ impl OutsideEngine {
             passes,
             options,
             is_confined: job.is_foreign,
+            is_position_independent: job.is_position_independent(),
             visit_limit: None,
             counts_visits: None,
             processor: job.back_end(),
@@ -175,6 +177,7 @@ impl OutsideEngine {
             input,
             passes: &self.passes,
             codegen: Some(&self.processor),
+            is_position_independent: self.is_position_independent,
             is_trusted: age == Ordering::Equal,
             runs_as_read: age == Ordering::Greater,
             ..Request::default()

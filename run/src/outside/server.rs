@@ -43,6 +43,7 @@ pub(super) struct Request<'a> {
     pub logs_passes: bool,
     /// Dies after the first pass that leaves invalid IR.
     pub verifies_each: bool,
+    pub is_position_independent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +151,7 @@ impl Server {
             (request.wants_invalid_result, 'i'),
             (request.logs_passes, 'l'),
             (request.verifies_each, 'v'),
+            (request.is_position_independent, 'P'),
             (mailbox.as_ref().is_some_and(|mailbox| mailbox.wants_echo), 'b'),
             (mailbox.as_ref().is_some_and(|mailbox| mailbox.is_all_spent), 'c'),
         ];

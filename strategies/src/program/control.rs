@@ -1,0 +1,138 @@
+//! Branches, switches and loops, with the phis that the live values need.
+
+use super::body::{Body, Value};
+
+/// The block in which one way ends, and the live values there.
+type Arrival = (String, Vec<Value>);
+
+impl Body<'_, '_> {
+    fn begin(&mut self, block: &str) {
+        self.text += &format!("{block}:\n");
+        block.clone_into(&mut self.block);
+    }
+
+    /// Writes statements whose new values and places end with them.
+    pub fn nested(&mut self, statements: u32) {
+        let (values, places) = (self.values.len(), self.places.len());
+        self.nesting += 1;
+        self.statements(statements);
+        self.nesting -= 1;
+        self.values.truncate(values);
+        self.places.truncate(places);
+    }
+
+    fn arm(&mut self, block: &str, statements: u32, join: &str) -> Arrival {
+        let before = self.values.clone();
+        self.begin(block);
+        self.nested(statements);
+        self.line(format!("br label %{join}"));
+        (self.block.clone(), std::mem::replace(&mut self.values, before))
+    }
+
+    fn join(&mut self, block: &str, arrivals: &[Arrival]) {
+        self.begin(block);
+        for index in 0..self.values.len() {
+            if arrivals.iter().any(|(_, values)| values[index] != self.values[index]) {
+                let ways = Vec::from_iter(
+                    arrivals.iter().map(|(from, values)| format!("[{}, %{from}]", values[index].name)),
+                );
+                let ty = self.values[index].ty;
+                self.values[index] = self.emit(ty, format!("phi {ty} {}", ways.join(", ")));
+            }
+        }
+    }
+
+    pub fn branch(&mut self) {
+        let (condition, [then, otherwise, join]) =
+            (self.condition(), ["then", "else", "join"].map(|stem| self.name(stem)));
+        self.line(format!("br {condition}, label %{then}, label %{otherwise}"));
+        let counts = [self.rng.between(1, 3), self.rng.between(0, 2)];
+        let arrivals = [self.arm(&then, counts[0], &join), self.arm(&otherwise, counts[1], &join)];
+        self.join(&join, &arrivals);
+    }
+
+    /// Its cases make a jump table, bit tests or a tree of comparisons.
+    pub fn switch(&mut self) {
+        let (selector, join) = (self.live("i32"), self.name("join"));
+        let selector = self.emit("i32", format!("and {selector}, {}", self.rng.choose(&[7, 15, 63, 255])));
+        let blocks = Vec::from_iter((0..self.rng.between(3, 7)).map(|_| self.name("case")));
+        let (stride, first) = (self.rng.choose(&[1, 1, 1, 3, 16]), self.rng.choose(&[0, 0, 1, 5]));
+        let case = |number| {
+            format!(" i32 {}, label %{}", first + stride * number, blocks[self.rng.below(blocks.len())])
+        };
+        let cases = String::from_iter((0..self.rng.between(4, 20)).map(case));
+        self.line(format!("switch {selector}, label %{} [{cases} ]", blocks[0]));
+        let arrivals = Vec::from_iter(blocks.iter().map(|block| self.arm(block, 1, &join)));
+        self.join(&join, &arrivals);
+    }
+
+    /// A loop of a few rounds, whose number the compiler does not know.
+    pub fn repeat(&mut self) {
+        let (rounds, [header, exit]) = (self.live("i32"), ["loop", "exit"].map(|stem| self.name(stem)));
+        let rounds = self.emit("i32", format!("and {rounds}, 3"));
+        self.line(format!("br label %{header}"));
+        let (entry, before, counter) = (self.block.clone(), self.values.clone(), self.name("%round"));
+        self.begin(&header);
+        let (start, mut carried) = (self.text.len(), Vec::new());
+        for index in 0..before.len() {
+            self.values[index].name = self.name("%carried");
+            carried.push(self.values[index].name.clone());
+        }
+        self.nested(self.rng.between(2, 6));
+        let (next, again) = (
+            self.emit("i32", format!("add i32 {counter}, 1")),
+            self.emit("i1", format!("icmp ugt {rounds}, {counter}")),
+        );
+        self.line(format!("br {again}, label %{header}, label %{exit}"));
+        let mut phis = format!("  {counter} = phi i32 [0, %{entry}], [{}, %{}]\n", next.name, self.block);
+        let mut body = self.text.split_off(start);
+        for ((name, old), new) in carried.into_iter().zip(before).zip(&mut self.values) {
+            if new.name == name {
+                body = renamed(&body, &name, &old.name);
+                *new = old;
+            } else {
+                phis += &format!(
+                    "  {name} = phi {} [{}, %{entry}], [{}, %{}]\n",
+                    old.ty, old.name, new.name, self.block
+                );
+            }
+        }
+        self.text += &(phis + &body);
+        self.begin(&exit);
+    }
+
+    /// A jump back from a callee, over statements whose values it leaves behind.
+    pub fn jump_back(&mut self) {
+        let (buffer, callee) = (self.program.global_name("buffer"), self.program.global_name("jump"));
+        if !self.program.text.contains("@_setjmp") {
+            self.program.text +=
+                "declare i32 @_setjmp(ptr) returns_twice\ndeclare void @_longjmp(ptr, i32) noreturn\n";
+        }
+        self.program.text += &format!(
+            "{buffer} = internal global [96 x i64] zeroinitializer, align 16\n\
+             define internal void {callee}(i32 %value) noinline {{\n call void @_longjmp(ptr {buffer}, i32 %value)\n unreachable\n}}\n"
+        );
+        let (value, [first, second]) = (
+            self.emit("i32", format!("call i32 @_setjmp(ptr {buffer}) returns_twice")),
+            ["set", "back"].map(|stem| self.name(stem)),
+        );
+        let (is_first, before) = (self.emit("i1", format!("icmp eq {value}, 0")), self.values.clone());
+        self.line(format!("br {is_first}, label %{first}, label %{second}"));
+        self.begin(&first);
+        self.nested(self.rng.between(1, 4));
+        let given = self.live("i32");
+        self.line(format!("call void {callee}({given})\n  unreachable"));
+        self.values = before;
+        self.begin(&second);
+        self.mix_in(&value);
+    }
+}
+
+/// `text` with `new` for each use of the whole name `old`.
+fn renamed(text: &str, old: &str, new: &str) -> String {
+    let mut parts = text.split(old);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| {
+        text + if part.starts_with(|next: char| next.is_ascii_digit()) { old } else { new } + part
+    })
+}

@@ -1,0 +1,139 @@
+//! Whole programs for back ends: chains of calls with their frames, and functions with more live values than registers.
+//!
+//! They are written as text, since their signatures and attributes are most of what matters. No statement can be undefined.
+
+mod body;
+mod calls;
+mod control;
+mod memory;
+
+use irmut_ir::Module;
+use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Rng};
+
+use self::body::{Body, Ty};
+use crate::Edit;
+
+pub const CALL_CHAIN: Edit = Edit::new(
+    "call-chain",
+    Growth::Grows,
+    |mutation| add(mutation, false),
+    "Adds functions that call each other, with many and wide arguments, tail calls, and variable or over-aligned frames",
+);
+
+pub const PRESSURE: Edit = Edit::new(
+    "pressure",
+    Growth::Grows,
+    |mutation| add(mutation, true),
+    "Adds a long function with loops, branches and calls, which has more live values than there are registers",
+);
+
+/// What all functions of one program share.
+struct Program<'a> {
+    rng: &'a Rng,
+    module: &'a Module,
+    triple: String,
+    /// The few types that most values have.
+    types: Vec<Ty>,
+    /// How often each kind of statement is drawn, beside 100 for arithmetic.
+    weights: [u32; 8],
+    /// The functions and declarations so far.
+    text: String,
+    names: usize,
+}
+
+impl Program<'_> {
+    fn is_for(&self, starts: &[&str]) -> bool {
+        starts.iter().any(|start| self.triple.starts_with(start))
+    }
+
+    fn some_type(&self) -> Ty {
+        if self.rng.chance(85) { self.rng.choose(&self.types) } else { self.rng.weighted(&body::TYPES) }
+    }
+
+    /// A name that neither this program nor the module has.
+    fn global_name(&mut self, stem: &str) -> String {
+        loop {
+            self.names += 1;
+            let name = format!("{stem}{}", self.names);
+            if self.module.function(&name).is_none() {
+                return format!("@{name}");
+            }
+        }
+    }
+}
+
+fn add(mutation: &Mutation<'_>, is_long: bool) -> Outcome {
+    let (rng, module) = (mutation.rng(), mutation.module());
+    let mut types = vec![rng.choose(&["i32", "i64", "i64"])];
+    types.extend((0..rng.between(0, 3)).map(|_| rng.weighted(&body::TYPES)));
+    // In the order of `Body::statement`.
+    let usual = if is_long { [12, 5, 1, 4, 3, 14, 1, 8] } else { [20, 10, 4, 120, 90, 20, 14, 10] };
+    let weights = usual.map(|weight| weight * rng.choose(&[0, 1, 1, 2]));
+    let mut program =
+        Program { rng, module, triple: module.triple(), types, weights, text: String::new(), names: 0 };
+    let (values, statements) = if is_long {
+        (rng.between(12, 36), rng.between(12, 50))
+    } else {
+        (rng.between(1, 4), rng.between(0, 3))
+    };
+    let entry = Body::entry(&mut program, values, statements, !is_long);
+    let donor = Module::parse(entry + &program.text)
+        .unwrap_or_else(|error| panic!("the program is invalid: {error}"));
+    module.import_function(&donor.to_bitcode(), 0).map(drop).ok_or(NotApplicable)
+}
+
+#[cfg(test)]
+mod tests {
+    use irmut_ir::{Code, CodeGenerator, Codegen, Target};
+
+    use super::*;
+    use crate::testkit::*;
+
+    const X86: &str = "target triple = \"x86_64-unknown-linux-gnu\"";
+
+    #[test]
+    fn call_chains_have_each_way_of_passing_and_each_kind_of_frame() {
+        let seen = [
+            "preserve_allcc",
+            "musttail call tailcc",
+            "byval(",
+            "sret(",
+            "signext",
+            ", ...)",
+            "align 64",
+            "llvm.stacksave",
+            "llvm.lifetime.end",
+            "\"frame-pointer\"",
+            "\"probe-stack\"",
+            "sspstrong",
+            "cmpxchg",
+            "@_longjmp",
+            "x86_fp80",
+        ];
+        assert_sweep_sees(&CALL_CHAIN, X86, 1500, &seen);
+    }
+
+    #[test]
+    fn programs_are_valid_for_any_target() {
+        for triple in ["", "aarch64", "i686", "riscv64", "thumbv7m", "s390x", "powerpc64le"] {
+            for strategy in [&CALL_CHAIN, &PRESSURE] {
+                assert_eq!(mutants(strategy, &format!("target triple = \"{triple}\""), 40).len(), 40);
+            }
+        }
+    }
+
+    #[test]
+    fn most_long_functions_spill() {
+        let target = Target::forced("x86_64-unknown-linux-gnu").unwrap();
+        let mut generator = CodeGenerator::new(&Codegen::default(), &target).unwrap();
+        let spills = |mutant: &&String| {
+            let mut module = Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
+            let code = String::from_utf8(generator.emit(&mut module, Code::Assembly).unwrap()).unwrap();
+            // Only a spill or a stack slot is addressed so.
+            code.contains("(%rsp)") || code.contains("(%rbp)")
+        };
+        let mut mutants = mutants(&PRESSURE, X86, 60);
+        mutants.retain(|mutant| !mutant.contains("alloca") && !mutant.contains("cc "));
+        assert!(mutants.len() >= 10 && 2 * mutants.iter().filter(spills).count() > mutants.len());
+    }
+}
