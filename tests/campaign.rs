@@ -58,36 +58,29 @@ fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
 }
 
 #[test]
-fn joined_campaigns_exchange_inputs_and_one_outlives_the_other() {
+fn campaigns_that_share_a_folder_end_with_each_others_inputs_though_one_is_killed() {
     let folder = tempfile::tempdir().unwrap();
-    let [listening, joining] = ["listening", "joining"].map(|name| folder.path().join(name));
-    let common = ["--passes=instsimplify", "--no-oracle"];
-    let mut listener = Running::campaign(&listening, &[&common[..], &["--listen=0", "--seed=1"]].concat());
-    let line = listener.line_with("listening on 127.0.0.1:");
-    let address = line.rsplit(' ').next().unwrap();
-    let mut joiner = Running::campaign(
-        &joining,
-        &[&common[..], &["--connect", address, "--codegen", "--seed=2"]].concat(),
-    );
-
-    // Only the joiner generates code, so only it can be the source of a second label.
-    let corpus = |out: &Path| names(&out.join("corpus"));
-    let labels = |out: &Path| {
-        BTreeSet::from_iter(corpus(out).iter().map(|name| name.as_encoded_bytes()[..8].to_owned()))
+    let (share, outs) =
+        (folder.path().join("share"), [0, 1, 2, 3].map(|number| folder.path().join(format!("out{number}"))));
+    let passes = ["--passes=instsimplify", "--passes=early-cse", "--passes=sccp", "--passes=reassociate"];
+    let start = |number: usize| {
+        Running::campaign(&outs[number], &[passes[number], "--no-oracle", "--share", text(&share)])
     };
-    joiner.wait_until("inputs reach the listener", |_| labels(&listening).len() > 1);
-    let sent = corpus(&listening);
-    joiner.wait_until("inputs reach the joiner", |_| sent.is_subset(&corpus(&joining)));
-
-    drop(listener);
-    joiner.line_with("lost the campaign");
-    let execs = stat(&joining, "execs");
-    let ran = joiner.stop_when("the joiner goes on", || stat(&joining, "execs") > execs + 100);
-    assert!(
-        matches!(ran.status, Some(0 | 1 | 3)) && ran.stdout.contains("inputs from other campaigns"),
-        "{}",
-        ran.stderr
-    );
+    let corpus = |number: usize| names(&outs[number].join("corpus"));
+    let (first, mut doomed) = (start(0), start(1));
+    doomed.wait_until("it has inputs of its own", |_| corpus(1).difference(&corpus(0)).count() > 3);
+    doomed.stop("-KILL");
+    wait_until("its processes end", || processes(&outs[1]).is_empty());
+    let (before, running) = (corpus(1), [first, start(1), start(2), start(3)]);
+    wait_until("the late ones have run", || (2..4).all(|number| stat(&outs[number], "execs") > 0));
+    let all = BTreeSet::from_iter((0..4).flat_map(corpus).chain(before));
+    wait_until("each has them all", || (0..4).all(|number| all.is_subset(&corpus(number))));
+    for campaign in running {
+        assert!(campaign.stop("-TERM").stdout.contains("inputs from other campaigns"));
+    }
+    let report = irmut(&[&["report", "--json"], &outs.each_ref().map(|out| text(out))[..]].concat(), "");
+    let report: serde_json::Value = serde_json::from_str(&report.stdout).expect(&report.stderr);
+    assert_eq!(report["runs"], outs.iter().map(|out| stat(out, "execs")).sum::<u64>());
 }
 
 #[test]
@@ -97,16 +90,15 @@ fn what_cannot_work_is_refused_with_its_cause() {
         ["out", "junk.ll", "seed.ll"].map(|name| folder.path().join(name).display().to_string());
     std::fs::write(&junk, "junk").unwrap();
     std::fs::write(&seed, ADD).unwrap();
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = taken.local_addr().unwrap().port().to_string();
     for (arguments, cause) in [
         (&["--out", &out, "--passes=nonsense"][..], "unknown pass name 'nonsense'"),
         (&["--out", &out, "--codegen", "-mtriple=aarch64", "-mcpu=haswell"], "no CPU named haswell"),
         (&["--out", &out, "missing.ll"], "cannot read missing.ll"),
         (&["--out", &out, &junk], "junk.ll: line 1"),
         (&["--out", &seed], "cannot create"),
-        (&["--out", &out, "--listen", &port], "cannot listen on port"),
-        (&["--out", &out, "--connect", "127.0.0.1:port"], "cannot join the campaign"),
+        (&["--out", &out, "--share", &seed], "cannot create"),
+        (&["--out", &out, "--within-seeds", "--passes=gvn"], "needs seeds"),
+        (&["--out", &out, "--exclude=i*"], "cannot exclude"),
     ] {
         irmut(&[&["fuzz", "--time=0"], arguments].concat(), "").said(2, &[cause]);
     }

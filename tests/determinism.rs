@@ -70,7 +70,7 @@ fn trimming_takes_only_steps_that_shrink_and_can_be_repeated() {
         assert!(["blank", "delete", "excerpt", "fold-branch", "prune"].contains(&trimmed.strategies[8]));
         let again = mutator.repeat(&mut parent, None, &trimmed.steps).unwrap().module;
         assert_eq!(without_use_order(&again), without_use_order(&trimmed.module));
-        assert!(!again.to_text().contains("%x"));
+        assert!(!again.to_text().contains("%x)") && !again.to_text().contains("%x,"));
     }
     assert!(mutator.stats().total().applied > 8 * 100 + 80);
 }

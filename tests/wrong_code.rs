@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::running::{Running, brief_campaign, finding_with};
+use common::running::{Running, finding_with, stat};
 use common::{ADD, has_the_real_bugs, irmut, ll_files, path, project, run, say_skipped, text};
 use irmut::ir::llvm_version;
 
@@ -86,7 +86,9 @@ fn without_an_emulator_it_says_what_to_install_and_still_looks_for_crashes() {
     std::fs::write(&file, ADD).unwrap();
     let checked = Running::after("export PATH=", &[&["check", text(&file)], &flags[..]].concat()).finish();
     checked.printed(3, &["install what Debian calls qemu-user libc6-arm64-cross"]);
-    let ran = brief_campaign("export PATH=", &folder.path().join("out"), &flags);
+    let out = folder.path().join("out");
+    let ran = Running::campaign_after("export PATH= IRMUT_COVERAGE=passes", &out, &flags)
+        .stop_when("it has run", || stat(&out, "execs") > 100);
     let is_said = ran.stderr.contains("looking only for crashes, since qemu-aarch64 is missing");
     assert!(matches!(ran.status, Some(1 | 3)) && is_said, "{}", ran.stderr);
 }
@@ -127,4 +129,19 @@ fn no_mutant_has_what_is_excluded() {
     }
     irmut(&["mutate", "-", "--exclude=add"], ADD).said(2, &["it has add, which --exclude rules out"]);
     assert!(irmut(&["mutate", "--exclude=fp129"], "").stderr.contains("cannot exclude \"fp129\""));
+}
+
+#[test]
+fn an_error_of_the_back_ends_is_no_wrong_code() {
+    let module = "declare float @llvm.ldexp.f32.i8(float, i8)
+        define float @f(float %x, i8 %n) {\n %r = call float @llvm.ldexp.f32.i8(float %x, i8 %n)\n ret float %r\n}";
+    for llvm in [&[][..], &["--llvm", &common::twin()]] {
+        let arguments = [&["check", "-", "--codegen", "--mtriple=thumbv7em-none-eabi"], llvm].concat();
+        irmut(&arguments, module).said(2, &["exponent does not match"]);
+    }
+}
+
+#[test]
+fn the_caller_keeps_its_own_register_allocator() {
+    irmut(&["check", "-", "--codegen", "-regalloc=basic"], common::ADD).printed(0, &["@f: ok"]);
 }

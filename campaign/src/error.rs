@@ -23,10 +23,8 @@ pub enum CampaignError {
     File { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("none of the seeds can be used")]
     NoSeeds,
-    #[error("cannot listen on port {port}: {cause}")]
-    Listen { port: u16, cause: io::Error },
-    #[error("cannot join the campaign at {address}: {cause}")]
-    Connect { address: String, cause: String },
+    #[error("--within-seeds needs seeds, and none was given")]
+    NothingToKeepWithin,
     #[error("the system refused a process or shared memory: {0}")]
     System(#[from] io::Error),
     /// One of the campaign's processes gave up, and this is what it said.

@@ -103,10 +103,10 @@ pub struct Campaign {
     pub sandbox: Sandbox,
     /// Larger seed files are skipped.
     pub size_limit: usize,
-    /// A loopback port on which other campaigns may join; 0 picks one.
-    pub listen: Option<u16>,
-    /// Campaigns to join, as `HOST:PORT`.
-    pub connect: Vec<String>,
+    /// A folder through which campaigns exchange their corpora.
+    pub share: Option<PathBuf>,
+    /// Whether mutants and findings have only what the [seeds](Self::seeds) have.
+    pub stays_within_seeds: bool,
     /// The seeds of each pipeline, where there are too many pipelines for each to run every seed.
     named_by_seeds: Vec<own_pipelines::Named>,
 }
@@ -161,8 +161,8 @@ impl Campaign {
             guidance: Guidance::Blocks,
             sandbox: Sandbox { memory_bytes: 2 << 30, ..Sandbox::default() },
             size_limit: irmut_ir::DEFAULT_SIZE_LIMIT,
-            listen: None,
-            connect: Vec::new(),
+            share: None,
+            stays_within_seeds: false,
             named_by_seeds: Vec::new(),
         }
     }

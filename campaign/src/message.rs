@@ -1,4 +1,4 @@
-//! What the workers, the triager and other campaigns send to the supervisor.
+//! What the workers and the triager send to the supervisor.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -56,11 +56,6 @@ impl Input {
 
     pub fn new(label: Option<u32>, bitcode: Arc<[u8]>) -> Self {
         Self { label, appeal: 1.0, bitcode, on_aim: None, goals: Vec::new(), origin: None }
-    }
-
-    /// The names of the user's files, and the numbers of blocks, are for one campaign alone.
-    pub fn between_campaigns(&self) -> Self {
-        Self { appeal: self.appeal, ..Self::new(self.label, self.bitcode.clone()) }
     }
 }
 

@@ -1,278 +1,218 @@
-//! Other campaigns, over TCP. Each link has threads of its own, so a slow, silent or broken peer
-//! holds up nothing else. A new link starts with the whole corpus, so a dropped one loses nothing.
+//! Other campaigns, through a folder that all of them can reach, perhaps on a network file system.
+//!
+//! Each campaign writes numbered batches of inputs into a subfolder of its own. A batch appears whole and never changes,
+//! so nobody needs a lock, and one who starts late or comes back reads them all from the first.
 
-use std::io::{self, BufReader, ErrorKind, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream, ToSocketAddrs};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, PoisonError, RwLock};
-use std::thread::{self, sleep};
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, DirBuilder};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use irmut_process::child;
+use irmut_findings::write_through_draft;
 
+use crate::CampaignError;
 use crate::message::Input;
-use crate::{Campaign, CampaignError};
 
-/// What both sides say first. It changes with the layout of an input, so that no peer is misread.
-const GREETING: &[u8; 16] = b"irmut inputs v4\n";
+/// What a batch starts with. The built-in LLVM's version follows, since an older one cannot read a newer one's bitcode.
+const MAGIC: &str = "irmut inputs 1, LLVM ";
+const SUBFOLDER_START: &str = "campaign-";
 
-/// The first attempt to connect waits this long, since two campaigns may be started at the same moment.
-const FIRST_PATIENCE: Duration = Duration::from_secs(10);
+/// Exchanges are this far apart at first, and less frequent as a campaign grows old, which spares the file system.
+const PAUSES: (Duration, Duration) = (Duration::from_millis(500), Duration::from_secs(30));
 
-/// A link that has nothing to send says so this often, and one that is silent for much longer is dead.
-const HEARTBEAT: Duration = Duration::from_secs(2);
-const SILENCE: Duration = Duration::from_secs(20);
-
-const POLL: Duration = Duration::from_millis(100);
-const RETRY: Duration = Duration::from_secs(1);
-
-/// With this much unread, the links stop reading.
+/// With this many inputs unread, the reading waits.
 const BACKLOG: usize = 1024;
 
-/// A number tells the links apart, so that an input is not sent back on the one that it came by.
-pub type LinkId = usize;
-
 pub enum News {
-    Input(Input, LinkId),
+    Input(Input),
     Note(String),
 }
 
-#[derive(Clone)]
-struct Offer {
-    input: Input,
-    came_by: Option<LinkId>,
-}
-
-struct Common {
-    offers: RwLock<Vec<Offer>>,
-    news: SyncSender<News>,
-    links: AtomicUsize,
-    is_closing: AtomicBool,
-}
-
-/// Dropping the peers ends the links and frees the port.
+/// Dropping it writes the last batch. A thread does the work, so a slow file system holds up nothing else.
 pub struct Peers {
-    common: Arc<Common>,
-    news: Receiver<News>,
+    ends: Option<(Sender<Input>, Receiver<News>)>,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Peers {
-    /// `None` for a campaign that is on its own.
-    pub fn join(
-        campaign: &Campaign,
-        should_stop: &dyn Fn() -> bool,
-        tell: &mut dyn FnMut(String),
-    ) -> Result<Option<Self>, CampaignError> {
-        let peers = Self::new();
-        if let Some(port) = campaign.listen {
-            let port = peers.listen(port).map_err(|cause| CampaignError::Listen { port, cause })?;
-            tell(format!("listening on 127.0.0.1:{port}"));
-        }
-        campaign.connect.iter().try_for_each(|address| peers.connect(address, should_stop))?;
-        Ok((campaign.listen.is_some() || !campaign.connect.is_empty()).then_some(peers))
+    /// A folder that this creates is the user's alone, since a corpus may hold private code.
+    pub fn join(folder: &Path) -> Result<Self, CampaignError> {
+        let own =
+            folder.join(format!("{SUBFOLDER_START}{:016x}", RandomState::new().hash_one(std::process::id())));
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)
+            .map_err(CampaignError::file("create", folder))?;
+        fs::create_dir(&own).map_err(CampaignError::file("create", &own))?;
+        let ((offers, offered), (tell, news)) = (channel(), sync_channel(BACKLOG));
+        let (batches_read, shared, unwritten) = Default::default();
+        let exchange =
+            Exchange { folder: folder.to_owned(), own, written: 0, batches_read, shared, unwritten, tell };
+        let thread = thread::Builder::new().spawn(move || exchange.run(&offered))?;
+        Ok(Self { ends: Some((offers, news)), thread: Some(thread) })
     }
 
-    fn new() -> Self {
-        let (sender, news) = sync_channel(BACKLOG);
-        let (offers, links, is_closing) = Default::default();
-        Self { common: Arc::new(Common { offers, news: sender, links, is_closing }), news }
-    }
-
-    /// Peers are not authenticated, so this is for loopback only. Returns the port.
-    fn listen(&self, port: u16) -> io::Result<u16> {
-        let (listener, common) = (TcpListener::bind((Ipv4Addr::LOCALHOST, port))?, self.common.clone());
-        let port = listener.local_addr()?.port();
-        listener.set_nonblocking(true)?;
-        thread::Builder::new().spawn(move || {
-            while !common.is_closing.load(Relaxed) {
-                let Ok((stream, address)) = listener.accept() else {
-                    sleep(POLL);
-                    continue;
-                };
-                let common = common.clone();
-                let _ = thread::Builder::new().spawn(move || {
-                    greet(&stream, SILENCE).map(|()| common.serve(&stream, &address.to_string()))
-                });
-            }
-        })?;
-        Ok(port)
-    }
-
-    /// Only the first attempt can fail, since the address may be mistyped. Later ones go on for ever.
-    fn connect(&self, address: &str, should_stop: &dyn Fn() -> bool) -> Result<(), CampaignError> {
-        let peer = match address.parse::<u16>() {
-            Ok(port) => format!("{}:{port}", Ipv4Addr::LOCALHOST),
-            Err(_) => address.to_owned(),
-        };
-        let start = Instant::now();
-        let mut first = loop {
-            let error = match dial(&peer, RETRY) {
-                Ok(stream) => break Some(stream),
-                Err(_) if should_stop() => return Ok(()),
-                Err(error) => error,
-            };
-            let is_final = matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::InvalidData);
-            if is_final || start.elapsed() > FIRST_PATIENCE {
-                return Err(CampaignError::Connect { address: address.to_owned(), cause: cause_of(&error) });
-            }
-            sleep(POLL);
-        };
-        let common = self.common.clone();
-        thread::Builder::new().spawn(move || {
-            while !common.is_closing.load(Relaxed) {
-                if let Some(stream) = first.take().or_else(|| dial(&peer, SILENCE).ok()) {
-                    common.serve(&stream, &peer);
-                }
-                sleep(RETRY);
-            }
-        })?;
-        Ok(())
-    }
-
-    /// Sends `input` to every peer, present or future.
-    pub fn offer(&self, input: &Input, came_by: Option<LinkId>) {
-        let mut offers = self.common.offers.write().unwrap_or_else(PoisonError::into_inner);
-        offers.push(Offer { input: input.between_campaigns(), came_by });
+    pub fn offer(&self, input: &Input) {
+        self.ends.iter().for_each(|(offers, _)| _ = offers.send(input.clone()));
     }
 
     pub fn news(&self) -> Vec<News> {
-        self.news.try_iter().take(BACKLOG).collect()
+        self.ends.iter().flat_map(|(_, news)| news.try_iter().take(BACKLOG)).collect()
     }
 }
 
 impl Drop for Peers {
     fn drop(&mut self) {
-        self.common.is_closing.store(true, Relaxed);
+        self.ends = None;
+        self.thread.take().into_iter().for_each(|thread| _ = thread.join());
     }
 }
 
-fn dial(peer: &str, patience: Duration) -> io::Result<TcpStream> {
-    let none = Err(io::Error::new(ErrorKind::InvalidInput, "the host has no address"));
-    let next =
-        |tried: io::Result<_>, address| tried.or_else(|_| TcpStream::connect_timeout(&address, SILENCE));
-    let stream = peer.to_socket_addrs()?.fold(none, next)?;
-    greet(&stream, patience).map(|()| stream)
+fn head() -> String {
+    format!("{MAGIC}{}\n", irmut_ir::LLVM_MAJOR)
 }
 
-fn greet(mut stream: &TcpStream, patience: Duration) -> io::Result<()> {
-    let mut theirs = [0; GREETING.len()];
-    stream.set_read_timeout(Some(patience))?;
-    stream.write_all(GREETING)?;
-    stream.read_exact(&mut theirs)?;
-    if theirs != *GREETING {
-        let cause = "what listens there is no campaign of this version of irmut";
-        return Err(io::Error::new(ErrorKind::InvalidData, cause));
+/// Each input is its label, its appeal and its length, as little-endian words, and then its bitcode.
+fn encode(inputs: &[Input]) -> Vec<u8> {
+    let mut bytes = head().into_bytes();
+    for Input { label, appeal, bitcode, .. } in inputs {
+        bytes.extend(
+            [label.unwrap_or(0), appeal.to_bits(), bitcode.len() as u32]
+                .into_iter()
+                .flat_map(u32::to_le_bytes),
+        );
+        bytes.extend_from_slice(bitcode);
     }
-    stream.set_read_timeout(Some(SILENCE))
+    bytes
 }
 
-fn cause_of(error: &io::Error) -> String {
-    match error.kind() {
-        ErrorKind::WouldBlock | ErrorKind::TimedOut => "it does not answer".to_owned(),
-        ErrorKind::UnexpectedEof => "it closed the connection".to_owned(),
-        _ => error.to_string(),
-    }
+/// Takes the next input off a batch. `None` at the end, or where it is damaged.
+fn decode(rest: &mut &[u8]) -> Option<Input> {
+    let mut after = *rest;
+    let mut word = || Some(u32::from_le_bytes(after.split_off(..4)?.try_into().ok()?));
+    let (label, appeal, length) = (word()?, f32::from_bits(word()?), word()?);
+    let bitcode = after.split_off(..length as usize).filter(|bitcode| irmut_ir::is_sealed(bitcode))?;
+    *rest = after;
+    Some(Input {
+        appeal: if appeal.is_normal() { appeal.abs() } else { 1.0 },
+        ..Input::new(Some(label), bitcode.into())
+    })
 }
 
-impl Common {
-    /// Returns when the link is dead.
-    fn serve(&self, stream: &TcpStream, peer: &str) {
-        let link = self.links.fetch_add(1, Relaxed);
-        let _ = self.news.send(News::Note(format!("joined the campaign at {peer}")));
-        let ended = thread::scope(|scope| {
-            thread::Builder::new()
-                .spawn_scoped(scope, || (self.send(stream, link), stream.shutdown(Shutdown::Both)))?;
-            let cause = self.receive(stream, link);
-            let _ = stream.shutdown(Shutdown::Both);
-            Ok(io::Error::from(cause))
-        });
-        let cause = cause_of(&ended.unwrap_or_else(|error| error));
-        let _ = self.news.send(News::Note(format!("lost the campaign at {peer}, until it is back: {cause}")));
-    }
+struct Exchange {
+    folder: PathBuf,
+    own: PathBuf,
+    written: u64,
+    /// By the other campaigns' subfolders.
+    batches_read: HashMap<PathBuf, u64>,
+    /// The keys of the inputs that the folder has.
+    shared: HashSet<u64>,
+    unwritten: Vec<Input>,
+    tell: SyncSender<News>,
+}
 
-    /// A message without an input is a heartbeat.
-    fn send(&self, stream: &TcpStream, link: LinkId) -> io::Result<()> {
-        let (mut next, mut last_sent) = (0, Instant::now());
-        while !self.is_closing.load(Relaxed) {
-            let offer = self.offers.read().unwrap_or_else(PoisonError::into_inner).get(next).cloned();
-            next += usize::from(offer.is_some());
-            match offer {
-                Some(offer) if offer.came_by == Some(link) => {}
-                None if last_sent.elapsed() < HEARTBEAT => sleep(POLL),
-                _ => {
-                    child::send(stream, &offer.map(|offer| offer.input))?;
-                    last_sent = Instant::now();
+impl Exchange {
+    fn run(mut self, offered: &Receiver<Input>) {
+        let (start, mut is_over) = (Instant::now(), false);
+        while !is_over {
+            let read = self.read();
+            let due = Instant::now() + (start.elapsed() / 30).clamp(PAUSES.0, PAUSES.1);
+            is_over = loop {
+                match offered.recv_timeout(due.saturating_duration_since(Instant::now())) {
+                    Ok(input) => self.unwritten.push(input),
+                    Err(end) => break end == RecvTimeoutError::Disconnected,
                 }
+            };
+            // What failed is tried again at the next exchange.
+            if let Err(error) = self.write().and(read) {
+                _ = self.tell.send(News::Note(format!(
+                    "cannot share inputs through {} for now: {error}",
+                    self.folder.display()
+                )));
             }
+        }
+    }
+
+    fn write(&mut self) -> io::Result<()> {
+        self.unwritten.retain(|input| !self.shared.contains(&input.key()));
+        if !self.unwritten.is_empty() {
+            write_through_draft(
+                &self.own,
+                &self.own.join(self.written.to_string()),
+                &encode(&self.unwritten),
+                true,
+            )?;
+            self.shared.extend(self.unwritten.drain(..).map(|input| input.key()));
+            self.written += 1;
         }
         Ok(())
     }
 
-    /// Returns how the link ended.
-    fn receive(&self, stream: &TcpStream, link: LinkId) -> ErrorKind {
-        let (mut stream, mut last_heard) = (BufReader::new(stream), Instant::now());
-        while let Some(input) = child::receive::<Option<Input>>(&mut stream) {
-            if input
-                .is_some_and(|input| self.news.send(News::Input(input.between_campaigns(), link)).is_err())
-            {
-                break;
+    fn read(&mut self) -> io::Result<()> {
+        let is_peer = |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(SUBFOLDER_START);
+        let peers =
+            Vec::from_iter(fs::read_dir(&self.folder)?.flatten().filter(is_peer).map(|entry| entry.path()));
+        // One subfolder that cannot be read must not hide the others.
+        let own = self.own.clone();
+        Vec::from_iter(peers.iter().filter(|&peer| *peer != own).map(|peer| self.read_from(peer)))
+            .into_iter()
+            .collect()
+    }
+
+    fn read_from(&mut self, peer: &Path) -> io::Result<()> {
+        loop {
+            let count = self.batches_read.entry(peer.to_owned()).or_default();
+            let batch = match fs::read(peer.join(count.to_string())) {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+                batch => batch?,
+            };
+            *count += 1;
+            let mut rest = batch.strip_prefix(head().as_bytes());
+            while let Some(input) = rest.as_mut().and_then(decode) {
+                if self.shared.insert(input.key()) && self.tell.send(News::Input(input)).is_err() {
+                    return Ok(());
+                }
             }
-            last_heard = Instant::now();
+            if rest.is_none_or(|rest| !rest.is_empty()) {
+                let note = format!(
+                    "passed over inputs in {}, which are damaged or from another build of irmut",
+                    peer.display()
+                );
+                _ = self.tell.send(News::Note(note));
+            }
         }
-        if last_heard.elapsed() < SILENCE { ErrorKind::UnexpectedEof } else { ErrorKind::TimedOut }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
 
-    fn input(text: &str) -> Input {
-        Input::new(None, text.as_bytes().into())
-    }
-
-    fn next(peers: &Peers) -> String {
-        match peers.news.recv().unwrap() {
-            News::Input(input, _) => String::from_utf8(input.bitcode.to_vec()).unwrap(),
-            News::Note(note) => note.split(' ').next().unwrap().to_owned(),
+    #[test]
+    fn a_late_campaign_gets_each_whole_input_once_and_hears_of_damage() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("shared");
+        let input = |label| Input::new(Some(label), irmut_ir::Module::parse("").unwrap().to_bitcode().into());
+        for labels in [[1, 2], [2, 3]] {
+            let peers = Peers::join(&folder).unwrap();
+            labels.into_iter().for_each(|label| peers.offer(&input(label)));
         }
-    }
-
-    #[test]
-    fn an_idle_connection_blocks_no_join() {
-        let (listening, joining) = (Peers::new(), Peers::new());
-        let port = listening.listen(0).unwrap();
-        let _idle = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).unwrap();
-        joining.connect(&port.to_string(), &|| false).unwrap();
-        joining.offer(&input("input"), None);
-        assert_eq!([next(&listening), next(&listening)], ["joined", "input"]);
-    }
-
-    #[test]
-    fn a_link_outlasts_a_pause_and_comes_back_after_a_cut() {
-        let (server, joining) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(), Peers::new());
-        let address = server.local_addr().unwrap().to_string();
-        joining.offer(&input("mine"), None);
-        let script = thread::spawn(move || {
-            let mut bytes = Vec::new();
-            child::send(&mut bytes, &input("whole")).unwrap();
-            for heartbeats in [1, 0] {
-                let mut stream = server.accept().unwrap().0;
-                greet(&stream, SILENCE).unwrap();
-                assert_eq!(&*child::receive::<Input>(&stream).unwrap().bitcode, b"mine");
-                stream.write_all(&bytes[..9]).unwrap();
-                // The pause in the middle of an input lasts until the other side has grown idle.
-                (0..heartbeats)
-                    .for_each(|_| assert!(child::receive::<Option<Input>>(&stream).unwrap().is_none()));
-                stream.write_all(&[&bytes[9..], &bytes[..9]].concat()).unwrap();
-                stream.shutdown(Shutdown::Write).unwrap();
-                let _ = stream.read_to_end(&mut Vec::new());
-            }
-        });
-        joining.connect(&address, &|| false).unwrap();
-        assert_eq!([(); 6].map(|()| next(&joining)), ["joined", "whole", "lost", "joined", "whole", "lost"]);
-        script.join().unwrap();
+        let (damaged, batch) = (folder.join("campaign-0"), encode(&[input(4), input(5)]));
+        fs::create_dir(&damaged).unwrap();
+        fs::write(damaged.join("0"), &batch[..batch.len() - 9]).unwrap();
+        let late = Peers::join(&folder).unwrap();
+        let label = |news| if let News::Input(input) = news { input.label } else { None };
+        let mut labels = Vec::from_iter(late.ends.as_ref().unwrap().1.iter().take(5).map(label));
+        labels.sort();
+        assert_eq!(labels, [None, Some(1), Some(2), Some(3), Some(4)]);
+        assert_eq!(fs::metadata(&folder).unwrap().permissions().mode() & 0o077, 0);
     }
 }

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use irmut_findings::Origin;
+use irmut_ir::Module;
+use irmut_mutation::Repertoire;
 use walkdir::WalkDir;
 
 use crate::folder::Folder;
@@ -92,6 +95,16 @@ pub fn read_seeds(
     let read = (files_read > 0).then(|| format!("seeds: {} functions from {files_read} files", seen.len()));
     read.into_iter().chain(skipped.note("seed file")).for_each(&mut *loader.tell);
     Ok(seeds)
+}
+
+/// All that the user's seeds have between them.
+pub fn repertoire_of(seeds: &[Input]) -> Result<Arc<Repertoire>, CampaignError> {
+    let mut repertoire = Repertoire::default();
+    seeds
+        .iter()
+        .filter_map(|seed| Module::parse(&seed.bitcode).ok())
+        .for_each(|module| repertoire.add(&module));
+    if seeds.is_empty() { Err(CampaignError::NothingToKeepWithin) } else { Ok(Arc::new(repertoire)) }
 }
 
 /// The seeds that a tour takes from LLVM's own tests. The user has not asked for these files, and so hears nothing of them.

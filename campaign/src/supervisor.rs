@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{CampaignStats, Known, Novelty, Record, Store};
-use irmut_mutation::{Mutator, Registry};
+use irmut_findings::{CampaignStats, Known, LastCampaign, Novelty, Record, Store};
+use irmut_mutation::{Exclusions, Mutator, Registry};
 use irmut_run::{Job, Subject};
 
 use crate::aim::Aim;
@@ -16,11 +16,11 @@ use crate::folder::Folder;
 use crate::lessons::Lessons;
 use crate::loader::Loader;
 use crate::message::{Input, Message};
-use crate::peers::{LinkId, News, Peers};
+use crate::peers::{News, Peers};
 use crate::pipeline::Pipeline;
 use crate::process::Family;
 use crate::reached::Reached;
-use crate::seeds::{read_drawn, read_seeds, read_stored};
+use crate::seeds::{read_drawn, read_seeds, read_stored, repertoire_of};
 use crate::signals::Signals;
 use crate::tally::Tally;
 use crate::triager::Triager;
@@ -61,7 +61,6 @@ struct Supervisor<'a> {
     /// The job and the label of each pipeline.
     pipelines: Vec<(Job, u32)>,
     peers: Option<Peers>,
-    /// An input passes once, which also ends its trip round a ring of campaigns.
     inputs_seen: HashSet<u64>,
     tally: Tally,
     complaints: HashSet<String>,
@@ -77,13 +76,12 @@ pub fn run(
     mut registry: Registry,
     tell: &mut dyn FnMut(Event<'_>),
 ) -> Result<Summary, CampaignError> {
-    let signals = Signals::watch()?;
+    let (signals, started) = (Signals::watch()?, irmut_findings::now());
     let (should_stop, note) = (&|| signals.asks_to_stop(), &mut |note| tell(Event::Note(note)));
     let subject = campaign.subject();
     registry.exclude(&subject.lacks());
     let strategies: Vec<_> = registry.entries().iter().map(|entry| entry.strategy.name()).collect();
-    let (mut pipelines, mutator, known) =
-        (Pipeline::all(campaign, note)?, Mutator::new(registry)?, Known::load(&subject, &campaign.known)?);
+    let (mut pipelines, known) = (Pipeline::all(campaign, note)?, Known::load(&subject, &campaign.known)?);
     let limits = BTreeSet::from_iter(pipelines.iter_mut().flat_map(|it| it.harness.limits_on_running()));
     limits.into_iter().chain(known.notes().iter().cloned()).for_each(&mut *note);
     let start = Instant::now();
@@ -96,6 +94,9 @@ pub fn run(
     if seeds.is_empty() && !paths.is_empty() && !patch.is_some_and(|it| it.borrows_tests) && !should_stop() {
         return Err(CampaignError::NoSeeds);
     }
+    let within = campaign.stays_within_seeds.then(|| repertoire_of(&seeds)).transpose()?;
+    within.iter().for_each(|within| registry.exclude(&Exclusions::outside(within.clone())));
+    let mutator = Mutator::new(registry)?;
     // Only the patch's own tests can stand in for its lines.
     let aimed_at = patch.filter(|patch| patch.code.is_some() || !patch.borrows_tests);
     let mut aim = aimed_at.map(|patch| Aim::new(patch, seeds.len() * pipelines.len())).transpose()?;
@@ -110,7 +111,10 @@ pub fn run(
     damage.into_iter().chain(store.repair(&subject)?).for_each(&mut *note);
     campaign.baseline.iter().try_for_each(|baseline| store.set_baseline(&subject, baseline))?;
     store.replay(&subject)?;
-    let last = undertaking(campaign, &mut pipelines, &seeds);
+    let last = LastCampaign {
+        set_aside: store.known_findings(&subject)?,
+        ..undertaking(campaign, &mut pipelines, &seeds, started)
+    };
     let mut tally = Tally::resume(folder.root(), earlier, start, &pipelines, strategies, stored.len(), last)?;
     if should_stop() {
         return Ok(tally.earlier());
@@ -130,7 +134,7 @@ pub fn run(
     is_known.then(|| tally.keep_blocks_by_pass());
     let (triager, from_triager) = start_child(|_, outbox| {
         let lessons = Lessons::new(folder.root());
-        Triager { store, lessons, folder: &folder, board, pipelines: &pipelines, outbox }.run()
+        Triager { store, lessons, folder: &folder, board, pipelines: &pipelines, within, outbox }.run()
     })?;
     let labelled = pipelines.iter().map(|it| (it.harness.job().clone(), it.label)).collect();
     let seed = campaign.seed.wrapping_add(tally.summary.stats.execs << 32);
@@ -161,7 +165,7 @@ pub fn run(
         aim: aim.as_ref(),
         subjects: [subject.clone()].into_iter().chain(campaign.baseline.clone()).collect(),
         pipelines: labelled,
-        peers: Peers::join(campaign, should_stop, note)?,
+        peers: campaign.share.as_deref().map(Peers::join).transpose()?,
         inputs_seen: HashSet::new(),
         tally,
         complaints: HashSet::new(),
@@ -170,10 +174,7 @@ pub fn run(
         tell,
         ticks: 0,
     };
-    stored
-        .into_iter()
-        .filter(|input| input.label.is_some())
-        .for_each(|input| _ = supervisor.share(&input, None));
+    stored.into_iter().filter(|input| input.label.is_some()).for_each(|input| _ = supervisor.share(&input));
     let ended = supervisor.supervise(
         campaign.time,
         campaign.sandbox.timeout.saturating_mul(TIMEOUTS_TO_FINISH),
@@ -189,6 +190,8 @@ pub fn run(
     supervisor.tally.last().failure = ended.as_ref().err().map(ToString::to_string);
     supervisor.count_changed_lines();
     let saved = supervisor.tally.finish(&folder, board);
+    let last = supervisor.tally.last().clone();
+    supervisor.tally.summary.findings.iter_mut().for_each(|record| last.place(record));
     ended.and(saved).map(|()| supervisor.tally.summary)
 }
 
@@ -224,7 +227,10 @@ impl Supervisor<'_> {
         self.tally.stop_clock();
         self.end(workers)?;
         self.board.finish();
-        let counts = |record: &Record| !record.is_gone && record.baseline != Some(Novelty::Old);
+        let set_aside = self.tally.last().set_aside.clone();
+        let counts = |record: &Record| {
+            !record.is_gone && record.baseline != Some(Novelty::Old) && !set_aside.contains(&record.id)
+        };
         let (began, grace) = (Instant::now(), GRACE + time.unwrap_or_default() / 20);
         let deadline = |summary: &Summary| {
             began + grace + if summary.findings.iter().any(counts) { Duration::ZERO } else { patience }
@@ -254,8 +260,8 @@ impl Supervisor<'_> {
         messages.into_iter().try_for_each(|message| self.take(message))?;
         for news in self.peers.as_ref().map(Peers::news).unwrap_or_default() {
             match news {
-                News::Note(note) => (self.tell)(Event::Note(note)),
-                News::Input(input, link) if self.keep(&input, Some(link))? => {
+                News::Note(note) => self.take(Message::Note(note))?,
+                News::Input(input) if self.keep(&input)? => {
                     self.tally.summary.imported += 1;
                     self.journal.append(Provenance::Imported, &input)?;
                 }
@@ -276,15 +282,15 @@ impl Supervisor<'_> {
     }
 
     /// Offers an input to the peers. False if it has been here before.
-    fn share(&mut self, input: &Input, came_by: Option<LinkId>) -> bool {
+    fn share(&mut self, input: &Input) -> bool {
         let is_new = self.inputs_seen.insert(input.key());
-        self.peers.iter().filter(|_| is_new).for_each(|peers| peers.offer(input, came_by));
+        self.peers.iter().filter(|_| is_new).for_each(|peers| peers.offer(input));
         is_new
     }
 
     /// Stores and shares an input. False if it has been here before, or is damaged.
-    fn keep(&mut self, input: &Input, came_by: Option<LinkId>) -> Result<bool, CampaignError> {
-        let label = input.label.filter(|_| irmut_ir::is_sealed(&input.bitcode) && self.share(input, came_by));
+    fn keep(&mut self, input: &Input) -> Result<bool, CampaignError> {
+        let label = input.label.filter(|_| irmut_ir::is_sealed(&input.bitcode) && self.share(input));
         let Some(label) = label else { return Ok(false) };
         self.folder.add_to_corpus(label, &input.bitcode)?;
         self.tally.summary.stats.corpus += 1;
@@ -295,11 +301,11 @@ impl Supervisor<'_> {
         let summary = &mut self.tally.summary;
         match message {
             Message::Kept(input) => {
-                if self.keep(&input, None)? {
+                if self.keep(&input)? {
                     self.journal.append(Provenance::Found, &input)?;
                 }
             }
-            Message::Archived(input) => _ = self.keep(&input, None)?,
+            Message::Archived(input) => _ = self.keep(&input)?,
             Message::Alarm(alarm) => {
                 summary.stats.alarms += 1;
                 let waiting = self.folder.pending().iter().filter(|it| it.bucket == alarm.bucket).count();

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use irmut_findings::{Lesson, Severity, Store, StoreError, Triaged, set_aside};
+use irmut_mutation::Repertoire;
 use irmut_run::{Harness, RunError, SetupError};
 
 use crate::CampaignError;
@@ -39,6 +41,8 @@ impl Account {
 pub struct Triager<'a> {
     pub store: Store,
     pub lessons: Lessons,
+    /// What a reduction must keep to.
+    pub within: Option<Arc<Repertoire>>,
     pub folder: &'a Folder,
     pub board: &'a Board,
     pub pipelines: &'a [Pipeline],
@@ -98,15 +102,17 @@ impl Triager<'_> {
             }
         };
         let read = alarm.read(&self.pipelines[0].harness.job().subject);
-        let Suspect { job, label, origin, bitcode } = match read.and_then(|it| it.map_or(Ok(None), usable)) {
-            Ok(Some(suspect)) => suspect,
-            Ok(None) => return Ok(false),
-            Err(cause) => {
-                let damage = StoreError::Read { path: alarm.path.clone(), cause };
-                self.outbox.send(&Message::Note(set_aside(self.folder.root(), &alarm.path, &damage)?));
-                return Ok(false);
-            }
-        };
+        let Suspect { mut job, label, origin, bitcode } =
+            match read.and_then(|it| it.map_or(Ok(None), usable)) {
+                Ok(Some(suspect)) => suspect,
+                Ok(None) => return Ok(false),
+                Err(cause) => {
+                    let damage = StoreError::Read { path: alarm.path.clone(), cause };
+                    self.outbox.send(&Message::Note(set_aside(self.folder.root(), &alarm.path, &damage)?));
+                    return Ok(false);
+                }
+            };
+        job.within.clone_from(&self.within);
         if self.lessons.outdate(alarm, &job, &bitcode, self.folder) {
             return Ok(false);
         }

@@ -147,6 +147,8 @@ pub mod sweep {
 pub mod effort {
     /// From this many earlier judgements of its rarest rewrite on, a run gets this part of the usual effort.
     pub const STEPS: [(u8, f32); 2] = [(1, 0.5), (16, 0.25)];
+    /// A user's own seed runs once as it is, and a bug that it shows must not be left to luck.
+    pub const FOR_A_USERS_SEED: f32 = 4.0;
 }
 
 /// Searching around a patch.

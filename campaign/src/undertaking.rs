@@ -29,10 +29,16 @@ fn not_run(pipelines: &mut [Pipeline], seeds: &[Input]) -> Vec<String> {
     lacked.into_iter().collect()
 }
 
-pub fn undertaking(campaign: &Campaign, pipelines: &mut [Pipeline], seeds: &[Input]) -> LastCampaign {
+pub fn undertaking(
+    campaign: &Campaign,
+    pipelines: &mut [Pipeline],
+    seeds: &[Input],
+    started: String,
+) -> LastCampaign {
     let is_judged = |it: &Pipeline| it.harness.job().oracle.is_some() && may_change(it.harness.passes());
     let patch = campaign.patch.as_ref();
     LastCampaign {
+        started: Some(started),
         subject: campaign.subject().full_name(),
         baseline: campaign.baseline.as_ref().map(|baseline| baseline.full_name()),
         verdicts: pipelines.iter().any(is_judged).then_some(0),

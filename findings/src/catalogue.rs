@@ -32,6 +32,39 @@ pub struct KnownBug {
     pub thread: Option<String>,
     /// The major version of LLVM whose LangRef made it legal, if one did.
     pub legal_from: Option<String>,
+    /// The newest major version on which the file was run, if the bug is not live there.
+    #[serde(default)]
+    pub gone_in: Option<u32>,
+}
+
+/// What is left to do about a known bug.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Somebody should file it.
+    Unreported,
+    /// LLVM's tracker has a thread on it.
+    Reported,
+    /// It is gone in a later LLVM than the one that showed it.
+    Fixed,
+}
+
+impl Standing {
+    /// A few words for a label.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Unreported => "seen by irmut, but no thread",
+            Self::Reported => "reported upstream",
+            Self::Fixed => "fixed in a later release",
+        }
+    }
+}
+
+/// The newest LLVM that the list was run on. Those bugs that need assertions were only run on an older one.
+const NEWEST_TRIED: u32 = 23;
+
+fn major(version: &str) -> Option<u32> {
+    version.split('.').next()?.parse().ok()
 }
 
 impl KnownBug {
@@ -42,6 +75,22 @@ impl KnownBug {
             live: value("live:").unwrap_or_default().split_whitespace().map(str::to_owned).collect(),
             thread: value("thread:"),
             legal_from: value("legal:"),
+            gone_in: Some(NEWEST_TRIED).filter(|&newest| {
+                value("needs:").is_none()
+                    && value("live:")
+                        .unwrap_or_default()
+                        .split_whitespace()
+                        .all(|it| major(it) < Some(newest))
+            }),
+        }
+    }
+
+    /// For a finding on this version of LLVM.
+    pub fn standing(&self, llvm: &str) -> Standing {
+        match self.thread {
+            _ if self.gone_in.is_some() && self.gone_in > major(llvm) => Standing::Fixed,
+            Some(_) => Standing::Reported,
+            None => Standing::Unreported,
         }
     }
 }
@@ -51,6 +100,9 @@ impl fmt::Display for KnownBug {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "It is known to irmut as `{}`, live in LLVM {}.", self.file, self.live.join(" and "))?;
         self.legal_from.iter().try_for_each(|version| write!(out, " From LLVM {version} on it is legal."))?;
+        if let (Some(version), None) = (self.gone_in, &self.legal_from) {
+            write!(out, " It is gone in LLVM {version}.")?;
+        }
         match &self.thread {
             Some(thread) => write!(out, " Its thread: {thread}"),
             None => write!(out, " irmut knows of no thread for it."),

@@ -3,10 +3,10 @@
 use std::fmt::{self, Write};
 use std::path::PathBuf;
 
-use crate::html::{Gathered, ShownFinding};
+use crate::html::{Gathered, ShownFinding, page};
 use crate::markdown::{escaped, fenced, listing, sentence};
 use crate::patch::{self, RAN_LINES};
-use crate::{Novelty, Severity, StoreError};
+use crate::{Age, Novelty, Severity, StoreError};
 
 /// A reviewer reads no more than this, and the folder has the rest.
 const FINDINGS_SHOWN: usize = 3;
@@ -18,10 +18,7 @@ pub fn markdown_comment(
     least: Severity,
     tell: impl FnMut(String),
 ) -> Result<String, StoreError> {
-    let (gathered, mut comment) = (Gathered::from(campaign_dirs, least)?, String::new());
-    write_comment(&mut comment, &gathered).expect("a string takes any text");
-    gathered.damage.into_iter().for_each(tell);
-    Ok(comment)
+    page(campaign_dirs, least, tell, write_comment)
 }
 
 fn write_comment(out: &mut String, gathered: &Gathered) -> fmt::Result {
@@ -30,14 +27,13 @@ fn write_comment(out: &mut String, gathered: &Gathered) -> fmt::Result {
     let (old, mut others): (Vec<_>, Vec<_>) = live
         .into_iter()
         .partition(|shown| shown.record.baseline == Some(Novelty::Old) && !shown.record.is_in_patch);
-    others.sort_by_key(|shown| {
-        [Some(Novelty::New), None, Some(Novelty::Unknown), Some(Novelty::Old)]
-            .iter()
-            .position(|it| *it == shown.record.baseline)
-    });
+    let set_aside = others.extract_if(.., |shown| shown.record.age == Age::SetAside).count();
+    let order = [Some(Novelty::New), None, Some(Novelty::Unknown), Some(Novelty::Old)];
+    others.sort_by_key(|shown| order.iter().position(|it| *it == shown.record.baseline));
     writeln!(out, "**{}**\n", escaped(&gathered.conclusion().to_string()))?;
     let left_out = [
         (old.len(), "old, since the baseline has them too"),
+        (set_aside, "known, since --known names them"),
         (gone.len(), "gone, since they no longer fire"),
     ];
     let left_out = left_out

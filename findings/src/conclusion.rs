@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::html::count;
-use crate::{CampaignStats, ChangedLine, Novelty, Record, Severity};
+use crate::{Age, CampaignStats, ChangedLine, Novelty, Record, Severity};
 
 /// A campaign of fewer runs has barely left its seeds.
 const LEAST_RUNS: u64 = 100;
@@ -43,6 +43,10 @@ pub struct LastCampaign {
     pub subject: String,
     /// The full name of the baseline, if there was one.
     pub baseline: Option<String>,
+    /// When it began, in RFC 3339.
+    pub started: Option<String>,
+    /// The findings that the folder had already, and that `--known` named.
+    pub set_aside: Vec<String>,
     /// The inputs that it ran.
     pub runs: u64,
     /// The runs on which the oracle gave a verdict; `None` if the oracle had no part.
@@ -60,6 +64,15 @@ pub struct LastCampaign {
 }
 
 impl LastCampaign {
+    /// Gives a finding of its folder its [age](Record::age).
+    pub fn place(&self, record: &mut Record) {
+        record.age = match record.news_since >= self.started {
+            _ if self.set_aside.contains(&record.id) => Age::SetAside,
+            true => Age::Recent,
+            false => Age::Earlier,
+        };
+    }
+
     /// Adds a campaign that ran beside this one.
     pub(crate) fn add(&mut self, other: Self) {
         if self.subject.is_empty() {
@@ -141,6 +154,9 @@ pub struct Conclusion {
     /// The findings that count, and those that do not because the baseline has them too.
     findings: usize,
     old: usize,
+    /// Those of the former that the folder had before.
+    earlier: usize,
+    set_aside: usize,
     gaps: Vec<String>,
 }
 
@@ -155,10 +171,20 @@ impl Conclusion {
         // A label from an earlier campaign's baseline excuses nothing.
         let has_baseline = last.baseline.is_some() || stats.last.is_none();
         let live = records.into_iter().filter(|record| record.severity() >= least && !record.is_gone);
+        let (set_aside, live): (Vec<_>, Vec<_>) = live.partition(|record| record.age == Age::SetAside);
         let (old, new): (Vec<_>, Vec<_>) =
-            live.partition(|record| has_baseline && record.baseline == Some(Novelty::Old));
+            live.into_iter().partition(|record| has_baseline && record.baseline == Some(Novelty::Old));
+        let earlier = new.iter().filter(|record| record.age == Age::Earlier).count();
         let gaps = last.gaps(&stats.reach.changed_lines);
-        Self { last, llvm: stats.llvm.clone(), findings: new.len(), old: old.len(), gaps }
+        Self {
+            last,
+            llvm: stats.llvm.clone(),
+            findings: new.len(),
+            old: old.len(),
+            earlier,
+            set_aside: set_aside.len(),
+            gaps,
+        }
     }
 
     /// The exit status.
@@ -174,10 +200,14 @@ impl Conclusion {
 
 impl fmt::Display for Conclusion {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (outcome, joint) = match (self.findings, self.gaps.is_empty(), self.old) {
+        let (outcome, joint) = match (self.findings, self.gaps.is_empty(), self.old + self.set_aside) {
             (0, false, _) => ("inconclusive after".to_owned(), ", since"),
             (0, true, 0) => ("no findings in".to_owned(), ""),
             (0, true, _) => ("nothing new in".to_owned(), ""),
+            (all, ..) if self.earlier > 0 => {
+                let noun = if all == 1 { "finding" } else { "findings" };
+                (format!("{all} {noun}, {} of them since the last campaign, in", all - self.earlier), ", and")
+            }
             (1, ..) => ("1 finding in".to_owned(), ", and"),
             (findings, ..) => (format!("{findings} findings in"), ", and"),
         };

@@ -48,6 +48,10 @@ impl Known {
         &self.notes
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     /// The name of the known bug with this cause.
     pub fn name_of(&self, cause: &Cause) -> Option<&str> {
         let shared = self.names.iter().filter(|(known, _)| known.is_one_with(cause)).map(|(_, name)| name);

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use irmut_run::facts::is_experimental;
 
-use crate::{FinePrint, Novelty, Record, Severity};
+use crate::{FinePrint, Novelty, Record, Severity, Standing};
 
 impl Record {
-    /// Sorts what a user should read first to the front: what is neither old nor known, the worst of that first.
+    /// Sorts what a user should read first to the front: what is new and has yet to be reported, the worst of that first.
     pub fn rank(&self) -> impl Ord + use<> {
         let is_old = self.baseline == Some(Novelty::Old);
         let is_closed = self.finding.fine_print().is_some_and(is_closed_by_design);
@@ -15,14 +15,23 @@ impl Record {
             self.is_gone,
             is_old,
             is_old && !self.is_in_patch,
-            self.known.is_some(),
+            self.age,
+            self.standing()
+                .filter(|&standing| standing != Standing::Unreported)
+                .map(|standing| standing as u8),
             Reverse(self.severity()),
             is_experimental(&self.cause.place),
             is_closed,
             self.has_rare_types,
+            self.known.is_some(),
             self.instructions,
             self.id.clone(),
         )
+    }
+
+    /// What is left to do about it, if it is a known bug.
+    pub fn standing(&self) -> Option<Standing> {
+        self.known.as_ref().map(|bug| bug.standing(&self.llvm))
     }
 
     pub(crate) fn is_old_in_patch(&self) -> bool {
@@ -37,6 +46,7 @@ impl Record {
             Some(self.severity().name()),
             is_experimental(&self.cause.place).then_some("experimental"),
             self.known.as_ref().map(|_| "known"),
+            self.standing().map(Standing::words),
             self.finding.fine_print().filter(|&class| is_closed_by_design(class)).map(|_| "by design"),
         ];
         Vec::from_iter(labels.into_iter().flatten()).join(", ")

@@ -44,6 +44,18 @@ pub struct Record {
     pub passes: String,
     /// How many inputs showed it.
     pub hits: u64,
+    /// When the first and the latest of them were stored, in RFC 3339. An earlier irmut did not say.
+    #[serde(default)]
+    pub first_seen: Option<String>,
+    /// See [`Self::first_seen`].
+    #[serde(default)]
+    pub last_seen: Option<String>,
+    /// When it last became news: as it was first seen, came back, or turned out not to be the baseline's.
+    #[serde(default)]
+    pub(crate) news_since: Option<String>,
+    /// How it stands to the last campaign in its folder, once it has been [placed](crate::LastCampaign::place).
+    #[serde(skip)]
+    pub age: Age,
     /// The size of `reduced.ll`.
     pub instructions: usize,
     /// Whether `reduced.ll` needs a type that few programs have, such as `i33` or `bfloat`.
@@ -120,6 +132,24 @@ pub struct Record {
     checksums: BTreeMap<String, String>,
 }
 
+/// How a finding stands to the last campaign in its folder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Age {
+    /// That campaign found it.
+    #[default]
+    Recent,
+    /// The folder had it before.
+    Earlier,
+    /// The folder had it before, and `--known` named it.
+    SetAside,
+}
+
+/// The time in RFC 3339. Such texts sort as their times do.
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string()
+}
+
 fn checksum(bytes: &[u8]) -> String {
     format!("{:016x}", xxhash_rust::xxh3::xxh3_64(bytes))
 }
@@ -143,6 +173,10 @@ impl Record {
             title: reduced.title.clone(),
             passes: reduced.job.passes().to_owned(),
             hits,
+            first_seen: Some(now()),
+            last_seen: Some(now()),
+            news_since: Some(now()),
+            age: Age::default(),
             instructions: reduced.instructions,
             has_rare_types: Module::parse(&reduced.built_in_text).is_ok_and(|module| has_rare_types(&module)),
             cause: reduced.cause.clone(),

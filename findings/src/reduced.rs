@@ -59,6 +59,8 @@ pub struct Reduced {
     pub known: Option<KnownBug>,
     /// The known bug that it may be, where that is in doubt.
     pub(crate) resembles: Option<KnownBug>,
+    /// Whether the reduced module also shows a bug under the whole pipeline, if that was tried.
+    pub(crate) fires_as_asked: Option<bool>,
 }
 
 /// Whether LLVM died in the allocator or at a wild address, which another process may not.
@@ -129,9 +131,19 @@ impl Reduced {
         });
         let crashes_only = (self.job.generates_code() && !irmut_run::execution::can_run(&self.triple))
             .then(|| "This back end was tried for crashes only, since irmut cannot run its code.".to_owned());
+        let as_asked = self.fires_as_asked.map(|fires| {
+            let asked = self.original_job.passes();
+            match fires {
+                true => format!("The reduced IR also fires under `{asked}`."),
+                false => {
+                    format!("Under `{asked}` only the original input fires, and the reduced IR does not.")
+                }
+            }
+        });
         (in_patch.into_iter())
             .chain(crashes_only)
             .chain(self.study.iter().flat_map(Study::sentences))
+            .chain(as_asked)
             .chain(fine_print)
             .chain(heap)
             .chain(experimental)

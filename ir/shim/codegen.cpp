@@ -3,6 +3,8 @@
 #include "version.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/RegAllocRegistry.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -24,6 +26,17 @@ static std::string unknownName(const MCSubtargetInfo &Info, StringRef Cpu, Strin
   }
   return "";
 }
+
+struct FirstError : DiagnosticHandler {
+  std::string &Text;
+  FirstError(std::string &Text) : Text(Text) {}
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    raw_string_ostream Stream(Text);
+    DiagnosticPrinterRawOStream Printer(Stream);
+    if (Info.getSeverity() == DS_Error && Text.empty()) Info.print(Printer);
+    return true;
+  }
+};
 
 extern "C" {
 
@@ -49,6 +62,7 @@ TargetMachine *irmut_generator_new(Bytes Name, Bytes Cpu, Bytes Features, unsign
 
 void irmut_generator_free(TargetMachine *Machine) { delete Machine; }
 
+// On failure, Out has the reason.
 bool irmut_generator_run(TargetMachine *Machine, Module *M, bool IsObject, Sink *Out) {
   // The verifier has no switch but this option, which a job may have set itself.
   static cl::Option *Verifies = cl::getRegisteredOptions()["verify-machineinstrs"];
@@ -63,9 +77,15 @@ bool irmut_generator_run(TargetMachine *Machine, Module *M, bool IsObject, Sink 
   legacy::PassManager Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(Machine->getTargetTriple()));
   auto Kind = IsObject ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile;
-  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, Kind, /*DisableVerify=*/false)) return false;
+  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, Kind, /*DisableVerify=*/false))
+    return put(Out, IsObject ? "it cannot write an object file" : "it cannot write assembly"), false;
+  // After it has reported an error, a back end goes on and makes any code.
+  std::string Error;
+  auto Usual = M->getContext().getDiagnosticHandler();
+  M->getContext().setDiagnosticHandler(std::make_unique<FirstError>(Error));
   Passes.run(*M);
-  put(Out, Code);
-  return true;
+  M->getContext().setDiagnosticHandler(std::move(Usual));
+  put(Out, Error.empty() ? StringRef(Code) : StringRef(Error).trim());
+  return Error.empty();
 }
 }

@@ -152,8 +152,6 @@ size_t irmut_context_names(LLVMContext *C) {
   return Kinds.size() + Tags.size() + Scopes.size();
 }
 
-void irmut_drop_debug_info(Module *M) { StripDebugInfo(*M); }
-
 Module *irmut_extract(Function *Root) {
   Module &Whole = *Root->getParent();
   auto *Piece = new Module("", Whole.getContext());

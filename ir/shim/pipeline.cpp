@@ -10,6 +10,10 @@
 #include <dlfcn.h>
 using namespace llvm;
 
+// Negative for no limit.
+static thread_local int64_t OptionalPassesLeft = -1;
+extern "C" void irmut_limit_passes(int64_t Count) { OptionalPassesLeft = Count; }
+
 enum Event : int { Starting, Unchanged, Changed };
 using Listener = void (*)(void *, Event, Bytes);
 
@@ -32,6 +36,7 @@ struct Optimiser {
       : Machine(M), Builder(M, PipelineTuningOptions(), std::nullopt, &Callbacks) {
     for (PassPlugin *Plugin : Plugins) Plugin->registerPassBuilderCallbacks(Builder);
     OptNone.registerCallbacks(Callbacks);
+    Callbacks.registerShouldRunOptionalPassCallback([](StringRef, Any) { return OptionalPassesLeft < 0 || (OptionalPassesLeft && OptionalPassesLeft--); });
     Callbacks.registerBeforeNonSkippedPassCallback([this](StringRef Class, Any) { tell(Starting, Class); });
     Callbacks.registerAfterPassCallback([this](StringRef Class, Any, const PreservedAnalyses &Kept) {
       tell(Kept.areAllPreserved() ? Unchanged : Changed, Class);

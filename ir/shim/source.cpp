@@ -1,5 +1,6 @@
 // What debug information says about the source program. src/source.rs declares these.
 #include "shim.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/InstIterator.h"
@@ -7,6 +8,8 @@
 using namespace llvm;
 
 extern "C" {
+
+void irmut_demangle(Bytes Name, Sink *Out) { put(Out, demangle(Name.ref())); }
 
 bool irmut_source_position(Value *V, Sink *File, Sink *Routine, unsigned *Line) {
   if (auto *F = dyn_cast<Function>(V)) {

@@ -27,6 +27,28 @@ void irmut_strip(Module *M) {
   }
 }
 
+void irmut_keep_only(Function *Root, bool HidesOthers) {
+  Module &M = *Root->getParent();
+  SmallPtrSet<Value *, 32> Needed{Root};
+  for (SmallVector<User *> Pending{Root}; !Pending.empty();) {
+    User *Next = Pending.pop_back_val();
+    auto follow = [&](User &U) {
+      for (Value *Operand : U.operands())
+        if (isa_and_nonnull<Constant>(Operand) && Needed.insert(Operand).second) Pending.push_back(cast<User>(Operand));
+    };
+    follow(*Next);
+    if (auto *F = dyn_cast<Function>(Next)) for_each(instructions(F), follow);
+  }
+  SmallVector<GlobalValue *> Unneeded;
+  for (GlobalValue &G : M.global_values()) {
+    auto *F = dyn_cast<Function>(&G);
+    if (!Needed.contains(&G)) Unneeded.push_back(&G), F ? F->dropAllReferences() : G.dropAllReferences();
+    else if (F && !F->isDeclaration() && (F == Root || HidesOthers))
+      F->setComdat(nullptr), F->setLinkage(F == Root ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+  }
+  for (GlobalValue *G : Unneeded) G->replaceAllUsesWith(PoisonValue::get(G->getType())), G->eraseFromParent();
+}
+
 void irmut_sweep(Module *M) {
   for (Function &F : *M) {
     if (F.isDeclaration()) continue;

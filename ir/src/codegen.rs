@@ -143,10 +143,7 @@ impl CodeGenerator {
         let mut code = Vec::new();
         match llvm!(irmut_generator_run(machine.0.as_ptr(), module.raw(), form == Code::Object, &mut code)) {
             true => Ok(code),
-            false if form == Code::Object => {
-                Err(CodegenError::new(&triple, "it cannot write an object file"))
-            }
-            false => Err(CodegenError::new(&triple, "it cannot write assembly")),
+            false => Err(CodegenError::new(&triple, &String::from_utf8_lossy(&code))),
         }
     }
 

@@ -67,13 +67,13 @@ pub use opcode::{Flags, Opcode, Predicate};
 pub use options::{OptionError, switch_options};
 pub use passes::Passes;
 pub use pipeline::{
-    PassEvent, Pipeline, PipelineError, expand_pipeline, pass_of_class, without_fixpoint_check,
+    PassEvent, Pipeline, PipelineError, expand_pipeline, limit_passes, pass_of_class, without_fixpoint_check,
 };
 pub use plugin::Plugin;
 pub use reader::{DEFAULT_SIZE_LIMIT, Reader, read_in_this_process, reading_limits};
 pub use seal::is_sealed;
 pub use shrink::{Cut, Retyping, limit_instcombine_visits};
-pub use source::SourcePosition;
+pub use source::{SourcePosition, demangled};
 pub use target::{
     BadTarget, NO_TARGET, Target, llvm_code_address, llvm_file, llvm_has_assertions, llvm_tool, llvm_version,
     triple_has_scalable_vectors,
@@ -82,4 +82,4 @@ pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
 pub use value::{Value, ValueKind};
 pub use version::{LLVM_MAJOR, llvm_lacks};
-pub use words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic};
+pub use words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic, intrinsics};

@@ -186,6 +186,11 @@ pub fn without_fixpoint_check(pipeline: &str) -> String {
     passes.with_options(&mut switch_off).to_string()
 }
 
+/// Has this thread's pipelines skip every optional pass after this many more, as `-opt-bisect-limit` does in `opt`.
+pub fn limit_passes(count: Option<u32>) {
+    llvm!(crate::sys::irmut_limit_passes(count.map_or(-1, i64::from)));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

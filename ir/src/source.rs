@@ -9,6 +9,7 @@ use crate::{Function, Instruction, Module};
 #[allow(improper_ctypes, reason = "C++ only passes a sink back to Rust")]
 unsafe extern "C" {
     fn irmut_source_position(value: LLVMValueRef, file: Sink, routine: Sink, line: &mut u32) -> bool;
+    fn irmut_demangle(name: sys::Bytes, plain: Sink);
     fn irmut_parameter_name(function: LLVMValueRef, index: u32, name: Sink);
 }
 
@@ -21,6 +22,16 @@ pub struct SourcePosition {
     pub function: String,
     /// The line, counted from 1; 0 if it is not known.
     pub line: u32,
+}
+
+/// A symbol of C++ or Rust as its source spells it. Any other name stays as it is.
+pub fn demangled(name: &str) -> String {
+    if let Ok(plain) = rustc_demangle::try_demangle(name) {
+        return format!("{plain:#}");
+    }
+    let mut plain = Vec::new();
+    llvm!(irmut_demangle(sys::Bytes::new(name), &mut plain));
+    lossy(&plain)
 }
 
 fn position(value: LLVMValueRef) -> Option<SourcePosition> {

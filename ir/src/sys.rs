@@ -137,6 +137,7 @@ type B = LLVMBasicBlockRef;
 unsafe extern "C" {
     pub fn irmut_set_target(module: LLVMModuleRef, target: &Choice);
     pub fn irmut_check_layout(layout: Bytes, message: &mut Vec<u8>) -> bool;
+    pub fn irmut_limit_passes(count: i64);
     pub fn irmut_parse_text(
         context: LLVMContextRef,
         text: Bytes,

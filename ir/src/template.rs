@@ -12,7 +12,6 @@ unsafe extern "C" {
     fn irmut_copy(module: LLVMModuleRef) -> LLVMModuleRef;
     fn irmut_context_names(context: LLVMContextRef) -> usize;
     fn irmut_discard_local_names(module: LLVMModuleRef);
-    fn irmut_drop_debug_info(module: LLVMModuleRef);
     fn irmut_extract(function: LLVMValueRef) -> LLVMModuleRef;
 }
 
@@ -102,8 +101,7 @@ impl Module {
     /// The name of each function with a body, and a module for it without debug info. Small callees and variables
     /// come along, and the rest are declared. A function that cannot stand alone is left out.
     pub fn split(mut self, mut take: impl FnMut(String, &Module)) {
-        self.settle();
-        llvm!(irmut_drop_debug_info(self.raw()));
+        self.drop_debug_info();
         for function in self.functions().into_iter().filter(|function| !function.is_declaration()) {
             let piece = self.sibling(llvm!(irmut_extract(function.0)));
             if piece.verify().is_ok() {

@@ -30,13 +30,16 @@ pub fn has_intrinsic(name: &str) -> bool {
     id.is_some_and(|id| id != 0 && intrinsic_name(id) == name)
 }
 
-/// The intrinsics that belong to no target.
+/// The names of all intrinsics.
+pub fn intrinsics() -> impl Iterator<Item = &'static str> {
+    (1..llvm!(irmut_intrinsic_count())).map(intrinsic_name)
+}
+
+/// Those that belong to no target.
 pub fn generic_intrinsics() -> impl Iterator<Item = &'static str> {
     // Generic intrinsics come first, in the order of their names, which starts afresh with the first target's.
     let mut last = "";
-    (1..llvm!(irmut_intrinsic_count()))
-        .map(intrinsic_name)
-        .take_while(move |&name| std::mem::replace(&mut last, name) < name)
+    intrinsics().take_while(move |&name| std::mem::replace(&mut last, name) < name)
 }
 
 /// The bits of the float that is nearest to a literal such as `0.1`, `0x1p3`, `-inf` or `snan(0x1)`.

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use irmut_ir::inkwell::intrinsics::Intrinsic;
 use irmut_ir::{AtomicOp, FloatKind, Instruction, Module, Opcode, Type, TypeKind};
 
-use crate::SettingsError;
+use crate::{Repertoire, SettingsError};
 
 const FLOATS: [(&str, FloatKind); 7] = [
     ("half", FloatKind::Half),
@@ -81,8 +82,13 @@ impl Term {
             })
             .or_else(|| name.strip_prefix('@').map(|callee| Self::Callee(callee.to_owned())))
             .or_else(|| {
-                let is_known =
-                    name.ends_with('*') || !name.contains('\0') && Intrinsic::find(&intrinsic).is_some();
+                let is_known = match name.strip_suffix('*') {
+                    // `i*` and `f*` are more likely meant for types.
+                    Some(start) => {
+                        start.len() > 1 && irmut_ir::intrinsics().any(|known| matches(&intrinsic, known))
+                    }
+                    None => !name.contains('\0') && Intrinsic::find(&intrinsic).is_some(),
+                };
                 is_known.then_some(Self::Intrinsic(intrinsic))
             })
     }
@@ -113,6 +119,8 @@ impl Term {
 pub struct Exclusions {
     /// Each as it was written, and the terms that one instruction must not have together.
     rules: Vec<(String, Vec<Term>)>,
+    /// Rules out all that it lacks.
+    within: Option<Arc<Repertoire>>,
 }
 
 impl FromStr for Exclusions {
@@ -123,7 +131,7 @@ impl FromStr for Exclusions {
             |name: &str| Term::named(name.trim()).ok_or_else(|| SettingsError::BadExclusion(name.to_owned()));
         let rule = |text: &str| Ok((text.to_owned(), text.split('+').map(term).collect::<Result<_, _>>()?));
         let items = list.split(',').map(str::trim).filter(|item| !item.is_empty());
-        Ok(Self { rules: items.map(rule).collect::<Result<_, _>>()? })
+        Ok(Self { rules: items.map(rule).collect::<Result<_, _>>()?, within: None })
     }
 }
 
@@ -134,14 +142,22 @@ impl fmt::Display for Exclusions {
 }
 
 impl Exclusions {
+    /// All that a repertoire lacks.
+    pub fn outside(repertoire: Arc<Repertoire>) -> Self {
+        Self { rules: Vec::new(), within: Some(repertoire) }
+    }
+
     /// Adds those of `other`.
     pub fn extend(&mut self, other: &Self) {
         self.rules.extend_from_slice(&other.rules);
+        self.within = self.within.take().or(other.within.clone());
     }
 
     /// The first that `module` has, as it was written.
     pub fn first_in(&self, module: &Module) -> Option<&str> {
-        self.rules.iter().find(|rule| has(module, &rule.1)).map(|rule| rule.0.as_str())
+        self.rules.iter().find(|rule| has(module, &rule.1)).map(|rule| rule.0.as_str()).or_else(|| {
+            self.within.as_ref()?.lacks_part_of(module).then_some("something that the seeds lack")
+        })
     }
 
     /// Whether `module` has every one of them.
@@ -190,5 +206,7 @@ mod tests {
     #[test]
     fn an_unknown_name_is_quoted() {
         assert_eq!("frem,fp129".parse::<Exclusions>(), Err(SettingsError::BadExclusion("fp129".to_owned())));
+        assert!(["i*", "i12*", "vector.nothing.*"].iter().all(|name| name.parse::<Exclusions>().is_err()));
+        assert!(["llvm.i*", "smul*", "x86.*"].iter().all(|name| name.parse::<Exclusions>().is_ok()));
     }
 }

@@ -1,9 +1,13 @@
 //! Checks one module against another, or one function against its neighbour.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use irmut_ir::Module;
 
+use crate::effort;
 use crate::inputs::Palette;
 use crate::lower::Lowered;
 use crate::machine::Subject;
@@ -33,7 +37,7 @@ pub fn check_function_pair(
     settings: &Settings,
 ) -> FunctionReport {
     let lowered = Lowered::new(module);
-    check_pair([(&lowered, source), (&lowered, target)], module, settings)
+    check_pair([(&lowered, source), (&lowered, target)], Some(module), settings)
 }
 
 /// What a module meant at one time. It outlives the module, so passes can then run in place.
@@ -48,7 +52,7 @@ impl Baseline {
     /// As [`check`], for one function alone.
     pub fn check_function(&self, target: &Module, name: &str, settings: &Settings) -> Verdict {
         let lowered = Lowered::for_vscales_of(target, &self.0);
-        check_pair([(&self.0, name), (&lowered, name)], target, settings).verdict
+        check_pair([(&self.0, name), (&lowered, name)], Some(target), settings).verdict
     }
 
     /// As [`check`]. It stops at the first miscompile.
@@ -64,40 +68,94 @@ impl Baseline {
     }
 
     /// Checks the externally visible functions in order, each when its turn comes.
-    pub fn check_each(
-        &self,
-        target: &Module,
+    pub fn check_each<'a>(
+        &'a self,
+        target: &'a Module,
         settings: &Settings,
-    ) -> impl ExactSizeIterator<Item = FunctionReport> {
+    ) -> impl ExactSizeIterator<Item = FunctionReport> + use<'a> {
         let lowered = Lowered::for_vscales_of(target, &self.0);
         let is_due = |function: &&Function| {
             let is_kept = || !function.discardable || lowered.first().definition(&function.name).is_some();
             function.exported && !function.code.is_empty() && is_kept()
         };
-        let functions: Vec<_> = self.0.first().functions.iter().filter(is_due).collect();
-        functions.into_iter().map(move |Function { name, .. }| {
-            check_pair([(&self.0, name), (&lowered, name)], target, settings)
+        let mut functions: Vec<_> = self.0.first().functions.iter().filter(is_due).collect();
+        settings.select(&mut functions, |function| &function.name);
+        let (settings, mut ready) = (effort::shared_among(settings, functions.len()), Vec::new());
+        (0..functions.len()).map(move |index| {
+            let sides = |function: &'a Function| [(&self.0, &*function.name), (&lowered, &*function.name)];
+            let batch = settings.threads * FUNCTIONS_PER_THREAD;
+            if settings.threads > 1 && index % batch == 0 {
+                let due = &functions[index..functions.len().min(index + batch)];
+                ready = on_threads(due, settings.threads, |function| {
+                    check_pair(sides(function), None, &settings)
+                });
+            }
+            // Only this thread may look at the module, which names the instruction at fault.
+            let is_complete =
+                |report: &FunctionReport| matches!(report.verdict, Verdict::Ok | Verdict::Inconclusive(_));
+            let report = ready.get_mut(index % batch.max(1)).and_then(Option::take).filter(is_complete);
+            report.unwrap_or_else(|| check_pair(sides(functions[index]), Some(target), &settings))
         })
     }
 }
 
-fn check_pair(sides: [(&Lowered, &str); 2], target_module: &Module, settings: &Settings) -> FunctionReport {
+/// Enough to keep the threads busy, and few enough to show progress.
+const FUNCTIONS_PER_THREAD: usize = 16;
+
+/// The result for each item, but for those of a thread that could not start.
+fn on_threads<I: Sync, T: Send + Sync>(
+    items: &[I],
+    threads: usize,
+    work: impl Fn(&I) -> T + Sync,
+) -> Vec<Option<T>> {
+    let (results, next) = (Vec::from_iter(items.iter().map(|_| OnceLock::new())), AtomicUsize::new(0));
+    let take_turns = || {
+        let indices =
+            std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < items.len());
+        indices.for_each(|index| _ = results[index].set(work(&items[index])));
+    };
+    std::thread::scope(|scope| {
+        (1..threads.min(items.len()))
+            .for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, take_turns));
+        take_turns();
+    });
+    results.into_iter().map(OnceLock::into_inner).collect()
+}
+
+fn check_pair(
+    sides: [(&Lowered, &str); 2],
+    target_module: Option<&Module>,
+    settings: &Settings,
+) -> FunctionReport {
     let mut progress = Progress::default();
     let verdict = judge_pair(sides, target_module, settings, &mut progress);
     let (target, name) = (sides[1].0.first(), sides[1].1);
     let blocks = target.definition(name).map_or(0..0, |function| target.functions[function].blocks.clone());
+    let has_run = |function: &&Function| {
+        !function.blocks.is_empty()
+            && progress.compared[0].contains(function.blocks.start)
+            && *function.name != *sides[0].1
+    };
     FunctionReport {
         name: sides[0].1.to_owned(),
         verdict,
-        inputs: progress.inputs,
         blocks: blocks.len() as u32,
-        blocks_compared: blocks.filter(|&block| progress.compared.contains(block)).count() as u32,
+        blocks_compared: blocks.filter(|&block| progress.compared[1].contains(block)).count() as u32,
+        callees_compared: sides[0]
+            .0
+            .first()
+            .functions
+            .iter()
+            .filter(has_run)
+            .map(|it| it.name.to_string())
+            .collect(),
+        inputs: progress.inputs,
     }
 }
 
 fn judge_pair(
     [source, target]: [(&Lowered, &str); 2],
-    target_module: &Module,
+    target_module: Option<&Module>,
     settings: &Settings,
     progress: &mut Progress,
 ) -> Verdict {
@@ -112,7 +170,7 @@ fn judge_pair(
         let [source, target] =
             sides.map(|(program, function)| Subject::new(program, function, &palette).under(settings));
         let show = |witness: &search::Witness| {
-            let mut miscompile = show::miscompile(&source, witness, Some(target_module));
+            let mut miscompile = show::miscompile(&source, witness, target_module);
             if source_program.uses_vscale || target_program.uses_vscale {
                 miscompile.surroundings.push(format!("vscale = {vscale}"));
             }

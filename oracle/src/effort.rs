@@ -17,6 +17,23 @@ const RUNS_OF_FUEL: u64 = 8;
 /// Stands for what the estimate cannot see, such as attributes and rewired operands.
 const UNSEEN_CHANGES: u64 = 2;
 
+/// A module with more functions than this is a program, whose functions share the steps that so many would get.
+const FEW_FUNCTIONS: u64 = 32;
+const SHARED_STEPS_PER_CHANGE: u64 = 2_000_000;
+const LEAST_STEPS_PER_CHANGE: u64 = 1500;
+const LEAST_FUEL: u64 = 25_000;
+
+/// The settings for each of this many functions. One that the passes left alone then costs next to nothing.
+pub(crate) fn shared_among(settings: &Settings, functions: usize) -> Settings {
+    let (mut shared, functions) = (settings.clone(), functions as u64);
+    if functions > FEW_FUNCTIONS {
+        let per_change = (SHARED_STEPS_PER_CHANGE / functions).max(LEAST_STEPS_PER_CHANGE);
+        shared.steps_per_change = settings.steps_per_change.min(per_change);
+        shared.fuel = settings.fuel.min((settings.fuel / functions * FEW_FUNCTIONS).max(LEAST_FUEL));
+    }
+    shared
+}
+
 pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> u64 {
     let [old, new] = [source, target].map(sketches);
     let mut old = old.iter().peekable();

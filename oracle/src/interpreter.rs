@@ -119,6 +119,13 @@ impl<'m> Interpreter<'m> {
         self.execute(&Subject::new(side.0, side.1, &palette).under(&self.settings), &input, session)
     }
 
+    /// Whether the function takes these arguments. It is not run.
+    pub fn check_arguments(&self, function: &str, arguments: &str) -> Result<(), RunError> {
+        let side = self.find(function)?;
+        let parameters = &side.0.functions[side.1].parameters;
+        parse::input(arguments, parameters, &Palette::new(&[side]), 0).map(drop).map_err(RunError::Arguments)
+    }
+
     /// Runs a function on inputs like those that a check would try.
     pub fn sample(&self, function: &str) -> Result<Vec<Execution>, RunError> {
         let side = self.find(function)?;

@@ -6,6 +6,7 @@ use crate::bits::Bits;
 use crate::compute::format::Format;
 use crate::compute::{arithmetic, integer};
 use crate::inputs::{Input, Palette};
+use crate::memory::{Byte, encode};
 use crate::program::{Parameter, Sign, Type};
 use crate::value::{LaneType, Origin, Provenance, Scalar};
 
@@ -18,13 +19,53 @@ struct Parser<'a> {
     input: Input,
 }
 
-/// An input with these arguments, separated by commas. The error says what was expected.
+/// An input with these arguments, separated by commas. For parameters like those of `main`, they may also be the words
+/// of a command line. The error says what was expected.
 pub(crate) fn input(
     text: &str,
     parameters: &[Parameter],
     palette: &Palette,
     seed: u64,
 ) -> Result<Input, String> {
+    let is_like_main = matches!(
+        Vec::from_iter(parameters.iter().map(|parameter| &parameter.ty))[..],
+        [Type::Scalar(LaneType::Int(32)), Type::Scalar(LaneType::Pointer(_))]
+            | [
+                Type::Scalar(LaneType::Int(32)),
+                Type::Scalar(LaneType::Pointer(_)),
+                Type::Scalar(LaneType::Pointer(_))
+            ]
+    );
+    values(text, parameters, palette, seed).or_else(|error| {
+        let words = shlex::split(text).filter(|_| is_like_main && !text.contains(", ")).ok_or(error)?;
+        Ok(command_line(&words, parameters.len(), palette, seed))
+    })
+}
+
+/// `argc`, `argv` and an empty environment. The list of pointers is `m0`, and the text of the words is `m1`.
+fn command_line(words: &[String], count: usize, palette: &Palette, seed: u64) -> Input {
+    let mut input = palette.blank_input(seed);
+    let [list, text] = [0, 1].map(|number| palette.caller_object(&mut input, number));
+    let at = |object: usize, offset: usize| {
+        Scalar::pointer(input.objects[object].address + offset as u64, Provenance::of(object))
+    };
+    let (word_bytes, mut contents) = (palette.layout.pointer_width as usize / 8, [Vec::new(), Vec::new()]);
+    for word in ["program"].into_iter().chain(words.iter().map(String::as_str)) {
+        let mut pointer = vec![Byte::new(0); word_bytes];
+        encode(&at(text, contents[1].len()), &mut pointer, palette.layout);
+        contents[0].extend(pointer);
+        contents[1].extend(word.bytes().chain([0]).map(Byte::new));
+    }
+    let arguments = [Scalar::new(words.len() as u64 + 1), at(list, 0), at(list, contents[0].len())];
+    contents[0].extend(vec![Byte::new(0); word_bytes]);
+    input.arguments.extend_from_slice(&arguments[..count]);
+    for (object, bytes) in [list, text].into_iter().zip(contents) {
+        (input.objects[object].size, input.objects[object].bytes) = (bytes.len() as u64, Ok(bytes.into()));
+    }
+    input
+}
+
+fn values(text: &str, parameters: &[Parameter], palette: &Palette, seed: u64) -> Result<Input, String> {
     let mut parser = Parser { rest: text, palette, input: palette.blank_input(seed) };
     let count = || {
         format!(

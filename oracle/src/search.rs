@@ -6,6 +6,7 @@ use crate::explore::Explorer;
 use crate::inputs::{Input, Palette};
 use crate::machine::{Guide, Run, Subject};
 use crate::memory::Object;
+use crate::parse;
 use crate::precision::{Assay, Evidence};
 use crate::program::Op;
 use crate::refine::Difference;
@@ -45,8 +46,8 @@ pub(crate) enum Finding {
 #[derive(Default)]
 pub(crate) struct Progress {
     pub inputs: Tally,
-    /// The blocks of the target that ran on an input which was compared.
-    pub compared: Blocks,
+    /// For each side, the blocks that ran on an input which was compared.
+    pub compared: [Blocks; 2],
 }
 
 struct Search<'a> {
@@ -79,6 +80,32 @@ pub(crate) fn search(
     let (mut compared, mut judged, mut undecided, mut excused) = (0, 0, None, None);
     let (mut assay, mut suspect, mut witness) = (Assay::new(source, target, steps), None, None::<Witness>);
     let mut sieve = Sieve::new(source, target);
+    let given = settings
+        .arguments
+        .as_ref()
+        .and_then(|text| parse::input(text, &function.parameters, source.palette, settings.seed).ok());
+    let mut undecided_as_given = None;
+    if let Some(input) = given {
+        let mut trial = Trial::new(source, target, settings.fuel);
+        match trial.try_input(&input, [None, None]) {
+            Comparison::Differs(runs) => {
+                let (source, target, difference) = *runs;
+                return Finding::Witness(Box::new(Witness { input, source, target, difference }));
+            }
+            Comparison::Compared => {
+                search
+                    .compared
+                    .iter_mut()
+                    .zip(&trial.paths)
+                    .for_each(|(blocks, path)| blocks.add(&path.blocks));
+                compared += 1;
+            }
+            Comparison::SourceUndefined => {
+                undecided_as_given = Some(Reason::unsupported("arguments on which the source is undefined"))
+            }
+            Comparison::Undecided(reason) | Comparison::Excused(reason) => undecided_as_given = Some(reason),
+        }
+    }
     for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
         // One more input is worth most when there is no verdict yet.
         let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
@@ -128,8 +155,8 @@ pub(crate) fn search(
     }
     let witness = witness.map(|worst| simplify::witness(&mut search.trial, worst, steps / 4));
     tally.compared += compared;
-    progress.compared.add(&search.compared[1]);
-    match (witness, suspect, excused.or_else(|| search.gap())) {
+    progress.compared.iter_mut().zip(&search.compared).for_each(|(all, more)| all.add(more));
+    match (witness, suspect, undecided_as_given.or(excused).or_else(|| search.gap())) {
         (Some(witness), ..) => Finding::Witness(Box::new(witness)),
         (_, Some(suspect), _) => Finding::Suspect(Box::new(suspect)),
         (.., Some(reason)) => Finding::Undecided(reason),

@@ -25,19 +25,43 @@ pub struct Settings {
     pub llvm_major: u32,
     /// The search of a function ends at a witness this severe. After a lesser one it looks for a worse.
     pub enough: Severity,
+    /// If a module has any of these visible functions, only they are judged.
+    pub functions: Vec<String>,
+    /// Arguments to try first on each function that they fit, written as for [`Interpreter::run`](crate::Interpreter::run).
+    pub arguments: Option<String>,
+    /// How many of a module's functions are judged at once.
+    pub threads: usize,
 }
 
 impl Settings {
     /// For a fuzzer's inner loop.
     pub fn quick() -> Self {
         let (llvm_major, enough) = (irmut_ir::LLVM_MAJOR, Severity::FinePrint);
-        Self { seed: 0, inputs: 64, fuel: 10_000, steps_per_change: 1000, llvm_major, enough }
+        Self {
+            seed: 0,
+            inputs: 64,
+            fuel: 10_000,
+            steps_per_change: 1000,
+            llvm_major,
+            enough,
+            functions: Vec::new(),
+            arguments: None,
+            threads: 1,
+        }
     }
 
     /// For one pair at a time.
     pub fn thorough() -> Self {
         let enough = Severity::WrongValue;
         Self { inputs: 8192, fuel: 1_000_000, steps_per_change: u64::MAX, enough, ..Self::quick() }
+    }
+
+    /// Leaves of a module's functions those that are to be judged.
+    pub fn select<T>(&self, functions: &mut Vec<T>, name: impl Fn(&T) -> &str) {
+        let is_named = |function: &T| self.functions.iter().any(|named| named == name(function));
+        if functions.iter().any(is_named) {
+            functions.retain(is_named);
+        }
     }
 }
 
@@ -78,12 +102,21 @@ pub struct FunctionReport {
     pub blocks: u32,
     /// How many of them ran on an input that was compared to the end.
     pub blocks_compared: u32,
+    /// The source's other functions that ran on such an input.
+    pub callees_compared: Vec<String>,
 }
 
 impl FunctionReport {
     /// The report on a function whose blocks are not known, such as one in machine code.
     pub fn without_blocks(name: &str, Report { verdict, inputs }: Report) -> Self {
-        Self { name: name.to_owned(), verdict, inputs, blocks: 0, blocks_compared: 0 }
+        Self {
+            name: name.to_owned(),
+            verdict,
+            inputs,
+            blocks: 0,
+            blocks_compared: 0,
+            callees_compared: Vec::new(),
+        }
     }
 }
 

@@ -72,13 +72,17 @@ static void *machine_for(const char *triple, const char *cpu, const char *featur
   return made[slot].machine = LLVMCreateTargetMachine(target, triple, cpu, features, level, is_pic ? RELOCATION_PIC : 0, 0);
 }
 
+// The first error of the run. A back end goes on after one, and makes any code.
+static char *first_error;
+
 // LLVM's own handler prints remarks, and exits on an error.
 static void on_diagnostic(void *diagnostic, void *unused) {
   (void)unused;
   if (LLVMGetDiagInfoSeverity(diagnostic) != DIAGNOSTIC_ERROR) return;
   char *text = LLVMGetDiagInfoDescription(diagnostic);
   fprintf(stderr, "error: %s\n", text);
-  LLVMDisposeMessage(text);
+  if (first_error) LLVMDisposeMessage(text);
+  else first_error = text;
 }
 
 // One run's module, and the texts that LLVM has allocated for it.
@@ -124,7 +128,10 @@ static const char *run_passes(struct Run *run, const char *flags, const char *pa
 }
 
 static const char *generate_code(struct Run *run, bool is_object, void *machine) {
-  return !machine || LLVMTargetMachineEmitToMemoryBuffer(machine, run->module, is_object, &run->message, &run->code) ? "refused" : "done";
+  LLVMDisposeMessage(first_error), first_error = NULL;
+  if (!machine || LLVMTargetMachineEmitToMemoryBuffer(machine, run->module, is_object, &run->message, &run->code)) return "refused";
+  run->message = first_error, first_error = NULL;
+  return run->message ? "refused" : "done";
 }
 
 static void run_module(int client) {

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::stage::PassStep;
 use crate::{Finding, Harness, Outcome, Probe, Stage, Symptom, Unusable};
 
-/// In a module of up to this many instructions, no pass is believed when it says that it changed
-/// nothing. In a larger one, a function is only checked again when its own text has changed.
-const SMALL_MODULE: usize = 500;
+/// A module of up to this many instructions is judged after each pass. For a [larger](crate::blame_large) one that would take too long.
+pub(crate) const SMALL_MODULE: usize = 500;
 
 /// A miscompile that took a lucky input to find must not slip past the pass that made it, yet a
 /// full search after each pass would take minutes. So the search is a few times as long as was needed.
@@ -26,12 +25,35 @@ pub struct Blame {
     pub position: Option<usize>,
     /// The miscompiled function as the pass got it, and as the pass left it.
     pub change: Option<(String, String)>,
+    /// In place of a position, for a large module: the part of it that matters as the pass got it, and as it was at first.
+    pub excerpts: Option<(String, String)>,
 }
 
 impl From<&str> for Blame {
     fn from(pass: &str) -> Self {
-        Self { pass: pass.to_owned(), position: None, change: None }
+        Self { pass: pass.to_owned(), position: None, change: None, excerpts: None }
     }
+}
+
+/// The name and the text of each definition.
+pub(crate) fn texts(module: &Module) -> Vec<(String, String)> {
+    module
+        .functions()
+        .into_iter()
+        .filter(|it| !it.is_declaration())
+        .map(|it| (it.name(), it.to_string()))
+        .collect()
+}
+
+/// The named function before and after a pass, or else another that the pass changed, such as its callee.
+pub(crate) fn change(
+    name: &str,
+    before: &[(String, String)],
+    after: &[(String, String)],
+) -> (String, String) {
+    let pairs = after.iter().filter_map(|new| Some((before.iter().find(|old| old.0 == new.0)?, new)));
+    let best = pairs.min_by_key(|(old, new)| (old == new, old.0 != name));
+    best.map(|(old, new)| (old.1.clone(), new.1.clone())).unwrap_or_default()
 }
 
 impl Harness {
@@ -49,7 +71,7 @@ impl Harness {
             Outcome::Judged(functions) => {
                 let count = functions.len();
                 for function in functions.iter_mut().filter(|function| function.finding().is_some()) {
-                    function.blame = self.blame_miscompile(self.load(input)?, &function.report)?;
+                    function.blame = self.blame_miscompile(input, &function.report, probe)?;
                     probe.judged(count, count);
                 }
             }
@@ -60,31 +82,34 @@ impl Harness {
 
     fn blame_miscompile(
         &mut self,
-        module: Module,
+        input: &[u8],
         FunctionReport { name, verdict, inputs, .. }: &FunctionReport,
+        probe: &mut dyn Probe,
     ) -> Result<Option<Blame>, Unusable> {
         let mut settings = self.oracle_settings();
         settings.enough = irmut_oracle::Severity::FinePrint;
         let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
         settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
-        let text = |module: &Module| module.function(name).map(|it| it.to_string()).unwrap_or_default();
-        let (source, mut before, mut found) = (Baseline::new(&module), text(&module), None);
-        let is_small = module.instructions().nth(SMALL_MODULE).is_none();
-        let mut fingerprint = is_small.then(|| module.fingerprint());
-        let damage = |event, result: Result<&Module, &str>| {
-            let module = result.ok()?;
-            // Some passes, such as loop-idiom, change a function and say that they did not.
-            let now = is_small.then(|| module.fingerprint());
-            let differs = std::mem::replace(&mut fingerprint, now) != now;
-            let after = (event == PassEvent::Changed || differs).then(|| text(module))?;
-            let is_broken = (is_small || after != before)
-                && module.verify().is_ok()
+        let is_broken = |source: &Baseline, module: &Module| {
+            module.verify().is_ok()
                 && match source.check_function(module, name, &settings) {
                     Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
                     other => matches!(other, Verdict::Miscompile(_)),
-                };
+                }
+        };
+        let module = self.load(input)?;
+        if module.instructions().nth(SMALL_MODULE).is_some() {
+            return self.blame_in_large(input, name, &is_broken, probe);
+        }
+        let (source, mut before, mut found) = (Baseline::new(&module), texts(&module), None);
+        let mut fingerprint = module.fingerprint();
+        let damage = |event, result: Result<&Module, &str>| {
+            let (module, now) = result.ok().map(|module| (module, module.fingerprint()))?;
+            // Some passes, such as loop-idiom, change a function and say that they did not.
+            let differs = std::mem::replace(&mut fingerprint, now) != now;
+            let after = (event == PassEvent::Changed || differs).then(|| texts(module))?;
             let before = std::mem::replace(&mut before, after.clone());
-            is_broken.then_some((before, after))
+            is_broken(&source, module).then(|| change(name, &before, &after))
         };
         self.stage.first_with(module, damage, |blame, change| {
             found = Some(Blame { change: Some(change), ..blame });

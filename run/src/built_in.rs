@@ -71,6 +71,7 @@ pub(crate) struct BuiltIn {
     tool: Tool,
     /// The target to make the tool again for, if it was made before a file's options could be set.
     pending: Option<Target>,
+    pass_limit: Option<u32>,
 }
 
 impl BuiltIn {
@@ -86,7 +87,11 @@ impl BuiltIn {
             options.drain(..).try_for_each(|option| check_in_a_child(&option))?;
         }
         switch_options(&options)?;
-        Ok(Self { tool: Tool::new(job, target)?, pending: must_wait.then(|| target.clone()) })
+        Ok(Self {
+            tool: Tool::new(job, target)?,
+            pending: must_wait.then(|| target.clone()),
+            pass_limit: None,
+        })
     }
 
     /// Every run comes through here, so a file's job never runs in a process that is not confined.
@@ -95,6 +100,7 @@ impl BuiltIn {
             confine::this_process().map_err(SetupError::Unconfined)?;
         }
         switch_options(&job.llvm_options())?;
+        irmut_ir::limit_passes(self.pass_limit);
         if let Some(target) = &self.pending {
             (self.tool, self.pending) = (Tool::new(job, target)?, None);
         }
@@ -188,6 +194,10 @@ impl Engine for BuiltIn {
             visit(PassStep { event, pass, position, module: &|look| look(Ok(module)) });
         })?;
         Ok(())
+    }
+
+    fn limit_passes(&mut self, count: Option<u32>) {
+        self.pass_limit = count;
     }
 
     fn limit_visits(&mut self, visits: Option<u32>) -> bool {

@@ -181,6 +181,9 @@ impl Harness {
 
     /// How the oracle judges what the subject makes.
     pub fn oracle_settings(&self) -> irmut_oracle::Settings {
-        self.job().subject.ruling(self.job().oracle.clone().unwrap_or_default())
+        let mut settings = self.job().subject.ruling(self.job().oracle.clone().unwrap_or_default());
+        // A confined process may not start a thread.
+        settings.threads = if self.job().is_foreign { 1 } else { settings.threads };
+        settings
     }
 }

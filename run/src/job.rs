@@ -1,7 +1,9 @@
 //! What to run an input through.
 
+use std::sync::Arc;
+
 use irmut_ir::{BadTarget, Codegen, CodegenError, Module, OptionError, PipelineError, Target};
-use irmut_mutation::{SettingsError, env_setting};
+use irmut_mutation::{Repertoire, SettingsError, env_setting};
 
 use crate::facts::fails_machine_verifier;
 use crate::{Stage, Subject};
@@ -78,6 +80,8 @@ pub struct Job {
     pub judges_all: bool,
     /// Whether a file chose the work or an option, so that LLVM runs it only in a confined child.
     pub is_foreign: bool,
+    /// What a reduction must keep its module to.
+    pub within: Option<Arc<Repertoire>>,
 }
 
 impl Default for Job {
@@ -100,6 +104,7 @@ impl Job {
             oracle: Some(irmut_oracle::Settings::quick()),
             judges_all: false,
             is_foreign: false,
+            within: None,
         }
     }
 

@@ -2,6 +2,7 @@
 //! an [`Outcome`] says what came of that. Nothing else in irmut runs a pass.
 
 mod blame;
+mod blame_large;
 mod built_in;
 mod command;
 mod comments;

@@ -8,6 +8,7 @@ use crate::{Blame, Finding, Symptom};
 
 /// The answer about one input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each run, and none is kept in bulk")]
 pub enum Outcome {
     /// The result is valid, and the oracle was not asked: it is off, or the passes changed nothing.
     Unjudged,

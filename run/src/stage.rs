@@ -121,6 +121,8 @@ pub(crate) trait Engine {
         module: Module,
         visit: &mut dyn FnMut(PassStep<'_>),
     ) -> Result<(), Unusable>;
+    /// Has each later run skip all optional passes after this many.
+    fn limit_passes(&mut self, count: Option<u32>);
     /// False if this LLVM cannot stop instcombine.
     fn limit_visits(&mut self, visits: Option<u32>) -> bool;
 }

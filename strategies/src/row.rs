@@ -24,8 +24,8 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     old.iter().copied().rev().filter(is_scalar).take(8).for_each(|value| grower.offer(&[value]));
     for _ in 0..rng.weighted(&[(15, 1), (4, 2), (1, 3)]) {
         let ty = match rng.between(0, 99) {
-            ..14 => mutation.module().int_type(1),
-            ..18 => mutation.module().pointer_type(),
+            0..14 => mutation.module().int_type(1),
+            14..18 => mutation.module().pointer_type(),
             _ => grower.some_type(),
         };
         let width = rng.weighted(&[(14, 2), (2, 3), (14, 4), (1, 5), (1, 6), (2, 8)]);

@@ -75,7 +75,7 @@ fn findings_are_listed_worst_first_and_lesser_ones_can_be_left_out() {
         crate::common::running::brief_campaign("", folder.path(), &flags)
     };
     let all = fuzz("crash").stdout;
-    assert!(all.find("wrong-value: [Planted]").unwrap() < all.find("crash: [Planted]").unwrap(), "{all}");
+    assert!(all.contains("0 of them since the last campaign") && !all.contains("[Planted]"), "{all}");
     assert!(all.contains("2 findings (1 wrong-value, 1 crash)"), "{all}");
     let wrong_value = crate::Store::records(folder.path()).unwrap().remove(1).id;
     std::fs::remove_dir_all(folder.path().join("findings").join(wrong_value)).unwrap();

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::net::{Shutdown, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::Duration;
 
 use irmut::Rng;
@@ -14,8 +13,13 @@ use crate::common::running::{Running, files, json, names, processes, signal, wai
 use crate::common::{IRMUT, Ran, irmut, planted_plugin, run, say_skipped, text};
 use crate::{CRASHES, HARMLESS, plant_alarm};
 
-const FAULTS: [fn(&mut Ordeal); 5] =
-    [Ordeal::kill, Ordeal::pause, Ordeal::fill_the_disk, Ordeal::damage_a_file, Ordeal::cut_the_link];
+const FAULTS: [fn(&mut Ordeal); 5] = [
+    Ordeal::kill,
+    Ordeal::pause,
+    Ordeal::fill_the_disk,
+    Ordeal::damage_a_file,
+    Ordeal::lose_the_shared_folder,
+];
 
 /// A folder's corpus grows, and a campaign that only replays it would meet no fault while it finds things.
 const ROUNDS_PER_FOLDER: u64 = 10;
@@ -160,27 +164,23 @@ impl Ordeal {
         self.end(campaign);
     }
 
-    /// The first link is cut after a random number of bytes, and the peer must still get every input.
-    fn cut_the_link(&mut self) {
-        let mut campaign = self.start(&["--listen=0"]);
-        let address = campaign.line_with("listening on").rsplit(' ').next().unwrap().to_owned();
+    /// The shared folder is away for a while, as a network's may be, and the peer must still get every input.
+    fn lose_the_shared_folder(&mut self) {
+        let [share, away, peer_out] = ["share", "away", "peer"].map(|name| self.out.with_extension(name));
+        let mut campaign = self.start(&["--share", text(&share)]);
+        campaign.line_with("fuzzing");
+        let peer = Running::campaign(&peer_out, &["--passes", HARMLESS, "--share", text(&share)]);
+        wait_until("both have joined", || files(&share).len() == 2);
+        fs::rename(&share, &away).unwrap();
+        campaign.line_with("cannot share inputs");
         self.wait_for_some_work();
-        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (peer_out, port) =
-            (self.out.with_extension("peer"), proxy.local_addr().unwrap().port().to_string());
-        let mut peer = Running::campaign(&peer_out, &["--passes", HARMLESS, "--connect", &port]);
-        for most_bytes in [self.rng.between(16, 20_000).into(), u64::MAX] {
-            let (near, far) = (proxy.accept().unwrap().0, TcpStream::connect(&address).unwrap());
-            relay(&far, &near, most_bytes);
-            relay(&near, &far, u64::MAX);
-        }
-        peer.line_with("lost the campaign");
+        fs::rename(&away, &share).unwrap();
         let whole = files(&self.out.join("corpus")).into_iter().filter(|file| !self.damaged.contains(file));
         let sent: BTreeSet<_> = whole.map(|file| file.file_name().unwrap().to_owned()).collect();
         wait_until("the peer has every input", || sent.is_subset(&names(&peer_out.join("corpus"))));
         self.end(peer);
         self.end(campaign);
-        fs::remove_dir_all(peer_out).unwrap();
+        [peer_out, share].iter().for_each(|folder| fs::remove_dir_all(folder).unwrap());
     }
 
     fn check(&mut self) {
@@ -230,13 +230,4 @@ impl Ordeal {
         );
         eprintln!("findings={} inputs={}", self.hits.len(), self.corpus.len());
     }
-}
-
-/// Passes on this many bytes, and then ends both connections.
-fn relay(from: &TcpStream, to: &TcpStream, most_bytes: u64) {
-    let (from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
-    thread::spawn(move || {
-        let _ = std::io::copy(&mut std::io::Read::take(&from, most_bytes), &mut to);
-        let _ = (from.shutdown(Shutdown::Both), to.shutdown(Shutdown::Both));
-    });
 }

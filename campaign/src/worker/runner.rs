@@ -16,7 +16,7 @@ use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::message::Counted;
 use crate::pipeline::Pipeline;
 use crate::rewrites;
-use crate::tuning::{SizePolicy, appeal, fresh};
+use crate::tuning::{SizePolicy, appeal, effort, fresh};
 
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
@@ -146,7 +146,13 @@ impl<'a> Runner<'a> {
     }
 
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
-    pub fn run(&mut self, pipeline: &mut Pipeline, module: &Module, sought: &[u32]) -> RunEnd {
+    pub fn run(
+        &mut self,
+        pipeline: &mut Pipeline,
+        module: &Module,
+        sought: &[u32],
+        is_users_seed: bool,
+    ) -> RunEnd {
         sought.clone_into(&mut self.sought);
         if pipeline.learnt.may_run_away(module) {
             return RunEnd::Unusable;
@@ -154,8 +160,9 @@ impl<'a> Runner<'a> {
         let job = pipeline.harness.job();
         let has_oracle = job.oracle.is_some() && !job.generates_code();
         // A patch's one fold is the same in every run, and is what the user wants looked at.
-        self.effort = if self.aim.is_some() { 1.0 } else { pipeline.size_policy.effort };
-        let adapts = has_oracle && !self.is_blind && self.aim.is_none();
+        let usual = if self.aim.is_some() { 1.0 } else { pipeline.size_policy.effort };
+        self.effort = if is_users_seed { effort::FOR_A_USERS_SEED } else { usual };
+        let adapts = has_oracle && !self.is_blind && self.aim.is_none() && !is_users_seed;
         self.before = adapts.then(|| Some((pipeline.label, rewrites::features(module)?))).flatten();
         self.was_rare_rewrite = false;
         let start = Instant::now();

@@ -140,23 +140,26 @@ impl Worker<'_> {
         keeps: &mut Keeps,
         room: usize,
     ) -> ControlFlow<End, bool> {
+        let is_users_seed = matches!(keeps, Keeps::Nothing)
+            && parent.lineage.parent.is_some_and(|entry| entry < self.user_seeds);
         let pipeline = &mut self.pipelines[parent.lineage.pipeline];
-        let mut run = match (self.runner.run(pipeline, &mutant.module, keeps.sought()), &*keeps) {
-            (RunEnd::Ran(run), _) => run,
-            (RunEnd::Unusable, keeps) if keeps.goes_back() => return Continue(false),
-            (RunEnd::Unusable, _) => return Break(self.give_up(parent)),
-            // The start has raised this alarm in its first run.
-            (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if last_kept.is_none() => return Continue(false),
-            (RunEnd::Alarm { bucket }, keeps) => {
-                self.raise_alarm(parent, mutant, bucket);
-                // A find that is being trimmed must still get into the corpus.
-                return if matches!(keeps, Keeps::SameBlocks(_)) {
-                    Continue(false)
-                } else {
-                    Break(End::Setback)
-                };
-            }
-        };
+        let mut run =
+            match (self.runner.run(pipeline, &mutant.module, keeps.sought(), is_users_seed), &*keeps) {
+                (RunEnd::Ran(run), _) => run,
+                (RunEnd::Unusable, keeps) if keeps.goes_back() => return Continue(false),
+                (RunEnd::Unusable, _) => return Break(self.give_up(parent)),
+                // The start has raised this alarm in its first run.
+                (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if last_kept.is_none() => return Continue(false),
+                (RunEnd::Alarm { bucket }, keeps) => {
+                    self.raise_alarm(parent, mutant, bucket);
+                    // A find that is being trimmed must still get into the corpus.
+                    return if matches!(keeps, Keeps::SameBlocks(_)) {
+                        Continue(false)
+                    } else {
+                        Break(End::Setback)
+                    };
+                }
+            };
         if let (Some(aim), Some(entry), []) = (self.aim, parent.lineage.parent, &mutant.steps[..]) {
             aim.note_seed(entry, &run.on_aim);
         }

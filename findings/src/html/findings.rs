@@ -8,7 +8,7 @@ use super::{ShownFinding, Text, count};
 use crate::describe::backtrace_text;
 use crate::patch::{self, RAN_LINES};
 use crate::store::FINDINGS;
-use crate::{Novelty, Record, Severity, by_severity};
+use crate::{Age, Novelty, Record, Severity, Standing, by_severity};
 
 /// This many findings of a long list get a heading of their own.
 const READ_FIRST: usize = 5;
@@ -24,7 +24,18 @@ fn group_of(record: &Record) -> Group {
         _ if record.is_gone => ("Gone", "These no longer fire on the build that was tested last.", false),
         _ if record.is_old_in_patch() => ("Old, in the changed code", "The baseline has these too.", true),
         _ if record.baseline == Some(Novelty::Old) => ("Old", "The baseline has these too.", false),
-        _ if record.known.is_some() => ("Known", "irmut has found these before.", false),
+        _ if record.age == Age::SetAside => {
+            ("Set aside", "These are among the bugs that --known named.", false)
+        }
+        _ if record.age == Age::Earlier => {
+            ("From earlier campaigns", "The folder had these before the last campaign.", false)
+        }
+        _ if record.standing() == Some(Standing::Reported) => {
+            ("Reported upstream", "LLVM's tracker has a thread on each.", false)
+        }
+        _ if record.standing() == Some(Standing::Fixed) => {
+            ("Fixed", "These are gone in a later release of LLVM.", false)
+        }
         Severity::WrongValue => {
             ("Wrong values", "Another value or effect, on an input with no poison.", true)
         }
@@ -52,7 +63,7 @@ pub(super) fn write(out: &mut String, all: &[ShownFinding], below: usize, is_mer
     let first = (
         (
             "Read these first",
-            "The worst that are not known: those on everyday types, then the smallest.",
+            "The worst that nobody is known to have reported: those on everyday types, then the smallest.",
             true,
         ),
         first,

@@ -1,6 +1,7 @@
 //! What one page shows of one or several campaigns.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use irmut_run::Subject;
@@ -38,9 +39,12 @@ impl Gathered {
         let (mut all, mut stored) = (Self { campaigns: campaign_dirs.len(), ..Self::default() }, Vec::new());
         for dir in campaign_dirs {
             let stats = all.unless_damaged(CampaignStats::load(dir))?;
+            let last = stats.as_ref().map(CampaignStats::last_campaign).unwrap_or_default();
             stats.into_iter().for_each(|stats| add(&mut all.stats, stats));
             for (folder, record) in read_records(dir)? {
-                stored.extend(all.unless_damaged(record)?.map(|record| (folder, record)));
+                let Some(mut record) = all.unless_damaged(record)? else { continue };
+                last.place(&mut record);
+                stored.push((folder, record));
             }
         }
         if campaign_dirs.len() > 1 {
@@ -55,17 +59,25 @@ impl Gathered {
                 record.instructions,
             )
         });
-        let mut positions = Vec::<(Cause, usize)>::new();
+        // Two causes are only one if these agree.
+        let key = |cause: &Cause| (cause.kind.name(), cause.what.clone());
+        let mut positions = HashMap::<_, Vec<(Cause, usize)>>::new();
         for (folder, record) in stored {
-            let known =
-                positions.iter().find(|(known, _)| record.causes().any(|cause| cause.is_one_with(known)));
+            let position_of = |cause: &Cause| {
+                Some(positions.get(&key(cause))?.iter().find(|known| cause.is_one_with(&known.0))?.1)
+            };
             // One folder's findings are those that its campaign has counted.
-            let known = known.filter(|_| campaign_dirs.len() > 1);
-            let position = known.map_or(all.findings.len(), |&(_, position)| position);
-            positions.extend(record.causes().map(|cause| (cause.clone(), position)));
+            let known = record.causes().filter(|_| campaign_dirs.len() > 1).find_map(position_of);
+            let position = known.unwrap_or(all.findings.len());
+            record
+                .causes()
+                .for_each(|cause| positions.entry(key(cause)).or_default().push((cause.clone(), position)));
             match all.findings.get_mut(position) {
                 Some(first) => {
                     first.record.hits += record.hits;
+                    first.record.age = first.record.age.max(record.age);
+                    first.record.first_seen = first.record.first_seen.take().min(record.first_seen);
+                    first.record.last_seen = first.record.last_seen.take().max(record.last_seen);
                     first.folders.push(folder);
                 }
                 None => {
@@ -76,7 +88,7 @@ impl Gathered {
             }
         }
         all.below = all.findings.extract_if(.., |shown| shown.record.severity() < least).count();
-        all.findings.sort_by_key(|shown| shown.record.rank());
+        all.findings.sort_by_cached_key(|shown| shown.record.rank());
         Ok(all)
     }
 

@@ -12,10 +12,12 @@ use crate::{CampaignStats, Severity, StoreError};
 pub(crate) use gather::{Gathered, ShownFinding};
 
 const PIPELINES_SHOWN: usize = 6;
+const ROWS_SHOWN: usize = 25;
+const TABLE_END: &str = "</table></details>\n";
 const STYLE: &str = include_str!("style.css");
 
 /// Text that stays text, in an element or a quoted attribute.
-struct Text<'a>(&'a str);
+pub(crate) struct Text<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -49,8 +51,18 @@ pub fn html_report(
     least: Severity,
     tell: impl FnMut(String),
 ) -> Result<String, StoreError> {
+    page(campaign_dirs, least, tell, write_page)
+}
+
+/// What `write` makes of some campaigns.
+pub(crate) fn page(
+    campaign_dirs: &[PathBuf],
+    least: Severity,
+    tell: impl FnMut(String),
+    write: fn(&mut String, &Gathered) -> fmt::Result,
+) -> Result<String, StoreError> {
     let (gathered, mut page) = (Gathered::from(campaign_dirs, least)?, String::new());
-    write_page(&mut page, &gathered).expect("a string takes any text");
+    write(&mut page, &gathered).expect("a string takes any text");
     gathered.damage.into_iter().for_each(tell);
     Ok(page)
 }
@@ -103,6 +115,15 @@ fn write_page(out: &mut String, gathered: &Gathered) -> fmt::Result {
     writeln!(out, "</main>\n</html>")
 }
 
+/// Starts a table, which is folded away if it is long, and scrolls sideways if the screen is narrow.
+fn open_table(out: &mut String, rows: usize, noun: &str) -> fmt::Result {
+    let open = if rows <= ROWS_SHOWN { " open" } else { "" };
+    writeln!(
+        out,
+        "<details class=\"table\"{open}><summary class=\"quiet\">Table of {noun} ({rows})</summary><table>"
+    )
+}
+
 fn write_figures(out: &mut String, stats: &CampaignStats, findings: usize) -> fmt::Result {
     let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
@@ -135,8 +156,12 @@ fn write_strategies(out: &mut String, stats: &CampaignStats) -> fmt::Result {
     };
     writeln!(
         out,
-        "<p class=\"quiet\">Yield is how many of 1,000 applications were a step of a mutant that reached new code.</p>\n\
-         <table>\n<tr><th>Strategy<th class=\"number\">Tried<th class=\"number\">Applied\
+        "<p class=\"quiet\">Yield is how many of 1,000 applications were a step of a mutant that reached new code.</p>"
+    )?;
+    open_table(out, rows.len(), "strategies")?;
+    writeln!(
+        out,
+        "<tr><th>Strategy<th class=\"number\">Tried<th class=\"number\">Applied\
          <th class=\"number\">Rewarded<th class=\"number\">Yield<th class=\"bars\">"
     )?;
     for (name, counts, rate) in rows {
@@ -150,7 +175,7 @@ fn write_strategies(out: &mut String, stats: &CampaignStats) -> fmt::Result {
             "<td class=\"number\">{rate:.1}<td class=\"bars\"><div style=\"width:{width:.1}%\"></div>"
         )?;
     }
-    writeln!(out, "</table>")
+    out.write_str(TABLE_END)
 }
 
 #[cfg(test)]

@@ -2,16 +2,14 @@
 
 use std::fmt::{self, Write};
 
-use super::{Text, count};
+use super::{TABLE_END, Text, count, open_table};
 use crate::Reach;
 
 pub(super) fn write_changed_lines(out: &mut String, reach: &Reach) -> fmt::Result {
     let Some(headline) = reach.headline() else { return Ok(()) };
     writeln!(out, "<h2>Changed lines</h2>\n<p>{}</p>", Text(&headline))?;
-    writeln!(
-        out,
-        "<table>\n<tr><th>Line<th>Code<th class=\"number\">Reached<th class=\"number\">Judged<th>Branches"
-    )?;
+    open_table(out, reach.changed_lines.len(), "lines")?;
+    writeln!(out, "<tr><th>Line<th>Code<th class=\"number\">Reached<th class=\"number\">Judged<th>Branches")?;
     for line in &reach.changed_lines {
         let reached =
             if line.reached == 0 { "<strong>never</strong>".to_owned() } else { count(line.reached) };
@@ -22,7 +20,7 @@ pub(super) fn write_changed_lines(out: &mut String, reach: &Reach) -> fmt::Resul
             line.one_way()
         )?;
     }
-    writeln!(out, "</table>")
+    out.write_str(TABLE_END)
 }
 
 pub(super) fn write_passes(out: &mut String, reach: &Reach) -> fmt::Result {
@@ -35,9 +33,10 @@ pub(super) fn write_passes(out: &mut String, reach: &Reach) -> fmt::Result {
         out,
         "<h2>Coverage by pass</h2>\n<p class=\"quiet\">A block that passes share counts for the first to reach it.</p>"
     )?;
-    writeln!(out, "<table>\n<tr><th>Pass<th class=\"number\">Blocks")?;
+    open_table(out, passes.len(), "passes")?;
+    writeln!(out, "<tr><th>Pass<th class=\"number\">Blocks")?;
     for (pass, blocks) in passes {
         writeln!(out, "<tr><td><code>{}</code><td class=\"number\">{}", Text(pass), count(*blocks))?;
     }
-    writeln!(out, "</table>")
+    out.write_str(TABLE_END)
 }

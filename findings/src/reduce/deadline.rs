@@ -1,4 +1,4 @@
-//! When a reduction must stop, wherever it is.
+//! Someone who waits for a reduction: when it must stop, wherever it is, and how they hear of its progress.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,17 +13,26 @@ const GRACE: Duration = Duration::from_millis(300);
 
 /// A time, and a flag that brings it forward to now.
 #[derive(Clone)]
-pub(super) struct Deadline(Option<Rc<(Instant, Arc<AtomicBool>)>>);
+pub(super) struct Deadline(Option<Rc<(Instant, Arc<AtomicBool>)>>, Option<Progress>);
+
+/// Hears how far a reduction is, often and in any of its processes.
+pub type Progress = Rc<dyn Fn(&str)>;
 
 impl Deadline {
-    pub const NEVER: Self = Self(None);
+    pub const NEVER: Self = Self(None, None);
 
-    pub fn new(time: Instant, is_interrupted: Arc<AtomicBool>) -> Self {
-        Self(Some(Rc::new((time, is_interrupted))))
+    pub fn new(time: Instant, is_interrupted: Arc<AtomicBool>, progress: Option<Progress>) -> Self {
+        Self(Some(Rc::new((time, is_interrupted))), progress)
+    }
+
+    pub fn tell(&self, news: impl FnOnce() -> String) {
+        if let Some(progress) = &self.1 {
+            progress(&news());
+        }
     }
 
     fn with_time(&self, time: impl FnOnce(Instant) -> Instant) -> Self {
-        Self(self.0.as_deref().map(|(own, flag)| Rc::new((time(*own), flag.clone()))))
+        Self(self.0.as_deref().map(|(own, flag)| Rc::new((time(*own), flag.clone()))), self.1.clone())
     }
 
     pub fn earlier_by(&self, margin: Duration) -> Self {
@@ -34,14 +43,14 @@ impl Deadline {
     pub fn with_grace(&self) -> Self {
         let least = Instant::now() + GRACE;
         match self.0.as_deref() {
-            Some(_) if self.has_passed() => Self::new(least, Arc::default()),
+            Some(_) if self.has_passed() => Self::new(least, Arc::default(), None),
             _ => self.with_time(|time| time.max(least)),
         }
     }
 
-    /// Only the flag ends it.
-    pub fn untimed(&self) -> Self {
-        self.with_time(|time| time + Duration::from_secs(u32::MAX.into()))
+    /// With time for one more run that takes this long.
+    pub fn later_by(&self, margin: Duration) -> Self {
+        self.with_time(|time| time + margin)
     }
 
     pub fn has_passed(&self) -> bool {

@@ -24,6 +24,7 @@ use crate::refusal::refusal;
 use crate::title::title;
 use crate::{PatchLine, Reduced, Severity, patch, wrong_code};
 use deadline::Deadline;
+pub use deadline::Progress;
 use effect::Effect;
 pub(crate) use study::Study;
 use trial::Trial;
@@ -39,6 +40,14 @@ const PATIENT_EDITS: u32 = 20;
 /// enough, since the result must still outlast the full limit.
 const TIME_FOR_SMALL_CODE: Duration = Duration::from_secs(1);
 const SMALL_INPUT_BYTES: usize = 4 << 10;
+
+/// Why [`Reducer::reduce_in_time`] was [interrupted](RunError::Interrupted), if its time was up before it had seen a bug.
+pub const TOO_SOON: &str = "it was stopped before its first run ended";
+
+/// A program is first given a glance, which finds most bugs in a fraction of the time.
+const PROGRAM_BYTES: usize = 64 << 10;
+/// The inputs, the steps for each change and the fuel of that glance.
+const GLANCE: (usize, u64, u64) = (512, 1500, 25_000);
 
 /// A module and what to run it through.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -72,15 +81,16 @@ impl Reducer {
         Ok(self.reduce_even_refusals(job, input)?.filter(|reduced| reduced.refusal.is_none()))
     }
 
-    /// As [`Self::reduce`], for someone who waits: the budget covers all but the first and the last
-    /// run, and setting `is_interrupted` ends it early. The cause may then be less exact.
+    /// As [`Self::reduce`], for someone who waits: the budget covers all but the last run and
+    /// the limit on a hang in the first, and setting `is_interrupted` ends it early. The cause may then be less exact.
     pub fn reduce_in_time(
         &self,
         job: &Job,
         input: &[u8],
         is_interrupted: Arc<AtomicBool>,
+        progress: Progress,
     ) -> Result<Option<Reduced>, RunError> {
-        let end = Deadline::new(Instant::now() + self.budget, is_interrupted);
+        let end = Deadline::new(Instant::now() + self.budget, is_interrupted, Some(progress));
         let mut reduced = self.reduce_by(job, input, &end)?.filter(|reduced| reduced.refusal.is_none());
         if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
             reduced.study = Some(study::study(reduced, &[], self.sandbox, &end)?);
@@ -105,11 +115,21 @@ impl Reducer {
 
     fn reduce_by(&self, job: &Job, input: &[u8], end: &Deadline) -> Result<Option<Reduced>, RunError> {
         let (mut harness, began) = (Harness::new(job)?, Instant::now());
-        let first = end.untimed().allow(|| self.confirm(&mut harness, input))?;
-        let too_soon = || RunError::Interrupted("it was stopped before its first run ended".to_owned());
+        // A hang only shows when its limit is up.
+        let for_a_hang = self.sandbox.timeout + Duration::from_secs(2);
+        let first = end
+            .later_by(for_a_hang.saturating_sub(self.budget))
+            .allow(|| self.confirm(&mut harness, input, end))?;
+        let too_soon = || RunError::Interrupted(TOO_SOON.to_owned());
         let Some(first) = first.ok_or_else(too_soon)? else { return Ok(None) };
-        // The last check takes no longer than the first.
-        let search_end = end.earlier_by(began.elapsed());
+        let is_large = first.blame.as_ref().is_some_and(|blame| blame.excerpts.is_some());
+        let mut job = job.clone();
+        if let (true, Some(oracle), Some(witness)) = (is_large, &mut job.oracle, first.witness()) {
+            oracle.functions = vec![witness.function.clone()];
+        }
+        let job = &job;
+        // The last check takes no longer than the first, and far less on a part of a program.
+        let search_end = end.earlier_by(began.elapsed() / if is_large { 8 } else { 1 });
         // With few inputs a worse witness may be missed, or the damage may only be seen after a later
         // pass, which would then be blamed.
         let closer = thorough(&job.with_passes(harness.passes()));
@@ -168,7 +188,17 @@ impl Reducer {
         let culprit = fold.as_ref().and_then(|fold| fold.culprit.as_ref());
         let cause = cause_of(&finding, place, &reduced, change.as_ref(), culprit);
         let title = title(&finding, place, &reduced, fold.as_ref());
+        let is_narrowed = !job.generates_code()
+            && case.passes != original.passes
+            && Passes::parse(&original.passes).only_pass().is_none_or(|pass| pass == "default");
+        let as_asked = || Ok(self.sandbox.run(&mut Harness::new(&closer)?, case.text.as_bytes()).ok());
+        let as_asked = if is_narrowed && !finding.is_runaway() {
+            end.with_grace().allow(as_asked)?.flatten()
+        } else {
+            None
+        };
         let mut result = Reduced {
+            fires_as_asked: as_asked.map(|outcome| outcome.finding().is_some()),
             exhibits: None,
             study: None,
             known: None,
@@ -201,12 +231,33 @@ impl Reducer {
     }
 
     /// The oracle looks as hard as it did when the input was found, and then as hard as it can.
-    fn confirm(&self, harness: &mut Harness, input: &[u8]) -> Result<Option<Finding>, RunError> {
+    fn confirm(
+        &self,
+        harness: &mut Harness,
+        input: &[u8],
+        end: &Deadline,
+    ) -> Result<Option<Finding>, RunError> {
+        let progress = || {
+            let end = end.clone();
+            move |done, all| end.tell(|| format!("checked {done} of {all} functions"))
+        };
+        let mut glance = harness.job().clone();
+        if let Some(oracle) =
+            glance.oracle.as_mut().filter(|it| input.len() > PROGRAM_BYTES && it.inputs > GLANCE.0)
+        {
+            (oracle.inputs, oracle.steps_per_change, oracle.fuel) = GLANCE;
+            let seen =
+                self.sandbox.run_with_progress(&mut Harness::new(&glance)?, input, progress())?.finding();
+            if seen.as_ref().is_some_and(|seen| seen.severity() >= Severity::Crash) {
+                return Ok(seen);
+            }
+        }
         let mut hasty = self.sandbox;
         if harness.job().generates_code() && input.len() <= SMALL_INPUT_BYTES {
             hasty.timeout = hasty.timeout.min(TIME_FOR_SMALL_CODE);
         }
-        let (outcome, thorough) = (hasty.run(harness, input)?, thorough(harness.job()));
+        let (outcome, thorough) =
+            (hasty.run_with_progress(harness, input, progress())?, thorough(harness.job()));
         if outcome.doubt() == Some(Reason::Failed) {
             return Err(RunError::Ours(Reason::Failed.to_string()));
         }
@@ -258,7 +309,8 @@ pub(crate) fn thorough(job: &Job) -> Job {
     let harder = |own: irmut_oracle::Settings| {
         let thorough = irmut_oracle::Settings::thorough();
         let mut harder =
-            if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own } else { thorough };
+            if own.inputs > thorough.inputs || own.fuel > thorough.fuel { own.clone() } else { thorough };
+        (harder.functions, harder.arguments, harder.threads) = (own.functions, own.arguments, own.threads);
         harder.enough = Severity::WrongValue;
         harder
     };

@@ -52,6 +52,10 @@ pub(super) fn start(
         }
         pipelines.insert(0, expanded);
     }
+    if let Some(Blame { pass, excerpts: Some((got, first)), .. }) = &finding.blame {
+        let alone = if pipelines.len() > 1 { spellings(&pipelines[0], pass) } else { pipelines.clone() };
+        groups.extend([(alone, lightest_first(got)), (pipelines.clone(), lightest_first(first))]);
+    }
     groups.push((pipelines, vec![original.text.clone(), module.to_text_with_use_order()]));
     for (pipelines, mut texts) in groups {
         texts.dedup();
@@ -64,6 +68,15 @@ pub(super) fn start(
         }
     }
     Ok(None)
+}
+
+/// A module without its debug information, which is most of its text, and then as it is.
+fn lightest_first(text: &str) -> Vec<String> {
+    let stripped = Module::parse(text).map(|mut module| {
+        module.drop_debug_info();
+        module.to_text()
+    });
+    stripped.into_iter().chain([text.to_owned()]).collect()
 }
 
 /// The ways to run a pass alone: by its name, and as it stands in the pipeline.

@@ -90,7 +90,7 @@ impl Search {
     fn run(&mut self, trial: &mut Trial, end: &Deadline) -> Result<bool, RunError> {
         while (Instant::now() < self.deadline || self.is_owed) && !end.has_passed() {
             let best = self.best().clone();
-            let child = trial.in_child(&best, end, |trial, inside| self.go_on(trial, inside))?;
+            let child = trial.in_child(&best, end, |trial, inside| self.go_on(trial, end, inside))?;
             let died_of_it = trial.died_of_it(&child);
             let mut has_moved = false;
             for news in child.messages {
@@ -124,12 +124,13 @@ impl Search {
     }
 
     /// The child's part.
-    fn go_on(&mut self, trial: &mut Trial, inside: &mut Inside<'_, News>) {
+    fn go_on(&mut self, trial: &mut Trial, end: &Deadline, inside: &mut Inside<'_, News>) {
         let mut editor = trial.editor(self.best().clone());
         while self.cursor.fruitless < EDITS.len() {
             if Instant::now() >= self.deadline && !self.is_owed {
                 return;
             }
+            end.tell(|| format!("reduced to {} instructions so far", editor.instructions));
             inside.send(News::Editing(self.cursor));
             let edit = &EDITS[self.cursor.edit];
             let case = match editor.propose(edit, self.cursor.place) {

@@ -228,7 +228,8 @@ impl Trial {
         inside: &mut Inside<'_, T>,
     ) -> Option<Shown> {
         let module = Module::parse(&case.text).ok()?;
-        if self.is_defined == Some(true) && is_always_undefined(&module) {
+        let strays = self.job.within.as_ref().is_some_and(|within| within.lacks_part_of(&module));
+        if strays || self.is_defined == Some(true) && is_always_undefined(&module) {
             return None;
         }
         let is_alone =
@@ -265,6 +266,7 @@ impl Trial {
         (oracle.inputs, oracle.fuel) = EFFORTS[effort];
         (oracle.seed, oracle.enough) =
             (self.job.oracle.as_ref().map_or(0, |own| own.seed), self.shown.severity);
+        oracle.arguments = self.job.oracle.as_ref().and_then(|own| own.arguments.clone());
         oracle
     }
 

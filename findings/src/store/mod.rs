@@ -186,15 +186,18 @@ impl Store {
         Ok(match position {
             Some(position) => {
                 let stored = std::mem::replace(&mut self.records[position], record.clone());
-                let was_excused = self.baseline.is_some() && stored.baseline == Some(Novelty::Old);
-                let is_news = stored.is_gone || was_excused && record.baseline != stored.baseline;
-                if is_news { Triaged::New(record) } else { Triaged::Again(record) }
+                if self.is_news(&stored, &record) { Triaged::New(record) } else { Triaged::Again(record) }
             }
             None => {
                 self.records.push(record.clone());
                 Triaged::New(record)
             }
         })
+    }
+
+    fn is_news(&self, stored: &Record, now: &Record) -> bool {
+        let was_excused = self.baseline.is_some() && stored.baseline == Some(Novelty::Old);
+        stored.is_gone || was_excused && now.baseline != stored.baseline
     }
 
     fn is_better(&self, new: &Record, stored: &Record) -> bool {
@@ -231,7 +234,11 @@ impl Store {
         counted
             .other_causes
             .extend((!stored.causes().any(|cause| *cause == new.cause)).then(|| new.cause.clone()));
+        let is_news = self.is_news(stored, if is_better { &new } else { &counted });
+        counted.news_since = if is_news { new.news_since.clone() } else { stored.news_since.clone() };
+        counted.last_seen.clone_from(&new.last_seen);
         (new.id, new.hits) = (counted.id.clone(), counted.hits);
+        (new.first_seen, new.news_since) = (counted.first_seen.clone(), counted.news_since.clone());
         new.other_causes = counted.causes().filter(|cause| **cause != new.cause).cloned().collect();
         new.known = new.known.or(counted.known.clone());
         // A user's notes must stay with the finding. Edited IR only has to be kept.

@@ -63,6 +63,16 @@ impl Store {
         Ok(())
     }
 
+    /// The names of the stored findings that are among the known bugs.
+    pub fn known_findings(&mut self, subject: &Subject) -> Result<Vec<String>, StoreError> {
+        if self.known.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.regroup(subject)?;
+        let is_known = |record: &&Record| record.causes().any(|cause| self.known.name_of(cause).is_some());
+        Ok(self.records.iter().filter(is_known).map(|record| record.id.clone()).collect())
+    }
+
     /// Runs each finding of another build on `subject`, and marks those that are gone.
     pub fn replay(&mut self, subject: &Subject) -> Result<(), StoreError> {
         let (build, mut originals) = (subject.build_id(), Vec::new());

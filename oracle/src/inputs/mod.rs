@@ -18,6 +18,7 @@ use crate::memory::Object;
 use crate::program::{Abi, Flush, Function, Manner, Op, Parameter, Program, Rounding, Target};
 use crate::random::{Random, mix};
 use crate::value::{LaneType, Origin, Provenance, Scalar};
+use crate::verdict::Reason;
 
 /// Inputs that follow an exhaustive sweep, to try poison.
 const AFTER_SWEEP: usize = 16;
@@ -100,6 +101,8 @@ pub(crate) struct Palette {
     /// `None` unless there is a target in IR.
     pub pair: Option<Pair>,
     pub has_atomics: bool,
+    /// Something about the sides' modules that may explain any difference.
+    pub doubt: Option<Reason>,
     /// The modes to draw from, if the source can run in more than one.
     rounding_modes: Vec<Rounding>,
     /// The functions whose body the source runs, where the target only declares them.
@@ -169,7 +172,17 @@ impl Palette {
         let (source, function) = sides[0];
         let mut globals = source.reach(function, roots).globals;
         globals.sort_unstable();
+        // A pass that runs a constructor puts the result into the initialisers, and takes it off the list.
+        let keeps_constructors =
+            sides.len() > 1 && sides.iter().all(|side| side.0.constructors == source.constructors);
+        let is_variable = |&global: &usize| !source.globals[global].constant;
+        let may_be_constructed =
+            source.constructors.is_some() && !keeps_constructors && globals.iter().any(is_variable);
         let mut palette = Self {
+            doubt: source
+                .doubt
+                .clone()
+                .or(may_be_constructed.then(|| Reason::unsupported("global constructors"))),
             layout: source.target,
             constants: Vec::new(),
             loaded: Vec::new(),

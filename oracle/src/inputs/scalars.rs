@@ -10,7 +10,7 @@ use crate::value::LaneType;
 pub(crate) fn boundary_integer(random: &mut Random, width: u32) -> Bits {
     let small = |value: i64| Bits::from_signed(value, width);
     let position = random.below(width as usize) as u32;
-    match random.below(14) {
+    match random.below(16) {
         0 | 1 => Bits::ZERO,
         2 => small(1),
         3 => small(-1),
@@ -26,8 +26,15 @@ pub(crate) fn boundary_integer(random: &mut Random, width: u32) -> Bits {
             let top = width - 2 - random.below(4) as u32;
             near_tie(random, top)
         }
-        _ => random.bits(width),
+        12 | 13 => random.bits(width),
+        _ => ordinary_integer(random, width),
     }
+}
+
+/// One of any length and either sign. A bug that most numbers show can hide from all the special ones.
+fn ordinary_integer(random: &mut Random, width: u32) -> Bits {
+    let length = 1 + random.below(width as usize) as u32;
+    random.bits(length).resize_signed(length, width)
 }
 
 /// A number with this top bit that a narrower float rounds one way, and the other way if it is rounded twice.
@@ -83,9 +90,10 @@ pub(super) fn tame(random: &mut Random, kind: LaneType) -> Bits {
 pub(super) fn corner(random: &mut Random, kind: LaneType) -> Bits {
     let width = kind.width();
     let LaneType::Float(format) = kind else {
-        return match random.below(6) {
+        return match random.below(8) {
             0 => Bits::bit(width - 1),
             1 => Bits::ones(width - 1),
+            6 | 7 => ordinary_integer(random, width),
             other => Bits::from_signed([0, 0, 1, -1][other - 2], width),
         };
     };

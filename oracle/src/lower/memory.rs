@@ -86,7 +86,7 @@ impl<'m> Body<'_, 'm> {
         };
         let before = fence(&mut std::iter::successors(instruction.previous(), |it| it.previous()));
         let after = fence(&mut std::iter::successors(instruction.next(), |it| it.next()));
-        let fenced = (before - Ordering::ACQUIRE | after - Ordering::RELEASE) - Ordering::SCOPE;
+        let fenced = ((before - Ordering::ACQUIRE) | (after - Ordering::RELEASE)) - Ordering::SCOPE;
         self.emit(
             Op::Order(Order { ordering, fenced: fenced.even_on_failure(), can_fail, size }),
             Slot::default(),

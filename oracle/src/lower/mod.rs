@@ -167,18 +167,19 @@ impl<'m> Unit<'m> {
                 lowered[index].is_plain_callee = attributes::is_plain_callee(functions[index]);
             }
         }
-        let doubt = if globals.iter().any(|global| &*global.name == "llvm.global_ctors") {
-            Some(Reason::unsupported("global constructors"))
-        } else if functions.iter().any(|function| {
+        let is_speculatable = |function: &irmut_ir::Function<'_>| {
             !function.is_declaration()
                 && function.is_used()
                 && function.attributes(Slot::Function).has("speculatable")
-        }) {
-            Some(Reason::unsupported("speculatable on a definition"))
-        } else {
-            None
         };
+        let doubt = functions
+            .iter()
+            .any(is_speculatable)
+            .then(|| Reason::unsupported("speculatable on a definition"));
+        let constructors =
+            self.module.globals().into_iter().find(|global| global.name() == "llvm.global_ctors");
         Program {
+            constructors: constructors.and_then(|list| Some(list.initializer()?.to_string())),
             functions: lowered,
             globals,
             tags: self.tags,

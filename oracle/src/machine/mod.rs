@@ -218,7 +218,7 @@ impl<'a> Machine<'a> {
             recursion: None,
             has_failed_weakly: false,
             vprec: None,
-            notes: Notes { doubt: subject.program.doubt.clone(), ..Notes::default() },
+            notes: Notes { doubt: subject.palette.doubt.clone(), ..Notes::default() },
             fuel,
             allocated: 0,
             site: Origin::INPUT,

@@ -211,6 +211,10 @@ impl Machine<'_> {
         let within = |pointer: &Scalar, size| {
             object(pointer).is_some_and(|object| object.holds(pointer.address(), size))
         };
+        // Masking a pointer leaves it with bits that depend on where its object lies.
+        if !a.unknown.is_zero() || !b.unknown.is_zero() {
+            return false;
+        }
         if a.provenance.object() == b.provenance.object() {
             return predicate.is_equality()
                 || predicate.sign == Sign::Unsigned && within(a, 0) && within(b, 0);

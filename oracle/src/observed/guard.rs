@@ -9,6 +9,7 @@ use super::{Search, can_be_given};
 use crate::choice::{Chooser, Policy};
 use crate::inputs::{Input, SLOT_SIZE};
 use crate::memory::Storage;
+use crate::program::Passing;
 use crate::value::Scalar;
 
 /// One input in this many is made so, since that takes a dozen runs of the source.
@@ -41,7 +42,10 @@ impl Search<'_> {
         let objects = Vec::from_iter(
             input.arguments.iter().filter_map(|lane| lane.provenance.object()).filter(is_alone),
         );
-        if objects.is_empty() || self.quirks.contains(Quirks::READS_MASKED_LANES) {
+        // A `byval` argument is read by the caller, which is not under test.
+        let function = &self.subject.program.functions[self.subject.function];
+        let is_copied = function.abi.iter().any(|passing| passing.contains(Passing::BY_VALUE));
+        if objects.is_empty() || is_copied || self.quirks.contains(Quirks::READS_MASKED_LANES) {
             return input;
         }
         let index = objects[input.seed as usize % objects.len()];

@@ -186,6 +186,10 @@ impl Search<'_> {
         let inputs = inputs.map(|input| Input { temper: Temper::default(), ..input });
         let kinds: Vec<_> = function.parameters.iter().flat_map(|parameter| parameter.ty.kinds()).collect();
         let inputs = inputs.map(|input| ties::aim_at_ties(input, &kinds));
+        let given = |text: &String| {
+            crate::parse::input(text, &function.parameters, self.subject.palette, settings.seed).ok()
+        };
+        let inputs = settings.arguments.as_ref().and_then(given).into_iter().chain(inputs);
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
         let (mut was_excused, mut fine_print) = (None, None);
         loop {
@@ -277,7 +281,9 @@ impl Search<'_> {
                 Err(Outcome::SourceUndefined)
             }
             Err(Stop::Undecided(reason)) => Err(Outcome::Undecided(reason.clone())),
-            Ok(_) if run.notes.loaded_padding => Err(Outcome::SourceUndefined),
+            Ok(_) if run.notes.loaded_padding || !run.notes.breaches.is_empty() => {
+                Err(Outcome::SourceUndefined)
+            }
             Ok(_)
                 if run.memory.objects[..run.memory.shared].iter().any(|object| object.life != Life::Live) =>
             {

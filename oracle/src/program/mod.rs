@@ -29,6 +29,8 @@ pub(crate) struct Program {
     pub target: Target,
     /// Something in the module that gives passes a freedom which is not modelled.
     pub doubt: Option<Reason>,
+    /// The list of functions that run before `main`, as text. The interpreter does not run them.
+    pub constructors: Option<String>,
     /// Something that the interpreter runs in a way that the LangRef allows, but no real machine does.
     pub idealised: Option<&'static str>,
     pub uses_vscale: bool,

@@ -98,8 +98,8 @@ impl Image {
                 SymbolSection::Common => {
                     Some(base + image.append(&[], symbol.size(), symbol.size().min(4096))?.start as u64)
                 }
-                SymbolSection::Undefined if declared.contains_key(name) => Some(declared[name]),
                 SymbolSection::Undefined if TABLES.contains(&name) => Some(base),
+                SymbolSection::Undefined if declared.contains_key(name) => Some(declared[name]),
                 // The unwinder's personality is named, and never called.
                 SymbolSection::Undefined if !name.is_empty() && !name.starts_with("__aeabi_unwind") => {
                     image.imports.push((name.to_owned(), index * ENTRY_BYTES));

@@ -11,7 +11,8 @@ pub(crate) struct KnownFault {
     pub features: &'static str,
     pub arguments: [u32; 8],
     pub result: [u32; 4],
-    pub is_affected: fn(u32) -> bool,
+    /// It is given eight bytes of code as a little-endian number.
+    pub is_affected: fn(u64) -> bool,
 }
 
 impl KnownFault {
@@ -32,10 +33,10 @@ impl KnownFault {
     }
 
     pub fn could_affect(&self, image: &Image) -> bool {
-        // Compressed instructions make any even offset a possible start.
-        let step = if image.architecture.elf_machine == object::elf::EM_RISCV { 2 } else { 4 };
-        let mut windows =
-            image.code.iter().flat_map(|code| image.bytes[code.clone()].windows(4).step_by(step));
-        windows.any(|bytes| (self.is_affected)(u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]])))
+        // Short instructions make any even offset a possible start.
+        let step = if image.architecture.elf_machine == object::elf::EM_AARCH64 { 4 } else { 2 };
+        let word =
+            |at: usize| image.bytes[at..].iter().take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        image.code.iter().flat_map(|code| code.clone().step_by(step)).map(word).any(self.is_affected)
     }
 }

@@ -77,6 +77,9 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     {
         return Some("floats without SSE2, which have the x87's excess precision".to_owned());
     }
+    if machine.quirks().contains(Quirks::NO_COPIED_ARGUMENTS) && module.to_text().contains(" byval(") {
+        return Some("byval, which this target's ABI lacks".to_owned());
+    }
     let asks_for_vscale =
         module.functions().iter().any(|function| function.intrinsic() == Some("llvm.vscale"));
     if asks_for_vscale && codegen.cpu.is_empty() && !codegen.has_scalable_vectors() {

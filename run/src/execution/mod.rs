@@ -13,6 +13,7 @@ use std::collections::hash_map::Entry;
 use std::error::Error;
 use std::rc::Rc;
 
+use crate::facts::is_among;
 use crate::{Job, Outcome, Probe, Stage, Unusable};
 use irmut_ir::Code as Form;
 use irmut_ir::{Codegen, Module, processor};
@@ -28,6 +29,10 @@ use program::{Placed, Repeat};
 
 /// When there are more, all are forgotten.
 const MAX_CALLERS: usize = 4096;
+
+/// Options that only stop LLVM, or choose a register allocator or a selector.
+const OF_NO_CALLER: &str = "*-abort* *-regalloc=*";
+const OF_NO_USUAL_CALLER: &str = "*-abort* *-regalloc=* *-fast-isel*";
 
 type Shared = Rc<RefCell<Machine>>;
 
@@ -87,6 +92,9 @@ enum Way {
     Usual,
 }
 
+/// Compiled code, or what kept it from being compiled.
+type ObjectFile = Result<Rc<[u8]>, Obstacle>;
+
 /// Runs code that was generated for one job.
 pub struct Executor {
     job: Job,
@@ -95,7 +103,7 @@ pub struct Executor {
     stages: HashMap<(String, Way), Stage>,
     processors: HashMap<String, Result<Processor, Obstacle>>,
     /// The object files of callers and callees, by the same, and their text.
-    callers: HashMap<(String, Way, String), Result<Rc<[u8]>, Obstacle>>,
+    callers: HashMap<(String, Way, String), ObjectFile>,
 }
 
 fn unsupported(what: impl ToString) -> Reason {
@@ -216,8 +224,9 @@ impl Executor {
                     Way::Usual => (1, false),
                 };
                 let mut job = Job { triple: Some(triple.to_owned()), ..self.job.with_codegen(codegen) };
-                // An option may change the calling convention, so the caller has all but those that only stop LLVM.
-                job.options.retain(|option| !option.contains("-abort"));
+                // An option may change the calling convention, so the caller has all but those that cannot.
+                let left_out = if way == Way::Own { OF_NO_CALLER } else { OF_NO_USUAL_CALLER };
+                job.options.retain(|option| !is_among(option, left_out));
                 place.insert(Stage::new(&job)?)
             }
         };
@@ -226,13 +235,7 @@ impl Executor {
     }
 
     /// The object file of IR that stands around the code under test.
-    fn surrounding(
-        &mut self,
-        text: &str,
-        triple: &str,
-        way: Way,
-        probe: &mut dyn Probe,
-    ) -> Result<Rc<[u8]>, Obstacle> {
+    fn surrounding(&mut self, text: &str, triple: &str, way: Way, probe: &mut dyn Probe) -> ObjectFile {
         let key = (triple.to_owned(), way, text.to_owned());
         if let Some(known) = self.callers.get(&key) {
             return known.clone();
@@ -270,7 +273,9 @@ impl Executor {
             Err(obstacle) => return (Outcome::Undecided(unsupported(obstacle)), None),
         };
         let (mut reports, mut first_shown) = (Vec::new(), None);
-        for (name, caller) in &source.callers {
+        let mut callers = Vec::from_iter(&source.callers);
+        settings.select(&mut callers, |caller| &caller.0);
+        for (name, caller) in callers.iter().copied() {
             let (report, demonstration) = match caller {
                 Ok(caller) => {
                     let code = Code {
@@ -288,7 +293,7 @@ impl Executor {
                 Err(what) => (Report::from(unsupported(what)), None),
             };
             reports.push(FunctionReport::without_blocks(name, report));
-            probe.judged(reports.len(), source.callers.len());
+            probe.judged(reports.len(), callers.len());
             first_shown = first_shown.or(demonstration);
             if first_shown.is_some() && !self.job.judges_all {
                 break;
@@ -317,7 +322,8 @@ impl Code<'_, '_> {
         let (source, name) = (self.source, self.name);
         let mut last = (Report::from(Reason::NothingToCompare), None);
         let quick = (!self.caller.needs_optimising).then_some(Way::Quick);
-        let own = quick.and(self.executor.codegen.global_isel.then_some(Way::Own));
+        let is_fast = self.executor.job.options.iter().any(|option| is_among(option, "*-fast-isel"));
+        let own = quick.and((self.executor.codegen.global_isel || is_fast).then_some(Way::Own));
         for way in quick.into_iter().chain(own).chain([Way::Usual]) {
             (self.compiled, self.way) = (None, way);
             last = source.allowed.check(name, &mut self, settings);

@@ -89,7 +89,14 @@ fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
     let (start, end) = (text.find("define half @libraries").unwrap(), text.find("define { i65").unwrap());
     let without_half = text.replace("half", "float");
     let without_libraries = [&text[..start], &text[end..]].concat();
-    for (targets, text) in [(0..5, text), (5..8, &without_half), (8..9, text), (9..12, &without_libraries)] {
+    let without_copies = without_half.replace("byval(%pair) ", "");
+    for (targets, text) in [
+        (0..5, text),
+        (5..7, &without_half),
+        (7..8, &without_copies),
+        (8..9, text),
+        (9..12, &without_libraries),
+    ] {
         for mut bench in Bench::all(&TARGETS[targets]) {
             assert_eq!(bench.judge(text, text, 64), "ok", "{}", bench.triple());
         }
@@ -186,6 +193,20 @@ fn what_only_the_abi_shows_is_seen() {
 }
 
 #[test]
+fn a_declared_function_sees_the_arguments_that_it_is_given() {
+    let text = "@sum = global i32 0\n declare i32 @g(i32, i8 signext)\n define i32 @f(i32 %x, i8 %y) {
+        %r = call i32 @g(i32 %x, i8 signext %y)\n store i32 %r, ptr @sum\n ret i32 %x }";
+    for mut bench in Bench::all(&TARGETS) {
+        assert_eq!(bench.judge(text, text, 16), "ok", "{}", bench.triple());
+        assert!(bench.judge(text, &text.replace("signext %y", "signext 0"), 16).starts_with("value"));
+    }
+    let copied_by_one_end = "declare i8 @g(ptr, i8)\n define i8 @f(ptr %p) { %r = call i8 @g(ptr byval([64 x i8]) %p, i8 1)\n ret i8 %r }";
+    for mut bench in Bench::all(&TARGETS[4..5]) {
+        assert!(bench.judge(copied_by_one_end, copied_by_one_end, 16).contains("undefined"));
+    }
+}
+
+#[test]
 fn a_long_jump_returns_from_setjmp_again() {
     let text = "@buffer = internal global [96 x i64] zeroinitializer, align 16
         declare i32 @_setjmp(ptr) returns_twice\n declare void @_longjmp(ptr, i32) noreturn
@@ -273,9 +294,16 @@ fn an_emulators_own_fault_is_no_finding() {
         "define <4 x i32> @f(<4 x float> %x) { %r = fptosi <4 x float> %x to <4 x i32>\n ret <4 x i32> %r }";
     let count = "define i32 @f(i32 %x, i32 %y) { %p = mul i32 %y, 33\n %m = xor i32 %p, %x
                  %r = call i32 @llvm.cttz.i32(i32 %m, i1 false)\n ret i32 %r }";
-    let target = (TARGETS[2].0, "+m,+a,+f,+d,+v,+zbb");
-    for mut bench in Bench::all(&[target]) {
-        for (code, fault) in [(conversion, "round towards zero"), (count, "trailing zeros")] {
+    let product = "define fp128 @f(double %x, double %y) { %a = fpext double %x to fp128\n %b = fpext double %y to fp128
+                   %r = fmul nnan fp128 %a, %b\n ret fp128 %r }";
+    let riscv = (TARGETS[2].0, "+m,+a,+f,+d,+v,+zbb");
+    let cases = [
+        (riscv, conversion, "round towards zero"),
+        (riscv, count, "trailing zeros"),
+        (TARGETS[7], product, "long product"),
+    ];
+    for (target, code, fault) in cases {
+        for mut bench in Bench::all(&[target]) {
             let is_faulty = bench.executor.limits(target.0).iter().any(|limit| limit.contains(fault));
             let verdict = bench.judge(code, code, 16);
             assert!(

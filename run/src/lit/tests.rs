@@ -28,7 +28,7 @@ fn each_form_of_run_line_gives_its_pipeline_target_and_options() {
         ("RUN: opt -passes=gvn %s | llc -O0 -march=x86-64", &["opt -passes=gvn", "llc -mtriple=x86_64 -O0"]),
         (
             "RUN: llc -mtriple riscv64 -mattr +v -mattr -c -relocation-model=pic -global-isel -global-isel-abort=2 < %s",
-            &["llc -mtriple=riscv64 -O2 -mattr=+v,-c -global-isel"],
+            &["llc -mtriple=riscv64 -O2 -mattr=+v,-c -global-isel -relocation-model=pic"],
         ),
         (
             "RUN: opt -passes=gvn -mtriple=x86_64-- -mcpu=haswell %s",

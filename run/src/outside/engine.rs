@@ -29,6 +29,7 @@ pub(crate) struct OutsideEngine {
     is_confined: bool,
     is_position_independent: bool,
     visit_limit: Option<String>,
+    pass_limit: Option<String>,
     counts_visits: Option<bool>,
     /// What the passes are to optimise for.
     processor: Codegen,
@@ -165,6 +166,7 @@ impl OutsideEngine {
             is_confined: job.is_foreign,
             is_position_independent: job.is_position_independent(),
             visit_limit: None,
+            pass_limit: None,
             counts_visits: None,
             processor: job.back_end(),
         })
@@ -185,7 +187,7 @@ impl OutsideEngine {
     }
 
     fn options(&self) -> Vec<String> {
-        self.options.iter().chain(&self.visit_limit).cloned().collect()
+        self.options.iter().chain(&self.visit_limit).chain(&self.pass_limit).cloned().collect()
     }
 
     /// Runs a request under a probe. If the server dies in LLVM's passes or its verifier, so does this process.
@@ -230,9 +232,10 @@ impl OutsideEngine {
             }
             _ => self.llvm.not_read("its reader dies"),
         })?;
-        let _ = io::stderr().write_all(irmut_ir::printable(&rest).as_bytes());
-        // A server that has held invalid IR is not used again.
-        if reply.status != Status::Invalid {
+        let _ = io::stderr()
+            .write_all(irmut_ir::printable(if self.pass_limit.is_some() { "" } else { &rest }).as_bytes());
+        // A server that has held invalid IR is not used again, nor one that has counted passes.
+        if reply.status != Status::Invalid && self.pass_limit.is_none() {
             self.llvm.give_back(key, server);
         }
         match reply.status {
@@ -381,6 +384,10 @@ impl Engine for OutsideEngine {
             }
         }
         Ok(())
+    }
+
+    fn limit_passes(&mut self, count: Option<u32>) {
+        self.pass_limit = count.map(|count| format!("-opt-bisect-limit={count}"));
     }
 
     fn limit_visits(&mut self, visits: Option<u32>) -> bool {

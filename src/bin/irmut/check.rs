@@ -1,11 +1,7 @@
 //! `irmut check`: a verdict on each function of a module, or of a folder of tests.
 
-use std::fs::File;
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut::oracle::{self, Baseline};
@@ -15,16 +11,15 @@ use irmut_run::{Finding, Harness, Job, Outcome, Subject, names_work, text_of};
 use walkdir::WalkDir;
 
 use crate::checked::{Checked, Tally};
-use crate::files::{Inputs, failure_in, note, print, shown, unreadable};
+use crate::files::{Inputs, failure_in, note, print, print_coloured, shown, unreadable};
+use crate::focus::Focus;
 use crate::how::HowToRun;
 use crate::jobs::Jobs;
 use crate::judged::Judged;
+use crate::pace::from_any_process;
 use crate::status::{CommandResult, Failure};
 use crate::subject::BaselineArguments;
 use crate::tasks::{Task, Tasks, tasks};
-
-/// A check that takes longer than this says how far it is, this often.
-const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,24 +41,27 @@ pub struct Args {
     jobs: Jobs,
 
     /// Also say where a fold stops at commuted operands, an added flag or a second use
-    #[arg(long, conflicts_with_all = ["after", "codegen"])]
+    #[arg(long, conflicts_with_all = ["after", "codegen"], help_heading = "Output")]
     fold_advice: bool,
 
     /// Print JSON
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     json: bool,
 
     /// Inputs to try for each function
-    #[arg(long, value_name = "N", default_value_t = NonZeroUsize::new(oracle::Settings::thorough().inputs).unwrap_or(NonZeroUsize::MIN))]
+    #[arg(long, help_heading = "How hard to look", value_name = "N", default_value_t = NonZeroUsize::new(oracle::Settings::thorough().inputs).unwrap_or(NonZeroUsize::MIN))]
     inputs: NonZeroUsize,
 
     /// Decides the inputs
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, help_heading = "How hard to look", value_name = "N", default_value_t = 0)]
     seed: u64,
 
     /// The most steps in one run
-    #[arg(long, value_name = "N", default_value_t = oracle::Settings::thorough().fuel)]
+    #[arg(long, help_heading = "How hard to look", value_name = "N", default_value_t = oracle::Settings::thorough().fuel)]
     fuel: u64,
+
+    #[command(flatten)]
+    focus: Focus,
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
@@ -102,7 +100,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
                 let name = shown(path) + &label;
                 match (is_one_run, args.json) {
                     (true, true) => print(format!("{}\n", checked.json))?,
-                    (true, false) => print(&checked.text)?,
+                    (true, false) => print_coloured(&checked.text)?,
                     (false, true) => checked.json["name"] = name.into(),
                     (false, false) => print(format!("{name}: {}", checked.text))?,
                 }
@@ -196,17 +194,21 @@ impl Checker<'_> {
     fn oracle(&self) -> oracle::Settings {
         let (args, mut oracle) = (self.args, oracle::Settings::thorough());
         (oracle.inputs, oracle.seed, oracle.fuel) = (args.inputs.get(), args.seed, args.fuel);
+        // A folder's files keep the cores busy as it is.
+        oracle.threads = if args.file.is_dir() { 1 } else { args.jobs.count().get() };
         oracle
     }
 
     fn run(&self, path: &Path, task: &Task) -> Result<(Checked, Vec<Task>), Failure> {
-        let (how, input, sandbox) = (&self.args.how, &task.input, self.args.how.sandbox());
+        let (how, sandbox, mut oracle) = (&self.args.how, self.args.how.sandbox(), self.oracle());
+        let input =
+            &self.args.focus.applied(&task.input, &mut oracle).map_err(|cause| failure_in(path, cause))?;
         let job = match task.job.generates_code() && how.job.is_bare() {
             // A bare `--codegen` only asks for what the file already describes.
             true => how.job.applied_to(task.job.clone()).fitted_to(input),
             false => how.job(&self.subject, task)?,
         };
-        let job = Job { oracle: Some(self.oracle()), judges_all: true, ..job };
+        let job = Job { oracle: Some(oracle), judges_all: true, ..job };
         let mut harness = Harness::new(&job).map_err(|error| match how.passes {
             Some(_) => error.into(),
             None => failure_in(path, error),
@@ -221,6 +223,11 @@ impl Checker<'_> {
             &|finding| describe(finding, &harness, input, path),
             self.baseline.as_ref(),
         );
+        if let Some(module) =
+            harness.load(input).ok().filter(|_| !self.args.focus.is_given() && !job.generates_code())
+        {
+            checked.account_for_internal_functions(&module, &judged.outcome);
+        }
         if self.args.fold_advice && !job.generates_code() {
             checked.advise(&fold_advice(sandbox, &mut harness, input).map_err(failed)?);
         }
@@ -230,7 +237,7 @@ impl Checker<'_> {
     /// Compares two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.
     fn compare(&self, path: &Path, file: Vec<u8>, inputs: &mut Inputs) -> Result<Option<Outcome>, Failure> {
         let given = self.args.how.job.job(Job::default());
-        let (target, settings) = (given.target()?, self.subject.ruling(self.oracle()));
+        let (target, mut settings) = (given.target()?, self.subject.ruling(self.oracle()));
         let load = |inputs: &mut Inputs, path: &Path, file| {
             Module::parse_for(&inputs.vet_whole(path, file)?, Some(&target))
                 .map_err(|error| unreadable(path, &error))
@@ -243,8 +250,9 @@ impl Checker<'_> {
         let mut outcome = match (&self.args.after, ["src", "tgt"].map(is_defined)) {
             (Some(after), _) => {
                 let file = inputs.bytes(after)?;
-                let (lowered, after, mut progress) =
-                    (Baseline::new(&source), load(inputs, after, file)?, progress());
+                let (after, focus) = (load(inputs, after, file)?, &self.args.focus);
+                focus.apply(&source, &mut settings).map_err(|cause| failure_in(path, cause))?;
+                let (lowered, mut progress) = (Baseline::new(&source), progress());
                 let reports = lowered.check_each(&after, &settings);
                 let all = reports.len();
                 let reports = reports.zip(1..).inspect(|(_, done)| progress(*done, all));
@@ -252,21 +260,21 @@ impl Checker<'_> {
             }
             (None, [false, _]) => return Ok(None),
             (None, [_, false]) => return Err(lacking(path, "tgt")),
-            _ => Outcome::from_iter([oracle::check_function_pair(&source, "src", "tgt", &settings)]),
+            _ => {
+                settings.functions.extend(self.args.focus.is_given().then(|| "src".to_owned()));
+                self.args.focus.apply(&source, &mut settings).map_err(|cause| failure_in(path, cause))?;
+                Outcome::from_iter([oracle::check_function_pair(&source, "src", "tgt", &settings)])
+            }
         };
         outcome.locate_undefined(|| Some(source));
         Ok(Some(outcome))
     }
 }
 
-/// Says how many functions are done. It has its own copy of standard error, which a child's replaces.
+/// Says how many functions are done.
 fn progress() -> impl FnMut(usize, usize) + 'static {
-    let mut error = std::io::stderr().as_fd().try_clone_to_owned().map(File::from);
-    let mut last = Instant::now();
+    let tell = from_any_process();
     move |done, all| {
-        if let (true, Ok(error)) = (done < all && last.elapsed() >= PROGRESS_EVERY, &mut error) {
-            last = Instant::now();
-            let _ = writeln!(error, "irmut: checked {done} of {all} functions");
-        }
+        if done < all { tell(&format!("checked {done} of {all} functions")) } else { Default::default() }
     }
 }

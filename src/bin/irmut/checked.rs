@@ -1,7 +1,8 @@
 //! What `irmut check` has to say, as text and as JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
+use irmut::ir::{Module, demangled};
 use irmut::oracle::FunctionReport;
 use irmut_findings::{Advice, Novelty, Signature, StoredFinding};
 use irmut_run::{Finding, Judgement, Kind, Outcome, Subject};
@@ -10,6 +11,10 @@ use serde_json::{Value, json};
 
 use crate::judged::Judged;
 use crate::status::Status;
+
+/// A module with more functions is a program, of which a reader wants the worst.
+const FUNCTIONS_LISTED: usize = 40;
+const FINDINGS_SHOWN: usize = 3;
 
 /// The result of one comparison.
 #[derive(Serialize, Deserialize)]
@@ -40,10 +45,16 @@ impl Checked {
         let mut parts = vec![if findings.is_empty() {
             text(outcome)
         } else {
-            Vec::from_iter(findings.iter().map(describe)).join("\n\n")
+            let more =
+                findings.len().checked_sub(FINDINGS_SHOWN + 1).filter(|_| functions.len() > FUNCTIONS_LISTED);
+            let shown =
+                findings.iter().take(if more.is_some() { FINDINGS_SHOWN } else { usize::MAX }).map(describe);
+            let more = more
+                .map(|more| format!("{} more functions have a finding, which --function shows.", more + 1));
+            Vec::from_iter(shown.chain(more)).join("\n\n")
         }];
         parts.extend((!findings.is_empty() && functions.len() > 1).then(String::new));
-        parts.extend(functions.iter().map(summary));
+        parts.extend(summaries(functions));
         let (status, kind) = (judged.status(), judged.lead().map(|lead| lead.0.kind()));
         let rank = match (status, kind) {
             (Status::Finding, kind) => u8::from(kind != Some(Kind::Miscompile)),
@@ -53,6 +64,31 @@ impl Checked {
         };
         let verdict = kind.map_or(outcome.name(), Kind::name).to_owned();
         Self { text: parts.join("\n") + "\n", json, status, verdict, rank }
+    }
+
+    /// An internal function is only judged as its callers run it, so this says which they never did.
+    pub fn account_for_internal_functions(&mut self, module: &Module, outcome: &Outcome) {
+        let ran = HashSet::<&String>::from_iter(
+            outcome.functions().iter().flat_map(|it| &it.report.callees_compared),
+        );
+        let internal = module.functions().into_iter().filter(|it| !it.is_declaration() && it.is_internal());
+        let (compared, missed): (Vec<_>, Vec<_>) =
+            internal.map(|it| it.name()).partition(|name| ran.contains(name));
+        let all = compared.len() + missed.len();
+        if all == 0 || outcome.functions().is_empty() || outcome.finding().is_some() {
+            return;
+        }
+        self.text += &format!(
+            "  internal functions: {} of {all} were compared as their callers ran them",
+            compared.len()
+        );
+        if !missed.is_empty() {
+            let names = Vec::from_iter(missed.iter().take(FINDINGS_SHOWN).map(|name| label(name))).join(", ");
+            let more = if missed.len() > FINDINGS_SHOWN { " and the rest" } else { "" };
+            self.text += &format!("; --function judges {names}{more}");
+        }
+        self.text.push('\n');
+        self.json["internal_functions"] = json!({ "compared": compared, "not_compared": missed });
     }
 
     pub fn advise(&mut self, advice: &[Advice]) {
@@ -117,6 +153,26 @@ fn text(outcome: &Outcome) -> String {
     format!("{name}{doubt}\n  inputs: {compared} compared, {undefined} undefined in the source{undecided}")
 }
 
+/// A function's symbol, or its name in the source if that is another.
+fn label(name: &str) -> String {
+    Some(demangled(name)).filter(|plain| plain != name).unwrap_or_else(|| format!("@{name}"))
+}
+
+/// A line for each function. Of many, only the worst few get one, and the rest are counted.
+fn summaries(functions: &[Judgement]) -> Vec<String> {
+    if functions.len() <= FUNCTIONS_LISTED {
+        return functions.iter().map(summary).collect();
+    }
+    let (mut worst, mut counts) = (Vec::from_iter(functions), BTreeMap::<_, usize>::new());
+    functions.iter().for_each(|function| *counts.entry(function.alone().name()).or_default() += 1);
+    worst.retain(|function| !function.alone().is_ok());
+    worst.sort_by_key(|function| function.finding().is_none());
+    let counts =
+        Vec::from_iter(counts.iter().map(|(verdict, count)| format!("{count} {verdict}"))).join(", ");
+    let total = format!("  of {} functions: {counts}; --json lists them all", functions.len());
+    worst.into_iter().take(FUNCTIONS_LISTED / 4).map(summary).chain([total]).collect()
+}
+
 fn summary(function: &Judgement) -> String {
     let (alone, FunctionReport { name, blocks, blocks_compared, .. }) = (function.alone(), &function.report);
     // Machine code has no blocks to count.
@@ -124,7 +180,7 @@ fn summary(function: &Judgement) -> String {
     let share =
         percent.map(|percent| format!(", {blocks_compared} of {blocks} blocks compared ({percent}%)"));
     let doubt = alone.doubt_in_words().map(|reason| format!("; {reason}"));
-    format!("  @{name}: {}{}{}", alone.name(), share.unwrap_or_default(), doubt.unwrap_or_default())
+    format!("  {}: {}{}{}", label(name), alone.name(), share.unwrap_or_default(), doubt.unwrap_or_default())
 }
 
 /// `lead` is the finding that the outcome is reported by.

@@ -20,11 +20,14 @@ pub const FUZZ: &str = "Examples:
   irmut fuzz --time 600 --min-severity crash        All of LLVM, showing wrong values and crashes
   irmut fuzz --passes gvn --llvm 23 --baseline 22   One pass, labelling what is new in 23
   irmut fuzz llvm/test/Transforms/LICM              Around these tests, as their RUN lines say
-  irmut fuzz --codegen --mtriple aarch64            A back end, running its code under qemu";
+  irmut fuzz --codegen --mtriple aarch64            A back end, running its code under qemu
+  irmut fuzz ir/ --within-seeds --known irmut-out   A nightly on what your front end emits";
 
 pub const CHECK: &str = "Examples:
   irmut check test.ll --passes 'default<O2>'        Run the passes, and compare
   irmut check before.ll after.ll                    Compare two modules
+  irmut check program.ll --passes 'default<O2>' --args 'one two'
+                                                    A program, on its command line
   irmut check pair.ll                               Compare @tgt with @src
   irmut check llvm/test/Transforms/GVN              Every test, as its RUN lines say";
 
@@ -38,7 +41,15 @@ pub const REPLAY: &str = "Examples:
 
 pub const REPORT: &str = "Examples:
   irmut report irmut-out                            Writes irmut-out/report.html
-  irmut report irmut-out --markdown                 A comment for a pull request";
+  irmut report irmut-out --markdown                 A comment for a pull request
+  irmut report out-* --junit -o irmut.xml           Several campaigns, for a CI system";
 
 pub const MUTATE: &str = "Example:
   irmut mutate test.ll --seed 7";
+
+pub const RUN: &str = "Examples:
+  irmut run test.ll --args '1, -0.0'
+  irmut run program.ll --function main --args 'one two'";
+
+pub const SURVEY: &str = "Example:
+  irmut survey --passes instcombine --count 1000";

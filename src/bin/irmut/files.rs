@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use anstream::{AutoStream, ColorChoice};
 use irmut::ir::{Module, ReadError, Reader, inert, missing_attribute_groups, printable};
 use irmut_run::Subject;
 
@@ -113,6 +114,35 @@ pub fn print(text: impl AsRef<str>) -> Result<(), Failure> {
     print_bytes(printable(text.as_ref()).as_bytes())
 }
 
+/// On a terminal, the severity or verdict that a line starts with gets a colour.
+fn coloured(text: &str, is_wanted: bool) -> String {
+    const COLOURS: [(&str, u8); 7] = [
+        ("wrong-value", 31),
+        ("miscompile", 31),
+        ("crash", 33),
+        ("poison", 35),
+        ("inconclusive", 33),
+        ("ok", 32),
+        ("fine-print", 36),
+    ];
+    let paint = |line: &str| {
+        let start = line.trim_start().trim_start_matches("found ").trim_start_matches("new, ");
+        let is_it = |(word, _): &&(&str, u8)| {
+            start.strip_prefix(word).is_some_and(|rest| rest.starts_with([':', ',', '\n']))
+        };
+        COLOURS.iter().find(is_it).map_or(line.to_owned(), |(word, colour)| {
+            line.replacen(word, &format!("\x1b[1;{colour}m{word}\x1b[0m"), 1)
+        })
+    };
+    let text = printable(text);
+    if is_wanted { text.split_inclusive('\n').map(paint).collect() } else { text.into_owned() }
+}
+
+/// As [`print`], for a verdict or a summary.
+pub fn print_coloured(text: impl AsRef<str>) -> Result<(), Failure> {
+    print_bytes(coloured(text.as_ref(), AutoStream::choice(&io::stdout()) != ColorChoice::Never).as_bytes())
+}
+
 /// A reader that has had enough, such as `head`, is no error.
 fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
@@ -126,7 +156,11 @@ fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
 
 /// Writes to standard error, where a failure has nowhere left to be told.
 pub fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "irmut: {}", printable(&message.to_string()));
+    let _ = writeln!(
+        io::stderr(),
+        "irmut: {}",
+        coloured(&message.to_string(), AutoStream::choice(&io::stderr()) != ColorChoice::Never)
+    );
 }
 
 /// Whether the output is to be bitcode.

@@ -9,7 +9,7 @@ use irmut_findings::Conclusion;
 use irmut_mutation::env_choice;
 use irmut_run::{DEFAULT_PASSES, DEFAULT_TIMEOUT, Harness, Job, Sandbox, Subject};
 
-use crate::files::{Inputs, failure_in, note, print};
+use crate::files::{Inputs, failure_in, note, print_coloured};
 use crate::how::JobArguments;
 use crate::jobs::Jobs;
 use crate::mutate::Selection;
@@ -30,6 +30,7 @@ pub struct Args {
 
     #[arg(
         long,
+        help_heading = "What to run",
         value_name = "P",
         help = "A pipeline; repeat it for several [default: those that the seeds name, else instcombine and default<O2>; with no seeds, all of LLVM]"
     )]
@@ -42,26 +43,26 @@ pub struct Args {
     baseline: BaselineArguments,
 
     /// Aim at the lines that this unified diff changes, and take the test functions that it touches as seeds; - is standard input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, help_heading = "What to run", value_name = "FILE")]
     diff: Option<PathBuf>,
 
     /// The folder for the corpus and the findings; a campaign resumes from what is there
-    #[arg(long, value_name = "DIR", default_value = "irmut-out")]
+    #[arg(long, help_heading = "The campaign", value_name = "DIR", default_value = "irmut-out")]
     out: PathBuf,
 
     /// Stop after this long [default: at Ctrl-C]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, help_heading = "The campaign", value_name = "SECONDS")]
     time: Option<u32>,
 
     #[command(flatten)]
     jobs: Jobs,
 
     /// Starts the random streams [default: random]
-    #[arg(long, value_name = "N")]
+    #[arg(long, help_heading = "The campaign", value_name = "N")]
     seed: Option<u64>,
 
     /// Look only for crashes, hangs and invalid IR
-    #[arg(long)]
+    #[arg(long, help_heading = "What counts as a finding")]
     no_oracle: bool,
 
     #[command(flatten)]
@@ -71,24 +72,24 @@ pub struct Args {
     severity: MinSeverity,
 
     /// Set aside the bugs in this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, help_heading = "The campaign", value_name = "DIR")]
     known: Vec<PathBuf>,
 
     /// The processor time after which LLVM counts as hung
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs() as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, help_heading = "What counts as a finding", value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs() as u32, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
 
     /// The memory after which LLVM counts as blown up
-    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(512..))]
+    #[arg(long, help_heading = "What counts as a finding", value_name = "MIB", default_value_t = 2048, value_parser = clap::value_parser!(u32).range(512..))]
     memory: u32,
 
-    /// Let other campaigns join on this loopback port; 0 picks one
-    #[arg(long, value_name = "PORT")]
-    listen: Option<u16>,
+    /// Exchange inputs with the other campaigns that name this folder
+    #[arg(long, help_heading = "The campaign", value_name = "DIR")]
+    share: Option<PathBuf>,
 
-    /// Exchange inputs with the campaign that listens there
-    #[arg(long, value_name = "[HOST:]PORT")]
-    connect: Vec<String>,
+    /// Keep mutants and findings to the types, instructions, intrinsics, flags and attributes that the seeds have
+    #[arg(long, help_heading = "Mutation")]
+    within_seeds: bool,
 }
 
 impl Args {
@@ -148,13 +149,13 @@ pub fn run(args: &Args, size_limit_mib: u32) -> CommandResult {
         timeout: Duration::from_secs(args.timeout.into()),
         memory_bytes: u64::from(args.memory) << 20,
     };
-    (campaign.listen, campaign.connect) = (args.listen, args.connect.clone());
+    (campaign.share, campaign.stays_within_seeds) = (args.share.clone(), args.within_seeds);
 
     let mut progress = Progress::new(&args.out, args.severity.least);
     let summary = campaign.run(args.selection.registry()?, |event| progress.show(event));
     drop(progress);
     let summary = summary?;
     let conclusion = Conclusion::new(&summary.stats, &summary.findings, args.severity.least);
-    print(format!("{conclusion}\n{}", summary_text(&summary, &args.out, args.severity.least)))?;
+    print_coloured(format!("{conclusion}\n{}", summary_text(&summary, &args.out, args.severity.least)))?;
     Ok(conclusion.status())
 }

@@ -11,6 +11,7 @@ use crate::tasks::Task;
 
 /// The back end, the processor, the target and the LLVM, which every command that runs passes takes.
 #[derive(clap::Args)]
+#[command(next_help_heading = "What to run")]
 pub struct JobArguments {
     /// Generate code, as llc does with the machine verifier on, and run it
     #[arg(long)]
@@ -71,6 +72,7 @@ impl JobArguments {
 
 /// What overrides a file's or a finding's own job.
 #[derive(clap::Args)]
+#[command(next_help_heading = "What to run")]
 pub struct HowToRun {
     /// The pipeline [default: what a file's `; passes:` or `; codegen:` comment says, else its RUN lines]
     #[arg(long, value_name = "P", conflicts_with = "codegen")]

@@ -9,6 +9,7 @@ mod check;
 mod checked;
 mod examples;
 mod files;
+mod focus;
 #[cfg(feature = "campaign")]
 mod fuzz;
 mod how;
@@ -46,7 +47,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Finds crashes and miscompiles in LLVM by mutating its IR
 #[derive(Parser)]
-#[command(name = "irmut", version = about::version(), after_help = examples::overview())]
+#[command(name = "irmut", version = about::version(), after_help = examples::overview(), max_term_width = 110)]
 struct Cli {
     /// Refuse input larger than this
     #[arg(long, global = true, value_name = "MIB", default_value_t = (irmut::ir::DEFAULT_SIZE_LIMIT >> 20) as u32)]
@@ -68,11 +69,13 @@ enum Command {
     #[command(after_help = examples::MUTATE)]
     Mutate(mutate::Args),
     /// Run a function in the oracle's interpreter
+    #[command(after_help = examples::RUN)]
     Run(run::Args),
     /// Check that optimised code still means what its source meant
     #[command(after_help = examples::CHECK)]
     Check(check::Args),
     /// Run many mutants through LLVM's passes, without coverage, and group what is found
+    #[command(after_help = examples::SURVEY)]
     Survey(survey::Args),
     /// Transform a whole module
     Apply(apply::Args),
@@ -82,7 +85,7 @@ enum Command {
     /// Run files through LLVM's passes, and report those that show a bug
     #[command(after_help = examples::REPLAY)]
     Replay(replay::Args),
-    /// Write a campaign's coverage, strategies and findings as one HTML page
+    /// Write a campaign's coverage, strategies and findings as one HTML page, or for another program
     #[command(after_help = examples::REPORT)]
     Report(report::Args),
     /// List the LLVMs on this machine, which --llvm can name

@@ -12,6 +12,7 @@ use crate::status::{CommandResult, Failure, Status};
 
 /// Which strategies to use.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Mutation")]
 pub struct Selection {
     /// Use only these strategies
     #[arg(long, value_name = "A,B")]

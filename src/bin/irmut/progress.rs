@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use irmut::campaign::{Event, Summary};
-use irmut_findings::{ChangedLine, Reach, Record, Severity, by_severity};
+use irmut_findings::{Age, ChangedLine, Reach, Record, Severity, by_severity};
 
 use crate::files::note;
 use crate::pace::Pace;
@@ -156,7 +156,15 @@ pub fn summary_text(summary: &Summary, folder: &Path, least: Severity) -> String
     );
     let (mut findings, below): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.severity() >= least);
     findings.sort_by_key(|record| record.rank());
+    let last = stats.last_campaign();
+    let set_aside = findings.extract_if(.., |record| record.age == Age::SetAside).count();
+    // A review is of all that the patch still has, and a nightly of what is new.
+    let is_review = last.baseline.is_some() || !stats.reach.changed_lines.is_empty();
+    let earlier =
+        findings.extract_if(.., |record| record.age == Age::Earlier && !is_review && !record.is_gone).count();
     let asides = [
+        (earlier as u64, "findings of earlier campaigns, which `irmut report` shows"),
+        (set_aside as u64, "findings of earlier campaigns that --known sets aside"),
         (below.len() as u64, "findings below --min-severity, which are stored too"),
         (summary.imported, "inputs from other campaigns"),
         (summary.known, "alarms that were known bugs"),
@@ -167,7 +175,6 @@ pub fn summary_text(summary: &Summary, folder: &Path, least: Severity) -> String
     let asides =
         asides.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"));
     let findings = findings.iter().map(|record| format!("  {}", finding_text(record, folder)));
-    let last = stats.last_campaign();
     (last.baseline.as_ref().and(last.builds()).into_iter())
         .chain(changed_lines_text(&stats.reach))
         .chain(findings)

@@ -1,17 +1,21 @@
 //! `irmut reduce`, which cuts one file down to its bug.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
-use irmut_findings::{Known, Reducer, Store, Triaged, examine, lock_folder, write_atomically};
-use irmut_run::{Harness, Job, Subject};
+use irmut::oracle::Settings;
+use irmut_findings::{Known, Reducer, Store, TOO_SOON, Triaged, examine, lock_folder, write_atomically};
+use irmut_run::{Harness, Job, RunError, Subject};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
+use crate::focus::Focus;
 use crate::how::HowToRun;
+use crate::pace::from_any_process;
 use crate::status::{CommandResult, Failure, Status};
 use crate::tasks::{Task, tasks};
 
@@ -24,27 +28,42 @@ pub struct Args {
     how: HowToRun,
 
     /// Where the reduced module goes; bitcode if it ends in .bc [default: standard output]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, help_heading = "Output", value_name = "OUT")]
     output: Option<PathBuf>,
 
     /// Also write a report in Markdown, to paste into an issue
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, help_heading = "Output", value_name = "FILE")]
     report: Option<PathBuf>,
 
     /// Also write DIR/findings/ID/ as a campaign would, with a report, a lit test and a pair
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, help_heading = "Output", value_name = "DIR")]
     out_dir: Option<PathBuf>,
 
     /// Write the smallest module so far after this long, as at Ctrl-C
-    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    #[arg(long, help_heading = "Output", value_name = "SECONDS", default_value_t = 300)]
     time: u32,
+
+    #[command(flatten)]
+    focus: Focus,
+}
+
+impl Args {
+    /// How a task is run, and on what.
+    fn job(&self, subject: &Subject, task: &Task) -> Result<(Job, Vec<u8>), Failure> {
+        let (mut job, mut unused) = (self.how.job(subject, task)?, Settings::quick());
+        let oracle = job.oracle.as_mut().unwrap_or(&mut unused);
+        oracle.threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let input = self.focus.applied(&task.input, oracle).map_err(|cause| failure_in(&self.file, cause))?;
+        Ok((job, input))
+    }
 }
 
 /// Why `irmut check` would not call these tasks ok, though the reducer has found no bug in them.
 fn first_doubt(args: &Args, subject: &Subject, tasks: &[Task]) -> Result<Option<String>, Failure> {
     for task in tasks {
-        let mut harness = Harness::new(&Job { judges_all: true, ..args.how.job(subject, task)? })?;
-        let outcome = examine(args.how.sandbox(), &mut harness, &task.input, |_, _| ());
+        let (job, input) = args.job(subject, task)?;
+        let mut harness = Harness::new(&Job { judges_all: true, ..job })?;
+        let outcome = examine(args.how.sandbox(), &mut harness, &input, |_, _| ());
         let outcome = outcome.map_err(|error| failure_in(&args.file, error))?;
         let unsteady = outcome.finding().map(|it| format!("a {} shows in some runs only", it.kind().name()));
         if let Some(doubt) = unsteady.or(outcome.doubt_in_words()) {
@@ -67,11 +86,24 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     let (mut tried, mut reduced) = (Vec::new(), None);
     for task in &tasks.all {
-        let job = args.how.job(&subject, task)?;
+        let (job, input) = args.job(&subject, task)?;
         tried.push(Harness::new(&job)?.passes().to_owned());
-        reduced = reducer
-            .reduce_in_time(&job, &task.input, is_interrupted.clone())
-            .map_err(|error| failure_in(&args.file, error))?;
+        reduced =
+            match reducer.reduce_in_time(&job, &input, is_interrupted.clone(), Rc::new(from_any_process())) {
+                Err(RunError::Interrupted(cause))
+                    if cause == TOO_SOON && !is_interrupted.load(Ordering::Relaxed) =>
+                {
+                    note(
+                        failure_in(
+                            &args.file,
+                            "--time ran out before any bug showed; give more, or name a --function",
+                        )
+                        .message,
+                    );
+                    return Ok(Status::Undecided);
+                }
+                reduced => reduced.map_err(|error| failure_in(&args.file, error))?,
+            };
         if reduced.is_some() {
             break;
         }

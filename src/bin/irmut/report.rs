@@ -1,9 +1,11 @@
-//! `irmut report`, which writes campaigns up as one HTML page.
+//! `irmut report`, which writes campaigns up as one HTML page, or for another program.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use irmut_findings::{html_report, is_html_report, markdown_comment, write_atomically};
+use irmut_findings::{
+    html_report, is_html_report, json_report, junit_report, markdown_comment, write_atomically,
+};
 
 use crate::files::{failure_in, note, print};
 use crate::severity::MinSeverity;
@@ -20,8 +22,16 @@ pub struct Args {
     output: Option<PathBuf>,
 
     /// Write one short comment for a pull request instead [default: to standard output]
-    #[arg(long)]
+    #[arg(long, group = "form")]
     markdown: bool,
+
+    /// Write the findings for a script instead [default: to standard output]
+    #[arg(long, group = "form")]
+    json: bool,
+
+    /// Write them as JUnit's XML, for a CI system [default: to standard output]
+    #[arg(long, group = "form")]
+    junit: bool,
 
     #[command(flatten)]
     severity: MinSeverity,
@@ -36,15 +46,19 @@ pub fn run(args: &Args) -> CommandResult {
     }
     let (mut dirs, mut seen) = (args.dirs.clone(), HashSet::new());
     dirs.retain(|dir| seen.insert(dir.canonicalize().ok()));
-    let path = args
-        .output
-        .clone()
-        .unwrap_or_else(|| if args.markdown { "-".into() } else { dirs[0].join("report.html") });
+    let is_page = !(args.markdown || args.json || args.junit);
+    let path =
+        args.output.clone().unwrap_or_else(|| if is_page { dirs[0].join("report.html") } else { "-".into() });
     let is_someone_elses = |page: Vec<u8>| !page.is_empty() && !is_html_report(&page);
-    if args.output.is_none() && !args.markdown && std::fs::read(&path).is_ok_and(is_someone_elses) {
+    if args.output.is_none() && is_page && std::fs::read(&path).is_ok_and(is_someone_elses) {
         return Err(failure_in(&path, "irmut did not write this; say with -o where the page goes"));
     }
-    let write = if args.markdown { markdown_comment } else { html_report };
+    let write = match args {
+        Args { markdown: true, .. } => markdown_comment,
+        Args { json: true, .. } => json_report,
+        Args { junit: true, .. } => junit_report,
+        _ => html_report,
+    };
     let page = write(&dirs, args.severity.least, note)?;
     if path.as_os_str() == "-" {
         print(page)?;

@@ -4,6 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use irmut_findings::Severity;
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "What counts as a finding")]
 pub struct MinSeverity {
     /// Findings below this are not shown, and do not set the exit status
     #[arg(

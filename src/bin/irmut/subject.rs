@@ -8,6 +8,7 @@ use irmut_run::{Subject, SubjectError};
 use crate::status::Failure;
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Which LLVM")]
 pub struct SubjectArguments {
     /// The LLVM to test: a libLLVM.so, an installation or build tree, a major version, or rustc
     /// [default: IRMUT_LLVM, else the built-in one]
@@ -24,6 +25,7 @@ pub struct SubjectArguments {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Which LLVM")]
 pub struct BaselineArguments {
     /// Run each finding on this LLVM too, and label it new or old. Old ones do not set the exit status
     #[arg(long, value_name = "X")]

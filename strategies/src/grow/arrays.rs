@@ -77,15 +77,15 @@ impl<'m> Grower<'_, 'm> {
             index = apply(opcode, index, index.ty().const_int(amount));
         }
         index = match rng.between(0, 99) {
-            ..18 => apply(Opcode::Add, index, index.ty().const_int(rng.choose(&[1, 1, 2, 3, 4, 8]))),
-            ..24 => apply(Opcode::Sub, index.ty().const_int(rng.choose(&[0, 16, 40])), index),
-            ..27 => apply(
+            0..18 => apply(Opcode::Add, index, index.ty().const_int(rng.choose(&[1, 1, 2, 3, 4, 8]))),
+            18..24 => apply(Opcode::Sub, index.ty().const_int(rng.choose(&[0, 16, 40])), index),
+            24..27 => apply(
                 rng.choose(&[Opcode::LShr, Opcode::Xor, Opcode::URem]),
                 index,
                 index.ty().const_int(rng.choose(&[1, 3])),
             ),
-            ..34 => apply(Opcode::And, index, index.ty().const_int(rng.choose(&[1, 3, 7, 15, 31]))),
-            ..38 => {
+            27..34 => apply(Opcode::And, index, index.ty().const_int(rng.choose(&[1, 3, 7, 15, 31]))),
+            34..38 => {
                 let other = self.scalar(site, index.ty());
                 apply(
                     rng.choose(&[Opcode::Add, Opcode::Mul]),
@@ -111,13 +111,13 @@ impl<'m> Grower<'_, 'm> {
         let (rng, wide) = (self.rng, self.mutation.module().int_type(64));
         let mut offsets = Vec::from_iter(0..width as i128);
         match rng.between(0, 99) {
-            ..8 => offsets.reverse(),
-            ..18 => rng.shuffle(&mut offsets),
-            ..25 => {
+            0..8 => offsets.reverse(),
+            8..18 => rng.shuffle(&mut offsets),
+            18..25 => {
                 let stride = rng.choose(&[2, 2, 3, 4]);
                 offsets.iter_mut().for_each(|offset| *offset *= stride);
             }
-            ..33 => {
+            25..33 => {
                 let (from, gap) = (rng.below(width), rng.choose(&[-1, 1, 1, 2, 4]));
                 offsets[from..].iter_mut().for_each(|offset| *offset += gap);
             }

@@ -49,10 +49,11 @@ impl<'m> Grower<'_, 'm> {
         let selector =
             if has_arms.len() > 2 { self.scalar(site, module.int_type(32)) } else { self.condition(site) };
         self.made.push(selector);
-        let direct = has_arms
-            .contains(&false)
-            .then(|| self.row(site, ty, width, rng.between(0, depth)))
-            .unwrap_or_default();
+        let direct = if has_arms.contains(&false) {
+            self.row(site, ty, width, rng.between(0, depth))
+        } else {
+            Default::default()
+        };
         let gap = cut(site);
         let mut ways = Vec::from_iter(
             has_arms.iter().map(|&has| if has { block_to(mutation, gap.head, gap.tail) } else { gap.tail }),

@@ -170,12 +170,12 @@ impl<'p, 'a> Body<'p, 'a> {
 
     /// One of the live values, converted if none has the type.
     pub fn live(&mut self, ty: Ty) -> Value {
-        if let Ok(value) = self.rng.pick(self.values.iter().filter(|value| value.ty == ty)).map(Value::clone)
+        if let Ok(value) = self.rng.pick(self.values.iter().filter(|value| value.ty == ty)).cloned()
             && self.rng.chance(88)
         {
             return value;
         }
-        let Ok(other) = self.rng.pick(&self.values).map(Value::clone) else { return self.constant(ty) };
+        let Ok(other) = self.rng.pick(&self.values).cloned() else { return self.constant(ty) };
         let (count, lane) = lanes(ty);
         let mut value =
             self.integer(&other, if bits(lane).is_some() { lane } else { self.rng.choose(&["i16", "i32"]) });

@@ -105,7 +105,7 @@ pub(super) struct Editor {
     pass: Option<String>,
     /// `None` for code generation, which has no pipeline.
     job: Option<Job>,
-    instructions: usize,
+    pub instructions: usize,
     doubtful_values: usize,
     /// The sweeps that find nothing in the case, and so only remove what an edit left behind.
     sweeps: Vec<sweep::Sweep>,

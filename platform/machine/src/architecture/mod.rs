@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const READS_MASKED_LANES = 4;
         /// `long double` is not `fp128`, though LLVM takes it to be unless the triple says `gnu`.
         const OTHER_LONG_DOUBLE = 8;
+        /// The ABI has no `byval`, so the back end makes no copy.
+        const NO_COPIED_ARGUMENTS = 16;
     }
 }
 

@@ -79,6 +79,9 @@ fn relocate(patcher: &mut Patcher<'_>, kind: RelocationType, values: Values) -> 
                 (RESTORE_TABLE, WHOLE)
             }
         },
+        REL24_NOTOC if matches!(values.own_flags.map(|flags| flags >> 5), Some(0 | 1)) => {
+            (values.relative()?, BRANCH)
+        }
         REL24_NOTOC => (to_stub + 4, BRANCH),
         PCREL34 | GOT_PCREL34 => {
             let distance = if kind == PCREL34 { values.relative()? } else { values.slot - values.place };

@@ -5,6 +5,7 @@ use object::elf::*;
 use super::{Architecture, Quirks, Runtime};
 use crate::Obstacle;
 use crate::relocate::{Patcher, STUB_OFFSET, Values, trouble, unknown, within};
+use crate::self_test::KnownFault;
 
 pub(super) const SYSTEMZ: Architecture = Architecture {
     is_named: |name| matches!(name, "s390x" | "systemz"),
@@ -22,9 +23,18 @@ pub(super) const SYSTEMZ: Architecture = Architecture {
     signal_flags_at: 12,
     emulator: Some("s390x"),
     cpus: |_| vec!["max".to_owned()],
-    emulator_faults: &[],
+    emulator_faults: &[KnownFault {
+        what: "the long product of two doubles",
+        source: include_str!("../../ir/emulators/systemz-mxdbr.ll"),
+        parameters: &[],
+        features: "",
+        arguments: [0; 8],
+        result: [u32::MAX; 4],
+        // `mxdbr` and `mxdb`.
+        is_affected: |word| word & 0xff_ffff == 0x07b3 || word & 0xffff_0000_00ff == 0x0700_0000_00ed,
+    }],
     scalable_bits: None,
-    quirks: Quirks::empty(),
+    quirks: Quirks::NO_COPIED_ARGUMENTS,
     passes_floats_alike: |_, _| true,
     // The back end has no `bfloat`, and its versions pass `half` in different ways.
     conversions: &[],
