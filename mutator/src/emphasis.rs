@@ -9,6 +9,7 @@ use crate::Mutator;
 pub struct Emphasis {
     factors: Arc<[u64]>,
     ignores_luck: bool,
+    pub(crate) is_bold: bool,
 }
 
 impl Emphasis {
@@ -16,6 +17,11 @@ impl Emphasis {
     /// change a flag or an attribute seldom do.
     pub fn ignoring_luck(self) -> Self {
         Self { ignores_luck: true, ..self }
+    }
+
+    /// The same, with more steps that do not [spare](crate::Mutation::spares) what steers accesses and loops.
+    pub fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
     }
 
     /// `boost` is the strategy's luck.
@@ -30,7 +36,7 @@ impl Mutator {
         let factor =
             |name| factors.iter().find(|factor| factor.0 == name).map_or(1, |factor| factor.1.into());
         let factors = self.registry.entries().iter().map(|entry| factor(entry.strategy.name())).collect();
-        Emphasis { factors, ignores_luck: false }
+        Emphasis { factors, ..Emphasis::default() }
     }
 
     /// It holds for the choice of later steps, and not for repeating earlier ones.

@@ -19,6 +19,7 @@ const ROUNDS: usize = 3;
 
 /// The steps that [spare](Mutation::spares) addresses and loop tests.
 const PERCENT_CAREFUL: u32 = 88;
+const PERCENT_CAREFUL_IF_BOLD: u32 = 30;
 
 /// Why there is no mutant.
 #[derive(Debug, thiserror::Error)]
@@ -68,6 +69,11 @@ pub struct Mutant {
 }
 
 impl Mutant {
+    /// A hash of the module, which two mutants share if they came out the same.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     /// One to take other steps from.
     pub fn copy(&self) -> Result<Self, ReadError> {
         let (module, strategies, steps) = (self.module.copy()?, self.strategies.clone(), self.steps.clone());
@@ -252,6 +258,7 @@ impl Mutator {
         is_wanted: fn(Growth) -> bool,
     ) -> Result<Mutant, MutateError> {
         let (rng, before) = (Rng::new(seed), mutant.steps.len());
+        let percent_careful = if self.emphasis.is_bold { PERCENT_CAREFUL_IF_BOLD } else { PERCENT_CAREFUL };
         'steps: while mutant.steps.len() - before < steps {
             let donor_now = donor.filter(|_| mutant.steps.is_empty());
             for round in 0..ROUNDS {
@@ -261,7 +268,7 @@ impl Mutator {
                     let step = Step {
                         entry,
                         seed: rng.bits(),
-                        is_careful: round == 0 && rng.chance(PERCENT_CAREFUL),
+                        is_careful: round == 0 && rng.chance(percent_careful),
                     };
                     self.counts[entry].tried += 1;
                     match self.attempt(&mut mutant, donor_now, step) {

@@ -1,6 +1,6 @@
 //! Changes a constant, or one lane of it.
 
-use irmut_ir::{Instruction, Value};
+use irmut_ir::{Instruction, Opcode, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
 use crate::Edit;
@@ -8,13 +8,17 @@ use crate::Edit;
 pub const CONSTANT: Edit =
     Edit::new("constant", Growth::Neutral, mutate, "Changes a constant, or one lane of it");
 
+const PERCENT_SIBLINGS: u32 = 15;
+/// A vector or aggregate is mostly built on nothing.
+const PERCENT_BLANK_BASES: u32 = 20;
+
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let sites = mutation.targets().flat_map(|user| (0..user.operand_count()).map(move |index| (user, index)));
     let (user, index, role) = mutation
         .rng()
         .pick(sites.filter_map(|(user, index)| Some((user, index, role_of_constant(user, index)?))))?;
     let old = user.operand(index);
-    let candidates = std::iter::repeat_with(|| candidate(mutation, old, role)).take(32);
+    let candidates = std::iter::repeat_with(|| candidate(mutation, user, old, role)).take(32);
     let fits = |new: &Value<'_>| *new != old && (role != Role::Divisor || role.accepts(*new));
     mutation.set_operand(user, index, mutation.rng().pick(candidates.filter(fits).take(1))?);
     Ok(())
@@ -26,15 +30,27 @@ fn role_of_constant(user: Instruction<'_>, index: usize) -> Option<Role> {
         return None;
     }
     match (Role::of(user, index), user.intrinsic()) {
-        // These immediates may be any value of their type, or any set of classes.
-        (Role::Fixed, Some("llvm.abs" | "llvm.ctlz" | "llvm.cttz")) => Some(Role::Plain),
+        // An intrinsic's flag may be on or off.
+        (Role::Fixed, Some(_)) if old.ty().int_width() == Some(1) => Some(Role::Plain),
         (Role::Fixed | Role::Assumption, _) => None,
         (role, _) => Some(role),
     }
 }
 
-fn candidate<'m>(mutation: &Mutation<'m>, old: Value<'m>, role: Role) -> Value<'m> {
+fn candidate<'m>(mutation: &Mutation<'m>, user: Instruction<'m>, old: Value<'m>, role: Role) -> Value<'m> {
     let (rng, ty) = (mutation.rng(), old.ty());
+    // Many folds and constant folders have a case of their own for equal operands.
+    if rng.chance(PERCENT_SIBLINGS)
+        && let Ok(sibling) = rng.pick(user.operands().filter(|it| it.is_constant() && it.ty() == ty))
+        && role.accepts(sibling)
+    {
+        return sibling;
+    }
+    let is_base =
+        matches!(user.opcode(), Opcode::InsertElement | Opcode::InsertValue | Opcode::ShuffleVector);
+    if is_base && role == Role::Plain && ty.member_count() > 0 && rng.chance(PERCENT_BLANK_BASES) {
+        return rng.choose(&[ty.poison(), ty.undef()]);
+    }
     // Out of range these give only poison, and a pass that trusts them goes wrong or crashes.
     let percent_wild = match role {
         Role::Lane(_) => 20,
@@ -104,6 +120,14 @@ mod tests {
             "splat",
         ];
         assert_sweep_sees(&CONSTANT, &function("i32 %x, float %f, <2 x i8> %v", body), 3000, &seen);
+    }
+
+    #[test]
+    fn makes_operands_equal_flips_flags_and_builds_on_nothing() {
+        let body = "%a = fsub double 1234.5, 6.0; %b = insertelement <2 x i8> zeroinitializer, i8 %x, i32 0;
+            %c = call i32 @llvm.experimental.cttz.elts.i32.v2i1(<2 x i1> %m, i1 true)";
+        let seen = ["1.234500e+03, 1.234500e+03", "<2 x i8> undef", "<2 x i8> poison", "%m, i1 false"];
+        assert_sweep_sees(&CONSTANT, &function("i8 %x, <2 x i1> %m", body), 1000, &seen);
     }
 
     #[test]

@@ -35,6 +35,10 @@ const CONVENTIONS: [(u32, u32, &[&str]); 15] = [
     (2, 97, &["aarch64"]),                                 // aarch64_vector_pcs
 ];
 
+/// The attributes without a type that say how a value is passed. A value can have only one way.
+const PASSING: [&str; 9] =
+    ["signext", "zeroext", "noext", "inreg", "nest", "returned", "swiftself", "swifterror", "swiftasync"];
+
 /// The conventions that a triple takes, with their weights.
 fn conventions_of(triple: &str) -> Vec<(u32, u32)> {
     let takes = |starts: &[&str]| {
@@ -50,11 +54,9 @@ pub fn some_convention(rng: &Rng, triple: &str) -> u32 {
 
 /// Its calls, if it has no other use, and they may change with it.
 fn calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
-    let is_ours = if function.is_declaration() {
-        function.name().starts_with("ext")
-    } else {
-        !function.is_library_function()
-    };
+    // Such names are the C library's and the runtime's, whose conventions are fixed.
+    let is_reserved = function.is_declaration() && function.name().starts_with('_');
+    let is_ours = !function.is_library_function() && function.intrinsic().is_none() && !is_reserved;
     let is_plain = |call: &Instruction<'_>| {
         matches!(call.opcode(), Opcode::Call | Opcode::Invoke)
             && !call.is_tail_call()
@@ -79,7 +81,8 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let values = function.parameters().enumerate().map(|(index, it)| (Slot::Parameter(index), it.ty()));
     let values = values.chain([(Slot::Return, function.return_type())]).filter(|&(slot, _)| {
         let ends = calls.iter().map(|call| call.attributes(slot)).chain([function.attributes(slot)]);
-        ends.flat_map(|end| end.list()).all(|attribute| matches!(attribute.name(), "noundef" | "range"))
+        ends.flat_map(|end| end.list())
+            .all(|attribute| attribute.ty().is_none() && !PASSING.contains(&attribute.name()))
     });
     let ways = values.flat_map(|(slot, ty)| {
         let names: &[_] = match ty.int_width() {
@@ -124,6 +127,13 @@ mod tests {
                 .map(|start| mutant.lines().find_map(|it| it.strip_prefix(start)).unwrap());
             assert_eq!(callee, call.replace(" %p", "").replace(" %x", ""));
         }
+    }
+
+    #[test]
+    fn a_value_with_promises_can_still_be_copied() {
+        let input =
+            "declare void @fill(ptr writeonly)\n".to_owned() + &function("ptr %p", "call void @fill(ptr %p)");
+        assert_sweep_sees(&CONVENTION, &input, 100, &["@fill(ptr writeonly byval("]);
     }
 
     #[test]

@@ -30,6 +30,7 @@ mod function;
 mod gep;
 mod grow;
 mod hint;
+mod immediate;
 mod induction;
 mod inject;
 mod inline;
@@ -142,6 +143,7 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(convention::CONVENTION, 4)?;
     table.register(linkage::LINKAGE, 3)?;
     table.register(spill::SPILL, 5)?;
+    table.register(immediate::IMMEDIATE, 20)?;
     table.register(recast::RECAST, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
     table.register(frame::FRAME, 0)?;

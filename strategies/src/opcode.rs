@@ -1,6 +1,6 @@
 //! Gives an instruction or intrinsic call another operation of the same shape.
 
-use irmut_ir::{Instruction, Opcode};
+use irmut_ir::{Instruction, Opcode, Slot};
 use irmut_mutation::{Growth, Mutation, Outcome, Role};
 
 use crate::Edit;
@@ -13,8 +13,10 @@ pub const OPCODE: Edit = Edit::new(
 );
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
-    let old = mutation
-        .pick_instruction(|old| alternatives(old).next().is_some() && mutation.may_grow(old.function()))?;
+    let is_constrained = |old: Instruction<'_>| name_of(old).starts_with(CONSTRAINED);
+    let old = mutation.pick_instruction(|old| {
+        alternatives(old).next().is_some() && (is_constrained(old) || mutation.may_grow(old.function()))
+    })?;
     let rng = mutation.rng();
     let twins = TWINS.iter().find(|twins| twins.contains(&name_of(old)) && rng.chance(PERCENT_TWINS));
     let name = rng.pick(alternatives(old).filter(|other| twins.is_none_or(|twins| twins.contains(other))))?;
@@ -27,6 +29,9 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
         None => builder.intrinsic(name, old.ty(), &operands),
     };
     new.set_flags(old.flags());
+    if is_constrained(old) {
+        new.attributes(Slot::Function).add_all(old.attributes(Slot::Function));
+    }
     mutation.replace(old, *new);
     Ok(())
 }
@@ -39,6 +44,8 @@ const FAMILIES: &[&[&str]] = &[
     &["fadd", "fsub", "fmul", "fdiv", "frem", "llvm.copysign", "llvm.minnum", "llvm.maxnum", "llvm.minimum", "llvm.maximum"],
     &["fneg", "llvm.fabs", "llvm.sqrt", "llvm.floor", "llvm.ceil", "llvm.trunc", "llvm.rint", "llvm.round", "llvm.canonicalize"],
     &["llvm.exp", "llvm.exp2", "llvm.log", "llvm.log2", "llvm.sin", "llvm.cos"],
+    &["llvm.experimental.constrained.fadd", "llvm.experimental.constrained.fsub", "llvm.experimental.constrained.fmul",
+      "llvm.experimental.constrained.fdiv", "llvm.experimental.constrained.frem"],
     &["zext", "sext"],
     &["uitofp", "sitofp"],
     &["fptoui", "fptosi", "llvm.fptoui.sat", "llvm.fptosi.sat"],
@@ -67,6 +74,9 @@ const TWINS: &[&[&str]] = &[
 ];
 
 const PERCENT_TWINS: u32 = 40;
+
+/// A `strictfp` function takes no new code, but one of these may stand for another.
+const CONSTRAINED: &str = "llvm.experimental.constrained.";
 
 fn name_of(instruction: Instruction<'_>) -> &'static str {
     if instruction.opcode() == Opcode::Call && !instruction.is_musttail() {
@@ -109,6 +119,19 @@ mod tests {
         let others: Vec<_> = FAMILIES[0][1..].iter().copied().chain(["sub nsw i8 %x, 2"]).collect();
         assert_sweep_sees(&OPCODE, &function("i8 %x", "%r = add nsw i8 %x, 2"), 400, &others);
         assert_sweep_sees(&OPCODE, &function("half %x", "%r = fneg nsz half %x"), 200, &FAMILIES[2][1..]);
+    }
+
+    #[test]
+    fn a_constrained_operation_stays_constrained() {
+        let input = r#"define float @f(float %x) strictfp {
+            %r = call float @llvm.experimental.constrained.fmul.f32(float %x, float %x, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+            ret float %r }"#;
+        assert_sweep_sees(
+            &OPCODE,
+            input,
+            50,
+            &["constrained.fsub.f32(float %x", "constrained.frem.f32(float %x"],
+        );
     }
 
     #[test]

@@ -1,37 +1,52 @@
 //! Replaces an operand with another value or a constant.
 
-use irmut_mutation::{Growth, Mutation, Outcome, Role};
+use irmut_ir::{Instruction, Value};
+use irmut_mutation::{Growth, Mutation, Outcome, Role, Site};
 
 use crate::Edit;
 
 pub const OPERAND: Edit =
     Edit::new("operand", Growth::Neutral, mutate, "Replaces an operand with another value or a constant");
 
+/// An operation that nothing uses is only tested once something does.
+const PERCENT_REVIVING: u32 = 50;
+
+/// Whether `value` may stand in an operand. A pointer may, unless it is known to have less memory behind it.
+fn fits<'m>(site: &Site<'_, 'm>, user: Instruction<'m>, index: usize, value: Value<'m>) -> bool {
+    let (old, role) = (user.operand(index), Role::of(user, index));
+    let is_enough = || {
+        let places = site.place_at(old).zip(site.place_at(value));
+        places.is_none_or(|(had, new)| new.bytes >= had.bytes && new.alignment >= had.alignment)
+    };
+    value != old
+        && value.ty() == old.ty()
+        && if role == Role::Address { is_enough() } else { role.accepts(value) }
+}
+
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let rng = mutation.rng();
     let mut sites: Vec<_> = mutation.free_operands().collect();
     rng.shuffle(&mut sites);
     // Listing the replacements for every operand would take quadratic time.
-    let replacements = sites.into_iter().take(16).filter_map(|(user, index)| {
+    sites.truncate(16);
+    let is_unused = |it: Instruction<'_>| !it.ty().is_void() && !it.is_used();
+    let revives = rng.chance(PERCENT_REVIVING) && mutation.instructions().any(is_unused);
+    let revivals = sites.iter().filter(|_| revives).filter_map(|&(user, index)| {
+        let site = mutation.site_of_operand(user, index);
+        let new =
+            site.existing(|it| it.as_instruction().is_some_and(is_unused) && fits(&site, user, index, it))?;
+        Some((user, index, user.operand(index), new))
+    });
+    let others = sites.iter().filter_map(|&(user, index)| {
         let (old, role) = (user.operand(index), Role::of(user, index));
         let site = mutation.site_of_operand(user, index);
-        let new = if role == Role::Address {
-            let had = site.place_at(old)?;
-            site.existing(|value| {
-                value != old
-                    && site
-                        .place_at(value)
-                        .is_some_and(|p| p.bytes >= had.bytes && p.alignment >= had.alignment)
-            })?
-        } else {
-            let other = site.existing(|value| value != old && value.ty() == old.ty() && role.accepts(value));
-            let constant =
-                (old.ty().is_number() && !old.is_constant()).then(|| mutation.constant_for(old.ty(), role));
-            let constant = constant.filter(|&constant| role.accepts(constant));
-            if rng.chance(75) { other.or(constant)? } else { constant.or(other)? }
-        };
-        Some((user, index, old, new))
+        let other = site.existing(|value| fits(&site, user, index, value));
+        let constant =
+            (old.ty().is_number() && !old.is_constant()).then(|| mutation.constant_for(old.ty(), role));
+        let constant = constant.filter(|&constant| role.accepts(constant));
+        Some((user, index, old, if rng.chance(75) { other.or(constant)? } else { constant.or(other)? }))
     });
+    let replacements = revivals.chain(others);
     let (user, index, old, new) = rng.pick(replacements.take(1))?;
     mutation.set_operand(user, index, new);
     // Some bugs need an instruction that nothing uses.
@@ -67,6 +82,21 @@ mod tests {
         assert!(
             !mutants(&OPERAND, &function("", body), 50).iter().any(|mutant| mutant.contains("ptr %small"))
         );
+    }
+
+    #[test]
+    fn a_pointer_of_unknown_extent_may_stand_for_any() {
+        let body = "%far = getelementptr i32, ptr %p, i64 %i; store i8 0, ptr %far; store i8 1, ptr %p";
+        let seen = ["store i8 1, ptr %far", "store i8 0, ptr %p"];
+        assert_sweep_sees(&OPERAND, &function("ptr %p, i64 %i", body), 100, &seen);
+    }
+
+    #[test]
+    fn favours_a_value_that_nothing_uses() {
+        let input =
+            "define i8 @f(i8 %a, i8 %b, i8 %c) { %idle = add i8 %a, %b\n %r = mul i8 %b, %c\n ret i8 %r }";
+        let uses_it = |mutant: &&String| mutant.matches("%idle").count() > 1;
+        assert!(mutants(&OPERAND, input, 200).iter().filter(uses_it).count() > 100);
     }
 
     #[test]

@@ -13,6 +13,8 @@ pub const RETYPE: Edit = Edit::new(
     "Gives a block's computations another type throughout, or makes them vectors",
 );
 
+const PERCENT_LONG_DOUBLE: u32 = 25;
+
 fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
     let (rng, module) = (mutation.rng(), mutation.module());
     // A cast alone could come out as it was.
@@ -23,7 +25,10 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
     let other = match old.int_width() {
         Some(1) => None,
         Some(width) => mutation.int_type_where(|bits| bits > 1 && bits != width),
-        None => Some(mutation.float_type()).filter(|&ty| ty != old.scalar()),
+        None => {
+            let long = mutation.long_double().filter(|_| !old.is_vector() && rng.chance(PERCENT_LONG_DOUBLE));
+            Some(long.unwrap_or_else(|| mutation.float_type())).filter(|&ty| ty != old.scalar())
+        }
     };
     let other = other.filter(|_| rng.chance(50));
     let shape = if old.is_vector() { old.scalar() } else { mutation.vector_type(old) };
