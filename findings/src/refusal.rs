@@ -107,6 +107,14 @@ mod tests {
     }
 
     #[test]
+    fn a_calling_convention_that_the_target_lacks_is_no_bug() {
+        assert_eq!(
+            exclusion("armv7", "Unsupported calling convention", "i8", "%r = add i8 %x, 1").unwrap(),
+            ""
+        );
+    }
+
+    #[test]
     fn a_failure_that_takes_two_operations_or_is_no_want_of_a_rule_is_a_bug() {
         let two = "%a = add i8 %x, 1\n %r = mul i8 %a, %x";
         assert_eq!(exclusion("amdgcn", "Cannot select: mad", "i8", two), None);

@@ -21,7 +21,7 @@ const GIST_WORDS: usize = 14;
 /// A scalable vector cannot be split into lanes, so a back end rightly refuses those that it lacks.
 /// RISC-V likewise refuses a `vscale_range` that the processor's vectors are too long for.
 /// The rest are the words with which back ends say that they have no library, or no such feature.
-const REFUSALS: [&str; 11] = [
+const REFUSALS: [&str; 13] = [
     "how to legalize this scalable vector type",
     "Scalarization of scalable vectors is not supported",
     "Cannot scalarize scalable vector",
@@ -30,6 +30,8 @@ const REFUSALS: [&str; 11] = [
     "unsupported libcall legalization",
     "unsupported library call operation",
     "Undefined external symbol",
+    "Unsupported calling convention",
+    "in presence of dynamic allocas is not supported",
     // A pass says so of an option that it cannot do without.
     " requires -",
     // An assertion says so of input that an earlier pass of every pipeline removes.

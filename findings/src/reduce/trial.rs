@@ -232,8 +232,6 @@ impl Trial {
         if strays || self.is_defined == Some(true) && is_always_undefined(&module) {
             return None;
         }
-        let is_alone =
-            module.functions().iter().filter(|it| !it.is_declaration() && !it.is_internal()).count() == 1;
         self.stage(case)?;
         inside.passes_time = self.time_for(case);
         let output = self.harness.as_mut()?.produce(module, inside);
@@ -242,9 +240,7 @@ impl Trial {
             Output::Invalid(complaint) => {
                 (self.invariant == Invariant::Invalid(gist(&complaint))).then_some(self.shown)
             }
-            output => {
-                (self.invariant == Invariant::Difference).then(|| self.judge(&output, is_alone, any_fault))?
-            }
+            output => (self.invariant == Invariant::Difference).then(|| self.judge(&output, any_fault))?,
         }
     }
 
@@ -275,7 +271,7 @@ impl Trial {
     }
 
     /// What the oracle sees with this effort, if that is the bug so far or a worse one.
-    fn shown_at(&mut self, effort: usize, output: &Output, any_fault: bool) -> Option<Shown> {
+    fn shown_at(&mut self, effort: usize, output: &Output, any_fault: bool) -> Option<(Shown, Finding)> {
         let found = self.finding_in(output, &self.oracle_at(effort))?;
         let (fault, severity) = (found.witness().map(|witness| witness.fault), found.severity());
         let is_certain = found.kind() == Kind::Miscompile;
@@ -288,22 +284,21 @@ impl Trial {
             Ordering::Equal => is_same || any_fault && is_certain >= self.shown.is_certain,
             worse_or_not => worse_or_not == Ordering::Greater,
         };
-        is_kept.then_some(Shown { fault, rule, severity, is_certain, effort, is_checkable: false })
+        is_kept.then_some((Shown { fault, rule, severity, is_certain, effort, is_checkable: false }, found))
     }
 
-    fn judge(&mut self, output: &Output, is_alone: bool, any_fault: bool) -> Option<Shown> {
-        let shown = self.shown_at(self.shown.effort, output, any_fault)?;
+    fn judge(&mut self, output: &Output, any_fault: bool) -> Option<Shown> {
+        let (shown, found) = self.shown_at(self.shown.effort, output, any_fault)?;
         // A witness gets easier to find as the module shrinks.
         let easier = (shown.effort > 1).then(|| self.shown_at(shown.effort - 1, output, any_fault)).flatten();
         let mut thorough = self.job.subject.ruling(irmut_oracle::Settings::thorough());
         thorough.enough = shown.severity;
+        // A thorough look takes long for each function that is innocent.
+        thorough.functions = Vec::from_iter(found.witness().map(|witness| witness.function.clone()));
         let is_as_bad =
             |found: Finding| found.kind() == Kind::Miscompile && found.severity() >= shown.severity;
-        // A thorough look takes long for each function that is innocent.
-        let is_checkable = shown.is_certain
-            && (is_alone || self.shown.is_checkable)
-            && self.finding_in(output, &thorough).is_some_and(is_as_bad);
+        let is_checkable = shown.is_certain && self.finding_in(output, &thorough).is_some_and(is_as_bad);
         (is_checkable || !self.shown.is_checkable)
-            .then_some(Shown { is_checkable, ..easier.unwrap_or(shown) })
+            .then_some(Shown { is_checkable, ..easier.map_or(shown, |easier| easier.0) })
     }
 }

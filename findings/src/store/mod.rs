@@ -26,6 +26,8 @@ use crate::{
 
 pub(crate) const FINDINGS: &str = "findings";
 const STAGING: &str = ".finding";
+/// A back end's programs are large and slow to try, and one that is half reduced has a cause of its own.
+const BACK_END_BUDGETS: u32 = 3;
 
 /// What became of a candidate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,7 +113,9 @@ impl Store {
         if self.is_old_again(job, input) {
             return Ok((Triaged::Known("a bug of the baseline's".to_owned()), None));
         }
-        let mut reduced = match self.reducer.reduce_even_refusals(job, input) {
+        let factor = if job.generates_code() && !self.is_hurried { BACK_END_BUDGETS } else { 1 };
+        let reducer = Reducer { budget: self.reducer.budget * factor, ..self.reducer };
+        let mut reduced = match reducer.reduce_even_refusals(job, input) {
             Ok(Some(reduced)) => reduced,
             Ok(None) => return Ok((Triaged::Unconfirmed, None)),
             Err(RunError::Ours(cause) | RunError::Unusable(cause)) => {

@@ -8,6 +8,8 @@ const LIBRARY_FEATURES: [&str; 4] = ["+m", "+a", "+f", "+d"];
 
 const FAST_ISEL: &str = "-fast-isel";
 
+const FEW_INPUTS: usize = 512;
+
 const BISECT_LINE: &str = "BISECT: running pass (";
 
 /// Whether the code is wrong, or `None` if that cannot be told.
@@ -16,6 +18,19 @@ fn is_wrong(job: Job, input: &[u8]) -> Option<bool> {
     let outcome = harness.run(input, &mut ()).ok()?;
     let is_wrong = outcome.finding().is_some();
     (is_wrong || outcome.report()?.inputs.compared > 0).then_some(is_wrong)
+}
+
+/// The job with fewer inputs, if a quarter of those show the wrong code. Blame takes a dozen runs of
+/// right code, and each of them spends all its inputs.
+pub(super) fn cheapest(job: &Job, input: &[u8], sandbox: Sandbox) -> Result<Job, RunError> {
+    let with_inputs = |inputs| {
+        let mut job = job.clone();
+        job.oracle.iter_mut().for_each(|oracle| oracle.inputs = oracle.inputs.min(inputs));
+        job
+    };
+    let trial = with_inputs(FEW_INPUTS / 4);
+    let shown = sandbox.collect(&trial, input, |inside| inside.send(is_wrong(trial.clone(), input)))?;
+    Ok(if shown == [Some(true)] { with_inputs(FEW_INPUTS) } else { job.clone() })
 }
 
 /// The job without each flag that the bug does not need, so that one bug gets one report.

@@ -37,7 +37,8 @@ pub(crate) fn explain(
 ) -> Result<(), RunError> {
     let input = reduced.built_in_text.as_bytes();
     let mut job = Job { triple: Some(reduced.triple.clone()), ..job.clone() };
-    let plain = blame::plainest(&job, input, sandbox)?;
+    let cheapest = blame::cheapest(&job, input, sandbox)?;
+    let plain = Job { oracle: job.oracle.clone(), ..blame::plainest(&cheapest, input, sandbox)? };
     // The witness must be that of the job in the report.
     if plain != job
         && let Some(finding) = sandbox.run(&mut Harness::new(&plain)?, input)?.finding()
@@ -45,7 +46,7 @@ pub(crate) fn explain(
     {
         (reduced.finding, job) = (finding, plain);
     }
-    let part = faulty_part(&job, input, &reduced.triple, sandbox)?;
+    let part = faulty_part(&Job { oracle: cheapest.oracle, ..job.clone() }, input, &reduced.triple, sandbox)?;
     let architecture = reduced.cause.place.clone();
     let symptom = symptom(&reduced.finding, module) + &blame::needs(&job);
     let changes_nan = reduced.finding.changes_only_a_nan();
