@@ -24,7 +24,9 @@ impl<'m> Unit<'m> {
             TypeKind::Float(FloatKind::Double) => LaneType::Float(Format::DOUBLE),
             TypeKind::Float(FloatKind::Fp128) => LaneType::Float(Format::QUAD),
             TypeKind::Float(FloatKind::X86Fp80) => {
-                self.idealise("x86_fp80");
+                if ty.is_vector() {
+                    self.idealise("vectors of x86_fp80");
+                }
                 LaneType::Float(Format::EXTENDED)
             }
             TypeKind::Pointer { address_space: 0 } => LaneType::Pointer(self.target.pointer_width),

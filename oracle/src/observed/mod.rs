@@ -16,11 +16,12 @@ use num_bigint::BigUint;
 
 use crate::bits::Bits;
 use crate::choice::{Chooser, Hardware, Odometer, Policy};
+use crate::compute::format::Format;
 use crate::effort::FuelBudget;
 use crate::inputs::{Input, Palette, Temper};
 use crate::lower::Lowered;
 use crate::machine::{Action, Machine, Notes, Run, Stop, Subject};
-use crate::memory::{Byte, Life, Memory, Storage};
+use crate::memory::{self, Byte, Life, Memory, Storage};
 use crate::program::{Contents, Denormals, Program};
 use crate::refine::{self, Difference, Judgement};
 use crate::search::Witness;
@@ -59,6 +60,8 @@ pub trait MachineCode {
 pub fn lane_bytes(bits: u32) -> usize {
     bits.div_ceil(8).next_power_of_two() as usize
 }
+
+const X87: LaneType = LaneType::Float(Format::EXTENDED);
 
 /// What a module allows its machine code to do. It outlives the module, which a back end changes.
 pub struct Allowed(Lowered);
@@ -311,6 +314,7 @@ impl Search<'_> {
         let source = source?;
         let mut call = Call { steps: source.notes.fuel_used, ..Call::default() };
         for (kind, lane) in kinds.iter().zip(&input.arguments) {
+            let lane = if *kind == X87 { &memory::to_x87(lane) } else { lane };
             let bytes = (0..lane_bytes(kind.width()) as u32).map(|byte| lane.bits.shr(8 * byte).low() as u8);
             call.buffer.extend(bytes);
         }
@@ -347,9 +351,13 @@ impl Search<'_> {
                 let mut rest = &buffer[..];
                 let lane = |kind: &LaneType| {
                     let bytes = rest.split_off(..lane_bytes(kind.width())).unwrap_or_default();
-                    Scalar::new(bits_of(bytes).truncate(kind.width()))
+                    let bits = match *kind {
+                        X87 => Format::from_x87(&bits_of(bytes).truncate(80)),
+                        _ => Some(bits_of(bytes).truncate(kind.width())),
+                    };
+                    bits.map(Scalar::new).ok_or(Stop::Undecided(Reason::odd_x87_number()))
                 };
-                Ok(self.result.iter().map(lane).collect())
+                self.result.iter().map(lane).collect()
             }
             Ending::Unknown(obstacle) => Err(Stop::Undecided(Reason::unsupported(obstacle.to_string()))),
             _ => Err(Stop::Undefined { site: Origin::INPUT, why: "it does not return" }),

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use irmut_ir::{Function, Module, Slot, Type, TypeKind};
+use irmut_ir::{FloatKind, Function, Module, Slot, Type, TypeKind};
 use irmut_oracle::observed::lane_bytes;
 
 /// The name of the function that makes the call.
@@ -205,6 +205,7 @@ impl<'m> Body<'m> {
     fn place(&mut self, ty: Type<'m>) -> Written<(String, Type<'m>)> {
         let bits = match ty.scalar().kind() {
             TypeKind::Pointer { address_space: 0 } => Some(self.module.pointer_bits()),
+            TypeKind::Float(FloatKind::X86Fp80) if !ty.is_vector() => Some(80),
             _ => ty.lane_bits().filter(|bits| ty.is_int() || bits.is_power_of_two()),
         };
         let lane = lane_bytes(bits.ok_or_else(|| format!("passing the type {ty}"))?);
@@ -276,7 +277,10 @@ mod tests {
 
     #[test]
     fn what_cannot_be_passed_is_named() {
-        assert_eq!(caller("declare void @f(x86_fp80)").err().unwrap(), "passing the type x86_fp80");
+        assert_eq!(
+            caller("declare void @f(<2 x x86_fp80>)").err().unwrap(),
+            "passing the type <2 x x86_fp80>"
+        );
         assert_eq!(caller("declare ghccc void @f()").err().unwrap(), "this calling convention");
     }
 }

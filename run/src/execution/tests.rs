@@ -89,7 +89,8 @@ fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
     let (start, end) = (text.find("define half @libraries").unwrap(), text.find("define { i65").unwrap());
     let without_half = text.replace("half", "float");
     let without_libraries = [&text[..start], &text[end..]].concat();
-    let without_copies = without_half.replace("byval(%pair) ", "");
+    // SystemZ's back end passes an `i32` length to `memmove` without extending it.
+    let without_copies = without_half.replace("byval(%pair) ", "").replace("i32 %few, i1", "i32 7, i1");
     for (targets, text) in [
         (0..5, text),
         (5..7, &without_half),
@@ -100,6 +101,20 @@ fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
         for mut bench in Bench::all(&TARGETS[targets]) {
             assert_eq!(bench.judge(text, text, 64), "ok", "{}", bench.triple());
         }
+    }
+}
+
+#[test]
+fn long_doubles_are_passed_stored_and_compared_to_their_last_bit() {
+    let text = "define x86_fp80 @f(x86_fp80 %x, ptr %p) {
+        %y = load x86_fp80, ptr %p
+        store x86_fp80 %x, ptr %p
+        %r = fmul x86_fp80 %y, 0xK3FFF8000000000000001
+        %s = fadd x86_fp80 %r, %x
+        ret x86_fp80 %s }";
+    for mut bench in Bench::all(&[TARGETS[0], TARGETS[4]]) {
+        assert_eq!(bench.judge(text, text, 256), "ok", "{}", bench.triple());
+        assert!(bench.judge(text, &text.replace("0001", "0000"), 256).starts_with("value in its result"));
     }
 }
 
