@@ -58,6 +58,22 @@ fn a_crash_and_a_miscompile_are_stored_while_the_worker_carries_on() {
 }
 
 #[test]
+fn a_bug_that_is_two_details_from_a_seed_is_found() {
+    if !common::has_the_real_bugs() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (seed, out) = (folder.path().join("gap.ll"), folder.path().join("out"));
+    // LLVM folds the difference of two infinities to a NaN.
+    let gap = "declare double @fdim(double, double) memory(none)
+        define double @gap() { %r = call double @fdim(double 3.0, double 1.0)\n ret double %r }";
+    std::fs::write(&seed, gap).unwrap();
+    let campaign = Running::campaign(&out, &[text(&seed), "--passes=instcombine", "--seed=1"]);
+    let is_found = || finding_with(&out, "reduced.ll", &["@fdim(double 0x"]).is_some();
+    campaign.stop_when("it is found", is_found).printed(1, &["fdim"]);
+}
+
+#[test]
 fn campaigns_that_share_a_folder_end_with_each_others_inputs_though_one_is_killed() {
     let folder = tempfile::tempdir().unwrap();
     let (share, outs) =

@@ -118,21 +118,22 @@ impl Campaign {
             let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
             tell(format!("{place}{others}: {text}"));
         }
-        if let Some(home) = self
-            .patch
-            .as_ref()
-            .and_then(|patch| patch.home.clone())
-            .filter(|_| is_borrowed || named.is_empty())
-        {
+        if let Some(home) = self.patch.as_ref().and_then(|patch| patch.home.clone()) {
             let home = pipeline_for(home, b"", common);
             let architecture =
                 |job: &Job| job.triple.as_deref().unwrap_or_default().split('-').next().map(str::to_owned);
-            named.retain(|Named { job, .. }| {
+            let is_at_home = |Named { job, .. }: &Named| {
                 job.passes().contains(home.passes())
                     && (home.triple.is_none() || architecture(job) == architecture(&home))
-            });
-            named.truncate(MAX_BORROWED_PIPELINES);
-            named.insert(0, Named { job: home, tests: Vec::new() });
+            };
+            if is_borrowed || named.is_empty() {
+                named.retain(is_at_home);
+                named.truncate(MAX_BORROWED_PIPELINES);
+                named.insert(0, Named { job: home, tests: Vec::new() });
+            } else if !home.generates_code() && !named.iter().any(is_at_home) {
+                // The tests of a change to an analysis run one of its users, and its bug may only show in another.
+                named.push(Named { job: home, tests: Vec::new() });
+            }
         }
         let (mut pipelines, mut refusal) = (Vec::new(), None);
         for (index, Named { job: pipeline, .. }) in named.iter().enumerate() {

@@ -50,7 +50,13 @@ impl Shape {
             Self::Floats => {
                 &[("float-idiom", 3), ("fast-math", 3), ("float2int-inject", 10), ("int2float-promote", 5)]
             }
-            Self::Vectors => &[("vector-idiom", 8), ("retype", 2), ("wrap-flags", 2), ("poison-flags", 2)],
+            Self::Vectors => &[
+                ("vector-idiom", 8),
+                ("immediate", 8),
+                ("retype", 2),
+                ("wrap-flags", 2),
+                ("poison-flags", 2),
+            ],
             Self::Rows => &[
                 ("row", 2),
                 ("opcode", 6),

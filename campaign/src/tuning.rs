@@ -39,11 +39,39 @@ pub mod walk {
 pub mod user_seeds {
     use super::Duration;
 
-    pub const PERCENT_AT_FIRST: f64 = 80.0;
+    pub const PERCENT_AT_FIRST: f64 = 95.0;
     pub const PERCENT_AT_LAST: f64 = 10.0;
-    pub const HALF_LIFE: Duration = Duration::from_secs(15);
+    pub const HALF_LIFE: Duration = Duration::from_secs(40);
     /// A back end makes so few runs in that time that it would leave the seeds all but untried.
-    pub const HALF_LIFE_IN_RUNS: f64 = 10_000.0;
+    pub const HALF_LIFE_IN_RUNS: f64 = 20_000.0;
+    /// The share of those turns that keep the seed's shape, which is what took it to the code that the user cares about.
+    pub const PERCENT_IN_PLACE: u32 = 80;
+    /// Factors on the strategies that change one operand, constant, operation or flag in its place.
+    pub const IN_PLACE: &[(&str, u32)] = &[
+        ("operand", 96),
+        ("constant", 64),
+        ("immediate", 100),
+        ("opcode", 48),
+        ("predicate", 40),
+        ("shuffle-operands", 14),
+        ("fast-math", 20),
+        ("wrap-flags", 20),
+        ("exact", 20),
+        ("poison-flags", 40),
+        ("address", 50),
+        ("access", 75),
+        ("induction", 56),
+        ("edge", 28),
+        ("move", 40),
+        ("convention", 50),
+        ("frame", 16),
+        ("attributes", 25),
+        ("promises", 20),
+        ("retype", 8),
+        ("resize", 12),
+        ("recast", 8),
+        ("delete", 4),
+    ];
 }
 
 /// Entries of which a single run can outlast many turns.
@@ -126,6 +154,7 @@ pub mod sweep {
         ("retype", 16),
         ("resize", 10),
         ("constant", 10),
+        ("immediate", 24),
         ("second-use", 5),
         ("predicate", 4),
         ("shuffle-operands", 4),
@@ -161,8 +190,8 @@ pub mod aim {
     pub const CANDIDATES: usize = 4;
     /// The runs are enough for a few edits that matter to add up.
     pub const RUNS_PER_TURN: u32 = 150;
-    /// The aimed turns that lean on flags, types and constants. The others reach a fold's further cases.
-    pub const PERCENT_SWEEPS: u32 = 50;
+    /// The instructions that a walk may add which is not kept to details. A new shape needs more than a sweep allows.
+    pub const GROWTH: usize = 12;
     /// Without line tables, this many of the tests' own blocks are watched, since each costs a trap in every run.
     pub const MAX_BLOCKS: usize = 64;
 }

@@ -67,6 +67,17 @@ fn a_diff_without_tests_gets_the_pass_and_the_tests_of_its_path() {
 }
 
 #[test]
+fn a_change_to_an_analysis_also_gets_its_main_user() {
+    let repository = Repository::new("");
+    repository.write("llvm/test/a.ll", &format!("; RUN: opt -passes=irce %s\n{ADD}"));
+    let name = "llvm/lib/Analysis/ScalarEvolution.cpp";
+    repository.write("my.diff", &format!("--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-a\n+b\n"));
+    repository
+        .campaign("--diff=my.diff --strategy=constant llvm/test/a.ll")
+        .said(3, &["\n  irce\n  indvars"]);
+}
+
+#[test]
 fn a_branch_that_went_one_way_is_named_and_a_line_that_must_have_run_is_reached() {
     let patch = "  if (opcode == LLVMAdd && is_zero(right)) {
     if (!left)

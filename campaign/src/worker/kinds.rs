@@ -10,7 +10,7 @@ use super::runner::Run;
 use super::turn::{Budget, Edits, Fold, Keeps, Length, Sequel, Strategies, Turn, Walk};
 use crate::board::{Field, ParentStats};
 use crate::corpus::{Entry, Provenance};
-use crate::tuning::{aim, fresh, sweep, trim, turn, user_seeds, walk};
+use crate::tuning::{SMALL_PARENT_BYTES, aim, fresh, sweep, trim, turn, user_seeds, walk};
 
 /// These kinds pick their own pipeline, and are asked in this order.
 pub const URGENT: [fn(&mut Worker<'_>) -> Option<Turn>; 3] = [first_run, on_the_patch, near_a_users_seed];
@@ -75,9 +75,7 @@ fn on_the_patch(worker: &mut Worker<'_>) -> Option<Turn> {
     let runs = Length::Runs(aim::RUNS_PER_TURN, aim::RUNS_PER_TURN);
     let mut walk = on_fold(Fold::Patch(None), Budget { renews_limit: true, ..runs.into() });
     walk.edits.runs_start = true;
-    if !rng.chance(aim::PERCENT_SWEEPS) {
-        walk.edits.strategies = Strategies::ForShape;
-    }
+    walk.edits.strategies = rng.choose(&[Strategies::ForFold, Strategies::InPlace, Strategies::ForShape]);
     Some(Turn::of_one_walk(worker.schedule[entry].pipeline, Some(worker.admit_cheap(entry)?), walk))
 }
 
@@ -88,13 +86,19 @@ fn near_a_users_seed(worker: &mut Worker<'_>) -> Option<Turn> {
     let age = age.min(worker.seat.get(Field::Execs) as f64 / HALF_LIFE_IN_RUNS);
     let percent = PERCENT_AT_LAST + (PERCENT_AT_FIRST - PERCENT_AT_LAST) * 0.5f64.powf(age);
     let is_due = worker.user_seeds > 0 && worker.rng.chance(percent as u32);
-    let seed = is_due.then(|| worker.rng.below(worker.user_seeds))?;
+    // A caller comes with its callees, and so has more to change than the seeds that they make alone.
+    let size = |&seed: &usize| worker.schedule[seed].input.bitcode.len().min(SMALL_PARENT_BYTES);
+    let seed = is_due.then(|| (0..2).map(|_| worker.rng.below(worker.user_seeds)).max_by_key(size))??;
     // A seed that shows a bug itself passes it on to nearly every mutant.
     let ParentStats { picks, setbacks } = worker.board.parent_stats(seed);
     let start = (worker.rng.below(picks as usize + 2) >= setbacks as usize).then(|| worker.admit(seed))??;
     worker.board.note_pick(seed);
     let mut turn = exploring(worker, worker.schedule[seed].pipeline, Some(start), Length::Steps(2, 3));
     turn.walk.edits.percent_crossovers = 0;
+    if !start.is_costly() && worker.rng.chance(user_seeds::PERCENT_IN_PLACE) {
+        let edits = Edits { strategies: Strategies::InPlace, stride: (1, 1), ..turn.walk.edits };
+        turn.walk = Walk { edits, keeps: Keeps::AllOnce, budget: Length::Steps(2, 3).into() };
+    }
     Some(turn)
 }
 

@@ -9,6 +9,7 @@ mod schedule;
 mod turn;
 mod walk;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ use crate::exchange::{Journal, Outbox};
 use crate::lessons::{FAMILIAR_WRONG_CODE, Learnt, Lessons};
 use crate::message::{Alarm, Counted, Input, Message};
 use crate::pipeline::Pipeline;
-use crate::tuning::{SMALL_PARENT_BYTES, WORKER_LIFETIME, sweep};
+use crate::tuning::{SMALL_PARENT_BYTES, WORKER_LIFETIME, sweep, user_seeds};
 use crate::{Campaign, process};
 
 /// What each worker starts from.
@@ -73,6 +74,9 @@ pub struct Worker<'a> {
     shape_emphases: Vec<Emphasis>,
     opening_emphases: Vec<Option<Emphasis>>,
     fold_emphasis: Emphasis,
+    in_place_emphasis: Emphasis,
+    /// The fingerprints of the mutants that are run only once, each with its pipeline.
+    already_run: HashSet<(usize, u64)>,
     /// The runs that may still be spent on trimming.
     trials_earned: f32,
     /// The inputs that this turn has kept.
@@ -116,6 +120,8 @@ impl<'a> Worker<'a> {
             shape_emphases: pipelines.iter().map(|it| mutator.emphasis(it.shape.emphasis())).collect(),
             opening_emphases: pipelines.iter().map(opening).collect(),
             fold_emphasis: mutator.emphasis(sweep::EMPHASIS).ignoring_luck(),
+            in_place_emphasis: mutator.emphasis(user_seeds::IN_PLACE).ignoring_luck().bold(),
+            already_run: HashSet::new(),
             pipelines,
             mutator,
             trials_earned: 0.0,

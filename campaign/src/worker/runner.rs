@@ -34,6 +34,14 @@ pub fn bucket_of(finding: &Finding) -> u64 {
 /// The bucket of a run in which the oracle failed.
 const FAULT_BUCKET: u64 = 0;
 
+/// How close a mutant is to a seed of the user's, which decides how hard the oracle looks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kinship {
+    Seed,
+    Near,
+    Far,
+}
+
 /// What became of one run.
 pub enum RunEnd {
     Ran(Run),
@@ -151,7 +159,7 @@ impl<'a> Runner<'a> {
         pipeline: &mut Pipeline,
         module: &Module,
         sought: &[u32],
-        is_users_seed: bool,
+        kinship: Kinship,
     ) -> RunEnd {
         sought.clone_into(&mut self.sought);
         if pipeline.learnt.may_run_away(module) {
@@ -160,9 +168,12 @@ impl<'a> Runner<'a> {
         let job = pipeline.harness.job();
         let has_oracle = job.oracle.is_some() && !job.generates_code();
         // A patch's one fold is the same in every run, and is what the user wants looked at.
-        let usual = if self.aim.is_some() { 1.0 } else { pipeline.size_policy.effort };
-        self.effort = if is_users_seed { effort::FOR_A_USERS_SEED } else { usual };
-        let adapts = has_oracle && !self.is_blind && self.aim.is_none() && !is_users_seed;
+        self.effort = match kinship {
+            Kinship::Seed => effort::FOR_A_USERS_SEED,
+            Kinship::Far if self.aim.is_none() => pipeline.size_policy.effort,
+            _ => 1.0,
+        };
+        let adapts = has_oracle && !self.is_blind && self.aim.is_none() && kinship == Kinship::Far;
         self.before = adapts.then(|| Some((pipeline.label, rewrites::features(module)?))).flatten();
         self.was_rare_rewrite = false;
         let start = Instant::now();

@@ -64,6 +64,8 @@ pub enum Strategies {
     ForShape,
     /// All strategies, with more weight on those that leave a fold's shape as it is.
     ForFold,
+    /// All strategies, with most weight on those that change one detail and add no code.
+    InPlace,
     Shrinking,
 }
 
@@ -73,6 +75,9 @@ pub enum Keeps {
     Nothing,
     /// Every mutant, up to one that cannot be judged or takes `max_slowness` times the usual.
     All { max_slowness: f32, trims_finds: bool },
+    /// Every mutant. One that this worker has run before is not run again, so the few that are a single
+    /// edit from a seed soon leave the time to those that are two edits away.
+    AllOnce,
     /// Most bugs are a flag, a width, a lane or a use away from an input on which their fold fires, and most
     /// edits stop it from firing. So this keeps only the mutants on which it still does.
     OnFold(Fold),

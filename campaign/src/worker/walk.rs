@@ -6,12 +6,12 @@ use irmut_ir::{Instruction, Module, Opcode};
 use irmut_mutation::{Mutant, MutateError};
 use irmut_process::limit_processor_time;
 
-use super::runner::{Run, RunEnd};
+use super::runner::{Kinship, Run, RunEnd};
 use super::turn::{Fold, Keeps, Length, Sequel, Strategies, Turn, Walk};
 use super::{Parent, Worker, kinds};
 use crate::board::{Field, Lineage, MAX_STEPS};
 use crate::corpus::{Entry, Provenance};
-use crate::tuning::{fresh, sweep, trim, turn};
+use crate::tuning::{aim, fresh, sweep, trim, turn};
 
 /// How a walk ended.
 enum End {
@@ -79,6 +79,9 @@ impl Worker<'_> {
             Length::Misses(most) => most_misses = most,
         }
         let room = match keeps {
+            Keeps::OnFold(_) if edits.strategies == Strategies::ForShape => {
+                size(&current.module) + aim::GROWTH
+            }
             Keeps::OnFold(_) => size(&current.module) + sweep::GROWTH,
             _ => current.module.instructions().take(turn::ROOM.into()).count().max(edits.room.into()),
         };
@@ -140,26 +143,33 @@ impl Worker<'_> {
         keeps: &mut Keeps,
         room: usize,
     ) -> ControlFlow<End, bool> {
-        let is_users_seed = matches!(keeps, Keeps::Nothing)
-            && parent.lineage.parent.is_some_and(|entry| entry < self.user_seeds);
+        let kinship = match keeps {
+            Keeps::Nothing if parent.lineage.parent.is_some_and(|entry| entry < self.user_seeds) => {
+                Kinship::Seed
+            }
+            Keeps::AllOnce if !self.already_run.insert((parent.lineage.pipeline, mutant.fingerprint())) => {
+                return Continue(true);
+            }
+            Keeps::AllOnce => Kinship::Near,
+            _ => Kinship::Far,
+        };
         let pipeline = &mut self.pipelines[parent.lineage.pipeline];
-        let mut run =
-            match (self.runner.run(pipeline, &mutant.module, keeps.sought(), is_users_seed), &*keeps) {
-                (RunEnd::Ran(run), _) => run,
-                (RunEnd::Unusable, keeps) if keeps.goes_back() => return Continue(false),
-                (RunEnd::Unusable, _) => return Break(self.give_up(parent)),
-                // The start has raised this alarm in its first run.
-                (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if last_kept.is_none() => return Continue(false),
-                (RunEnd::Alarm { bucket }, keeps) => {
-                    self.raise_alarm(parent, mutant, bucket);
-                    // A find that is being trimmed must still get into the corpus.
-                    return if matches!(keeps, Keeps::SameBlocks(_)) {
-                        Continue(false)
-                    } else {
-                        Break(End::Setback)
-                    };
-                }
-            };
+        let mut run = match (self.runner.run(pipeline, &mutant.module, keeps.sought(), kinship), &*keeps) {
+            (RunEnd::Ran(run), _) => run,
+            (RunEnd::Unusable, keeps) if keeps.goes_back() => return Continue(false),
+            (RunEnd::Unusable, _) => return Break(self.give_up(parent)),
+            // The start has raised this alarm in its first run.
+            (RunEnd::Alarm { .. }, Keeps::OnFold(_)) if last_kept.is_none() => return Continue(false),
+            (RunEnd::Alarm { bucket }, keeps) => {
+                self.raise_alarm(parent, mutant, bucket);
+                // A find that is being trimmed must still get into the corpus.
+                return if matches!(keeps, Keeps::SameBlocks(_)) {
+                    Continue(false)
+                } else {
+                    Break(End::Setback)
+                };
+            }
+        };
         if let (Some(aim), Some(entry), []) = (self.aim, parent.lineage.parent, &mutant.steps[..]) {
             aim.note_seed(entry, &run.on_aim);
         }
@@ -173,6 +183,7 @@ impl Worker<'_> {
                 // What is slow or cannot be judged seldom recovers, but one stride says little about a parent.
                 (earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness), trims_finds)
             }
+            Keeps::AllOnce => (true, false),
             Keeps::OnFold(fold) => {
                 let is_close = last_kept.is_none_or(|last| self.is_close(last, mutant, &run, room));
                 (is_close && self.fires(fold, &run), false)
@@ -204,6 +215,7 @@ impl Worker<'_> {
             parent.lineage.parent.is_none() && parent.lineage.donor.is_none() && from.steps.is_empty();
         let (emphasis, stride) = match (strategies, &self.opening_emphases[pipeline]) {
             (Strategies::ForFold, _) => (&self.fold_emphasis, stride),
+            (Strategies::InPlace, _) => (&self.in_place_emphasis, stride),
             (_, Some(opening)) if is_empty => (opening, 1),
             _ => (&self.shape_emphases[pipeline], stride),
         };
