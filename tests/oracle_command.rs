@@ -180,6 +180,9 @@ fn what_llvm_does_by_design_is_no_alarm() {
     let lowered = "define i32 @f(ptr %p) {\n %v = atomicrmw add ptr %p, i32 1 seq_cst\n ret i32 %v\n}";
     irmut(&["check", "-", "--passes=lower-atomic"], lowered)
         .printed(3, &["lower-atomic, which changes the meaning by design"]);
+    let endless = "define void @f(i1 %x) {\n br label %a\n a: br i1 %x, label %a, label %b\n b: ret void\n}";
+    irmut(&["check", "-", "--passes=adce", "--llvm-option=-adce-remove-loops"], endless)
+        .printed(3, &["-adce-remove-loops, which changes the meaning by design"]);
     let remainder = "define double @f(double %a, double %b) {\n %r = frem double %a, %b\n ret double %r\n}";
     irmut(&["check", "-", "--codegen", "--mtriple=x86_64-linux-gnu", "--mattr=+soft-float"], remainder)
         .printed(3, &[]);

@@ -87,6 +87,14 @@ pub fn pass_that_changes_meaning(pipeline: &str) -> Option<String> {
     Passes::parse(pipeline).names().into_iter().find(is_it).map(str::to_owned)
 }
 
+/// The first option that lets a pass change what a program does, as by taking every loop to end.
+pub fn option_that_changes_meaning(options: &[String]) -> Option<String> {
+    options
+        .iter()
+        .find(|option| is_among(option, "*-adce-remove-loops *-adce-remove-loops=true *-adce-remove-loops=1"))
+        .cloned()
+}
+
 /// Whether a pass only prints, draws or checks, and changes nothing.
 pub fn only_looks(pass: &str) -> bool {
     is_among(pass, "aa-eval dot-* print* verify view-*")

@@ -141,6 +141,7 @@ impl Harness {
                 for mut report in due {
                     if let Verdict::Miscompile(_) | Verdict::Suspicious(_) = report.verdict
                         && let Some(pass) = facts::pass_that_changes_meaning(self.stage.passes())
+                            .or_else(|| facts::option_that_changes_meaning(&self.stage.job.options))
                     {
                         let reason = format!("{pass}, which changes the meaning by design");
                         report.verdict = Verdict::Inconclusive(Reason::Unsupported(reason.into()));

@@ -14,7 +14,7 @@ pub const IMMEDIATE: Edit = Edit::new(
 
 /// The classes of floats, from a signalling NaN to positive infinity.
 const CLASSES: usize = 10;
-const TRIES: usize = 16;
+const TRIES: usize = 64;
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let chosen = mutation.pick_instruction(|it| match it.opcode() {

@@ -61,7 +61,8 @@ pub(crate) fn explain(
     let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
     let architecture = irmut_run::facts::title_name(&architecture);
-    let under = String::from_iter(conventions(module).iter().map(|name| format!(" under {name}")));
+    let conventions = Vec::from_iter(conventions(module)).join(" and ");
+    let under = if conventions.is_empty() { conventions } else { format!(" under {conventions}") };
     reduced.title = format!(
         "[{architecture}] {what} from {} for {operations}{}{under}",
         part.name(),

@@ -106,8 +106,7 @@ fn right_code_is_ok_with_every_kind_of_relocation_and_argument() {
 
 #[test]
 fn long_doubles_are_passed_stored_and_compared_to_their_last_bit() {
-    let text = "define x86_fp80 @f(x86_fp80 %x, ptr %p) {
-        %y = load x86_fp80, ptr %p
+    let text = "define x86_fp80 @f(x86_fp80 %x, x86_fp80 %y, ptr %p) {
         store x86_fp80 %x, ptr %p
         %r = fmul x86_fp80 %y, 0xK3FFF8000000000000001
         %s = fadd x86_fp80 %r, %x

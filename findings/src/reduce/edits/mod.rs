@@ -67,6 +67,9 @@ pub(super) const EDITS: &[Edit] = &[
     edit(How::Cut(Cut::ModuleData)),
     edit(How::InPlace(code::expose_functions)),
     edit(How::InPlace(code::remove_runs)),
+    // The functions that have just lost their callers would slow every later edit.
+    edit(How::Whole(sweep::bodies)),
+    edit(How::Whole(sweep::one_sweep)),
     Edit { must_shrink: true, may_change_fault: true, ..edit(How::InPlace(code::return_early)) },
     edit(How::Cut(Cut::Branch)),
     edit(How::Cut(Cut::Case)),
