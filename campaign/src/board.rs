@@ -90,6 +90,7 @@ pub struct Board {
     seats: Vec<Shared<AtomicU64>>,
     parent_stats: Shared<AtomicU64>,
     is_slow: Shared<AtomicU8>,
+    is_studied: Shared<AtomicU8>,
     is_finishing: Shared<AtomicU64>,
 }
 
@@ -107,6 +108,7 @@ impl Board {
             seats: (0..seats).map(seat).collect::<io::Result<_>>()?,
             parent_stats: Shared::new(PARENT_SLOTS)?,
             is_slow: Shared::new(PARENT_SLOTS)?,
+            is_studied: Shared::new(PARENT_SLOTS)?,
             is_finishing: Shared::new(1)?,
         })
     }
@@ -143,6 +145,11 @@ impl Board {
 
     pub fn set_slow(&self, entry: usize, is_slow: bool) {
         self.is_slow[entry % PARENT_SLOTS].store(is_slow.into(), Relaxed);
+    }
+
+    /// Whether the caller is the first to ask to study the entry.
+    pub fn claim_study(&self, entry: usize) -> bool {
+        self.is_studied[entry % PARENT_SLOTS].swap(1, Relaxed) == 0
     }
 
     /// The workers are gone, so the triager need not spare the processor.

@@ -48,6 +48,7 @@ pub mod user_seeds {
     pub const PERCENT_IN_PLACE: u32 = 80;
     /// Factors on the strategies that change one operand, constant, operation or flag in its place.
     pub const IN_PLACE: &[(&str, u32)] = &[
+        ("hazard", 100),
         ("operand", 96),
         ("constant", 64),
         ("immediate", 100),
@@ -143,9 +144,12 @@ pub mod sweep {
     /// The instructions that a walk may add. With more, most steps would land beside the fold.
     pub const GROWTH: usize = 2;
     /// The new blocks that are kept with a find, to choose from.
-    pub const GOALS: usize = 4;
+    pub const GOALS: usize = 8;
+    /// A find that offers a study more choices than this is too large for any one of them to be likely to matter.
+    pub const MOST_CHOICES: u32 = 40;
     /// Factors on the strategies that leave a fold's shape as it is.
     pub const EMPHASIS: &[(&str, u32)] = &[
+        ("hazard", 50),
         ("fast-math", 24),
         ("wrap-flags", 12),
         ("exact", 12),
@@ -241,7 +245,7 @@ pub mod trim {
     use super::Duration;
 
     /// At first nearly every run finds something, and there is no time to trim it all.
-    pub const TRIALS_PER_RUN: f32 = 0.35;
+    pub const TRIALS_PER_RUN: f32 = 0.25;
     /// After this many failed trials in a row, little is left to remove.
     pub const PATIENCE: u32 = 10;
     /// The time for one find is limited, so that many slow trials do not pass for one hang.
@@ -282,7 +286,9 @@ pub struct SizePolicy {
     pub percent_crossovers: u32,
     /// Whether the pipeline gets turns on fresh functions.
     pub has_fresh_turns: bool,
-    /// The share of the other turns that are [sweeps](sweep).
+    /// The share of the other turns that study a find, as long as some find has not been studied.
+    pub percent_studies: u32,
+    /// The share of the rest that are [sweeps](sweep).
     pub percent_sweeps: u32,
     /// Factors on the strategies for the first step from the empty module. With none, it is a step like any other.
     pub openers: &'static [(&'static str, u32)],
@@ -306,7 +312,8 @@ impl SizePolicy {
         runs_per_walk: (2, 4),
         percent_crossovers: 5,
         has_fresh_turns: true,
-        percent_sweeps: 60,
+        percent_studies: 70,
+        percent_sweeps: 50,
         openers: &[],
         percent_from_nothing: 3,
         longest_walk_from_nothing: walk::LONGEST_WITHOUT_CORPUS,
@@ -321,7 +328,8 @@ impl SizePolicy {
         bytes: 500.0,
         max_slowness: 3.0,
         has_fresh_turns: false,
-        openers: &[("loop", 30), ("row", 30)],
+        percent_studies: 20,
+        openers: &[("loop", 30), ("row", 30), ("traced-loop", 60)],
         percent_from_nothing: 12,
         longest_walk_from_nothing: 8,
         effort: 0.75,
@@ -334,6 +342,7 @@ impl SizePolicy {
         bytes: 500.0,
         slowness_power: 1,
         max_slowness: 6.0,
+        percent_studies: 5,
         percent_sweeps: 15,
         openers: &[("row", 10_000), ("loop", 300)],
         percent_crossovers: 0,
@@ -344,12 +353,12 @@ impl SizePolicy {
     };
 
     pub const LOOPS: Self =
-        Self { instructions: 14, openers: &[("loop", 10_000), ("scalar-loop", 4000)], ..Self::TREES };
+        Self { instructions: 14, openers: &[("loop", 10_000), ("scalar-loop", 1500), ("traced-loop", 5000)], ..Self::TREES };
 
     pub const COUNTERS: Self = Self {
         instructions: 10,
         bytes: 300.0,
-        openers: &[("loop", 1000), ("scalar-loop", 10_000)],
+        openers: &[("loop", 1000), ("scalar-loop", 3000), ("traced-loop", 20_000)],
         ..Self::TREES
     };
 
@@ -361,8 +370,9 @@ impl SizePolicy {
         max_slowness: f32::INFINITY,
         runs_per_walk: (1, 2),
         percent_crossovers: 15,
+        percent_studies: 0,
         has_fresh_turns: false,
-        openers: &[("loop", 200), ("row", 150), ("call-chain", 100), ("pressure", 50)],
+        openers: &[("loop", 200), ("traced-loop", 200), ("row", 150), ("call-chain", 100), ("pressure", 50)],
         percent_from_nothing: 25,
         longest_walk_from_nothing: 6,
         effort: 1.0,
@@ -379,6 +389,7 @@ impl SizePolicy {
         runs_per_walk: (1, 2),
         has_fresh_turns: false,
         openers: &[("call-chain", 300), ("pressure", 160), ("loop", 8), ("row", 8)],
+        percent_studies: 0,
         percent_sweeps: 30,
         percent_from_nothing: 55,
         longest_walk_from_nothing: 3,

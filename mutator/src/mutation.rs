@@ -15,6 +15,8 @@ pub struct Mutation<'m> {
     pub(crate) donor: Option<&'m [u8]>,
     /// Whether to spare what steers accesses and loops.
     pub(crate) is_careful: bool,
+    /// The choice that [`Self::pick_in_turn`] is to make, if the engine goes through them all.
+    pub(crate) number: Option<u16>,
     pub(crate) scalable_vectors: bool,
     pub(crate) any_processor: bool,
     pub(crate) is_for_back_end: bool,
@@ -31,6 +33,7 @@ impl<'m> Mutation<'m> {
             rng: Rng::new(seed),
             donor: None,
             is_careful: false,
+            number: None,
             scalable_vectors: true,
             any_processor: false,
             is_for_back_end: false,
@@ -101,6 +104,14 @@ impl<'m> Mutation<'m> {
         eligible: impl Fn(Instruction<'m>) -> bool,
     ) -> Result<Instruction<'m>, NotApplicable> {
         self.rng.pick(self.targets().filter(|&instruction| eligible(instruction)))
+    }
+
+    /// One of `choices` at random, or the one that a [numbered step](crate::Mutator::extend_in_turn) asks for.
+    pub fn pick_in_turn<T>(&self, mut choices: impl Iterator<Item = T>) -> Result<T, NotApplicable> {
+        match self.number {
+            Some(number) => choices.nth(number.into()).ok_or(NotApplicable),
+            None => self.rng.pick(choices),
+        }
     }
 
     /// Every operand that may be replaced, as its user and index.

@@ -42,17 +42,20 @@ pub struct Step {
     pub(crate) entry: usize,
     seed: u64,
     is_careful: bool,
+    number: Option<u16>,
 }
 
 impl From<Step> for [u64; 2] {
     fn from(step: Step) -> Self {
-        [(step.entry as u64) << 1 | u64::from(step.is_careful), step.seed]
+        let number = step.number.map_or(0, |number| u64::from(number) + 1);
+        [number << 32 | (step.entry as u64) << 1 | u64::from(step.is_careful), step.seed]
     }
 }
 
 impl From<[u64; 2]> for Step {
     fn from([choice, seed]: [u64; 2]) -> Self {
-        Self { entry: (choice >> 1) as usize, seed, is_careful: choice & 1 == 1 }
+        let number = (choice >> 32).checked_sub(1).map(|number| number as u16);
+        Self { entry: (choice as u32 >> 1) as usize, seed, is_careful: choice & 1 == 1, number }
     }
 }
 
@@ -265,28 +268,11 @@ impl Mutator {
                 let mut weights = self.weights(&mutant.module, donor_now.is_some(), is_wanted);
                 while let Some(entry) = rng.weighted_index(weights.iter().copied()) {
                     weights[entry] = 0;
-                    let step = Step {
-                        entry,
-                        seed: rng.bits(),
-                        is_careful: round == 0 && rng.chance(percent_careful),
-                    };
-                    self.counts[entry].tried += 1;
-                    match self.attempt(&mut mutant, donor_now, step) {
-                        Ok(Ok(())) if self.excluded_in(&mutant.module).is_some() => {
-                            mutant = self.repeat(parent, donor, &mutant.steps)?;
-                        }
-                        Ok(Ok(())) => {
-                            self.counts[entry].applied += 1;
-                            mutant.steps.push(step);
-                            mutant.strategies.push(self.name(step));
-                            continue 'steps;
-                        }
-                        Ok(Err(_)) => {}
-                        Err(cause) => {
-                            self.counts[entry].rejected += 1;
-                            self.last_rejection = Some(format!("{}: {cause}", self.name(step)));
-                            mutant = self.repeat(parent, donor, &mutant.steps)?;
-                        }
+                    let (seed, is_careful) = (rng.bits(), round == 0 && rng.chance(percent_careful));
+                    let (step, taken) = (Step { entry, seed, is_careful, number: None }, mutant.steps.len());
+                    (mutant, _) = self.take(mutant, parent, donor, step)?;
+                    if mutant.steps.len() > taken {
+                        continue 'steps;
                     }
                 }
             }
@@ -296,6 +282,50 @@ impl Mutator {
             break;
         }
         Ok(mutant)
+    }
+
+    /// As [`Self::extend`] by one step of the strategy `name`, which makes the choice with this `number` where it
+    /// [picks in turn](Mutation::pick_in_turn). Nothing applies once the numbers are past its choices, or if it has
+    /// no weight. A choice that must be undone leaves the mutant as it was.
+    pub fn extend_in_turn(
+        &mut self,
+        mutant: Mutant,
+        parent: &mut Template,
+        name: &str,
+        number: u16,
+        seed: u64,
+    ) -> Result<Mutant, MutateError> {
+        let entry = self.registry.entries().iter().position(|it| it.strategy.name() == name && it.weight > 0);
+        let step = Step { entry: entry.ok_or(MutateError::NothingApplies)?, seed, is_careful: false, number: Some(number) };
+        let (mutant, outcome) = self.take(mutant, parent, None, step)?;
+        outcome.map(|()| mutant).map_err(|_| MutateError::NothingApplies)
+    }
+
+    /// Adds the step to the mutant, or undoes it. The outcome is the strategy's own word.
+    fn take(
+        &mut self,
+        mut mutant: Mutant,
+        parent: &mut Template,
+        donor: Option<&[u8]>,
+        step: Step,
+    ) -> Result<(Mutant, Outcome), MutateError> {
+        let donor_now = donor.filter(|_| mutant.steps.is_empty());
+        self.counts[step.entry].tried += 1;
+        match self.attempt(&mut mutant, donor_now, step) {
+            Ok(Err(refusal)) => return Ok((mutant, Err(refusal))),
+            Ok(Ok(())) if self.excluded_in(&mutant.module).is_some() => {}
+            Ok(Ok(())) => {
+                self.counts[step.entry].applied += 1;
+                mutant.steps.push(step);
+                mutant.strategies.push(self.name(step));
+                return Ok((mutant, Ok(())));
+            }
+            Err(cause) => {
+                self.counts[step.entry].rejected += 1;
+                self.last_rejection = Some(format!("{}: {cause}", self.name(step)));
+            }
+        }
+        Ok((self.repeat(parent, donor, &mutant.steps)?, Ok(())))
     }
 
     fn breed(
@@ -335,7 +365,7 @@ impl Mutator {
         let mut mutation = Mutation::new(module, step.seed);
         (mutation.scalable_vectors, mutation.any_processor) = (self.scalable_vectors, self.any_processor);
         mutation.is_for_back_end = self.is_for_back_end;
-        (mutation.donor, mutation.is_careful) = (donor, step.is_careful);
+        (mutation.donor, mutation.is_careful, mutation.number) = (donor, step.is_careful, step.number);
         catch_unwind(AssertUnwindSafe(|| strategy.mutate(&mutation))).map_err(|panic| {
             let message =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -6,14 +6,17 @@ use irmut_mutation::{Mutation, Outcome, Rng};
 /// Flips one of the flags that `flippable` gives for some instruction.
 pub fn flip_one<'m>(mutation: &Mutation<'m>, flippable: impl Fn(Instruction<'m>) -> Flags) -> Outcome {
     let instruction = mutation.pick_instruction(|instruction| !flippable(instruction).is_empty())?;
-    let flag = mutation.rng().pick(flippable(instruction).iter())?;
+    flip(instruction, mutation.rng().pick(flippable(instruction).iter())?);
+    Ok(())
+}
+
+pub fn flip(instruction: Instruction<'_>, flag: Flags) {
     let mut flags = instruction.flags() ^ flag;
     if flag == Flags::NUSW {
         // inbounds would bring nusw straight back.
         flags.remove(Flags::INBOUNDS);
     }
     instruction.set_flags(flags);
-    Ok(())
 }
 
 /// The fast-math flags that make a promise about values. The others only let results vary, which hides a bug.

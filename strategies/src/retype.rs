@@ -15,13 +15,28 @@ pub const RETYPE: Edit = Edit::new(
 
 const PERCENT_LONG_DOUBLE: u32 = 25;
 
-fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
-    let (rng, module) = (mutation.rng(), mutation.module());
-    // A cast alone could come out as it was.
-    let chosen = mutation
-        .pick_instruction(|i| is_generic(i) && !i.opcode().is_cast() && mutation.may_grow(i.function()))?;
-    let (block, function) = (chosen.block(), chosen.function());
-    let old = if chosen.ty().int_width() == Some(1) { chosen.operand(0).ty() } else { chosen.ty() };
+/// What becomes of the type that an instruction [leads](leading_type) with.
+#[derive(Clone, Copy)]
+pub enum Change<'m> {
+    /// Its lanes get this type.
+    Lane(Type<'m>),
+    /// It gets as many lanes as this type has, and so does every type that had as many as it.
+    Shape(Type<'m>),
+}
+
+/// A cast alone could come out as it was.
+pub fn can_lead(instruction: Instruction<'_>) -> bool {
+    is_generic(instruction) && !instruction.opcode().is_cast()
+}
+
+/// The type that an instruction computes in, which for a comparison is that of its operands.
+pub fn leading_type(chosen: Instruction<'_>) -> Type<'_> {
+    if chosen.ty().int_width() == Some(1) { chosen.operand(0).ty() } else { chosen.ty() }
+}
+
+fn mutate(mutation: &Mutation<'_>) -> Outcome {
+    let chosen = mutation.pick_instruction(|it| can_lead(it) && mutation.may_grow(it.function()))?;
+    let (rng, old) = (mutation.rng(), leading_type(chosen));
     let other = match old.int_width() {
         Some(1) => None,
         Some(width) => mutation.int_type_where(|bits| bits > 1 && bits != width),
@@ -30,17 +45,23 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
             Some(long.unwrap_or_else(|| mutation.float_type())).filter(|&ty| ty != old.scalar())
         }
     };
-    let other = other.filter(|_| rng.chance(50));
-    let shape = if old.is_vector() { old.scalar() } else { mutation.vector_type(old) };
+    let reshaped = || Change::Shape(if old.is_vector() { old.scalar() } else { mutation.vector_type(old) });
+    apply(mutation, chosen, other.filter(|_| rng.chance(50)).map_or_else(reshaped, Change::Lane));
+    Ok(())
+}
+
+/// Makes the change throughout the block of `chosen`, and in the function's signature where it may.
+pub fn apply<'m>(mutation: &Mutation<'m>, chosen: Instruction<'m>, change: Change<'m>) {
+    let (module, block, function, old) = (mutation.module(), chosen.block(), chosen.function(), leading_type(chosen));
     let same_shape = |ty: Type<'m>| ty.lanes() == old.lanes() && ty.is_scalable() == old.is_scalable();
-    let map = |ty: Type<'m>| match other {
-        Some(other) if ty.scalar() == old.scalar() => ty.with_scalar(other),
-        None if ty.is_number() && same_shape(ty) => shape.with_scalar(ty.scalar()),
+    let map = |ty: Type<'m>| match change {
+        Change::Lane(other) if ty.scalar() == old.scalar() => ty.with_scalar(other),
+        Change::Shape(shape) if ty.is_number() && same_shape(ty) => shape.with_scalar(ty.scalar()),
         _ => ty,
     };
-    let is_affected = |i: Instruction<'m>| match other {
-        Some(_) => map(i.ty()) != i.ty() || map(i.operand(0).ty()) != i.operand(0).ty(),
-        None => same_shape(i.ty()),
+    let is_affected = |i: Instruction<'m>| match change {
+        Change::Lane(_) => map(i.ty()) != i.ty() || map(i.operand(0).ty()) != i.operand(0).ty(),
+        Change::Shape(_) => same_shape(i.ty()),
     };
     let affected: Vec<_> = block
         .instructions()
@@ -78,7 +99,6 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
         module.retype_result(function);
         mutation.erase_unused([converted]);
     }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -83,13 +83,19 @@ pub fn function(parameters: &str, body: &str) -> String {
 
 /// The percentage of mutants of the empty module that the passes change into something that `is_wanted`.
 pub fn share_changed_by(strategy: &dyn Strategy, passes: &str, is_wanted: fn(&str) -> bool) -> usize {
+    let results = optimized(passes, &mutants(strategy, "", 200));
+    results.iter().flatten().filter(|text| is_wanted(text)).count() / 2
+}
+
+/// What the passes make of each module on x86-64. `None` for one that they leave as it is.
+pub fn optimized(passes: &str, modules: &[String]) -> Vec<Option<String>> {
     let target = irmut_ir::Target::forced("x86_64-unknown-linux-gnu").unwrap();
     let mut pipeline = irmut_ir::Pipeline::new(passes, &target, &[], ["", ""]).unwrap();
-    let is_changed = |mutant: &&String| {
-        let mut module = Module::parse_for(mutant.as_bytes(), Some(&target)).unwrap();
+    let run = |text: &String| {
+        let mut module = Module::parse_for(text.as_bytes(), Some(&target)).unwrap();
         let before = module.fingerprint();
         pipeline.run(&mut module, |_, _, _| ()).unwrap();
-        module.fingerprint() != before && is_wanted(&module.to_text())
+        (module.fingerprint() != before).then(|| module.to_text())
     };
-    mutants(strategy, "", 200).iter().filter(is_changed).count() / 2
+    modules.iter().map(run).collect()
 }

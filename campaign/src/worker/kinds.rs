@@ -16,8 +16,8 @@ use crate::tuning::{SMALL_PARENT_BYTES, aim, fresh, sweep, trim, turn, user_seed
 pub const URGENT: [fn(&mut Worker<'_>) -> Option<Turn>; 3] = [first_run, on_the_patch, near_a_users_seed];
 
 /// These kinds are asked next, for the pipeline whose [share](crate::shares) of the time is most overdue.
-pub const SHARED: [fn(&mut Worker<'_>, usize) -> Option<Turn>; 3] =
-    [on_fresh_functions, sweep, from_the_corpus];
+pub const SHARED: [fn(&mut Worker<'_>, usize) -> Option<Turn>; 4] =
+    [on_fresh_functions, study, sweep, from_the_corpus];
 
 /// Blocks are only known to be old once they have run here, so the workers share out one run of every
 /// entry that none of them found.
@@ -126,6 +126,25 @@ fn on_fresh_functions(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> 
     Some(Turn { pipeline, start: None, walk, time: usual_time(worker, pipeline), after_each_walk })
 }
 
+/// Cuts a find down to the pattern of its fold, and then tries each hazard on that. The first input to reach a
+/// fold is mostly a special case with flags of its own, on which the fold is right whatever else is changed.
+fn study(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> {
+    let is_due = worker.rng.chance(worker.pipelines[pipeline].size_policy.percent_studies);
+    let find = is_due.then(|| worker.schedule.next_to_study(pipeline))??;
+    let walk = in_turn("generalize", Keeps::OnFold(Fold::Blocks(worker.schedule[find].input.goals.to_vec())));
+    let turn = Turn::of_one_walk(pipeline, Some(worker.admit_cheap(find)?), walk);
+    Some(Turn { after_each_walk: Some(Sequel::TryHazards), ..turn })
+}
+
+pub fn hazards() -> Walk {
+    in_turn("hazard", Keeps::Start)
+}
+
+fn in_turn(strategy: &'static str, keeps: Keeps) -> Walk {
+    let edits = Edits { strategies: Strategies::InTurn(strategy), ..Edits::PLAIN };
+    Walk { edits, keeps, budget: Length::Runs(sweep::MOST_CHOICES, sweep::MOST_CHOICES).into() }
+}
+
 /// A walk that stays on one of the blocks that a find was the first to reach.
 fn sweep(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> {
     let percent = worker.pipelines[pipeline].size_policy.percent_sweeps;
@@ -134,7 +153,7 @@ fn sweep(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> {
     let start = worker.admit_cheap(find)?;
     worker.board.note_pick(find);
     let time = Some(usual_time(worker, pipeline) * sweep::LONGEST_IN_TURNS);
-    let fold = Fold::Block(worker.rng.choose(&worker.schedule[find].input.goals));
+    let fold = Fold::Blocks(vec![worker.rng.choose(&worker.schedule[find].input.goals)]);
     Some(Turn::of_one_walk(
         pipeline,
         Some(start),

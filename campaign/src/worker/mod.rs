@@ -260,13 +260,14 @@ impl<'a> Worker<'a> {
     ) {
         let pipeline = &self.pipelines[parent.lineage.pipeline];
         // The last blocks are nearest to where a fold fires.
-        let goals = run.new.iter().rev().step_by(run.new.len().div_ceil(sweep::GOALS).max(1));
+        let (all, count) = (run.new.len(), run.new.len().min(sweep::GOALS));
+        let goals = (0..count).map(|goal| run.new[all - 1 - goal * all / count]);
         let input = Input {
             label: Some(pipeline.label),
             appeal: run.appeal(self.board, pipeline.size_policy),
             bitcode,
             on_aim: self.aim.filter(|_| run.is_first_on_aim).and_then(|aim| aim.rarest(&run.on_aim)),
-            goals: goals.copied().filter(|_| !run.is_unchanged).collect(),
+            goals: goals.filter(|_| !run.is_unchanged).collect(),
             origin: self.origin(parent, strategies),
         };
         self.finds += 1;

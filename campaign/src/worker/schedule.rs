@@ -1,5 +1,7 @@
 //! Which of a pipeline's entries to mutate next.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Index;
 use std::sync::LazyLock;
 
@@ -28,6 +30,8 @@ struct Parents {
     all: Vec<(usize, f64)>,
     /// The entries that have [goals](crate::message::Input::goals).
     sweepable: Vec<usize>,
+    /// Those that may not have been studied, each after its size for each goal. A whole new fold brings many.
+    unstudied: BinaryHeap<Reverse<(usize, usize)>>,
 }
 
 pub struct Schedule<'a> {
@@ -48,7 +52,7 @@ impl Index<usize> for Schedule<'_> {
 
 impl<'a> Schedule<'a> {
     pub fn new(board: &'a Board, size_policies: impl IntoIterator<Item = SizePolicy>, seed: u64) -> Self {
-        let parents = |size_policy| Parents { size_policy, all: Vec::new(), sweepable: Vec::new() };
+        let parents = |size_policy| Parents { size_policy, all: Vec::new(), sweepable: Vec::new(), unstudied: BinaryHeap::new() };
         let parents = size_policies.into_iter().map(parents).collect();
         Self { board, entries: Vec::new(), parents, rng: SmallRng::seed_from_u64(seed) }
     }
@@ -62,14 +66,17 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn add(&mut self, entry: Entry) {
-        let (Parents { size_policy, all, sweepable }, number) =
+        let (Parents { size_policy, all, sweepable, unstudied }, number) =
             (&mut self.parents[entry.pipeline], self.entries.len());
         if entry.provenance != Provenance::Foreign {
             // The figure may be a peer's, and one that is not finite would spoil every draw.
             let appeal = if entry.input.appeal.is_finite() { f64::from(entry.input.appeal) } else { 1.0 };
             let smallness = (size_policy.bytes / added_bytes(&entry) as f64).min(1.0);
             all.push((number, (appeal * smallness.powi(merit::SIZE_POWER)).max(merit::LEAST)));
-            sweepable.extend((!entry.input.goals.is_empty()).then_some(number));
+            if !entry.input.goals.is_empty() {
+                sweepable.push(number);
+                unstudied.push(Reverse((added_bytes(&entry) / entry.input.goals.len(), number)));
+            }
         }
         self.entries.push(entry);
     }
@@ -86,6 +93,12 @@ impl<'a> Schedule<'a> {
     /// Draws a parent whatever its merit.
     pub fn any_parent(&self, pipeline: usize, rng: &Rng) -> Option<usize> {
         self.has_parents(pipeline).then(|| rng.choose(&self.parents[pipeline].all).0)
+    }
+
+    /// The most promising of the pipeline's finds that no worker has studied. It is the caller's from now on.
+    pub fn next_to_study(&mut self, pipeline: usize) -> Option<usize> {
+        let unstudied = std::iter::from_fn(|| self.parents[pipeline].unstudied.pop());
+        unstudied.map(|Reverse((_, number))| number).find(|&number| self.board.claim_study(number))
     }
 
     /// The most deserving of a few of the pipeline's finds, if it has any that can be swept.
@@ -140,6 +153,12 @@ mod tests {
         let sweeps = |entries| drawn(entries, Board::note_pick, |schedule| schedule.next_to_sweep(0, &rng));
         let (none, all) = (sweeps(&entries[..1]), sweeps(&entries));
         assert!(none == [0] && all[2] > all[1] && all[1] > all[3] && all[0] == 0, "{all:?}");
+    }
+
+    #[test]
+    fn each_find_is_studied_once() {
+        let entries = [&[][..], &[7], &[8]].map(|goals| entry(0, Provenance::Found, 99, goals));
+        assert_eq!(drawn(&entries, |_, _| (), |schedule| schedule.next_to_study(0)), [0, 1, 1]);
     }
 
     #[test]

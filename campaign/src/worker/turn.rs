@@ -67,6 +67,8 @@ pub enum Strategies {
     /// All strategies, with most weight on those that change one detail and add no code.
     InPlace,
     Shrinking,
+    /// Each choice of the strategy with this name in turn, up to the last.
+    InTurn(&'static str),
 }
 
 /// Which mutants a walk goes on from. Whatever reaches new code joins the corpus besides.
@@ -78,6 +80,8 @@ pub enum Keeps {
     /// Every mutant. One that this worker has run before is not run again, so the few that are a single
     /// edit from a seed soon leave the time to those that are two edits away.
     AllOnce,
+    /// No mutant, so that each is one stride from the start.
+    Start,
     /// Most bugs are a flag, a width, a lane or a use away from an input on which their fold fires, and most
     /// edits stop it from firing. So this keeps only the mutants on which it still does.
     OnFold(Fold),
@@ -87,8 +91,8 @@ pub enum Keeps {
 
 /// How a walk tells that its fold has fired.
 pub enum Fold {
-    /// The run reached this block.
-    Block(u32),
+    /// The run reached these blocks.
+    Blocks(Vec<u32>),
     /// The passes changed something.
     AnyRewrite,
     /// The run reached the [watched block](crate::aim) at this place, or a rarer one, which is the goal from
@@ -99,13 +103,13 @@ pub enum Fold {
 impl Keeps {
     /// Whether the walk goes back to its last kept mutant after a run that it does not keep.
     pub fn goes_back(&self) -> bool {
-        matches!(self, Self::OnFold(_) | Self::SameBlocks(_))
+        matches!(self, Self::Start | Self::OnFold(_) | Self::SameBlocks(_))
     }
 
     /// The blocks whose breakpoints are set again for each run.
     pub fn sought(&self) -> &[u32] {
         match self {
-            Self::OnFold(Fold::Block(block)) => std::slice::from_ref(block),
+            Self::OnFold(Fold::Blocks(blocks)) => blocks,
             Self::SameBlocks(run) => &run.new,
             _ => &[],
         }
@@ -147,4 +151,6 @@ pub enum Sequel {
     /// A walk that ends in a rare rewrite goes on with a short sweep. Many folds serve any operation, and so
     /// reach no new block with the one that they get wrong.
     SweepRareRewrite,
+    /// Each hazard is tried on the mutant that the walk ended at.
+    TryHazards,
 }

@@ -57,6 +57,7 @@ impl Worker<'_> {
                     let runs = Length::Runs(fresh::VARIANTS, fresh::VARIANTS);
                     self.walk(&mut parent, last, &mut kinds::on_fold(Fold::AnyRewrite, runs.into()));
                 }
+                (End::At(last), Some(Sequel::TryHazards)) => _ = self.walk(&mut parent, last, &mut kinds::hazards()),
                 _ => {}
             }
             if end.is_none_or(|end| self.runner.clock() >= end) {
@@ -86,6 +87,7 @@ impl Worker<'_> {
             _ => current.module.instructions().take(turn::ROOM.into()).count().max(edits.room.into()),
         };
         let (end, mut runs_start) = (budget.time.map(|time| self.runner.clock() + time), edits.runs_start);
+        let mut passed_over = 0;
 
         while steps_left > 0 && runs_left > 0 && misses < most_misses {
             let (is_start, earlier_steps) = (std::mem::take(&mut runs_start), current.steps.len());
@@ -106,7 +108,7 @@ impl Worker<'_> {
             };
             let edited = from.and_then(|from| match is_start {
                 true => Ok(from),
-                false => self.edit(parent, from, edits.strategies, room, stride),
+                false => self.edit(parent, from, edits.strategies, room, stride, passed_over),
             });
             let mutant = match (edited, last_kept.is_some()) {
                 (Ok(mutant), _) => mutant,
@@ -123,6 +125,7 @@ impl Worker<'_> {
                 Continue(is_kept) => is_kept,
                 Break(end) => return end,
             };
+            passed_over = u16::saturating_add(passed_over, (!is_kept).into());
             (current, misses) = match last_kept {
                 _ if is_kept => (mutant, 0),
                 Some(last_kept) => (last_kept, misses + 1),
@@ -150,7 +153,7 @@ impl Worker<'_> {
             Keeps::AllOnce if !self.already_run.insert((parent.lineage.pipeline, mutant.fingerprint())) => {
                 return Continue(true);
             }
-            Keeps::AllOnce => Kinship::Near,
+            Keeps::AllOnce | Keeps::Start => Kinship::Near,
             _ => Kinship::Far,
         };
         let pipeline = &mut self.pipelines[parent.lineage.pipeline];
@@ -184,6 +187,7 @@ impl Worker<'_> {
                 (earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness), trims_finds)
             }
             Keeps::AllOnce => (true, false),
+            Keeps::Start => (false, false),
             Keeps::OnFold(fold) => {
                 let is_close = last_kept.is_none_or(|last| self.is_close(last, mutant, &run, room));
                 (is_close && self.fires(fold, &run), false)
@@ -201,7 +205,8 @@ impl Worker<'_> {
         Continue(is_kept)
     }
 
-    /// Leaves a trail on the board, from which the next worker can make the mutant again.
+    /// Leaves a trail on the board, from which the next worker can make the mutant again. `passed_over` counts
+    /// the mutants that the walk has not kept. The choice that a kept one made is no longer there to make.
     fn edit(
         &mut self,
         parent: &mut Parent,
@@ -209,6 +214,7 @@ impl Worker<'_> {
         strategies: Strategies,
         room: usize,
         stride: u32,
+        passed_over: u16,
     ) -> Result<Mutant, MutateError> {
         let (seed, pipeline) = (self.rng.bits(), parent.lineage.pipeline);
         let is_empty =
@@ -222,13 +228,15 @@ impl Worker<'_> {
         self.mutator.set_emphasis(emphasis);
         self.mutator.set_comfortable_size(room.try_into().unwrap_or(u16::MAX));
         self.seat.set_steps(&from.steps);
-        let mutant = if strategies == Strategies::Shrinking {
-            self.seat.set(Field::Stride, 0);
-            self.trials_earned -= 1.0;
-            let donor = self.bitcode(parent.lineage.donor);
-            self.mutator.trim(from, &mut parent.template, donor.as_deref(), seed)?
-        } else {
-            self.extend(parent, from, seed, stride as usize)?
+        self.seat.set(Field::Stride, 0);
+        let mutant = match strategies {
+            Strategies::Shrinking => {
+                self.trials_earned -= 1.0;
+                let donor = self.bitcode(parent.lineage.donor);
+                self.mutator.trim(from, &mut parent.template, donor.as_deref(), seed)?
+            }
+            Strategies::InTurn(name) => self.mutator.extend_in_turn(from, &mut parent.template, name, passed_over, seed)?,
+            _ => self.extend(parent, from, seed, stride as usize)?,
         };
         self.seat.set_steps(&mutant.steps);
         // The worker may not live to the end of its turn.
@@ -282,7 +290,7 @@ impl Worker<'_> {
 
     fn fires(&self, fold: &mut Fold, run: &Run) -> bool {
         match fold {
-            Fold::Block(_) => run.missed == 0,
+            Fold::Blocks(_) => run.missed == 0,
             Fold::AnyRewrite => !run.is_unchanged,
             Fold::Patch(goal) => self.aim.is_some_and(|aim| {
                 let is_on_course = |&place: &usize| {

@@ -145,6 +145,9 @@ impl<'a> Machine<'a> {
             (None, Some(Storage::Caller { .. })) => {
                 self.call_external(Action::CallAddress(address), call, arguments)
             }
+            (None, Some(Storage::Function)) if !self.is_source() => {
+                Err(Stop::Undecided(Reason::unsupported("a call of a function whose address only the source takes")))
+            }
             _ => {
                 self.wish_object(pointer, 0, 1);
                 self.undefined("call through a pointer to no function")

@@ -5,8 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Machine, Step};
+use super::{Machine, Step, Stop};
 use crate::program::Access;
+use crate::verdict::Reason;
 
 /// Accesses with one tag to some bytes of a word.
 #[derive(Clone, Copy)]
@@ -92,13 +93,17 @@ impl Machine<'_> {
                         .filter(|bit| part.contains(&(8 * word + bit)))
                         .fold(0, |mask, bit| mask | 1 << bit);
                     let (read, written) = if access == Access::WRITE { (0, mask) } else { (mask, 0) };
-                    let clash = self.claim_word(
+                    let [clash, with_a_read] = self.claim_word(
                         (object as u32, word as u32),
                         Claim { tag, instance, time: self.claims.instances, read, written },
                     );
                     // Passes may hoist a read whose result goes unused.
-                    if clash != 0 && (self.is_source() || access == Access::WRITE) {
+                    if self.is_source() && clash | with_a_read != 0 || clash != 0 && access == Access::WRITE {
                         return self.undefined("accesses overlap that alias metadata says do not");
+                    }
+                    if with_a_read != 0 {
+                        let doubt = "a write that the alias metadata of an earlier read rules out";
+                        return Err(Stop::Undecided(Reason::unsupported(doubt)));
                     }
                     spoiled.extend((0..8).filter(|bit| clash >> bit & 1 == 1).map(|bit| 8 * word + bit));
                 }
@@ -107,23 +112,22 @@ impl Machine<'_> {
         Ok(spoiled)
     }
 
-    /// The bytes in which `new` contradicts an earlier claim.
-    fn claim_word(&mut self, word: (u32, u32), new: Claim) -> u8 {
+    /// The bytes in which `new` contradicts an earlier write, and those in which it contradicts an earlier read.
+    fn claim_word(&mut self, word: (u32, u32), new: Claim) -> [u8; 2] {
         let (tags, is_source) = (&self.subject.program.tags, self.is_source());
         let Claims { made, declared, last_lap, .. } = &mut self.claims;
         let (claims, own) = (made.entry(word).or_default(), &tags[new.tag as usize]);
-        let mut clash = 0;
+        let mut clash = [0; 2];
         for old in claims.iter() {
-            let overlap =
-                old.written & (new.read | new.written) | if is_source { old.read & new.written } else { 0 };
+            let overlap = [old.written & (new.read | new.written), old.read & new.written];
             let other = &tags[old.tag as usize];
             let spans = |scope| *declared.get(&scope).unwrap_or(last_lap) <= old.time;
-            if overlap != 0
+            if overlap != [0; 2]
                 && (own.is_of_another_type(other)
                     || old.instance == new.instance
                         && (own.is_excluded_by(other, spans) || other.is_excluded_by(own, spans)))
             {
-                clash |= overlap;
+                clash = [clash[0] | overlap[0], clash[1] | overlap[1]];
             }
         }
         let is_alike = |old: &&mut Claim| {

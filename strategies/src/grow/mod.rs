@@ -9,6 +9,7 @@ mod tangle;
 use irmut_ir::{Opcode, Type, Value, ValueKind};
 use irmut_mutation::{Mutation, Rng, Role, Site};
 
+pub use self::operations::Fold;
 use self::style::Style;
 use crate::recipe::computed;
 

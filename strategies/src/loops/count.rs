@@ -27,11 +27,11 @@ pub fn wrapped(number: i128, bits: u32) -> i128 {
     number << (128 - bits) >> (128 - bits)
 }
 
-fn unsigned(number: i128, bits: u32) -> i128 {
+pub fn unsigned(number: i128, bits: u32) -> i128 {
     number & ((1 << bits) - 1)
 }
 
-fn holds(predicate: Predicate, [left, right]: [i128; 2], bits: u32) -> bool {
+pub fn holds(predicate: Predicate, [left, right]: [i128; 2], bits: u32) -> bool {
     use Predicate::*;
     let (signed, unsigned) = (left.cmp(&right), unsigned(left, bits).cmp(&unsigned(right, bits)));
     match predicate {

@@ -2,11 +2,13 @@
 
 mod body;
 pub mod count;
+mod traced;
 
 use irmut_ir::{Block, Flags, Instruction, Opcode, Predicate, Value};
 use irmut_mutation::{Growth, Mutation, Outcome, Site};
 
 use self::count::Count;
+pub use self::traced::TRACED_LOOP;
 use crate::Edit;
 use crate::code::{block_to, cut, cutting_site, end_of};
 use crate::grow::Grower;

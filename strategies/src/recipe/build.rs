@@ -109,6 +109,7 @@ impl<'s, 'a, 'm> Build<'s, 'a, 'm> {
         let Some(arguments) = &expression.arguments else {
             return self.leaf(name, stated.unwrap_or(default), role);
         };
+        let (name, needed) = super::parse::with_flags(name);
         let opcode = Opcode::from_name(name);
         let role_of = |index| match opcode {
             Some(opcode) if index == 1 && opcode.is_int_division() => Role::Divisor,
@@ -136,7 +137,11 @@ impl<'s, 'a, 'm> Build<'s, 'a, 'm> {
             typed.unwrap_or_else(|| self.expression(argument, sibling(i), role_of(i)))
         };
         let operands: Vec<_> = typed.iter().copied().zip(arguments).enumerate().map(build).collect();
-        self.operation(name, &operands, stated)
+        let result = self.operation(name, &operands, stated);
+        if let Some(instruction) = result.as_instruction().filter(|_| !needed.is_empty()) {
+            instruction.set_flags(instruction.flags() | needed);
+        }
+        result
     }
 
     pub fn named_type(&self, name: &'static str) -> Type<'m> {

@@ -1,5 +1,7 @@
 //! Reading the vocabulary. It is part of the program, so a fault in it is a panic, which a test catches.
 
+use irmut_ir::Flags;
+
 use super::class::Class;
 
 type Word = &'static str;
@@ -40,6 +42,12 @@ pub fn table(groups: Word, file: Word) -> Vec<Recipe> {
     };
     let recipes = rows(file).map(|row| recipe(row).unwrap_or_else(|| panic!("bad vocabulary row: {row}")));
     recipes.filter(|recipe| recipe.steps.iter().all(|(_, step)| step.can_be_built())).collect()
+}
+
+/// An operation's name, and the flags that follow it as in `add+nsw`.
+pub fn with_flags(word: Word) -> (Word, Flags) {
+    let flag = |name: &str| Flags::from_name(&name.to_uppercase()).unwrap_or_else(|| panic!("no flag {name}"));
+    word.split_once('+').map_or((word, Flags::empty()), |(name, flags)| (name, flags.split('+').map(flag).collect()))
 }
 
 impl Expression {
