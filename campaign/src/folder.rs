@@ -19,6 +19,9 @@ pub const PENDING: &str = "pending";
 pub const UNCONFIRMED: &str = "unconfirmed";
 pub const FAULTS: &str = "faults";
 
+/// Further alarms are only counted while this many wait in their bucket.
+const MAX_PENDING_PER_BUCKET: usize = 16;
+
 /// The first line of a pending alarm; the bitcode follows. This type is the format, so it only ever gains
 /// fields that have defaults.
 #[derive(Serialize, Deserialize)]
@@ -136,8 +139,15 @@ impl Folder {
         self.write(&path, &[&line, &b"\n"[..], bitcode].concat(), true)
     }
 
-    /// Moves an alarm to another bucket. False if it cannot.
+    pub fn has_room_in(&self, bucket: u64) -> bool {
+        self.pending().iter().filter(|it| it.bucket == bucket).count() < MAX_PENDING_PER_BUCKET
+    }
+
+    /// Moves an alarm to another bucket, or drops it if that is full. False if it cannot.
     pub fn refile(&self, alarm: &Pending, bucket: u64) -> bool {
+        if !self.has_room_in(bucket) {
+            return fs::remove_file(&alarm.path).is_ok();
+        }
         let name = format!("{bucket:016x}-{:016x}", xxh3_64(alarm.path.as_os_str().as_encoded_bytes()));
         fs::rename(&alarm.path, self.root.join(PENDING).join(name)).is_ok()
     }

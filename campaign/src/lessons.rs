@@ -1,15 +1,15 @@
-//! What the triager has learnt about back ends, in a file from which the workers take it.
+//! What the triager has learnt from reductions. What is about back ends goes in a file, from which the workers take it.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use irmut_findings::{Lesson, Reaction};
+use irmut_findings::{Lesson, Reaction, Record};
 use irmut_ir::Module;
 use irmut_mutation::Exclusions;
 use irmut_run::Job;
-use irmut_run::facts::lacks_exceptions;
+use irmut_run::facts::{has_standard_pipeline, lacks_exceptions, rewrites_regions};
 
 use crate::folder::{Folder, Pending};
 
@@ -59,16 +59,25 @@ impl Learnt {
     }
 }
 
+/// A wrong fold that has been reduced.
+struct Fold {
+    /// The half of its alarm's bucket that no pipeline's label changes.
+    symptom: u64,
+    pass: String,
+    pattern: Exclusions,
+}
+
 pub struct Lessons {
     path: PathBuf,
     bytes_read: u64,
     pub all: Vec<Lesson>,
+    folds: Vec<Fold>,
 }
 
 impl Lessons {
     /// The lessons in a campaign's folder, which are read at the first [`Self::refresh`].
     pub fn new(folder: &Path) -> Self {
-        Self { path: folder.join(LESSONS), bytes_read: 0, all: Vec::new() }
+        Self { path: folder.join(LESSONS), bytes_read: 0, all: Vec::new(), folds: Vec::new() }
     }
 
     /// Whether the file has changed. A line that a kill cut short is passed over.
@@ -98,11 +107,28 @@ impl Lessons {
         Ok(true)
     }
 
+    /// Every loop or tree has much the same operations, so only a fold's say anything. Against a baseline, an
+    /// alarm that is like an old bug's may well be the new one.
+    pub fn note_fold(&mut self, alarm: &Pending, record: &Record, pattern: &str) {
+        let is_telling = record.baseline.is_none() && !rewrites_regions(&record.cause.place) && !pattern.is_empty();
+        if let Some(pattern) = pattern.parse().ok().filter(|_| is_telling) {
+            self.folds.push(Fold { symptom: alarm.bucket >> 32, pass: record.cause.place.clone(), pattern });
+        }
+    }
+
+    fn has_a_reduced_fold(&self, alarm: &Pending, job: &Job, module: &Module) -> bool {
+        let runs = |pass: &str| job.passes().contains(pass) || has_standard_pipeline(job.passes());
+        self.folds.iter().any(|it| it.symptom == alarm.bucket >> 32 && runs(&it.pass) && it.pattern.all_in(module))
+    }
+
     /// Takes an alarm out of its place in the queue, if it was raised before a lesson that explains
     /// it. An alarm with something refused or endless goes, and familiar wrong code waits with the rest of that.
     pub fn outdate(&self, alarm: &Pending, job: &Job, bitcode: &[u8], folder: &Folder) -> bool {
-        let module = job.codegen().and_then(|_| Module::parse(bitcode).ok());
+        let module = Module::parse(bitcode).ok();
         let Some(module) = module.filter(|_| alarm.bucket != FAMILIAR_WRONG_CODE) else { return false };
+        if !job.generates_code() {
+            return self.has_a_reduced_fold(alarm, job, &module) && folder.refile(alarm, FAMILIAR_WRONG_CODE);
+        }
         let learnt = Learnt::new(&self.all, job, &module.triple());
         if learnt.refused.first_in(&module).is_some()
             || alarm.bucket < NEW_WRONG_CODE && learnt.may_run_away(&module)
@@ -138,6 +164,21 @@ impl Lessons {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_alarm_with_the_operations_of_a_reduced_fold_waits_behind_the_others() {
+        let root = tempfile::tempdir().unwrap();
+        let (folder, mut lessons) = (Folder::open(root.path()).unwrap(), Lessons::new(root.path()));
+        lessons.folds.push(Fold { symptom: 7, pass: "instcombine".to_owned(), pattern: "fneg,fmul".parse().unwrap() });
+        let is_refiled = |symptom: u64, passes: &str, operation: &str| {
+            let text = format!("define half @f(half %x) {{ %a = fneg half %x\n %b = {operation} half %a, %x\n ret half %b }}");
+            let alarm = Pending { path: root.path().join("alarm"), bucket: symptom << 32 | 5, size: 0 };
+            fs::write(&alarm.path, "").unwrap();
+            lessons.outdate(&alarm, &Job::default().with_passes(passes), text.as_bytes(), &folder)
+        };
+        assert!(!is_refiled(7, "instcombine", "fdiv") && !is_refiled(8, "instcombine", "fmul") && !is_refiled(7, "gvn", "fmul"));
+        assert!(is_refiled(7, "default<O2>", "fmul") && folder.pending()[0].bucket == FAMILIAR_WRONG_CODE);
+    }
 
     #[test]
     fn a_lesson_keeps_its_format() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use irmut_ir::Target;
 use irmut_mutation::Rng;
-use irmut_run::facts::{may_change, pass_that_changes_meaning};
+use irmut_run::facts::{may_change, what_changes_meaning};
 use irmut_run::{Harness, Job, LitTest, Note, names_work, stated};
 
 use crate::seeds::{Skipped, files_at};
@@ -77,7 +77,7 @@ pub fn drawn_from_sources(common: &Job, seed: u64) -> Option<(Vec<Named>, PathBu
     files.truncate(DRAWN_TESTS);
     let mut named = named_by(&files, common, DRAWN_BYTES, &mut |_, _| ());
     named.retain(|Named { job, .. }| {
-        may_change(job.passes()) && pass_that_changes_meaning(job.passes()).is_none()
+        may_change(job.passes()) && what_changes_meaning(job).is_none()
     });
     named.truncate(DRAWN_PIPELINES);
     (!named.is_empty()).then_some((named, folder))

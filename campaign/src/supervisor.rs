@@ -31,8 +31,6 @@ use crate::{Campaign, CampaignError, Event, Guidance, Summary, nursery};
 const TICK: Duration = Duration::from_millis(20);
 const TICKS_PER_PROGRESS: u64 = 10;
 
-/// Further alarms are only counted while this many wait in their bucket.
-const MAX_PENDING_PER_BUCKET: usize = 16;
 
 /// The faults in irmut that are stored and shown; the rest are counted.
 const MAX_FAULTS_SHOWN: usize = 5;
@@ -308,9 +306,8 @@ impl Supervisor<'_> {
             Message::Archived(input) => _ = self.keep(&input)?,
             Message::Alarm(alarm) => {
                 summary.stats.alarms += 1;
-                let waiting = self.folder.pending().iter().filter(|it| it.bucket == alarm.bucket).count();
                 if let Some((job, label)) = self.pipelines.get(alarm.pipeline)
-                    && waiting < MAX_PENDING_PER_BUCKET
+                    && self.folder.has_room_in(alarm.bucket)
                 {
                     self.folder.add_pending(job, *label, alarm)?;
                 }

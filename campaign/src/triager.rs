@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use irmut_findings::{Lesson, Severity, Store, StoreError, Triaged, set_aside};
+use irmut_findings::{Lesson, Severity, Store, StoreError, Teaching, Triaged, set_aside};
 use irmut_mutation::Repertoire;
 use irmut_run::{Harness, RunError, SetupError};
 
@@ -116,7 +116,7 @@ impl Triager<'_> {
         if self.lessons.outdate(alarm, &job, &bitcode, self.folder) {
             return Ok(false);
         }
-        let (triaged, lesson) = match self.store.triage(&job, &bitcode, origin) {
+        let (triaged, Teaching { lesson, pattern }) = match self.store.triage(&job, &bitcode, origin) {
             Err(StoreError::Run(error @ RunError::Interrupted(_))) => {
                 self.outbox.send(&Message::Note(format!("an alarm stays pending: {error}")));
                 return Ok(false);
@@ -129,6 +129,9 @@ impl Triager<'_> {
             }
             triaged => triaged?,
         };
+        if let (Triaged::New(record) | Triaged::Again(record), Some(pattern)) = (&triaged, pattern) {
+            self.lessons.note_fold(alarm, record, &pattern);
+        }
         let is_refusal = lesson.as_ref().is_some_and(Lesson::is_refusal);
         // A lesson that cannot be written is only learnt again.
         let has_learnt = lesson.is_some_and(|lesson| self.lessons.add(lesson).unwrap_or(false));

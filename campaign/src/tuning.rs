@@ -145,6 +145,8 @@ pub mod sweep {
     pub const GROWTH: usize = 2;
     /// The new blocks that are kept with a find, to choose from.
     pub const GOALS: usize = 8;
+    /// A study keeps to one in this many of a find's goals, the last ones. The earlier are mostly in analyses of its operands.
+    pub const GOALS_FOR_EACH_KEPT: usize = 4;
     /// A find that offers a study more choices than this is too large for any one of them to be likely to matter.
     pub const MOST_CHOICES: u32 = 40;
     /// Factors on the strategies that leave a fold's shape as it is.
@@ -342,7 +344,7 @@ impl SizePolicy {
         bytes: 500.0,
         slowness_power: 1,
         max_slowness: 6.0,
-        percent_studies: 5,
+        percent_studies: 2,
         percent_sweeps: 15,
         openers: &[("row", 10_000), ("loop", 300)],
         percent_crossovers: 0,

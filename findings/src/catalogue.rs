@@ -163,13 +163,13 @@ fn traits(module: &Module, is_for_back_end: bool) -> Families {
 
 /// The percentage of their traits that they share, if the regression runs where the finding lies.
 fn likeness(regression: &Seed, reduced: &Reduced, own: &Families) -> Option<usize> {
-    let job = Job::default().with_comments(regression.text.as_bytes()).ok()?;
     // A hang takes seconds to show, and two kinds are one bug only where an assertion fails first.
     let kind = opening_comment(regression.text.as_bytes(), "kind:")?;
     let is_checked_first = reduced.needs_assertions() && kind != Kind::Hang.name();
     if kind != reduced.cause.kind.name() && !is_checked_first {
         return None;
     }
+    let job = Job::default().with_comments(regression.text.as_bytes()).ok()?;
     let is_there = match (job.generates_code(), reduced.job.generates_code()) {
         (true, true) => true,
         (false, false) => Passes::parse(job.passes())

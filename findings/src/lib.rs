@@ -69,6 +69,6 @@ pub use reproducer::Reproducer;
 pub use set_aside::{SET_ASIDE, set_aside};
 pub use signature::Signature;
 pub use stats::{CampaignStats, Sample};
-pub use store::{Store, Triaged};
+pub use store::{Store, Teaching, Triaged};
 pub use stored::{StoredEvidence, StoredFinding, StoredWitness};
 pub use survey::Survey;

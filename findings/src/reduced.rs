@@ -174,14 +174,18 @@ impl Reduced {
         )
     }
 
+    /// What its module has, in the words of `--exclude`.
+    pub(crate) fn pattern(&self) -> Option<String> {
+        Some(pattern::rules(&Module::parse(&self.built_in_text).ok()?))
+    }
+
     /// What a campaign can learn from it about a back end.
     pub(crate) fn lesson(&self) -> Option<Lesson> {
-        let rules = || Some(pattern::rules(&Module::parse(&self.built_in_text).ok()?));
         let (pattern, reaction) = match &self.refusal {
             Some(Refusal { message, exclusion }) => (exclusion.clone(), Reaction::Refuses(message.clone())),
             None if self.finding.changes_only_a_nan() => return None,
-            None if self.finding.witness().is_some() => (rules()?, Reaction::Miscompiles),
-            None if self.finding.is_runaway() => (rules()?, Reaction::RunsAway),
+            None if self.finding.witness().is_some() => (self.pattern()?, Reaction::Miscompiles),
+            None if self.finding.is_runaway() => (self.pattern()?, Reaction::RunsAway),
             None => return None,
         };
         let (triple, module) = (self.triple.clone(), crate::markdown::without_target(&self.text));

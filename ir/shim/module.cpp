@@ -134,10 +134,8 @@ Function *irmut_import(Module *M, Bytes Code, uint64_t Pick, Bytes Name, bool *H
                  !M->getDataLayout().getAllocaAddrSpace() && !M->getDataLayout().getProgramAddressSpace() && !version::isGPU(version::tripleOf(*M));
   if ((!SameTarget && !Neutral) || !Donor.alias_empty() || !Donor.ifunc_empty()) return nullptr;
   SmallVector<Function *> Definitions;
-  for (Function &F : Donor) {
-    if (any_of(F, [](BasicBlock &B) { return B.hasAddressTaken(); })) return nullptr;
+  for (Function &F : Donor)
     if (!F.isDeclaration() && F.getCallingConv() == CallingConv::C) Definitions.push_back(&F);
-  }
   if (Definitions.empty() || any_of(Donor.globals(), [](auto &G) { return G.hasAppendingLinkage(); })) return nullptr;
   for (NamedMDNode &Node : make_early_inc_range(Donor.named_metadata())) Donor.eraseNamedMetadata(&Node);
   Donor.setModuleInlineAsm("");

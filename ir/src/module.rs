@@ -235,6 +235,12 @@ impl Module {
         llvm!(CStr::from_ptr(LLVMGetTarget(self.raw))).to_string_lossy().into_owned()
     }
 
+    /// Whether its triple starts with one of these.
+    pub fn is_for(&self, starts: &[&str]) -> bool {
+        let triple = self.triple();
+        starts.iter().any(|start| triple.starts_with(start))
+    }
+
     /// The value of a module flag as IR spells it, such as `i32 1` or `!"lp64"`.
     pub fn flag(&self, name: &str) -> Option<String> {
         let flag = llvm!(LLVMGetModuleFlag(self.raw, name.as_ptr().cast(), name.len()));

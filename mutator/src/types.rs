@@ -64,8 +64,7 @@ impl<'m> Mutation<'m> {
 
     /// C's `long double`, if the module is for a back end that has a type of its own for it.
     pub fn long_double(&self) -> Option<Type<'m>> {
-        let is_x86 = || ["x86_64", "i686"].iter().any(|start| self.module().triple().starts_with(start));
-        (self.is_for_back_end && is_x86()).then(|| self.module().float_type(FloatKind::X86Fp80))
+        (self.is_for_back_end && self.module().is_for(&["x86_64", "i686"])).then(|| self.module().float_type(FloatKind::X86Fp80))
     }
 
     /// A scalar floating-point type whose size in bits `fits`, if any usual one does.

@@ -14,6 +14,9 @@ pub(crate) enum LaneType {
 }
 
 impl LaneType {
+    /// `x86_fp80`, which lies in memory with one bit more than its lanes hold.
+    pub const X87: Self = Self::Float(Format::EXTENDED);
+
     #[inline]
     pub fn width(self) -> u32 {
         match self {

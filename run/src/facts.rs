@@ -1,6 +1,6 @@
 //! What irmut knows about passes and back ends by their names.
 
-use crate::Passes;
+use crate::{Job, Passes};
 
 /// The pass that LLVM's debug counter can stop after any one of its folds.
 pub const FOLD_COUNTED_PASS: &str = "instcombine";
@@ -74,9 +74,15 @@ pub fn is_experimental(pass: &str) -> bool {
     is_among(pass, names)
 }
 
-/// The first pass of a pipeline whose work is to change what a program does: to instrument it, to lower it for a
-/// runtime or a single thread, or to take the user's word for something.
-pub fn pass_that_changes_meaning(pipeline: &str) -> Option<String> {
+/// The first pass or option of a job whose work is to change what a program does.
+pub fn what_changes_meaning(job: &Job) -> Option<String> {
+    // This takes every loop to end.
+    let is_it = |option: &&String| is_among(option, "*-adce-remove-loops *-adce-remove-loops=true *-adce-remove-loops=1");
+    pass_that_changes_meaning(job.passes()).or_else(|| job.options.iter().find(is_it).cloned())
+}
+
+/// Such a pass instruments a program, lowers it for a runtime or a single thread, or takes the user's word for something.
+fn pass_that_changes_meaning(pipeline: &str) -> Option<String> {
     let names = "*san *sanitizer* *sancov* *instr* *prof* *pgo* *coro-* *objc-arc* *openmp* *hipstdpar* *statepoints* \
         *safepoints* *typetests* alloc-token bounds-checking cross-dso-cfi dwarf-eh-prepare extract-blocks \
         forceattrs gc-lowering insert-gcov-profiling internalize kcfi lower-allow-check lower-atomic lower-emutls \
@@ -85,14 +91,6 @@ pub fn pass_that_changes_meaning(pipeline: &str) -> Option<String> {
         win-eh-prepare";
     let is_it = |pass: &&str| is_among(pass, names) && !is_among(pass, "*constraint* *intrinsic*");
     Passes::parse(pipeline).names().into_iter().find(is_it).map(str::to_owned)
-}
-
-/// The first option that lets a pass change what a program does, as by taking every loop to end.
-pub fn option_that_changes_meaning(options: &[String]) -> Option<String> {
-    options
-        .iter()
-        .find(|option| is_among(option, "*-adce-remove-loops *-adce-remove-loops=true *-adce-remove-loops=1"))
-        .cloned()
 }
 
 /// Whether a pass only prints, draws or checks, and changes nothing.

@@ -140,8 +140,7 @@ impl Harness {
                 let count = due.len();
                 for mut report in due {
                     if let Verdict::Miscompile(_) | Verdict::Suspicious(_) = report.verdict
-                        && let Some(pass) = facts::pass_that_changes_meaning(self.stage.passes())
-                            .or_else(|| facts::option_that_changes_meaning(&self.stage.job.options))
+                        && let Some(pass) = facts::what_changes_meaning(&self.stage.job)
                     {
                         let reason = format!("{pass}, which changes the meaning by design");
                         report.verdict = Verdict::Inconclusive(Reason::Unsupported(reason.into()));

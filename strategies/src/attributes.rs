@@ -74,7 +74,7 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let (attributes, ty) =
         pick_from(if rng.chance(PERCENT_ON_CALLS) { of_functions } else { 0 }).or_else(|_| pick_from(0))?;
     // There each processor has a least `vscale` of its own, and LLVM refuses a lower one.
-    let is_riscv = mutation.module().triple().starts_with("riscv");
+    let is_riscv = mutation.module().is_for(&["riscv"]);
     let name =
         *rng.pick(names(attributes, ty).iter().filter(|&&name| !is_riscv || name != "vscale_range"))?;
     match attributes.has(name) {

@@ -28,8 +28,8 @@ const ATTRIBUTES: [(u32, &str, Option<&str>, &[&str]); 11] = [
 ];
 
 /// The name and the value of an attribute for a function with a body.
-pub fn some_attribute(rng: &Rng, triple: &str) -> (&'static str, Option<&'static str>) {
-    let fits = |starts: &[&str]| starts.is_empty() || starts.iter().any(|start| triple.starts_with(start));
+pub fn some_attribute(rng: &Rng, module: &irmut_ir::Module) -> (&'static str, Option<&'static str>) {
+    let fits = |starts: &[&str]| starts.is_empty() || module.is_for(starts);
     let weights = ATTRIBUTES.iter().map(|row| if fits(row.3) { row.0.into() } else { 0 });
     let (_, name, value, _) = ATTRIBUTES[rng.weighted_index(weights).unwrap_or(0)];
     (name, value)
@@ -40,7 +40,7 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     if rng.chance(50) && change_slot(mutation).is_ok() {
         return Ok(());
     }
-    let (name, value) = some_attribute(rng, &mutation.module().triple());
+    let (name, value) = some_attribute(rng, mutation.module());
     let is_free = |function: &irmut_ir::Function<'_>| {
         [name, "optnone", "optdebug", "ssp", "sspreq"]
             .iter()

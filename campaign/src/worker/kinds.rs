@@ -131,7 +131,9 @@ fn on_fresh_functions(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> 
 fn study(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> {
     let is_due = worker.rng.chance(worker.pipelines[pipeline].size_policy.percent_studies);
     let find = is_due.then(|| worker.schedule.next_to_study(pipeline))??;
-    let walk = in_turn("generalize", Keeps::OnFold(Fold::Blocks(worker.schedule[find].input.goals.to_vec())));
+    let goals = &worker.schedule[find].input.goals;
+    let fold = Fold::Blocks(goals[..goals.len().div_ceil(sweep::GOALS_FOR_EACH_KEPT)].to_vec());
+    let walk = in_turn("generalize", Keeps::OnFold(fold));
     let turn = Turn::of_one_walk(pipeline, Some(worker.admit_cheap(find)?), walk);
     Some(Turn { after_each_walk: Some(Sequel::TryHazards), ..turn })
 }

@@ -44,6 +44,15 @@ pub enum Triaged {
     Ours(String),
 }
 
+/// What a candidate's reduction says of other candidates.
+#[derive(Default)]
+pub struct Teaching {
+    /// What it teaches about a back end.
+    pub lesson: Option<Lesson>,
+    /// What the reduced module has, in the words of `--exclude`.
+    pub pattern: Option<String>,
+}
+
 /// The findings of one campaign, a folder for each cause. Only one process may have it open.
 pub struct Store {
     campaign_dir: PathBuf,
@@ -103,23 +112,23 @@ impl Store {
     }
 
     /// Confirms, reduces, groups and stores a [vetted](irmut_ir::Reader::vet) input that showed a
-    /// finding under `job`. Also returns what the input teaches about a back end. A refusal is unconfirmed.
+    /// finding under `job`. A refusal is unconfirmed.
     pub fn triage(
         &mut self,
         job: &Job,
         input: &[u8],
         origin: Option<Origin>,
-    ) -> Result<(Triaged, Option<Lesson>), StoreError> {
+    ) -> Result<(Triaged, Teaching), StoreError> {
         if self.is_old_again(job, input) {
-            return Ok((Triaged::Known("a bug of the baseline's".to_owned()), None));
+            return Ok((Triaged::Known("a bug of the baseline's".to_owned()), Teaching::default()));
         }
         let factor = if job.generates_code() && !self.is_hurried { BACK_END_BUDGETS } else { 1 };
         let reducer = Reducer { budget: self.reducer.budget * factor, ..self.reducer };
         let mut reduced = match reducer.reduce_even_refusals(job, input) {
             Ok(Some(reduced)) => reduced,
-            Ok(None) => return Ok((Triaged::Unconfirmed, None)),
+            Ok(None) => return Ok((Triaged::Unconfirmed, Teaching::default())),
             Err(RunError::Ours(cause) | RunError::Unusable(cause)) => {
-                return Ok((Triaged::Ours(cause), None));
+                return Ok((Triaged::Ours(cause), Teaching::default()));
             }
             Err(error) => return Err(error.into()),
         };
@@ -134,7 +143,7 @@ impl Store {
                 self.add(&mut reduced)?
             }
         };
-        Ok((triaged, reduced.lesson()))
+        Ok((triaged, Teaching { lesson: reduced.lesson(), pattern: reduced.pattern() }))
     }
 
     /// Whether the baseline fails on an input too, with a symptom of which one example has been reduced

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::objects::FIRST_BYTES;
 use super::{Draw, Input, Palette, Style, filler};
-use crate::compute::format::Format;
 use crate::memory::{self, Byte, Storage};
 use crate::random::Random;
 use crate::value::{LaneType, Origin, Provenance, Scalar};
@@ -156,7 +155,7 @@ impl Palette {
 /// Writes a value of the input at the start of `bytes`, if it fits.
 pub(crate) fn put(value: &Scalar, kind: LaneType, bytes: &mut [Byte], layout: crate::program::Target) {
     if let Some(place) = bytes.get_mut(..kind.width().div_ceil(8) as usize) {
-        let value = if kind == LaneType::Float(Format::EXTENDED) { &memory::to_x87(value) } else { value };
+        let value = if kind == LaneType::X87 { &memory::to_x87(value) } else { value };
         memory::encode(&Scalar { origin: Origin::UNREAD, ..value.clone() }, place, layout);
     }
 }

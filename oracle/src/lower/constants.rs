@@ -44,7 +44,7 @@ impl<'m> Body<'_, 'm> {
             }
             ValueKind::Int | ValueKind::Float => {
                 let mut bits = bits_of(value)?;
-                if self.unit.kind(ty)? == LaneType::Float(Format::EXTENDED) {
+                if self.unit.kind(ty)? == LaneType::X87 {
                     bits = Format::from_x87(&bits).ok_or_else(Reason::odd_x87_number)?;
                 }
                 self.remember(self.unit.kind(ty)?, &bits);

@@ -73,9 +73,6 @@ impl<'m> Body<'_, 'm> {
         }
         let own = function.attributes(irmut_ir::Slot::Function).list();
         self.unchecked(attributes::doubt(&own).or_else(|| glossary::doubt_on_definition(&own)));
-        if function.is_variadic() {
-            self.unit.idealise("a variadic definition");
-        }
         lowered.result = self.unit.ty(function.return_type())?;
         self.result_promises = self.promises(&function.attributes(irmut_ir::Slot::Return).list())?;
         let mut unnamed = 0..;

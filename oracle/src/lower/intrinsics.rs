@@ -169,7 +169,10 @@ impl<'m> Body<'_, 'm> {
             "is.constant" => Op::EitherBit,
             "stacksave" => Op::SaveStack,
             "stackrestore" => Op::RestoreStack,
-            "va_start" => Op::StartVariadic(self.unit.variadic_list()?),
+            "va_start" => {
+                self.unit.idealise("va_start");
+                Op::StartVariadic(self.unit.variadic_list()?)
+            }
             "va_end" => Op::EndVariadic,
             "va_copy" => Op::CopyVariadic(self.unit.variadic_list()?),
             "eh.typeid.for" => {

@@ -27,7 +27,7 @@ impl<'m> Unit<'m> {
                 if ty.is_vector() {
                     self.idealise("vectors of x86_fp80");
                 }
-                LaneType::Float(Format::EXTENDED)
+                LaneType::X87
             }
             TypeKind::Pointer { address_space: 0 } => LaneType::Pointer(self.target.pointer_width),
             TypeKind::Pointer { address_space } if self.module.has_plain_pointers_in(address_space) => {

@@ -147,7 +147,7 @@ impl Machine<'_> {
             let is_number = |piece: &Piece| {
                 !piece.kind.is_pointer()
                     && ragged_tag(piece) == 0
-                    && piece.kind != LaneType::Float(Format::EXTENDED)
+                    && piece.kind != LaneType::X87
             };
             match seed.filter(|_| transfer.pieces.iter().all(is_number)) {
                 Some(seed) => {
@@ -160,7 +160,7 @@ impl Machine<'_> {
         let mut out = out.iter_mut();
         for piece in &transfer.pieces {
             let (bytes, width) = (&bytes[piece.offset..][..piece_size(piece)], piece.kind.width());
-            if piece.kind == LaneType::Float(Format::EXTENDED) {
+            if piece.kind == LaneType::X87 {
                 for (lane, out) in bytes.chunks(10).zip(&mut out) {
                     let bits = self.decode(lane, LaneType::Int(80), 0);
                     *out = self.extended_number(&bits)?;
@@ -337,7 +337,7 @@ impl Machine<'_> {
             if !width.is_multiple_of(8) && lanes.iter().any(|lane| lane.is_poison() != lanes[0].is_poison()) {
                 self.chooser.corners |= Corners::SPREAD_POISON;
             }
-            if piece.kind == LaneType::Float(Format::EXTENDED) {
+            if piece.kind == LaneType::X87 {
                 for (lane, place) in lanes.iter().zip(place.chunks_mut(10)) {
                     memory::encode(&memory::to_x87(lane), place, target);
                 }
@@ -406,7 +406,7 @@ impl Machine<'_> {
 }
 
 fn piece_size(piece: &Piece) -> usize {
-    let width = if piece.kind == LaneType::Float(Format::EXTENDED) { 80 } else { piece.kind.width() };
+    let width = if piece.kind == LaneType::X87 { 80 } else { piece.kind.width() };
     (width * piece.lanes).div_ceil(8) as usize
 }
 

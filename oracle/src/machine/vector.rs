@@ -2,7 +2,6 @@
 
 use super::{Machine, Step};
 use crate::bits::Bits;
-use crate::compute::format::Format;
 use crate::memory::to_x87;
 use crate::program::{Instruction, Slot};
 use crate::value::{LaneType, Marks, Scalar};
@@ -16,10 +15,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn bitcast(&self, lanes: &[Scalar], from: LaneType, to: LaneType) -> Step<Vec<Scalar>> {
-        const X87: LaneType = LaneType::Float(Format::EXTENDED);
         match (from, to) {
-            (X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to),
-            (_, X87) => {
+            (LaneType::X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to),
+            (_, LaneType::X87) => {
                 self.regroup(lanes, from.width(), 80).iter().map(|lane| self.extended_number(lane)).collect()
             }
             _ => Ok(self.regroup(lanes, from.width(), to.width())),

@@ -61,7 +61,6 @@ pub fn lane_bytes(bits: u32) -> usize {
     bits.div_ceil(8).next_power_of_two() as usize
 }
 
-const X87: LaneType = LaneType::Float(Format::EXTENDED);
 
 /// What a module allows its machine code to do. It outlives the module, which a back end changes.
 pub struct Allowed(Lowered);
@@ -314,7 +313,7 @@ impl Search<'_> {
         let source = source?;
         let mut call = Call { steps: source.notes.fuel_used, ..Call::default() };
         for (kind, lane) in kinds.iter().zip(&input.arguments) {
-            let lane = if *kind == X87 { &memory::to_x87(lane) } else { lane };
+            let lane = if *kind == LaneType::X87 { &memory::to_x87(lane) } else { lane };
             let bytes = (0..lane_bytes(kind.width()) as u32).map(|byte| lane.bits.shr(8 * byte).low() as u8);
             call.buffer.extend(bytes);
         }
@@ -352,7 +351,7 @@ impl Search<'_> {
                 let lane = |kind: &LaneType| {
                     let bytes = rest.split_off(..lane_bytes(kind.width())).unwrap_or_default();
                     let bits = match *kind {
-                        X87 => Format::from_x87(&bits_of(bytes).truncate(80)),
+                        LaneType::X87 => Format::from_x87(&bits_of(bytes).truncate(80)),
                         _ => Some(bits_of(bytes).truncate(kind.width())),
                     };
                     bits.map(Scalar::new).ok_or(Stop::Undecided(Reason::odd_x87_number()))

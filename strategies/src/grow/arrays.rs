@@ -57,11 +57,13 @@ impl<'m> Grower<'_, 'm> {
             Some(..64) => *builder.cast(extension, index, wide),
             _ => index,
         };
+        // A counter of one byte takes any value, so a flag would mostly be false of it.
+        let has_flags = index.ty().int_width() > Some(8);
         // Arithmetic in front of the extension may wrap, which passes must then rule out.
         if rng.chance(70) {
             index = widened(index);
         }
-        let flags = rng.choose(&[Flags::empty(), Flags::NSW, Flags::NSW | Flags::NUW]);
+        let flags = [Flags::empty(), Flags::NSW, Flags::NSW | Flags::NUW][if has_flags { rng.below(3) } else { 0 }];
         let apply = |opcode, left: Value<'m>, right: Value<'m>| {
             let result = builder.binary(opcode, left, right);
             result.set_flags(if opcode == Opcode::Sub { flags - Flags::NUW } else { flags });
@@ -78,6 +80,8 @@ impl<'m> Grower<'_, 'm> {
         }
         index = match rng.between(0, 99) {
             0..18 => apply(Opcode::Add, index, index.ty().const_int(rng.choose(&[1, 1, 2, 3, 4, 8]))),
+            // Only a parameter has elements in front of the one that it points to.
+            18..24 if array.as_global().is_some() => apply(Opcode::Sub, index.ty().const_int(64), index),
             18..24 => apply(Opcode::Sub, index.ty().const_int(rng.choose(&[0, 16, 40])), index),
             24..27 => apply(
                 rng.choose(&[Opcode::LShr, Opcode::Xor, Opcode::URem]),

@@ -76,6 +76,8 @@ pub struct Body<'p, 'a> {
     pub slots: String,
     pub text: String,
     pub block: String,
+    /// The function's own name.
+    pub function: String,
     /// How many calls, and how many branches and loops, lead here.
     pub depth: u32,
     pub nesting: u32,
@@ -85,12 +87,14 @@ pub struct Body<'p, 'a> {
 impl<'p, 'a> Body<'p, 'a> {
     pub fn new(
         program: &'p mut Program<'a>,
+        function: &str,
         values: Vec<Value>,
         places: Vec<(String, bool)>,
         depth: u32,
     ) -> Self {
         let (slots, text, block) = (String::new(), String::new(), "entry".to_owned());
-        Self { rng: program.rng, program, values, places, slots, text, block, depth, nesting: 0, names: 0 }
+        let function = function.to_owned();
+        Self { rng: program.rng, program, function, values, places, slots, text, block, depth, nesting: 0, names: 0 }
     }
 
     /// A visible function, which stores each of its values.
@@ -98,7 +102,7 @@ impl<'p, 'a> Body<'p, 'a> {
         let parameter = |number| Value { ty: program.some_type(), name: format!("%a{number}") };
         let parameters = Vec::from_iter((0..values.min(4)).map(parameter));
         let listed = String::from_iter(parameters.iter().map(|parameter| format!(", {parameter}")));
-        let mut body = Self::new(program, parameters, vec![("%p".to_owned(), false)], 0);
+        let mut body = Self::new(program, "@entry", parameters, vec![("%p".to_owned(), false)], 0);
         while body.values.len() < values as usize {
             let ty = body.program.some_type();
             let value =

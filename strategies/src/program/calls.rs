@@ -34,6 +34,8 @@ struct Signature {
     result_attributes: &'static str,
     parameters: Vec<Passed>,
     is_variadic: bool,
+    /// What a variadic function is passed beyond its parameters.
+    unnamed: Vec<Ty>,
 }
 
 impl Signature {
@@ -58,7 +60,7 @@ impl Signature {
 impl Body<'_, '_> {
     pub fn attributes(&self) -> String {
         let count = self.rng.weighted(&[(5, 0), (4, 1), (2, 2), (1, 3)]);
-        let mut names = Vec::from_iter((0..count).map(|_| some_attribute(self.rng, &self.program.triple)));
+        let mut names = Vec::from_iter((0..count).map(|_| some_attribute(self.rng, self.program.module)));
         // Those that rule each other out start alike.
         names.sort_unstable();
         names.dedup_by_key(|(name, _)| &name[..3]);
@@ -82,7 +84,7 @@ impl Body<'_, '_> {
             (0..3, _) => Passed::Place,
             (3, _) if convention != TAIL => Passed::Copy(rng.choose(&[1, 4, 8, 16, 32])),
             (4, _) if rng.chance(30) => Passed::Number("i256", ""),
-            (5, "i32") if convention == C && !is_variadic && program.is_for(&["i686"]) => {
+            (5, "i32") if convention == C && !is_variadic && program.module.is_for(&["i686"]) => {
                 Passed::Number("i32", " inreg")
             }
             (_, ty) => Passed::Number(ty, self.extension(ty)),
@@ -96,7 +98,9 @@ impl Body<'_, '_> {
             parameters.insert(0, Passed::Result);
         }
         let result_attributes = if let [ty] = results[..] { self.extension(ty) } else { "" };
-        Signature { convention, results, result_attributes, parameters, is_variadic }
+        let count = if is_variadic { rng.between(0, 9) } else { 0 };
+        let unnamed = Vec::from_iter((0..count).map(|_| rng.choose(&["i32", "i64", "double"])));
+        Signature { convention, results, result_attributes, parameters, is_variadic, unnamed }
     }
 
     /// Writes a new function, or declares one, and gives its name.
@@ -116,10 +120,13 @@ impl Body<'_, '_> {
                 _ => places.push((format!("%a{number}"), passed != Passed::Place)),
             }
         }
-        let mut body = Body::new(self.program, values, places.clone(), depth);
+        let mut body = Body::new(self.program, &name, values, places.clone(), depth);
         for (place, _) in places {
             let first = body.emit("i64", format!("load i64, ptr {place}, align 1"));
             body.mix_in(&first);
+        }
+        if signature.is_variadic && rng.chance(50) {
+            body.take_unnamed(&signature.unnamed);
         }
         body.statements(rng.between(0, 3));
         let has_result_slot = signature.parameters.contains(&Passed::Result);
@@ -142,6 +149,17 @@ impl Body<'_, '_> {
         let text = body.finish(&head);
         self.program.text += &text;
         name
+    }
+
+    /// Starts a variadic function's list, and reads it where the back end has `va_arg`.
+    fn take_unnamed(&mut self, types: &[Ty]) {
+        let list = self.slot(16);
+        self.line(format!("call void @llvm.va_start.p0(ptr {list})"));
+        for ty in if self.program.module.is_for(&["x86_64", "i686", "riscv64"]) { types } else { &[] } {
+            let value = self.emit(ty, format!("va_arg ptr {list}, {ty}"));
+            self.mix_in(&value);
+        }
+        self.line(format!("call void @llvm.va_end.p0(ptr {list})"));
     }
 
     /// All live values in one.
@@ -199,9 +217,7 @@ impl Body<'_, '_> {
         if !signature.is_variadic {
             return (format!("{} {callee}({})", signature.start(), arguments.join(", ")), result_slot);
         }
-        for _ in 0..self.rng.between(0, 9) {
-            arguments.push(self.operand(self.rng.choose(&["i32", "i64", "double"])).to_string());
-        }
+        arguments.extend(signature.unnamed.iter().map(|ty| self.operand(ty).to_string()));
         let types =
             signature.list(|(_, it)| if let Passed::Number(ty, _) = it { ty } else { "ptr" }.to_owned());
         (format!("{} ({types}) {callee}({})", signature.start(), arguments.join(", ")), result_slot)
@@ -233,7 +249,7 @@ impl Body<'_, '_> {
         let is_small =
             own.results.len() < 2 && own.results.iter().all(|&ty| lanes(ty).0 == 1 && ty != "i128");
         let can_promise =
-            is_small && own.parameters.iter().all(is_plain) && self.program.is_for(&["x86_64", "aarch64"]);
+            is_small && own.parameters.iter().all(is_plain) && self.program.module.is_for(&["x86_64", "aarch64"]);
         let must = can_promise && [C, TAIL].contains(&own.convention) && self.rng.chance(50);
         let mut next = if must && own.convention == C { own.clone() } else { self.signature(own.convention) };
         next.parameters.retain(|&passed| passed != Passed::Result && (!must || is_plain(&passed)));

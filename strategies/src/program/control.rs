@@ -2,6 +2,9 @@
 
 use super::body::{Body, Value};
 
+/// The share of branches that go through the addresses of their blocks.
+const PERCENT_INDIRECT: u32 = 6;
+
 /// The block in which one way ends, and the live values there.
 type Arrival = (String, Vec<Value>);
 
@@ -45,7 +48,13 @@ impl Body<'_, '_> {
     pub fn branch(&mut self) {
         let (condition, [then, otherwise, join]) =
             (self.condition(), ["then", "else", "join"].map(|stem| self.name(stem)));
-        self.line(format!("br {condition}, label %{then}, label %{otherwise}"));
+        if self.rng.chance(PERCENT_INDIRECT) {
+            let [yes, no] = [&then, &otherwise].map(|block| format!("ptr blockaddress({}, %{block})", self.function));
+            let address = self.emit("ptr", format!("select {condition}, {yes}, {no}"));
+            self.line(format!("indirectbr {address}, [label %{then}, label %{otherwise}]"));
+        } else {
+            self.line(format!("br {condition}, label %{then}, label %{otherwise}"));
+        }
         let counts = [self.rng.between(1, 3), self.rng.between(0, 2)];
         let arrivals = [self.arm(&then, counts[0], &join), self.arm(&otherwise, counts[1], &join)];
         self.join(&join, &arrivals);

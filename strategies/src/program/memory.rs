@@ -120,7 +120,7 @@ impl Body<'_, '_> {
             (2, _) if self.nesting + self.depth == 0 && self.program.triple.contains("linux") => {
                 self.jump_back()
             }
-            (3, _) if self.program.is_for(&["x86_64", "i686"]) && self.rng.chance(30) => {
+            (3, _) if self.program.module.is_for(&["x86_64", "i686"]) && self.rng.chance(30) => {
                 let long = self.computed("x86_fp80");
                 let narrow = self.emit("double", format!("fptrunc {long} to double"));
                 self.mix_in(&narrow);

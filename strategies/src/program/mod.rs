@@ -7,7 +7,7 @@ mod calls;
 mod control;
 mod memory;
 
-use irmut_ir::Module;
+use irmut_ir::{Module, Pipeline, Target};
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Rng};
 
 use self::body::{Body, Ty};
@@ -27,6 +27,9 @@ pub const PRESSURE: Edit = Edit::new(
     "Adds a long function with loops, branches and calls, which has more live values than there are registers",
 );
 
+/// The shares of call chains and of long functions that go through `default<O2>` first, as a compiler's do.
+const PERCENT_OPTIMIZED: [u32; 2] = [8, 30];
+
 /// What all functions of one program share.
 struct Program<'a> {
     rng: &'a Rng,
@@ -42,10 +45,6 @@ struct Program<'a> {
 }
 
 impl Program<'_> {
-    fn is_for(&self, starts: &[&str]) -> bool {
-        starts.iter().any(|start| self.triple.starts_with(start))
-    }
-
     fn some_type(&self) -> Ty {
         if self.rng.chance(85) { self.rng.choose(&self.types) } else { self.rng.weighted(&body::TYPES) }
     }
@@ -77,14 +76,18 @@ fn add(mutation: &Mutation<'_>, is_long: bool) -> Outcome {
         (rng.between(1, 4), rng.between(0, 3))
     };
     let entry = Body::entry(&mut program, values, statements, !is_long);
-    let donor = Module::parse(entry + &program.text)
+    let target = Target::forced(&program.triple).ok().filter(|_| rng.chance(PERCENT_OPTIMIZED[usize::from(is_long)]));
+    let mut donor = Module::parse_for((entry + &program.text).as_bytes(), target.as_ref())
         .unwrap_or_else(|error| panic!("the program is invalid: {error}"));
+    if let Some(Ok(mut pipeline)) = target.map(|target| Pipeline::new("default<O2>", &target, &[], ["", ""])) {
+        pipeline.run(&mut donor, |_, _, _| ()).map_err(|_| NotApplicable)?;
+    }
     module.import_function(&donor.to_bitcode(), 0).map(drop).ok_or(NotApplicable)
 }
 
 #[cfg(test)]
 mod tests {
-    use irmut_ir::{Code, CodeGenerator, Codegen, Target};
+    use irmut_ir::{Code, CodeGenerator, Codegen};
 
     use super::*;
     use crate::testkit::*;
@@ -109,6 +112,9 @@ mod tests {
             "cmpxchg",
             "@_longjmp",
             "x86_fp80",
+            "indirectbr",
+            "va_arg",
+            "local_unnamed_addr",
         ];
         assert_sweep_sees(&CALL_CHAIN, X86, 1500, &seen);
     }
