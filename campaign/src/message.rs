@@ -44,6 +44,8 @@ pub struct Input {
     pub on_aim: Option<usize>,
     /// Some of the blocks that the input was the first to reach.
     pub goals: Vec<u32>,
+    /// Whether it is what a study left of another input.
+    pub is_studied: bool,
     /// The way to the input from one of the user's tests, if it came from one.
     pub origin: Option<Origin>,
 }
@@ -55,7 +57,7 @@ impl Input {
     }
 
     pub fn new(label: Option<u32>, bitcode: Arc<[u8]>) -> Self {
-        Self { label, appeal: 1.0, bitcode, on_aim: None, goals: Vec::new(), origin: None }
+        Self { label, appeal: 1.0, bitcode, on_aim: None, goals: Vec::new(), is_studied: false, origin: None }
     }
 }
 

@@ -77,6 +77,7 @@ impl Shape {
             Self::Memory => &[
                 ("memory", 10),
                 ("spill", 8),
+                ("constant-expression", 5),
                 ("address", 12),
                 ("edge", 2),
                 ("access", 10),
@@ -91,6 +92,7 @@ impl Shape {
             ],
             Self::Branches => &[
                 ("branch", 6),
+                ("bail-out", 4),
                 ("switch", 6),
                 ("phi", 6),
                 ("edge", 12),
@@ -104,6 +106,7 @@ impl Shape {
                 ("edge", 10),
                 ("address", 10),
                 ("hint", 5),
+                ("bail-out", 8),
                 ("blank", 6),
                 ("move", 4),
                 ("phi", 3),
@@ -128,6 +131,7 @@ impl Shape {
                 ("opcode", 3),
                 ("operand", 4),
                 ("assume", 2),
+                ("bail-out", 12),
                 ("move", 4),
                 ("resize", 3),
             ],

@@ -162,6 +162,7 @@ pub mod sweep {
         ("constant", 10),
         ("immediate", 24),
         ("second-use", 5),
+        ("constant-expression", 6),
         ("predicate", 4),
         ("shuffle-operands", 4),
         ("opcode", 3),

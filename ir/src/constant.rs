@@ -91,6 +91,24 @@ impl<'m> Type<'m> {
         if self.is_vector() { Value::wrap(llvm!(sys::irmut_splat(self.0, lane.0))) } else { lane }
     }
 
+    /// The address of a constant pointer, as an integer of this type.
+    pub fn const_address(self, pointer: Value<'m>) -> Value<'m> {
+        assert!(pointer.is_constant() && pointer.ty().is_pointer() && self.is_int(), "{pointer} cannot be {self}");
+        assert_one_owner(&[pointer], self.context());
+        Value::wrap(llvm!(LLVMConstPtrToInt(pointer.0, self.0)))
+    }
+
+    /// A `getelementptr` of constants, over elements of this type.
+    pub fn const_gep(self, base: Value<'m>, indices: &[Value<'m>], is_in_bounds: bool) -> Value<'m> {
+        assert!(base.is_constant() && indices.iter().all(|index| index.is_constant()));
+        assert_one_owner(&[&[base], indices].concat(), self.context());
+        let (list, count) = (raw_values(indices), indices.len() as u32);
+        Value::wrap(match is_in_bounds {
+            true => llvm!(LLVMConstInBoundsGEP2(self.0, base.0, list, count)),
+            false => llvm!(LLVMConstGEP2(self.0, base.0, list, count)),
+        })
+    }
+
     /// A fixed vector, array or struct from its constant members.
     pub fn const_aggregate(self, members: &[Value<'m>]) -> Value<'m> {
         assert_eq!(members.len() as u64, self.member_count(), "members of {self}");

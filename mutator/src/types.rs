@@ -62,9 +62,9 @@ impl<'m> Mutation<'m> {
         self.module().float_type(self.rng().weighted(self.formats()))
     }
 
-    /// C's `long double`, if the module is for a back end that has a type of its own for it.
+    /// C's `long double`, if the module is for a target that has a type of its own for it.
     pub fn long_double(&self) -> Option<Type<'m>> {
-        (self.is_for_back_end && self.module().is_for(&["x86_64", "i686"])).then(|| self.module().float_type(FloatKind::X86Fp80))
+        self.module().is_for(&["x86_64", "i686"]).then(|| self.module().float_type(FloatKind::X86Fp80))
     }
 
     /// A scalar floating-point type whose size in bits `fits`, if any usual one does.

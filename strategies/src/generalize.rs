@@ -28,6 +28,8 @@ enum Choice<'m> {
     /// A parameter takes the place of a constant, or of one use of another parameter.
     Operand(Instruction<'m>, usize),
     Flags(Instruction<'m>),
+    /// An `and` or `or` of bits becomes a `select`, which asks more of a fold.
+    Logic(Instruction<'m>),
 }
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
@@ -58,6 +60,10 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
             user.set_operand(index, module.add_parameter(function, user.operand(index).ty()));
             Vec::new()
         }
+        Choice::Logic(logic) => {
+            crate::hazard::short_circuit(mutation, logic, mutation.rng().below(2));
+            return Ok(());
+        }
         Choice::Flags(holder) => {
             holder.set_flags(Flags::empty());
             return Ok(());
@@ -83,6 +89,8 @@ fn choices<'m>(all: &[Instruction<'m>], has_room: bool) -> Vec<Choice<'m>> {
     choices.extend(inner.iter().filter(has_parts).filter_map(|&it| Some(Choice::Result(end?, *it))));
     choices.extend(inner.iter().rev().filter(|_| has_room).map(|&it| Choice::Value(it)));
     choices.extend(all.iter().filter(|it| !it.flags().is_empty()).map(|&it| Choice::Flags(it)));
+    let is_logic = |it: &&Instruction<'m>| matches!(it.opcode(), Opcode::And | Opcode::Or) && it.ty().int_width() == Some(1);
+    choices.extend(all.iter().filter(is_logic).map(|&it| Choice::Logic(it)));
     for &user in all.iter().filter(|&&it| has_room && is_pure(it)) {
         let is_special = |&index: &usize| {
             let old = user.operand(index);

@@ -13,7 +13,7 @@ pub const RETYPE: Edit = Edit::new(
     "Gives a block's computations another type throughout, or makes them vectors",
 );
 
-const PERCENT_LONG_DOUBLE: u32 = 25;
+const PERCENT_LONG_DOUBLE: u32 = 20;
 
 /// What becomes of the type that an instruction [leads](leading_type) with.
 #[derive(Clone, Copy)]

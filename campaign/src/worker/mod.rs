@@ -268,10 +268,23 @@ impl<'a> Worker<'a> {
             bitcode,
             on_aim: self.aim.filter(|_| run.is_first_on_aim).and_then(|aim| aim.rarest(&run.on_aim)),
             goals: goals.filter(|_| !run.is_unchanged).collect(),
+            is_studied: false,
             origin: self.origin(parent, strategies),
         };
         self.finds += 1;
         self.outbox.send(&if is_new_parent { Message::Kept(input) } else { Message::Archived(input) });
+    }
+
+    /// Sends what a study has left of a find to the corpus, since it is the better start for sweeps.
+    fn keep_pattern(&self, parent: &Parent, pattern: &Mutant, goals: &[u32]) {
+        let Some(find) = parent.lineage.parent.filter(|_| !pattern.steps.is_empty()) else { return };
+        self.outbox.send(&Message::Kept(Input {
+            appeal: self.schedule[find].input.appeal,
+            goals: goals.into(),
+            is_studied: true,
+            origin: self.origin(parent, &pattern.strategies),
+            ..Input::new(Some(self.pipelines[parent.lineage.pipeline].label), pattern.module.to_bitcode().into())
+        }));
     }
 
     fn raise_alarm(&self, parent: &Parent, mutant: &Mutant, bucket: u64) {

@@ -75,7 +75,8 @@ impl<'a> Schedule<'a> {
             all.push((number, (appeal * smallness.powi(merit::SIZE_POWER)).max(merit::LEAST)));
             if !entry.input.goals.is_empty() {
                 sweepable.push(number);
-                unstudied.push(Reverse((added_bytes(&entry) / entry.input.goals.len(), number)));
+                let size = added_bytes(&entry) / entry.input.goals.len();
+                unstudied.extend((!entry.input.is_studied).then_some(Reverse((size, number))));
             }
         }
         self.entries.push(entry);

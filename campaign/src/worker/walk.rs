@@ -57,7 +57,10 @@ impl Worker<'_> {
                     let runs = Length::Runs(fresh::VARIANTS, fresh::VARIANTS);
                     self.walk(&mut parent, last, &mut kinds::on_fold(Fold::AnyRewrite, runs.into()));
                 }
-                (End::At(last), Some(Sequel::TryHazards)) => _ = self.walk(&mut parent, last, &mut kinds::hazards()),
+                (End::At(last), Some(Sequel::TryHazards)) => {
+                    self.keep_pattern(&parent, &last, turn.walk.keeps.sought());
+                    self.walk(&mut parent, last, &mut kinds::hazards());
+                }
                 _ => {}
             }
             if end.is_none_or(|end| self.runner.clock() >= end) {
