@@ -110,7 +110,8 @@ impl Lessons {
     /// Every loop or tree has much the same operations, so only a fold's say anything. Against a baseline, an
     /// alarm that is like an old bug's may well be the new one.
     pub fn note_fold(&mut self, alarm: &Pending, record: &Record, pattern: &str) {
-        let is_telling = record.baseline.is_none() && !rewrites_regions(&record.cause.place) && !pattern.is_empty();
+        let is_telling =
+            record.baseline.is_none() && !rewrites_regions(&record.cause.place) && !pattern.is_empty();
         if let Some(pattern) = pattern.parse().ok().filter(|_| is_telling) {
             self.folds.push(Fold { symptom: alarm.bucket >> 32, pass: record.cause.place.clone(), pattern });
         }
@@ -118,7 +119,9 @@ impl Lessons {
 
     fn has_a_reduced_fold(&self, alarm: &Pending, job: &Job, module: &Module) -> bool {
         let runs = |pass: &str| job.passes().contains(pass) || has_standard_pipeline(job.passes());
-        self.folds.iter().any(|it| it.symptom == alarm.bucket >> 32 && runs(&it.pass) && it.pattern.all_in(module))
+        self.folds
+            .iter()
+            .any(|it| it.symptom == alarm.bucket >> 32 && runs(&it.pass) && it.pattern.all_in(module))
     }
 
     /// Takes an alarm out of its place in the queue, if it was raised before a lesson that explains
@@ -169,14 +172,24 @@ mod tests {
     fn an_alarm_with_the_operations_of_a_reduced_fold_waits_behind_the_others() {
         let root = tempfile::tempdir().unwrap();
         let (folder, mut lessons) = (Folder::open(root.path()).unwrap(), Lessons::new(root.path()));
-        lessons.folds.push(Fold { symptom: 7, pass: "instcombine".to_owned(), pattern: "fneg,fmul".parse().unwrap() });
+        lessons.folds.push(Fold {
+            symptom: 7,
+            pass: "instcombine".to_owned(),
+            pattern: "fneg,fmul".parse().unwrap(),
+        });
         let is_refiled = |symptom: u64, passes: &str, operation: &str| {
-            let text = format!("define half @f(half %x) {{ %a = fneg half %x\n %b = {operation} half %a, %x\n ret half %b }}");
+            let text = format!(
+                "define half @f(half %x) {{ %a = fneg half %x\n %b = {operation} half %a, %x\n ret half %b }}"
+            );
             let alarm = Pending { path: root.path().join("alarm"), bucket: symptom << 32 | 5, size: 0 };
             fs::write(&alarm.path, "").unwrap();
             lessons.outdate(&alarm, &Job::default().with_passes(passes), text.as_bytes(), &folder)
         };
-        assert!(!is_refiled(7, "instcombine", "fdiv") && !is_refiled(8, "instcombine", "fmul") && !is_refiled(7, "gvn", "fmul"));
+        assert!(
+            !is_refiled(7, "instcombine", "fdiv")
+                && !is_refiled(8, "instcombine", "fmul")
+                && !is_refiled(7, "gvn", "fmul")
+        );
         assert!(is_refiled(7, "default<O2>", "fmul") && folder.pending()[0].bucket == FAMILIAR_WRONG_CODE);
     }
 

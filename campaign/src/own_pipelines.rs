@@ -76,9 +76,7 @@ pub fn drawn_from_sources(common: &Job, seed: u64) -> Option<(Vec<Named>, PathBu
     Rng::new(seed).shuffle(&mut files);
     files.truncate(DRAWN_TESTS);
     let mut named = named_by(&files, common, DRAWN_BYTES, &mut |_, _| ());
-    named.retain(|Named { job, .. }| {
-        may_change(job.passes()) && what_changes_meaning(job).is_none()
-    });
+    named.retain(|Named { job, .. }| may_change(job.passes()) && what_changes_meaning(job).is_none());
     named.truncate(DRAWN_PIPELINES);
     (!named.is_empty()).then_some((named, folder))
 }

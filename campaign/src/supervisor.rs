@@ -31,7 +31,6 @@ use crate::{Campaign, CampaignError, Event, Guidance, Summary, nursery};
 const TICK: Duration = Duration::from_millis(20);
 const TICKS_PER_PROGRESS: u64 = 10;
 
-
 /// The faults in irmut that are stored and shown; the rest are counted.
 const MAX_FAULTS_SHOWN: usize = 5;
 

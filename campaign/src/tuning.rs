@@ -355,8 +355,11 @@ impl SizePolicy {
         ..Self::REGION
     };
 
-    pub const LOOPS: Self =
-        Self { instructions: 14, openers: &[("loop", 10_000), ("scalar-loop", 1500), ("traced-loop", 5000)], ..Self::TREES };
+    pub const LOOPS: Self = Self {
+        instructions: 14,
+        openers: &[("loop", 10_000), ("scalar-loop", 1500), ("traced-loop", 5000)],
+        ..Self::TREES
+    };
 
     pub const COUNTERS: Self = Self {
         instructions: 10,

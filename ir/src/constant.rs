@@ -93,7 +93,10 @@ impl<'m> Type<'m> {
 
     /// The address of a constant pointer, as an integer of this type.
     pub fn const_address(self, pointer: Value<'m>) -> Value<'m> {
-        assert!(pointer.is_constant() && pointer.ty().is_pointer() && self.is_int(), "{pointer} cannot be {self}");
+        assert!(
+            pointer.is_constant() && pointer.ty().is_pointer() && self.is_int(),
+            "{pointer} cannot be {self}"
+        );
         assert_one_owner(&[pointer], self.context());
         Value::wrap(llvm!(LLVMConstPtrToInt(pointer.0, self.0)))
     }

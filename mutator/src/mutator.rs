@@ -296,7 +296,12 @@ impl Mutator {
         seed: u64,
     ) -> Result<Mutant, MutateError> {
         let entry = self.registry.entries().iter().position(|it| it.strategy.name() == name && it.weight > 0);
-        let step = Step { entry: entry.ok_or(MutateError::NothingApplies)?, seed, is_careful: false, number: Some(number) };
+        let step = Step {
+            entry: entry.ok_or(MutateError::NothingApplies)?,
+            seed,
+            is_careful: false,
+            number: Some(number),
+        };
         let (mutant, outcome) = self.take(mutant, parent, None, step)?;
         outcome.map(|()| mutant).map_err(|_| MutateError::NothingApplies)
     }

@@ -8,7 +8,7 @@ use crate::machine::{Guide, Run, Subject};
 use crate::memory::Object;
 use crate::parse;
 use crate::precision::{Assay, Evidence};
-use crate::program::Op;
+use crate::program::{Manner, Op};
 use crate::refine::Difference;
 use crate::severity::{self, Rank};
 use crate::sieve::Sieve;
@@ -164,7 +164,9 @@ pub(crate) fn search(
             tally.undefined_at = search.trial.undefined.commonest();
             Reason::AlwaysUndefined
         })),
-        _ => added_unchecked(source, target).map_or(Finding::Refines, Finding::Undecided),
+        _ => added_unchecked(source, target)
+            .or_else(|| split_atomic(source, target))
+            .map_or(Finding::Refines, Finding::Undecided),
     }
 }
 
@@ -176,6 +178,23 @@ fn added_unchecked(source: &Subject, target: &Subject) -> Option<Reason> {
     }
     let old = std::collections::BTreeSet::from_iter(all(source));
     all(target).find(|reason| !old.contains(reason)).cloned()
+}
+
+/// No run sees half of an atomic access, so one that the target makes in smaller parts is in doubt.
+fn split_atomic(source: &Subject, target: &Subject) -> Option<Reason> {
+    let sizes = |side: &Subject<'_>| {
+        let code = side.functions().flat_map(|function| &function.code);
+        Vec::from_iter(code.filter_map(|it| match &it.op {
+            Op::Load(access) | Op::Store(access) if access.manner > Manner::Plain => Some(access.size),
+            _ => None,
+        }))
+    };
+    let old = source.palette.has_atomics.then(|| sizes(source))?;
+    let is_a_part = |size: u64| !old.contains(&size) && old.iter().any(|&whole| whole > size);
+    sizes(target)
+        .into_iter()
+        .any(is_a_part)
+        .then(|| Reason::unsupported("an atomic access that may be split"))
 }
 
 fn held(object: &Object) -> u64 {

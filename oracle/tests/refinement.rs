@@ -114,3 +114,16 @@ fn a_few_inputs_mostly_hold_the_same_infinity_twice() {
     let caught = (0..100).filter(is_caught).count();
     assert!(caught > 55, "{caught}");
 }
+
+/// The target no longer takes the function's address, but a caller may still have it.
+#[test]
+fn a_function_that_only_the_source_points_to_is_no_wild_pointer_for_the_target() {
+    let module = |start: &str| {
+        let rest = "define i8 @one() { ret i8 1 }
+            define i8 @f(ptr %p) { %callee = load ptr, ptr %p\n %r = call i8 %callee()\n ret i8 %r }";
+        Module::parse(format!("define i8 @main() {{ {start} }}\n{rest}")).unwrap()
+    };
+    let source = module("%p = alloca ptr\n store ptr @one, ptr %p\n %r = call i8 @f(ptr %p)\n ret i8 %r");
+    let verdict = irmut_oracle::check(&source, &module("ret i8 1"), &Settings::thorough()).verdict;
+    assert!(!matches!(verdict, Verdict::Miscompile(_)), "{verdict:?}");
+}

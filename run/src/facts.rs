@@ -77,7 +77,9 @@ pub fn is_experimental(pass: &str) -> bool {
 /// The first pass or option of a job whose work is to change what a program does.
 pub fn what_changes_meaning(job: &Job) -> Option<String> {
     // This takes every loop to end.
-    let is_it = |option: &&String| is_among(option, "*-adce-remove-loops *-adce-remove-loops=true *-adce-remove-loops=1");
+    let is_it = |option: &&String| {
+        is_among(option, "*-adce-remove-loops *-adce-remove-loops=true *-adce-remove-loops=1")
+    };
     pass_that_changes_meaning(job.passes()).or_else(|| job.options.iter().find(is_it).cloned())
 }
 

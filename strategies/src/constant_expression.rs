@@ -17,12 +17,16 @@ const PERCENT_OFFSETS: u32 = 60;
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let (rng, module) = (mutation.rng(), mutation.module());
     let is_constant = |it: &Instruction<'_>| {
-        it.opcode() == Opcode::GetElementPtr && it.is_used() && !it.ty().is_vector() && it.operands().all(Value::is_constant)
+        it.opcode() == Opcode::GetElementPtr
+            && it.is_used()
+            && !it.ty().is_vector()
+            && it.operands().all(Value::is_constant)
     };
     if let Ok(gep) = rng.pick(mutation.instructions().filter(is_constant))
         && rng.chance(PERCENT_OFFSETS)
     {
-        let (indices, is_in_bounds) = (Vec::from_iter(gep.operands().skip(1)), gep.flags().contains(Flags::INBOUNDS));
+        let (indices, is_in_bounds) =
+            (Vec::from_iter(gep.operands().skip(1)), gep.flags().contains(Flags::INBOUNDS));
         mutation.replace(gep, gep.element_type().const_gep(gep.operand(0), &indices, is_in_bounds));
         return Ok(());
     }
@@ -45,7 +49,10 @@ mod tests {
     fn makes_both_kinds() {
         let body = "%p = getelementptr inbounds i8, ptr @g, i64 4; %v = load i32, ptr %p; %r = shl i32 %v, 2";
         let input = format!("@g = global [2 x i32] zeroinitializer\n{}", function("", body));
-        let seen = ["load i32, ptr getelementptr inbounds (i8, ptr @g, i64 4)", "shl i32 %v, ptrtoint (ptr @at to i32)"];
+        let seen = [
+            "load i32, ptr getelementptr inbounds (i8, ptr @g, i64 4)",
+            "shl i32 %v, ptrtoint (ptr @at to i32)",
+        ];
         assert_sweep_sees(&CONSTANT_EXPRESSION, &input, 50, &seen);
     }
 

@@ -82,14 +82,19 @@ fn choices<'m>(all: &[Instruction<'m>], has_room: bool) -> Vec<Choice<'m>> {
     let mut choices = Vec::from_iter(all.iter().filter(is_effect).map(|&it| Choice::Effect(it)));
     let end = all.iter().copied().find(|it| it.opcode() == Opcode::Ret);
     let is_inner = |it: &Instruction<'m>| {
-        is_pure(*it) && it.ty().is_number() && it.is_used() && end.is_none_or(|end| end.operands().all(|old| old != **it))
+        is_pure(*it)
+            && it.ty().is_number()
+            && it.is_used()
+            && end.is_none_or(|end| end.operands().all(|old| old != **it))
     };
     let inner = Vec::from_iter(all.iter().copied().filter(is_inner));
     let has_parts = |it: &&Instruction<'m>| it.operands().any(|operand| operand.as_instruction().is_some());
     choices.extend(inner.iter().filter(has_parts).filter_map(|&it| Some(Choice::Result(end?, *it))));
     choices.extend(inner.iter().rev().filter(|_| has_room).map(|&it| Choice::Value(it)));
     choices.extend(all.iter().filter(|it| !it.flags().is_empty()).map(|&it| Choice::Flags(it)));
-    let is_logic = |it: &&Instruction<'m>| matches!(it.opcode(), Opcode::And | Opcode::Or) && it.ty().int_width() == Some(1);
+    let is_logic = |it: &&Instruction<'m>| {
+        matches!(it.opcode(), Opcode::And | Opcode::Or) && it.ty().int_width() == Some(1)
+    };
     choices.extend(all.iter().filter(is_logic).map(|&it| Choice::Logic(it)));
     for &user in all.iter().filter(|&&it| has_room && is_pure(it)) {
         let is_special = |&index: &usize| {
@@ -111,9 +116,17 @@ mod tests {
 
     #[test]
     fn makes_each_kind_of_edit() {
-        let input = "define i1 @f(i8 %x, ptr %p) { %a = mul nsw i8 %x, %x\n %b = add i8 %a, 7\n store i8 %a, ptr %p
+        let input =
+            "define i1 @f(i8 %x, ptr %p) { %a = mul nsw i8 %x, %x\n %b = add i8 %a, 7\n store i8 %a, ptr %p
             %c = icmp eq i8 %b, %x\n ret i1 %c }";
-        let seen = ["define i1 @f(i8 %x) {", "ret i8 %b", "%b = add i8 %0, 7", "%a = mul i8 %x, %x", "add i8 %a, %0", "mul nsw i8 %x, %0"];
+        let seen = [
+            "define i1 @f(i8 %x) {",
+            "ret i8 %b",
+            "%b = add i8 %0, 7",
+            "%a = mul i8 %x, %x",
+            "add i8 %a, %0",
+            "mul nsw i8 %x, %0",
+        ];
         assert_sweep_sees(&GENERALIZE, input, 200, &seen);
     }
 

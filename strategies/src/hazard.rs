@@ -54,8 +54,14 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let hazards = Vec::from_iter(hazards.chain(of_types(mutation, &all)));
     // Many bugs take two flags, or a flag on top of another hazard.
     let flaggable = all.iter().filter(|&&it| !telling(it).is_empty()).count();
-    let takes_flags = |it: &&Hazard<'_>| flaggable > 0 && matches!(it, Hazard::ShortCircuit(..) | Hazard::PoisonLane(_));
-    let mixes = hazards.iter().filter(takes_flags).flat_map(|&it| [Some(it); 2]).chain(vec![None; flaggable.saturating_sub(1)]);
+    let takes_flags =
+        |it: &&Hazard<'_>| flaggable > 0 && matches!(it, Hazard::ShortCircuit(..) | Hazard::PoisonLane(_));
+    let mixes =
+        hazards.iter().filter(takes_flags).flat_map(|&it| [Some(it); 2]).chain(vec![
+            None;
+            flaggable
+                .saturating_sub(1)
+        ]);
     let alone = hazards.iter().map(|&it| (Some(it), false));
     let (hazard, has_more_flags) = mutation.pick_in_turn(alone.chain(mixes.map(|it| (it, true))))?;
     if has_more_flags {
@@ -119,7 +125,8 @@ fn of_flags<'m>(all: &[Instruction<'m>]) -> impl Iterator<Item = Hazard<'m>> {
 fn of_instruction(it: Instruction<'_>) -> Vec<Hazard<'_>> {
     let (ty, mut hazards) = (it.ty(), Vec::new());
     if it.intrinsic().is_some() && ty.is_number() && it.attributes(Slot::Return).list().is_empty() {
-        let of_integers = [Promise::NotZero, Promise::Sign { is_negative: false }, Promise::Sign { is_negative: true }];
+        let of_integers =
+            [Promise::NotZero, Promise::Sign { is_negative: false }, Promise::Sign { is_negative: true }];
         let own = if ty.is_int() { of_integers } else { FLOAT_CLASSES.map(Promise::Lacks) };
         hazards.extend(own.into_iter().chain([Promise::Defined]).map(|promise| Hazard::Promise(it, promise)));
     }
@@ -128,7 +135,9 @@ fn of_instruction(it: Instruction<'_>) -> Vec<Hazard<'_>> {
         hazards.extend(firsts.map(|first| Hazard::ShortCircuit(it, first)));
     }
     let feeds_more = || it.users().iter().any(|user| !user.ty().is_void()) && !it.has_several_uses();
-    hazards.extend((ty.is_number() && feeds_more() && point_after(it).is_some()).then_some(Hazard::SecondUse(it)));
+    hazards.extend(
+        (ty.is_number() && feeds_more() && point_after(it).is_some()).then_some(Hazard::SecondUse(it)),
+    );
     hazards
 }
 
@@ -138,7 +147,9 @@ fn of_types<'m>(mutation: &Mutation<'m>, all: &[Instruction<'m>]) -> Vec<Hazard<
     let old = retype::leading_type(chosen).scalar();
     let others = match old.int_width() {
         Some(1) => Vec::new(),
-        Some(_) => [&NARROW_WIDTHS[..], &WIDE_WIDTHS].map(|widths| module.int_type(rng.choose(widths))).into(),
+        Some(_) => {
+            [&NARROW_WIDTHS[..], &WIDE_WIDTHS].map(|widths| module.int_type(rng.choose(widths))).into()
+        }
         None => vec![module.float_type(rng.choose(&[FloatKind::Half, FloatKind::BFloat, FloatKind::Fp128]))],
     };
     let types = others.into_iter().filter(|&ty| ty != old).map(|ty| Hazard::Type(chosen, ty));
@@ -164,7 +175,8 @@ fn whole_constants<'m>(
 fn poison_a_lane<'m>(mutation: &Mutation<'m>, all: &[Instruction<'m>], number: usize) -> Outcome {
     let (user, _) = whole_constants(all.iter().copied()).nth(number).ok_or(NotApplicable)?;
     let block = user.block();
-    let earlier = whole_constants(all.iter().copied()).take(number).filter(|it| it.0.block() == block).count();
+    let earlier =
+        whole_constants(all.iter().copied()).take(number).filter(|it| it.0.block() == block).count();
     if !user.ty().is_vector() {
         retype::apply(mutation, user, Change::Shape(user.ty().vector(2, false)));
     }
@@ -196,7 +208,8 @@ fn logic_operands(it: Instruction<'_>) -> Option<(bool, [irmut_ir::Value<'_>; 2]
 pub fn short_circuit<'m>(mutation: &Mutation<'m>, logic: Instruction<'m>, first: usize) {
     if let Some((is_or, operands)) = logic_operands(logic) {
         let fold = crate::grow::Fold::Logical(is_or);
-        mutation.replace(logic, fold.apply(&mutation.site_before(logic), operands[first], operands[1 - first]));
+        mutation
+            .replace(logic, fold.apply(&mutation.site_before(logic), operands[first], operands[1 - first]));
     }
 }
 
@@ -220,7 +233,11 @@ mod tests {
     #[test]
     fn each_flag_comes_alone_and_beside_the_others() {
         let input = function("float %x", "%a = fneg nsz float %x; %b = fcmp olt float %a, %x");
-        let seen = ["%b = fcmp ninf olt", "%a = fneg float %x; %b = fcmp nnan olt", "fneg nnan nsz float %x; %b = fcmp nnan"];
+        let seen = [
+            "%b = fcmp ninf olt",
+            "%a = fneg float %x; %b = fcmp nnan olt",
+            "fneg nnan nsz float %x; %b = fcmp nnan",
+        ];
         assert_sweep_sees(&HAZARD, &input, 200, &seen);
     }
 
@@ -246,15 +263,19 @@ mod tests {
         let mut registry = irmut_mutation::Registry::default();
         registry.register(HAZARD, 1).unwrap();
         let mut mutator = irmut_mutation::Mutator::new(registry).unwrap();
-        let input = irmut_ir::Module::parse(function("i8 %x", "%a = add nsw i8 %x, %x; %b = shl i8 %a, %x")).unwrap();
+        let input =
+            irmut_ir::Module::parse(function("i8 %x", "%a = add nsw i8 %x, %x; %b = shl i8 %a, %x")).unwrap();
         let mut parent = irmut_ir::Template::new(input.to_bitcode().into(), None);
         let made = Vec::from_iter((0..).map_while(|number| {
             let start = mutator.repeat(&mut parent, None, &[]).unwrap();
             let mutant = mutator.extend_in_turn(start, &mut parent, "hazard", number, 7).ok()?;
-            let again = mutator.repeat(&mut parent, None, &[<[u64; 2]>::from(mutant.steps[0]).into()]).unwrap();
+            let again =
+                mutator.repeat(&mut parent, None, &[<[u64; 2]>::from(mutant.steps[0]).into()]).unwrap();
             assert_eq!(again.module.to_text(), mutant.module.to_text());
             Some(mutant.fingerprint())
         }));
-        assert!(made.len() > 8 && std::collections::HashSet::<&u64>::from_iter(&made).len() >= made.len() - 1);
+        assert!(
+            made.len() > 8 && std::collections::HashSet::<&u64>::from_iter(&made).len() >= made.len() - 1
+        );
     }
 }

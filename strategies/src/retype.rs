@@ -52,7 +52,8 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
 
 /// Makes the change throughout the block of `chosen`, and in the function's signature where it may.
 pub fn apply<'m>(mutation: &Mutation<'m>, chosen: Instruction<'m>, change: Change<'m>) {
-    let (module, block, function, old) = (mutation.module(), chosen.block(), chosen.function(), leading_type(chosen));
+    let (module, block, function, old) =
+        (mutation.module(), chosen.block(), chosen.function(), leading_type(chosen));
     let same_shape = |ty: Type<'m>| ty.lanes() == old.lanes() && ty.is_scalable() == old.is_scalable();
     let map = |ty: Type<'m>| match change {
         Change::Lane(other) if ty.scalar() == old.scalar() => ty.with_scalar(other),

@@ -283,7 +283,10 @@ impl<'a> Worker<'a> {
             goals: goals.into(),
             is_studied: true,
             origin: self.origin(parent, &pattern.strategies),
-            ..Input::new(Some(self.pipelines[parent.lineage.pipeline].label), pattern.module.to_bitcode().into())
+            ..Input::new(
+                Some(self.pipelines[parent.lineage.pipeline].label),
+                pattern.module.to_bitcode().into(),
+            )
         }));
     }
 

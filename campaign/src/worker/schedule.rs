@@ -52,7 +52,12 @@ impl Index<usize> for Schedule<'_> {
 
 impl<'a> Schedule<'a> {
     pub fn new(board: &'a Board, size_policies: impl IntoIterator<Item = SizePolicy>, seed: u64) -> Self {
-        let parents = |size_policy| Parents { size_policy, all: Vec::new(), sweepable: Vec::new(), unstudied: BinaryHeap::new() };
+        let parents = |size_policy| Parents {
+            size_policy,
+            all: Vec::new(),
+            sweepable: Vec::new(),
+            unstudied: BinaryHeap::new(),
+        };
         let parents = size_policies.into_iter().map(parents).collect();
         Self { board, entries: Vec::new(), parents, rng: SmallRng::seed_from_u64(seed) }
     }

@@ -238,7 +238,9 @@ impl Worker<'_> {
                 let donor = self.bitcode(parent.lineage.donor);
                 self.mutator.trim(from, &mut parent.template, donor.as_deref(), seed)?
             }
-            Strategies::InTurn(name) => self.mutator.extend_in_turn(from, &mut parent.template, name, passed_over, seed)?,
+            Strategies::InTurn(name) => {
+                self.mutator.extend_in_turn(from, &mut parent.template, name, passed_over, seed)?
+            }
             _ => self.extend(parent, from, seed, stride as usize)?,
         };
         self.seat.set_steps(&mutant.steps);

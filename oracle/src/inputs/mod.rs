@@ -88,6 +88,7 @@ pub(crate) struct Palette {
     has_branches: bool,
     pub has_loops: bool,
     compares_pointers: bool,
+    has_offsets: bool,
     null_is_valid: bool,
     /// Not where passes may build a result in place of an undef temporary, which poison would only excuse.
     memory_may_be_poison: bool,
@@ -191,6 +192,7 @@ impl Palette {
             has_branches: false,
             has_loops: false,
             compares_pointers: false,
+            has_offsets: false,
             memory_may_be_poison: source.functions[function]
                 .parameters
                 .iter()
@@ -258,6 +260,7 @@ impl Palette {
                 }
                 Op::Branch(_) | Op::Switch { .. } => self.has_branches = true,
                 Op::ComparePointers(predicate, _) => self.compares_pointers |= predicate.is_equality(),
+                Op::Offset(_) => self.has_offsets = true,
                 Op::LandingPad(_) => self.needs_spare_pointers = true,
                 Op::Library { .. } | Op::Print(_) => self.loaded.push(LaneType::Int(8)),
                 Op::Order(_) => self.has_surroundings = true,

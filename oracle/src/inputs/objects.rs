@@ -189,6 +189,17 @@ impl CallerMemory {
                 let address = draw.random.pick(&self.arguments).address();
                 Scalar { bits: address.into(), ..draw.fresh_object(input, size, promises.align) }
             }
+            // A pointer may lie in front of its object, and only `inbounds` says that it does not.
+            7 if draw.style != Style::Tame
+                && draw.palette.has_offsets
+                && draw.palette.pair.is_some()
+                && (size, promises.align.max(1)) == (0, 1) =>
+            {
+                let inside = draw.fresh_object(input, 0, 0);
+                let start = inside.provenance.object().map(|object| input.objects[object].address);
+                let distance = *draw.random.pick(&[1, 2, 4, 4, 8, 16]);
+                start.map_or(inside.clone(), |start| Scalar::pointer(start - distance, inside.provenance))
+            }
             _ => draw.fresh_object(input, size, promises.align),
         };
         self.arguments.push(pointer.clone());

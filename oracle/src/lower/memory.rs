@@ -76,7 +76,18 @@ impl<'m> Body<'_, 'm> {
 
     /// Tells other threads of a fence, or of an atomic access.
     pub(super) fn order(&mut self, instruction: Instruction<'m>, size: u64, pointer: &[Slot]) {
-        let (ordering, can_fail) = (ordering_of(instruction), instruction.opcode() == Opcode::CmpXchg);
+        let (mut ordering, can_fail) = (ordering_of(instruction), instruction.opcode() == Opcode::CmpXchg);
+        // Fences in a row that have one scope are one fence, which orders all that any of them does.
+        let scope = ordering & Ordering::SCOPE;
+        let is_its_like = |other: &Instruction<'m>| {
+            [instruction, *other].map(Instruction::opcode) == [Opcode::Fence; 2]
+                && ordering_of(*other) & Ordering::SCOPE == scope
+        };
+        if instruction.next().is_some_and(|next| is_its_like(&next)) {
+            return;
+        }
+        let earlier = std::iter::successors(instruction.previous(), |it| it.previous());
+        ordering = earlier.take_while(is_its_like).map(ordering_of).fold(ordering, Ordering::union);
         let fence = |mut neighbours: &mut dyn Iterator<Item = Instruction<'m>>| {
             let is_memory = |it: &Instruction<'m>| it.has_side_effects() || it.opcode() == Opcode::Load;
             let fence = Iterator::find(&mut neighbours, is_memory)

@@ -145,9 +145,9 @@ impl<'a> Machine<'a> {
             (None, Some(Storage::Caller { .. })) => {
                 self.call_external(Action::CallAddress(address), call, arguments)
             }
-            (None, Some(Storage::Function)) if !self.is_source() => {
-                Err(Stop::Undecided(Reason::unsupported("a call of a function whose address only the source takes")))
-            }
+            (None, Some(Storage::Function)) if !self.is_source() => Err(Stop::Undecided(
+                Reason::unsupported("a call of a function whose address only the source takes"),
+            )),
             _ => {
                 self.wish_object(pointer, 0, 1);
                 self.undefined("call through a pointer to no function")
@@ -329,6 +329,9 @@ impl<'a> Machine<'a> {
                 Some(object) if object < self.memory.shared || self.is_source() && object < first_new => {
                     return self.undefined(RETURNS_AN_ALIAS);
                 }
+                Some(object) if !self.is_source() && self.is_stored_before(object, first_new) => {
+                    return self.undefined(RETURNS_AN_ALIAS);
+                }
                 Some(object) if self.is_source() && !self.has_escaped(object, first_new) => {}
                 _ => self.doubt_source(Reason::unsupported("a noalias result that may have an alias")),
             }
@@ -337,11 +340,16 @@ impl<'a> Machine<'a> {
     }
 
     fn has_escaped(&self, object: usize, first_new: usize) -> bool {
-        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written);
         self.notes.kept.iter().any(|kept| kept.0.provenance.object() == Some(object))
-            || older.any(|older| {
-                older.bytes_from(older.address).iter().any(|byte| byte.provenance.object() == Some(object))
-            })
+            || self.is_stored_before(object, first_new)
+    }
+
+    /// Whether an object before `first_new` holds a pointer to `object`.
+    fn is_stored_before(&self, object: usize, first_new: usize) -> bool {
+        let mut older = self.memory.objects[..first_new].iter().filter(|older| older.is_written);
+        older.any(|older| {
+            older.bytes_from(older.address).iter().any(|byte| byte.provenance.object() == Some(object))
+        })
     }
 
     /// Ends the life of the stack objects from `first` on.

@@ -145,9 +145,7 @@ impl Machine<'_> {
             };
             // Little could be done with a pointer of any bits.
             let is_number = |piece: &Piece| {
-                !piece.kind.is_pointer()
-                    && ragged_tag(piece) == 0
-                    && piece.kind != LaneType::X87
+                !piece.kind.is_pointer() && ragged_tag(piece) == 0 && piece.kind != LaneType::X87
             };
             match seed.filter(|_| transfer.pieces.iter().all(is_number)) {
                 Some(seed) => {

@@ -16,7 +16,9 @@ impl Machine<'_> {
 
     pub(super) fn bitcast(&self, lanes: &[Scalar], from: LaneType, to: LaneType) -> Step<Vec<Scalar>> {
         match (from, to) {
-            (LaneType::X87, _) => self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to),
+            (LaneType::X87, _) => {
+                self.bitcast(&lanes.iter().map(to_x87).collect::<Vec<_>>(), LaneType::Int(80), to)
+            }
             (_, LaneType::X87) => {
                 self.regroup(lanes, from.width(), 80).iter().map(|lane| self.extended_number(lane)).collect()
             }

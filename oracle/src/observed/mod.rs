@@ -61,7 +61,6 @@ pub fn lane_bytes(bits: u32) -> usize {
     bits.div_ceil(8).next_power_of_two() as usize
 }
 
-
 /// What a module allows its machine code to do. It outlives the module, which a back end changes.
 pub struct Allowed(Lowered);
 

@@ -63,7 +63,8 @@ impl<'m> Grower<'_, 'm> {
         if rng.chance(70) {
             index = widened(index);
         }
-        let flags = [Flags::empty(), Flags::NSW, Flags::NSW | Flags::NUW][if has_flags { rng.below(3) } else { 0 }];
+        let flags =
+            [Flags::empty(), Flags::NSW, Flags::NSW | Flags::NUW][if has_flags { rng.below(3) } else { 0 }];
         let apply = |opcode, left: Value<'m>, right: Value<'m>| {
             let result = builder.binary(opcode, left, right);
             result.set_flags(if opcode == Opcode::Sub { flags - Flags::NUW } else { flags });

@@ -94,7 +94,19 @@ impl<'p, 'a> Body<'p, 'a> {
     ) -> Self {
         let (slots, text, block) = (String::new(), String::new(), "entry".to_owned());
         let function = function.to_owned();
-        Self { rng: program.rng, program, function, values, places, slots, text, block, depth, nesting: 0, names: 0 }
+        Self {
+            rng: program.rng,
+            program,
+            function,
+            values,
+            places,
+            slots,
+            text,
+            block,
+            depth,
+            nesting: 0,
+            names: 0,
+        }
     }
 
     /// A visible function, which stores each of its values.

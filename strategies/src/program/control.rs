@@ -49,7 +49,8 @@ impl Body<'_, '_> {
         let (condition, [then, otherwise, join]) =
             (self.condition(), ["then", "else", "join"].map(|stem| self.name(stem)));
         if self.rng.chance(PERCENT_INDIRECT) {
-            let [yes, no] = [&then, &otherwise].map(|block| format!("ptr blockaddress({}, %{block})", self.function));
+            let [yes, no] =
+                [&then, &otherwise].map(|block| format!("ptr blockaddress({}, %{block})", self.function));
             let address = self.emit("ptr", format!("select {condition}, {yes}, {no}"));
             self.line(format!("indirectbr {address}, [label %{then}, label %{otherwise}]"));
         } else {

@@ -76,10 +76,12 @@ fn add(mutation: &Mutation<'_>, is_long: bool) -> Outcome {
         (rng.between(1, 4), rng.between(0, 3))
     };
     let entry = Body::entry(&mut program, values, statements, !is_long);
-    let target = Target::forced(&program.triple).ok().filter(|_| rng.chance(PERCENT_OPTIMIZED[usize::from(is_long)]));
+    let target =
+        Target::forced(&program.triple).ok().filter(|_| rng.chance(PERCENT_OPTIMIZED[usize::from(is_long)]));
     let mut donor = Module::parse_for((entry + &program.text).as_bytes(), target.as_ref())
         .unwrap_or_else(|error| panic!("the program is invalid: {error}"));
-    if let Some(Ok(mut pipeline)) = target.map(|target| Pipeline::new("default<O2>", &target, &[], ["", ""])) {
+    if let Some(Ok(mut pipeline)) = target.map(|target| Pipeline::new("default<O2>", &target, &[], ["", ""]))
+    {
         pipeline.run(&mut donor, |_, _, _| ()).map_err(|_| NotApplicable)?;
     }
     module.import_function(&donor.to_bitcode(), 0).map(drop).ok_or(NotApplicable)

@@ -46,8 +46,10 @@ pub fn table(groups: Word, file: Word) -> Vec<Recipe> {
 
 /// An operation's name, and the flags that follow it as in `add+nsw`.
 pub fn with_flags(word: Word) -> (Word, Flags) {
-    let flag = |name: &str| Flags::from_name(&name.to_uppercase()).unwrap_or_else(|| panic!("no flag {name}"));
-    word.split_once('+').map_or((word, Flags::empty()), |(name, flags)| (name, flags.split('+').map(flag).collect()))
+    let flag =
+        |name: &str| Flags::from_name(&name.to_uppercase()).unwrap_or_else(|| panic!("no flag {name}"));
+    word.split_once('+')
+        .map_or((word, Flags::empty()), |(name, flags)| (name, flags.split('+').map(flag).collect()))
 }
 
 impl Expression {

@@ -22,7 +22,9 @@ pub fn plan(rng: &Rng) -> (Plan, Trace) {
     let mut plans = bodies.flat_map(|body| std::iter::repeat_n(body, ATTEMPTS).map(Drawer::with_exits));
     // Most draws leave in the first round, and that is only of interest now and then.
     let is_wanted = |trace: &Trace| trace.rounds.is_some_and(|rounds| rounds > 0 || rng.chance(25));
-    plans.find_map(|plan| Some(plan.run()).filter(is_wanted).map(|trace| (plan, trace))).expect("the draws never end")
+    plans
+        .find_map(|plan| Some(plan.run()).filter(is_wanted).map(|trace| (plan, trace)))
+        .expect("the draws never end")
 }
 
 #[derive(Clone)]
@@ -43,7 +45,15 @@ struct Drawer<'r> {
 impl<'r> Drawer<'r> {
     fn body(rng: &'r Rng) -> Self {
         let bits = rng.weighted(&[(4, 8), (3, 16), (9, 32), (4, 64)]);
-        let mut it = Self { rng, plan: Plan::default(), bits, inputs: Vec::new(), visible: Vec::new(), position: 0, gaps: Vec::new() };
+        let mut it = Self {
+            rng,
+            plan: Plan::default(),
+            bits,
+            inputs: Vec::new(),
+            visible: Vec::new(),
+            position: 0,
+            gaps: Vec::new(),
+        };
         for _ in 0..rng.weighted(&[(5, 0), (4, 1), (2, 2)]) {
             let input = it.node(it.width(), Kind::Input(rng.choose(&[0, 1, 1, 2, 3, 5, 8, -1])));
             it.inputs.push(input);
@@ -53,7 +63,11 @@ impl<'r> Drawer<'r> {
         let (early, late): (Vec<_>, Vec<_>) = phis.iter().partition(|&&phi| phi == phis[0] && rng.chance(40));
         early.into_iter().for_each(|phi| it.advance(phi, true));
         for _ in 0..rng.weighted(&[(2, 0), (5, 1), (6, 2), (4, 3), (2, 5)]) {
-            if rng.chance(14) { it.arm() } else { it.operation() }
+            if rng.chance(14) {
+                it.arm()
+            } else {
+                it.operation()
+            }
             it.note_gap();
         }
         (0..rng.weighted(&[(3, 0), (2, 1), (2, 4), (3, MAX_PROBES)])).for_each(|_| it.probe());
@@ -115,7 +129,9 @@ impl<'r> Drawer<'r> {
     fn resized(&mut self, id: Id, bits: u32) -> Id {
         match self.bits_of(id).cmp(&bits) {
             std::cmp::Ordering::Equal => id,
-            std::cmp::Ordering::Less => self.computed(bits, Kind::Cast(self.rng.choose(&[Opcode::ZExt, Opcode::SExt]), id)),
+            std::cmp::Ordering::Less => {
+                self.computed(bits, Kind::Cast(self.rng.choose(&[Opcode::ZExt, Opcode::SExt]), id))
+            }
             std::cmp::Ordering::Greater => self.computed(bits, Kind::Cast(Opcode::Trunc, id)),
         }
     }
@@ -167,8 +183,12 @@ impl<'r> Drawer<'r> {
     fn arithmetic(&mut self, left: Id, right: Id) -> Id {
         let (rng, bits, opcode) = (self.rng, self.bits_of(left), self.rng.weighted(&OPCODES));
         let (left, right) = match opcode {
-            _ if opcode.is_shift() && rng.chance(85) => (left, self.number(bits, rng.choose(&[1, 1, 2, 3, bits - 1]).into())),
-            _ if opcode.is_int_division() && rng.chance(50) => (left, self.number(bits, rng.choose(&[2, 2, 3, 4, 8, 10, -2]))),
+            _ if opcode.is_shift() && rng.chance(85) => {
+                (left, self.number(bits, rng.choose(&[1, 1, 2, 3, bits - 1]).into()))
+            }
+            _ if opcode.is_int_division() && rng.chance(50) => {
+                (left, self.number(bits, rng.choose(&[2, 2, 3, 4, 8, 10, -2])))
+            }
             Opcode::Sub | Opcode::UDiv | Opcode::URem | Opcode::SDiv if rng.chance(35) => (right, left),
             _ => (left, right),
         };
@@ -185,7 +205,10 @@ impl<'r> Drawer<'r> {
         let (rng, left) = (self.rng, self.recent());
         let bits = self.bits_of(left);
         let result = match rng.below(100) {
-            ..18 => self.resized(left, rng.pick([8, 16, 32, 64].into_iter().filter(|&it| it != bits)).unwrap_or(bits)),
+            ..18 => self.resized(
+                left,
+                rng.pick([8, 16, 32, 64].into_iter().filter(|&it| it != bits)).unwrap_or(bits),
+            ),
             18..27 => {
                 let test = self.test();
                 self.resized(test, bits)
@@ -198,7 +221,8 @@ impl<'r> Drawer<'r> {
                         self.computed(bits, Kind::Select(test, left, right))
                     }
                     33..38 => {
-                        let predicate = rng.choose(&[Predicate::Slt, Predicate::Sgt, Predicate::Ult, Predicate::Ugt]);
+                        let predicate =
+                            rng.choose(&[Predicate::Slt, Predicate::Sgt, Predicate::Ult, Predicate::Ugt]);
                         self.computed(bits, Kind::Extremum(predicate, left, right))
                     }
                     _ => self.arithmetic(left, right),
@@ -243,14 +267,18 @@ impl<'r> Drawer<'r> {
             }
             4 => self.operand(bits),
             _ if seen.is_empty() => self.constant(bits),
-            _ => self.number(bits, seen[rng.below(seen.len()).min(rng.below(seen.len()))] + rng.choose(&[0, 0, 0, 1, -1])),
+            _ => self.number(
+                bits,
+                seen[rng.below(seen.len()).min(rng.below(seen.len()))] + rng.choose(&[0, 0, 0, 1, -1]),
+            ),
         };
         self.computed(1, Kind::Compare(rng.choose(&Predicate::INT), tested, bound))
     }
 
     fn with_exits(mut self) -> Plan {
         let (rng, trace, last) = (self.rng, self.plan.run(), self.gaps.len() - 1);
-        let mut gaps = Vec::from_iter((0..rng.weighted(&[(11, 1), (7, 2), (1, 3)])).map(|_| rng.choose(&self.gaps)));
+        let mut gaps =
+            Vec::from_iter((0..rng.weighted(&[(11, 1), (7, 2), (1, 3)])).map(|_| rng.choose(&self.gaps)));
         if rng.chance(75) {
             gaps[0] = self.gaps[last];
         }
@@ -265,14 +293,28 @@ impl<'r> Drawer<'r> {
                 10..22 => {
                     let (first, second) = (self.exit_test(&trace), self.exit_test(&trace));
                     let (no, opcode) = (self.number(1, 0), rng.choose(&[Opcode::And, Opcode::Or]));
-                    self.computed(1, if rng.chance(50) { Kind::Select(first, second, no) } else { Kind::Binary(opcode, first, second) })
+                    self.computed(
+                        1,
+                        if rng.chance(50) {
+                            Kind::Select(first, second, no)
+                        } else {
+                            Kind::Binary(opcode, first, second)
+                        },
+                    )
                 }
                 _ => self.exit_test(&trace),
             };
             let is_plain = |&&id: &&Id| !matches!(self.plan.nodes[id].kind, Kind::Binary(_, left, _) if self.is_advanced_by(left, id));
-            let result = self.visible.iter().rfind(is_plain).copied().filter(|_| rng.chance(55)).unwrap_or(self.recent());
+            let result = self
+                .visible
+                .iter()
+                .rfind(is_plain)
+                .copied()
+                .filter(|_| rng.chance(55))
+                .unwrap_or(self.recent());
             let bits = *width.get_or_insert(self.bits_of(result));
-            let result = if tells_exits_apart { self.number(bits, number) } else { self.resized(result, bits) };
+            let result =
+                if tells_exits_apart { self.number(bits, number) } else { self.resized(result, bits) };
             self.step(Step::Exit { test, leaves_on: rng.chance(50), result });
         }
         self.plan

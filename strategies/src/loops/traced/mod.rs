@@ -38,7 +38,8 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     };
     let values = Vec::from_iter(plan.nodes.iter().map(first_value));
     let percent_flags = rng.choose(&[0, 0, 50, 100]);
-    let mut builder = LoopBuilder { plan: &plan, trace, values, inside, percent_flags, result: None, kept: Vec::new() };
+    let mut builder =
+        LoopBuilder { plan: &plan, trace, values, inside, percent_flags, result: None, kept: Vec::new() };
     builder.guard(gap.head, [preheader, gap.tail]);
     let latch = builder.body(header, gap.tail);
     for (node, value) in plan.nodes.iter().zip(&builder.values) {
@@ -58,7 +59,8 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
 fn store_apart<'m>(site: &Site<'_, 'm>, variables: &[Variable<'m>]) {
     let (word, mut array) = (site.module().int_type(64), None);
     for (index, variable) in (0..).zip(variables) {
-        let array = *array.get_or_insert_with(|| *site.module().add_global("last", word.array(draw::MAX_PROBES).zero()));
+        let array = *array
+            .get_or_insert_with(|| *site.module().add_global("last", word.array(draw::MAX_PROBES).zero()));
         let place = site.builder().gep(word, array, &[word.const_int(index)]);
         site.builder().store(variable.get(site.point()), *place).set_alignment(1);
     }
@@ -112,7 +114,9 @@ impl<'m> LoopBuilder<'_, 'm> {
                 }
                 Step::Exit { test, leaves_on, result } => {
                     let (result, function) = (self.values[result], self.inside.function());
-                    let variable = self.result.get_or_insert_with(|| Variable::new(module, function, result.ty().zero()));
+                    let variable = self
+                        .result
+                        .get_or_insert_with(|| Variable::new(module, function, result.ty().zero()));
                     variable.set(self.inside.point(), result);
                     let is_last = position + 1 == self.plan.steps.len();
                     let (block, onward) = if is_last {
@@ -178,14 +182,24 @@ mod tests {
 
     #[test]
     fn has_each_shape() {
-        let seen = ["phi i8 [ -", "add nuw nsw i32", "udiv i32", "zext i1", "llvm.umin", "br i1 true", "icmp samesign", "select i1"];
+        let seen = [
+            "phi i8 [ -",
+            "add nuw nsw i32",
+            "udiv i32",
+            "zext i1",
+            "llvm.umin",
+            "br i1 true",
+            "icmp samesign",
+            "select i1",
+        ];
         assert_sweep_sees(&TRACED_LOOP, "", 600, &seen);
     }
 
     /// LLVM's own folding is the judge of what the plan's run claims.
     #[test]
     fn a_loop_without_inputs_ends_in_a_number() {
-        let closed = Vec::from_iter(mutants(&TRACED_LOOP, "", 400).into_iter().filter(|it| it.contains("@f()")));
+        let closed =
+            Vec::from_iter(mutants(&TRACED_LOOP, "", 400).into_iter().filter(|it| it.contains("@f()")));
         let results = optimized("function(loop-simplify,loop-unroll<O3>,instsimplify,simplifycfg)", &closed);
         let mut folded = 0;
         for (text, result) in closed.iter().zip(results).filter_map(|(text, result)| Some((text, result?))) {

@@ -15,7 +15,10 @@ pub enum Kind {
     Constant(i128),
     /// A parameter, with the value that the plan is run on.
     Input(i128),
-    Phi { start: Id, next: Id },
+    Phi {
+        start: Id,
+        next: Id,
+    },
     Binary(Opcode, Id, Id),
     Cast(Opcode, Id),
     Compare(Predicate, Id, Id),
@@ -23,7 +26,10 @@ pub enum Kind {
     /// The first operand if the predicate holds of the two, and else the second.
     Extremum(Predicate, Id, Id),
     /// Ends an [arm](Step::Arm), with one value if it was taken and another if not.
-    Join { taken: Id, skipped: Id },
+    Join {
+        taken: Id,
+        skipped: Id,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +45,11 @@ pub enum Step {
     /// The steps up to the next [join](Kind::Join) are taken only if this node is true.
     Arm(Id),
     /// Leaves the loop with a result if the test has this outcome.
-    Exit { test: Id, leaves_on: bool, result: Id },
+    Exit {
+        test: Id,
+        leaves_on: bool,
+        result: Id,
+    },
     /// Lets the caller see a node in each round.
     Show(Id),
     /// Lets the caller see the last value that a node had.
@@ -64,9 +74,15 @@ pub struct Trace {
 
 impl Plan {
     pub fn run(&self) -> Trace {
-        let given = |node: &Node| if let Kind::Constant(number) | Kind::Input(number) = node.kind { number } else { 0 };
+        let given = |node: &Node| {
+            if let Kind::Constant(number) | Kind::Input(number) = node.kind { number } else { 0 }
+        };
         let mut values = Vec::from_iter(self.nodes.iter().map(given));
-        let seen = Vec::from_iter(self.nodes.iter().map(|node| Vec::from_iter(matches!(node.kind, Kind::Input(_)).then(|| given(node)))));
+        let seen = Vec::from_iter(
+            self.nodes
+                .iter()
+                .map(|node| Vec::from_iter(matches!(node.kind, Kind::Input(_)).then(|| given(node)))),
+        );
         let mut trace = Trace { seen, flags: vec![Flags::all(); values.len()], rounds: None };
         for round in 0..MAX_ROUNDS {
             let earlier = values.clone();
@@ -81,9 +97,10 @@ impl Plan {
                 match step {
                     Step::Compute(id) => {
                         let computed = match self.nodes[id].kind {
-                            Kind::Join { taken, skipped } => {
-                                Some((values[if std::mem::take(&mut is_skipping) { skipped } else { taken }], Flags::empty()))
-                            }
+                            Kind::Join { taken, skipped } => Some((
+                                values[if std::mem::take(&mut is_skipping) { skipped } else { taken }],
+                                Flags::empty(),
+                            )),
                             _ if is_skipping => continue,
                             _ => self.compute(id, &values),
                         };
@@ -106,7 +123,9 @@ impl Plan {
     /// The node's value, and the flags that hold of it. `None` if it is undefined or poison.
     fn compute(&self, id: Id, values: &[i128]) -> Option<(i128, Flags)> {
         let (Node { bits, kind }, none) = (self.nodes[id], Flags::empty());
-        let is_true = |predicate, left: Id, right: Id| holds(predicate, [values[left], values[right]], self.nodes[left].bits);
+        let is_true = |predicate, left: Id, right: Id| {
+            holds(predicate, [values[left], values[right]], self.nodes[left].bits)
+        };
         Some(match kind {
             Kind::Binary(opcode, left, right) => binary(opcode, [values[left], values[right]], bits)?,
             Kind::Cast(opcode, from) => {
@@ -114,11 +133,14 @@ impl Plan {
                 let flags = wrap_flags(Some(value), Some(plain), bits) | given(value >= 0, Flags::NNEG);
                 (if opcode == Opcode::ZExt { plain } else { value }, flags)
             }
-            Kind::Compare(predicate, left, right) => {
-                (is_true(predicate, left, right).into(), given((values[left] < 0) == (values[right] < 0), Flags::SAMESIGN))
-            }
+            Kind::Compare(predicate, left, right) => (
+                is_true(predicate, left, right).into(),
+                given((values[left] < 0) == (values[right] < 0), Flags::SAMESIGN),
+            ),
             Kind::Select(test, yes, no) => (values[if values[test] != 0 { yes } else { no }], none),
-            Kind::Extremum(predicate, left, right) => (values[if is_true(predicate, left, right) { left } else { right }], none),
+            Kind::Extremum(predicate, left, right) => {
+                (values[if is_true(predicate, left, right) { left } else { right }], none)
+            }
             Kind::Constant(_) | Kind::Input(_) | Kind::Phi { .. } | Kind::Join { .. } => (values[id], none),
         })
     }
