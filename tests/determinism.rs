@@ -67,7 +67,10 @@ fn trimming_takes_only_steps_that_shrink_and_can_be_repeated() {
         let start = mutator.repeat(&mut parent, None, &[]).unwrap();
         let grown = mutator.extend(start, &mut parent, None, seed, 8).unwrap();
         let Ok(trimmed) = mutator.trim(grown.copy().unwrap(), &mut parent, None, seed) else { continue };
-        assert!(["blank", "delete", "excerpt", "fold-branch", "prune"].contains(&trimmed.strategies[8]));
+        assert!(
+            ["blank", "delete", "excerpt", "fold-branch", "generalize", "prune"]
+                .contains(&trimmed.strategies[8])
+        );
         let again = mutator.repeat(&mut parent, None, &trimmed.steps).unwrap().module;
         assert_eq!(without_use_order(&again), without_use_order(&trimmed.module));
         assert!(!again.to_text().contains("%x)") && !again.to_text().contains("%x,"));

@@ -36,7 +36,7 @@ impl Engine {
 
     fn from_env() -> Result<Self, Box<dyn Error>> {
         let settings = Settings::from_env()?;
-        let mut mutator = Mutator::new(irmut_strategies::registry().configured(&settings)?)?;
+        let mut mutator = Mutator::new(irmut_strategies::registry_without_passes().configured(&settings)?)?;
         // The host's passes are unknown, and most abort on a scalable vector that the target lacks.
         let scalable =
             env_setting("IRMUT_MTRIPLE")?.is_some_and(|triple| triple_has_scalable_vectors(&triple));

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use irmut_corpus::{REGRESSIONS, Seed};
 use irmut_ir::Module;
-use irmut_run::facts::{FOLD_COUNTED_PASS, engine, rewrites_regions};
+use irmut_run::facts::{FOLD_COUNTED_PASS, engine, infers_attributes, rewrites_regions};
 use irmut_run::{Job, Kind, Passes, RunError, opening_comment};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Families, computing, families};
 use crate::known::BRIEF;
 use crate::pattern::words;
-use crate::{Reduced, Reducer};
+use crate::{Cause, Reduced, Reducer};
 
 /// Learning a known bug's cause takes a few runs, so only the closest are tried.
 const MAX_CANDIDATES: usize = 4;
@@ -143,11 +143,12 @@ fn work(text: &str) -> Option<Vec<String>> {
     Some(work)
 }
 
-/// Whether a cause that two findings share shows them to be one bug. That of a wrong loop or tree says little.
+/// Whether a cause that two findings share shows them to be one bug. That of a wrong loop, tree or
+/// deduced attribute says little.
 fn is_telling(known: &Reduced, found: &Reduced) -> bool {
-    let is_vague = found.cause.kind == Kind::Miscompile
-        && rewrites_regions(&found.cause.place)
-        && found.cause.what.ends_with(']');
+    let Cause { kind, place, what } = &found.cause;
+    let is_vague = *kind == Kind::Miscompile
+        && (rewrites_regions(place) && what.ends_with(']') || infers_attributes(place));
     !is_vague || work(&known.built_in_text) == work(&found.built_in_text)
 }
 

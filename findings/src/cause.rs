@@ -15,7 +15,7 @@ use crate::fold::{Culprit, Fate};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 7;
+pub(crate) const GROUPING: u32 = 8;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;
@@ -79,6 +79,7 @@ fn site(crash: &Crash, backtrace: &[Frame], frames: usize) -> String {
 /// fault began, and the kinds of operation that are not in every loop or tree.
 fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Option<&Culprit>) -> String {
     let origin = witness.origin_kind.as_ref();
+    let is_given_poison = matches!(origin, Some(OriginKind::Input | OriginKind::Constant));
     match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
         // This comes of how the pass treats any float operation.
         (Some(FinePrint::NanBits | FinePrint::SignallingNan), _) => return "a NaN's bits".to_owned(),
@@ -90,6 +91,11 @@ fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Op
             if origin.is_some_and(|it| !matches!(it, OriginKind::Call | OriginKind::Intrinsic(_))) =>
         {
             return "nnan or ninf on arithmetic".to_owned();
+        }
+        // Few places in one pass handle these, whatever the poison then reaches.
+        (_, Some(flag @ ("samesign" | "disjoint" | "nneg" | "exact"))) => return format!("a wrong {flag}"),
+        (None, None) if is_given_poison && change.removed.contains("select") && is_logical_chain(module) => {
+            return "poison in a chain of logical and or or".to_owned();
         }
         _ => {}
     }
@@ -111,6 +117,14 @@ fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Op
     kinds.extend(lost.filter(|_| is_of_lanes).map(|name| format!("no more {name}")));
     let origin = origin.map(|origin| format!(" from {}", family(origin.name())));
     format!("{}{}: [{}]", witness.fault.name(), origin.unwrap_or_default(), listed(&kinds))
+}
+
+/// Whether a module without branches selects among truth values alone.
+fn is_logical_chain(module: &Module) -> bool {
+    module.instructions().all(|it| match it.opcode() {
+        Opcode::Select => it.ty() == it.operand(0).ty(),
+        opcode => opcode != Opcode::Br,
+    })
 }
 
 fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
@@ -173,6 +187,9 @@ fn of_miscompile(
     if witness.fine_print == Some(FinePrint::Denormals) {
         // LLVM ignores the mode by design, in any fold that drops or changes an operation.
         "a denormal mode".to_owned()
+    } else if infers_attributes(place) && witness.source_never_returns() {
+        // The caller may then return, or be taken for unreachable.
+        "takes an endless call to end".to_owned()
     } else if infers_attributes(place) {
         culprit.map_or(fault.to_owned(), |culprit| format!("infers {}", culprit.name))
     } else if is_experimental(engine(place)) && culprit.is_some_and(|it| it.fate == Fate::Unmoved) {

@@ -190,6 +190,10 @@ pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], palette: &P
     let refiner =
         || Refiner::new(&source.memory, &target.memory, layout).with_kept(&source.notes, &target.notes);
     let outcome = match (&source.end, &target.end) {
+        // The source got through without it, so it is a difference, and other inputs do not outweigh it.
+        (_, Err(Stop::Undecided(reason @ Reason::Unsupported(_)))) => {
+            return Judgement::Excused(reason.clone());
+        }
         (_, Err(Stop::Undecided(reason))) => return Judgement::Undecided(reason.clone()),
         (_, Err(Stop::Undefined { site, why })) => flawed(Flaw::Undefined(why), *site),
         (_, Err(Stop::Diverged(difference))) => Err(difference.clone()),

@@ -16,7 +16,7 @@ use crate::program::{Flush, Function, Rounding, Sign, Type};
 use crate::refine::{Flaw, Observation};
 use crate::search::Witness;
 use crate::value::{LaneType, Marks, Origin, Scalar};
-use crate::verdict::{Fault, Miscompile};
+use crate::verdict::{Fault, Miscompile, NO_RETURN};
 
 const SHOWN_BYTES: usize = 32;
 const SHOWN_CALLS: usize = 8;
@@ -279,13 +279,13 @@ pub(crate) fn miscompile(subject: &Subject, witness: &Witness, target_module: Op
         Ok(lanes) => printer.result(&function.result, lanes),
         Err(Stop::Unwound(lanes)) => format!("unwinds with {}", printer.lanes(lanes)),
         Err(Stop::Undefined { .. }) => "need not be called on this input".into(),
-        Err(_) => "does not return".into(),
+        Err(_) => NO_RETURN.into(),
     };
     let action =
         |action: &Option<Action>| action.as_ref().map_or("no further effect".into(), Action::to_string);
     let (source, target) = match (&difference.flaw, &difference.place) {
         (Flaw::Ending, _) if witness.source.notes.waits && witness.target.notes.spun => {
-            ("waits for another thread's store".into(), "does not return".into())
+            ("waits for another thread's store".into(), NO_RETURN.into())
         }
         (Flaw::Lane { .. }, Observation::Result) | (Flaw::Ending, _) => {
             (end(&witness.source.end), end(&witness.target.end))

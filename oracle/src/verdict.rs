@@ -374,7 +374,15 @@ impl fmt::Display for Miscompile {
     }
 }
 
+/// What a witness has for a side that runs for ever or halts.
+pub(crate) const NO_RETURN: &str = "does not return";
+
 impl Miscompile {
+    /// Whether the source runs for ever, or halts, on this input.
+    pub fn source_never_returns(&self) -> bool {
+        self.source == NO_RETURN
+    }
+
     /// How much it matters.
     pub fn severity(&self) -> Severity {
         self.severity.unwrap_or(self.fault.usual_severity())

@@ -82,6 +82,17 @@ fn nsz_frees_the_sign_of_a_result_before_23() {
     assert_eq!([22, 23].map(|major| is_ok_under(major, negative)), [true, false]);
 }
 
+#[test]
+fn reassociation_under_nsz_may_give_the_other_zero() {
+    let pair = |flags: &str| {
+        format!(
+            "define half @src(half %x) {{ %r = fsub {flags} half 1.0, 1.0\n ret half %r }}
+             define half @tgt(half %x) {{ ret half -0.0 }}"
+        )
+    };
+    assert_eq!(["reassoc nsz", "nsz"].map(|flags| is_ok_under(23, &pair(flags))), [true, false]);
+}
+
 /// The size of `strncmp`'s result is a choice, and the target's differs from most.
 #[test]
 fn a_witness_is_ranked_against_the_nearest_choice_of_the_source() {

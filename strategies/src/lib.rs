@@ -73,15 +73,26 @@ mod unwind;
 mod variable;
 mod wrap_flags;
 
-use irmut_mutation::{Registry, SettingsError};
+use irmut_mutation::{Registry, SettingsError, Strategy};
 
 use edit::Edit;
 pub use transforms::{Transform, VprecExtras, float2int_within, instrument_for_vprec};
 
 /// The built-in strategies with their default weights.
 pub fn registry() -> Registry {
-    table().expect("the built-in names are distinct and well formed")
+    let mut registry = registry_without_passes();
+    let name = program::OPTIMIZED_PROGRAM.name();
+    let added = registry.register(program::OPTIMIZED_PROGRAM, 0).map(drop);
+    added.and_then(|()| registry.weigh_for_back_ends(name, 1).map(drop)).expect(NAMES_ARE_SOUND);
+    registry
 }
+
+/// All of [`registry`] but the strategy that runs LLVM's passes, for a host that need not link them.
+pub fn registry_without_passes() -> Registry {
+    table().expect(NAMES_ARE_SOUND)
+}
+
+const NAMES_ARE_SOUND: &str = "the built-in names are distinct and well formed";
 
 #[rustfmt::skip]
 fn table() -> Result<Registry, SettingsError> {

@@ -178,6 +178,10 @@ fn one_bug_has_one_report_whichever_pass_back_end_or_frame_shows_it() {
     assert_eq!(id(&["--passes=loop-mssa(lnicm)"], &hoisted), id(&["--passes=loop-mssa(licm)"], &hoisted));
     assert!(stored(out.path(), &["--passes=loop-mssa(lnicm)"], &hoisted).0.title.starts_with("[LICM]"));
 
+    let exit_test = regression("loop-reduce-keeps-samesign");
+    let returned = exit_test.replace("br i1 %cmp", "br i1 true").replace("i8 @f", "i1 @f");
+    assert_eq!(id(&[], &exit_test), id(&[], &returned.replace("ret i8 %add", "ret i1 %cmp")));
+
     let zero = |user| {
         format!(
             "define float @f(float %x) {{ %a = call nsz float @llvm.fabs(float %x) %r = {user} ret float %r }}"

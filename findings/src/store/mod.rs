@@ -180,7 +180,7 @@ impl Store {
         }
         let mut record = Record::new(reduced, 1);
         record.seed = self.seed;
-        position = position.or_else(|| self.records.iter().position(|old| have_one_location(old, &record)));
+        position = position.or_else(|| self.records.iter().position(|old| are_one_bug(old, &record)));
         let stored = position.map(|position| &self.records[position]);
         // Two causes can have one hash, and the user may have put something there.
         while stored.is_none() && self.findings.join(&record.id).exists() {
@@ -337,14 +337,16 @@ pub(crate) fn read_records(campaign_dir: &Path) -> Result<Vec<(PathBuf, ReadReco
     folders.into_iter().filter(|folder| folder.join(RECORD).exists()).map(read).collect()
 }
 
-/// Whether two findings with different symptoms come of one piece of code.
-fn have_one_location(one: &Record, other: &Record) -> bool {
+/// Whether two findings with different symptoms are one known bug, or come of one piece of code.
+fn are_one_bug(one: &Record, other: &Record) -> bool {
+    let known = one.known.as_ref().zip(other.known.as_ref());
     let locations = one.location.as_ref().zip(other.location.as_ref());
     // A loop or a tree takes one path through its pass, whichever step then goes wrong.
     let may_differ = !rewrites_regions(&one.cause.place);
+    let have_one_location = (may_differ || one.severity() == other.severity())
+        && locations.is_some_and(|(one, other)| one.is_same(other));
     (&one.build_id, one.baseline) == (&other.build_id, other.baseline)
-        && (may_differ || one.severity() == other.severity())
-        && locations.is_some_and(|(one, other)| one.is_same(other))
+        && (have_one_location || known.is_some_and(|(one, other)| one.file == other.file))
 }
 
 type ReadRecord = Result<Record, StoreError>;

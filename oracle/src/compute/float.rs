@@ -32,7 +32,9 @@ impl Environment<'_> {
     pub fn compute(&mut self, op: FloatOp, format: Format, flags: FastMath, operands: &[&Bits]) -> Computed {
         // The sign of a zero cannot show in a comparison, so there is nothing to choose.
         let any_zero = flags.contains(FastMath::NO_SIGNED_ZEROS) && !matches!(op, FloatOp::Compare(_));
-        let frees_result = self.edition.frees_sign_of_zero_result();
+        // Another order of the operations may give the other zero, and `nsz` is what lets LLVM take it.
+        let frees_result = self.edition.frees_sign_of_zero_result()
+            || self.every_reading && flags.contains(FastMath::REWRITABLE);
         // The least or greatest of two is one of them, so only zeros of opposite signs leave a choice.
         let is_zero = |bits: &Bits| format.class(bits) == Class::Zero;
         let keeps_sign = matches!((op, operands), (FloatOp::Extremum { .. }, [a, b]) if a == b || !is_zero(a) || !is_zero(b));

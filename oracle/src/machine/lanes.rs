@@ -351,9 +351,7 @@ impl Machine<'_> {
         };
         let is_nan =
             |(index, value): (usize, &&Scalar)| op.takes_float_at(index) && format.is_nan(&value.bits);
-        // The test of a parameter's `nofpclass` is no operation of the program's.
-        let is_new = self.site != Origin::PARAMETER && !consumers.contains(&self.site);
-        if is_new && values.iter().enumerate().any(is_nan) {
+        if !consumers.contains(&self.site) && values.iter().enumerate().any(is_nan) {
             consumers.push(self.site);
         }
     }

@@ -49,7 +49,11 @@ impl Machine<'_> {
                 format,
                 flags: FastMath::empty(),
             };
-            let excluded = self.lane(op, &[value])?;
+            // This test is no operation of the program's, so it consumes no NaN.
+            let consumers = self.notes.nan_consumers.take();
+            let excluded = self.lane(op, &[value]);
+            self.notes.nan_consumers = consumers;
+            let excluded = excluded?;
             return Ok(excluded.bits.test(0) || !excluded.is_concrete());
         }
         if !promises.non_null && promises.align <= 1 && promises.ranges.is_empty() {

@@ -29,7 +29,7 @@ use crate::severity::Corners;
 use crate::show;
 use crate::undefined::UndefinedRuns;
 use crate::value::{LaneType, Origin, Scalar};
-use crate::verdict::{Fault, Miscompile, Reason, Report, Settings, Tally, Verdict};
+use crate::verdict::{Fault, Miscompile, NO_RETURN, Reason, Report, Settings, Tally, Verdict};
 use crate::{FinePrint, Severity};
 
 pub use crate::machine::jumps::is_a_jump;
@@ -406,7 +406,7 @@ impl Search<'_> {
         match ending {
             Ending::Signal(signal) => found.target = irmut_process::signal_name(*signal).to_owned(),
             Ending::SpoiltRegister => found.target = "changes a callee-saved register".to_owned(),
-            Ending::Endless => found.target = "does not return".to_owned(),
+            Ending::Endless => found.target = NO_RETURN.to_owned(),
             _ if is_quieted => {
                 found.fault = Fault::NanBits;
                 found.mark_as(FinePrint::SignallingNan);

@@ -16,19 +16,23 @@ use crate::Edit;
 pub const CALL_CHAIN: Edit = Edit::new(
     "call-chain",
     Growth::Grows,
-    |mutation| add(mutation, false),
+    |mutation| add(mutation, &write(mutation, false, None)),
     "Adds functions that call each other, with many and wide arguments, tail calls, and variable or over-aligned frames",
 );
 
 pub const PRESSURE: Edit = Edit::new(
     "pressure",
     Growth::Grows,
-    |mutation| add(mutation, true),
+    |mutation| add(mutation, &write(mutation, true, None)),
     "Adds a long function with loops, branches and calls, which has more live values than there are registers",
 );
 
-/// The shares of call chains and of long functions that go through `default<O2>` first, as a compiler's do.
-const PERCENT_OPTIMIZED: [u32; 2] = [8, 30];
+pub const OPTIMIZED_PROGRAM: Edit = Edit::new(
+    "optimized-program",
+    Growth::Grows,
+    add_optimized,
+    "Adds what the O2 pipeline makes of a chain of calls or of a long function, as a compiler's back end gets it",
+);
 
 /// What all functions of one program share.
 struct Program<'a> {
@@ -61,7 +65,7 @@ impl Program<'_> {
     }
 }
 
-fn add(mutation: &Mutation<'_>, is_long: bool) -> Outcome {
+fn write(mutation: &Mutation<'_>, is_long: bool, target: Option<&Target>) -> Module {
     let (rng, module) = (mutation.rng(), mutation.module());
     let mut types = vec![rng.choose(&["i32", "i64", "i64"])];
     types.extend((0..rng.between(0, 3)).map(|_| rng.weighted(&body::TYPES)));
@@ -76,15 +80,20 @@ fn add(mutation: &Mutation<'_>, is_long: bool) -> Outcome {
         (rng.between(1, 4), rng.between(0, 3))
     };
     let entry = Body::entry(&mut program, values, statements, !is_long);
-    let target =
-        Target::forced(&program.triple).ok().filter(|_| rng.chance(PERCENT_OPTIMIZED[usize::from(is_long)]));
-    let mut donor = Module::parse_for((entry + &program.text).as_bytes(), target.as_ref())
-        .unwrap_or_else(|error| panic!("the program is invalid: {error}"));
-    if let Some(Ok(mut pipeline)) = target.map(|target| Pipeline::new("default<O2>", &target, &[], ["", ""]))
-    {
-        pipeline.run(&mut donor, |_, _, _| ()).map_err(|_| NotApplicable)?;
-    }
-    module.import_function(&donor.to_bitcode(), 0).map(drop).ok_or(NotApplicable)
+    Module::parse_for((entry + &program.text).as_bytes(), target)
+        .unwrap_or_else(|error| panic!("the program is invalid: {error}"))
+}
+
+fn add(mutation: &Mutation<'_>, program: &Module) -> Outcome {
+    mutation.module().import_function(&program.to_bitcode(), 0).map(drop).ok_or(NotApplicable)
+}
+
+fn add_optimized(mutation: &Mutation<'_>) -> Outcome {
+    let target = Target::forced(&mutation.module().triple()).map_err(|_| NotApplicable)?;
+    let mut program = write(mutation, mutation.rng().chance(65), Some(&target));
+    let mut pipeline = Pipeline::new("default<O2>", &target, &[], ["", ""]).map_err(|_| NotApplicable)?;
+    pipeline.run(&mut program, |_, _, _| ()).map_err(|_| NotApplicable)?;
+    add(mutation, &program)
 }
 
 #[cfg(test)]
@@ -116,9 +125,9 @@ mod tests {
             "x86_fp80",
             "indirectbr",
             "va_arg",
-            "local_unnamed_addr",
         ];
         assert_sweep_sees(&CALL_CHAIN, X86, 1500, &seen);
+        assert_sweep_sees(&OPTIMIZED_PROGRAM, X86, 10, &["local_unnamed_addr"]);
     }
 
     #[test]
