@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::footprint::Race;
 use crate::inputs::Palette;
 use crate::machine::{
@@ -344,6 +346,22 @@ impl<'a> Refiner<'a> {
             (is_block(source) && self.paired.iter().any(is_merged_or_split))
                 .then_some("a pointer that shares its block with other pointers than in the source")
         }
+    }
+
+    /// For pointers that one callee captures, and so may compare: two stack slots must not have become one.
+    pub fn keeps_slots_apart<'p>(&self, pointers: impl Iterator<Item = (&'p Scalar, &'p Scalar)>) -> Refines {
+        let mut seen = FxHashMap::default();
+        for (expected, found) in pointers {
+            let is_slot =
+                self.source.private(expected.provenance).is_some_and(|it| it.storage == Storage::Stack);
+            if is_slot
+                && seen.insert(found.address(), expected.address()).is_some_and(|it| it != expected.address())
+            {
+                let flaw = Flaw::Object("one address for two stack slots");
+                return Err(Box::new(Difference::new(Observation::Effects, flaw, Origin::INPUT)));
+            }
+        }
+        Ok(())
     }
 
     fn object(&mut self, (expected, from): (&Object, u64), (found, found_from): (&Object, u64)) -> Refines {

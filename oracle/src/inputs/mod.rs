@@ -374,6 +374,9 @@ impl Palette {
             };
             input.arguments.push(lane);
         }
+        if self.has_offsets && self.pair.is_some() && turn.is_none() && draw.random.one_in(32) {
+            draw.aim_at_null(lanes, &mut input.arguments);
+        }
         backgrounds.fill(&mut draw, &mut input);
         input
     }
@@ -429,6 +432,18 @@ impl Draw<'_> {
             }
             LaneType::Pointer(_) => self.random.pick(&input.spare_pointers).clone(),
             _ => Scalar::new(self.number(kind)),
+        }
+    }
+
+    /// Makes one argument the index that takes another to null, which no random number does.
+    fn aim_at_null(&mut self, lanes: &[(LaneType, &Parameter)], arguments: &mut [Scalar]) {
+        let [pointer, index] = [(); 2].map(|()| self.random.below(lanes.len().max(1)));
+        if let (Some(&(LaneType::Pointer(width), _)), Some((kind, _))) =
+            (lanes.get(pointer), lanes.get(index))
+            && *kind == LaneType::Int(width)
+        {
+            let elements = arguments[pointer].address() >> self.random.below(4);
+            arguments[index] = Scalar::new(Bits::from(elements).negate(width));
         }
     }
 

@@ -208,6 +208,8 @@ impl<'a> Machine<'a> {
             self.compare_view(&mut refiner, view, pointer, event)
                 .map_err(|difference| difference.at(Observation::MemoryAt(event.action.clone())))?;
         }
+        let kept = event.views.iter().zip(&pointers).filter(|(view, _)| !view.kept.is_empty());
+        refiner.keeps_slots_apart(kept.map(|(view, found)| (&view.pointer, found)))?;
         Ok(pointers)
     }
 
