@@ -267,7 +267,7 @@ impl<'a> Worker<'a> {
             appeal: run.appeal(self.board, pipeline.size_policy),
             bitcode,
             on_aim: self.aim.filter(|_| run.is_first_on_aim).and_then(|aim| aim.rarest(&run.on_aim)),
-            goals: goals.filter(|_| !run.is_unchanged).collect(),
+            goals: goals.filter(|_| !run.is_unchanged && !run.is_inconclusive).collect(),
             is_studied: false,
             origin: self.origin(parent, strategies),
         };

@@ -186,8 +186,8 @@ impl Worker<'_> {
                 if self.is_guided() {
                     self.mutator.feedback(&mutant.steps[earlier_steps..], !run.new.is_empty());
                 }
-                // What is slow or cannot be judged seldom recovers, but one stride says little about a parent.
-                (earlier_steps == 0 || !(run.is_inconclusive || run.slowness > max_slowness), trims_finds)
+                // What is slow or cannot be judged seldom recovers, but one stride says little about a parent's speed.
+                (!run.is_inconclusive && (earlier_steps == 0 || run.slowness <= max_slowness), trims_finds)
             }
             Keeps::AllOnce => (true, false),
             Keeps::Start => (false, false),
@@ -195,7 +195,8 @@ impl Worker<'_> {
                 let is_close = last_kept.is_none_or(|last| self.is_close(last, mutant, &run, room));
                 (is_close && self.fires(fold, &run), false)
             }
-            Keeps::SameBlocks(best) if run.missed == 0 => {
+            // A find that is trimmed until it is undefined would hide every miscompile in its mutants.
+            Keeps::SameBlocks(best) if run.missed == 0 && (best.is_inconclusive || !run.is_inconclusive) => {
                 run.new.append(&mut best.new);
                 *best = run;
                 return Continue(true);

@@ -6,7 +6,9 @@ use irmut_mutation::Site;
 use super::{Grower, Row};
 
 /// The words of a global array. An index that outruns them only makes that input undefined.
-const GLOBAL_WORDS: u64 = 96;
+const GLOBAL_WORDS: u64 = 256;
+/// Indices are often negative, so most accesses start from this word of it.
+const WORDS_IN_FRONT: i128 = 64;
 const MAX_ARRAYS: usize = 4;
 
 impl<'m> Grower<'_, 'm> {
@@ -16,13 +18,20 @@ impl<'m> Grower<'_, 'm> {
         if !self.arrays.is_empty() && rng.below(MAX_ARRAYS) < self.arrays.len() + 1 {
             return rng.choose(&self.arrays);
         }
-        let ty = module.int_type(64).array(GLOBAL_WORDS);
+        let global = || {
+            let word = module.int_type(64);
+            let start = *module.add_global("a", word.array(GLOBAL_WORDS).zero());
+            if rng.chance(25) {
+                start
+            } else {
+                word.const_gep(start, &[word.const_int(WORDS_IN_FRONT)], true)
+            }
+        };
         let parameter = || {
             let old = site.existing(|it| it.kind() == ValueKind::Argument && site.place_at(it).is_some());
             old.filter(|_| rng.chance(70)).or_else(|| site.parameter(module.pointer_type()))
         };
-        let array =
-            rng.chance(85).then(parameter).flatten().unwrap_or_else(|| *module.add_global("a", ty.zero()));
+        let array = rng.chance(85).then(parameter).flatten().unwrap_or_else(global);
         self.arrays.push(array);
         array
     }
@@ -81,7 +90,7 @@ impl<'m> Grower<'_, 'm> {
         }
         index = match rng.between(0, 99) {
             0..18 => apply(Opcode::Add, index, index.ty().const_int(rng.choose(&[1, 1, 2, 3, 4, 8]))),
-            // Only a parameter has elements in front of the one that it points to.
+            // A global's start has no elements in front of it.
             18..24 if array.as_global().is_some() => apply(Opcode::Sub, index.ty().const_int(64), index),
             18..24 => apply(Opcode::Sub, index.ty().const_int(rng.choose(&[0, 16, 40])), index),
             24..27 => apply(
