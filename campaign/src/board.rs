@@ -65,6 +65,8 @@ pub enum Phase {
     /// Repeating the mutation that an earlier worker died in.
     MutatingAgain,
     Running,
+    /// Compiling the IR of irmut's own that calls a mutant's code.
+    CompilingCaller,
 }
 
 /// Where a mutant comes from: with its steps, enough for the next worker to make it again. The
@@ -185,7 +187,8 @@ impl<'a> Seat<'a> {
     }
 
     pub fn phase(self) -> Phase {
-        [Phase::Idle, Phase::Mutating, Phase::MutatingAgain, Phase::Running][self.get(Field::Phase) as usize]
+        use Phase::*;
+        [Idle, Mutating, MutatingAgain, Running, CompilingCaller][self.get(Field::Phase) as usize]
     }
 
     pub fn set_lineage(self, lineage: Lineage) {

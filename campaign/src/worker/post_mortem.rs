@@ -38,6 +38,12 @@ impl Worker<'_> {
                     self.raise_alarm(parent, &mutant, bucket_of(&finding) ^ site);
                 }
             }
+            // The mutant itself has been compiled, so a fresh process would only call it inconclusive.
+            Phase::CompilingCaller => {
+                seat.add(Field::Inconclusive, 1);
+                self.runner.counted.inconclusive.insert("unsupported".to_owned(), 1);
+                self.note_setback(parent);
+            }
             // A pass may have corrupted the heap earlier, so it takes a second death to blame the mutator.
             Phase::Mutating => {
                 seat.enter(Phase::MutatingAgain);

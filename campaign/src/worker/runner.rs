@@ -277,6 +277,7 @@ impl Probe for Runner<'_> {
     }
 
     fn compiling_caller(&mut self, starts: bool) {
+        self.seat.enter(if starts { Phase::CompilingCaller } else { Phase::Running });
         let began = std::mem::replace(&mut self.passes_began, starts.then(Instant::now));
         self.in_passes += began.map_or(Duration::ZERO, |began| began.elapsed());
     }

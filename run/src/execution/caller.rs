@@ -32,7 +32,7 @@ pub struct Caller {
     /// The same for the result.
     pub results: Vec<(Range<usize>, usize)>,
     pub is_big_endian: bool,
-    /// Whether `-O0` would make code that fails the verifier, or that checks less.
+    /// Whether `-O0` would make unsound code, or code that checks less.
     pub needs_optimising: bool,
     size: usize,
 }
@@ -76,7 +76,7 @@ impl Caller {
             }
         }
         _ = write!(text, " {{\n{}  ret void\n}}\n", body.text);
-        // GlobalISel, which AArch64 uses at -O0, copies a `byval` argument in code that fails the verifier.
+        // GlobalISel, which AArch64 uses at -O0, nests one call's frame in another's to copy a `byval` argument.
         let needs_optimising = extension.is_some() || text.contains(" byval(");
         let is_big_endian = module.is_big_endian();
         Ok(Self {

@@ -31,8 +31,8 @@ use program::{Placed, Repeat};
 const MAX_CALLERS: usize = 4096;
 
 /// Options that only stop LLVM, or choose a register allocator or a selector.
-const OF_NO_CALLER: &str = "*-abort* *-regalloc=*";
-const OF_NO_USUAL_CALLER: &str = "*-abort* *-regalloc=* *-fast-isel*";
+const OF_NO_CALLER: &str = "*-abort* *-verify-* *-regalloc=*";
+const OF_NO_USUAL_CALLER: &str = "*-abort* *-verify-* *-regalloc=* *-fast-isel*";
 
 type Shared = Rc<RefCell<Machine>>;
 
@@ -227,6 +227,8 @@ impl Executor {
                 // An option may change the calling convention, so the caller has all but those that cannot.
                 let left_out = if way == Way::Own { OF_NO_CALLER } else { OF_NO_USUAL_CALLER };
                 job.options.retain(|option| !is_among(option, left_out));
+                // A complaint about irmut's own IR would be no finding, and would keep the user's code from running.
+                job.options.push("-verify-machineinstrs=false".to_owned());
                 place.insert(Stage::new(&job)?)
             }
         };
