@@ -87,6 +87,12 @@ fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Op
         (None, None) if origin.is_some_and(|it| it.name() == "br") => {
             return BRANCH_ON_POISON.to_owned();
         }
+        // So does the trip count that it works out.
+        (None, None)
+            if origin.is_some_and(|it| family(it.name()) == "udiv") && change.added.contains("udiv") =>
+        {
+            return "a division by poison".to_owned();
+        }
         (_, Some("nnan" | "ninf"))
             if origin.is_some_and(|it| !matches!(it, OriginKind::Call | OriginKind::Intrinsic(_))) =>
         {
@@ -119,11 +125,12 @@ fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Op
     format!("{}{}: [{}]", witness.fault.name(), origin.unwrap_or_default(), listed(&kinds))
 }
 
-/// Whether a module without branches selects among truth values alone.
+/// Whether a module selects among truth values alone, and never branches on one.
 fn is_logical_chain(module: &Module) -> bool {
     module.instructions().all(|it| match it.opcode() {
         Opcode::Select => it.ty() == it.operand(0).ty(),
-        opcode => opcode != Opcode::Br,
+        Opcode::Br => it.block().successors().len() == 1,
+        _ => true,
     })
 }
 

@@ -111,6 +111,10 @@ pub(crate) fn report(reduced: &Reduced) -> String {
         let _ = writeln!(text, "{}", listing("The result", "asm", assembly));
     }
     if let Some(Exhibits { demonstration: shown, .. }) = &reduced.exhibits {
+        if !shown.callees.is_empty() {
+            let heading = "The same LLVM compiled these bodies for the declared functions, so the fault may lie in one of them";
+            let _ = writeln!(text, "{}", listing(heading, "llvm", shown.callees.trim_end()));
+        }
         let _ = writeln!(
             text,
             "It ran on {}. `{PROGRAM}` makes that call, and prints each lane of the result and the memory in hexadecimal:\n\n{}\n\

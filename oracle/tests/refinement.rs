@@ -93,6 +93,19 @@ fn reassociation_under_nsz_may_give_the_other_zero() {
     assert_eq!(["reassoc nsz", "nsz"].map(|flags| is_ok_under(23, &pair(flags))), [true, false]);
 }
 
+#[test]
+fn the_sign_of_a_zero_result_under_nsz_is_fine_print_from_23_on() {
+    let text = "define half @src() { %r = fdiv nsz half -1.0, 0xH7C00\n ret half %r }
+                define half @tgt() { ret half 0.0 }";
+    let mut settings = Settings::quick();
+    settings.llvm_major = 23;
+    let verdict = check_functions(&Module::parse(text).unwrap(), "src", "tgt", &settings).verdict;
+    assert!(
+        matches!(&verdict, Verdict::Miscompile(it) if it.severity() == Severity::FinePrint),
+        "{verdict:?}"
+    );
+}
+
 /// The size of `strncmp`'s result is a choice, and the target's differs from most.
 #[test]
 fn a_witness_is_ranked_against_the_nearest_choice_of_the_source() {

@@ -5,7 +5,7 @@ mod report;
 
 use std::collections::BTreeSet;
 
-use irmut_ir::{Instruction, Module, Opcode};
+use irmut_ir::{Attributes, Instruction, Module, Opcode, Slot};
 use irmut_oracle::Fault;
 use irmut_run::execution::Demonstration;
 use irmut_run::{Code, Finding, Harness, Job, RunError, Sandbox};
@@ -48,7 +48,7 @@ pub(crate) fn explain(
     }
     let part = faulty_part(&Job { oracle: cheapest.oracle, ..job.clone() }, input, &reduced.triple, sandbox)?;
     let architecture = reduced.cause.place.clone();
-    let symptom = symptom(&reduced.finding, module) + &blame::needs(&job);
+    let symptom = of_calls(module).unwrap_or_else(|| symptom(&reduced.finding, module) + &blame::needs(&job));
     let changes_nan = reduced.finding.changes_only_a_nan();
     let (place, what) = match &part {
         // It comes of how a type is held, whichever operation or part moves the value.
@@ -109,6 +109,24 @@ fn conventions(module: &Module) -> BTreeSet<String> {
         .collect()
 }
 
+/// What tells one bug in passing arguments from another. A frame that is laid out wrongly shows in any
+/// operation and on any processor, as a wrong value or as a signal.
+fn of_calls(module: &Module) -> Option<String> {
+    let is_over_aligned =
+        |it: Attributes<'_>| it.has("byval") && it.get("align").and_then(|it| it.number()) > Some(16);
+    let of_functions = module.functions().into_iter().flat_map(|function| {
+        (0..function.parameters().count()).map(move |index| function.attributes(Slot::Parameter(index)))
+    });
+    let of_sites = module.instructions().filter(|it| it.opcode().is_call()).flat_map(|call| {
+        (0..call.argument_count()).map(move |index| call.attributes(Slot::Parameter(index)))
+    });
+    let conventions = Vec::from_iter(conventions(module)).join(" and ");
+    match of_functions.chain(of_sites).any(is_over_aligned) {
+        true => Some("a byval argument that is aligned beyond the stack".to_owned()),
+        false => (!conventions.is_empty()).then(|| format!("calls under {conventions}")),
+    }
+}
+
 /// What tells one bug in a part from another: the operations, and the types that are out of the ordinary.
 fn symptom(finding: &Finding, module: &Module) -> String {
     use Opcode::*;
@@ -121,10 +139,7 @@ fn symptom(finding: &Finding, module: &Module) -> String {
     let operations = families(if others.is_empty() { &moves } else { &others });
     let words = words(module);
     let classes: BTreeSet<_> = words.iter().filter_map(|word| class(word)).collect();
-    let conventions = conventions(module);
     match finding.witness().filter(|witness| witness.fault == Fault::Undefined) {
-        // A frame that is laid out wrongly shows in any operation, as a wrong value or as a signal.
-        _ if !conventions.is_empty() => format!("calls under {}", Vec::from_iter(conventions).join(" and ")),
         // Whatever uses a bad address dies of it.
         Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
             format!("{} with a global", witness.target)

@@ -28,5 +28,6 @@ pub(crate) fn steps(job: &Job, shown: &Demonstration) -> String {
         ),
     };
     let run: Vec<_> = shown.command.iter().map(|word| quoted(word)).chain(["./main".to_owned()]).collect();
-    format!("{}\n{}\n{link} -o main\n{}", compile(job, REDUCED), compile(&plain, PROGRAM), run.join(" "))
+    let caller = compile(&plain, PROGRAM).replace(" -verify-machineinstrs ", " ");
+    format!("{}\n{caller}\n{link} -o main\n{}", compile(job, REDUCED), run.join(" "))
 }

@@ -71,6 +71,10 @@ impl Environment<'_> {
             Class::Nan => self.choose_nan(op, format, to, &inputs),
             _ => self.flush_result(to, bits.clone()),
         };
+        // Where the result's sign is not free, a fold that changes it is still only about `nsz`.
+        if any_zero && class == Class::Zero {
+            self.chooser.corners |= Corners::FREE_ZERO;
+        }
         Value(self.vary_zero(any_zero && frees_result, to, bits))
     }
 

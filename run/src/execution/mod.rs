@@ -46,6 +46,8 @@ thread_local! {
 pub struct Demonstration {
     /// IR with a `main` that makes the call, and prints the result and the memory in hexadecimal.
     pub program: String,
+    /// The part of that which defines the functions that the module only declares.
+    pub callees: String,
     /// The triple of the C library to link it with.
     pub library_triple: String,
     /// Whether there is no such library, and the program needs none.
@@ -371,6 +373,7 @@ impl Code<'_, '_> {
         }
         Demonstration {
             program,
+            callees: callees.to_owned(),
             library_triple: processor.library_triple().to_owned(),
             is_freestanding: processor.is_freestanding(),
             machine: machine.name().to_owned(),
