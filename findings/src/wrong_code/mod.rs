@@ -17,6 +17,9 @@ use crate::change::{computing, families};
 use crate::pattern::{is_everyday, words};
 use crate::{Cause, Reduced};
 
+/// A module with more instructions than this was not reduced to the end.
+const LARGE: usize = 40;
+
 /// What a report shows beside the IR.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Exhibits {
@@ -143,6 +146,10 @@ fn symptom(finding: &Finding, module: &Module) -> String {
         // Whatever uses a bad address dies of it.
         Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
             format!("{} with a global", witness.target)
+        }
+        // The operations of a program that is only half reduced are mostly chance.
+        witness if computing(module).count() > LARGE => {
+            format!("{} from a large program", witness.map_or("a wrong value", |witness| &witness.target))
         }
         witness => format!(
             "{} from [{}] on [{}]",

@@ -310,11 +310,13 @@ fn an_emulators_own_fault_is_no_finding() {
                  %r = call i32 @llvm.cttz.i32(i32 %m, i1 false)\n ret i32 %r }";
     let product = "define fp128 @f(double %x, double %y) { %a = fpext double %x to fp128\n %b = fpext double %y to fp128
                    %r = fmul nnan fp128 %a, %b\n ret fp128 %r }";
+    let exchange = "define i128 @f(ptr %p, i128 %x) { %r = atomicrmw xchg ptr %p, i128 %x monotonic\n ret i128 %r }";
     let riscv = (TARGETS[2].0, "+m,+a,+f,+d,+v,+zbb");
     let cases = [
         (riscv, conversion, "round towards zero"),
         (riscv, count, "trailing zeros"),
         (TARGETS[7], product, "long product"),
+        ((TARGETS[5].0, "+quadword-atomics"), exchange, "128 bits"),
     ];
     for (target, code, fault) in cases {
         for mut bench in Bench::all(&[target]) {

@@ -5,6 +5,7 @@ use object::elf::*;
 use super::{Architecture, Quirks, Runtime, little_endian};
 use crate::Obstacle;
 use crate::relocate::{Fields, Patcher, STUB_OFFSET, Values, WHOLE, trouble, unknown, within};
+use crate::self_test::KnownFault;
 
 const REL24_NOTOC: RelocationType = RelocationType(116);
 const PCREL34: RelocationType = RelocationType(132);
@@ -36,7 +37,16 @@ pub(super) const POWERPC64: Architecture = Architecture {
     signal_flags_at: 136,
     emulator: Some("ppc64le"),
     cpus: |_| vec!["power10".to_owned(), "power9".to_owned()],
-    emulator_faults: &[],
+    emulator_faults: &[KnownFault {
+        what: "atomic operations on 128 bits",
+        source: include_str!("../../ir/emulators/powerpc64-lqarx.ll"),
+        parameters: &[],
+        features: "+quadword-atomics",
+        arguments: [0; 8],
+        result: [u32::MAX; 4],
+        // `lqarx`.
+        is_affected: |word| word & 0xfc00_07fe == 0x7c00_0228,
+    }],
     scalable_bits: None,
     quirks: Quirks::OTHER_LONG_DOUBLE,
     passes_floats_alike: |_, _| true,
