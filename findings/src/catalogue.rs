@@ -206,7 +206,13 @@ impl Catalogue {
         let reducer = Reducer { sandbox: BRIEF, budget: Duration::ZERO };
         let mut likely = None;
         for (position, &(share, regression)) in candidates.iter().enumerate() {
-            let Some(known) = self.shown_by(regression, reduced, reducer)? else { continue };
+            let at_home =
+                self.shown_by(regression, reduced, false, reducer)?.map(|known| known.cause.clone());
+            let Some(known) = self.shown_by(regression, reduced, true, reducer)? else { continue };
+            // On another target a file may crash for a reason that has nothing to do with its bug.
+            if known.cause.kind != Kind::Miscompile && at_home.is_none_or(|it| it.what != known.cause.what) {
+                continue;
+            }
             let (has_cause, has_kind) =
                 (known.cause.is_one_with(&reduced.cause), known.cause.kind == reduced.cause.kind);
             let mut is_it = has_cause && is_telling(known, reduced);
@@ -224,16 +230,17 @@ impl Catalogue {
         Ok(likely.map(|regression| Match::MayBe(KnownBug::of(regression))))
     }
 
-    /// What a known bug shows where `reduced` was found. One of another back end may lie in code that all share.
+    /// What a known bug shows on the LLVM of `reduced`. One of another back end may lie in code that all share, so it `may_move` to this one.
     fn shown_by(
         &mut self,
         regression: &Seed,
         reduced: &Reduced,
+        may_move: bool,
         reducer: Reducer,
     ) -> Result<Option<&mut Reduced>, RunError> {
         let input = regression.text.as_bytes();
         let job = Job::on(&reduced.job.subject).with_comments(input).map_err(RunError::Ours)?;
-        let is_moved = job.generates_code() && !is_for_its_back_end(&job, reduced);
+        let is_moved = may_move && job.generates_code() && !is_for_its_back_end(&job, reduced);
         Ok(
             match self.0.entry((regression.name, is_moved.then(|| reduced.job.comments() + &reduced.triple)))
             {

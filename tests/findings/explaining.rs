@@ -134,6 +134,9 @@ fn real_bugs_are_named_known_and_grouped_by_their_place() {
     assert!(record.known.is_some() && !passes(&folder, str::to_owned));
     assert!(passes(&folder, |line| line.replace("-global-isel ", "")));
 
+    let unrelated = "define <7 x bfloat> @f(<7 x bfloat> %x) { ret <7 x bfloat> %x }";
+    assert_eq!(stored(out.path(), &["--codegen", "--mtriple=s390x-linux-gnu"], unrelated).0.known, None);
+
     let split = "define <3 x half> @f(<3 x half> %x) { ret <3 x half> %x }";
     let (record, folder) = stored(out.path(), &["--codegen", "--global-isel", "--mtriple=x86_64"], split);
     let report = fs::read_to_string(folder.join("report.md")).unwrap();

@@ -1,7 +1,8 @@
 //! Modules whose machine code may rightly do something other than the IR says.
 
-use irmut_ir::{Function, Module, Slot, Value, processor};
+use irmut_ir::{Function, Instruction, Module, Slot, Value, processor};
 use irmut_machine::{Processor, Quirks};
+use irmut_oracle::observed::is_a_jump;
 
 use super::caller::PROCESSOR_ATTRIBUTES;
 use crate::Job;
@@ -38,6 +39,18 @@ fn holds_floats(ty: irmut_ir::Type<'_>) -> bool {
         || ty.is_aggregate() && (0..ty.member_count().min(64)).any(|index| holds_floats(ty.member(index)))
 }
 
+fn passes_a_bare_int(call: Instruction<'_>) -> bool {
+    let callee = call.opcode().is_call().then(|| call.callee()).flatten();
+    let Some(callee) = callee.filter(|it| it.is_library_function() || is_a_jump(&it.name())) else {
+        return false;
+    };
+    (0..call.argument_count()).any(|index| {
+        let (ty, slot) = (call.operand(index).ty(), Slot::Parameter(index));
+        let is_extended = [call.attributes(slot), callee.attributes(slot)].iter().any(|it| it.has("signext"));
+        !ty.is_vector() && ty.int_width().is_some_and(|bits| bits <= 32) && !is_extended
+    })
+}
+
 /// The first thing in the module that rules out running it on `machine`, in words.
 pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     if let Some(option) = job.options.iter().find(|option| is_among(option, UNFIT_OPTIONS)) {
@@ -68,8 +81,7 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     {
         return Some("a global with a splat in its padding".to_owned());
     }
-    let has_floats =
-        |it: irmut_ir::Instruction<'_>| it.operands().chain([*it]).any(|value| holds_floats(value.ty()));
+    let has_floats = |it: Instruction<'_>| it.operands().chain([*it]).any(|value| holds_floats(value.ty()));
     if machine.quirks().contains(Quirks::X87)
         && module.instructions().any(has_floats)
         && !processor::implied_features(&module.triple(), &codegen)
@@ -79,6 +91,9 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     }
     if machine.quirks().contains(Quirks::NO_COPIED_ARGUMENTS) && module.to_text().contains(" byval(") {
         return Some("byval, which this target's ABI lacks".to_owned());
+    }
+    if machine.quirks().contains(Quirks::EXTENDED_INTS) && module.instructions().any(passes_a_bare_int) {
+        return Some("a call that gives the C library an int without signext".to_owned());
     }
     let asks_for_vscale =
         module.functions().iter().any(|function| function.intrinsic() == Some("llvm.vscale"));

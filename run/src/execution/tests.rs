@@ -303,6 +303,21 @@ fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
 }
 
 #[test]
+fn the_c_library_only_gets_ints_that_fill_their_register() {
+    let code = |extension| {
+        format!(
+            "declare float @ldexpf(float, i32 {extension})
+             define float @f(i64 %x) {{ %n = trunc i64 %x to i32
+               %r = call float @ldexpf(float 1.0, i32 %n) memory(none)\n ret float %r }}"
+        )
+    };
+    for mut bench in Bench::all(&[TARGETS[2]]) {
+        let [bare, extended] = ["", "signext"].map(|it| bench.judge(&code(it), &code(it), 16));
+        assert!(bare.contains("without signext") && extended == "ok", "{bare}, {extended}");
+    }
+}
+
+#[test]
 fn an_emulators_own_fault_is_no_finding() {
     let conversion =
         "define <4 x i32> @f(<4 x float> %x) { %r = fptosi <4 x float> %x to <4 x i32>\n ret <4 x i32> %r }";
@@ -310,7 +325,8 @@ fn an_emulators_own_fault_is_no_finding() {
                  %r = call i32 @llvm.cttz.i32(i32 %m, i1 false)\n ret i32 %r }";
     let product = "define fp128 @f(double %x, double %y) { %a = fpext double %x to fp128\n %b = fpext double %y to fp128
                    %r = fmul nnan fp128 %a, %b\n ret fp128 %r }";
-    let exchange = "define i128 @f(ptr %p, i128 %x) { %r = atomicrmw xchg ptr %p, i128 %x monotonic\n ret i128 %r }";
+    let exchange =
+        "define i128 @f(ptr %p, i128 %x) { %r = atomicrmw xchg ptr %p, i128 %x monotonic\n ret i128 %r }";
     let riscv = (TARGETS[2].0, "+m,+a,+f,+d,+v,+zbb");
     let cases = [
         (riscv, conversion, "round towards zero"),

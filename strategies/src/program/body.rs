@@ -115,6 +115,9 @@ impl<'p, 'a> Body<'p, 'a> {
         let parameters = Vec::from_iter((0..values.min(4)).map(parameter));
         let listed = String::from_iter(parameters.iter().map(|parameter| format!(", {parameter}")));
         let mut body = Self::new(program, "@entry", parameters, vec![("%p".to_owned(), false)], 0);
+        if body.rng.chance(20) {
+            body.early_return();
+        }
         while body.values.len() < values as usize {
             let ty = body.program.some_type();
             let value =

@@ -45,9 +45,41 @@ impl Body<'_, '_> {
         }
     }
 
+    /// The tests of C's `&&` and `||`, each of which may leave for one of `ways`. Gives the last, which decides.
+    fn short_circuit(&mut self, ways: [&str; 2]) -> Value {
+        // Tests of one value against neighbouring numbers can share their flags.
+        let (tested, bound) =
+            (self.rng.chance(40).then(|| self.live("i32")), self.rng.choose(&[0, 1, 5, 100]));
+        let condition = |body: &mut Self| match &tested {
+            Some(value) => {
+                let (test, near) =
+                    (body.rng.choose(&["sgt", "slt", "eq"]), bound + body.rng.choose(&[-1, 0, 0, 1]));
+                body.emit("i1", format!("icmp {test} {value}, {near}"))
+            }
+            None => body.condition(),
+        };
+        for _ in 0..self.rng.choose(&[0, 0, 0, 1, 1, 2]) {
+            let (test, next) = (condition(self), self.name("test"));
+            let [yes, no] = if self.rng.chance(50) { [&next, ways[1]] } else { [ways[0], &next] };
+            self.line(format!("br {test}, label %{yes}, label %{no}"));
+            self.begin(&next);
+        }
+        condition(self)
+    }
+
+    /// A way out that needs no frame, so that the prologue can move behind it.
+    pub fn early_return(&mut self) {
+        let [leave, stay] = ["leave", "stay"].map(|stem| self.name(stem));
+        let test = self.short_circuit([&leave, &stay]);
+        self.line(format!("br {test}, label %{leave}, label %{stay}"));
+        self.begin(&leave);
+        self.line("ret void");
+        self.begin(&stay);
+    }
+
     pub fn branch(&mut self) {
-        let (condition, [then, otherwise, join]) =
-            (self.condition(), ["then", "else", "join"].map(|stem| self.name(stem)));
+        let [then, otherwise, join] = ["then", "else", "join"].map(|stem| self.name(stem));
+        let condition = self.short_circuit([&then, &otherwise]);
         if self.rng.chance(PERCENT_INDIRECT) {
             let [yes, no] =
                 [&then, &otherwise].map(|block| format!("ptr blockaddress({}, %{block})", self.function));
@@ -70,7 +102,7 @@ impl Body<'_, '_> {
         let case = |number| {
             format!(" i32 {}, label %{}", first + stride * number, blocks[self.rng.below(blocks.len())])
         };
-        let cases = String::from_iter((0..self.rng.between(4, 20)).map(case));
+        let cases = String::from_iter((0..self.rng.between(4, 30)).map(case));
         self.line(format!("switch {selector}, label %{} [{cases} ]", blocks[0]));
         let arrivals = Vec::from_iter(blocks.iter().map(|block| self.arm(block, 1, &join)));
         self.join(&join, &arrivals);
@@ -115,8 +147,7 @@ impl Body<'_, '_> {
     pub fn jump_back(&mut self) {
         let (buffer, callee) = (self.program.global_name("buffer"), self.program.global_name("jump"));
         if !self.program.text.contains("@_setjmp") {
-            self.program.text +=
-                "declare i32 @_setjmp(ptr) returns_twice\ndeclare void @_longjmp(ptr, i32) noreturn\n";
+            self.program.text += "declare i32 @_setjmp(ptr) returns_twice\ndeclare void @_longjmp(ptr, i32 signext) noreturn\n";
         }
         self.program.text += &format!(
             "{buffer} = internal global [96 x i64] zeroinitializer, align 16\n\

@@ -70,7 +70,7 @@ fn write(mutation: &Mutation<'_>, is_long: bool, target: Option<&Target>) -> Mod
     let mut types = vec![rng.choose(&["i32", "i64", "i64"])];
     types.extend((0..rng.between(0, 3)).map(|_| rng.weighted(&body::TYPES)));
     // In the order of `Body::statement`.
-    let usual = if is_long { [12, 5, 1, 4, 3, 14, 1, 8] } else { [20, 10, 4, 120, 90, 20, 14, 10] };
+    let usual = if is_long { [12, 5, 2, 4, 3, 14, 1, 8] } else { [20, 10, 4, 120, 90, 20, 14, 10] };
     let weights = usual.map(|weight| weight * rng.choose(&[0, 1, 1, 2]));
     let mut program =
         Program { rng, module, triple: module.triple(), types, weights, text: String::new(), names: 0 };

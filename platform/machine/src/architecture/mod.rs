@@ -90,6 +90,8 @@ bitflags::bitflags! {
         const OTHER_LONG_DOUBLE = 8;
         /// The ABI has no `byval`, so the back end makes no copy.
         const NO_COPIED_ARGUMENTS = 16;
+        /// The C library takes an `int` to fill its register, which LLVM only ensures under `signext`.
+        const EXTENDED_INTS = 32;
     }
 }
 

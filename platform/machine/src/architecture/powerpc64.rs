@@ -48,7 +48,7 @@ pub(super) const POWERPC64: Architecture = Architecture {
         is_affected: |word| word & 0xfc00_07fe == 0x7c00_0228,
     }],
     scalable_bits: None,
-    quirks: Quirks::OTHER_LONG_DOUBLE,
+    quirks: Quirks::OTHER_LONG_DOUBLE.union(Quirks::EXTENDED_INTS),
     passes_floats_alike: |_, _| true,
     // The back end has no `bfloat`, and its versions pass `half` in different ways.
     conversions: &[],

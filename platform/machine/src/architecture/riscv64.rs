@@ -57,7 +57,7 @@ pub(super) const RISCV64: Architecture = Architecture {
         },
     ],
     scalable_bits: Some((64, 128)),
-    quirks: Quirks::empty(),
+    quirks: Quirks::EXTENDED_INTS,
     passes_floats_alike: |_, flags| flags.0 & EF_RISCV_FLOAT_ABI == EF_RISCV_FLOAT_ABI_DOUBLE.0,
     conversions: &[CONVERSIONS],
     // auipc t3, 0; ld t3, -8(t3); jr t3

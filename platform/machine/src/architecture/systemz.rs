@@ -34,7 +34,7 @@ pub(super) const SYSTEMZ: Architecture = Architecture {
         is_affected: |word| word & 0xff_ffff == 0x07b3 || word & 0xffff_0000_00ff == 0x0700_0000_00ed,
     }],
     scalable_bits: None,
-    quirks: Quirks::NO_COPIED_ARGUMENTS,
+    quirks: Quirks::NO_COPIED_ARGUMENTS.union(Quirks::EXTENDED_INTS),
     passes_floats_alike: |_, _| true,
     // The back end has no `bfloat`, and its versions pass `half` in different ways.
     conversions: &[],
