@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::Processor;
-use crate::architecture::Runtime;
+use crate::architecture::{Quirks, Runtime};
 
 /// It takes a caller, the function to call and a buffer, and makes the call. Its result is 1 if that changed a callee-saved register.
 pub const WATCH: &str = "irmut_watch";
@@ -74,6 +74,8 @@ impl Processor {
     pub(crate) fn child_source(self) -> String {
         let runner = include_str!("../ir/runner.ll")
             .replace("FLAGS_AT", &self.architecture.signal_flags_at.to_string());
-        self.with_words(&runner) + &self.support() + &self.conversions()
+        let has_own_sums = self.quirks().contains(Quirks::INEXACT_SOFT_SUMS);
+        let sums = if has_own_sums { include_str!("../ir/arm-sums.ll") } else { "" };
+        self.with_words(&runner) + &self.support() + &self.conversions() + sums
     }
 }

@@ -303,6 +303,16 @@ fn what_a_machine_cannot_show_is_inconclusive_with_its_reason() {
 }
 
 #[test]
+fn a_soft_sum_that_libgcc_misrounds_is_no_finding() {
+    let code =
+        "define double @f() { %slot = alloca double\n store volatile double 0x4410000000000002, ptr %slot
+                %x = load volatile double, ptr %slot\n %r = fadd double %x, 0xC208000000000002\n ret double %r }";
+    for mut bench in Bench::all(&[("thumbv7m-unknown-none-eabi", "")]) {
+        assert_eq!(bench.judge(code, code, 1), "ok");
+    }
+}
+
+#[test]
 fn the_c_library_only_gets_ints_that_fill_their_register() {
     let code = |extension| {
         format!(

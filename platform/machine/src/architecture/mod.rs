@@ -92,6 +92,8 @@ bitflags::bitflags! {
         const NO_COPIED_ARGUMENTS = 16;
         /// The C library takes an `int` to fill its register, which LLVM only ensures under `signext`.
         const EXTENDED_INTS = 32;
+        /// libgcc misrounds some differences of doubles that are about 2^33 apart in size, so the child has its own.
+        const INEXACT_SOFT_SUMS = 64;
     }
 }
 
