@@ -216,7 +216,9 @@ impl Catalogue {
             let (has_cause, has_kind) =
                 (known.cause.is_one_with(&reduced.cause), known.cause.kind == reduced.cause.kind);
             let mut is_it = has_cause && is_telling(known, reduced);
-            if let Some(location) = reduced.location().filter(|_| position == 0 && !is_it && has_kind)
+            // One fold can be wrong in two ways.
+            let is_as_bad = has_kind && known.finding.severity() == reduced.finding.severity();
+            if let Some(location) = reduced.location().filter(|_| position == 0 && !is_it && is_as_bad)
                 && !rewrites_regions(&known.cause.place)
             {
                 reducer.study(known, &[])?;

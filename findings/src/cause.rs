@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use irmut_ir::{Instruction, Module, Opcode};
-use irmut_oracle::{FinePrint, Miscompile, OriginKind};
+use irmut_oracle::{Fault, FinePrint, Miscompile, OriginKind};
 use irmut_run::facts::{checks_overlap, engine, infers_attributes, is_experimental, rewrites_regions};
 use irmut_run::last_words::gist;
 use irmut_run::{Crash, Finding, Frame, Kind, Symptom, Topic};
@@ -79,7 +79,6 @@ fn site(crash: &Crash, backtrace: &[Frame], frames: usize) -> String {
 /// fault began, and the kinds of operation that are not in every loop or tree.
 fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Option<&Culprit>) -> String {
     let origin = witness.origin_kind.as_ref();
-    let is_given_poison = matches!(origin, Some(OriginKind::Input | OriginKind::Constant));
     match (witness.fine_print, culprit.map(|culprit| &*culprit.name)) {
         // This comes of how the pass treats any float operation.
         (Some(FinePrint::NanBits | FinePrint::SignallingNan), _) => return "a NaN's bits".to_owned(),
@@ -100,7 +99,11 @@ fn of_region(witness: &Miscompile, module: &Module, change: &Change, culprit: Op
         }
         // Few places in one pass handle these, whatever the poison then reaches.
         (_, Some(flag @ ("samesign" | "disjoint" | "nneg" | "exact"))) => return format!("a wrong {flag}"),
-        (None, None) if is_given_poison && change.removed.contains("select") && is_logical_chain(module) => {
+        (None, None)
+            if witness.fault == Fault::Poison
+                && change.removed.contains("select")
+                && is_logical_chain(module) =>
+        {
             return "poison in a chain of logical and or or".to_owned();
         }
         _ => {}

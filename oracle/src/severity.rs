@@ -123,6 +123,9 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
     let loses_or_gains_a_nan = lanes.is_some_and(|(kind, source, target)| {
         matches!(kind, LaneType::Float(format) if format.is_nan(&source.bits) != format.is_nan(&target.bits))
     });
+    let is_a_stored_sign = lanes.is_some_and(|(kind, source, target)| {
+        *kind == LaneType::Int(8) && matches!([source.bits.low(), target.bits.low()], [0, 0x80] | [0x80, 0])
+    });
     let is_poison = matches!(fault, Fault::Poison | Fault::Undefined);
     let shows_nan_bits = either.contains(Corners::COMPUTED_NAN | Corners::EXPOSED_NAN);
     // Where both sides spread poison, a flag of the target's may still have made it. That of the input is no flag's.
@@ -140,6 +143,8 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
         Fault::NanBits => FinePrint::NanBits,
         Fault::Value if shows_nan_bits && !loses_or_gains_a_nan => FinePrint::NanBits,
         Fault::ZeroSign if either.contains(Corners::FREE_ZERO) => FinePrint::ZeroSign,
+        // In memory, a zero's sign is the top bit of one byte.
+        Fault::Value if either.contains(Corners::FREE_ZERO) && is_a_stored_sign => FinePrint::ZeroSign,
         _ if target.contains(Corners::FLIPPED_ZERO) => FinePrint::ZeroSign,
         _ if either.contains(Corners::DENORMAL) => FinePrint::Denormals,
         _ if is_poison && spreading.contains(Corners::SPREAD_POISON) => FinePrint::SpreadPoison,
