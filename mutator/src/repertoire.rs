@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use irmut_ir::{Attributes, Flags, FloatKind, Instruction, Module, Opcode, Ordering, Slot, Type, TypeKind};
+use irmut_ir::{
+    Attributes, Flags, FloatKind, Instruction, Module, Opcode, Ordering, Slot, Type, TypeKind, ValueKind,
+};
 
 /// A type, operation, flag or attribute.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,8 @@ enum Word {
     Atomic,
     Attribute(String),
     Convention(u32),
+    /// An integer that is a constant expression, as the address of a global is.
+    ComputedInteger,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +66,9 @@ fn of_instruction(instruction: Instruction<'_>, take: &mut dyn FnMut(Word)) {
     take(instruction.intrinsic().map_or(Word::Instruction(opcode), Word::Intrinsic));
     instruction.flags().iter().for_each(|flag| take(Word::Flag(flag)));
     instruction.operands().chain([*instruction]).for_each(|value| of_type(value.ty(), take));
+    if instruction.operands().any(|it| it.kind() == ValueKind::ConstantExpression && it.ty().is_int()) {
+        take(Word::ComputedInteger);
+    }
     match opcode {
         Opcode::Alloca | Opcode::GetElementPtr => of_type(instruction.element_type(), take),
         Opcode::Load | Opcode::Store => {
@@ -118,6 +125,7 @@ mod tests {
             ("i32", "i33"),
             ("add", "mul"),
             ("nsw", "nuw"),
+            (", 1", ", ptrtoint (ptr @f to i32)"),
             ("noundef", "signext"),
             ("store", "store volatile"),
         ] {

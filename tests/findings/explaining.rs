@@ -181,9 +181,12 @@ fn one_bug_has_one_report_whichever_pass_back_end_or_frame_shows_it() {
     assert_eq!(id(&["--passes=loop-mssa(lnicm)"], &hoisted), id(&["--passes=loop-mssa(licm)"], &hoisted));
     assert!(stored(out.path(), &["--passes=loop-mssa(lnicm)"], &hoisted).0.title.starts_with("[LICM]"));
 
-    let exit_test = regression("loop-reduce-keeps-samesign");
-    let returned = exit_test.replace("br i1 %cmp", "br i1 true").replace("i8 @f", "i1 @f");
-    assert_eq!(id(&[], &exit_test), id(&[], &returned.replace("ret i8 %add", "ret i1 %cmp")));
+    let returned = "; passes: loop-reduce\n target triple = \"x86_64-pc-linux-gnu\"
+        define i1 @f() { br label %loop
+        loop: %i = phi i8 [ -1, %0 ], [ %next, %loop ]\n %next = add i8 %i, 1
+          %test = icmp samesign ne i8 %i, -128\n br i1 false, label %loop, label %exit
+        exit: ret i1 %test }";
+    assert_eq!(id(&[], &regression("loop-reduce-keeps-samesign")), id(&[], returned));
 
     let zero = |user| {
         format!(

@@ -223,7 +223,7 @@ fn a_declared_function_sees_the_arguments_that_it_is_given() {
 #[test]
 fn a_long_jump_returns_from_setjmp_again() {
     let text = "@buffer = internal global [96 x i64] zeroinitializer, align 16
-        declare i32 @_setjmp(ptr) returns_twice\n declare void @_longjmp(ptr, i32) noreturn
+        declare i32 @_setjmp(ptr) returns_twice\n declare void @_longjmp(ptr, i32 signext) noreturn
         define internal void @leave(i32 %x) noinline { call void @_longjmp(ptr @buffer, i32 %x)\n unreachable }
         define i32 @f(i32 %x) { %r = call i32 @_setjmp(ptr @buffer)\n %first = icmp eq i32 %r, 0
         br i1 %first, label %set, label %back\n set: call void @leave(i32 %x)\n unreachable\n back: ret i32 %r }";

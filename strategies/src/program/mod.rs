@@ -16,14 +16,14 @@ use crate::Edit;
 pub const CALL_CHAIN: Edit = Edit::new(
     "call-chain",
     Growth::Grows,
-    |mutation| add(mutation, &write(mutation, false, None)),
+    |mutation| add(mutation, &write(mutation, false)),
     "Adds functions that call each other, with many and wide arguments, tail calls, and variable or over-aligned frames",
 );
 
 pub const PRESSURE: Edit = Edit::new(
     "pressure",
     Growth::Grows,
-    |mutation| add(mutation, &write(mutation, true, None)),
+    |mutation| add(mutation, &write(mutation, true)),
     "Adds a long function with loops, branches and calls, which has more live values than there are registers",
 );
 
@@ -65,7 +65,7 @@ impl Program<'_> {
     }
 }
 
-fn write(mutation: &Mutation<'_>, is_long: bool, target: Option<&Target>) -> Module {
+fn write(mutation: &Mutation<'_>, is_long: bool) -> Module {
     let (rng, module) = (mutation.rng(), mutation.module());
     let mut types = vec![rng.choose(&["i32", "i64", "i64"])];
     types.extend((0..rng.between(0, 3)).map(|_| rng.weighted(&body::TYPES)));
@@ -80,8 +80,7 @@ fn write(mutation: &Mutation<'_>, is_long: bool, target: Option<&Target>) -> Mod
         (rng.between(1, 4), rng.between(0, 3))
     };
     let entry = Body::entry(&mut program, values, statements, !is_long);
-    Module::parse_for((entry + &program.text).as_bytes(), target)
-        .unwrap_or_else(|error| panic!("the program is invalid: {error}"))
+    Module::parse(entry + &program.text).unwrap_or_else(|error| panic!("the program is invalid: {error}"))
 }
 
 fn add(mutation: &Mutation<'_>, program: &Module) -> Outcome {
@@ -90,7 +89,9 @@ fn add(mutation: &Mutation<'_>, program: &Module) -> Outcome {
 
 fn add_optimized(mutation: &Mutation<'_>) -> Outcome {
     let target = Target::forced(&mutation.module().triple()).map_err(|_| NotApplicable)?;
-    let mut program = write(mutation, mutation.rng().chance(65), Some(&target));
+    let plain = write(mutation, mutation.rng().chance(65)).to_bitcode();
+    // A GPU keeps its stack in another address space.
+    let mut program = Module::parse_for(&plain, Some(&target)).map_err(|_| NotApplicable)?;
     let mut pipeline = Pipeline::new("default<O2>", &target, &[], ["", ""]).map_err(|_| NotApplicable)?;
     pipeline.run(&mut program, |_, _, _| ()).map_err(|_| NotApplicable)?;
     add(mutation, &program)
