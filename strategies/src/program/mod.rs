@@ -7,7 +7,7 @@ mod calls;
 mod control;
 mod memory;
 
-use irmut_ir::{Module, Pipeline, Target};
+use irmut_ir::{Module, NO_TARGET, Pipeline, Target};
 use irmut_mutation::{Growth, Mutation, NotApplicable, Outcome, Rng};
 
 use self::body::{Body, Ty};
@@ -88,10 +88,13 @@ fn add(mutation: &Mutation<'_>, program: &Module) -> Outcome {
 }
 
 fn add_optimized(mutation: &Mutation<'_>) -> Outcome {
-    let target = Target::forced(&mutation.module().triple()).map_err(|_| NotApplicable)?;
+    let triple = mutation.module().triple();
+    let target =
+        Target::forced(if triple.is_empty() { NO_TARGET } else { &triple }).map_err(|_| NotApplicable)?;
     let plain = write(mutation, mutation.rng().chance(65)).to_bitcode();
-    // A GPU keeps its stack in another address space.
-    let mut program = Module::parse_for(&plain, Some(&target)).map_err(|_| NotApplicable)?;
+    // A GPU keeps its stack in another address space. A module with no target only takes a program with none.
+    let mut program =
+        Module::parse_for(&plain, (!triple.is_empty()).then_some(&target)).map_err(|_| NotApplicable)?;
     let mut pipeline = Pipeline::new("default<O2>", &target, &[], ["", ""]).map_err(|_| NotApplicable)?;
     pipeline.run(&mut program, |_, _, _| ()).map_err(|_| NotApplicable)?;
     add(mutation, &program)
