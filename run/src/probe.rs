@@ -33,8 +33,10 @@ pub trait Probe {
     }
     /// A helper has spent this processor time for the caller, and this time in the passes.
     fn helper_worked(&mut self, _in_all: Duration, _in_passes: Duration) {}
-    /// A helper has died in the passes, with these stacks, and the caller is about to.
-    fn helper_died(&mut self, _stacks: &str) {}
+    /// A helper has died in the passes, with these stacks and last words. Unless this returns true, the caller dies too.
+    fn outlives_helper(&mut self, _stacks: &str, _last_words: &str) -> bool {
+        false
+    }
 }
 
 impl Probe for () {}

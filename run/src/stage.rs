@@ -26,6 +26,9 @@ pub enum Unusable {
     /// It did not get to the subject, or its result did not get back. Inputs with one cause have one text.
     #[error("{0}")]
     NotCarried(String),
+    /// It killed the subject, which the probe has [outlived](Probe::outlives_helper).
+    #[error("LLVM died")]
+    Fatal,
     /// The process that runs the subject cannot be reached.
     #[error("irmut's helper failed: {0}")]
     Helper(#[from] std::io::Error),

@@ -4,10 +4,8 @@
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use irmut_run::{Crash, Symptom};
-
 use super::Worker;
-use super::runner::bucket_of;
+use super::runner::bucket_of_death;
 use crate::board::{Field, Phase};
 use crate::message::Message;
 
@@ -33,9 +31,8 @@ impl Worker<'_> {
             // Whether LLVM or irmut is to blame is for the triager to find out in a fresh process.
             Phase::Running => {
                 seat.enter(Phase::MutatingAgain);
-                let finding = Symptom::Crash(Crash::new("", &last_words)).into();
                 if let Ok(mutant) = self.repeat(parent, &seat.steps()) {
-                    self.raise_alarm(parent, &mutant, bucket_of(&finding) ^ site);
+                    self.raise_alarm(parent, &mutant, bucket_of_death(&last_words, site));
                 }
             }
             // The mutant itself has been compiled, so a fresh process would only call it inconclusive.

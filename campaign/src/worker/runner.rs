@@ -7,7 +7,7 @@ use irmut_coverage::{Claim, Coverage};
 use irmut_findings::Signature;
 use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
-use irmut_run::{Finding, Outcome, Probe};
+use irmut_run::{Crash, Finding, Outcome, Probe, Symptom, Unusable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;
@@ -22,13 +22,18 @@ use crate::tuning::{SizePolicy, appeal, effort, fresh};
 const TELLING_FRAMES: usize = 4;
 
 /// The bucket for a finding's alarm: its severity and [`Signature`], as a number that fits a file's name.
-pub fn bucket_of(finding: &Finding) -> u64 {
+fn bucket_of(finding: &Finding) -> u64 {
     // All of one class of fine print counts as one, and so gets little of the triager's time.
     let text = match finding.fine_print() {
         Some(class) => format!("{class:?}"),
         None => format!("{} {}", finding.severity(), Signature::of(finding)),
     };
     xxh3_64(text.as_bytes())
+}
+
+/// The bucket for a run that killed LLVM at the place that `site` stands for.
+pub fn bucket_of_death(last_words: &str, site: u64) -> u64 {
+    bucket_of(&Symptom::Crash(Crash::new("", last_words)).into()) ^ site
 }
 
 /// The bucket of a run in which the oracle failed.
@@ -91,6 +96,8 @@ pub struct Runner<'a> {
     pub was_rare_rewrite: bool,
     /// Why no run can succeed any more, once that is so.
     pub lost_subject: Option<String>,
+    /// The bucket of the last run that killed a helper's server in this turn.
+    pub fatal: Option<u64>,
     is_blind: bool,
     seat: Seat<'a>,
     aim: Option<&'a Aim>,
@@ -126,6 +133,7 @@ impl<'a> Runner<'a> {
             effort: 1.0,
             was_rare_rewrite: false,
             lost_subject: None,
+            fatal: None,
             is_blind,
             seat,
             aim,
@@ -187,6 +195,9 @@ impl<'a> Runner<'a> {
         let (time, step) = (start.elapsed(), pipeline.run_time / 32);
         pipeline.run_time =
             if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
+        if let (Err(Unusable::Fatal), Some(bucket)) = (&outcome, self.fatal) {
+            return RunEnd::Alarm { bucket };
+        }
         let Ok(outcome) = outcome else {
             self.lost_subject = pipeline.harness.job().subject.ensure_intact().err();
             return RunEnd::Unusable;
@@ -307,9 +318,10 @@ impl Probe for Runner<'_> {
         self.in_passes += in_passes;
     }
 
-    fn helper_died(&mut self, stacks: &str) {
-        // The worker's own fault will be the same for every crash, so the innermost frames stand in for the pass.
+    /// A new worker would have to start a server for each set of options again.
+    fn outlives_helper(&mut self, stacks: &str, last_words: &str) -> bool {
         let frames = stacks.lines().last().unwrap_or_default().split(' ').take(TELLING_FRAMES);
-        self.seat.set(Field::Pass, xxh3_64(frames.collect::<String>().as_bytes()));
+        self.fatal = Some(bucket_of_death(last_words, xxh3_64(frames.collect::<String>().as_bytes())));
+        true
     }
 }

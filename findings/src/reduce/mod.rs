@@ -36,10 +36,13 @@ const UNREDUCED: usize = 3;
 /// A search with the full limit on a hang is only worth starting with time for this many edits.
 const PATIENT_EDITS: u32 = 20;
 
-/// A back end takes milliseconds for so small an input. To start reducing a hang, this long is
+/// LLVM takes milliseconds for so small an input. To start reducing a hang, this long is
 /// enough, since the result must still outlast the full limit.
-const TIME_FOR_SMALL_CODE: Duration = Duration::from_secs(1);
+const TIME_FOR_A_SMALL_INPUT: Duration = Duration::from_secs(1);
 const SMALL_INPUT_BYTES: usize = 4 << 10;
+
+/// A study takes a second, or minutes if the bug shows on few inputs. Then the report does without it.
+const LEAST_TIME_TO_STUDY: Duration = Duration::from_secs(10);
 
 /// Why [`Reducer::reduce_in_time`] was [interrupted](RunError::Interrupted), if its time was up before it had seen a bug.
 pub const TOO_SOON: &str = "it was stopped before its first run ended";
@@ -103,8 +106,9 @@ impl Reducer {
     /// Finds what the bug needs and where it lies, unless that is done.
     pub(crate) fn study(&self, reduced: &mut Reduced, patch: &[PatchLine]) -> Result<(), RunError> {
         if reduced.study.is_none() {
-            reduced.study =
-                Some(study::study(reduced, &patch::blocks_of(patch), self.sandbox, &Deadline::NEVER)?);
+            let end =
+                Deadline::new(Instant::now() + self.budget.max(LEAST_TIME_TO_STUDY), Arc::default(), None);
+            reduced.study = Some(study::study(reduced, &patch::blocks_of(patch), self.sandbox, &end)?);
         }
         reduced.trace(patch, self.sandbox)
     }
@@ -253,8 +257,8 @@ impl Reducer {
             }
         }
         let mut hasty = self.sandbox;
-        if harness.job().generates_code() && input.len() <= SMALL_INPUT_BYTES {
-            hasty.timeout = hasty.timeout.min(TIME_FOR_SMALL_CODE);
+        if input.len() <= SMALL_INPUT_BYTES {
+            hasty.timeout = hasty.timeout.min(TIME_FOR_A_SMALL_INPUT);
         }
         let (outcome, thorough) =
             (hasty.run_with_progress(harness, input, progress())?, thorough(harness.job()));

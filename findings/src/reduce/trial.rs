@@ -291,6 +291,10 @@ impl Trial {
         let (shown, found) = self.shown_at(self.shown.effort, output, any_fault)?;
         // A witness gets easier to find as the module shrinks.
         let easier = (shown.effort > 1).then(|| self.shown_at(shown.effort - 1, output, any_fault)).flatten();
+        // Code that dies costs a new emulator each time, and a thorough look starts with much the same inputs.
+        if self.is_codegen() {
+            return Some(easier.map_or(shown, |easier| easier.0));
+        }
         let mut thorough = self.job.subject.ruling(irmut_oracle::Settings::thorough());
         thorough.enough = shown.severity;
         // A thorough look takes long for each function that is innocent.

@@ -19,7 +19,7 @@ impl Machine<'_> {
             return Err(Stop::Undecided(Reason::Memory));
         }
         self.burn(size / 64)?;
-        Ok(self.memory.add(storage, size, align, Ok(Arc::new(vec![fill; size as usize]))))
+        Ok(self.memory.add(storage, size, align, Ok(Arc::new([fill].repeat(size as usize)))))
     }
 
     pub(super) fn alloca(
@@ -56,7 +56,7 @@ impl Machine<'_> {
         };
         object.life = if starts { Life::Live } else { Life::Dormant };
         if let Ok(bytes) = &mut object.bytes {
-            Arc::make_mut(bytes).fill(Byte::UNDEF);
+            *bytes = Arc::new([Byte::UNDEF].repeat(bytes.len()));
         }
         let size = object.size;
         pointer.provenance.object().inspect(|&object| self.claims.forget(object));

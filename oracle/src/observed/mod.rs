@@ -34,8 +34,9 @@ use crate::{FinePrint, Severity};
 
 pub use crate::machine::jumps::is_a_jump;
 
-/// Inputs that go to the machine together.
-const BATCH: usize = 256;
+/// Inputs that go to the machine together, at first and at the most. Wrong code mostly shows on the first few.
+const FIRST_BATCH: usize = 8;
+const LARGEST_BATCH: usize = 256;
 /// Inputs drawn for each one wanted, when most cannot be run.
 const DRAWS_PER_INPUT: usize = 4;
 /// Runs of the source to cover its choices on one input.
@@ -193,9 +194,9 @@ impl Search<'_> {
         let inputs = settings.arguments.as_ref().and_then(given).into_iter().chain(inputs);
         let mut inputs = inputs.take(wanted.saturating_mul(DRAWS_PER_INPUT)).filter(can_be_given);
         let (mut was_excused, mut fine_print) = (None, None);
-        loop {
+        for batch in std::iter::successors(Some(FIRST_BATCH), |size| Some(LARGEST_BATCH.min(8 * size))) {
             let (mut trials, mut calls) = (Vec::new(), Vec::new());
-            while trials.len() < wanted.min(BATCH)
+            while trials.len() < wanted.min(batch)
                 && self.steps_left > 0
                 && let Some(input) = inputs.next()
             {

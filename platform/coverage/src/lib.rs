@@ -208,7 +208,9 @@ impl Coverage {
             Source::Passes { .. } => {}
         }
         let missed = sought.iter().filter(|feature| !self.new_features.contains(feature)).count();
-        Claim { new: self.new_features.drain(..).filter(|&feature| ledger.claim(feature)).collect(), missed }
+        let new = Vec::from_iter(self.new_features.drain(..).filter(|&feature| ledger.claim(feature)));
+        self.mailbox().into_iter().for_each(|mailbox| mailbox.spent.extend(&new));
+        Claim { new, missed }
     }
 
     /// Takes away every breakpoint, so that runs report only what is [renewed](Self::renew), and pay for no more.

@@ -190,7 +190,8 @@ impl OutsideEngine {
         self.options.iter().chain(&self.visit_limit).chain(&self.pass_limit).cloned().collect()
     }
 
-    /// Runs a request under a probe. If the server dies in LLVM's passes or its verifier, so does this process.
+    /// Runs a request under a probe. If the server dies in LLVM's passes or its verifier, so does this process,
+    /// unless the probe objects.
     fn run_watched(&self, mut request: Request<'_>, probe: &mut dyn Probe) -> Result<Reply, Unusable> {
         let is_armed = is_a_search(probe);
         // A search runs far more inputs than it reports.
@@ -218,14 +219,16 @@ impl OutsideEngine {
             Ok(reply) => probe.helper_worked(reply.time, reply.time_in_passes),
             Err(end) if end.is_an_attempt() => end.share(&rest),
             Err(end) if end.phase == Phase::Running && end.status.is_some() => {
-                probe.helper_died(&end.stacks);
-                end.share(&rest);
+                if !probe.outlives_helper(&end.stacks, &rest) {
+                    end.share(&rest);
+                }
             }
             Err(_) => {}
         }
         probe.end();
         let reply = reply.map_err(|end| match end.phase {
             _ if end.status.is_none() => io::Error::other("it was killed").into(),
+            Phase::Running => Unusable::Fatal,
             Phase::Verifying => end.share(&rest),
             Phase::Printing => {
                 Unusable::NotCarried(format!("LLVM {} dies as it prints the result", self.llvm.version()))

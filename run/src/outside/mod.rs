@@ -33,8 +33,8 @@ use server::{Request, Server, Status};
 
 use crate::elf::Image;
 
-/// Servers that wait for more work. Each set of options has its own.
-const MAX_IDLE_SERVERS: usize = 32;
+/// Servers that wait for more work. Each set of options has its own, and the tour has about 60 sets.
+const MAX_IDLE_SERVERS: usize = 80;
 
 /// LLVM counts through these once in a process, so a server with one serves one run.
 const COUNTING_OPTIONS: [&str; 2] = ["-opt-bisect-limit", "-debug-counter"];

@@ -65,6 +65,20 @@ pub(super) fn operands<'m>(module: &'m Module, places: &mut Places<'m>) {
     }
 }
 
+/// The oracle tries each input many times over for as long as the code has an undef.
+pub(super) fn undefs<'m>(module: &'m Module, places: &mut Places<'m>) {
+    for instruction in module.instructions() {
+        for (index, operand) in
+            instruction.operands().enumerate().filter(|it| it.1.kind() == ValueKind::Undef)
+        {
+            let mut values = plain_values(operand.ty()).into_iter();
+            if let Some(value) = values.find(|&it| !is_harmful(instruction, index, it)) {
+                places.offer(move || instruction.set_operand(index, value));
+            }
+        }
+    }
+}
+
 pub(super) fn initializers<'m>(module: &'m Module, places: &mut Places<'m>) {
     for global in module.globals() {
         for value in global.initializer().into_iter().flat_map(plainer) {

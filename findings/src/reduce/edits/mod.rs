@@ -65,6 +65,7 @@ pub(super) const EDITS: &[Edit] = &[
     edit(How::Whole(sweep::bodies)),
     edit(How::Whole(sweep::one_sweep)),
     edit(How::Cut(Cut::ModuleData)),
+    edit(How::InPlace(constants::undefs)),
     edit(How::InPlace(code::expose_functions)),
     edit(How::InPlace(code::remove_runs)),
     // The functions that have just lost their callers would slow every later edit.
