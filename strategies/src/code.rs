@@ -13,12 +13,16 @@ pub struct Gap<'m> {
     pub tail: Block<'m>,
 }
 
-/// A site where a block may be cut: stack slots must stay in front of it, or they would become dynamic.
+/// A stack slot would become dynamic in any other block.
+pub fn is_fixed_in_entry(instruction: Instruction<'_>) -> bool {
+    instruction.opcode() == Opcode::Alloca || instruction.intrinsic() == Some("llvm.localescape")
+}
+
+/// A site where a block may be cut, behind all that [must stay](is_fixed_in_entry).
 pub fn cutting_site<'a, 'm>(mutation: &'a Mutation<'m>) -> Site<'a, 'm> {
     let point = mutation.site().point();
-    let is_fixed =
-        |i: &Instruction<'m>| i.opcode() == Opcode::Alloca || i.intrinsic() == Some("llvm.localescape");
-    let last_fixed = std::iter::successors(Some(point), |i| i.next()).filter(is_fixed).last();
+    let last_fixed =
+        std::iter::successors(Some(point), |i| i.next()).filter(|&i| is_fixed_in_entry(i)).last();
     mutation.site_before(last_fixed.and_then(Instruction::next).unwrap_or(point))
 }
 

@@ -37,6 +37,8 @@ enum Hazard<'m> {
     PoisonLane(usize),
     Type(Instruction<'m>, Type<'m>),
     SecondUse(Instruction<'m>),
+    /// The instruction takes or puts a lane that its vector lacks, which gives poison.
+    MissingLane(Instruction<'m>, u32),
 }
 
 /// What a call says of its result. A fold that edits the call in place may leave it there.
@@ -96,6 +98,10 @@ fn add<'m>(mutation: &Mutation<'m>, all: &[Instruction<'m>], hazard: Hazard<'m>)
         Hazard::ShortCircuit(logic, first) => short_circuit(mutation, logic, first),
         Hazard::PoisonLane(number) => poison_a_lane(mutation, all, number)?,
         Hazard::Type(chosen, ty) => retype::apply(mutation, chosen, Change::Lane(ty)),
+        Hazard::MissingLane(access, lane) => {
+            let index = access.operand_count() - 1;
+            access.set_operand(index, access.operand(index).ty().const_int(lane.into()))
+        }
         Hazard::SecondUse(value) => {
             mutation.site_before(point_after(value).ok_or(NotApplicable)?).store_away(*value)
         }
@@ -104,7 +110,7 @@ fn add<'m>(mutation: &Mutation<'m>, all: &[Instruction<'m>], hazard: Hazard<'m>)
 }
 
 /// The flags that can make the instruction poison, or let it choose a zero's sign.
-fn telling(instruction: Instruction<'_>) -> Flags {
+pub fn telling(instruction: Instruction<'_>) -> Flags {
     instruction.allowed_flags() - (Flags::FAST - TELLING)
 }
 
@@ -122,17 +128,32 @@ fn of_flags<'m>(all: &[Instruction<'m>]) -> impl Iterator<Item = Hazard<'m>> {
     each.flatten().chain(Flags::all().iter().filter(move |&flag| lack(flag) > 1).map(Hazard::CommonFlag))
 }
 
+fn promises(ty: Type<'_>) -> impl Iterator<Item = Promise> {
+    let of_integers =
+        [Promise::NotZero, Promise::Sign { is_negative: false }, Promise::Sign { is_negative: true }];
+    let own = if ty.is_int() { of_integers } else { FLOAT_CLASSES.map(Promise::Lacks) };
+    own.into_iter().chain([Promise::Defined])
+}
+
+/// Has a call that gives a number say something of it.
+pub fn promise_something<'m>(mutation: &Mutation<'m>, call: Instruction<'m>) {
+    mutation.rng().pick(promises(call.ty())).into_iter().for_each(|promise| make(mutation, call, promise));
+}
+
 fn of_instruction(it: Instruction<'_>) -> Vec<Hazard<'_>> {
     let (ty, mut hazards) = (it.ty(), Vec::new());
     if it.intrinsic().is_some() && ty.is_number() && it.attributes(Slot::Return).list().is_empty() {
-        let of_integers =
-            [Promise::NotZero, Promise::Sign { is_negative: false }, Promise::Sign { is_negative: true }];
-        let own = if ty.is_int() { of_integers } else { FLOAT_CLASSES.map(Promise::Lacks) };
-        hazards.extend(own.into_iter().chain([Promise::Defined]).map(|promise| Hazard::Promise(it, promise)));
+        hazards.extend(promises(ty).map(|promise| Hazard::Promise(it, promise)));
     }
     if ty.int_width() == Some(1) && logic_operands(it).is_some_and(|(_, [left, right])| left != right) {
         let firsts = usize::from(it.opcode() == Opcode::Select)..2;
         hazards.extend(firsts.map(|first| Hazard::ShortCircuit(it, first)));
+    }
+    if matches!(it.opcode(), Opcode::ExtractElement | Opcode::InsertElement)
+        && let Some(lanes) = it.operand(0).ty().lanes()
+        && it.operand(it.operand_count() - 1).as_int().is_some_and(|lane| (0..lanes.into()).contains(&lane))
+    {
+        hazards.push(Hazard::MissingLane(it, lanes));
     }
     let feeds_more = || it.users().iter().any(|user| !user.ty().is_void()) && !it.has_several_uses();
     hazards.extend(
@@ -256,6 +277,12 @@ mod tests {
             "store i8 %m",
         ];
         assert_sweep_sees(&HAZARD, input, 600, &seen);
+    }
+
+    #[test]
+    fn a_lane_may_lie_outside_its_vector() {
+        let input = function("<2 x i8> %x", "%a = extractelement <2 x i8> %x, i32 0");
+        assert_sweep_sees(&HAZARD, &input, 50, &["%x, i32 2"]);
     }
 
     #[test]

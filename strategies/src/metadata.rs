@@ -1,6 +1,6 @@
 //! Adds or removes !range, !noundef, !nonnull, !align or their like on a load.
 
-use irmut_ir::{Opcode, Type, Value};
+use irmut_ir::{Instruction, Opcode, Type, Value};
 use irmut_mutation::{Growth, Mutation, Outcome};
 
 use crate::Edit;
@@ -14,6 +14,11 @@ pub const METADATA: Edit = Edit::new(
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let load = mutation.pick_instruction(|instruction| instruction.opcode() == Opcode::Load)?;
+    toggle_one(mutation, load);
+    Ok(())
+}
+
+pub fn toggle_one<'m>(mutation: &Mutation<'m>, load: Instruction<'m>) {
     let own = if load.ty().is_int() {
         "range"
     } else if load.ty().is_pointer() && !load.ty().is_vector() {
@@ -32,7 +37,6 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
         _ => Vec::new(),
     };
     load.set_metadata(name, load.metadata(name).is_none().then(members).as_deref());
-    Ok(())
 }
 
 /// Bounds that differ. The range mostly holds zero, which is what fresh memory and simple inputs hold.

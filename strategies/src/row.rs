@@ -142,6 +142,7 @@ mod tests {
             "switch i32",
             "br i1 false",
             "sext i8",
+            "bitcast i64",
             "i32 poison",
             "No predecessors",
         ];

@@ -103,9 +103,21 @@ impl<'m> Grower<'_, 'm> {
         Self::arrive(&phis, &first, gap.head);
         self.offer(&phis);
         let usual_reuse = std::mem::replace(&mut self.style.percent_reuse, 40);
+        let early_exit = rng.chance(30).then(|| {
+            let (row, test) = (self.row(&inside, ty, width, rng.between(0, 1)), self.condition(&inside));
+            let fork = cut(&inside);
+            module.at_end(fork.head).branch(test, gap.tail, fork.tail);
+            (row, fork.head, self.mark())
+        });
         let next = match ty.is_number() && rng.chance(self.style.percent_tangles) {
             true => self.tangle(&inside, ty, width, 0),
             false => self.row(&inside, ty, width, depth.max(1)),
+        };
+        // What leaves the loop need not be what goes round, nor in its order.
+        let last = match rng.below(if early_exit.is_some() { 4 } else { 2 }) {
+            0 => phis.clone(),
+            1 => next.clone(),
+            _ => self.row(&inside, ty, width, rng.between(0, 1)),
         };
         self.style.percent_reuse = usual_reuse;
 
@@ -123,6 +135,11 @@ impl<'m> Grower<'_, 'm> {
         Self::arrive(&phis, &next, latch);
         module.erase(*end_of(latch));
         module.at_end(latch).branch(goes_on, header, gap.tail);
-        if rng.chance(50) { phis } else { next }
+        let Some((early, from, mark)) = early_exit else { return last };
+        self.forget_since(mark);
+        let results = self.phis(gap.tail, ty, width);
+        Self::arrive(&results, &early, from);
+        Self::arrive(&results, &last, latch);
+        results
     }
 }

@@ -1,6 +1,6 @@
 //! The operations that a row can be of, and those that fold a row into one value.
 
-use irmut_ir::{Flags, Instruction, Opcode, Predicate, Type, Value};
+use irmut_ir::{Flags, FloatKind, Instruction, Opcode, Predicate, Type, Value};
 use irmut_mutation::{Role, Site};
 
 use super::{Grower, Row};
@@ -184,12 +184,22 @@ impl<'m> Grower<'_, 'm> {
         let (rng, module) = (self.rng, self.mutation.module());
         let ints =
             [(2, 1), (5, 8), (4, 16), (5, 32), (5, 64)].map(|(weight, bits)| (weight, module.int_type(bits)));
-        let from = if rng.chance(self.style.percent_floats / 2) {
+        let same_size = match (to.is_int(), to.lane_bits().unwrap_or(0)) {
+            (true, 32) => Some(module.float_type(FloatKind::Float)),
+            (true, 64) => Some(module.float_type(FloatKind::Double)),
+            (false, bits @ (32 | 64)) => Some(module.int_type(bits)),
+            _ => None,
+        };
+        let same_size = same_size.filter(|_| rng.chance(if to.is_int() { 6 } else { 30 }));
+        let from = if let Some(same_size) = same_size {
+            same_size
+        } else if rng.chance(self.style.percent_floats / 2) {
             self.mutation.float_type()
         } else {
             rng.weighted(&ints)
         };
         let opcodes: &[_] = match (from.is_int(), to.is_int(), from.lane_bits().cmp(&to.lane_bits())) {
+            _ if same_size.is_some() => &[BitCast],
             (true, true, std::cmp::Ordering::Less) => &[ZExt, SExt],
             (true, true, std::cmp::Ordering::Greater) => &[Trunc],
             (false, false, std::cmp::Ordering::Less) => &[FPExt],
