@@ -1,5 +1,6 @@
 //! What mutants must not have.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -155,30 +156,50 @@ impl Exclusions {
 
     /// The first that `module` has, as it was written.
     pub fn first_in(&self, module: &Module) -> Option<&str> {
-        self.rules.iter().find(|rule| has(module, &rule.1)).map(|rule| rule.0.as_str()).or_else(|| {
+        let contents = LazyCell::new(|| Contents::of(module));
+        self.rules.iter().find(|rule| contents.have(&rule.1)).map(|rule| rule.0.as_str()).or_else(|| {
             self.within.as_ref()?.lacks_part_of(module).then_some("something that the seeds lack")
         })
     }
 
     /// Whether `module` has every one of them.
     pub fn all_in(&self, module: &Module) -> bool {
-        self.rules.iter().all(|rule| has(module, &rule.1))
+        let contents = Contents::of(module);
+        self.rules.iter().all(|rule| contents.have(&rule.1))
     }
 }
 
-/// Whether one instruction, variable, parameter or result has all the terms.
-fn has(module: &Module, terms: &[Term]) -> bool {
-    let is_type = |term: &Term| matches!(term, Term::Type(_));
-    let fits = |ty: Type<'_>| terms.iter().all(|term| matches!(term, Term::Type(term) if term.is_in(ty)));
-    let is_declared = || {
-        let mut functions = module.functions().into_iter().filter(|function| function.intrinsic().is_none());
-        module.globals().into_iter().any(|global| fits(global.value_type()))
-            || functions.any(|function| {
-                fits(function.return_type()) || function.parameters().any(|input| fits(input.ty()))
-            })
-    };
-    module.instructions().any(|instruction| terms.iter().all(|term| term.is_in(instruction)))
-        || terms.iter().all(is_type) && is_declared()
+/// A module's instructions, listed once for many rules. An older LLVM lacks dozens of intrinsics.
+struct Contents<'m> {
+    module: &'m Module,
+    instructions: Vec<Instruction<'m>>,
+    calls: Vec<Instruction<'m>>,
+}
+
+impl<'m> Contents<'m> {
+    fn of(module: &'m Module) -> Self {
+        let instructions = Vec::from_iter(module.instructions());
+        let calls = instructions.iter().copied().filter(|it| it.opcode().is_call()).collect();
+        Self { module, instructions, calls }
+    }
+
+    /// Whether one instruction, variable, parameter or result has all the terms.
+    fn have(&self, terms: &[Term]) -> bool {
+        let (module, is_type) = (self.module, |term: &Term| matches!(term, Term::Type(_)));
+        let fits = |ty: Type<'_>| terms.iter().all(|term| matches!(term, Term::Type(term) if term.is_in(ty)));
+        let is_declared = || {
+            let mut functions =
+                module.functions().into_iter().filter(|function| function.intrinsic().is_none());
+            module.globals().into_iter().any(|global| fits(global.value_type()))
+                || functions.any(|function| {
+                    fits(function.return_type()) || function.parameters().any(|input| fits(input.ty()))
+                })
+        };
+        let needs_a_call = terms.iter().any(|term| matches!(term, Term::Intrinsic(_) | Term::Callee(_)));
+        let candidates = if needs_a_call { &self.calls } else { &self.instructions };
+        candidates.iter().any(|&instruction| terms.iter().all(|term| term.is_in(instruction)))
+            || terms.iter().all(is_type) && is_declared()
+    }
 }
 
 #[cfg(test)]

@@ -1,20 +1,20 @@
 //! Asking an LLVM what IR it knows. Each question is put once.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use irmut_ir::Module;
 use irmut_ir::{has_attribute, has_intrinsic};
+use rustc_hash::FxHashMap;
 
 use crate::outside::Outside;
 use crate::respell::{Dialect, Question};
 
 /// One table for each kind of question.
-type Answers = [HashMap<String, bool>; 3];
+type Answers = [FxHashMap<String, bool>; 3];
 
 thread_local! {
     /// By [`Outside::id`], with 0 for the built-in LLVM. A fork inherits them, and no lock.
-    static ANSWERS: RefCell<HashMap<u64, Answers>> = RefCell::default();
+    static ANSWERS: RefCell<FxHashMap<u64, Answers>> = RefCell::default();
 }
 
 /// `ask` gives `None` when no answer can be had just now.

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// Few lines have more.
+const USUAL_TOKENS: usize = 32;
+
 struct Token<'t> {
     /// The white space before it.
     gap: &'t str,
@@ -31,9 +34,9 @@ fn token_length(text: &str) -> usize {
 
 impl<'t> Line<'t> {
     pub fn new(mut rest: &'t str) -> Self {
-        let mut tokens = Vec::new();
-        while !rest.trim_start().is_empty() {
-            let (gap, after) = rest.split_at(rest.len() - rest.trim_start().len());
+        let mut tokens = Vec::with_capacity((rest.len() / 3).min(USUAL_TOKENS));
+        while let Some(start) = rest.bytes().position(|byte| !byte.is_ascii_whitespace()) {
+            let (gap, after) = rest.split_at(start);
             let text;
             (text, rest) = after.split_at(token_length(after));
             tokens.push(Token { gap, text: text.into() });
@@ -101,6 +104,10 @@ impl<'t> Line<'t> {
     }
 
     pub fn write_to(&self, out: &mut String) {
-        out.extend(self.tokens.iter().flat_map(|token| [token.gap, &token.text]).chain(["\n"]));
+        for token in &self.tokens {
+            out.push_str(token.gap);
+            out.push_str(&token.text);
+        }
+        out.push('\n');
     }
 }

@@ -104,6 +104,7 @@ impl Rewriter<'_> {
                 Some(b'@') if token.starts_with("@llvm.") && line.at(index + 1) == "(" => {
                     self.intrinsic(line, index)
                 }
+                Some(b'i') if token.as_bytes().get(1).is_some_and(u8::is_ascii_digit) => {}
                 Some(b'a'..=b'z') => match (constants::float_kind(token), token) {
                     (Some(kind), _) => self.last_float = Some(kind),
                     (_, "splat") => self.splat(line, index),
