@@ -83,25 +83,20 @@ impl Shares {
             * luck.clamp(BUGS_RANGE.0, if earns { BUGS_RANGE.1 } else { 1.0 })
     }
 
-    /// A worker that dies in its turn leaves the deposit, so a pass that keeps crashing gets few turns.
+    /// A worker that dies in its turn leaves the deposit, since the time of that turn is not known.
     pub fn begin(&self, has_parents: impl Fn(usize) -> bool) -> Option<Ticket> {
         let clock = |pipeline: &usize| self.get(*pipeline, Word::Clock);
         let pipeline = (0..self.dues.len())
             .filter(|&it| has_parents(it))
             .min_by(|a, b| clock(a).total_cmp(&clock(b)))?;
         let weight = self.weight(pipeline);
-        self.update(pipeline, Word::Clock, |clock| clock + self.deposit(pipeline) / weight);
+        self.update(pipeline, Word::Clock, |clock| clock + DEPOSIT.as_secs_f64() / weight);
         Some(Ticket { pipeline, weight })
-    }
-
-    /// The user's own pipelines are owed equal time, whatever they do.
-    fn deposit(&self, pipeline: usize) -> f64 {
-        DEPOSIT.as_secs_f64() * if self.dues[pipeline].adapts { 1.0 } else { 0.1 }
     }
 
     pub fn end(&self, Ticket { pipeline, weight }: Ticket, took: Duration, finds: u32) {
         let (seconds, fading) = (took.as_secs_f64(), (-took.div_duration_f64(MEMORY)).exp());
-        self.update(pipeline, Word::Clock, |clock| clock + (seconds - self.deposit(pipeline)) / weight);
+        self.update(pipeline, Word::Clock, |clock| clock + (seconds - DEPOSIT.as_secs_f64()) / weight);
         self.update(pipeline, Word::Seconds, |earlier| earlier * fading + seconds);
         self.update(pipeline, Word::AllSeconds, |earlier| earlier + seconds);
         self.update(pipeline, Word::Finds, |earlier| earlier * fading + f64::from(finds));

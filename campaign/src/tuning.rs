@@ -93,8 +93,8 @@ pub mod costly {
 pub mod shares {
     use super::Duration;
 
-    /// A turn's deposit is several times what a worker's death costs, since the next one is most likely of the same bug.
-    pub const DEPOSIT: Duration = Duration::from_millis(500);
+    /// A turn's deposit is about what a worker's death costs. More would starve the vectorisers, which crash often and in many ways.
+    pub const DEPOSIT: Duration = Duration::from_millis(150);
     /// A pipeline's luck is that of about this much of its latest time.
     pub const MEMORY: Duration = Duration::from_secs(2);
     /// The least and the most that luck makes of a share. Bugs also lie in code that has long been reached.

@@ -157,11 +157,8 @@ impl<'a> Worker<'a> {
             }
             let began = std::mem::replace(&mut now, self.runner.clock());
             let finds = std::mem::take(&mut self.finds);
-            // A dead server's time is not known, so what was paid in advance is lost, as it is with a dead worker.
-            if self.runner.fatal.take().is_none() {
-                ticket.into_iter().for_each(|ticket| self.board.shares.end(ticket, now - began, finds));
-                self.settle(start, now - began);
-            }
+            ticket.into_iter().for_each(|ticket| self.board.shares.end(ticket, now - began, finds));
+            self.settle(start, now - began);
             self.seat.enter(Phase::Idle);
             self.seat.set(Field::IdleDeaths, 0);
             self.seat.set_counts(self.mutator.counts());

@@ -96,8 +96,8 @@ pub struct Runner<'a> {
     pub was_rare_rewrite: bool,
     /// Why no run can succeed any more, once that is so.
     pub lost_subject: Option<String>,
-    /// The bucket of the last run that killed a helper's server in this turn.
-    pub fatal: Option<u64>,
+    /// The bucket of the last run that killed a helper's server.
+    fatal: Option<u64>,
     is_blind: bool,
     seat: Seat<'a>,
     aim: Option<&'a Aim>,
@@ -196,6 +196,8 @@ impl<'a> Runner<'a> {
         pipeline.run_time =
             if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
         if let (Err(Unusable::Fatal), Some(bucket)) = (&outcome, self.fatal) {
+            // A dead server does not tell its time.
+            self.helper_time += time;
             return RunEnd::Alarm { bucket };
         }
         let Ok(outcome) = outcome else {
