@@ -217,6 +217,16 @@ mod tests {
     }
 
     #[test]
+    fn an_undef_gives_way_to_a_number_that_does_no_harm() {
+        let text = "define i8 @f() { %a = udiv i8 undef, undef\n ret i8 %a }".to_owned();
+        let editor = Editor::new(Case { passes: "gvn".to_owned(), text }, None, None);
+        for (place, edited) in ["udiv i8 0, undef", "udiv i8 undef, 1"].into_iter().enumerate() {
+            let proposal = editor.propose(&edit(How::InPlace(constants::undefs)), place);
+            assert!(matches!(proposal, Proposal::Case(case) if case.text.contains(edited)));
+        }
+    }
+
+    #[test]
     fn runs_get_shorter() {
         assert_eq!(runs(5, 2).collect::<Vec<_>>(), [0..3, 3..5, 0..2, 2..4, 4..5]);
         assert_eq!(runs(0, 1).count(), 0);
