@@ -6,6 +6,7 @@ use std::str::FromStr;
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
+use crate::bits::Bits;
 use crate::inputs::Input;
 use crate::machine::Run;
 use crate::refine::{Difference, Flaw};
@@ -123,8 +124,11 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
     let loses_or_gains_a_nan = lanes.is_some_and(|(kind, source, target)| {
         matches!(kind, LaneType::Float(format) if format.is_nan(&source.bits) != format.is_nan(&target.bits))
     });
-    let is_a_stored_sign = lanes.is_some_and(|(kind, source, target)| {
-        *kind == LaneType::Int(8) && matches!([source.bits.low(), target.bits.low()], [0, 0x80] | [0x80, 0])
+    let is_a_sign_as_bits = lanes.is_some_and(|(kind, source, target)| {
+        let sign = Bits::from(1).shl(kind.width().saturating_sub(1));
+        let is_zero_and_sign = |zero: &Bits, other: &Bits| zero.is_zero() && *other == sign;
+        matches!(kind, LaneType::Int(8..))
+            && (is_zero_and_sign(&source.bits, &target.bits) || is_zero_and_sign(&target.bits, &source.bits))
     });
     let is_poison = matches!(fault, Fault::Poison | Fault::Undefined);
     let shows_nan_bits = either.contains(Corners::COMPUTED_NAN | Corners::EXPOSED_NAN);
@@ -143,8 +147,8 @@ fn fine_print(source: Corners, target: Corners, flaw: &Flaw) -> Option<FinePrint
         Fault::NanBits => FinePrint::NanBits,
         Fault::Value if shows_nan_bits && !loses_or_gains_a_nan => FinePrint::NanBits,
         Fault::ZeroSign if either.contains(Corners::FREE_ZERO) => FinePrint::ZeroSign,
-        // In memory, a zero's sign is the top bit of one byte.
-        Fault::Value if either.contains(Corners::FREE_ZERO) && is_a_stored_sign => FinePrint::ZeroSign,
+        // In memory or after a cast, a zero's sign is the top bit of an integer.
+        Fault::Value if either.contains(Corners::FREE_ZERO) && is_a_sign_as_bits => FinePrint::ZeroSign,
         _ if target.contains(Corners::FLIPPED_ZERO) => FinePrint::ZeroSign,
         _ if either.contains(Corners::DENORMAL) => FinePrint::Denormals,
         _ if is_poison && spreading.contains(Corners::SPREAD_POISON) => FinePrint::SpreadPoison,

@@ -33,6 +33,7 @@ fn a_pair_has_the_severity_of_its_worst_witness() {
         ("i1 (float %x)", &sign("fneg float %x"), &sign("fmul float %x, -1.0"), "fine-print", "nan-bits"),
         ("float (float %x)", "%r = fdiv float 1.0, %x", "%r = fdiv nsz float 1.0, %x", "fine-print", "zero-sign"),
         ("i8 (ptr %p)", "%z = fadd nsz float 1.0, -1.0; store float 0.0, ptr %p; %r = add i8 0, 0", "store float -0.0, ptr %p; %r = add i8 0, 0", "fine-print", "zero-sign"),
+        ("i32 ()", "%z = fadd nsz float 1.0, -1.0; %r = add i32 0, 0", "%r = bitcast float -0.0 to i32", "fine-print", "zero-sign"),
         ("i8 (<2 x i8> %x)", "%r = extractelement <2 x i8> %x, i8 0", lanes, "fine-print", "spread-poison"),
         ("i8 (<2 x i8> %x, ptr %p)", &spreading("%r = extractelement <2 x i8> %x, i8 0"), &spreading(lanes), "fine-print", "spread-poison"),
         ("i8 (i8 %x)", "%r = and i8 %x, 1", "%r = and i8 undef, 1", "fine-print", "undef"),
