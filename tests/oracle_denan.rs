@@ -61,7 +61,11 @@ fn runs_that_had_no_nan_give_the_same_results() {
         module.globals().iter().filter_map(|global| global.initializer()?.as_float()).any(f64::is_nan)
     };
     for (before, after) in pairs().into_iter().filter(|pair| !starts_with_a_nan(&pair.0)) {
-        let [source, target] = [&before, &after].map(|module| Interpreter::new(module, Settings::quick()));
+        // The guards take steps of their own.
+        let mut patient = Settings::quick();
+        patient.fuel *= 8;
+        let (source, target) =
+            (Interpreter::new(&before, Settings::quick()), Interpreter::new(&after, patient));
         for name in visible_functions(&before) {
             for arguments in source.sample(&name).unwrap_or_default().into_iter().map(|run| run.arguments) {
                 let expected = source.run(&name, &arguments).unwrap();
