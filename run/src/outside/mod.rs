@@ -33,7 +33,7 @@ use server::{Request, Server, Status};
 
 use crate::elf::Image;
 
-/// Servers that wait for more work. Each set of options has its own, and the tour has about 60 sets.
+/// Servers that wait for more work. Each set of options has its own, and all those of a tour must fit.
 const MAX_IDLE_SERVERS: usize = 80;
 
 /// LLVM counts through these once in a process, so a server with one serves one run.
