@@ -113,24 +113,24 @@ fn a_hang_and_a_back_ends_crash_are_found_and_named_in_the_helper() {
 
 #[test]
 fn a_probe_can_outlive_each_crash_of_a_helper() {
-    struct Survivor(Vec<String>);
+    struct Survivor;
     impl irmut_run::Probe for Survivor {
-        fn outlives_helper(&mut self, stacks: &str, _: &str) -> bool {
-            self.0.push(stacks.to_owned());
+        fn outlives_helper(&self) -> bool {
             true
         }
     }
     let Some(name) = llvm("19") else { return };
-    let (job, mut survivor) =
-        (irmut_run::Job::on(&irmut_run::Subject::named(name).unwrap()), Survivor(Vec::new()));
-    let mut run = |passes| {
-        irmut_run::Harness::new(&job.with_passes(passes)).unwrap().run(ADD.as_bytes(), &mut survivor)
+    let job = irmut_run::Job::on(&irmut_run::Subject::named(name).unwrap());
+    let run = |passes| {
+        irmut_run::Harness::new(&job.with_passes(passes)).unwrap().run(ADD.as_bytes(), &mut Survivor)
     };
     for _ in 0..2 {
-        assert!(matches!(run("trigger-crash-function"), Err(irmut_run::Unusable::Fatal)));
+        let end = run("trigger-crash-function");
+        assert!(
+            matches!(end, Err(irmut_run::Unusable::Fatal { stacks, .. }) if stacks.starts_with("stack "))
+        );
         assert!(run("gvn").unwrap().finding().is_none());
     }
-    assert!(survivor.0.len() == 2 && survivor.0.iter().all(|stacks| stacks.starts_with("stack ")));
 }
 
 #[test]

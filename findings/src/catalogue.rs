@@ -206,13 +206,7 @@ impl Catalogue {
         let reducer = Reducer { sandbox: BRIEF, budget: Duration::ZERO };
         let mut likely = None;
         for (position, &(share, regression)) in candidates.iter().enumerate() {
-            let at_home =
-                self.shown_by(regression, reduced, false, reducer)?.map(|known| known.cause.clone());
-            let Some(known) = self.shown_by(regression, reduced, true, reducer)? else { continue };
-            // On another target a file may crash for a reason that has nothing to do with its bug.
-            if known.cause.kind != Kind::Miscompile && at_home.is_none_or(|it| it.what != known.cause.what) {
-                continue;
-            }
+            let Some(known) = self.shown_here(regression, reduced, reducer)? else { continue };
             let (has_cause, has_kind) =
                 (known.cause.is_one_with(&reduced.cause), known.cause.kind == reduced.cause.kind);
             let mut is_it = has_cause && is_telling(known, reduced);
@@ -230,6 +224,23 @@ impl Catalogue {
             likely = likely.or((has_cause || has_kind && share >= ALIKE).then_some(regression));
         }
         Ok(likely.map(|regression| Match::MayBe(KnownBug::of(regression))))
+    }
+
+    /// What a known bug shows on the target of `reduced`. A file may crash there for a reason that has nothing to
+    /// do with its bug, so a crash only counts if it is the one that the file shows on its own target.
+    fn shown_here(
+        &mut self,
+        regression: &Seed,
+        reduced: &Reduced,
+        reducer: Reducer,
+    ) -> Result<Option<&mut Reduced>, RunError> {
+        let here = self.shown_by(regression, reduced, true, reducer)?.map(|known| known.cause.clone());
+        if let Some(here) = here.filter(|cause| cause.kind != Kind::Miscompile)
+            && self.shown_by(regression, reduced, false, reducer)?.is_none_or(|it| it.cause.what != here.what)
+        {
+            return Ok(None);
+        }
+        self.shown_by(regression, reduced, true, reducer)
     }
 
     /// What a known bug shows on the LLVM of `reduced`. One of another back end may lie in code that all share, so it `may_move` to this one.

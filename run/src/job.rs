@@ -242,6 +242,13 @@ impl Job {
             .any(|option| option.trim_start_matches('-').starts_with(name.trim_start_matches('-')))
     }
 
+    /// The job without the machine verifier. That suits irmut's own IR, about which a complaint would be no
+    /// finding, and would keep the user's code from running.
+    pub fn unverified(mut self) -> Self {
+        self.options.push("-verify-machineinstrs=false".to_owned());
+        self
+    }
+
     /// The options that irmut adds, unless the job has them with a value of its own.
     pub(crate) fn implied_options(&self) -> impl Iterator<Item = String> {
         let checks =

@@ -33,8 +33,8 @@ pub trait Probe {
     }
     /// A helper has spent this processor time for the caller, and this time in the passes.
     fn helper_worked(&mut self, _in_all: Duration, _in_passes: Duration) {}
-    /// A helper has died in the passes, with these stacks and last words. Unless this returns true, the caller dies too.
-    fn outlives_helper(&mut self, _stacks: &str, _last_words: &str) -> bool {
+    /// Whether the caller goes on after a helper has died in the passes. If not, it dies in the same way.
+    fn outlives_helper(&self) -> bool {
         false
     }
 }

@@ -28,7 +28,12 @@ pub enum Unusable {
     NotCarried(String),
     /// It killed the subject, which the probe has [outlived](Probe::outlives_helper).
     #[error("LLVM died")]
-    Fatal,
+    Fatal {
+        /// The stacks that the helper printed.
+        stacks: String,
+        /// The rest of its standard error.
+        last_words: String,
+    },
     /// The process that runs the subject cannot be reached.
     #[error("irmut's helper failed: {0}")]
     Helper(#[from] std::io::Error),

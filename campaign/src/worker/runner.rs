@@ -96,8 +96,6 @@ pub struct Runner<'a> {
     pub was_rare_rewrite: bool,
     /// Why no run can succeed any more, once that is so.
     pub lost_subject: Option<String>,
-    /// The bucket of the last run that killed a helper's server.
-    fatal: Option<u64>,
     is_blind: bool,
     seat: Seat<'a>,
     aim: Option<&'a Aim>,
@@ -133,7 +131,6 @@ impl<'a> Runner<'a> {
             effort: 1.0,
             was_rare_rewrite: false,
             lost_subject: None,
-            fatal: None,
             is_blind,
             seat,
             aim,
@@ -195,10 +192,12 @@ impl<'a> Runner<'a> {
         let (time, step) = (start.elapsed(), pipeline.run_time / 32);
         pipeline.run_time =
             if time > pipeline.run_time { pipeline.run_time + step } else { pipeline.run_time - step };
-        if let (Err(Unusable::Fatal), Some(bucket)) = (&outcome, self.fatal) {
+        if let Err(Unusable::Fatal { stacks, last_words }) = &outcome {
             // A dead server does not tell its time.
             self.helper_time += time;
-            return RunEnd::Alarm { bucket };
+            let frames = stacks.lines().last().unwrap_or_default().split(' ').take(TELLING_FRAMES);
+            let site = xxh3_64(frames.collect::<String>().as_bytes());
+            return RunEnd::Alarm { bucket: bucket_of_death(last_words, site) };
         }
         let Ok(outcome) = outcome else {
             self.lost_subject = pipeline.harness.job().subject.ensure_intact().err();
@@ -321,9 +320,7 @@ impl Probe for Runner<'_> {
     }
 
     /// A new worker would have to start a server for each set of options again.
-    fn outlives_helper(&mut self, stacks: &str, last_words: &str) -> bool {
-        let frames = stacks.lines().last().unwrap_or_default().split(' ').take(TELLING_FRAMES);
-        self.fatal = Some(bucket_of_death(last_words, xxh3_64(frames.collect::<String>().as_bytes())));
+    fn outlives_helper(&self) -> bool {
         true
     }
 }

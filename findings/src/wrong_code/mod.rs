@@ -51,7 +51,9 @@ pub(crate) fn explain(
     }
     let part = faulty_part(&Job { oracle: cheapest.oracle, ..job.clone() }, input, &reduced.triple, sandbox)?;
     let architecture = reduced.cause.place.clone();
-    let symptom = of_calls(module).unwrap_or_else(|| symptom(&reduced.finding, module) + &blame::needs(&job));
+    let conventions = Vec::from_iter(conventions(module)).join(" and ");
+    let symptom = of_calls(module, &conventions)
+        .unwrap_or_else(|| symptom(&reduced.finding, module) + &blame::needs(&job));
     let changes_nan = reduced.finding.changes_only_a_nan();
     let (place, what) = match &part {
         // It comes of how a type is held, whichever operation or part moves the value.
@@ -64,7 +66,6 @@ pub(crate) fn explain(
     let operations = crate::title::whole_pattern(module);
     let what = if changes_nan { "A NaN's bits change in code" } else { "Wrong code" };
     let architecture = irmut_run::facts::title_name(&architecture);
-    let conventions = Vec::from_iter(conventions(module)).join(" and ");
     let under = if conventions.is_empty() { conventions } else { format!(" under {conventions}") };
     reduced.title = format!(
         "[{architecture}] {what} from {} for {operations}{}{under}",
@@ -114,7 +115,7 @@ fn conventions(module: &Module) -> BTreeSet<String> {
 
 /// What tells one bug in passing arguments from another. A frame that is laid out wrongly shows in any
 /// operation and on any processor, as a wrong value or as a signal.
-fn of_calls(module: &Module) -> Option<String> {
+fn of_calls(module: &Module, conventions: &str) -> Option<String> {
     let is_over_aligned =
         |it: Attributes<'_>| it.has("byval") && it.get("align").and_then(|it| it.number()) > Some(16);
     let of_functions = module.functions().into_iter().flat_map(|function| {
@@ -123,7 +124,6 @@ fn of_calls(module: &Module) -> Option<String> {
     let of_sites = module.instructions().filter(|it| it.opcode().is_call()).flat_map(|call| {
         (0..call.argument_count()).map(move |index| call.attributes(Slot::Parameter(index)))
     });
-    let conventions = Vec::from_iter(conventions(module)).join(" and ");
     match of_functions.chain(of_sites).any(is_over_aligned) {
         true => Some("a byval argument that is aligned beyond the stack".to_owned()),
         false => (!conventions.is_empty()).then(|| format!("calls under {conventions}")),

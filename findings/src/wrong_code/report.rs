@@ -18,7 +18,7 @@ pub(crate) fn steps(job: &Job, shown: &Demonstration) -> String {
         job.tool_command(&[], true, Path::new(file)).replace(&format!("-o=- {file}"), &output)
     };
     // The caller is compiled as it was when the difference was seen.
-    let plain = Job { work: Work::Codegen { level: 1, global_isel: false }, ..job.clone() };
+    let plain = Job { work: Work::Codegen { level: 1, global_isel: false }, ..job.clone() }.unverified();
     let link = match shown.command.is_empty() {
         _ if shown.is_freestanding => "ld.lld main.o reduced.o".to_owned(),
         true => "cc -no-pie main.o reduced.o -lm -latomic".to_owned(),
@@ -28,6 +28,6 @@ pub(crate) fn steps(job: &Job, shown: &Demonstration) -> String {
         ),
     };
     let run: Vec<_> = shown.command.iter().map(|word| quoted(word)).chain(["./main".to_owned()]).collect();
-    let caller = compile(&plain, PROGRAM).replace(" -verify-machineinstrs ", " ");
+    let caller = compile(&plain, PROGRAM);
     format!("{}\n{caller}\n{link} -o main\n{}", compile(job, REDUCED), run.join(" "))
 }

@@ -229,9 +229,7 @@ impl Executor {
                 // An option may change the calling convention, so the caller has all but those that cannot.
                 let left_out = if way == Way::Own { OF_NO_CALLER } else { OF_NO_USUAL_CALLER };
                 job.options.retain(|option| !is_among(option, left_out));
-                // A complaint about irmut's own IR would be no finding, and would keep the user's code from running.
-                job.options.push("-verify-machineinstrs=false".to_owned());
-                place.insert(Stage::new(&job)?)
+                place.insert(Stage::new(&job.unverified())?)
             }
         };
         let module = Module::parse_for(text.as_bytes(), Some(stage.target()))?;

@@ -218,17 +218,15 @@ impl OutsideEngine {
         match &reply {
             Ok(reply) => probe.helper_worked(reply.time, reply.time_in_passes),
             Err(end) if end.is_an_attempt() => end.share(&rest),
-            Err(end) if end.phase == Phase::Running && end.status.is_some() => {
-                if !probe.outlives_helper(&end.stacks, &rest) {
-                    end.share(&rest);
-                }
+            Err(end) if end.phase == Phase::Running && end.status.is_some() && !probe.outlives_helper() => {
+                end.share(&rest)
             }
             Err(_) => {}
         }
         probe.end();
         let reply = reply.map_err(|end| match end.phase {
             _ if end.status.is_none() => io::Error::other("it was killed").into(),
-            Phase::Running => Unusable::Fatal,
+            Phase::Running => Unusable::Fatal { stacks: end.stacks, last_words: rest.to_string() },
             Phase::Verifying => end.share(&rest),
             Phase::Printing => {
                 Unusable::NotCarried(format!("LLVM {} dies as it prints the result", self.llvm.version()))
