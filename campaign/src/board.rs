@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use irmut_coverage::{Ledger, Shared};
 use irmut_mutation::{Counts, Step};
 
+use crate::examples::Examples;
 use crate::rewrites::Rewrites;
 use crate::shares::{Due, Shares};
 
@@ -88,6 +89,7 @@ pub struct ParentStats {
 pub struct Board {
     pub ledger: Ledger,
     pub rewrites: Rewrites,
+    pub examples: Examples,
     pub shares: Shares,
     seats: Vec<Shared<AtomicU64>>,
     parent_stats: Shared<AtomicU64>,
@@ -106,6 +108,7 @@ impl Board {
         Ok(Self {
             ledger: Ledger::new()?,
             rewrites: Rewrites::new()?,
+            examples: Examples::new()?,
             shares: Shares::new(dues)?,
             seats: (0..seats).map(seat).collect::<io::Result<_>>()?,
             parent_stats: Shared::new(PARENT_SLOTS)?,

@@ -27,6 +27,7 @@ mod aim;
 mod board;
 mod corpus;
 mod error;
+mod examples;
 mod exchange;
 mod folder;
 mod lessons;

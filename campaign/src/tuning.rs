@@ -126,6 +126,16 @@ pub mod fresh {
     pub const VARIANTS: u32 = 6;
 }
 
+/// The search for a [smaller example](crate::examples) of a block.
+pub mod examples {
+    /// An example of two operations and a `ret` holds little but its fold.
+    pub const SMALL_ENOUGH: usize = 3;
+    /// How often a block gets its breakpoint back. Each time costs a trap, and common blocks are most of all.
+    pub const CHANCES: u8 = 24;
+    /// A pass without fresh turns seldom shares a block with one that has them, so its trips count as this many.
+    pub const COST_OF_ANOTHER_PASS: u8 = 8;
+}
+
 /// A sweep varies a find's flags, types, constants and uses for as long as it still reaches one of its new blocks.
 pub mod sweep {
     /// A sweep draws this many finds, and takes the one that is smallest and has had fewest turns. Unlike a new block,

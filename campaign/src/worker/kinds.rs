@@ -117,6 +117,9 @@ fn on_fresh_functions(worker: &mut Worker<'_>, pipeline: usize) -> Option<Turn> 
     }
     // The turn itself counts, so that an opening whose every walk kills the worker still ends.
     worker.board.shares.count_walk(pipeline, true);
+    if !is_opening {
+        worker.runner.watch_for_examples();
+    }
     let walk = Walk {
         edits: Edits { room: worker.pipelines[pipeline].size_policy.instructions, ..Edits::PLAIN },
         keeps: Keeps::All { max_slowness: f32::INFINITY, trims_finds: true },

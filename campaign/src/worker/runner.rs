@@ -8,6 +8,7 @@ use irmut_findings::Signature;
 use irmut_ir::{Module, PassEvent};
 use irmut_oracle::Reason;
 use irmut_run::{Crash, Finding, Outcome, Probe, Symptom, Unusable};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;
@@ -16,7 +17,7 @@ use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::message::Counted;
 use crate::pipeline::Pipeline;
 use crate::rewrites;
-use crate::tuning::{SizePolicy, appeal, effort, fresh};
+use crate::tuning::{SizePolicy, appeal, effort, examples, fresh};
 
 /// A helper's stack starts with a word, its signal handler and the kernel's return, and then has the fault.
 const TELLING_FRAMES: usize = 4;
@@ -58,6 +59,8 @@ pub enum RunEnd {
 pub struct Run {
     /// The features that the run was the first to reach.
     pub new: Vec<u32>,
+    /// The features that the run tripped although they were neither new nor sought.
+    pub again: Vec<u32>,
     /// How many of the sought features the run did not reach.
     pub missed: usize,
     /// The places of the [watched blocks](crate::aim) that the run reached, in order.
@@ -100,6 +103,10 @@ pub struct Runner<'a> {
     seat: Seat<'a>,
     aim: Option<&'a Aim>,
     sought: Vec<u32>,
+    /// The blocks whose breakpoints have fired, and are to be set again if they still [want an example](crate::examples).
+    fired: FxHashSet<u32>,
+    /// Those that the next run sets.
+    wanted: Vec<u32>,
     /// The pass that is running, and each earlier one of this run that tripped a block, with the trips up to its end.
     pass: String,
     earlier_passes: Vec<(String, usize)>,
@@ -135,6 +142,8 @@ impl<'a> Runner<'a> {
             seat,
             aim,
             sought: Vec::new(),
+            fired: board.examples.all_wanted().collect(),
+            wanted: Vec::new(),
             pass: String::new(),
             earlier_passes: Vec::new(),
             counted: Counted::default(),
@@ -156,6 +165,11 @@ impl<'a> Runner<'a> {
         self.seat.add(Field::NanosInPasses, used.mul_f64(share).as_nanos() as u64);
         self.last_reading = now;
         now.1
+    }
+
+    /// Gives each block that wants a smaller example its breakpoint back.
+    pub fn watch_for_examples(&mut self) {
+        self.wanted.extend(self.fired.drain().filter(|&block| self.board.examples.is_wanted(block)));
     }
 
     /// The passes get a copy. `sought` are features that an earlier run has claimed.
@@ -235,11 +249,35 @@ impl<'a> Runner<'a> {
             return RunEnd::Alarm { bucket };
         }
         let Claim { new, missed } = self.coverage.claim(&self.board.ledger, sought);
-        let traps = (new.len() + sought.len() - missed) as u32;
+        let again = self.note_trips(pipeline, &tripped, &new);
+        let traps = (new.len() + again.len() + sought.len() - missed) as u32;
         let slowness = time.saturating_sub(appeal::TRAP_TIME * traps).div_duration_f32(pipeline.run_time);
         let is_first_on_aim = self.aim.is_some_and(|aim| aim.holds_any(&new, &tripped));
         self.credit_passes(&tripped, &new);
-        RunEnd::Ran(Run { new, missed, on_aim, is_first_on_aim, is_inconclusive, is_unchanged, slowness })
+        RunEnd::Ran(Run {
+            new,
+            again,
+            missed,
+            on_aim,
+            is_first_on_aim,
+            is_inconclusive,
+            is_unchanged,
+            slowness,
+        })
+    }
+
+    /// Returns the blocks that were neither new nor sought. `new` is a part of `tripped`, in the same order.
+    fn note_trips(&mut self, pipeline: &Pipeline, tripped: &[u32], new: &[u32]) -> Vec<u32> {
+        if !self.coverage.has_breakpoints() || pipeline.is_back_end() || self.aim.is_some() {
+            return Vec::new();
+        }
+        let mut new = new.iter().peekable();
+        let is_again = |block: &u32| new.next_if_eq(&block).is_none() && !self.sought.contains(block);
+        let again = Vec::from_iter(tripped.iter().copied().filter(is_again));
+        let cost = if pipeline.size_policy.has_fresh_turns { 1 } else { examples::COST_OF_ANOTHER_PASS };
+        self.board.examples.charge(&again, cost);
+        self.fired.extend(tripped);
+        again
     }
 
     /// `new` is a part of `tripped`, in the same order.
@@ -261,6 +299,7 @@ impl Probe for Runner<'_> {
     fn begin(&mut self) {
         self.coverage.begin();
         self.coverage.renew(&self.sought);
+        self.coverage.renew(&std::mem::take(&mut self.wanted));
         self.coverage.renew(self.aim.map_or(&[], Aim::watched));
     }
 

@@ -186,6 +186,11 @@ impl Worker<'_> {
                 if self.is_guided() {
                     self.mutator.feedback(&mutant.steps[earlier_steps..], !run.new.is_empty());
                 }
+                let is_fresh = parent.lineage.parent.is_none()
+                    && self.pipelines[parent.lineage.pipeline].size_policy.has_fresh_turns;
+                if is_fresh && run.new.is_empty() && !run.is_unchanged && !run.is_inconclusive {
+                    run.new = self.board.examples.improved_by(&run.again, size(&mutant.module));
+                }
                 // What is slow or cannot be judged seldom recovers, but one stride says little about a parent's speed.
                 (!run.is_inconclusive && (earlier_steps == 0 || run.slowness <= max_slowness), trims_finds)
             }
@@ -279,8 +284,9 @@ impl Worker<'_> {
                 (trimmed, run) = (Some(smallest), best);
             }
         }
-        let bitcode = trimmed.as_ref().unwrap_or(found).module.to_bitcode();
-        self.keep(parent, &found.strategies, &run, bitcode.into(), self.is_guided());
+        let module = &trimmed.as_ref().unwrap_or(found).module;
+        self.board.examples.set(&run.new, size(module));
+        self.keep(parent, &found.strategies, &run, module.to_bitcode().into(), self.is_guided());
     }
 
     /// Whether a mutant on a fold is still small and plain enough to go on from.
