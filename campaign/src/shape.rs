@@ -101,11 +101,13 @@ impl Shape {
                 ("hint", 4),
                 ("twin", 3),
                 ("repeat", 20),
+                ("relay", 6),
                 ("predicate", 2),
                 ("metadata", 3),
             ],
             Self::Loops => &[
                 ("induction", 16),
+                ("relay", 20),
                 ("edge", 10),
                 ("address", 10),
                 ("hint", 5),
@@ -125,6 +127,7 @@ impl Shape {
             ],
             Self::Counters => &[
                 ("induction", 16),
+                ("relay", 8),
                 ("edge", 10),
                 ("phi", 3),
                 ("wrap-flags", 5),

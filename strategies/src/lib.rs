@@ -56,6 +56,7 @@ mod prune;
 mod rebuild;
 mod recast;
 mod recipe;
+mod relay;
 mod repeat;
 mod resize;
 mod retype;
@@ -166,6 +167,7 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(constant_expression::CONSTANT_EXPRESSION, 6)?;
     table.register(bail_out::BAIL_OUT, 4)?;
     table.register(repeat::REPEAT, 8)?;
+    table.register(relay::RELAY, 4)?;
     table.register(recast::RECAST, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
     table.register(frame::FRAME, 0)?;
@@ -179,11 +181,12 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 40] = [
+const BACK_END_WEIGHTS: [(&str, u32); 41] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
     ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
     ("float-idiom", 45), ("convention", 25), ("linkage", 0), ("scalar-loop", 3), ("hint", 2), ("frame", 25),
     ("call-chain", 6), ("pressure", 1), ("hazard", 4), ("traced-loop", 3), ("generalize", 10), ("constant-expression", 2), ("bail-out", 1), ("repeat", 3),
+    ("relay", 1),
 ];
