@@ -80,6 +80,7 @@ pub use target::{
 };
 pub use template::Template;
 pub use types::{FloatKind, Type, TypeKind};
+pub use unwind::PERSONALITY;
 pub use value::{Value, ValueKind};
 pub use version::{LLVM_MAJOR, llvm_lacks};
 pub use words::{float_bits, generic_intrinsics, has_attribute, has_intrinsic, intrinsics};

@@ -5,10 +5,10 @@ use llvm_sys::prelude::*;
 
 use crate::sys::llvm;
 use crate::value::raw_values;
-use crate::{Block, Builder, Function, Instruction, Value};
+use crate::{Block, Builder, Function, Instruction, Opcode, Value};
 
 /// The personality of C++ under the Itanium ABI, whose landing pads give a pointer and a selector.
-const PERSONALITY: &str = "__gxx_personality_v0";
+pub const PERSONALITY: &str = "__gxx_personality_v0";
 
 impl Function<'_> {
     /// Whether [`Builder::landing_pad`] suits it: it has no other personality, and no pad of another type.
@@ -19,6 +19,13 @@ impl Function<'_> {
         let is_odd = |pad: Instruction| pad.opcode().is_pad() && pad.ty().to_string() != "{ ptr, i32 }";
         Value::wrap(llvm!(LLVMGetPersonalityFn(self.0))).name() == PERSONALITY
             && !self.instructions().any(is_odd)
+    }
+}
+
+impl Instruction<'_> {
+    /// Whether it is a landing pad that every exception enters.
+    pub fn is_cleanup(self) -> bool {
+        self.opcode() == Opcode::LandingPad && llvm!(LLVMIsCleanup(self.0)) != 0
     }
 }
 

@@ -13,13 +13,14 @@ pub const CONVENTION: Edit = Edit::new(
 );
 
 pub const C: u32 = 0;
+pub const FAST: u32 = 8;
 pub const TAIL: u32 = 18;
 
 /// Each has its weight, its number, and the starts of the triples that take it. With none, all do.
 #[rustfmt::skip]
 const CONVENTIONS: [(u32, u32, &[&str]); 15] = [
     (30, C, &[]),
-    (10, 8, &[]),                                          // fastcc
+    (10, FAST, &[]),
     (1, 9, &["x86_64", "powerpc64"]),                      // coldcc
     (6, 14, &["x86_64", "aarch64", "arm", "thumb"]),       // preserve_mostcc
     (7, 15, &["x86_64", "aarch64"]),                       // preserve_allcc

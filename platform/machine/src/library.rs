@@ -27,8 +27,22 @@ impl Fit {
 
 /// Whether a function is called alike under every floating-point ABI.
 fn suits_any_float_abi(name: &str) -> bool {
-    const STARTS: [&str; 10] =
-        ["irmut_", "mem", "bcmp", "str", "stp", "__atomic_", "__aeabi_", "__gnu_", "malloc", "free"];
+    const STARTS: [&str; 14] = [
+        "_Unwind_",
+        "__gcc_personality",
+        "__register_frame",
+        "__deregister_frame",
+        "irmut_",
+        "mem",
+        "bcmp",
+        "str",
+        "stp",
+        "__atomic_",
+        "__aeabi_",
+        "__gnu_",
+        "malloc",
+        "free",
+    ];
     // GCC's helpers end in the mode of their operands, and a number.
     let modes = name.strip_prefix("__").and_then(|name| name.strip_suffix(['2', '3', '4']));
     let is_integer_helper =

@@ -18,8 +18,10 @@ pub(crate) const IMAGE_LIMIT: usize = 4 << 20;
 /// qemu translates a page anew after each write to it, so data keeps away from code.
 const PAGE: usize = 4096;
 
-/// Nothing unwinds, and these have relocations of their own kinds.
-const UNWINDING: [&str; 4] = [".eh_frame", ".ARM.ex", ".gcc_except_table", ".sframe"];
+/// These have relocations of their own kinds, so the tables of the unwinder are left out unless something throws.
+const UNWINDING: [&str; 2] = [FRAMES, ".gcc_except_table"];
+const NEVER_READ: [&str; 2] = [".ARM.ex", ".sframe"];
+const FRAMES: &str = ".eh_frame";
 
 /// What position-independent code calls the start of the entries.
 const TABLES: [&str; 2] = ["_GLOBAL_OFFSET_TABLE_", ".TOC."];
@@ -39,6 +41,8 @@ pub(crate) struct Image {
     /// The symbols that a library must supply, and where in `bytes` each one's address goes.
     pub imports: Vec<(String, usize)>,
     pub elf_flags: elf::FileFlags,
+    /// The address of the table that the unwinder must be told of.
+    pub frames: Option<u64>,
 }
 
 fn unreadable(error: object::Error) -> Obstacle {
@@ -49,6 +53,11 @@ fn has_flag(section: &object::Section<'_, '_>, flag: elf::SectionFlags) -> bool 
     matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.0 & flag.0 != 0)
 }
 
+/// Whether an object file starts an unwinding.
+pub(crate) fn throws(object: &[u8]) -> bool {
+    object::File::parse(object).is_ok_and(|file| file.symbol_by_name("_Unwind_ForcedUnwind").is_some())
+}
+
 impl Image {
     /// `declared` gives the address of an undefined symbol that is no library's.
     pub fn link(
@@ -56,6 +65,7 @@ impl Image {
         object: &[u8],
         base: u64,
         declared: &HashMap<String, u64>,
+        unwinds: bool,
     ) -> Result<Self, Obstacle> {
         let file = object::File::parse(object).map_err(unreadable)?;
         let machine = object.get(18..20).map(|bytes| architecture.number(bytes) as u16);
@@ -78,11 +88,12 @@ impl Image {
             symbols: declared.clone(),
             imports: Vec::new(),
             elf_flags,
+            frames: None,
         };
         let mut places = HashMap::new();
-        image.place_sections(&file, false, &mut places)?;
+        image.place_sections(&file, false, unwinds, &mut places)?;
         image.data_start = image.bytes.len().next_multiple_of(PAGE);
-        image.place_sections(&file, true, &mut places)?;
+        image.place_sections(&file, true, unwinds, &mut places)?;
         image.data_start = image.data_start.min(image.bytes.len());
 
         let (mut addresses, mut own_flags) = (vec![None; entries], vec![None; entries]);
@@ -145,13 +156,17 @@ impl Image {
         &mut self,
         file: &object::File<'_>,
         are_writable: bool,
+        unwinds: bool,
         places: &mut HashMap<usize, Range<usize>>,
     ) -> Result<(), Obstacle> {
         for section in file.sections() {
             let name = section.name().map_err(unreadable)?;
             if !has_flag(&section, elf::SHF_ALLOC)
                 || has_flag(&section, elf::SHF_WRITE) != are_writable
-                || UNWINDING.iter().any(|start| name.starts_with(start))
+                || NEVER_READ
+                    .iter()
+                    .chain(UNWINDING.iter().filter(|_| !unwinds))
+                    .any(|start| name.starts_with(start))
             {
                 continue;
             }
@@ -159,6 +174,11 @@ impl Image {
                 return Err(Obstacle::Object("thread-local variables".to_owned()));
             }
             let place = self.append(section.data().map_err(unreadable)?, section.size(), section.align())?;
+            if name == FRAMES {
+                // A linker ends the table with an entry of no length.
+                self.append(&[], 4, 1)?;
+                self.frames = Some(self.base + place.start as u64);
+            }
             self.code.extend(has_flag(&section, elf::SHF_EXECINSTR).then(|| place.clone()));
             places.insert(section.index().0, place);
         }

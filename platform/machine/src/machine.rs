@@ -8,7 +8,7 @@ use crate::child::{Answer, Child, Death, Script};
 use crate::emulator::Emulator;
 use crate::executable::executable;
 use crate::library::{self, Fit};
-use crate::link::{IMAGE_LIMIT, Image};
+use crate::link::{self, IMAGE_LIMIT, Image};
 use crate::self_test::KnownFault;
 use crate::support::WATCH;
 use crate::{Call, Ending, Obstacle, Processor};
@@ -99,7 +99,7 @@ impl Machine {
         };
         let object = compile(&processor.child_source(), architecture.triple, architecture.features)
             .map_err(Obstacle::Child)?;
-        let image = Image::link(architecture, &object, CHILD_BASE, &HashMap::new())?;
+        let image = Image::link(architecture, &object, CHILD_BASE, &HashMap::new(), false)?;
         let executable = executable(&image, image.address_of("_start")?);
         let mut started = Err(Obstacle::Target(architecture.triple.to_owned()));
         for emulator in emulators {
@@ -170,16 +170,20 @@ impl Machine {
             }
             addresses.insert(name.clone(), address);
         }
+        let unwinds = callees.is_some_and(link::throws);
         let callees =
-            callees.map(|object| self.link(object, triple, CALLEES_BASE, &addresses)).transpose()?;
+            callees.map(|object| self.link(object, triple, CALLEES_BASE, &addresses, unwinds)).transpose()?;
         addresses.extend(callees.iter().flat_map(|callees| callees.image.symbols.clone()));
-        Ok(Program { callees: callees.map(Box::new), ..self.link(object, triple, PROGRAM_BASE, &addresses)? })
+        Ok(Program {
+            callees: callees.map(Box::new),
+            ..self.link(object, triple, PROGRAM_BASE, &addresses, unwinds)?
+        })
     }
 
     /// Prepares an object file with a caller: a C function that takes the address of the function to
     /// call, and a [`Call`]'s buffer.
     pub fn load_caller(&self, object: &[u8], triple: &str) -> Result<Program, Obstacle> {
-        self.link(object, triple, CALLER_BASE, &HashMap::new())
+        self.link(object, triple, CALLER_BASE, &HashMap::new(), false)
     }
 
     fn link(
@@ -188,8 +192,9 @@ impl Machine {
         triple: &str,
         base: u64,
         declared: &HashMap<String, u64>,
+        unwinds: bool,
     ) -> Result<Program, Obstacle> {
-        let image = Image::link(self.processor.architecture, object, base, declared)?;
+        let image = Image::link(self.processor.architecture, object, base, declared, unwinds)?;
         match self.faults.iter().find(|fault| fault.could_affect(&image)) {
             Some(fault) => Err(self.distrust(fault)),
             None => Ok(Program { fit: Fit::of(triple, &image), image, callees: None }),
@@ -268,6 +273,14 @@ impl Machine {
             let place = script.add(&caller_code);
             copy_in(&mut script, caller.image.base, &place);
         }
+        let frames = Vec::from_iter(program.objects().filter_map(|object| object.image.frames));
+        if !frames.is_empty() {
+            // A table may lie among the data.
+            copy_in(&mut script, program.image.base + program.image.data_start as u64, &data);
+        }
+        for &table in &frames {
+            script.call(library::resolve(child, program.fit, "__register_frame")?, &[table]);
+        }
         let mut planned = Vec::new();
         for Call { buffer, memory, .. } in calls {
             if !planned.is_empty() && script.is_long() {
@@ -295,6 +308,9 @@ impl Machine {
                 last_call = script.call(copy, &[script.address(place), region.address, place.len() as u64]);
             }
             planned.push(Planned { call, last_call, buffer, memory: places });
+        }
+        for &table in &frames {
+            script.call(library::resolve(child, program.fit, "__deregister_frame")?, &[table]);
         }
         child.caller = caller_code;
         Ok((script, planned))

@@ -5,10 +5,11 @@
 
 use std::fmt::Write;
 
-use irmut_ir::{Function, Module, Slot, Type};
-use irmut_machine::STIR;
+use irmut_ir::{Function, Module, PERSONALITY, Slot, Type};
+use irmut_machine::{Processor, Quirks, STIR};
 
 use super::caller::{PROCESSOR_ATTRIBUTES, Written, extension, passing, spelt};
+use super::exceptions::{self, INTERPRETED_THROW, THROW};
 
 /// It starts with a hash of all calls and their integers. The other arguments of the latest calls follow, one to a place.
 const LOG: &str = "@irmut_calls";
@@ -36,7 +37,7 @@ fn is_wanted(function: &Function<'_>) -> bool {
 
 impl Callees {
     /// `None` if no function needs a body, or the module cannot take them.
-    pub fn of(module: &Module) -> Option<Self> {
+    pub fn of(module: &Module, machine: Processor) -> Option<Self> {
         let functions = module.functions();
         let names_a_processor = |function: &Function<'_>| {
             PROCESSOR_ATTRIBUTES.iter().any(|name| function.attributes(Slot::Function).has(name))
@@ -46,21 +47,32 @@ impl Callees {
         }
         let log = format!("{LOG} = external global [{} x i8], align 16\n", (PLACES + 1) * PLACE_BYTES);
         let (mut text, mut whole) = (String::new(), module.to_text() + &log);
+        let can_throw = !machine.quirks().contains(Quirks::NO_UNWINDER);
+        let throwers = if can_throw { exceptions::throwers(module) } else { Vec::new() };
         for (number, function) in functions.into_iter().filter(is_wanted).enumerate() {
-            let (Ok(head), Ok(body)) = (head(function), body(module, function, number)) else { continue };
+            let throws = throwers.contains(&function) && !is_pure(function);
+            let (Ok(head), Ok(body)) = (head(function), body(module, function, number, throws)) else {
+                continue;
+            };
             let name = format!(" @{}(", function.name());
             let declaration =
                 whole.lines().find(|line| line.starts_with("declare ") && line.contains(&name))?;
+            let personality = if throws { format!("personality ptr @{PERSONALITY} ") } else { String::new() };
+            let interpreted = body.replace(THROW, INTERPRETED_THROW);
             whole = whole.replacen(
                 declaration,
-                &format!("define{} {{\nentry:\n{body}}}", &declaration["declare".len()..]),
+                &format!(
+                    "define{} {personality}{{\nentry:\n{interpreted}}}",
+                    &declaration["declare".len()..]
+                ),
                 1,
             );
-            _ = write!(
-                text,
-                "{head} {{\nentry:\n{}}}\n\n",
-                body.replace("  ret ", &format!("  call void @{STIR}()\n  ret "))
-            );
+            let (promise, stirred) =
+                (if throws { "" } else { " nounwind" }, format!("  call void @{STIR}()\n  ret "));
+            _ = write!(text, "{head}{promise} {{\nentry:\n{}}}\n\n", body.replace("  ret ", &stirred));
+        }
+        if text.contains(THROW) {
+            text += exceptions::SUPPORT;
         }
         let with_module = Module::parse(&whole).ok().filter(|_| !text.is_empty())?;
         Some(Self { text, with_module })
@@ -86,17 +98,21 @@ fn head(function: Function<'_>) -> Written<String> {
     parameters.extend(function.is_variadic().then(|| "...".to_owned()));
     let (result, passed) = (spelt(function.return_type())?, passing(function, Slot::Return)?);
     Ok(format!(
-        "define cc {} {passed}{result} @{}({}) nounwind",
+        "define cc {} {passed}{result} @{}({})",
         function.calling_convention(),
         function.name(),
         parameters.join(", ")
     ))
 }
 
+fn is_pure(function: Function<'_>) -> bool {
+    ["memory", "speculatable"].iter().any(|name| function.attributes(Slot::Function).has(name))
+}
+
 /// Logs the call unless the function has promised not to, and makes a result of the hash. A pointer is not logged, since
-/// the interpreter does not know the addresses on the machine's stack.
-fn body(module: &Module, function: Function<'_>, number: usize) -> Written<String> {
-    let is_pure = ["memory", "speculatable"].iter().any(|name| function.attributes(Slot::Function).has(name));
+/// the interpreter does not know the addresses on the machine's stack. One that `throws` does so for one hash in three.
+fn body(module: &Module, function: Function<'_>, number: usize, throws: bool) -> Written<String> {
+    let is_pure = is_pure(function);
     let mut text = format!(
         "  %h0 = {}\n",
         if is_pure { "add i64 0, 0".to_owned() } else { format!("load i64, ptr {LOG}") }
@@ -138,6 +154,13 @@ fn body(module: &Module, function: Function<'_>, number: usize) -> Written<Strin
     let (hash, ty) = (format!("%h{}", mixed.len()), function.return_type());
     if !is_pure {
         _ = writeln!(text, "  store i64 {hash}, ptr {LOG}");
+    }
+    if throws {
+        _ = writeln!(
+            text,
+            "  %low = trunc i64 {hash} to i8\n  %odds = mul i8 %low, 157\n  %throws = icmp ugt i8 %odds, 170"
+        );
+        _ = writeln!(text, "  br i1 %throws, label %throw, label %return\nthrow:\n  {THROW}\nreturn:");
     }
     let result = result.unwrap_or_else(|| result_of(ty, &hash, &mut text));
     Ok(text + &format!("  ret {} {result}\n", spelt(ty)?))

@@ -12,8 +12,8 @@ use crate::facts::is_among;
 const UNFIT_ATTRIBUTES: [&str; 5] =
     ["naked", "interrupt", "split-stack", "shadowcallstack", "use-soft-float"];
 
-/// Options that promise a length of vectors or a mode that the machine need not have.
-const UNFIT_OPTIONS: &str = "*vector-bits-* *force-streaming*";
+/// Options that promise a length of vectors, a mode or an unwinder that the machine need not have.
+const UNFIT_OPTIONS: &str = "*vector-bits-* *force-streaming* *-exception-model*";
 
 /// Module flags that change how functions are called, and the values that mean what no flag does.
 const ABI_FLAGS: [&str; 4] = ["target-abi", "override-stack-alignment", "NumRegisterParameters", "float-abi"];
@@ -48,6 +48,16 @@ fn passes_a_bare_int(call: Instruction<'_>) -> bool {
         let (ty, slot) = (call.operand(index).ty(), Slot::Parameter(index));
         let is_extended = [call.attributes(slot), callee.attributes(slot)].iter().any(|it| it.has("signext"));
         !ty.is_vector() && ty.int_width().is_some_and(|bits| bits <= 32) && !is_extended
+    })
+}
+
+/// The type and the alignment of a `byval` argument decide where it lies on the stack, so both ends need the same.
+fn copies_otherwise_than_its_callee(call: Instruction<'_>) -> bool {
+    let Some(callee) = call.opcode().is_call().then(|| call.callee()).flatten() else { return false };
+    (0..call.argument_count()).map(Slot::Parameter).any(|slot| {
+        let [at_call, own] = [call.attributes(slot), callee.attributes(slot)]
+            .map(|end| Some((end.get("byval")?.ty(), end.get("align").and_then(|it| it.number()))));
+        at_call.zip(own).is_some_and(|(at_call, own)| at_call != own)
     })
 }
 
@@ -94,6 +104,9 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     }
     if machine.quirks().contains(Quirks::EXTENDED_INTS) && module.instructions().any(passes_a_bare_int) {
         return Some("a call that gives the C library an int without signext".to_owned());
+    }
+    if module.instructions().any(copies_otherwise_than_its_callee) {
+        return Some("a call whose byval has another type or alignment than its callee's".to_owned());
     }
     let asks_for_vscale =
         module.functions().iter().any(|function| function.intrinsic() == Some("llvm.vscale"));

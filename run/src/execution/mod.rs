@@ -2,6 +2,7 @@
 
 mod callees;
 mod caller;
+mod exceptions;
 mod fitness;
 mod program;
 #[cfg(test)]
@@ -184,7 +185,7 @@ impl Executor {
         if let Some(flaw) = fitness::flaw(module, &self.job, machine.0) {
             return Err(unsupported(format!("running {flaw}")));
         }
-        let callees = Callees::of(module);
+        let callees = Callees::of(module, machine.0);
         let (own, module) = (module, callees.as_ref().map_or(module, |callees| &callees.with_module));
         let (mut callers, mut globals) = (Vec::new(), Vec::new());
         for function in own.functions().into_iter().filter(|function| function.symbol().visible) {

@@ -217,6 +217,46 @@ fn a_declared_function_sees_the_arguments_that_it_is_given() {
     let copied_by_one_end = "declare i8 @g(ptr, i8)\n define i8 @f(ptr %p) { %r = call i8 @g(ptr byval([64 x i8]) %p, i8 1)\n ret i8 %r }";
     for mut bench in Bench::all(&TARGETS[4..5]) {
         assert!(bench.judge(copied_by_one_end, copied_by_one_end, 16).contains("undefined"));
+        let aligned_by_one_end = copied_by_one_end.replace("@g(ptr,", "@g(ptr byval([64 x i8]) align 16,");
+        assert!(
+            bench.judge(&aligned_by_one_end, &aligned_by_one_end, 16).contains("another type or alignment")
+        );
+    }
+}
+
+/// It keeps `%x` across a call that throws through a frame with a cleanup.
+const CATCHING: &str =
+    "@cleaned = global i32 0\n declare void @g(i32)\n declare i32 @__gxx_personality_v0(...)
+    define internal void @inner(i32 %x) noinline personality ptr @__gxx_personality_v0 {
+    invoke void @g(i32 %x) to label %done unwind label %pad\n done: ret void
+    pad: %e = landingpad { ptr, i32 } cleanup\n store i32 7, ptr @cleaned\n resume { ptr, i32 } %e }
+    define i32 @f(i32 %x, i32 %y) personality ptr @__gxx_personality_v0 {
+    invoke void @inner(i32 %y) to label %done unwind label %pad\n done: ret i32 0
+    pad: %e = landingpad { ptr, i32 } catch ptr null\n ret i32 %x }";
+
+#[test]
+fn an_exception_runs_each_landing_pad_on_its_way() {
+    let unwinding = Vec::from_iter(TARGETS[..8].iter().copied().filter(|it| !it.0.starts_with("arm")));
+    for mut bench in Bench::all(&unwinding) {
+        assert_eq!(bench.judge(CATCHING, CATCHING, 32), "ok", "{}", bench.triple());
+        for (right, wrong) in [("ret i32 %x", "ret i32 %y"), ("store i32 7", "store i32 8")] {
+            let verdict = bench.judge(CATCHING, &CATCHING.replace(right, wrong), 32);
+            assert!(verdict.starts_with("value"), "{}: {verdict}", bench.triple());
+        }
+    }
+}
+
+#[test]
+fn nothing_throws_where_the_machine_would_unwind_in_another_way() {
+    let others = [
+        CATCHING.replace(" cleanup", " catch ptr null"),
+        CATCHING.replace("resume { ptr, i32 } %e", "resume { ptr, i32 } zeroinitializer"),
+        CATCHING.replace("void @inner", "preserve_allcc void @inner"),
+    ];
+    for mut bench in Bench::all(&TARGETS[..2]) {
+        for text in &others {
+            assert_eq!(bench.judge(text, text, 32), "ok", "{}: {text}", bench.triple());
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use irmut_ir::PERSONALITY;
 use irmut_mutation::Rng;
 
 use super::Program;
@@ -140,7 +141,12 @@ impl<'p, 'a> Body<'p, 'a> {
     }
 
     pub fn finish(self, head: &str) -> String {
-        format!("{head} {{\nentry:\n{}{}}}\n", self.slots, self.text)
+        let personality = if self.text.contains(" = landingpad ") {
+            format!(" personality ptr @{PERSONALITY}")
+        } else {
+            String::new()
+        };
+        format!("{head}{personality} {{\nentry:\n{}{}}}\n", self.slots, self.text)
     }
 
     pub fn name(&mut self, stem: &str) -> String {

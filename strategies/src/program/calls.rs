@@ -1,8 +1,10 @@
 //! Calls, and the functions that they lead to. Both ends are written from one signature, and so always agree.
 
 use super::body::{Body, SHARED_BYTES, Ty, Value, bits, lanes};
-use crate::convention::{C, TAIL, some_convention};
+use crate::convention::{C, FAST, TAIL, some_convention};
 use crate::frame::some_attribute;
+
+const PERCENT_INVOKES: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Passed {
@@ -61,6 +63,7 @@ impl Body<'_, '_> {
     pub fn attributes(&self) -> String {
         let count = self.rng.weighted(&[(5, 0), (4, 1), (2, 2), (1, 3)]);
         let mut names = Vec::from_iter((0..count).map(|_| some_attribute(self.rng, self.program.module)));
+        names.retain(|&(name, _)| name != "nounwind" || !self.program.is_guarded);
         // Those that rule each other out start alike.
         names.sort_unstable();
         names.dedup_by_key(|(name, _)| &name[..3]);
@@ -82,7 +85,10 @@ impl Body<'_, '_> {
         let is_variadic = convention == C && rng.chance(8);
         let parameter = |_| match (rng.below(20), program.some_type()) {
             (0..3, _) => Passed::Place,
-            (3, _) if convention != TAIL => Passed::Copy(rng.choose(&[1, 4, 8, 16, 32])),
+            // The ABI of SystemZ has no `byval`, so such a program could not be run.
+            (3, _) if convention != TAIL && !program.module.is_for(&["s390x"]) => {
+                Passed::Copy(rng.choose(&[1, 4, 8, 16, 32]))
+            }
             (4, _) if rng.chance(30) => Passed::Number("i256", ""),
             (5, "i32") if convention == C && !is_variadic && program.module.is_for(&["i686"]) => {
                 Passed::Number("i32", " inreg")
@@ -106,7 +112,9 @@ impl Body<'_, '_> {
     /// Writes a new function, or declares one, and gives its name.
     fn callee(&mut self, signature: &Signature) -> String {
         let (rng, depth) = (self.rng, self.depth + 1 + self.nesting);
-        if rng.chance(25) && !signature.parameters.contains(&Passed::Result) {
+        if rng.chance(if self.program.is_guarded { 55 } else { 25 })
+            && !signature.parameters.contains(&Passed::Result)
+        {
             let name = self.program.global_name("ext");
             self.program.text +=
                 &format!("declare {} {name}({})\n", signature.start(), signature.list(|(_, it)| it.spelt()));
@@ -163,7 +171,7 @@ impl Body<'_, '_> {
     }
 
     /// All live values in one.
-    fn digest(&mut self) -> Value {
+    pub fn digest(&mut self) -> Value {
         self.values.clone().iter().fold(self.constant("i64"), |sum, value| {
             let (term, scaled) = (self.integer(value, "i64"), self.emit("i64", format!("mul {sum}, 5")));
             self.emit("i64", format!("add {scaled}, {}", term.name))
@@ -188,7 +196,7 @@ impl Body<'_, '_> {
     }
 
     /// A variable that the program's caller can see.
-    fn seen(&mut self) -> String {
+    pub fn seen(&mut self) -> String {
         const SEEN: &str = "@seen = external global [64 x i8], align 32\n";
         if !self.program.text.contains(SEEN) {
             self.program.text += SEEN;
@@ -224,14 +232,32 @@ impl Body<'_, '_> {
     }
 
     pub fn call(&mut self) {
-        let signature = self.signature(some_convention(self.rng, &self.program.triple));
+        let has_pad =
+            self.nesting < 2 && self.rng.chance(PERCENT_INVOKES + 30 * u32::from(self.program.is_guarded));
+        let was_guarded = self.program.is_guarded;
+        self.program.is_guarded |= has_pad;
+        // The unwinder only restores the registers that these two conventions preserve.
+        let convention = match self.program.is_guarded {
+            true => self.rng.choose(&[C, C, FAST]),
+            false => some_convention(self.rng, &self.program.triple),
+        };
+        let signature = self.signature(convention);
         let (call, result_slot) = self.call_of(&signature, false);
+        self.program.is_guarded = was_guarded;
+        match has_pad {
+            true => self.invoke(&call, |body, call| body.take_results(&signature, call, result_slot)),
+            false => self.take_results(&signature, format!("call {call}"), result_slot),
+        }
+    }
+
+    /// Writes the instruction that makes a call, and uses what it gives.
+    fn take_results(&mut self, signature: &Signature, call: String, result_slot: Option<String>) {
         if signature.results.is_empty() {
-            self.line(format!("call {call}"));
+            self.line(call);
             let left = result_slot.map(|slot| self.emit("i64", format!("load i64, ptr {slot}")));
             return left.iter().for_each(|left| self.mix_in(left));
         }
-        let result = self.emit(signature.results[0], format!("call {call}"));
+        let result = self.emit(signature.results[0], call);
         for (index, &ty) in signature.results.iter().enumerate() {
             let member = match signature.results.len() {
                 1 => result.clone(),

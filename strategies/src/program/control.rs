@@ -1,5 +1,7 @@
 //! Branches, switches and loops, with the phis that the live values need.
 
+use irmut_ir::PERSONALITY;
+
 use super::body::{Body, Value};
 
 /// The share of branches that go through the addresses of their blocks.
@@ -141,6 +143,38 @@ impl Body<'_, '_> {
         }
         self.text += &(phis + &body);
         self.begin(&exit);
+    }
+
+    /// A call with a landing pad, which goes on or throws again. `make` writes the instruction that it is given.
+    pub fn invoke(&mut self, call: &str, make: impl FnOnce(&mut Self, String)) {
+        let [normal, pad, join] = ["normal", "pad", "join"].map(|stem| self.name(stem));
+        if !self.program.text.contains(&format!("@{PERSONALITY}(")) {
+            self.program.text += &format!("declare i32 @{PERSONALITY}(...)\n");
+        }
+        let before = self.values.clone();
+        make(self, format!("invoke {call} to label %{normal} unwind label %{pad}\n{normal}:"));
+        self.block = normal;
+        // The pad has no value for a result of a new type.
+        for result in self.values.split_off(before.len()) {
+            let seen = self.seen();
+            self.line(format!("store volatile {result}, ptr {seen}, align 1"));
+        }
+        self.line(format!("br label %{join}"));
+        let mut arrivals = vec![(self.block.clone(), std::mem::replace(&mut self.values, before.clone()))];
+        self.begin(&pad);
+        let throws_again = self.program.is_guarded && self.rng.chance(60);
+        let clause = if throws_again { "cleanup" } else { "cleanup catch ptr null" };
+        let exception = self.emit("{ ptr, i32 }", format!("landingpad {{ ptr, i32 }} {clause}"));
+        self.nested(self.rng.between(0, 2));
+        if throws_again {
+            let (digest, seen) = (self.digest(), self.seen());
+            self.line(format!("store {digest}, ptr {seen}, align 1\n  resume {exception}"));
+        } else {
+            self.line(format!("br label %{join}"));
+            arrivals.push((self.block.clone(), self.values.clone()));
+        }
+        self.values = before;
+        self.join(&join, &arrivals);
     }
 
     /// A jump back from a callee, over statements whose values it leaves behind.

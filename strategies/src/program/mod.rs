@@ -46,6 +46,8 @@ struct Program<'a> {
     /// The functions and declarations so far.
     text: String,
     names: usize,
+    /// Whether the functions that are being written are called by an `invoke`, and so may be unwound.
+    is_guarded: bool,
 }
 
 impl Program<'_> {
@@ -72,8 +74,16 @@ fn write(mutation: &Mutation<'_>, is_long: bool) -> Module {
     // In the order of `Body::statement`.
     let usual = if is_long { [12, 5, 2, 4, 3, 14, 1, 8] } else { [20, 10, 4, 120, 90, 20, 14, 10] };
     let weights = usual.map(|weight| weight * rng.choose(&[0, 1, 1, 2]));
-    let mut program =
-        Program { rng, module, triple: module.triple(), types, weights, text: String::new(), names: 0 };
+    let mut program = Program {
+        rng,
+        module,
+        triple: module.triple(),
+        types,
+        weights,
+        text: String::new(),
+        names: 0,
+        is_guarded: false,
+    };
     let (values, statements) = if is_long {
         (rng.between(12, 36), rng.between(12, 50))
     } else {
@@ -129,6 +139,8 @@ mod tests {
             "x86_fp80",
             "indirectbr",
             "va_arg",
+            "catch ptr null",
+            "resume {",
         ];
         assert_sweep_sees(&CALL_CHAIN, X86, 1500, &seen);
         assert_sweep_sees(&OPTIMIZED_PROGRAM, X86, 10, &["local_unnamed_addr"]);

@@ -52,6 +52,7 @@ pub(super) const BIG_ENDIAN: Architecture = Architecture {
     is_big_endian: true,
     signal_flags_at: 12,
     emulator: Some("aarch64_be"),
+    quirks: Quirks::NO_UNWINDER,
     ..LITTLE_ENDIAN
 };
 

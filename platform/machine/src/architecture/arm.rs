@@ -32,7 +32,10 @@ pub(super) const ARM: Architecture = Architecture {
     cpus: |_| vec!["max".to_owned()],
     emulator_faults: &[],
     scalable_bits: None,
-    quirks: Quirks::FLUSHES_SUBNORMALS.union(Quirks::OTHER_LONG_DOUBLE).union(Quirks::INEXACT_SOFT_SUMS),
+    quirks: Quirks::FLUSHES_SUBNORMALS
+        .union(Quirks::OTHER_LONG_DOUBLE)
+        .union(Quirks::INEXACT_SOFT_SUMS)
+        .union(Quirks::NO_UNWINDER),
     passes_floats_alike: |triple, _| triple.ends_with("gnueabihf") && !is_of_m_profile(triple),
     conversions: &[CONVERSIONS, include_str!("../../ir/arm-conversions.ll")],
     // ldr pc, [pc, #-16]; and for Thumb, ldr.w pc, [pc, #-20]

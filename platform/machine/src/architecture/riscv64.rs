@@ -77,6 +77,7 @@ fn relocate(patcher: &mut Patcher<'_>, kind: RelocationType, values: Values) -> 
         R_RISCV_RELAX | R_RISCV_ALIGN => return Ok(()),
         R_RISCV_64 => return patcher.put_bytes(values.absolute()?, 8),
         R_RISCV_32 => (within(values.absolute()?, 32)?, WHOLE),
+        R_RISCV_32_PCREL => (within(values.relative()?, 32)?, WHOLE),
         R_RISCV_ADD32 => (patcher.get(WHOLE)?.wrapping_add(values.absolute()?), WHOLE),
         R_RISCV_SUB32 => (patcher.get(WHOLE)?.wrapping_sub(values.absolute()?), WHOLE),
         R_RISCV_HI20 => (high(values.absolute()?)?, HIGH),
