@@ -1,5 +1,6 @@
 //! What the triager has learnt from reductions. What is about back ends goes in a file, from which the workers take it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -20,12 +21,27 @@ pub const LESSONS: &str = "lessons.jsonl";
 pub const FAMILIAR_WRONG_CODE: u64 = u64::MAX;
 /// The bucket of other wrong code, before a pipeline's label is mixed into its lower half.
 pub const NEW_WRONG_CODE: u64 = u64::MAX << 32;
+/// The same for a mutant that is close to one of the user's seeds. Its alarms go first.
+pub const NEAR_WRONG_CODE: u64 = u64::MAX << 33;
+
+/// The conventions, and the attributes of calls and frames, in a module's text. A pattern lacks them, so that of a
+/// bug in calls may be no more than `store`, which all other wrong code has too.
+fn words_of_calls(text: &str) -> BTreeSet<String> {
+    const WORDS: &str = "byval sret inreg signext zeroext tail musttail frame-pointer stackrealign probe-stack \
+                         sspstrong zero-call-used-regs minsize optsize";
+    let is_wanted = |word: &&str| {
+        let is_convention = (word.ends_with("cc") || word.ends_with("_pcs")) && !word.starts_with(['%', '@']);
+        is_convention || WORDS.split_whitespace().any(|it| it == *word)
+    };
+    text.split([' ', '\n', '(', ')', ',', '"']).filter(is_wanted).map(str::to_owned).collect()
+}
 
 /// What one pipeline's mutants are held against.
 #[derive(Default)]
 pub struct Learnt {
     pub refused: Arc<Exclusions>,
-    miscompiled: Vec<Exclusions>,
+    /// Each with its [words of calls](words_of_calls).
+    miscompiled: Vec<(Exclusions, BTreeSet<String>)>,
     endless: Vec<Exclusions>,
 }
 
@@ -41,7 +57,7 @@ impl Learnt {
             let Ok(pattern) = lesson.pattern.parse() else { continue };
             match lesson.reaction {
                 Reaction::Refuses(_) => refused.extend(&pattern),
-                Reaction::Miscompiles => learnt.miscompiled.push(pattern),
+                Reaction::Miscompiles => learnt.miscompiled.push((pattern, words_of_calls(&lesson.module))),
                 Reaction::RunsAway => learnt.endless.push(pattern),
             }
         }
@@ -55,7 +71,8 @@ impl Learnt {
 
     /// Whether wrong code for this module is most likely a bug that has been reduced already.
     pub fn is_familiar(&self, module: &Module) -> bool {
-        self.miscompiled.iter().any(|pattern| pattern.all_in(module))
+        let own = words_of_calls(&module.to_text());
+        self.miscompiled.iter().any(|(pattern, words)| words.is_subset(&own) && pattern.all_in(module))
     }
 }
 
@@ -134,11 +151,11 @@ impl Lessons {
         }
         let learnt = Learnt::new(&self.all, job, &module.triple());
         if learnt.refused.first_in(&module).is_some()
-            || alarm.bucket < NEW_WRONG_CODE && learnt.may_run_away(&module)
+            || alarm.bucket < NEAR_WRONG_CODE && learnt.may_run_away(&module)
         {
             return fs::remove_file(&alarm.path).is_ok();
         }
-        alarm.bucket >= NEW_WRONG_CODE
+        alarm.bucket >= NEAR_WRONG_CODE
             && learnt.is_familiar(&module)
             && folder.refile(alarm, FAMILIAR_WRONG_CODE)
     }
@@ -191,6 +208,20 @@ mod tests {
                 && !is_refiled(7, "gvn", "fmul")
         );
         assert!(is_refiled(7, "default<O2>", "fmul") && folder.pending()[0].bucket == FAMILIAR_WRONG_CODE);
+    }
+
+    #[test]
+    fn a_bug_in_one_convention_makes_no_other_code_familiar() {
+        let text = |head: &str| format!("define {head} @f(ptr %acc) {{ store i8 0, ptr %acc\n ret void }}");
+        let (codegen, triple) = (irmut_ir::Codegen::default(), "x86_64");
+        let job = Job::default().with_codegen(codegen.clone());
+        let (pattern, module) = ("store".to_owned(), text("coldcc void"));
+        let lesson =
+            Lesson { triple: triple.to_owned(), codegen, pattern, reaction: Reaction::Miscompiles, module };
+        let learnt = Learnt::new(&[lesson], &job, triple);
+        let is_familiar =
+            |head| learnt.is_familiar(&Module::parse(text(head).replace("%acc", "%p")).unwrap());
+        assert!(is_familiar("coldcc void") && !is_familiar("void") && !is_familiar("fastcc void"));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use crate::CampaignError;
 use crate::board::Board;
 use crate::exchange::Outbox;
 use crate::folder::{Folder, Pending, Suspect};
-use crate::lessons::Lessons;
+use crate::lessons::{Lessons, NEAR_WRONG_CODE};
 use crate::message::Message;
 use crate::pipeline::Pipeline;
 use crate::tuning::{TRIAGE_CREDIT, TRIAGE_SHARE_FOR_REPEATS};
@@ -63,7 +63,8 @@ impl Triager<'_> {
             let waste = |alarm: &Pending| accounts.get(&alarm.bucket).map_or(Duration::ZERO, Account::debt);
             let pending =
                 self.folder.pending().into_iter().filter(|it| attempts.get(&it.path) < Some(&MAX_ATTEMPTS));
-            let next = pending.min_by_key(|alarm| (waste(alarm), alarm.size));
+            let is_far = |alarm: &Pending| alarm.bucket >> 32 != NEAR_WRONG_CODE >> 32;
+            let next = pending.min_by_key(|alarm| (waste(alarm), is_far(alarm), alarm.size));
             if is_finishing && next.is_none() {
                 return Ok(());
             }

@@ -39,35 +39,36 @@ pub mod walk {
 pub mod user_seeds {
     use super::Duration;
 
-    pub const PERCENT_AT_FIRST: f64 = 95.0;
+    pub const PERCENT_AT_FIRST: f64 = 99.0;
     pub const PERCENT_AT_LAST: f64 = 10.0;
     pub const HALF_LIFE: Duration = Duration::from_secs(40);
     /// A back end makes so few runs in that time that it would leave the seeds all but untried.
     pub const HALF_LIFE_IN_RUNS: f64 = 20_000.0;
     /// The share of those turns that keep the seed's shape, which is what took it to the code that the user cares about.
-    pub const PERCENT_IN_PLACE: u32 = 80;
-    /// Factors on the strategies that change one operand, constant, operation or flag in its place.
+    pub const PERCENT_IN_PLACE: u32 = 88;
+    /// Factors on the strategies that change one operand, constant, operation or flag in its place. A mutant that has
+    /// run is not run again, so those with few choices can have a large share: they give way once their pairs are tried.
     pub const IN_PLACE: &[(&str, u32)] = &[
-        ("hazard", 100),
-        ("operand", 96),
-        ("constant", 64),
-        ("immediate", 100),
+        ("hazard", 150),
+        ("operand", 80),
+        ("constant", 50),
+        ("immediate", 80),
         ("opcode", 48),
-        ("predicate", 40),
+        ("predicate", 30),
         ("shuffle-operands", 14),
         ("fast-math", 20),
-        ("wrap-flags", 20),
-        ("exact", 20),
-        ("poison-flags", 40),
+        ("wrap-flags", 50),
+        ("exact", 30),
+        ("poison-flags", 120),
         ("address", 50),
-        ("access", 75),
+        ("access", 300),
         ("induction", 56),
         ("edge", 28),
         ("move", 40),
         ("convention", 50),
-        ("frame", 16),
+        ("frame", 90),
         ("attributes", 25),
-        ("promises", 20),
+        ("promises", 60),
         ("retype", 8),
         ("resize", 12),
         ("recast", 8),

@@ -1,6 +1,6 @@
-//! Makes an access volatile or not, or changes its ordering, or lowers its alignment.
+//! Makes an access volatile or not, changes its ordering, lowers its alignment, or gives an atomic update another width.
 
-use irmut_ir::{Instruction, Opcode, Ordering};
+use irmut_ir::{Instruction, Opcode, Ordering, Type};
 use irmut_mutation::{Growth, Mutation, Outcome};
 
 use crate::Edit;
@@ -9,15 +9,27 @@ pub const ACCESS: Edit = Edit::new(
     "access",
     Growth::Neutral,
     mutate,
-    "Makes an access volatile or not, or changes its ordering, or lowers its alignment",
+    "Makes an access volatile or not, changes its ordering, lowers its alignment, or gives an atomic update another width",
 );
+
+const ATOMIC_WIDTHS: [u32; 5] = [8, 16, 32, 64, 128];
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let rng = mutation.rng();
     let access = mutation.pick_instruction(|instruction| !orderings(instruction.opcode()).is_empty())?;
     let (opcode, ordering) = (access.opcode(), access.ordering());
     let is_atomic = ordering != Ordering::NotAtomic;
-    if opcode == Opcode::Fence
+    let is_update =
+        matches!(opcode, Opcode::CmpXchg | Opcode::AtomicRMW) && mutation.may_grow(access.function());
+    let width =
+        is_update.then(|| access.operand(1).ty()).filter(|ty| !ty.is_vector()).and_then(Type::int_width);
+    let other =
+        width.and_then(|old| mutation.int_type_where(|bits| bits != old && ATOMIC_WIDTHS.contains(&bits)));
+    if let Some(ty) = other.filter(|_| rng.chance(50)) {
+        // Twice the width takes other instructions, with registers of their own.
+        let double = width.map(|old| 2 * old).filter(|bits| ATOMIC_WIDTHS.contains(bits) && rng.chance(50));
+        resize(mutation, access, double.map_or(ty, |bits| ty.with_int_width(bits)));
+    } else if opcode == Opcode::Fence
         || may_be_atomic(mutation, access) && rng.chance(if is_atomic { 60 } else { 15 })
     {
         access.set_ordering(*rng.pick(orderings(opcode).iter().filter(|&&other| other != ordering))?);
@@ -30,6 +42,30 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
         access.set_volatile(!access.is_volatile());
     }
     Ok(())
+}
+
+fn resize<'m>(mutation: &Mutation<'m>, access: Instruction<'m>, ty: Type<'m>) {
+    let (site, old) = (mutation.site_before(access), access.operand(1).ty());
+    let (builder, pointer, operand) =
+        (site.builder(), access.operand(0), |index| site.convert(access.operand(index), ty));
+    let (new, result) = if access.opcode() == Opcode::CmpXchg {
+        let new = builder.compare_exchange(pointer, operand(1), operand(2));
+        let parts =
+            [site.convert(*builder.extract_value(*new, &[0]), old), *builder.extract_value(*new, &[1])];
+        (
+            new,
+            (0..)
+                .zip(parts)
+                .fold(access.ty().poison(), |pair, (at, part)| *builder.insert_value(pair, part, &[at])),
+        )
+    } else {
+        let new = builder.atomic_rmw(access.atomic_op(), pointer, operand(1));
+        (new, site.convert(*new, old))
+    };
+    new.set_ordering(access.ordering());
+    access.replace_uses_with(result);
+    mutation.module().erase(*access);
+    mutation.erase_unused([result].into_iter().filter(|&it| it != *new));
 }
 
 fn orderings(opcode: Opcode) -> &'static [Ordering] {
@@ -68,6 +104,18 @@ mod tests {
             "%v = load atomic i32, ptr %p seq_cst, align 4",
         ];
         assert_edits(&ACCESS, &function("ptr %p", "%v = load i32, ptr %p, align 4"), &edits);
+    }
+
+    #[test]
+    fn an_update_gets_another_width_and_its_users_keep_theirs() {
+        let input = "define i64 @f(ptr %p, i64 %x) { %a = cmpxchg ptr %p, i64 0, i64 %x acquire monotonic
+            %b = extractvalue { i64, i1 } %a, 0\n %c = atomicrmw add ptr %p, i64 %b seq_cst\n ret i64 %c }";
+        assert_sweep_sees(
+            &ACCESS,
+            input,
+            200,
+            &["cmpxchg ptr %p, i128", "atomicrmw add ptr %p, i8", "align 16"],
+        );
     }
 
     #[test]

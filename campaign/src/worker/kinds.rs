@@ -96,7 +96,7 @@ fn near_a_users_seed(worker: &mut Worker<'_>) -> Option<Turn> {
     let mut turn = exploring(worker, worker.schedule[seed].pipeline, Some(start), Length::Steps(2, 3));
     turn.walk.edits.percent_crossovers = 0;
     if !start.is_costly() && worker.rng.chance(user_seeds::PERCENT_IN_PLACE) {
-        let edits = Edits { strategies: Strategies::InPlace, stride: (1, 1), ..turn.walk.edits };
+        let edits = Edits { strategies: Strategies::InPlace, ..turn.walk.edits };
         turn.walk = Walk { edits, keeps: Keeps::AllOnce, budget: Length::Steps(2, 3).into() };
     }
     Some(turn)

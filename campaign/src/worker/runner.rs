@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::aim::Aim;
 use crate::board::{Board, Field, Phase, Seat};
-use crate::lessons::{FAMILIAR_WRONG_CODE, NEW_WRONG_CODE};
+use crate::lessons::{FAMILIAR_WRONG_CODE, NEAR_WRONG_CODE, NEW_WRONG_CODE};
 use crate::message::Counted;
 use crate::pipeline::Pipeline;
 use crate::rewrites;
@@ -243,7 +243,8 @@ impl<'a> Runner<'a> {
                 // Any value of the type shows a NaN's change, so its pattern would hide all other bugs in that type.
                 true if finding.changes_only_a_nan() => bucket_of(&finding),
                 true if pipeline.learnt.is_familiar(module) => FAMILIAR_WRONG_CODE,
-                true => NEW_WRONG_CODE,
+                true if kinship == Kinship::Far => NEW_WRONG_CODE,
+                true => NEAR_WRONG_CODE,
                 false => bucket_of(&finding),
             };
             return RunEnd::Alarm { bucket };

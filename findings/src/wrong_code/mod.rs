@@ -124,9 +124,22 @@ fn of_calls(module: &Module, conventions: &str) -> Option<String> {
     let of_sites = module.instructions().filter(|it| it.opcode().is_call()).flat_map(|call| {
         (0..call.argument_count()).map(move |index| call.attributes(Slot::Parameter(index)))
     });
-    match of_functions.chain(of_sites).any(is_over_aligned) {
-        true => Some("a byval argument that is aligned beyond the stack".to_owned()),
-        false => (!conventions.is_empty()).then(|| format!("calls under {conventions}")),
+    let returns_twice = |call: Instruction<'_>| {
+        let own = call.callee().map(|callee| callee.attributes(Slot::Function));
+        own.into_iter().chain([call.attributes(Slot::Function)]).any(|end| end.has("returns_twice"))
+    };
+    let slots = || module.instructions().filter(|it| it.opcode() == Opcode::Alloca);
+    if of_functions.chain(of_sites).any(is_over_aligned) {
+        Some("a byval argument that is aligned beyond the stack".to_owned())
+    } else if !conventions.is_empty() {
+        Some(format!("calls under {conventions}"))
+    } else if module.instructions().filter(|it| it.opcode().is_call()).any(returns_twice) {
+        Some("a call that returns twice".to_owned())
+    } else {
+        let has_base_pointer =
+            slots().any(|it| it.alignment() > 16) && slots().any(|it| !it.operand(0).is_constant());
+        has_base_pointer
+            .then(|| "a frame that is both variable in size and aligned beyond the stack".to_owned())
     }
 }
 
@@ -168,4 +181,21 @@ fn float_class(word: &str) -> Option<&str> {
 fn listed(module: &Module, class: fn(&str) -> Option<&str>) -> String {
     let odd: Vec<_> = words(module).into_iter().filter(|word| class(word).is_some()).collect();
     if odd.is_empty() { String::new() } else { format!(" on {}", odd.join(", ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bug_of_the_frame_has_one_cause_whatever_shows_it() {
+        let cause = |body: &str| {
+            let text = format!("declare i32 @g()\n define void @f(i8 %n) {{ {body}\n ret void }}");
+            of_calls(&Module::parse(text).unwrap(), "").unwrap_or_default()
+        };
+        assert!(cause("call i32 @g() returns_twice").contains("returns twice"));
+        assert!(cause("alloca i8, i8 %n, align 64").contains("variable in size"));
+        assert_eq!(cause("alloca i8, i8 %n\n alloca i8, align 32"), cause("alloca i8, i8 %n, align 64"));
+        assert_eq!(cause("call i32 @g()\n alloca i8, i8 %n") + &cause("alloca i8, align 64"), "");
+    }
 }
