@@ -191,3 +191,19 @@ fn what_llvm_does_by_design_is_no_alarm() {
         assert!(matches!(ran.status, Some(0 | 3)), "{}: {}", file.display(), ran.stdout);
     }
 }
+
+#[test]
+fn each_reported_bug_of_a_pass_that_this_llvm_has_is_seen() {
+    let Some(reported) = common::shared("data/reported").filter(|_| common::has_the_real_bugs()) else {
+        return;
+    };
+    let files = std::fs::read_dir(reported).unwrap().map(|entry| entry.unwrap().path().join("before.ll"));
+    let is_wanted =
+        |text: String| common::header(&text, "live").contains("22.1.8") && !text.contains("; codegen:");
+    let files = Vec::from_iter(files.filter(|file| std::fs::read_to_string(file).is_ok_and(is_wanted)));
+    assert!(files.len() > 3);
+    for file in files {
+        let ran = irmut(&["check", common::text(&file)], "");
+        assert_eq!(ran.status, Some(1), "{}: {}", file.display(), ran.stdout);
+    }
+}

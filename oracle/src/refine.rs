@@ -217,7 +217,7 @@ pub(crate) fn judge(source: &Run, target: &Run, result: &[LaneType], palette: &P
             .map_or(Ok(()), |pair| traces(source, target, pair.weakest_kept_load))
     });
     match outcome {
-        Ok(()) => Judgement::Allowed,
+        Ok(()) => target.notes.may_be_undefined.clone().map_or(Judgement::Allowed, Judgement::Excused),
         Err(difference) => difference
             .excuse(source, &target.notes)
             .or_else(|| difference.excuse_by_shape(&source.notes, &target.notes, palette))

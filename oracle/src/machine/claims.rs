@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Machine, Step, Stop};
+use super::{Machine, Step};
 use crate::program::Access;
 use crate::verdict::Reason;
 
@@ -103,7 +103,7 @@ impl Machine<'_> {
                     }
                     if with_a_read != 0 {
                         let doubt = "a write that the alias metadata of an earlier read rules out";
-                        return Err(Stop::Undecided(Reason::unsupported(doubt)));
+                        self.notes.may_be_undefined.get_or_insert_with(|| Reason::unsupported(doubt));
                     }
                     spoiled.extend((0..8).filter(|bit| clash >> bit & 1 == 1).map(|bit| 8 * word + bit));
                 }

@@ -117,6 +117,8 @@ pub(crate) struct Notes {
     pub trail: Option<Box<Trail>>,
     /// Why a difference from this run would prove nothing.
     pub doubt: Option<Reason>,
+    /// Why the target may be wrong even if it does as the source does. A difference still counts.
+    pub may_be_undefined: Option<Reason>,
     /// Whether covering the choices took in results that no choice gives.
     pub approximated: bool,
     /// Whether it ended in a loop whose state repeats.
