@@ -62,7 +62,7 @@ pub mod user_seeds {
         ("poison-flags", 120),
         ("address", 50),
         ("access", 300),
-        ("induction", 56),
+        ("induction", 150),
         ("edge", 28),
         ("move", 40),
         ("convention", 50),

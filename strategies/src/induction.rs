@@ -96,7 +96,10 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
             let (user, index) = if choice % 2 == 0 { (phi, counter.start) } else { (next, 1) };
             let (old, site) = (user.operand(index), mutation.site_of_operand(phi, counter.start));
             let near = old.as_int().unwrap_or(1);
-            let near = [near + 1, near - 1, -near, 2 * near, 0, 3, -64].map(|number| ty.const_int(number));
+            // A step that is almost the largest overflows in the arithmetic of a trip count.
+            let (edge, gap) = (1 << (ty.int_width().unwrap_or(8) - 1), i128::from(rng.between(1, 8)));
+            let near = [near + 1, near - 1, -near, 2 * near, 0, 3, -64, edge - gap, gap - edge]
+                .map(|number| ty.const_int(number));
             let hidden = site
                 .existing(|value| value.ty() == ty && value.as_instruction().is_none())
                 .filter(|_| rng.chance(25));
@@ -133,7 +136,15 @@ mod tests {
     fn changes_each_part_of_a_count() {
         let input = "define i32 @f(i32 %x) {\n a:\n br label %b\n b:\n %i = phi i32 [ 0, %a ], [ %n, %b ]\n %n = add i32 %i, 1
             %c = icmp ult i32 %n, 9\n br i1 %c, label %b, label %d\n d:\n ret i32 %i }";
-        let seen = ["phi i8 [", "sext i16", "%i, -64", "phi i32 [ %x,", "phi i32 [ 214748", "icmp sgt"];
+        let seen = [
+            "phi i8 [",
+            "sext i16",
+            "%i, -64",
+            "%i, -21474836",
+            "phi i32 [ %x,",
+            "phi i32 [ 214748",
+            "icmp sgt",
+        ];
         assert_sweep_sees(&INDUCTION, input, 1500, &seen);
     }
 
