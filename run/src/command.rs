@@ -41,7 +41,10 @@ impl Job {
 
     fn tool_and_flags(&self) -> (&'static str, Vec<String>) {
         let (tool, flags) = match self.codegen() {
-            Some(codegen) => ("llc", codegen.llc_flags()),
+            Some(codegen) => {
+                let is_overridden = |flag: &String| flag == "-verify-machineinstrs" && self.has_option(flag);
+                ("llc", codegen.llc_flags().into_iter().filter(|flag| !is_overridden(flag)).collect())
+            }
             None => {
                 let plugins = self.subject.plugins.iter();
                 let plugins = plugins.map(|plugin| format!("-load-pass-plugin={}", plugin.display()));

@@ -236,7 +236,7 @@ impl Job {
         self.library_options().cloned().chain(self.implied_options()).collect()
     }
 
-    fn has_option(&self, name: &str) -> bool {
+    pub(crate) fn has_option(&self, name: &str) -> bool {
         self.options
             .iter()
             .any(|option| option.trim_start_matches('-').starts_with(name.trim_start_matches('-')))
