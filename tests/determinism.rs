@@ -104,3 +104,14 @@ fn the_seeds_are_clean_under_the_default_pipeline() {
     let summary = format!("files={} findings=0 unusable=0\n", irmut_corpus::SEEDS.len());
     assert_eq!(irmut(&["replay", &path("corpus/seeds")], "").said(0, &[]).stdout, summary);
 }
+
+#[test]
+fn a_deleted_block_leaves_no_debug_record_for_a_later_mutant() {
+    let text = std::fs::read(project("tests/data/awkward/debug-intrinsics.ll")).unwrap();
+    let (input, mut mutator) = (Module::parse(text).unwrap().to_bitcode(), mutator());
+    for seed in 0..4000 {
+        mutator.mutate(&input, seed, 5).unwrap();
+        let rejection = mutator.stats().last_rejection.unwrap_or_default();
+        assert!(!rejection.contains("DICompileUnit"), "seed {seed}: {rejection}");
+    }
+}

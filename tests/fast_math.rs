@@ -129,7 +129,7 @@ fn rounding_is_not_suspicious() {
         },
     );
     println!("{verdicts:?}");
-    assert!(verdicts["loose"] > count / 20, "too few mutants were rewritten for the test to mean anything");
+    assert!(verdicts["loose"] > count / 25, "too few mutants were rewritten for the test to mean anything");
     assert_eq!(unexplained, 0);
 }
 

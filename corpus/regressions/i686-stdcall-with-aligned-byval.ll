@@ -9,4 +9,4 @@ define void @f(ptr %p, i8 %x, i8 %y, i8 %z, ptr %q, ptr %r, ptr %p3, ptr %p4) {
   ret void
 }
 
-declare x86_stdcallcc void @callee(ptr sret(i64), i8, ptr byval([64 x i8]), i8, ptr, ptr byval([64 x i8]), i8, ptr)
+declare x86_stdcallcc void @callee(ptr sret(i64), i8, ptr byval([64 x i8]), i8, ptr, ptr byval([64 x i8]) align 16, i8, ptr)

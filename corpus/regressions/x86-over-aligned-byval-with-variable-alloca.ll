@@ -11,4 +11,4 @@ define i8 @f(ptr %p, i8 %x, i8 %y, i8 %z, i8 %w, float %x4, i8 %x5, i8 %x6, ptr 
   ret i8 %call
 }
 
-declare signext i8 @callee(ptr, i8 zeroext, float, ptr byval([64 x i8]), i8 signext, i8, i8 signext, i8, i8 zeroext, i8 signext, i8 zeroext)
+declare signext i8 @callee(ptr, i8 zeroext, float, ptr byval([64 x i8]) align 32, i8 signext, i8, i8 signext, i8, i8 zeroext, i8 signext, i8 zeroext)

@@ -268,8 +268,14 @@ void irmut_retire(Value *V) {
   cast<GlobalValue>(V)->removeFromParent();
 }
 
+// The context keeps the debug records of a block without a terminator under its address, which a later block may get.
+static void dropTrailingRecords(BasicBlock &B) {
+  if (DbgMarker *Trailing = B.getTrailingDbgRecords()) Trailing->eraseFromParent(), B.deleteTrailingDbgRecords();
+}
+
 void irmut_delete(Value *V) {
-  if (auto *F = dyn_cast<Function>(V)) return delete F;
+  if (auto *B = dyn_cast<BasicBlock>(V)) dropTrailingRecords(*B);
+  if (auto *F = dyn_cast<Function>(V)) return for_each(*F, dropTrailingRecords), delete F;
   if (auto *G = dyn_cast<GlobalVariable>(V)) return delete G;
   if (isa<Argument>(V)) V->replaceAllUsesWith(PoisonValue::get(V->getType()));
   V->deleteValue();

@@ -63,6 +63,7 @@ fn resize<'m>(mutation: &Mutation<'m>, access: Instruction<'m>, ty: Type<'m>) {
         (new, site.convert(*new, old))
     };
     new.set_ordering(access.ordering());
+    new.set_alignment(ty.int_width().unwrap_or(8) / 8);
     access.replace_uses_with(result);
     mutation.module().erase(*access);
     mutation.erase_unused([result].into_iter().filter(|&it| it != *new));
