@@ -1,6 +1,6 @@
 //! What the strategies that add control flow share.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use irmut_ir::{Block, Instruction, Opcode, Type, Value};
 use irmut_mutation::{Mutation, Role, Site};
@@ -131,6 +131,15 @@ pub fn point_after(instruction: Instruction<'_>) -> Option<Instruction<'_>> {
             .next()
             .filter(|&next| block.has_free_end() || block.insertion_points().any(|point| point == next)),
     }
+}
+
+/// For each block that one of `blocks` leads to, where each edge into it comes from.
+pub fn predecessors<'m>(blocks: impl IntoIterator<Item = Block<'m>>) -> HashMap<Block<'m>, Vec<Block<'m>>> {
+    let mut edges: HashMap<_, Vec<_>> = HashMap::new();
+    for from in blocks {
+        from.successors().into_iter().for_each(|to| edges.entry(to).or_default().push(from));
+    }
+    edges
 }
 
 /// The blocks that `from` leads to without going on from `barrier`.

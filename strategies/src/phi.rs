@@ -6,17 +6,14 @@ use irmut_ir::Block;
 use irmut_mutation::{Growth, Mutation, Outcome};
 
 use crate::Edit;
-use crate::code::{arm_value, end_of, join, likely_type};
+use crate::code::{arm_value, end_of, join, likely_type, predecessors};
 
 pub const PHI: Edit = Edit::new("phi", Growth::Grows, mutate, "Adds a phi where control flow meets");
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let functions = mutation.definitions().into_iter().filter(|&function| mutation.may_grow(function));
     let blocks: Vec<_> = functions.flat_map(|function| function.blocks()).collect();
-    let mut edges: HashMap<Block<'_>, Vec<Block<'_>>> = HashMap::new();
-    for &from in &blocks {
-        from.successors().into_iter().for_each(|to| edges.entry(to).or_default().push(from));
-    }
+    let edges = predecessors(blocks.iter().copied());
     let has_room = |block: &Block<'_>| block.insertion_points().next().is_some();
     let is_join =
         |block: &&Block<'_>| edges.get(block).is_some_and(|from| from.len() > 1 && from.iter().all(has_room));

@@ -4,6 +4,7 @@ use irmut_ir::{Block, Instruction, Opcode, Value};
 use irmut_mutation::{Growth, Mutation, Outcome};
 
 use crate::Edit;
+use crate::code::predecessors;
 
 pub const RELAY: Edit = Edit::new(
     "relay",
@@ -24,13 +25,6 @@ fn comes_from_outside<'m>(value: Value<'m>, block: Block<'m>) -> bool {
 
 fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
     let rng = mutation.rng();
-    let edges = |block: Block<'m>| {
-        let all = block
-            .function()
-            .blocks()
-            .flat_map(|from| from.successors().into_iter().map(move |to| (from, to)));
-        Vec::from_iter(all.filter(|&(_, to)| to == block).map(|(from, _)| from))
-    };
     let (user, index) = rng.pick(mutation.free_operands().filter(|&(user, index)| {
         let value = user.operand(index);
         (value.ty().is_number() || value.ty().is_pointer())
@@ -38,8 +32,8 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
             && comes_from_outside(value, block_of_use(user, index))
     }))?;
     let (value, mut block) = (user.operand(index), block_of_use(user, index));
-    let (mut last, mut from) = (None::<Instruction<'m>>, edges(block));
-    while let Some(first) = block.instructions().next().filter(|_| !from.is_empty()) {
+    let (mut last, edges) = (None::<Instruction<'m>>, predecessors(user.function().blocks()));
+    while let Some((first, from)) = block.instructions().next().zip(edges.get(&block)) {
         let phi = mutation.module().before(first).phi(value.ty());
         from.iter().for_each(|&from| phi.add_incoming(value, from));
         match last.replace(phi) {
@@ -47,9 +41,7 @@ fn mutate<'m>(mutation: &Mutation<'m>) -> Outcome {
             Some(later) => later.set_operand(0, *phi),
         }
         match from[..] {
-            [only] if comes_from_outside(value, only) && rng.chance(80) => {
-                (block, from) = (only, edges(only))
-            }
+            [only] if comes_from_outside(value, only) && rng.chance(80) => block = only,
             _ => break,
         }
     }
