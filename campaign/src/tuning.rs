@@ -67,6 +67,8 @@ pub mod user_seeds {
         ("move", 40),
         ("convention", 50),
         ("frame", 90),
+        ("signature", 50),
+        ("tail-call", 90),
         ("attributes", 25),
         ("promises", 60),
         ("retype", 8),

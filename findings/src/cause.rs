@@ -15,7 +15,7 @@ use crate::fold::{Culprit, Fate};
 
 /// The version of the rules in this file, and of the reductions that they see. It is stored with each
 /// cause, and goes up with any change that can give an old finding another one.
-pub(crate) const GROUPING: u32 = 8;
+pub(crate) const GROUPING: u32 = 9;
 
 /// How many of a crash's innermost frames tell it from another.
 const TELLING_FRAMES: usize = 3;

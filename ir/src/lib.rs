@@ -38,6 +38,7 @@ pub mod processor;
 mod reader;
 mod seal;
 mod shrink;
+mod signature;
 mod source;
 mod strip;
 mod sys;

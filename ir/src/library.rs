@@ -1,33 +1,16 @@
-//! What calls into the C library need: constant strings, and other variadic arguments.
+//! What calls into the C library need: constant strings and free names.
 
 use llvm_sys::core::*;
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
 use crate::sys::{self, llvm};
-use crate::value::raw_values;
-use crate::{Global, Instruction, Module, Opcode, Type, Value};
+use crate::{Global, Module, Type, Value};
 
 impl Value<'_> {
     /// The bytes before the NUL, if this points into a constant that has one.
     pub fn c_string(self) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         (self.ty().is_pointer() && llvm!(sys::irmut_c_string(self.0, &mut bytes))).then_some(bytes)
-    }
-}
-
-impl Instruction<'_> {
-    /// Whether [`Module::replace_arguments`] takes it: a direct call or invoke of a variadic
-    /// function, not `musttail`, whose result and fixed arguments have the callee's types.
-    pub fn has_free_arguments(self) -> bool {
-        self.callee().is_some_and(|callee| {
-            let fixed = callee.parameters().count();
-            callee.is_variadic()
-                && self.opcode() != Opcode::CallBr
-                && !self.is_musttail()
-                && self.ty() == callee.return_type()
-                && fixed <= self.argument_count()
-                && callee.parameters().zip(self.operands()).all(|(wanted, given)| wanted.ty() == given.ty())
-        })
     }
 }
 
@@ -63,24 +46,5 @@ impl Module {
     pub fn metadata_string(&self, text: &str) -> Value<'_> {
         let string = llvm!(LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len()));
         Value::wrap(llvm!(LLVMMetadataAsValue(self.context(), string)))
-    }
-
-    /// Replaces a call that [has free arguments](Instruction::has_free_arguments) with one that
-    /// passes `arguments`. Those that stay in place keep their attributes.
-    pub fn replace_arguments<'m>(
-        &'m self,
-        call: Instruction<'m>,
-        arguments: &[Value<'m>],
-    ) -> Instruction<'m> {
-        self.edit_with(&[&[*call], arguments].concat());
-        assert!(call.has_free_arguments(), "the arguments of {call:?} are fixed");
-        let new =
-            Instruction::wrap(llvm!(sys::irmut_copy_call(call.0, raw_values(arguments), arguments.len())));
-        assert!(new.has_free_arguments(), "{new:?} does not fit its callee");
-        if !call.ty().is_void() {
-            call.replace_uses_with(*new);
-        }
-        self.erase(*call);
-        new
     }
 }

@@ -190,6 +190,12 @@ impl<'m> Instruction<'m> {
         llvm!(LLVMSetTailCall(self.edit(), tail.into()));
     }
 
+    /// Marks a `call` as `musttail`.
+    pub fn set_musttail(self) {
+        self.expect(&[Opcode::Call]);
+        llvm!(LLVMSetTailCallKind(self.edit(), llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail));
+    }
+
     /// The tag and operands of each of a call's operand bundles.
     pub fn bundles(self) -> Vec<(String, Vec<Value<'m>>)> {
         let call = self.expect(&[Opcode::Call, Opcode::Invoke, Opcode::CallBr]);

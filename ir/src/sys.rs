@@ -211,7 +211,15 @@ unsafe extern "C" {
     pub fn irmut_plain_attribute(context: LLVMContextRef, name: Bytes, number: u64) -> LLVMAttributeRef;
 
     pub fn irmut_c_string(pointer: V, out: Sink) -> bool;
-    pub fn irmut_copy_call(call: V, arguments: *const V, count: usize) -> V;
+    pub fn irmut_with_parameters(function: V, at: usize, ty: LLVMTypeRef, added: usize) -> V;
+    pub fn irmut_copy_call(
+        call: V,
+        callee: V,
+        arguments: *const V,
+        count: usize,
+        at: usize,
+        added: usize,
+    ) -> V;
 
     pub fn irmut_initialize_targets();
     pub fn irmut_optimiser_new(

@@ -1,6 +1,6 @@
 //! Changes how a function is called, at both ends of each call.
 
-use irmut_ir::{Function, Instruction, Opcode, Slot};
+use irmut_ir::{Function, Instruction, Slot};
 use irmut_mutation::{Growth, Mutation, Outcome, Rng};
 
 use crate::Edit;
@@ -53,24 +53,19 @@ pub fn some_convention(rng: &Rng, triple: &str) -> u32 {
     rng.weighted(&conventions_of(triple))
 }
 
-/// Its calls, if it has no other use, and they may change with it.
-fn calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
+/// Its calls, if it has no other use, and its signature is the module's to choose.
+pub fn calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
     // Such names are the C library's and the runtime's, whose conventions are fixed.
     let is_reserved = function.is_declaration() && function.name().starts_with('_');
     let is_ours = !function.is_library_function() && function.intrinsic().is_none() && !is_reserved;
-    let is_plain = |call: &Instruction<'_>| {
-        matches!(call.opcode(), Opcode::Call | Opcode::Invoke)
-            && !call.is_tail_call()
-            && call.called_signature() == function.signature()
-            && (0..call.argument_count()).all(|index| call.operand(index) != *function)
-    };
-    let is_free = is_ours && !function.is_variadic() && function.blocks().all(|block| block.has_free_end());
-    function
-        .users()
-        .into_iter()
-        .map(|user| user.as_instruction().filter(is_plain))
-        .collect::<Option<_>>()
-        .filter(|_| is_free)
+    function.only_calls().filter(|_| is_ours && !function.is_variadic())
+}
+
+/// The same, if no tail call ties its convention to another function's.
+fn untied_calls_of(function: Function<'_>) -> Option<Vec<Instruction<'_>>> {
+    calls_of(function).filter(|calls| {
+        !calls.iter().any(|call| call.is_tail_call()) && function.blocks().all(|block| block.has_free_end())
+    })
 }
 
 fn mutate(mutation: &Mutation<'_>) -> Outcome {
@@ -78,7 +73,7 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     let conventions = Vec::from_iter(conventions_of(&triple).into_iter().map(|(_, convention)| convention));
     let functions =
         module.functions().into_iter().filter(|it| conventions.contains(&it.calling_convention()));
-    let (function, calls) = rng.pick(functions.filter_map(|it| Some((it, calls_of(it)?))))?;
+    let (function, calls) = rng.pick(functions.filter_map(|it| Some((it, untied_calls_of(it)?))))?;
     let values = function.parameters().enumerate().map(|(index, it)| (Slot::Parameter(index), it.ty()));
     let values = values.chain([(Slot::Return, function.return_type())]).filter(|&(slot, _)| {
         let ends = calls.iter().map(|call| call.attributes(slot)).chain([function.attributes(slot)]);

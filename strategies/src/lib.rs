@@ -64,9 +64,11 @@ mod row;
 mod second_use;
 mod shuffle_block;
 mod shuffle_operands;
+mod signature;
 mod spill;
 mod splice;
 mod switch;
+mod tail_call;
 #[cfg(test)]
 mod testkit;
 mod transforms;
@@ -171,6 +173,8 @@ fn table() -> Result<Registry, SettingsError> {
     table.register(recast::RECAST, 0)?;
     table.register(inject::MACHINE_IDIOM, 0)?;
     table.register(frame::FRAME, 0)?;
+    table.register(signature::SIGNATURE, 0)?;
+    table.register(tail_call::TAIL_CALL, 0)?;
     table.register(program::CALL_CHAIN, 0)?;
     table.register(program::PRESSURE, 0)?;
     for (name, weight) in BACK_END_WEIGHTS {
@@ -181,12 +185,12 @@ fn table() -> Result<Registry, SettingsError> {
 
 /// Where back ends differ from passes: types matter more, and flags, calls and control flow less.
 #[rustfmt::skip]
-const BACK_END_WEIGHTS: [(&str, u32); 41] = [
+const BACK_END_WEIGHTS: [(&str, u32); 43] = [
     ("recast", 45), ("machine-idiom", 130), ("retype", 110), ("intrinsic", 130), ("insert", 120), ("vector-idiom", 110),
     ("integer-idiom", 60), ("compare-idiom", 35), ("fast-math", 10), ("wrap-flags", 15), ("printf", 1), ("library-call", 5),
     ("assume", 3), ("call", 6), ("attributes", 8), ("denan", 1), ("float2int-inject", 2), ("branch", 10), ("switch", 5),
     ("loop", 8), ("row", 5), ("function", 1), ("promises", 2), ("alias-metadata", 4), ("unwind", 1), ("address-space", 1),
     ("float-idiom", 45), ("convention", 25), ("linkage", 0), ("scalar-loop", 3), ("hint", 2), ("frame", 25),
     ("call-chain", 6), ("pressure", 1), ("hazard", 4), ("traced-loop", 3), ("generalize", 10), ("constant-expression", 2), ("bail-out", 1), ("repeat", 3),
-    ("relay", 1),
+    ("relay", 1), ("signature", 25), ("tail-call", 25),
 ];

@@ -132,7 +132,15 @@ fn of_calls(module: &Module, conventions: &str) -> Option<String> {
     if of_functions.chain(of_sites).any(is_over_aligned) {
         Some("a byval argument that is aligned beyond the stack".to_owned())
     } else if !conventions.is_empty() {
-        Some(format!("calls under {conventions}"))
+        // Each of these takes a convention through other code than a plain call does.
+        let has_frame_pointer = slots().any(|it| it.alignment() > 16 || !it.operand(0).is_constant())
+            || module.functions().iter().any(|it| it.attributes(Slot::Function).has("frame-pointer"));
+        let with = match module.instructions().any(Instruction::is_tail_call) {
+            true => " with a tail call",
+            false if has_frame_pointer => " with a frame pointer",
+            false => "",
+        };
+        Some(format!("calls under {conventions}{with}"))
     } else if module.instructions().filter(|it| it.opcode().is_call()).any(returns_twice) {
         Some("a call that returns twice".to_owned())
     } else {
@@ -186,6 +194,19 @@ fn listed(module: &Module, class: fn(&str) -> Option<&str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tail_call_and_a_frame_pointer_tell_the_bugs_of_one_convention_apart() {
+        let cause = |attributes: &str, body: &str| {
+            let text =
+                format!("define tailcc void @f() {attributes} {{ {body} call tailcc void @f()\n ret void }}");
+            of_calls(&Module::parse(text).unwrap(), "tailcc").unwrap()
+        };
+        let framed = cause("\"frame-pointer\"=\"all\"", "");
+        assert_eq!(BTreeSet::from([cause("", ""), cause("", "musttail"), framed.clone()]).len(), 3);
+        assert_eq!(cause("", "tail"), cause("", "musttail"));
+        assert_eq!(cause("", "alloca i8, align 64\n"), framed);
+    }
 
     #[test]
     fn a_bug_of_the_frame_has_one_cause_whatever_shows_it() {

@@ -29,6 +29,9 @@ pub const TYPES: [(u32, Ty); 12] = [
 /// The bytes behind `%p` that statements use. The values that an entry leaves follow them.
 pub const SHARED_BYTES: u32 = 64;
 
+/// The share of programs that call `_setjmp`.
+const PERCENT_JUMPING_BACK: u32 = 7;
+
 #[derive(Clone, PartialEq)]
 pub struct Value {
     pub ty: Ty,
@@ -126,7 +129,9 @@ impl<'p, 'a> Body<'p, 'a> {
             body.values.push(value);
         }
         body.statements(statements);
-        if must_call {
+        if body.program.triple.contains("linux") && body.rng.chance(PERCENT_JUMPING_BACK) {
+            body.jump_back();
+        } else if must_call {
             body.call();
         }
         let mut offset = SHARED_BYTES;

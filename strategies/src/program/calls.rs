@@ -3,6 +3,7 @@
 use super::body::{Body, SHARED_BYTES, Ty, Value, bits, lanes};
 use crate::convention::{C, FAST, TAIL, some_convention};
 use crate::frame::some_attribute;
+use crate::tail_call::PROMISING_TARGETS;
 
 const PERCENT_INVOKES: u32 = 10;
 
@@ -274,9 +275,8 @@ impl Body<'_, '_> {
         };
         let is_small =
             own.results.len() < 2 && own.results.iter().all(|&ty| lanes(ty).0 == 1 && ty != "i128");
-        let can_promise = is_small
-            && own.parameters.iter().all(is_plain)
-            && self.program.module.is_for(&["x86_64", "aarch64"]);
+        let can_promise =
+            is_small && own.parameters.iter().all(is_plain) && self.program.module.is_for(&PROMISING_TARGETS);
         let must = can_promise && [C, TAIL].contains(&own.convention) && self.rng.chance(50);
         let mut next = if must && own.convention == C { own.clone() } else { self.signature(own.convention) };
         next.parameters.retain(|&passed| passed != Passed::Result && (!must || is_plain(&passed)));

@@ -177,7 +177,7 @@ impl Body<'_, '_> {
         self.join(&join, &arrivals);
     }
 
-    /// A jump back from a callee, over statements whose values it leaves behind.
+    /// A jump back from a callee, over statements whose values it leaves behind. As in C, a volatile variable keeps its own.
     pub fn jump_back(&mut self) {
         let (buffer, callee) = (self.program.global_name("buffer"), self.program.global_name("jump"));
         if !self.program.text.contains("@_setjmp") {
@@ -187,6 +187,7 @@ impl Body<'_, '_> {
             "{buffer} = internal global [96 x i64] zeroinitializer, align 16\n\
              define internal void {callee}(i32 %value) noinline {{\n call void @_longjmp(ptr {buffer}, i32 %value)\n unreachable\n}}\n"
         );
+        let variable = self.rng.chance(65).then(|| self.marked_slot(8));
         let (value, [first, second]) = (
             self.emit("i32", format!("call i32 @_setjmp(ptr {buffer}) returns_twice")),
             ["set", "back"].map(|stem| self.name(stem)),
@@ -194,12 +195,34 @@ impl Body<'_, '_> {
         let (is_first, before) = (self.emit("i1", format!("icmp eq {value}, 0")), self.values.clone());
         self.line(format!("br {is_first}, label %{first}, label %{second}"));
         self.begin(&first);
-        self.nested(self.rng.between(1, 4));
+        let home = variable.as_ref().map(|(slot, _)| self.set_volatile(slot));
+        self.nested(self.rng.between(0, 3));
         let given = self.live("i32");
         self.line(format!("call void {callee}({given})\n  unreachable"));
         self.values = before;
         self.begin(&second);
         self.mix_in(&value);
+        let Some((slot, end)) = variable else { return };
+        if self.rng.chance(50) {
+            self.with_slot()
+        } else {
+            self.nested(self.rng.between(0, 2))
+        }
+        let place =
+            home.flatten().map_or(slot, |home| self.emit("ptr", format!("load ptr, ptr {home}")).name);
+        let kept = self.emit("i64", format!("load volatile i64, ptr {place}"));
+        self.mix_in(&kept);
+        end.into_iter().for_each(|end| self.line(end));
+    }
+
+    /// Writes a slot, and at times lets its address escape into a new global, whose name this gives.
+    fn set_volatile(&mut self, slot: &str) -> Option<String> {
+        let value = self.live("i64");
+        self.line(format!("store volatile {value}, ptr {slot}"));
+        let home = self.rng.chance(50).then(|| self.program.global_name("home"))?;
+        self.program.text += &format!("{home} = internal global ptr null\n");
+        self.line(format!("store ptr {slot}, ptr {home}"));
+        Some(home)
     }
 }
 

@@ -52,6 +52,15 @@ impl Body<'_, '_> {
         name
     }
 
+    /// A fixed slot whose lifetime mostly starts here, and the instruction that then ends it.
+    pub fn marked_slot(&mut self, align: u32) -> (String, Option<String>) {
+        let (slot, is_marked) = (self.slot(align), self.rng.chance(70));
+        // LLVM 22 reads this older spelling too.
+        let marker = |which| format!("call void @llvm.lifetime.{which}.p0(i64 -1, ptr {slot})");
+        is_marked.then(|| self.line(marker("start")));
+        (slot.clone(), is_marked.then(|| marker("end")))
+    }
+
     pub fn fill(&mut self, place: &str) {
         let byte =
             if self.rng.chance(50) { Value { ty: "i8", name: "0".to_owned() } } else { self.live("i8") };
@@ -72,11 +81,7 @@ impl Body<'_, '_> {
             let slot = self.emit("ptr", format!("alloca i8, {size}, align {align}")).name;
             (slot, saved.map(|saved| format!("call void @llvm.stackrestore.p0({saved})")))
         } else {
-            let (slot, is_marked) = (self.slot(align), self.rng.chance(60));
-            // LLVM 22 reads this older spelling too.
-            let marker = |which| format!("call void @llvm.lifetime.{which}.p0(i64 -1, ptr {slot})");
-            is_marked.then(|| self.line(marker("start")));
-            (slot.clone(), is_marked.then(|| marker("end")))
+            self.marked_slot(align)
         };
         self.fill(&slot);
         let (ty, value) = (self.rng.choose(&["i32", "i64"]), self.live("i64"));
@@ -116,9 +121,6 @@ impl Body<'_, '_> {
                 self.line(format!(
                     "call void @llvm.memmove.p0.p0.i32(ptr {to}, ptr {from}, i32 {size}, i1 false)"
                 ));
-            }
-            (2, _) if self.nesting + self.depth == 0 && self.program.triple.contains("linux") => {
-                self.jump_back()
             }
             (3, _) if self.program.module.is_for(&["x86_64", "i686"]) && self.rng.chance(30) => {
                 let long = self.computed("x86_fp80");
