@@ -21,7 +21,7 @@ const ATTRIBUTES: [(u32, &str, Option<&str>, &[&str]); 11] = [
     (2, "nounwind", None, &[]),
     (1, "noredzone", None, &[]),
     (2, "stackrealign", Some(""), &[]),
-    (1, "sspstrong", None, &["x86_64", "i686", "s390x", "powerpc64"]),
+    (1, "sspstrong", None, &["x86_64", "i686", "s390x", "powerpc64", "aarch64-", "armv7", "riscv64"]),
     (2, "probe-stack", Some("inline-asm"), &["x86_64", "i686", "aarch64", "s390x", "powerpc64", "riscv64"]),
     (1, "backchain", Some(""), &["s390x"]),
     (1, "zero-call-used-regs", Some("used-gpr"), &["x86_64", "aarch64"]),

@@ -168,6 +168,11 @@ fn symptom(finding: &Finding, module: &Module) -> String {
         Some(witness) if witness.target == "SIGSEGV" && !module.globals().is_empty() => {
             format!("{} with a global", witness.target)
         }
+        // No operation can make such an address wrong, so the access itself is too wide, whatever value it moves.
+        Some(witness) if witness.target == "SIGSEGV" && only_accesses_parameters(module) => {
+            let kinds = classes.into_iter().chain(words.contains("vector").then_some("vectors"));
+            format!("an access beyond an object on [{}]", Vec::from_iter(kinds).join(", "))
+        }
         // The operations of a program that is only half reduced are mostly chance.
         witness if computing(module).count() > LARGE => {
             format!("{} from a large program", witness.map_or("a wrong value", |witness| &witness.target))
@@ -179,6 +184,16 @@ fn symptom(finding: &Finding, module: &Module) -> String {
             Vec::from_iter(classes).join(", ")
         ),
     }
+}
+
+/// Whether the module has loads or stores, each right at a parameter, and no other way to memory.
+fn only_accesses_parameters(module: &Module) -> bool {
+    let has_address =
+        |it: &Instruction<'_>| it.ty().is_pointer() || it.operands().any(|it| it.ty().is_pointer());
+    let is_direct =
+        |it: Instruction<'_>| matches!(it.opcode(), Opcode::Load | Opcode::Store) && !it.ty().is_pointer();
+    let mut accesses = module.instructions().filter(has_address).peekable();
+    accesses.peek().is_some() && accesses.all(is_direct)
 }
 
 fn float_class(word: &str) -> Option<&str> {
@@ -206,6 +221,18 @@ mod tests {
         assert_eq!(BTreeSet::from([cause("", ""), cause("", "musttail"), framed.clone()]).len(), 3);
         assert_eq!(cause("", "tail"), cause("", "musttail"));
         assert_eq!(cause("", "alloca i8, align 64\n"), framed);
+    }
+
+    #[test]
+    fn only_an_access_at_a_parameter_cannot_have_a_wrong_address() {
+        let is_direct = |body: &str| {
+            only_accesses_parameters(
+                &Module::parse(format!("define void @f(ptr %p) {{ {body}\n ret void }}")).unwrap(),
+            )
+        };
+        assert!(is_direct("%v = load i56, ptr %p\n %w = or i56 %v, 1\n store i56 %w, ptr %p"));
+        assert!(!is_direct("%q = getelementptr i8, ptr %p, i8 1\n store i8 0, ptr %q"));
+        assert!(!is_direct("%q = load ptr, ptr %p\n store i8 0, ptr %q") && !is_direct(""));
     }
 
     #[test]

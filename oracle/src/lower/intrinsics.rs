@@ -170,7 +170,9 @@ impl<'m> Body<'_, 'm> {
             "stacksave" => Op::SaveStack,
             "stackrestore" => Op::RestoreStack,
             "va_start" => {
-                self.unit.idealise("va_start");
+                if !super::variadic::is_opaque(self.unit.module, site.instruction) {
+                    self.unit.idealise("a va_list that is not just read in the order of the arguments");
+                }
                 Op::StartVariadic(self.unit.variadic_list()?)
             }
             "va_end" => Op::EndVariadic,

@@ -21,6 +21,7 @@ mod predicated;
 mod printing;
 mod tags;
 mod types;
+mod variadic;
 mod vectors;
 mod x86;
 

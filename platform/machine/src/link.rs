@@ -26,6 +26,9 @@ const FRAMES: &str = ".eh_frame";
 /// What position-independent code calls the start of the entries.
 const TABLES: [&str; 2] = ["_GLOBAL_OFFSET_TABLE_", ".TOC."];
 
+/// What a stack protector compares. Any value will do, and the library's own is out of a short address's reach.
+const STACK_GUARD: &str = "__stack_chk_guard";
+
 /// An object file as it lies in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Image {
@@ -111,6 +114,9 @@ impl Image {
                 }
                 SymbolSection::Undefined if TABLES.contains(&name) => Some(base),
                 SymbolSection::Undefined if declared.contains_key(name) => Some(declared[name]),
+                SymbolSection::Undefined if name == STACK_GUARD => {
+                    Some(base + image.append(&[0xa5; 8], 8, 8)?.start as u64)
+                }
                 // The unwinder's personality is named, and never called.
                 SymbolSection::Undefined if !name.is_empty() && !name.starts_with("__aeabi_unwind") => {
                     image.imports.push((name.to_owned(), index * ENTRY_BYTES));

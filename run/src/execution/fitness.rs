@@ -1,6 +1,6 @@
 //! Modules whose machine code may rightly do something other than the IR says.
 
-use irmut_ir::{Function, Instruction, Module, Slot, Value, processor};
+use irmut_ir::{Function, Instruction, Module, Slot, Target, Value, processor};
 use irmut_machine::{Processor, Quirks};
 use irmut_oracle::observed::is_a_jump;
 
@@ -66,6 +66,14 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     if let Some(option) = job.options.iter().find(|option| is_among(option, UNFIT_OPTIONS)) {
         return Some(format!("code made with {option}"));
     }
+    // `llc` reads a module's triple by position, so without a vendor it has no system. The 32-bit targets then get
+    // another ABI than the caller and the libraries have.
+    let triple = module.triple();
+    if module.pointer_bits() == 32
+        && let Some(full) = Target::forced(&triple).ok().filter(|full| full.triple() != triple)
+    {
+        return Some(format!("code for {triple}, which has another ABI than {}", full.triple()));
+    }
     let codegen = job.back_end();
     // The libraries that the code calls take floats in their own registers.
     if codegen.features.split(',').any(|feature| feature.starts_with("+soft-float")) {
@@ -94,7 +102,7 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     let has_floats = |it: Instruction<'_>| it.operands().chain([*it]).any(|value| holds_floats(value.ty()));
     if machine.quirks().contains(Quirks::X87)
         && module.instructions().any(has_floats)
-        && !processor::implied_features(&module.triple(), &codegen)
+        && !processor::implied_features(&triple, &codegen)
             .is_some_and(|all| all.iter().any(|it| it == "sse2"))
     {
         return Some("floats without SSE2, which have the x87's excess precision".to_owned());
@@ -144,7 +152,6 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
         if cpu.is_some() || features.is_some() {
             let mut own = codegen.clone();
             (own.cpu, own.features) = (cpu.unwrap_or(own.cpu), features.unwrap_or(own.features));
-            let triple = module.triple();
             let needed = processor::implied_features(&triple, &own).map(|all| Processor::new(&triple, &all));
             if needed != Some(Ok(machine)) {
                 return Some("a function for another processor".to_owned());

@@ -278,6 +278,44 @@ fn a_long_jump_returns_from_setjmp_again() {
 }
 
 #[test]
+fn a_variadic_function_is_run_if_it_takes_its_arguments_as_they_were_passed() {
+    let text = "declare void @llvm.va_start.p0(ptr)
+        define internal i64 @second(i32 %n, ...) noinline { %list = alloca [32 x i8], align 16
+        call void @llvm.va_start.p0(ptr %list)\n %a = va_arg ptr %list, double\n %b = va_arg ptr %list, i64\n ret i64 %b }
+        define i64 @f(i64 %x, i64 %y) { %r = call i64 (i32, ...) @second(i32 0, double 1.0, i64 %x)\n ret i64 %r }";
+    let looking = text.replace("va_arg ptr %list, i64", "load i64, ptr %list");
+    let mistyped = text.replace("%list, double", "%list, i64");
+    for mut bench in Bench::all(&[TARGETS[0], TARGETS[2], TARGETS[4]]) {
+        assert_eq!(bench.judge(text, text, 32), "ok", "{}", bench.triple());
+        assert!(
+            bench.judge(text, &text.replace("0, i64 %x", "0, i64 %y"), 32).starts_with("value in its result")
+        );
+        assert!([&looking, &mistyped].iter().all(|text| bench.judge(text, text, 32).contains("va_list")));
+    }
+}
+
+#[test]
+fn a_stack_protector_has_its_guard() {
+    let text = "define i8 @f(i8 %x) sspreq { %slot = alloca [16 x i8]\n store volatile i8 %x, ptr %slot\n ret i8 %x }";
+    for mut bench in Bench::all(&TARGETS[..9]) {
+        assert_eq!(bench.judge(text, text, 16), "ok", "{}", bench.triple());
+    }
+}
+
+#[test]
+fn a_triple_without_its_vendor_is_not_run_where_that_changes_the_abi() {
+    for (triple, is_run) in
+        [("armv7-linux-gnueabihf", false), ("i686-linux-gnu", false), ("x86_64-linux-gnu", true)]
+    {
+        let job = Job::default().with_codegen(Codegen::default());
+        let text = format!("target triple = \"{triple}\"\n define i8 @f(i8 %x) {{ ret i8 %x }}");
+        let module = crate::Harness::new(&job).unwrap().load(text.as_bytes()).unwrap();
+        let flaw = fitness::flaw(&module, &job, Processor::new(triple, &[]).unwrap());
+        assert_eq!(flaw.is_none(), is_run, "{triple}: {flaw:?}");
+    }
+}
+
+#[test]
 fn what_the_source_leaves_open_is_no_alarm() {
     let function = |ty: &str, body: &str| {
         format!("define {ty} @f(double %x, ptr %p) {{ {}\n ret {ty} %r }}", body.replace(';', "\n"))

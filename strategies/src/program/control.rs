@@ -220,7 +220,7 @@ impl Body<'_, '_> {
         let value = self.live("i64");
         self.line(format!("store volatile {value}, ptr {slot}"));
         let home = self.rng.chance(50).then(|| self.program.global_name("home"))?;
-        self.program.text += &format!("{home} = internal global ptr null\n");
+        self.program.text += &format!("{home} = internal global ptr null, align 8\n");
         self.line(format!("store ptr {slot}, ptr {home}"));
         Some(home)
     }
