@@ -1,5 +1,7 @@
 //! Faults that some versions of qemu have. An emulator that shows one is not given code that could meet it.
 
+use object::elf::{EM_AARCH64, EM_PPC64};
+
 use crate::link::Image;
 
 pub(crate) struct KnownFault {
@@ -13,6 +15,8 @@ pub(crate) struct KnownFault {
     pub result: [u32; 4],
     /// It is given eight bytes of code as a little-endian number.
     pub is_affected: fn(u64) -> bool,
+    /// The starts of the names of library routines that have such instructions.
+    pub routines: &'static [&'static str],
 }
 
 impl KnownFault {
@@ -34,9 +38,11 @@ impl KnownFault {
 
     pub fn could_affect(&self, image: &Image) -> bool {
         // Short instructions make any even offset a possible start.
-        let step = if image.architecture.elf_machine == object::elf::EM_AARCH64 { 4 } else { 2 };
+        let step = if [EM_AARCH64, EM_PPC64].contains(&image.architecture.elf_machine) { 4 } else { 2 };
         let word =
             |at: usize| image.bytes[at..].iter().take(8).rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        image.code.iter().flat_map(|code| code.clone().step_by(step)).map(word).any(self.is_affected)
+        let is_routine = |name: &str| self.routines.iter().any(|start| name.starts_with(start));
+        image.imports.iter().any(|(name, _)| is_routine(name))
+            || image.code.iter().flat_map(|code| code.clone().step_by(step)).map(word).any(self.is_affected)
     }
 }

@@ -51,6 +51,26 @@ fn passes_a_bare_int(call: Instruction<'_>) -> bool {
     })
 }
 
+/// LLVM takes any width for a `long` and any float for a `long double`, but the library has only the target's.
+fn has_another_long(module: &Module, function: Function<'_>) -> bool {
+    const TAKING: &str = "labs ffsl flsl";
+    const GIVING: &str = "atol strtol strtoul lrint* lround*";
+    let (name, Some(first)) = (function.name(), function.parameters().next().map(|it| it.ty())) else {
+        return false;
+    };
+    let long_double = match () {
+        () if module.is_for(&["x86_64", "i386", "i486", "i586", "i686"]) => "x86_fp80",
+        () if module.is_for(&["powerpc", "ppc"]) => "ppc_fp128",
+        () if module.pointer_bits() == 32 => "double",
+        () => "fp128",
+    };
+    let is_long = |ty: irmut_ir::Type<'_>| ty.int_width() == Some(module.pointer_bits());
+    function.is_library_function()
+        && (is_among(&name, TAKING) && !is_long(first)
+            || is_among(&name, GIVING) && !is_long(function.return_type())
+            || first.is_float() && name.ends_with('l') && name != "ceil" && first.to_string() != long_double)
+}
+
 /// The type and the alignment of a `byval` argument decide where it lies on the stack, so both ends need the same.
 fn copies_otherwise_than_its_callee(call: Instruction<'_>) -> bool {
     let Some(callee) = call.opcode().is_call().then(|| call.callee()).flatten() else { return false };
@@ -112,6 +132,11 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     }
     if machine.quirks().contains(Quirks::EXTENDED_INTS) && module.instructions().any(passes_a_bare_int) {
         return Some("a call that gives the C library an int without signext".to_owned());
+    }
+    if let Some(callee) =
+        module.functions().into_iter().find(|&it| it.is_used() && has_another_long(module, it))
+    {
+        return Some(format!("a call of {} with another long than the target's", callee.name()));
     }
     if module.instructions().any(copies_otherwise_than_its_callee) {
         return Some("a call whose byval has another type or alignment than its callee's".to_owned());

@@ -303,6 +303,42 @@ fn a_stack_protector_has_its_guard() {
 }
 
 #[test]
+fn a_library_function_is_only_called_with_the_targets_long() {
+    let call = |name: &str, from: &str, to: &str| {
+        format!(
+            "declare {to} @{name}({from})\n define {to} @f({from} %x) {{ %r = call {to} @{name}({from} %x)\n ret {to} %r }}"
+        )
+    };
+    for (target, long, other) in [(0, "i64", "i32"), (4, "i32", "i64")] {
+        for mut bench in Bench::all(&[TARGETS[target]]) {
+            let mut judge = |text: String| bench.judge(&text, &text, 64);
+            assert_eq!(judge(call("ffsl", long, "i32")), "ok");
+            assert_eq!(judge(call("ceill", "x86_fp80", "x86_fp80")), "ok");
+            for text in
+                [call("ffsl", other, "i32"), call("labs", other, other), call("floorl", "fp128", "fp128")]
+            {
+                assert!(judge(text.clone()).contains("another long"), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fault_of_powerpcs_emulator_is_no_finding() {
+    let class = "declare i1 @llvm.is.fpclass.f32(float, i32)
+        define i1 @f(float %x) { %r = call i1 @llvm.is.fpclass.f32(float %x, i32 504)\n ret i1 %r }";
+    let rounding = "define float @f(i1 %x) { %n = select i1 %x, i64 u0x1000001000000001, i64 u0x1000001000000002
+        %m = freeze i64 %n\n %r = sitofp i64 %m to float\n ret float %r }";
+    let in_the_library = "define void @f(ptr %p) { store atomic i64 0, ptr %p seq_cst, align 4\n ret void }";
+    for mut bench in Bench::all(&TARGETS[6..7]) {
+        for text in [class, rounding, in_the_library] {
+            let verdict = bench.judge(text, text, 512);
+            assert!(verdict == "ok" || verdict.contains("is known to get"), "{verdict}");
+        }
+    }
+}
+
+#[test]
 fn a_triple_without_its_vendor_is_not_run_where_that_changes_the_abi() {
     for (triple, is_run) in
         [("armv7-linux-gnueabihf", false), ("i686-linux-gnu", false), ("x86_64-linux-gnu", true)]

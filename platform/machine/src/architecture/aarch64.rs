@@ -34,6 +34,7 @@ pub(super) const LITTLE_ENDIAN: Architecture = Architecture {
         is_affected: |word| {
             word & 0xbf20_fc00 == 0x2e20_1c00 && word >> 22 & 3 != 0 || word & 0xff20_fc00 == 0x0420_3c00
         },
+        routines: &[],
     }],
     scalable_bits: Some((128, 256)),
     quirks: Quirks::empty(),

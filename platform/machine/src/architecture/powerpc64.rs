@@ -37,16 +37,41 @@ pub(super) const POWERPC64: Architecture = Architecture {
     signal_flags_at: 136,
     emulator: Some("ppc64le"),
     cpus: |_| vec!["power10".to_owned(), "power9".to_owned()],
-    emulator_faults: &[KnownFault {
-        what: "atomic operations on 128 bits",
-        source: include_str!("../../ir/emulators/powerpc64-lqarx.ll"),
-        parameters: &[],
-        features: "+quadword-atomics",
-        arguments: [0; 8],
-        result: [u32::MAX; 4],
-        // `lqarx`.
-        is_affected: |word| word & 0xfc00_07fe == 0x7c00_0228,
-    }],
+    emulator_faults: &[
+        KnownFault {
+            what: "atomic operations on 128 bits",
+            source: include_str!("../../ir/emulators/powerpc64-lqarx.ll"),
+            parameters: &[],
+            features: "+quadword-atomics",
+            arguments: [0; 8],
+            result: [u32::MAX; 4],
+            // `lqarx`.
+            is_affected: |word| word & 0xfc00_07fe == 0x7c00_0228,
+            routines: &["__atomic_"],
+        },
+        KnownFault {
+            what: "the class of a subnormal float",
+            source: include_str!("../../ir/emulators/powerpc64-xststdcsp.ll"),
+            parameters: &["float"],
+            features: "+power9-vector",
+            arguments: [1, 0, 0, 0, 0, 0, 0, 0],
+            result: [u32::MAX; 4],
+            // `xststdcsp`.
+            is_affected: |word| word & 0xfc00_07fc == 0xf000_04a8,
+            routines: &[],
+        },
+        KnownFault {
+            what: "the rounding of a 64-bit integer to a float",
+            source: include_str!("../../ir/emulators/powerpc64-xscvsxdsp.ll"),
+            parameters: &["i64"],
+            features: "+power8-vector",
+            arguments: [1, 0x1000_0010, 0, 0, 0, 0, 0, 0],
+            result: [0x5d80_0001, 0, 0, 0],
+            // `xscvsxdsp` and `xscvuxdsp`.
+            is_affected: |word| matches!(word & 0xfc00_07fc, 0xf000_04e0 | 0xf000_04a0),
+            routines: &[],
+        },
+    ],
     scalable_bits: None,
     quirks: Quirks::OTHER_LONG_DOUBLE.union(Quirks::EXTENDED_INTS),
     passes_floats_alike: |_, _| true,

@@ -44,6 +44,7 @@ pub(super) const RISCV64: Architecture = Architecture {
             is_affected: |word| {
                 word & 0xfc00_707f == 0x4800_1057 && matches!(word >> 15 & 31, 6 | 7 | 14 | 15 | 21..=23)
             },
+            routines: &[],
         },
         KnownFault {
             what: "counting a word's trailing zeros",
@@ -54,6 +55,7 @@ pub(super) const RISCV64: Architecture = Architecture {
             result: [32, 0, 0, 0],
             // `ctzw`.
             is_affected: |word| word & 0xfff0_707f == 0x6010_101b,
+            routines: &[],
         },
     ],
     scalable_bits: Some((64, 128)),

@@ -32,6 +32,7 @@ pub(super) const SYSTEMZ: Architecture = Architecture {
         result: [u32::MAX; 4],
         // `mxdbr` and `mxdb`.
         is_affected: |word| word & 0xff_ffff == 0x07b3 || word & 0xffff_0000_00ff == 0x0700_0000_00ed,
+        routines: &[],
     }],
     scalable_bits: None,
     quirks: Quirks::NO_COPIED_ARGUMENTS.union(Quirks::EXTENDED_INTS),
