@@ -291,3 +291,14 @@ fn a_pipeline_that_an_llvm_refuses_by_dying_is_no_finding() {
     let Some(llvm) = llvm("23") else { return };
     irmut(&["replay", "-", "--passes=default<Oz>", "--llvm", &llvm], ADD).said(2, &["Oz"]);
 }
+
+#[test]
+fn a_pass_is_not_blamed_for_what_its_namesake_does_to_the_caller() {
+    let Some(llvm) = llvm("23") else { return };
+    let file = project("corpus/regressions/powerpc-atomic-umax-of-a-byte.ll");
+    let ran = irmut(&["check", &file.display().to_string(), "--llvm", &llvm], "");
+    if ran.stdout.starts_with("inconclusive") {
+        return say_skipped("PowerPC's code cannot be run here");
+    }
+    assert!(ran.stdout.contains("made wrong code in SelectionDAG"), "{}", ran.stdout);
+}

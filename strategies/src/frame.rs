@@ -13,12 +13,14 @@ pub const FRAME: Edit = Edit::new(
 );
 
 /// Each has its weight, its name, its value if it is a string, and the starts of the triples that it is kept to.
-const ATTRIBUTES: [(u32, &str, Option<&str>, &[&str]); 11] = [
+const ATTRIBUTES: [(u32, &str, Option<&str>, &[&str]); 13] = [
     (5, "frame-pointer", Some("all"), &[]),
     (1, "frame-pointer", Some("non-leaf"), &[]),
     (3, "optsize", None, &[]),
     (4, "minsize", None, &[]),
+    (1, "optdebug", None, &[]),
     (2, "nounwind", None, &[]),
+    (4, "uwtable", None, &[]),
     (1, "noredzone", None, &[]),
     (2, "stackrealign", Some(""), &[]),
     (1, "sspstrong", None, &["x86_64", "i686", "s390x", "powerpc64", "aarch64-", "armv7", "riscv64"]),
@@ -26,6 +28,9 @@ const ATTRIBUTES: [(u32, &str, Option<&str>, &[&str]); 11] = [
     (1, "backchain", Some(""), &["s390x"]),
     (1, "zero-call-used-regs", Some("used-gpr"), &["x86_64", "aarch64"]),
 ];
+
+/// The kind of `uwtable` that compilers ask for.
+const ASYNCHRONOUS: u64 = 2;
 
 /// The name and the value of an attribute for a function with a body.
 pub fn some_attribute(rng: &Rng, module: &irmut_ir::Module) -> (&'static str, Option<&'static str>) {
@@ -42,12 +47,15 @@ fn mutate(mutation: &Mutation<'_>) -> Outcome {
     }
     let (name, value) = some_attribute(rng, mutation.module());
     let is_free = |function: &irmut_ir::Function<'_>| {
+        let rivals = if name == "optdebug" { &["optsize", "minsize"][..] } else { &[] };
         [name, "optnone", "optdebug", "ssp", "sspreq"]
             .iter()
+            .chain(rivals)
             .all(|name| !function.attributes(Slot::Function).has(name))
     };
     let attributes = rng.pick(mutation.definitions().into_iter().filter(is_free))?.attributes(Slot::Function);
-    value.map_or_else(|| attributes.add(name, 0), |value| attributes.add_text(name, value));
+    let number = if name == "uwtable" { ASYNCHRONOUS } else { 0 };
+    value.map_or_else(|| attributes.add(name, number), |value| attributes.add_text(name, value));
     Ok(())
 }
 
@@ -81,8 +89,14 @@ mod tests {
 
     #[test]
     fn changes_slots_and_attributes() {
-        let seen =
-            ["alloca i64, i32 2", "alloca i64, i32 %", "align 64", "\"frame-pointer\"=\"all\"", "minsize"];
+        let seen = [
+            "alloca i64, i32 2",
+            "alloca i64, i32 %",
+            "align 64",
+            "\"frame-pointer\"=\"all\"",
+            "minsize",
+            " uwtable ",
+        ];
         assert_sweep_sees(&FRAME, &function("i32 %x", "%s = alloca i64"), 200, &seen);
     }
 

@@ -81,6 +81,13 @@ fn copies_otherwise_than_its_callee(call: Instruction<'_>) -> bool {
     })
 }
 
+/// Arm's back end then assumes a word's alignment of the original, as the LangRef lets it.
+fn copies_without_an_alignment(function: Function<'_>) -> bool {
+    let mut parameters =
+        (0..function.parameters().count()).map(|at| function.attributes(Slot::Parameter(at)));
+    parameters.any(|it| it.has("byval") && !it.has("align"))
+}
+
 /// The first thing in the module that rules out running it on `machine`, in words.
 pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     if let Some(option) = job.options.iter().find(|option| is_among(option, UNFIT_OPTIONS)) {
@@ -129,6 +136,9 @@ pub fn flaw(module: &Module, job: &Job, machine: Processor) -> Option<String> {
     }
     if machine.quirks().contains(Quirks::NO_COPIED_ARGUMENTS) && module.to_text().contains(" byval(") {
         return Some("byval, which this target's ABI lacks".to_owned());
+    }
+    if module.is_for(&["arm", "thumb"]) && module.functions().into_iter().any(copies_without_an_alignment) {
+        return Some("byval without an alignment on Arm".to_owned());
     }
     if machine.quirks().contains(Quirks::EXTENDED_INTS) && module.instructions().any(passes_a_bare_int) {
         return Some("a call that gives the C library an int without signext".to_owned());

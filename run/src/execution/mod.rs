@@ -31,9 +31,10 @@ use program::{Placed, Repeat};
 /// When there are more, all are forgotten.
 const MAX_CALLERS: usize = 4096;
 
-/// Options that only stop LLVM, or choose a register allocator or a selector.
-const OF_NO_CALLER: &str = "*-abort* *-verify-* *-regalloc=*";
-const OF_NO_USUAL_CALLER: &str = "*-abort* *-verify-* *-regalloc=* *-fast-isel*";
+/// Options that only stop LLVM, or choose a register allocator or a selector. A limit on passes would count
+/// the caller's anew in another helper, and blame would name the function's pass of the same number.
+const OF_NO_CALLER: &str = "*-abort* *-verify-* *-regalloc=* *-opt-bisect*";
+const OF_NO_USUAL_CALLER: &str = "*-abort* *-verify-* *-regalloc=* *-opt-bisect* *-fast-isel*";
 
 type Shared = Rc<RefCell<Machine>>;
 

@@ -327,7 +327,8 @@ fn a_library_function_is_only_called_with_the_targets_long() {
 fn a_fault_of_powerpcs_emulator_is_no_finding() {
     let class = "declare i1 @llvm.is.fpclass.f32(float, i32)
         define i1 @f(float %x) { %r = call i1 @llvm.is.fpclass.f32(float %x, i32 504)\n ret i1 %r }";
-    let rounding = "define float @f(i1 %x) { %n = select i1 %x, i64 u0x1000001000000001, i64 u0x1000001000000002
+    let rounding =
+        "define float @f(i1 %x) { %n = select i1 %x, i64 u0x1000001000000001, i64 u0x1000001000000002
         %m = freeze i64 %n\n %r = sitofp i64 %m to float\n ret float %r }";
     let in_the_library = "define void @f(ptr %p) { store atomic i64 0, ptr %p seq_cst, align 4\n ret void }";
     for mut bench in Bench::all(&TARGETS[6..7]) {
@@ -335,6 +336,16 @@ fn a_fault_of_powerpcs_emulator_is_no_finding() {
             let verdict = bench.judge(text, text, 512);
             assert!(verdict == "ok" || verdict.contains("is known to get"), "{verdict}");
         }
+    }
+}
+
+#[test]
+fn arm_may_assume_any_alignment_of_a_copy_that_has_none() {
+    let text = "define i8 @f(ptr byval([64 x i8]) %p) { %r = load i8, ptr %p\n ret i8 %r }";
+    let aligned = text.replace(") %p", ") align 4 %p");
+    for mut bench in Bench::all(&TARGETS[9..10]) {
+        assert!(bench.judge(text, text, 256).contains("without an alignment"));
+        assert_eq!(bench.judge(&aligned, &aligned, 256), "ok");
     }
 }
 

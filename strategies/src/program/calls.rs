@@ -65,7 +65,10 @@ impl Body<'_, '_> {
         let count = self.rng.weighted(&[(5, 0), (4, 1), (2, 2), (1, 3)]);
         let mut names = Vec::from_iter((0..count).map(|_| some_attribute(self.rng, self.program.module)));
         names.retain(|&(name, _)| name != "nounwind" || !self.program.is_guarded);
-        // Those that rule each other out start alike.
+        if names.contains(&("optdebug", None)) {
+            names.retain(|&(name, _)| name != "minsize");
+        }
+        // The others that rule each other out start alike.
         names.sort_unstable();
         names.dedup_by_key(|(name, _)| &name[..3]);
         let spell = |(name, value): (&str, Option<&str>)| {
