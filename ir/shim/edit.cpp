@@ -299,16 +299,9 @@ void irmut_reshape(Function *Old, Argument **Parameters, size_t Count) {
     Attributes.push_back(A->getParent() ? Before.getParamAttrs(A->getArgNo()) : AttributeSet());
     if (!SameResult) Attributes.back() = Attributes.back().removeAttribute(Old->getContext(), Attribute::Returned);
   }
-  auto *New = Function::Create(FunctionType::get(Returned, Types, Old->isVarArg()), Old->getLinkage(), Old->getAddressSpace());
-  Old->getParent()->getFunctionList().insert(Old->getIterator(), New);
-  New->copyAttributesFrom(Old);
-  New->setComdat(Old->getComdat());
-  New->copyMetadata(Old, 0);
-  New->setAttributes(AttributeList::get(Old->getContext(), Before.getFnAttrs(),
-                                        SameResult ? Before.getRetAttrs() : AttributeSet(), Attributes));
-  New->takeName(Old);
+  Function *New = successorOf(Old, FunctionType::get(Returned, Types, Old->isVarArg()),
+                              AttributeList::get(Old->getContext(), Before.getFnAttrs(), SameResult ? Before.getRetAttrs() : AttributeSet(), Attributes));
   for (size_t I = 0; I < Count; ++I) New->getArg(I)->takeName(Parameters[I]);
-  New->splice(New->begin(), Old);
   for (size_t I = 0; I < Count; ++I) Parameters[I]->replaceAllUsesWith(New->getArg(I));
   for (Argument &Dropped : Old->args()) Dropped.replaceAllUsesWith(PoisonValue::get(Dropped.getType()));
   Old->replaceAllUsesWith(New);

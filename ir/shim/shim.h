@@ -3,6 +3,12 @@
 #pragma once
 #include "llvm/ADT/StringRef.h"
 
+namespace llvm {
+class AttributeList;
+class Function;
+class FunctionType;
+}
+
 // Borrowed bytes; `Bytes` in Rust.
 struct Bytes {
   const char *Data;
@@ -15,3 +21,6 @@ struct Bytes {
 struct Sink;
 extern "C" void irmut_sink_append(Sink *, Bytes);
 inline void put(Sink *Out, llvm::StringRef Text) { irmut_sink_append(Out, Text); }
+
+// A function of another type that takes the place, the name and the body of `Old`. The body still uses the parameters of `Old`.
+llvm::Function *successorOf(llvm::Function *Old, llvm::FunctionType *Type, llvm::AttributeList Attributes);

@@ -13,20 +13,26 @@ static AttributeList spread(LLVMContext &Context, AttributeList Before, size_t C
   return AttributeList::get(Context, Before.getFnAttrs(), Before.getRetAttrs(), Sets);
 }
 
+Function *successorOf(Function *Old, FunctionType *Type, AttributeList Attributes) {
+  auto *New = Function::Create(Type, Old->getLinkage(), Old->getAddressSpace());
+  Old->getParent()->getFunctionList().insert(Old->getIterator(), New);
+  New->copyAttributesFrom(Old);
+  New->setComdat(Old->getComdat());
+  New->copyMetadata(Old, 0);
+  New->setAttributes(Attributes);
+  New->takeName(Old);
+  New->splice(New->begin(), Old);
+  return New;
+}
+
 extern "C" {
 
 // A function with `Added` more parameters of `Ty` from `At` on. It takes the name and the body of `Old`, which keeps its calls.
 Function *irmut_with_parameters(Function *Old, size_t At, Type *Ty, size_t Added) {
   SmallVector<Type *> Types(Old->getFunctionType()->params());
   Types.insert(Types.begin() + At, Added, Ty);
-  auto *New = Function::Create(FunctionType::get(Old->getReturnType(), Types, Old->isVarArg()), Old->getLinkage(), Old->getAddressSpace());
-  Old->getParent()->getFunctionList().insert(Old->getIterator(), New);
-  New->copyAttributesFrom(Old);
-  New->setComdat(Old->getComdat());
-  New->copyMetadata(Old, 0);
-  New->setAttributes(spread(Old->getContext(), Old->getAttributes(), Types.size(), At, Added, [](size_t, size_t) { return true; }));
-  New->takeName(Old);
-  New->splice(New->begin(), Old);
+  AttributeList Attributes = spread(Old->getContext(), Old->getAttributes(), Types.size(), At, Added, [](size_t, size_t) { return true; });
+  Function *New = successorOf(Old, FunctionType::get(Old->getReturnType(), Types, Old->isVarArg()), Attributes);
   for (Argument &Had : Old->args()) {
     Argument *Has = New->getArg(Had.getArgNo() + (Had.getArgNo() < At ? 0 : Added));
     Has->takeName(&Had);
