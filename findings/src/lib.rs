@@ -63,7 +63,7 @@ pub use patch::{PatchLine, RanLine};
 pub use ranking::by_severity;
 pub use reach::{ChangedLine, Reach, Way};
 pub use record::{Age, Record, now};
-pub use reduce::{Progress, Reducer, TOO_SOON};
+pub use reduce::{Progress, Reducer, Reduction, TOO_SOON};
 pub use reduced::Reduced;
 pub use reproducer::Reproducer;
 pub use set_aside::{SET_ASIDE, set_aside};

@@ -29,6 +29,11 @@ pub struct Attribute<'m> {
 }
 
 impl<'m> Attribute<'m> {
+    /// A number that just the equal attributes of its module share. It is an address, so no choice may depend on its order.
+    pub fn identity(self) -> usize {
+        self.raw.addr()
+    }
+
     /// Its keyword, or the key of a string attribute.
     pub fn name(self) -> &'m str {
         let mut name = Bytes::new("");

@@ -246,6 +246,11 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// Whether it is inline assembly, which stands in the place of a call's callee.
+    pub fn is_assembly(self) -> bool {
+        !llvm!(LLVMIsAInlineAsm(self.0)).is_null()
+    }
+
     /// The members of a metadata node; none for any other value. Strings and nodes are values too.
     pub fn node_members(self) -> Vec<Option<Value<'m>>> {
         if llvm!(LLVMIsAMDNode(self.0)).is_null() {

@@ -105,7 +105,8 @@ impl FuelBudget {
 fn sketches(subject: &Subject) -> Vec<u64> {
     let mut sketches = Vec::new();
     for function in subject.functions() {
-        sketches.extend(function.code.iter().map(|instruction| sketch(function, instruction)));
+        let own = || function.code.iter().map(|instruction| sketch(function, instruction)).collect();
+        sketches.extend(function.sketches.get_or_init(own));
     }
     sketches.sort_unstable();
     sketches

@@ -59,6 +59,14 @@ struct Case {
     text: String,
 }
 
+/// What came of [`Reducer::reduce_in_time`].
+pub enum Reduction {
+    /// The input shows this bug.
+    Reduced(Box<Reduced>),
+    /// It shows none. The outcome is there unless it had a finding that did not stand.
+    NoBug(Option<Box<Outcome>>),
+}
+
 /// The limits of a reduction.
 #[derive(Clone, Copy, Debug)]
 pub struct Reducer {
@@ -92,15 +100,19 @@ impl Reducer {
         input: &[u8],
         is_interrupted: Arc<AtomicBool>,
         progress: Progress,
-    ) -> Result<Option<Reduced>, RunError> {
+    ) -> Result<Reduction, RunError> {
         let end = Deadline::new(Instant::now() + self.budget, is_interrupted, Some(progress));
-        let mut reduced = self.reduce_by(job, input, &end)?.filter(|reduced| reduced.refusal.is_none());
-        if let Some(reduced) = reduced.as_mut().filter(|_| !end.has_passed()) {
-            reduced.study = Some(study::study(reduced, &[], self.sandbox, &end)?);
-            let found = end.allow(|| Catalogue::default().look_up(reduced))?.flatten();
+        let mut reduced = match self.reduce_by(job, input, &end)? {
+            Reduction::Reduced(reduced) if reduced.refusal.is_some() => return Ok(Reduction::NoBug(None)),
+            Reduction::Reduced(reduced) => reduced,
+            no_bug => return Ok(no_bug),
+        };
+        if !end.has_passed() {
+            reduced.study = Some(study::study(&reduced, &[], self.sandbox, &end)?);
+            let found = end.allow(|| Catalogue::default().look_up(&reduced))?.flatten();
             reduced.label(found);
         }
-        Ok(reduced)
+        Ok(Reduction::Reduced(reduced))
     }
 
     /// Finds what the bug needs and where it lies, unless that is done.
@@ -114,10 +126,13 @@ impl Reducer {
     }
 
     pub(crate) fn reduce_even_refusals(&self, job: &Job, input: &[u8]) -> Result<Option<Reduced>, RunError> {
-        self.reduce_by(job, input, &Deadline::NEVER)
+        Ok(match self.reduce_by(job, input, &Deadline::NEVER)? {
+            Reduction::Reduced(reduced) => Some(*reduced),
+            Reduction::NoBug(_) => None,
+        })
     }
 
-    fn reduce_by(&self, job: &Job, input: &[u8], end: &Deadline) -> Result<Option<Reduced>, RunError> {
+    fn reduce_by(&self, job: &Job, input: &[u8], end: &Deadline) -> Result<Reduction, RunError> {
         let (mut harness, began) = (Harness::new(job)?, Instant::now());
         // A hang only shows when its limit is up.
         let for_a_hang = self.sandbox.timeout + Duration::from_secs(2);
@@ -125,7 +140,8 @@ impl Reducer {
             .later_by(for_a_hang.saturating_sub(self.budget))
             .allow(|| self.confirm(&mut harness, input, end))?;
         let too_soon = || RunError::Interrupted(TOO_SOON.to_owned());
-        let Some(first) = first.ok_or_else(too_soon)? else { return Ok(None) };
+        let outcome = first.ok_or_else(too_soon)?;
+        let Some(first) = outcome.finding() else { return Ok(Reduction::NoBug(Some(Box::new(outcome)))) };
         let is_large = first.blame.as_ref().is_some_and(|blame| blame.excerpts.is_some());
         let mut job = job.clone();
         if let (true, Some(oracle), Some(witness)) = (is_large, &mut job.oracle, first.witness()) {
@@ -141,9 +157,9 @@ impl Reducer {
             && !job.generates_code()
             && closer.oracle != job.oracle
             && (first.severity() < Severity::WrongValue || !facts::is_only(harness.passes(), first.pass()))
-            && let Some(reduced) = self.reduce_by(&closer, input, end)?
+            && let reduced @ Reduction::Reduced(_) = self.reduce_by(&closer, input, end)?
         {
-            return Ok(Some(reduced));
+            return Ok(reduced);
         }
         let earlier =
             search_end.allow(|| narrow::earlier_damage(&mut harness, &first, input, self.sandbox))?;
@@ -167,7 +183,7 @@ impl Reducer {
             let history = [&[exact.clone(), exact.clone(), original.clone()], &history[..]].concat();
             let (case, finding) = match self.last_that_stands(job, &first, history) {
                 Ok(Some(last)) => last,
-                Ok(None) => return Ok(None),
+                Ok(None) => return Ok(Reduction::NoBug(None)),
                 Err(RunError::Interrupted(_)) if end.has_passed() => break (exact, first.clone(), false),
                 Err(error) => return Err(error),
             };
@@ -231,16 +247,11 @@ impl Reducer {
         if wrong_code::is_wrong_code(job, &result.finding) {
             end.with_grace().allow(|| wrong_code::explain(&mut result, &closer, &reduced, self.sandbox))?;
         }
-        Ok(Some(result))
+        Ok(Reduction::Reduced(Box::new(result)))
     }
 
     /// The oracle looks as hard as it did when the input was found, and then as hard as it can.
-    fn confirm(
-        &self,
-        harness: &mut Harness,
-        input: &[u8],
-        end: &Deadline,
-    ) -> Result<Option<Finding>, RunError> {
+    fn confirm(&self, harness: &mut Harness, input: &[u8], end: &Deadline) -> Result<Outcome, RunError> {
         let progress = || {
             let end = end.clone();
             move |done, all| end.tell(|| format!("checked {done} of {all} functions"))
@@ -250,9 +261,8 @@ impl Reducer {
             glance.oracle.as_mut().filter(|it| input.len() > PROGRAM_BYTES && it.inputs > GLANCE.0)
         {
             (oracle.inputs, oracle.steps_per_change, oracle.fuel) = GLANCE;
-            let seen =
-                self.sandbox.run_with_progress(&mut Harness::new(&glance)?, input, progress())?.finding();
-            if seen.as_ref().is_some_and(|seen| seen.severity() >= Severity::Crash) {
+            let seen = self.sandbox.run_with_progress(&mut Harness::new(&glance)?, input, progress())?;
+            if seen.finding().is_some_and(|seen| seen.severity() >= Severity::Crash) {
                 return Ok(seen);
             }
         }
@@ -265,12 +275,10 @@ impl Reducer {
         if outcome.doubt() == Some(Reason::Failed) {
             return Err(RunError::Ours(Reason::Failed.to_string()));
         }
-        match outcome.finding() {
-            None if outcome != Outcome::Unjudged && thorough != *harness.job() => {
-                Ok(self.sandbox.run(&mut Harness::new(&thorough)?, input)?.finding())
-            }
-            finding => Ok(finding),
+        if outcome.finding().is_none() && outcome != Outcome::Unjudged && thorough != *harness.job() {
+            return self.sandbox.run(&mut Harness::new(&thorough)?, input);
         }
+        Ok(outcome)
     }
 
     /// The search runs many cases in one process, with short limits. What it leaves must show the

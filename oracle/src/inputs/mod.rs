@@ -209,10 +209,15 @@ impl Palette {
             rounding_modes: Vec::new(),
             lost_bodies: Vec::new(),
         };
+        let mut seen = rustc_hash::FxHashSet::default();
         for (side, &(program, function)) in sides.iter().enumerate() {
             for function in
                 program.reach(function, []).functions.into_iter().map(|index| &program.functions[index])
             {
+                // The sides after the first two are companions, which get to much the same functions.
+                if !seen.insert(std::ptr::from_ref(function)) && side > 1 {
+                    continue;
+                }
                 palette.learn_from(function);
                 let is_run = |index: usize| !source.functions[index].replaceable;
                 if side > 0
@@ -272,7 +277,7 @@ impl Palette {
                     self.rounding_modes.extend(assumed.map_or(ALL, |mode| [mode; 4]));
                 }
                 Op::Call(call) => {
-                    self.has_surroundings |= call.callee.is_none();
+                    self.has_surroundings |= call.function().is_none();
                     self.needs_spare_pointers |= call.result.kinds().iter().any(|kind| kind.is_pointer());
                 }
                 _ => {}

@@ -7,8 +7,8 @@ use super::function::Body;
 use super::{Lowering, glossary};
 use crate::bits::Bits;
 use crate::program::{
-    Abi, Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, Passing, PointerRules,
-    Promises, Type, Vows,
+    Abi, Access, Behaviour, DenormalMode, Denormals, Effects, Flush, Function, Passing, PlacedAttribute,
+    PointerRules, Promises, Type, Vows,
 };
 use crate::verdict::Reason;
 
@@ -74,8 +74,11 @@ pub(super) fn abi<'m>(count: usize, attributes_at: impl Fn(Slot) -> Vec<Attribut
         "swiftasync" => Passing::SWIFT_ASYNC,
         _ => Passing::empty(),
     };
-    let slots = [Slot::Return].into_iter().chain((0..count).map(Slot::Parameter));
-    slots.map(|slot| attributes_at(slot).iter().map(of).collect()).collect()
+    slots(count).map(|slot| attributes_at(slot).iter().map(of).collect()).collect()
+}
+
+fn slots(parameters: usize) -> impl Iterator<Item = Slot> {
+    [Slot::Return].into_iter().chain((0..parameters).map(Slot::Parameter))
 }
 
 /// All of a function but its type and its body.
@@ -96,7 +99,7 @@ pub(super) fn outline(function: irmut_ir::Function<'_>, signature: usize) -> Fun
         parameters: Vec::new(),
         result: Type::VOID,
         is_variadic: function.is_variadic(),
-        is_plain_callee: false,
+        owed_by_pointer: None,
         returns_fresh_memory: function.attributes(Slot::Return).has("noalias"),
         behaviour: behaviour(&attributes),
         abi: match function.is_declaration() {
@@ -113,21 +116,34 @@ pub(super) fn outline(function: irmut_ir::Function<'_>, signature: usize) -> Fun
             Some(vscale_range as u32).filter(|&greatest| greatest > 0).unwrap_or(u32::MAX),
         ),
         code: Vec::new(),
+        named: Default::default(),
+        sketches: Default::default(),
         registers: Vec::new(),
         constants: Vec::new(),
     }
 }
 
-/// Whether a call through a pointer lacks nothing of a direct call of the function but its [`behaviour`].
-pub(super) fn is_plain_callee(function: irmut_ir::Function<'_>) -> bool {
-    let mut slots = (0..function.parameters().count()).map(Slot::Parameter).chain([Slot::Return]);
+/// The keyword attributes of the result and the parameters of a function or a call.
+pub(super) fn placed<'m>(
+    count: usize,
+    attributes_at: impl Fn(Slot) -> Vec<Attribute<'m>>,
+) -> Vec<PlacedAttribute> {
+    let of_slot = |(place, slot)| {
+        attributes_at(slot).into_iter().filter(|it| it.is_keyword()).map(move |it| (place, it.identity()))
+    };
+    slots(count).enumerate().flat_map(of_slot).collect()
+}
+
+/// See [`Function::owed_by_pointer`]. A body that runs applies its own attributes.
+pub(super) fn owed_by_pointer(function: irmut_ir::Function<'_>) -> Option<Vec<PlacedAttribute>> {
+    if !function.is_declaration() && !function.symbol().replaceable {
+        return Some(Vec::new());
+    }
     let own = function.attributes(Slot::Function).list();
-    !function.is_declaration() && !function.symbol().replaceable
-        || !function.is_library_function()
-            && doubt(&own).is_none()
-            && own.iter().all(|attribute| !attribute.name().starts_with("alloc"))
-            && slots
-                .all(|slot| function.attributes(slot).list().iter().all(|attribute| !attribute.is_keyword()))
+    let is_plain = !function.is_library_function()
+        && doubt(&own).is_none()
+        && own.iter().all(|attribute| !attribute.name().starts_with("alloc"));
+    is_plain.then(|| placed(function.parameters().count(), |slot| function.attributes(slot).list()))
 }
 
 fn denormal_mode(text: &str) -> DenormalMode {

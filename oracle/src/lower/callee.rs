@@ -1,6 +1,6 @@
 //! What LLVM knows of a callee by its name.
 
-use irmut_ir::{Attribute, Instruction, Slot};
+use irmut_ir::{Attribute, Instruction, Slot, Value};
 
 use super::attributes::has;
 use crate::program::Fame;
@@ -9,10 +9,17 @@ use crate::program::Fame;
 const NEVER_RETURNING: [&str; 5] = ["abort", "exit", "_Exit", "_ZSt9terminatev", THROW];
 /// LLVM knows it by name, but takes it to do anything.
 const THROW: &str = "__cxa_throw";
+/// Passes know of these only that they keep no pointer, and which they only read through.
+const UNFOLDED_STRING_FUNCTIONS: &str =
+    "strcasecmp strcoll strncasecmp strtod strtof strtok strtok_r strtold strxfrm";
+
+pub(super) fn called_value(call: Instruction<'_>) -> Value<'_> {
+    call.operand(call.operand_count() - 1)
+}
 
 /// The function that a call names, unless that is an intrinsic.
 pub(super) struct Callee {
-    /// Empty for a call through a pointer.
+    /// Empty for a call through a pointer, and for inline assembly.
     pub name: String,
     /// Whether the module has no body for it, and the call has its calling convention.
     pub is_declared: bool,
@@ -25,12 +32,13 @@ impl Callee {
     /// `attributes` are those of the call and the callee.
     pub fn of(call: Instruction<'_>, attributes: &[Attribute<'_>]) -> Self {
         let Some(function) = call.callee() else {
-            return Self {
-                name: String::new(),
-                is_declared: false,
-                fame: Fame::Unknown,
-                is_copy_of_a_parser: false,
+            // Like the C library, assembly gets attributes from passes, and a few know some of it, such as `bswap`.
+            let fame = if called_value(call).is_assembly() {
+                Fame::Library { may_fold: true }
+            } else {
+                Fame::Unknown
             };
+            return Self { name: String::new(), is_declared: false, fame, is_copy_of_a_parser: false };
         };
         let name = function.name();
         let may_fold = has(attributes, "builtin") || !has(attributes, "nobuiltin");
@@ -47,7 +55,7 @@ impl Callee {
     }
 
     pub fn is_library(&self) -> bool {
-        self.fame != Fame::Unknown
+        self.fame != Fame::Unknown && !self.name.is_empty()
     }
 
     pub fn never_returns(&self) -> bool {
@@ -65,6 +73,8 @@ impl Callee {
             .iter()
             .any(|start| self.name.starts_with(start))
             || ["alloc", "align", "_chk", "atomic", "sincos"].iter().any(|part| self.name.contains(part));
-        self.never_returns() || !is_known && (result.is_void() || result.is_int() || result.is_pointer())
+        self.never_returns()
+            || UNFOLDED_STRING_FUNCTIONS.split(' ').any(|name| name == self.name)
+            || !is_known && (result.is_void() || result.is_int() || result.is_pointer())
     }
 }

@@ -2,12 +2,14 @@
 
 use irmut_ir::{Attribute, Instruction, Opcode, Value};
 
-use super::callee::Callee;
+use super::callee::{Callee, called_value};
 use super::function::Body;
 use super::instructions::fast_math;
 use super::{Lowering, allocation, attributes, glossary};
 use crate::machine::jumps;
-use crate::program::{Access, Call, Fame, Op, Passing, PointerRules, Promises, Role, Slot, Type, Vows};
+use crate::program::{
+    Access, Call, Destination, Fame, Indirect, Op, Passing, PointerRules, Promises, Role, Slot, Type, Vows,
+};
 use crate::verdict::Reason;
 
 /// A call whose arguments have been held to their attributes.
@@ -248,7 +250,7 @@ impl<'m> Body<'_, 'm> {
             }
             let is_invoke = instruction.opcode() == Opcode::Invoke;
             let call = Call {
-                callee: instruction.callee().map(|callee| self.unit.functions[&*callee]),
+                destination: self.destination(instruction)?,
                 behaviour,
                 arguments: site.rules.clone(),
                 result: self.unit.ty(instruction.ty())?,
@@ -271,6 +273,25 @@ impl<'m> Body<'_, 'm> {
             self.ordinary_call(call, &site)?;
         }
         Ok(callee.is_library())
+    }
+
+    fn destination(&self, call: Instruction<'m>) -> Lowering<Destination> {
+        let number = |function: Value<'m>| self.unit.functions.get(&function).copied();
+        let called = called_value(call);
+        if let Some(callee) = call.callee() {
+            Ok(Destination::Function(self.unit.functions[&*callee]))
+        } else if !called.is_assembly() {
+            let callees = call.metadata("callees").map(|listed| {
+                let numbers = listed.into_iter().map(number).collect::<Option<_>>();
+                numbers.ok_or_else(|| Reason::unsupported("this form of !callees"))
+            });
+            let attributes = attributes::placed(call.argument_count(), |slot| call.attributes(slot).list());
+            Ok(Destination::Pointer(Indirect { callees: callees.transpose()?, attributes }))
+        } else if self.unit.is_for_machine {
+            Err(Reason::unsupported("inline assembly"))
+        } else {
+            Ok(Destination::Assembly(called.to_string().trim_start_matches("ptr ").into()))
+        }
     }
 
     /// Passes read a call's attributes and its callee's as one set, so `noundef` on either makes
@@ -297,8 +318,8 @@ impl<'m> Body<'_, 'm> {
         CallSite { instruction, args, out, .. }: &CallSite<'m>,
     ) -> Lowering {
         let mut operands = args.clone();
-        if call.callee.is_none() {
-            operands.push(self.slot(instruction.operand(instruction.operand_count() - 1))?);
+        if let Destination::Pointer(_) = call.destination {
+            operands.push(self.slot(called_value(*instruction))?);
         }
         let returned =
             call.returned_argument.map(|position| args[position]).filter(|argument| argument.len == out.len);

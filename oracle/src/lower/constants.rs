@@ -74,7 +74,7 @@ impl<'m> Body<'_, 'm> {
             ValueKind::Alias => {
                 self.materialise(value.aliasee().ok_or_else(|| Reason::unsupported("a weak alias"))?, slot)?
             }
-            _ => return Err(Reason::unsupported("inline assembly or a constant of a rare kind")),
+            _ => return Err(Reason::unsupported("a constant of a rare kind")),
         }
         Ok(())
     }

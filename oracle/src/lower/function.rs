@@ -8,7 +8,8 @@ use super::loops::BoundLoops;
 use super::{Lowering, Unit, attributes, glossary};
 use crate::bits::Bits;
 use crate::program::{
-    Arithmetic, Edge, FastMath, FloatOp, Function, Instruction, LaneOp, Op, Parameter, Promises, Slot, Type,
+    Arithmetic, Edge, FastMath, FloatOp, Function, Instruction, LaneOp, Op, Parameter, Promises, Reach, Slot,
+    Type,
 };
 use crate::value::{LaneType, Origin, Scalar};
 use crate::verdict::Reason;
@@ -63,7 +64,13 @@ pub(super) fn lower<'m>(unit: &mut Unit<'m>, function: irmut_ir::Function<'m>) -
             body.emit(Op::Undecided(reason), Slot::default(), &[]);
         }
     }
-    Function { code: body.code, registers: body.registers, constants: body.constants, ..lowered }
+    Function {
+        named: Reach::named_in(&body.code),
+        code: body.code,
+        registers: body.registers,
+        constants: body.constants,
+        ..lowered
+    }
 }
 
 impl<'m> Body<'_, 'm> {

@@ -48,7 +48,7 @@ const ATTRIBUTES: [(Standing, &str); 3] = [
 const METADATA: [(Standing, &str); 3] = [
     (
         Modelled,
-        "alias.scope align dereferenceable dereferenceable_or_null invariant.load llvm.loop noalias
+        "alias.scope align callees dereferenceable dereferenceable_or_null invariant.load llvm.loop noalias
          nofpclass nonnull noundef range tbaa tbaa.struct",
     ),
     (
@@ -59,7 +59,7 @@ const METADATA: [(Standing, &str); 3] = [
     ),
     (
         Doubtful,
-        "absolute_symbol callees captures coro.outside.frame fpmath invariant.group llvm.access.group
+        "absolute_symbol captures coro.outside.frame fpmath invariant.group llvm.access.group
          llvm.mem.parallel_loop_access mmra noalias.addrspace nofree",
     ),
 ];

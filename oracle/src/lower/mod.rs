@@ -165,7 +165,7 @@ impl<'m> Unit<'m> {
         }
         for global in &globals {
             if let Contents::Function(index) = global.contents {
-                lowered[index].is_plain_callee = attributes::is_plain_callee(functions[index]);
+                lowered[index].owed_by_pointer = attributes::owed_by_pointer(functions[index]);
             }
         }
         let is_speculatable = |function: &irmut_ir::Function<'_>| {

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::{Action, Machine, Step, Stop};
 use crate::compute::format::Class;
 use crate::memory::{Life, Object, Storage};
-use crate::program::{Behaviour, Call, Contents, FastMath, Passing, PointerRules, Role, Type, Vows};
+use crate::program::{
+    Behaviour, Call, Contents, Destination, FastMath, Indirect, Passing, PointerRules, Role, Type, Vows,
+};
 use crate::value::{LaneType, Marks, Origin, Scalar};
 use crate::verdict::Reason;
 
@@ -83,12 +85,17 @@ impl<'a> Machine<'a> {
         if call.role != Role::Plain {
             return self.deoptimise(call, arguments);
         }
-        let pointer = call.callee.is_none().then(|| arguments.pop()).flatten();
+        let pointer = arguments.pop_if(|_| matches!(call.destination, Destination::Pointer(_)));
         let breaks_flags =
             self.is_source() && !call.flags.is_empty() && self.poison_excluded(call, &mut arguments);
-        let result = match (call.callee, pointer) {
-            (Some(callee), _) => self.call_function(callee, call, &arguments),
-            (_, pointer) => self.call_through(&pointer.unwrap_or_else(Scalar::null), call, &arguments),
+        let result = match &call.destination {
+            Destination::Function(callee) => self.call_function(*callee, call, &arguments),
+            Destination::Assembly(text) => {
+                self.call_external(Action::Assembly(text.clone()), call, &arguments)
+            }
+            Destination::Pointer(indirect) => {
+                self.call_through(&pointer.unwrap_or_else(Scalar::null), indirect, call, &arguments)
+            }
         }?;
         Ok(if breaks_flags { vec![self.poison(); result.len()] } else { result })
     }
@@ -122,16 +129,33 @@ impl<'a> Machine<'a> {
         found
     }
 
-    fn call_through(&mut self, pointer: &Scalar, call: &'a Call, arguments: &[Scalar]) -> Step<Vec<Scalar>> {
+    fn call_through(
+        &mut self,
+        pointer: &Scalar,
+        Indirect { callees, attributes }: &Indirect,
+        call: &'a Call,
+        arguments: &[Scalar],
+    ) -> Step<Vec<Scalar>> {
+        const NOT_LISTED: &str = "call of a function that !callees does not list";
         let address = self.required(pointer, "call through poison or undef")?;
         match (
             self.global_at(pointer),
             self.memory.object_of(pointer).map(|object| self.memory.objects[object].storage),
         ) {
+            (Some(Contents::Function(function)), _)
+                if callees.as_ref().is_some_and(|it| !it.contains(function)) =>
+            {
+                self.undefined(NOT_LISTED)
+            }
+            (None, Some(Storage::Caller { .. })) if callees.is_some() => self.undefined(NOT_LISTED),
             (Some(&Contents::Function(function)), _) => {
                 let callee = &self.subject.program.functions[function];
                 // Once it is made direct, the call gets the callee's attributes and its meaning.
-                if !callee.is_plain_callee {
+                if !callee
+                    .owed_by_pointer
+                    .as_ref()
+                    .is_some_and(|owed| owed.iter().all(|it| attributes.contains(it)))
+                {
                     self.wish_object(pointer, 0, 1);
                     return Err(Stop::Undecided(Reason::unsupported("an indirect call of a known function")));
                 }
@@ -171,7 +195,7 @@ impl<'a> Machine<'a> {
                 return Err(Stop::Undecided(Reason::unsupported("a callee that only the source defines")));
             }
             let action = Action::Call(function.name.clone());
-            return match call.callee {
+            return match call.function() {
                 Some(_) => self.call_external(action, call, arguments),
                 None => self.call_external(
                     action,

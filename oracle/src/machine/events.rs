@@ -21,6 +21,8 @@ pub(crate) type Lanes = Vec<(LaneType, Scalar)>;
 pub(crate) enum Action {
     Call(Arc<str>),
     CallAddress(u64),
+    /// Inline assembly with this text.
+    Assembly(Arc<str>),
     VolatileLoad(u64),
     VolatileStore(u64),
     /// A volatile `memcpy`, `memmove` or `memset`.
@@ -40,6 +42,7 @@ impl fmt::Display for Action {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Call(name) => write!(out, "call of @{name}"),
+            Self::Assembly(text) => write!(out, "{text}"),
             Self::CallAddress(address) => write!(out, "call of the function at {address:#x}"),
             Self::VolatileLoad(size) => write!(out, "volatile load of {size} bytes"),
             Self::VolatileStore(size) | Self::VolatileBlock(size) => {

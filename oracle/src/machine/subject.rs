@@ -14,8 +14,8 @@ use crate::verdict::{Reason, Settings};
 enum Home {
     /// This object of the input.
     Shared(usize),
-    /// This one of the objects that the run adds first.
-    Own(usize),
+    /// This one of the objects that the run adds first, with the [identity](crate::memory::Object::identity) that both sides give it.
+    Own(usize, Option<u32>),
     Unreached,
 }
 
@@ -52,7 +52,15 @@ impl<'a> Subject<'a> {
             match (homes[global], &program.globals[global].contents) {
                 (Home::Shared(_), Contents::External) => {}
                 (Home::Shared(object), _) => unknown.retain(|&other| other != object),
-                _ => homes[global] = Home::Own(own.next().unwrap_or_default()),
+                _ => {
+                    let name = &program.globals[global].name;
+                    let known = palette
+                        .pair
+                        .as_ref()
+                        .and_then(|pair| pair.own_names.iter().position(|own| own == name));
+                    homes[global] =
+                        Home::Own(own.next().unwrap_or_default(), known.map(|known| known as u32 + 1));
+                }
             }
         }
         let (reached, placed) = (reach.functions, reach.globals);
@@ -96,7 +104,7 @@ impl<'a> Machine<'a> {
     fn object_of_global(&self, global: usize) -> usize {
         match self.subject.homes[global] {
             Home::Shared(object) => object,
-            Home::Own(position) => self.memory.shared + position,
+            Home::Own(position, _) => self.memory.shared + position,
             Home::Unreached => unreachable!("a run names only what it can get to"),
         }
     }
@@ -118,7 +126,8 @@ impl<'a> Machine<'a> {
 
     pub(super) fn place_globals(&mut self) {
         let Subject { program, placed, homes, unknown, palette, .. } = self.subject;
-        for &global in placed.iter().filter(|&&global| matches!(homes[global], Home::Own(_))) {
+        for &global in placed {
+            let Home::Own(_, identity) = homes[global] else { continue };
             let global = &program.globals[global];
             let variable = Storage::Global { constant: global.constant };
             let (storage, bytes) = match &global.contents {
@@ -127,16 +136,9 @@ impl<'a> Machine<'a> {
                 _ => (variable, Err(Reason::unsupported("a global that only the target has"))),
             };
             self.memory.add(storage, global.size, global.align, bytes);
-            let known = palette
-                .pair
-                .as_ref()
-                .and_then(|pair| pair.own_names.iter().position(|name| *name == global.name));
-            self.memory
-                .objects
-                .last_mut()
-                .zip(known)
-                .into_iter()
-                .for_each(|(object, known)| object.identity = known as u32 + 1);
+            if let (Some(object), Some(identity)) = (self.memory.objects.last_mut(), identity) {
+                object.identity = identity;
+            }
         }
         for &object in unknown.iter().filter(|&&object| palette.is_initialised(object, self.input)) {
             self.memory.objects[object].bytes =

@@ -9,11 +9,12 @@ mod op;
 mod reach;
 mod tags;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use attributes::*;
 pub(crate) use lane_op::*;
 pub(crate) use op::*;
+pub(crate) use reach::Reach;
 pub(crate) use tags::Tag;
 
 use crate::bits::Bits;
@@ -112,8 +113,9 @@ pub(crate) struct Function {
     pub parameters: Vec<Parameter>,
     pub result: Type,
     pub is_variadic: bool,
-    /// Whether its address is taken, and a call through it lacks nothing of a direct one but its `behaviour`.
-    pub is_plain_callee: bool,
+    /// With these attributes, a call through its address lacks nothing of a direct one but its `behaviour`.
+    /// `None` if no attributes make up for what passes know of it, or if its address is not taken.
+    pub owed_by_pointer: Option<Vec<PlacedAttribute>>,
     pub returns_fresh_memory: bool,
     pub behaviour: Behaviour,
     pub abi: Abi,
@@ -128,6 +130,10 @@ pub(crate) struct Function {
     pub vscale_range: (u32, u32),
     /// Empty for a declaration.
     pub code: Vec<Instruction>,
+    /// The functions and globals that `code` names.
+    pub named: Reach,
+    /// For the estimate of [effort](crate::effort), which every caller of the function needs again.
+    pub sketches: OnceLock<Vec<u64>>,
     /// The register file on entry, with the constants in place.
     pub registers: Vec<Scalar>,
     pub constants: Vec<(LaneType, Bits)>,

@@ -233,10 +233,30 @@ pub(crate) enum Fame {
     },
 }
 
+/// An attribute's [identity](irmut_ir::Attribute::identity), after its place: 0 for the result, and from 1 on a parameter.
+pub(crate) type PlacedAttribute = (usize, usize);
+
+/// What a call runs.
+#[derive(Clone)]
+pub(crate) enum Destination {
+    Function(usize),
+    /// The last argument is the callee's address.
+    Pointer(Indirect),
+    /// Inline assembly with this text, which passes do not look into.
+    Assembly(std::sync::Arc<str>),
+}
+
+/// What a call through a pointer says of its callee.
+#[derive(Clone)]
+pub(crate) struct Indirect {
+    /// The functions that `!callees` limits it to.
+    pub callees: Option<Vec<usize>>,
+    pub attributes: Vec<PlacedAttribute>,
+}
+
 #[derive(Clone)]
 pub(crate) struct Call {
-    /// `None` if the last argument is the callee's address.
-    pub callee: Option<usize>,
+    pub destination: Destination,
     /// The attributes of the call and of a direct callee together.
     pub behaviour: Behaviour,
     pub arguments: Vec<(Type, PointerRules)>,
@@ -270,6 +290,11 @@ pub(crate) enum Role {
 }
 
 impl Call {
+    /// The function that it names.
+    pub fn function(&self) -> Option<usize> {
+        if let Destination::Function(function) = self.destination { Some(function) } else { None }
+    }
+
     /// Where the lanes of an argument lie among those of all.
     pub fn lanes_of(&self, position: usize) -> std::ops::Range<usize> {
         let start = self.arguments[..position].iter().map(|(ty, _)| ty.lanes() as usize).sum();

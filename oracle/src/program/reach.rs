@@ -1,11 +1,27 @@
 //! The part of a program that one function can get to.
 
-use super::{Contents, Op, Program};
+use super::{Contents, Instruction, Op, Program};
 
 /// Functions and globals by number, in the order in which they were met.
+#[derive(Default)]
 pub(crate) struct Reach {
     pub functions: Vec<usize>,
     pub globals: Vec<usize>,
+}
+
+impl Reach {
+    /// What some code names itself, as often as it does.
+    pub fn named_in(code: &[Instruction]) -> Self {
+        let mut named = Self::default();
+        for instruction in code {
+            match &instruction.op {
+                Op::Call(call) => named.functions.extend(call.function()),
+                Op::GlobalAddress(global) => named.globals.push(*global),
+                _ => {}
+            }
+        }
+        named
+    }
 }
 
 /// Numbers in order, each at most once.
@@ -45,13 +61,9 @@ impl Program {
         roots.into_iter().for_each(|global| globals.push(global));
         loop {
             if let Some(function) = functions.next() {
-                for instruction in &self.functions[function].code {
-                    match &instruction.op {
-                        Op::Call(call) => call.callee.into_iter().for_each(|callee| functions.push(callee)),
-                        Op::GlobalAddress(global) => globals.push(*global),
-                        _ => {}
-                    }
-                }
+                let named = &self.functions[function].named;
+                named.functions.iter().for_each(|&callee| functions.push(callee));
+                named.globals.iter().for_each(|&global| globals.push(global));
             } else if let Some(global) = globals.next() {
                 match &self.globals[global].contents {
                     Contents::Function(function) => functions.push(*function),

@@ -14,10 +14,11 @@ use crate::checked::{Checked, Tally};
 use crate::files::{Inputs, failure_in, note, print, print_coloured, shown, unreadable};
 use crate::focus::Focus;
 use crate::how::HowToRun;
+use crate::internal::SecondRun;
 use crate::jobs::Jobs;
 use crate::judged::Judged;
 use crate::pace::from_any_process;
-use crate::status::{CommandResult, Failure};
+use crate::status::{CommandResult, Failure, Status};
 use crate::subject::BaselineArguments;
 use crate::tasks::{Task, Tasks, tasks};
 
@@ -214,24 +215,36 @@ impl Checker<'_> {
             None => failure_in(path, error),
         })?;
         let failed = |error| failure_in(path, error);
-        let judged =
-            Judged::new(&mut harness, input, self.baseline.as_ref(), sandbox, progress()).map_err(failed)?;
+        let judge = |harness: &mut Harness, input: &[u8]| {
+            Judged::new(harness, input, self.baseline.as_ref(), sandbox, progress()).map_err(failed)
+        };
+        let mut judged = judge(&mut harness, input)?;
+        let (hidden, found_first) =
+            (judged.hidden_tasks(task, sandbox).map_err(failed)?, judged.findings.clone());
+        let mut second = None;
+        if judged.status() != Status::Finding
+            && let Some(run) = SecondRun::after(&job, input, &judged.outcome)
+        {
+            let mut harness = Harness::new(&run.job)?;
+            judged.add(judge(&mut harness, &run.input)?);
+            second = Some((harness, run.input));
+        }
         let shows_one = judged.outcome.functions().len() > 1 && !job.generates_code();
         let describe = if shows_one { describe_function } else { describe };
-        let mut checked = Checked::new(
-            &judged,
-            &|finding| describe(finding, &harness, input, path),
-            self.baseline.as_ref(),
-        );
-        if let Some(module) =
-            harness.load(input).ok().filter(|_| !self.args.focus.is_given() && !job.generates_code())
-        {
+        let describe = |finding: &Finding| match &second {
+            Some((harness, input)) if found_first.iter().all(|first| first.0 != *finding) => {
+                describe(finding, harness, input, path) + SecondRun::REMARK
+            }
+            _ => describe(finding, &harness, input, path),
+        };
+        let mut checked = Checked::new(&judged, &describe, self.baseline.as_ref());
+        if let Some(module) = harness.load(input).ok().filter(|_| !self.args.focus.is_given()) {
             checked.account_for_internal_functions(&module, &judged.outcome);
         }
         if self.args.fold_advice && !job.generates_code() {
             checked.advise(&fold_advice(sandbox, &mut harness, input).map_err(failed)?);
         }
-        Ok((checked, judged.hidden_tasks(task, sandbox).map_err(failed)?))
+        Ok((checked, hidden))
     }
 
     /// Compares two modules, or `@src` and `@tgt`. `None` if the one module has no `@src`.

@@ -1,6 +1,6 @@
 //! What `irmut check` has to say, as text and as JSON.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use irmut::ir::{Module, demangled};
 use irmut::oracle::FunctionReport;
@@ -9,6 +9,7 @@ use irmut_run::{Finding, Judgement, Kind, Outcome, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::internal::Internal;
 use crate::judged::Judged;
 use crate::status::Status;
 
@@ -66,29 +67,23 @@ impl Checked {
         Self { text: parts.join("\n") + "\n", json, status, verdict, rank }
     }
 
-    /// An internal function is only judged as its callers run it, so this says which they never did.
+    /// Says how the [internal functions](crate::internal) were judged.
     pub fn account_for_internal_functions(&mut self, module: &Module, outcome: &Outcome) {
-        let ran = HashSet::<&String>::from_iter(
-            outcome.functions().iter().flat_map(|it| &it.report.callees_compared),
-        );
-        let internal = module.functions().into_iter().filter(|it| !it.is_declaration() && it.is_internal());
-        let (compared, missed): (Vec<_>, Vec<_>) =
-            internal.map(|it| it.name()).partition(|name| ran.contains(name));
-        let all = compared.len() + missed.len();
-        if all == 0 || outcome.functions().is_empty() || outcome.finding().is_some() {
-            return;
+        let internal = Internal::new(module, outcome);
+        let missed = &internal.not_compared;
+        let names = Vec::from_iter(missed.iter().take(FINDINGS_SHOWN).map(|name| label(name))).join(", ");
+        let more = if missed.len() > FINDINGS_SHOWN { " and others" } else { "" };
+        let counts = [
+            (&internal.compared, "compared as their callers ran them".to_owned()),
+            (&internal.judged_alone, "judged on their own".to_owned()),
+            (missed, format!("not compared: {names}{more}")),
+        ];
+        let counts = counts.iter().filter(|(list, _)| !list.is_empty());
+        let counts = Vec::from_iter(counts.map(|(list, how)| format!("{} {how}", list.len())));
+        if !counts.is_empty() && !outcome.functions().is_empty() && outcome.finding().is_none() {
+            self.text += &format!("  internal functions: {}\n", counts.join(", "));
+            self.json["internal_functions"] = json!(internal);
         }
-        self.text += &format!(
-            "  internal functions: {} of {all} were compared as their callers ran them",
-            compared.len()
-        );
-        if !missed.is_empty() {
-            let names = Vec::from_iter(missed.iter().take(FINDINGS_SHOWN).map(|name| label(name))).join(", ");
-            let more = if missed.len() > FINDINGS_SHOWN { " and the rest" } else { "" };
-            self.text += &format!("; --function judges {names}{more}");
-        }
-        self.text.push('\n');
-        self.json["internal_functions"] = json!({ "compared": compared, "not_compared": missed });
     }
 
     pub fn advise(&mut self, advice: &[Advice]) {

@@ -1,5 +1,6 @@
 //! Running a task for a user to read, with a baseline's word on each finding.
 
+use irmut::oracle::{Reason, Verdict};
 use irmut_findings::{Novelty, Status, StoredFinding, examine};
 use irmut_run::{Finding, Harness, Judgement, Outcome, RunError, Sandbox, Subject};
 
@@ -41,6 +42,25 @@ impl Judged {
             judged.findings.sort_by_key(|finding| finding.1 == Some(Novelty::Old));
         }
         Ok(judged)
+    }
+
+    /// Takes in a [second run](crate::internal::SecondRun). A function that may only be unreachable is left out.
+    pub fn add(&mut self, second: Self) {
+        let is_idle = |function: &Judgement| {
+            matches!(
+                function.report.verdict,
+                Verdict::Inconclusive(Reason::AlwaysUndefined | Reason::NothingToCompare)
+            )
+        };
+        match (&mut self.outcome, second.outcome) {
+            (Outcome::Judged(functions), Outcome::Judged(more)) => {
+                functions.extend(more.into_iter().filter(|it| !is_idle(it)))
+            }
+            (_, Outcome::Unjudged) => {}
+            (outcome, other) => *outcome = other,
+        }
+        self.findings.extend(second.findings);
+        self.findings.sort_by_key(|finding| finding.1 == Some(Novelty::Old));
     }
 
     /// The finding that the run is reported by.

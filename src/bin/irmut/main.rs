@@ -13,6 +13,7 @@ mod focus;
 #[cfg(feature = "campaign")]
 mod fuzz;
 mod how;
+mod internal;
 mod jobs;
 mod judged;
 mod llvms;

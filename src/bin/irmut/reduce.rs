@@ -8,13 +8,17 @@ use std::time::{Duration, Instant};
 
 use irmut::ir::Module;
 use irmut::oracle::Settings;
-use irmut_findings::{Known, Reducer, Store, TOO_SOON, Triaged, examine, lock_folder, write_atomically};
-use irmut_run::{Harness, Job, RunError, Subject};
+use irmut_findings::{
+    Known, Reduced, Reducer, Reduction, Store, TOO_SOON, Triaged, examine, lock_folder, write_atomically,
+};
+use irmut_run::{Harness, Job, Outcome, RunError, Subject};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
 use crate::focus::Focus;
 use crate::how::HowToRun;
+use crate::internal::SecondRun;
+use crate::judged::Judged;
 use crate::pace::from_any_process;
 use crate::status::{CommandResult, Failure, Status};
 use crate::tasks::{Task, tasks};
@@ -58,60 +62,93 @@ impl Args {
     }
 }
 
-/// Why `irmut check` would not call these tasks ok, though the reducer has found no bug in them.
-fn first_doubt(args: &Args, subject: &Subject, tasks: &[Task]) -> Result<Option<String>, Failure> {
-    for task in tasks {
-        let (job, input) = args.job(subject, task)?;
-        let mut harness = Harness::new(&Job { judges_all: true, ..job })?;
-        let outcome = examine(args.how.sandbox(), &mut harness, &input, |_, _| ());
-        let outcome = outcome.map_err(|error| failure_in(&args.file, error))?;
-        let unsteady = outcome.finding().map(|it| format!("a {} shows in some runs only", it.kind().name()));
-        if let Some(doubt) = unsteady.or(outcome.doubt_in_words()) {
-            return Ok(Some(doubt));
+/// Looks for a bug in one input after another, within one budget.
+struct Hunt<'a> {
+    args: &'a Args,
+    end: Instant,
+    is_interrupted: Arc<AtomicBool>,
+    /// The first reason why `irmut check` would not call the inputs so far ok.
+    doubt: Option<String>,
+}
+
+impl Hunt<'_> {
+    /// The bug of an input, or else of its second run, with a remark on that.
+    fn bug_in(
+        &mut self,
+        job: &Job,
+        input: &[u8],
+    ) -> Result<Option<(Box<Reduced>, Option<&'static str>)>, Failure> {
+        let first = match self.reduce(job, input)? {
+            Ok(reduced) => return Ok(Some((reduced, None))),
+            Err(outcome) => outcome,
+        };
+        let mut judged = Judged::from(first);
+        if let Some(second) = SecondRun::after(job, input, &judged.outcome) {
+            if Instant::now() >= self.end {
+                return Err(self.too_soon());
+            }
+            match self.reduce(&second.job, &second.input)? {
+                Ok(reduced) => return Ok(Some((reduced, Some(SecondRun::REMARK)))),
+                Err(outcome) => judged.add(outcome.into()),
+            }
+        }
+        let unsteady = judged.lead().map(|it| format!("a {} shows in some runs only", it.0.kind().name()));
+        self.doubt = self.doubt.take().or(unsteady).or(judged.outcome.doubt_in_words());
+        Ok(None)
+    }
+
+    fn too_soon(&self) -> Failure {
+        let words = "--time ran out before any bug showed; give more, or name a --function";
+        Failure { status: Status::Undecided, ..failure_in(&self.args.file, words) }
+    }
+
+    /// The bug, or else what `irmut check` makes of the input.
+    fn reduce(&self, job: &Job, input: &[u8]) -> Result<Result<Box<Reduced>, Outcome>, Failure> {
+        let (sandbox, file) = (self.args.how.sandbox(), &self.args.file);
+        let reducer = Reducer { sandbox, budget: self.end.saturating_duration_since(Instant::now()) };
+        match reducer.reduce_in_time(job, input, self.is_interrupted.clone(), Rc::new(from_any_process())) {
+            Ok(Reduction::Reduced(reduced)) => Ok(Ok(reduced)),
+            Ok(Reduction::NoBug(Some(outcome))) if !outcome.functions().is_empty() => Ok(Err(*outcome)),
+            Ok(Reduction::NoBug(_)) => {
+                let mut harness = Harness::new(&Job { judges_all: true, ..job.clone() })?;
+                examine(sandbox, &mut harness, input, |_, _| ())
+                    .map(Err)
+                    .map_err(|error| failure_in(file, error))
+            }
+            Err(RunError::Interrupted(cause))
+                if cause == TOO_SOON && !self.is_interrupted.load(Ordering::Relaxed) =>
+            {
+                Err(self.too_soon())
+            }
+            Err(error) => Err(failure_in(file, error)),
         }
     }
-    Ok(None)
 }
 
 pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
-    let began = Instant::now();
+    let end = Instant::now() + Duration::from_secs(args.time.into());
     let subject = args.how.job.subject.subject()?;
     inputs.accept(&subject);
     let tasks = tasks(&args.file, &inputs.bytes(&args.file)?, inputs, &subject, &args.how)?;
-    let budget = Duration::from_secs(args.time.into()).saturating_sub(began.elapsed());
-    let reducer = Reducer { sandbox: args.how.sandbox(), budget };
     let is_interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
     }
-    let (mut tried, mut reduced) = (Vec::new(), None);
+    let mut hunt = Hunt { args, end, is_interrupted: is_interrupted.clone(), doubt: None };
+    let (mut tried, mut found) = (Vec::new(), None);
     for task in &tasks.all {
         let (job, input) = args.job(&subject, task)?;
         tried.push(Harness::new(&job)?.passes().to_owned());
-        reduced =
-            match reducer.reduce_in_time(&job, &input, is_interrupted.clone(), Rc::new(from_any_process())) {
-                Err(RunError::Interrupted(cause))
-                    if cause == TOO_SOON && !is_interrupted.load(Ordering::Relaxed) =>
-                {
-                    note(
-                        failure_in(
-                            &args.file,
-                            "--time ran out before any bug showed; give more, or name a --function",
-                        )
-                        .message,
-                    );
-                    return Ok(Status::Undecided);
-                }
-                reduced => reduced.map_err(|error| failure_in(&args.file, error))?,
-            };
-        if reduced.is_some() {
+        found = hunt.bug_in(&job, &input)?;
+        if found.is_some() {
             break;
         }
     }
     tried.dedup();
-    let Some(mut reduced) = reduced else {
-        let (passes, doubt) = (tried.join(" or "), first_doubt(args, &subject, &tasks.all)?);
-        let doubt = doubt
+    let Some((mut reduced, remark)) = found else {
+        let passes = tried.join(" or ");
+        let doubt = hunt
+            .doubt
             .or((tasks.omissions > 0).then(|| "not every RUN line could be run as it is written".to_owned()));
         let (words, status) = match doubt {
             Some(doubt) => (
@@ -136,11 +173,12 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
     let mut remarks = reduced.notes();
+    remarks.extend(remark.map(str::to_owned));
     remarks.extend(reduced.known.iter().map(ToString::to_string));
     if let Some(dir) = &args.out_dir {
         let _lock = lock_folder(dir)?;
         let mut store = Store::open(dir, Known::default())?;
-        store.reducer.sandbox = reducer.sandbox;
+        store.reducer.sandbox = args.how.sandbox();
         if let Triaged::New(record) | Triaged::Again(record) = store.add(&mut reduced)? {
             remarks.push(format!("It is stored in {}.", dir.join("findings").join(record.id).display()));
         }
