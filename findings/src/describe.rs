@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use irmut_ir::{Module, demangled};
-use irmut_run::{Finding, Frame, Harness, Job, Kind};
+use irmut_run::{Change, Finding, Frame, Harness, Job, Kind};
 
 /// With more instructions than this a module is not shown, and with more lines a function is shown only in part.
 const LONG_MODULE: usize = 200;
@@ -51,7 +51,10 @@ fn in_source(module: &Module, name: &str) -> Option<String> {
 }
 
 /// A short function whole, and of a long one the first lines that the pass removed and added.
-fn change_text((before, after): &(String, String), excerpts: Option<&(String, String)>) -> String {
+fn change_text(
+    Change { function: name, before, after }: &Change,
+    excerpts: Option<&(String, String)>,
+) -> String {
     let is_code = |line: &&str| !line.trim_start().starts_with("#dbg_");
     if before.lines().count() <= LONG_FUNCTION && !before.contains("!dbg") && excerpts.is_none() {
         return format!("\nBefore that pass:\n{before}\n\nAfter it:\n{after}\n");
@@ -70,10 +73,6 @@ fn change_text((before, after): &(String, String), excerpts: Option<&(String, St
         Vec::from_iter(text.lines().filter(is_code).filter(|line| !is_shared(line)).map(str::to_owned))
     };
     let (removed, added) = (only_in(before, after), only_in(after, before));
-    let name = before
-        .split_once(" @")
-        .and_then(|(_, rest)| Some(rest.split_once('(')?.0.trim_matches('"')))
-        .unwrap_or_default();
     let module = excerpts.and_then(|(got, _)| Module::parse(got).ok());
     let code =
         module.iter().filter_map(|module| module.function(name)).flat_map(|function| function.instructions());

@@ -23,6 +23,11 @@ handle!(
 );
 is_a_value!(Block);
 
+pub(crate) fn set_internal(global: LLVMValueRef, internal: bool) {
+    let linkage = if internal { LLVMLinkage::LLVMInternalLinkage } else { LLVMLinkage::LLVMExternalLinkage };
+    llvm!(LLVMSetLinkage(global, linkage));
+}
+
 pub(crate) fn is_internal(global: LLVMValueRef) -> bool {
     matches!(
         llvm!(LLVMGetLinkage(global)),
@@ -58,9 +63,25 @@ impl<'m> Function<'m> {
 
     /// Gives it internal or external linkage.
     pub fn set_internal(self, internal: bool) {
-        let linkage =
-            if internal { LLVMLinkage::LLVMInternalLinkage } else { LLVMLinkage::LLVMExternalLinkage };
-        llvm!(LLVMSetLinkage(self.edit(), linkage));
+        set_internal(self.edit(), internal);
+    }
+
+    /// Makes an internal function visible, and with it the internal variables that it names. What it leaves there can then be seen.
+    pub fn expose(self) {
+        if !self.is_internal() {
+            return;
+        }
+        self.set_internal(false);
+        let mut pending = Vec::from_iter(self.instructions().flat_map(|it| it.operands()));
+        while let Some(value) = pending.pop() {
+            if value.kind() == crate::ValueKind::ConstantExpression {
+                pending.extend(value.operands());
+            } else if let Some(variable) =
+                value.as_global().filter(|it| it.is_internal() && !it.is_read_only() && !it.name().is_empty())
+            {
+                variable.set_internal(false);
+            }
+        }
     }
 
     /// Whether its calling convention is `ccc` or `fastcc`, which put no rules on signatures or calls.

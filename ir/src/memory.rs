@@ -188,9 +188,9 @@ impl<'m> Global<'m> {
             && !self.name().starts_with("llvm.")
     }
 
-    /// Gives it internal linkage.
-    pub fn make_internal(self) {
-        llvm!(LLVMSetLinkage(self.edit(), LLVMLinkage::LLVMInternalLinkage));
+    /// Gives it internal or external linkage.
+    pub fn set_internal(self, internal: bool) {
+        crate::function::set_internal(self.edit(), internal);
     }
 }
 

@@ -138,7 +138,7 @@ const TAKING_NOTHING: &[(&str, Edit)] = edits! { |own, _|
     f(own).attributes(Slot::Function).add_text("key", "value");
     f(own).attributes(Slot::Function).remove("nounwind");
     g(own).set_read_only(true);
-    g(own).make_internal();
+    g(own).set_internal(true);
     own.erase(*f(own));
     own.add_c_string(b"text", 0);
     own.import_function(&own.to_bitcode(), 0);

@@ -9,6 +9,7 @@ use irmut_ir::Module;
 
 use crate::effort;
 use crate::inputs::Palette;
+use crate::lead::Lead;
 use crate::lower::Lowered;
 use crate::machine::Subject;
 use crate::precision::Suspicion;
@@ -53,6 +54,17 @@ impl Baseline {
     pub fn check_function(&self, target: &Module, name: &str, settings: &Settings) -> Verdict {
         let lowered = Lowered::for_vscales_of(target, &self.0);
         check_pair([(&self.0, name), (&lowered, name)], Some(target), settings).verdict
+    }
+
+    /// Whether the very input of a miscompile shows a difference in another target too. The report must be on
+    /// this source, and from this process. `None` if it is not on a miscompile, or if that input cannot be judged here.
+    pub fn differs_again(
+        &self,
+        report: &FunctionReport,
+        target: &Module,
+        settings: &Settings,
+    ) -> Option<bool> {
+        report.lead.differs([&self.0, &Lowered::for_vscales_of(target, &self.0)], &report.name, settings)
     }
 
     /// As [`check`]. It stops at the first miscompile.
@@ -150,6 +162,7 @@ fn check_pair(
             .map(|it| it.name.to_string())
             .collect(),
         inputs: progress.inputs,
+        lead: progress.lead,
     }
 }
 
@@ -180,7 +193,10 @@ fn judge_pair(
         let finding = catch_unwind(AssertUnwindSafe(|| search::search(&source, &target, settings, progress)));
         let found = match finding.unwrap_or(Finding::Undecided(Reason::Failed)) {
             Finding::Refines => Verdict::Ok,
-            Finding::Witness(witness) => return Verdict::Miscompile(Box::new(show(&witness))),
+            Finding::Witness(witness) => {
+                progress.lead = Lead::new(witness.input.clone(), palette.clone(), vscale);
+                return Verdict::Miscompile(Box::new(show(&witness)));
+            }
             Finding::Undecided(reason) => Verdict::Inconclusive(reason),
             Finding::Suspect(suspect) => {
                 let mut difference = show(&suspect.0);
@@ -194,7 +210,7 @@ fn judge_pair(
 }
 
 /// Finds both functions, if they can be compared.
-fn sides<'a>(
+pub(crate) fn sides<'a>(
     source: (&'a Program, &str),
     target: (&'a Program, &str),
 ) -> Result<[(&'a Program, usize); 2], Reason> {

@@ -45,6 +45,18 @@ pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> 
     settings.steps_per_change.saturating_mul(changes).min(settings.fuel.saturating_mul(RUNS_OF_FUEL))
 }
 
+/// A thorough search that still finds new blocks goes on for this many times the steps that the last took, within a limit.
+const PATIENCE: u64 = 4;
+
+/// The steps for a search that has last found a block after `last_find` of them.
+pub(crate) fn extended(steps: u64, last_find: u64, settings: &Settings) -> u64 {
+    if settings.fuel < Settings::thorough().fuel {
+        steps
+    } else {
+        last_find.saturating_mul(PATIENCE).clamp(steps, steps.saturating_mul(PATIENCE))
+    }
+}
+
 /// The steps of a run that even a thorough check can afford by the hundred.
 pub(crate) const SHORT_RUN: u64 = 10_000;
 

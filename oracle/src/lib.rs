@@ -32,6 +32,7 @@ mod footprint;
 mod frozen;
 mod inputs;
 mod interpreter;
+mod lead;
 mod lower;
 mod machine;
 mod memory;

@@ -48,6 +48,7 @@ pub(crate) struct Progress {
     pub inputs: Tally,
     /// For each side, the blocks that ran on an input which was compared.
     pub compared: [Blocks; 2],
+    pub lead: crate::lead::Lead,
 }
 
 struct Search<'a> {
@@ -62,6 +63,8 @@ struct Search<'a> {
     unfinished: Vec<(usize, Blocks, Reason)>,
     /// Until this many are used, every run is cut short.
     steps_for_short_runs: u64,
+    /// The steps that had been used when a block was last compared for the first time.
+    last_find: u64,
 }
 
 pub(crate) fn search(
@@ -108,7 +111,11 @@ pub(crate) fn search(
     }
     for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
         // One more input is worth most when there is no verdict yet.
-        let limit = if compared == 0 { steps.max(settings.fuel) } else { steps };
+        let limit = if compared == 0 {
+            steps.max(settings.fuel)
+        } else {
+            effort::extended(steps, search.last_find, settings)
+        };
         if judged >= wanted || search.trial.steps_used > limit {
             break;
         }
@@ -223,6 +230,7 @@ impl<'a> Search<'a> {
             compared: Default::default(),
             unfinished: Vec::new(),
             steps_for_short_runs: 0,
+            last_find: 0,
         }
     }
 
@@ -305,6 +313,7 @@ impl<'a> Search<'a> {
             }
         }
         if is_new {
+            self.last_find = self.trial.steps_used;
             self.budget.note_useful(self.trial.source_steps);
         }
         if let (true, Some(trail)) = (is_new, &self.trial.paths[0].trail) {

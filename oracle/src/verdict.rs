@@ -104,6 +104,8 @@ pub struct FunctionReport {
     pub blocks_compared: u32,
     /// The source's other functions that ran on such an input.
     pub callees_compared: Vec<String>,
+    #[serde(skip)]
+    pub(crate) lead: crate::lead::Lead,
 }
 
 impl FunctionReport {
@@ -113,6 +115,7 @@ impl FunctionReport {
             name: name.to_owned(),
             verdict,
             inputs,
+            lead: Default::default(),
             blocks: 0,
             blocks_compared: 0,
             callees_compared: Vec::new(),

@@ -2,9 +2,10 @@
 //! each pass is too slow for every input, so it takes a run of its own.
 
 use irmut_ir::{Module, PassEvent};
-use irmut_oracle::{Baseline, FunctionReport, Verdict};
+use irmut_oracle::{Baseline, FunctionReport, Severity, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::blame_large::Judge;
 use crate::stage::PassStep;
 use crate::{Finding, Harness, Outcome, Probe, Stage, Symptom, Unusable};
 
@@ -23,10 +24,21 @@ pub struct Blame {
     pub pass: String,
     /// How many passes had started before it, where known.
     pub position: Option<usize>,
-    /// The miscompiled function as the pass got it, and as the pass left it.
-    pub change: Option<(String, String)>,
+    /// What the pass did to the miscompiled function, or else to another, such as its callee.
+    pub change: Option<Change>,
     /// In place of a position, for a large module: the part of it that matters as the pass got it, and as it was at first.
     pub excerpts: Option<(String, String)>,
+}
+
+/// What a pass did to one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// Its name.
+    pub function: String,
+    /// Its text as the pass got it.
+    pub before: String,
+    /// Its text as the pass left it.
+    pub after: String,
 }
 
 impl From<&str> for Blame {
@@ -46,14 +58,11 @@ pub(crate) fn texts(module: &Module) -> Vec<(String, String)> {
 }
 
 /// The named function before and after a pass, or else another that the pass changed, such as its callee.
-pub(crate) fn change(
-    name: &str,
-    before: &[(String, String)],
-    after: &[(String, String)],
-) -> (String, String) {
+pub(crate) fn change(name: &str, before: &[(String, String)], after: &[(String, String)]) -> Change {
     let pairs = after.iter().filter_map(|new| Some((before.iter().find(|old| old.0 == new.0)?, new)));
     let best = pairs.min_by_key(|(old, new)| (old == new, old.0 != name));
-    best.map(|(old, new)| (old.1.clone(), new.1.clone())).unwrap_or_default()
+    best.map(|(old, new)| Change { function: old.0.clone(), before: old.1.clone(), after: new.1.clone() })
+        .unwrap_or_default()
 }
 
 impl Harness {
@@ -68,40 +77,67 @@ impl Harness {
             Outcome::Failed(invalid) => {
                 self.stage.blame_invalid(self.load(input)?, |first| *invalid = first)?
             }
-            Outcome::Judged(functions) => {
-                let count = functions.len();
+            Outcome::Judged(functions) if functions.iter().any(|function| function.finding().is_some()) => {
+                let (count, original) = (functions.len(), Baseline::new(&self.load(input)?));
                 for function in functions.iter_mut().filter(|function| function.finding().is_some()) {
-                    function.blame = self.blame_miscompile(input, &function.report, probe)?;
+                    function.blame = self.blame_miscompile(input, &original, &function.report, probe)?;
                     probe.judged(count, count);
                 }
             }
-            Outcome::Unjudged | Outcome::Undecided(_) => {}
+            _ => {}
         }
         Ok(())
     }
 
+    /// A search may miss an input that took luck to find, and a later pass would then get the blame. So each pass is
+    /// first held to the very input of the report.
     fn blame_miscompile(
         &mut self,
         input: &[u8],
-        FunctionReport { name, verdict, inputs, .. }: &FunctionReport,
+        original: &Baseline,
+        report: &FunctionReport,
         probe: &mut dyn Probe,
     ) -> Result<Option<Blame>, Unusable> {
+        let FunctionReport { name, verdict, inputs, .. } = report;
         let mut settings = self.oracle_settings();
-        settings.enough = irmut_oracle::Severity::FinePrint;
+        settings.enough = Severity::FinePrint;
         let tried = (inputs.compared + inputs.undefined + inputs.undecided.values().sum::<u64>()) as usize;
         settings.inputs = (INPUTS_PER_TRIED * tried).clamp(LEAST_INPUTS, settings.inputs.max(LEAST_INPUTS));
-        let is_broken = |source: &Baseline, module: &Module| {
-            module.verify().is_ok()
-                && match source.check_function(module, name, &settings) {
-                    Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
-                    other => matches!(other, Verdict::Miscompile(_)),
-                }
+        let by_search =
+            |source: &Baseline, module: &Module| match source.check_function(module, name, &settings) {
+                Verdict::Suspicious(_) => matches!(verdict, Verdict::Suspicious(_)),
+                other => matches!(other, Verdict::Miscompile(_)),
+            };
+        // Poison or fine print may need a choice that one run does not make.
+        let is_plain = matches!(verdict, Verdict::Miscompile(it) if it.severity() == Severity::WrongValue);
+        let by_input = |source: &Baseline, module: &Module| {
+            let differs =
+                original.differs_again(report, module, &settings).filter(|&differs| differs || is_plain);
+            differs.unwrap_or_else(|| by_search(source, module))
         };
-        let module = self.load(input)?;
-        if module.instructions().nth(SMALL_MODULE).is_some() {
-            return self.blame_in_large(input, name, &is_broken, probe);
+        for judge in [&by_input as Judge<'_>, &by_search].into_iter().take(1 + usize::from(is_plain)) {
+            let is_broken =
+                |source: &Baseline, module: &Module| module.verify().is_ok() && judge(source, module);
+            let module = self.load(input)?;
+            let is_large = module.instructions().nth(SMALL_MODULE).is_some();
+            let blame = match is_large {
+                true => self.blame_in_large(input, name, &is_broken, probe)?,
+                false => self.blame_in_small(module, name, &|module| is_broken(original, module))?,
+            };
+            if blame.is_some() {
+                return Ok(blame);
+            }
         }
-        let (source, mut before, mut found) = (Baseline::new(&module), texts(&module), None);
+        Ok(None)
+    }
+
+    fn blame_in_small(
+        &mut self,
+        module: Module,
+        name: &str,
+        is_broken: &dyn Fn(&Module) -> bool,
+    ) -> Result<Option<Blame>, Unusable> {
+        let (mut before, mut found) = (texts(&module), None);
         let mut fingerprint = module.fingerprint();
         let damage = |event, result: Result<&Module, &str>| {
             let (module, now) = result.ok().map(|module| (module, module.fingerprint()))?;
@@ -109,7 +145,7 @@ impl Harness {
             let differs = std::mem::replace(&mut fingerprint, now) != now;
             let after = (event == PassEvent::Changed || differs).then(|| texts(module))?;
             let before = std::mem::replace(&mut before, after.clone());
-            is_broken(&source, module).then(|| change(name, &before, &after))
+            is_broken(module).then(|| change(name, &before, &after))
         };
         self.stage.first_with(module, damage, |blame, change| {
             found = Some(Blame { change: Some(change), ..blame });

@@ -29,7 +29,8 @@ struct Prefix {
     is_broken: bool,
 }
 
-type Judge<'a> = &'a dyn Fn(&Baseline, &Module) -> bool;
+/// Whether a result is broken, given the source that the passes got.
+pub(crate) type Judge<'a> = &'a dyn Fn(&Baseline, &Module) -> bool;
 
 impl Harness {
     fn prefix(&mut self, module: &Module, count: u32, is_broken: Judge<'_>) -> Result<Prefix, Unusable> {
@@ -61,6 +62,10 @@ impl Harness {
                 continue;
             }
             let mut right = self.prefix(&module, 0, is_broken)?;
+            // The cut itself has changed the meaning, as when it makes a weak function internal.
+            if right.is_broken {
+                continue;
+            }
             wrong.count = wrong.started.len() as u32;
             while wrong.count > right.count + 1 {
                 let middle = self.prefix(&module, right.count.midpoint(wrong.count), is_broken)?;
@@ -69,7 +74,7 @@ impl Harness {
             }
             let alike =
                 wrong.started.iter().zip(&right.started).take_while(|(one, other)| one == other).count();
-            let Some(pass) = wrong.started.get(alike).filter(|_| !right.is_broken) else { return Ok(None) };
+            let Some(pass) = wrong.started.get(alike) else { return Ok(None) };
             let change = change(name, &texts(&right.result), &texts(&wrong.result));
             let mut got = right.result;
             got.keep_only(name, false);

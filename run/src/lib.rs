@@ -31,7 +31,7 @@ mod source;
 mod stage;
 mod symbols;
 
-pub use blame::Blame;
+pub use blame::{Blame, Change};
 pub use command::quoted;
 pub use comments::{names_work, opening_comment, text_of};
 pub use crash_probe::CrashProbe;

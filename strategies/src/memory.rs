@@ -61,7 +61,7 @@ fn through_new_memory<'m>(site: &Site<'_, 'm>, ty: Type<'m>) {
     };
     let place = if rng.chance(70) { site.new_local(whole) } else { site.new_global(whole) };
     if let Some(global) = place.pointer.as_global() {
-        global.make_internal();
+        global.set_internal(true);
     }
     indexed(site, place, ty, rng.chance(50)).store(site.builder(), site.live(ty));
     site.sink(*indexed(site, place, other, rng.chance(50)).load(site.builder(), other));

@@ -143,11 +143,10 @@ impl Reducer {
         let outcome = first.ok_or_else(too_soon)?;
         let Some(first) = outcome.finding() else { return Ok(Reduction::NoBug(Some(Box::new(outcome)))) };
         let is_large = first.blame.as_ref().is_some_and(|blame| blame.excerpts.is_some());
-        let mut job = job.clone();
-        if let (true, Some(oracle), Some(witness)) = (is_large, &mut job.oracle, first.witness()) {
-            oracle.functions = vec![witness.function.clone()];
-        }
-        let job = &job;
+        let job = &match first.witness().filter(|_| is_large) {
+            Some(witness) => judging(job, vec![witness.function.clone()]),
+            None => job.clone(),
+        };
         // The last check takes no longer than the first, and far less on a part of a program.
         let search_end = end.earlier_by(began.elapsed() / if is_large { 8 } else { 1 });
         // With few inputs a worse witness may be missed, or the damage may only be seen after a later
@@ -196,6 +195,10 @@ impl Reducer {
             (trial.is_patient, start) = (true, Some(case));
         };
 
+        let shown_in = Vec::from_iter(
+            finding.witness().filter(|_| case.text.len() > PROGRAM_BYTES).map(|it| it.function.clone()),
+        );
+        let (job, closer) = (&judging(job, shown_in.clone()), judging(&closer, shown_in));
         let reduced = Module::parse(&case.text).map_err(unusable)?;
         let finishes = !matches!(finding.kind(), Kind::Crash | Kind::Hang) && !job.generates_code();
         let effect = if finishes { effect::effect(&mut trial, &case, &finding, end)? } else { None };
@@ -292,7 +295,12 @@ impl Reducer {
         let mut retreats = 0;
         while let Some(mut case) = history.pop() {
             // The last resort is the oracle's settings under which it was found.
-            let job = if history.is_empty() { job.clone() } else { thorough(&job.with_passes(&case.passes)) };
+            let job = match history.len() {
+                0 => job.clone(),
+                1..UNREDUCED => thorough(&job.with_passes(&case.passes)),
+                // An edit may have moved the witness to another function.
+                _ => judging(&thorough(&job.with_passes(&case.passes)), Vec::new()),
+            };
             let mut harness = Harness::new(&job)?;
             harness.passes().clone_into(&mut case.passes);
             let finding = match self.sandbox.run(&mut harness, case.text.as_bytes()) {
@@ -314,6 +322,15 @@ impl Reducer {
         }
         Ok(None)
     }
+}
+
+/// A job that judges only these functions, or all if there are none.
+fn judging(job: &Job, functions: Vec<String>) -> Job {
+    let mut job = job.clone();
+    if let Some(oracle) = &mut job.oracle {
+        oracle.functions = functions;
+    }
+    job
 }
 
 /// A job with the oracle of `irmut check`, unless its own looks harder.

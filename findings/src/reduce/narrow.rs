@@ -1,7 +1,7 @@
 //! From a pipeline to the pass at fault, and the module as that pass got it.
 
 use irmut_ir::Module;
-use irmut_run::{Blame, Finding, Harness, Kind, Passes, RunError, Sandbox, facts};
+use irmut_run::{Blame, Change, Finding, Harness, Kind, Passes, RunError, Sandbox, facts};
 
 use super::Case;
 use super::deadline::Deadline;
@@ -52,8 +52,10 @@ pub(super) fn start(
         }
         pipelines.insert(0, expanded);
     }
-    if let Some(Blame { pass, excerpts: Some((got, first)), .. }) = &finding.blame {
+    if let Some(Blame { pass, change, excerpts: Some((got, first)), .. }) = &finding.blame {
         let alone = if pipelines.len() > 1 { spellings(&pipelines[0], pass) } else { pipelines.clone() };
+        let changed = change.as_ref().and_then(|change| only_the_changed_function(got, change));
+        groups.extend(changed.map(|text| (alone.clone(), lightest_first(&text))));
         groups.extend([(alone, lightest_first(got)), (pipelines.clone(), lightest_first(first))]);
     }
     groups.push((pipelines, vec![original.text.clone(), module.to_text_with_use_order()]));
@@ -68,6 +70,14 @@ pub(super) fn start(
         }
     }
     Ok(None)
+}
+
+/// Most passes work on one function at a time, and then its callers only make the fault harder to see.
+fn only_the_changed_function(text: &str, change: &Change) -> Option<String> {
+    let mut module = Module::parse(text).ok()?;
+    module.function(&change.function)?.expose();
+    module.keep_only(&change.function, true);
+    Some(module.to_text())
 }
 
 /// A module without its debug information, which is most of its text, and then as it is.

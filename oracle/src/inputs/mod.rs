@@ -71,6 +71,7 @@ impl Temper {
     }
 }
 
+#[derive(Clone)]
 struct SharedGlobal {
     name: Arc<str>,
     object: Object,
@@ -78,6 +79,7 @@ struct SharedGlobal {
 }
 
 /// What the inputs for one function are drawn from.
+#[derive(Clone)]
 pub(crate) struct Palette {
     pub layout: Target,
     constants: Vec<(LaneType, Bits)>,
@@ -162,6 +164,12 @@ impl Palette {
             palette.rounding_modes.clear();
         }
         Self { pair, ..palette }
+    }
+
+    /// For the same source and another target. An input of this palette does the same under that one.
+    pub fn for_other(&self, sides: &[(&Program, usize)]) -> Self {
+        let Self { pair, lost_bodies, doubt, .. } = Self::new(sides);
+        Self { pair, lost_bodies, doubt, ..self.clone() }
     }
 
     /// With all globals of the module, so that arguments may name any.

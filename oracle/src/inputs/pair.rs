@@ -9,6 +9,7 @@ const MAX_COMPANION_STEPS: usize = 64;
 /// The module's own functions and variables that are told apart by their names.
 const MAX_OWN_NAMES: usize = 32;
 
+#[derive(Clone)]
 pub(crate) struct Pair {
     /// Whether both are of one module, and the source says nothing of progress.
     pub may_assume_progress: bool,

@@ -5,7 +5,7 @@ use irmut_ir::{Attribute, Instruction, Opcode, Value};
 use super::callee::{Callee, called_value};
 use super::function::Body;
 use super::instructions::fast_math;
-use super::{Lowering, allocation, attributes, glossary};
+use super::{Lowering, allocation, attributes, buffers, glossary};
 use crate::machine::jumps;
 use crate::program::{
     Access, Call, Destination, Fame, Indirect, Op, Passing, PointerRules, Promises, Role, Slot, Type, Vows,
@@ -249,7 +249,7 @@ impl<'m> Body<'_, 'm> {
                 behaviour.vows |= Vows::NO_UNWIND;
             }
             let is_invoke = instruction.opcode() == Opcode::Invoke;
-            let call = Call {
+            let mut call = Call {
                 destination: self.destination(instruction)?,
                 behaviour,
                 arguments: site.rules.clone(),
@@ -270,6 +270,9 @@ impl<'m> Body<'_, 'm> {
                     .then(|| self.edge(instruction.block(), instruction.successors()[1]))
                     .transpose()?,
             };
+            if is_built_in && !self.unit.is_for_machine {
+                buffers::model(&callee.name, &mut call);
+            }
             self.ordinary_call(call, &site)?;
         }
         Ok(callee.is_library())

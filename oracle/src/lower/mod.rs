@@ -4,6 +4,7 @@
 
 mod allocation;
 mod attributes;
+mod buffers;
 mod callee;
 mod calls;
 mod compose;

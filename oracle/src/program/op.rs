@@ -231,6 +231,8 @@ pub(crate) enum Fame {
     Library {
         may_fold: bool,
     },
+    /// It is in the C library too, and fills or sends a buffer.
+    Buffers,
 }
 
 /// An attribute's [identity](irmut_ir::Attribute::identity), after its place: 0 for the result, and from 1 on a parameter.

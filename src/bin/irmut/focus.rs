@@ -35,7 +35,7 @@ impl Focus {
             if named.is_empty() {
                 return Err(format!("--function names {name}, which it does not define"));
             }
-            named.iter().for_each(|function| function.set_internal(false));
+            named.iter().for_each(|function| function.expose());
             oracle.functions.extend(named.iter().map(|function| function.name()));
         }
         let Some(arguments) = &self.arguments else { return Ok(()) };

@@ -53,7 +53,7 @@ impl SecondRun {
         let missed = Internal::new(&module, outcome).not_compared;
         let missed = missed.iter().filter_map(|name| module.function(name));
         let missed = Vec::from_iter(missed.filter(|function| function.is_used()));
-        missed.iter().for_each(|function| function.set_internal(false));
+        missed.iter().for_each(|function| function.expose());
         oracle.functions = missed.iter().map(|function| function.name()).collect();
         (!missed.is_empty()).then(|| Self {
             job: Job { oracle: Some(oracle), ..job.clone() },

@@ -64,7 +64,7 @@ fn description<'m>(module: &'m Module, record: &Record) -> Value<'m> {
     let stem = format!("vprec.site.{}", record.id.rsplit('/').next().unwrap_or_default());
     let text = module.add_global(&stem, module.const_string(record.to_string().as_bytes()));
     text.set_read_only(true);
-    text.make_internal();
+    text.set_internal(true);
     *text
 }
 
