@@ -48,12 +48,12 @@ pub(crate) fn steps(source: &Subject, target: &Subject, settings: &Settings) -> 
 /// A thorough search that still finds new blocks goes on for this many times the steps that the last took, within a limit.
 const PATIENCE: u64 = 4;
 
-/// The steps for a search that has last found a block after `last_find` of them.
-pub(crate) fn extended(steps: u64, last_find: u64, settings: &Settings) -> u64 {
+/// The steps for a search that last had a reason to go on after `last_hope` of them.
+pub(crate) fn extended(steps: u64, last_hope: u64, settings: &Settings) -> u64 {
     if settings.fuel < Settings::thorough().fuel {
         steps
     } else {
-        last_find.saturating_mul(PATIENCE).clamp(steps, steps.saturating_mul(PATIENCE))
+        last_hope.saturating_mul(PATIENCE).clamp(steps, steps.saturating_mul(PATIENCE))
     }
 }
 

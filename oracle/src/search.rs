@@ -63,8 +63,8 @@ struct Search<'a> {
     unfinished: Vec<(usize, Blocks, Reason)>,
     /// Until this many are used, every run is cut short.
     steps_for_short_runs: u64,
-    /// The steps that had been used when a block was last compared for the first time.
-    last_find: u64,
+    /// The steps that had been used when a block was last compared for the first time, or was still owed at the usual end.
+    last_hope: u64,
 }
 
 pub(crate) fn search(
@@ -111,10 +111,13 @@ pub(crate) fn search(
     }
     for draw in 0..wanted.saturating_mul(DRAWS_PER_INPUT) {
         // One more input is worth most when there is no verdict yet.
+        if search.trial.steps_used > steps && search.last_hope < steps && search.gap() == Some(Reason::Fuel) {
+            search.last_hope = steps;
+        }
         let limit = if compared == 0 {
             steps.max(settings.fuel)
         } else {
-            effort::extended(steps, search.last_find, settings)
+            effort::extended(steps, search.last_hope, settings)
         };
         if judged >= wanted || search.trial.steps_used > limit {
             break;
@@ -230,7 +233,7 @@ impl<'a> Search<'a> {
             compared: Default::default(),
             unfinished: Vec::new(),
             steps_for_short_runs: 0,
-            last_find: 0,
+            last_hope: 0,
         }
     }
 
@@ -313,7 +316,7 @@ impl<'a> Search<'a> {
             }
         }
         if is_new {
-            self.last_find = self.trial.steps_used;
+            self.last_hope = self.trial.steps_used;
             self.budget.note_useful(self.trial.source_steps);
         }
         if let (true, Some(trail)) = (is_new, &self.trial.paths[0].trail) {

@@ -5,7 +5,6 @@ use irmut_ir::{Module, PassEvent};
 use irmut_oracle::{Baseline, FunctionReport, Severity, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::blame_large::Judge;
 use crate::stage::PassStep;
 use crate::{Finding, Harness, Outcome, Probe, Stage, Symptom, Unusable};
 
@@ -110,19 +109,21 @@ impl Harness {
             };
         // Poison or fine print may need a choice that one run does not make.
         let is_plain = matches!(verdict, Verdict::Miscompile(it) if it.severity() == Severity::WrongValue);
-        let by_input = |source: &Baseline, module: &Module| {
-            let differs =
-                original.differs_again(report, module, &settings).filter(|&differs| differs || is_plain);
-            differs.unwrap_or_else(|| by_search(source, module))
-        };
-        for judge in [&by_input as Judge<'_>, &by_search].into_iter().take(1 + usize::from(is_plain)) {
-            let is_broken =
-                |source: &Baseline, module: &Module| module.verify().is_ok() && judge(source, module);
+        for uses_input in [true, false] {
+            let is_broken = |source: &Baseline, module: &Module, is_last: bool| {
+                let by_input = || uses_input.then(|| original.differs_again(report, module, &settings));
+                module.verify().is_ok()
+                    && match by_input() {
+                        Some(Some(true)) => true,
+                        Some(differs) if is_last || is_plain && differs.is_some() => false,
+                        _ => by_search(source, module),
+                    }
+            };
             let module = self.load(input)?;
             let is_large = module.instructions().nth(SMALL_MODULE).is_some();
             let blame = match is_large {
                 true => self.blame_in_large(input, name, &is_broken, probe)?,
-                false => self.blame_in_small(module, name, &|module| is_broken(original, module))?,
+                false => self.blame_in_small(module, name, &|module| is_broken(original, module, false))?,
             };
             if blame.is_some() {
                 return Ok(blame);

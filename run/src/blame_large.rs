@@ -29,8 +29,11 @@ struct Prefix {
     is_broken: bool,
 }
 
-/// Whether a result is broken, given the source that the passes got.
-pub(crate) type Judge<'a> = &'a dyn Fn(&Baseline, &Module) -> bool;
+/// Whether a result is broken, given the source that the passes got and whether all of them have run.
+type Judge<'a> = &'a dyn Fn(&Baseline, &Module, bool) -> bool;
+
+/// The greatest limit on passes that LLVM takes.
+const ALL_PASSES: u32 = i32::MAX as u32 - 1;
 
 impl Harness {
     fn prefix(&mut self, module: &Module, count: u32, is_broken: Judge<'_>) -> Result<Prefix, Unusable> {
@@ -39,7 +42,7 @@ impl Harness {
         let output = self.stage.run(module, &mut started);
         self.stage.engine.limit_passes(None);
         let (is_broken, result) = match output? {
-            Output::Comparable(source, result) => (is_broken(&source, &result), result),
+            Output::Comparable(source, result) => (is_broken(&source, &result, count == ALL_PASSES), result),
             _ => (false, module.copy()?),
         };
         Ok(Prefix { count, started: started.0, result, is_broken })
@@ -57,7 +60,7 @@ impl Harness {
         for hides_others in [Some(true), Some(false), None] {
             let mut module = self.load(input)?;
             hides_others.into_iter().for_each(|hides_others| module.keep_only(name, hides_others));
-            let mut wrong = self.prefix(&module, i32::MAX as u32 - 1, is_broken)?;
+            let mut wrong = self.prefix(&module, ALL_PASSES, is_broken)?;
             if !wrong.is_broken {
                 continue;
             }

@@ -168,8 +168,8 @@ impl Palette {
 
     /// For the same source and another target. An input of this palette does the same under that one.
     pub fn for_other(&self, sides: &[(&Program, usize)]) -> Self {
-        let Self { pair, lost_bodies, doubt, .. } = Self::new(sides);
-        Self { pair, lost_bodies, doubt, ..self.clone() }
+        let Self { pair, lost_bodies, .. } = Self::new(sides);
+        Self { pair, lost_bodies, ..self.clone() }
     }
 
     /// With all globals of the module, so that arguments may name any.
