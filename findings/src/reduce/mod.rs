@@ -171,7 +171,7 @@ impl Reducer {
         let exact = Case { text: module.to_text_with_use_order(), ..original.clone() };
         let start = search_end
             .allow(|| narrow::start(&mut trial, &mut harness, &first, &original, input, &search_end))?;
-        let mut start = start.flatten();
+        let (mut start, mut may_narrow) = (start.flatten(), is_large);
         let (case, finding, is_complete) = loop {
             let (history, is_complete) = match start {
                 Some(start) => search::search(&mut trial, start, deadline, &search_end)?,
@@ -186,6 +186,28 @@ impl Reducer {
                 Err(RunError::Interrupted(_)) if end.has_passed() => break (exact, first.clone(), false),
                 Err(error) => return Err(error),
             };
+            // A witness in a program may take more luck than the search for one pass had. In what is left it takes none.
+            if std::mem::take(&mut may_narrow)
+                && case.passes == original.passes
+                && smallest.as_ref() == Some(&case.text)
+            {
+                let narrow = || {
+                    narrow::start(
+                        &mut trial,
+                        &mut harness,
+                        &finding,
+                        &case,
+                        case.text.as_bytes(),
+                        &search_end,
+                    )
+                };
+                if let Some(narrowed) =
+                    search_end.allow(narrow)?.flatten().filter(|it| it.passes != case.passes)
+                {
+                    start = Some(narrowed);
+                    continue;
+                }
+            }
             // What is only very slow gets fast under edits that a short limit lets through.
             let can_wait = self.budget / PATIENT_EDITS > self.sandbox.timeout && !trial.is_patient;
             let can_wait = can_wait && !search_end.has_passed();

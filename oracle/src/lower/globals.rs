@@ -64,7 +64,9 @@ impl<'m> Unit<'m> {
         };
         let may_merge = symbol.mergeable && constant && !matches!(contents, Contents::External);
         // Unnamed globals cannot be matched between the sides.
-        let shared = symbol.visible && !may_merge && !name.is_empty();
+        // A list such as `llvm.global_ctors` gets no symbol in an object file.
+        let has_symbol = !(name.is_empty() || self.is_for_machine && name.starts_with("llvm."));
+        let shared = symbol.visible && !may_merge && has_symbol;
         Global {
             name,
             size,

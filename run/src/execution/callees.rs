@@ -30,9 +30,16 @@ fn is_wanted(function: &Function<'_>) -> bool {
         && function.is_used()
         && !function.is_library_function()
         && !name.starts_with("llvm.")
-        && !name.starts_with('_')
+        // Other such names than those of C++ and Rust belong to the runtime.
+        && (!name.starts_with('_') || name.starts_with("_Z") || name.starts_with("_R"))
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
         && !["noreturn", "returns_twice"].iter().any(|name| attributes.has(name))
+}
+
+/// A processor's features decide how floats and vectors are passed, but not integers and pointers.
+fn passes_only_words(function: Function<'_>) -> bool {
+    let mut types = function.parameters().map(|parameter| parameter.ty()).chain([function.return_type()]);
+    types.all(|ty| !ty.is_vector() && (ty.is_void() || ty.is_pointer() || ty.is_int()))
 }
 
 impl Callees {
@@ -42,7 +49,11 @@ impl Callees {
         let names_a_processor = |function: &Function<'_>| {
             PROCESSOR_ATTRIBUTES.iter().any(|name| function.attributes(Slot::Function).has(name))
         };
-        if !functions.iter().any(is_wanted) || functions.iter().any(names_a_processor) {
+        let has_processors = functions.iter().any(names_a_processor);
+        let is_wanted = |function: &Function<'_>| {
+            is_wanted(function) && (!has_processors || passes_only_words(*function))
+        };
+        if !functions.iter().any(is_wanted) {
             return None;
         }
         let log = format!("{LOG} = external global [{} x i8], align 16\n", (PLACES + 1) * PLACE_BYTES);
