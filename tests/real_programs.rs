@@ -44,12 +44,80 @@ fn a_fault_in_a_callee_of_a_large_module_is_put_down_to_its_pass_and_reduced() {
 }
 
 #[test]
-fn an_internal_function_that_never_ran_is_named_and_can_be_judged() {
-    let module = program(&format!("{HALF}@table = global ptr @_Z4halfi"));
-    planted("check", &[], &module)
-        .printed(0, &["internal functions: 0 of 1", "--function judges", "half(int)"]);
+fn an_internal_function_that_no_caller_ran_is_judged_on_its_own() {
+    let counts = "@count = internal global i32 0
+        define internal void @_Z4halfi(i32 %x) {\n %r = sdiv i32 %x, 2\n store i32 %r, ptr @count\n ret void\n}\n";
+    for function in [HALF, counts] {
+        let module = program(&format!("{function}@table = global ptr @_Z4halfi"));
+        planted("check", &[], &module)
+            .printed(1, &["in the pass planted", "half(int)", "irmut made it visible"]);
+        planted("reduce", &[], &module).said(1, &["passes: planted\n", "irmut made it visible"]);
+        let right = module.replace("sdiv", "xor");
+        planted("check", &[], &right).printed(0, &["internal functions: 1 judged on their own\n"]);
+        let unjudgeable =
+            right.replace("%r = xor i32 %x, 2", "%r = call i32 @llvm.x86.sse42.crc32.32.32(i32 %x, i32 2)");
+        planted("check", &[], &unjudgeable).printed(3, &["half(int): inconclusive"]);
+        planted("reduce", &[], &unjudgeable).said(3, &["inconclusive", "crc32"]);
+    }
+}
+
+#[test]
+fn an_unused_internal_function_is_named_and_can_be_judged() {
+    let module = program(HALF);
+    planted("check", &[], &module).printed(0, &["internal functions: 1 not compared: half(int)"]);
     planted("check", &["--function", "half"], &module).printed(1, &["in the pass planted"]);
     planted("check", &["--function", "third"], &module).said(2, &["third, which it does not define"]);
+}
+
+/// Only the last pass spells out the one input that leads to the division.
+#[test]
+fn the_pass_that_lets_the_search_find_a_witness_is_not_blamed() {
+    let hidden = "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+        @result = global i32 0\n declare void @start()
+        define void @top(i64 %key, i32 %x) {
+          %reversed = call i64 @llvm.bitreverse.i64(i64 %key)\n %is_it = icmp eq i64 %reversed, 81985529216486895
+          br i1 %is_it, label %rare, label %end
+        rare:\n %r = sdiv i32 %x, 2\n store i32 %r, ptr @result\n br label %end\n end:\n ret void\n}";
+    for module in [hidden.to_owned(), program(hidden)] {
+        for llvm in [&[][..], &["--llvm", &twin()]] {
+            let arguments = ["check", "-", "--plugin", planted_plugin(), "--passes=planted,instcombine"];
+            irmut(&[&arguments, llvm].concat(), &module).printed(1, &["in the pass planted"]);
+        }
+    }
+}
+
+#[test]
+fn a_fault_behind_the_c_librarys_input_a_barrier_or_a_callback_is_found() {
+    let sources = [
+        "%n = call i64 @read(i32 0, ptr %p, i64 4)",
+        "%n = call i32 (ptr, ...) @__isoc99_scanf(ptr @format, ptr %p)",
+        "%n = call ptr @fgets(ptr %p, i32 4, ptr %file)",
+        "store i32 -1, ptr %p\n call void asm sideeffect \"\", \"r,~{memory}\"(ptr %p)",
+        "%callback = load ptr, ptr @callback\n call void %callback(ptr noundef %p)",
+    ];
+    for source in sources {
+        let module = format!(
+            "target triple = \"x86_64-pc-linux-gnu\"
+            @format = constant [3 x i8] c\"%d\\00\"\n @callback = internal constant ptr @fill
+            declare i64 @read(i32, ptr, i64)\n declare i32 @__isoc99_scanf(ptr, ...)
+            declare ptr @fgets(ptr, i32, ptr)\n declare void @fill(ptr noundef)
+            define i32 @f(ptr noundef %file) {{
+              %p = alloca i32\n {source}\n %x = load i32, ptr %p, !noundef !{{}}\n %r = sdiv i32 %x, 2\n ret i32 %r\n}}"
+        );
+        planted("check", &[], &module).printed(1, &["in the pass planted"]);
+        irmut(&["check", "-", "--passes=default<O2>"], &module).printed(0, &["@f: ok"]);
+    }
+}
+
+#[test]
+fn machine_code_is_run_for_a_module_as_clang_writes_it() {
+    let module = "target triple = \"x86_64-pc-linux-gnu\"
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+        @count = internal global i32 0\n define internal void @start() #0 {\n store i32 5, ptr @count\n ret void\n}
+        declare i32 @_Z5otheri(i32) #0
+        define i32 @_Z3topi(i32 %x) #0 {\n %r = call i32 @_Z5otheri(i32 %x)\n %n = load i32, ptr @count\n %s = add i32 %r, %n\n ret i32 %s\n}
+        attributes #0 = { \"target-cpu\"=\"x86-64\" }";
+    irmut(&["check", "-", "--codegen"], module).printed(0, &["top(int): ok"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ define i32 @f(i32 %0, <8 x i64> %1) {
   %24 = load i64, ptr %20, align 2
   %25 = load i64, ptr %21, align 2
   %26 = load i64, ptr %22, align 2
-  %27 = zext nneg i64 %24 to i128
+  %27 = zext i64 %24 to i128
   %28 = mul i128 %27, %27
   %29 = icmp eq i128 %28, 18446744073709551615
   %30 = add i64 %16, %24

@@ -178,8 +178,9 @@ impl<'m> Unit<'m> {
             .iter()
             .any(is_speculatable)
             .then(|| Reason::unsupported("speculatable on a definition"));
-        let constructors =
-            self.module.globals().into_iter().find(|global| global.name() == "llvm.global_ctors");
+        // Neither a back end nor the loader of its code runs a constructor.
+        let mut variables = self.module.globals().into_iter().filter(|_| !self.is_for_machine);
+        let constructors = variables.find(|global| global.name() == "llvm.global_ctors");
         Program {
             constructors: constructors.and_then(|list| Some(list.initializer()?.to_string())),
             functions: lowered,

@@ -176,6 +176,44 @@ define i64 @tgt(ptr %q) {
 }
 !0 = !{i64 8}
 
+;; callees instruction wrong
+; The added list leaves out a function that is called.
+define internal i32 @one() {
+  ret i32 1
+}
+define internal i32 @two() {
+  ret i32 2
+}
+define i32 @src(i1 %c) {
+  %callee = select i1 %c, ptr @one, ptr @two
+  %v = call i32 %callee()
+  ret i32 %v
+}
+define i32 @tgt(i1 %c) {
+  %callee = select i1 %c, ptr @one, ptr @two
+  %v = call i32 %callee(), !callees !0
+  ret i32 %v
+}
+!0 = !{ptr @one}
+
+;; callees instruction correct
+; The list has one function, so that is the callee.
+define internal i32 @one() {
+  ret i32 1
+}
+define internal i32 @two() {
+  ret i32 2
+}
+define i32 @src(i1 %c) {
+  %callee = select i1 %c, ptr @one, ptr @two
+  %v = call i32 %callee(), !callees !0
+  ret i32 %v
+}
+define i32 @tgt(i1 %c) {
+  ret i32 1
+}
+!0 = !{ptr @one}
+
 ;; dereferenceable instruction wrong
 ; load: the loaded pointer has two bytes behind it, and @tgt promises four.
 @small = global [2 x i8] zeroinitializer
