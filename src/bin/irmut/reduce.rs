@@ -62,6 +62,11 @@ impl Args {
     }
 }
 
+struct Bug {
+    reduced: Box<Reduced>,
+    shows_in_second_run: bool,
+}
+
 /// Looks for a bug in one input after another, within one budget.
 struct Hunt<'a> {
     args: &'a Args,
@@ -72,14 +77,10 @@ struct Hunt<'a> {
 }
 
 impl Hunt<'_> {
-    /// The bug of an input, or else of its second run, with a remark on that.
-    fn bug_in(
-        &mut self,
-        job: &Job,
-        input: &[u8],
-    ) -> Result<Option<(Box<Reduced>, Option<&'static str>)>, Failure> {
+    /// The bug of an input, or else of its second run.
+    fn bug_in(&mut self, job: &Job, input: &[u8]) -> Result<Option<Bug>, Failure> {
         let first = match self.reduce(job, input)? {
-            Ok(reduced) => return Ok(Some((reduced, None))),
+            Ok(reduced) => return Ok(Some(Bug { reduced, shows_in_second_run: false })),
             Err(outcome) => outcome,
         };
         let mut judged = Judged::from(first);
@@ -88,7 +89,7 @@ impl Hunt<'_> {
                 return Err(self.too_soon());
             }
             match self.reduce(&second.job, &second.input)? {
-                Ok(reduced) => return Ok(Some((reduced, Some(SecondRun::REMARK)))),
+                Ok(reduced) => return Ok(Some(Bug { reduced, shows_in_second_run: true })),
                 Err(outcome) => judged.add(outcome.into()),
             }
         }
@@ -145,7 +146,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
         }
     }
     tried.dedup();
-    let Some((mut reduced, remark)) = found else {
+    let Some(Bug { mut reduced, shows_in_second_run }) = found else {
         let passes = tried.join(" or ");
         let doubt = hunt
             .doubt
@@ -173,7 +174,7 @@ pub fn run(args: &Args, inputs: &mut Inputs) -> CommandResult {
     }
     args.report.iter().try_for_each(|path| write(path, reduced.report()))?;
     let mut remarks = reduced.notes();
-    remarks.extend(remark.map(str::to_owned));
+    remarks.extend(shows_in_second_run.then(|| SecondRun::REMARK.to_owned()));
     remarks.extend(reduced.known.iter().map(ToString::to_string));
     if let Some(dir) = &args.out_dir {
         let _lock = lock_folder(dir)?;
