@@ -50,8 +50,9 @@ fn an_internal_function_that_no_caller_ran_is_judged_on_its_own() {
     for function in [HALF, counts] {
         let module = program(&format!("{function}@table = global ptr @_Z4halfi"));
         planted("check", &[], &module)
-            .printed(1, &["in the pass planted", "half(int)", "irmut made it visible"]);
-        planted("reduce", &[], &module).said(1, &["passes: planted\n", "irmut made it visible"]);
+            .printed(1, &["in the pass planted", "half(int)", "irmut made internal functions visible"]);
+        planted("reduce", &[], &module)
+            .said(1, &["passes: planted\n", "irmut made internal functions visible"]);
         let right = module.replace("sdiv", "xor");
         planted("check", &[], &right).printed(0, &["internal functions: 1 judged on their own\n"]);
         let unjudgeable =
@@ -59,6 +60,28 @@ fn an_internal_function_that_no_caller_ran_is_judged_on_its_own() {
         planted("check", &[], &unjudgeable).printed(3, &["half(int): inconclusive"]);
         planted("reduce", &[], &unjudgeable).said(3, &["inconclusive", "crc32"]);
     }
+}
+
+/// No made-up answer gets past the check, as none has the shape that a real library's has.
+#[test]
+fn a_fault_behind_a_callee_that_needs_a_real_answer_is_found() {
+    let module = program(
+        "declare i64 @_Z3askv()\n declare void @stop() noreturn
+        define internal i32 @_Z5inputv() {
+          %answer = call i64 @_Z3askv()\n %square = mul i64 %answer, %answer\n %mixed = xor i64 %square, %answer
+          %is_sound = icmp eq i64 %mixed, 81985529216486894\n br i1 %is_sound, label %sound, label %unsound
+        unsound:\n call void @stop()\n unreachable\n sound:\n ret i32 -1\n}
+        define i32 @_Z3topv() {
+          %x = call i32 @_Z5inputv()\n br label %use\n use:\n %r = sdiv i32 %x, 2\n ret i32 %r\n}",
+    );
+    let run = |command, module: &str| {
+        irmut(&[command, "-", "--plugin", planted_plugin(), "--passes=planted"], module)
+    };
+    let checked = run("check", &module);
+    assert!(!checked.stdout.contains("To see it without irmut"), "{}", checked.stdout);
+    checked.printed(1, &["top() is miscompiled", "call of input()", "only declared some callees"]);
+    run("reduce", &module).said(1, &["passes: planted\n", "only declared some callees"]);
+    run("check", &module.replace("sdiv", "xor")).printed(0, &["ok\n"]);
 }
 
 #[test]

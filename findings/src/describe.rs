@@ -35,12 +35,31 @@ pub(crate) fn backtrace_text(frames: &[Frame]) -> String {
 
 /// The report on a [vetted](irmut_ir::Reader::vet) input that is stored, or about to be, as `file`.
 pub fn describe(finding: &Finding, harness: &Harness, input: &[u8], file: &Path) -> String {
-    report(finding, harness, input, file, true)
+    report(finding, harness, input, Some(file), true)
 }
 
 /// As [`describe`], but with no IR other than the function at fault, before and after its pass.
 pub fn describe_function(finding: &Finding, harness: &Harness, input: &[u8], file: &Path) -> String {
-    report(finding, harness, input, file, false)
+    report(finding, harness, input, Some(file), false)
+}
+
+/// As [`describe_function`], for an input that no file holds, so that no command can show it.
+pub fn describe_unsaved(finding: &Finding, harness: &Harness, input: &[u8]) -> String {
+    report(finding, harness, input, None, false)
+}
+
+/// A text with each mangled `@symbol` as the source program spells it.
+fn with_plain_names(text: &str) -> String {
+    let mut parts = text.split('@');
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |text, part| {
+        let rest = part.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || "_$.".contains(it));
+        let symbol = &part[..part.len() - rest.len()];
+        match demangled(symbol) {
+            plain if plain != symbol => text + &plain + rest,
+            _ => text + "@" + part,
+        }
+    })
 }
 
 /// A function's name and place in the source program, where those say more than its symbol.
@@ -104,7 +123,13 @@ fn change_text(
     )
 }
 
-fn report(finding: &Finding, harness: &Harness, input: &[u8], file: &Path, shows_module: bool) -> String {
+fn report(
+    finding: &Finding,
+    harness: &Harness,
+    input: &[u8],
+    file: Option<&Path>,
+    shows_module: bool,
+) -> String {
     let what = match finding.kind() {
         Kind::Crash if finding.fails_machine_verifier() => "failed its machine verifier",
         Kind::Crash => "crashed",
@@ -128,9 +153,13 @@ fn report(finding: &Finding, harness: &Harness, input: &[u8], file: &Path, shows
     let headline = match finding.witness() {
         Some(witness) => {
             let source = module.as_ref().ok().and_then(|module| in_source(module, &witness.function));
+            let headline = with_plain_names(&headline);
             format!("{headline}\n  severity:  {}{}", finding.severity(), source.unwrap_or_default())
         }
         None => headline,
+    };
+    let Some(file) = file else {
+        return format!("{headline}\n{frames}{change}\n`irmut reduce` writes a module that shows the bug.\n");
     };
     let job = harness.job().with_passes(harness.passes());
     let without_tools = job.command_without_tools(file);

@@ -48,7 +48,7 @@ pub use catalogue::{KnownBug, Standing};
 pub use cause::Cause;
 pub use comment::markdown_comment;
 pub use conclusion::{Conclusion, LastCampaign, Status};
-pub use describe::{describe, describe_function};
+pub use describe::{describe, describe_function, describe_unsaved};
 pub use examine::examine;
 pub use export::{json_report, junit_report};
 pub use files::{Format, StoreError, is_draft, write_atomically, write_through_draft};

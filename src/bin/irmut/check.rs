@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use irmut::ir::Module;
 use irmut::oracle::{self, Baseline};
-use irmut_findings::{describe, describe_function, fold_advice};
+use irmut_findings::{describe, describe_function, describe_unsaved, fold_advice};
 use irmut_process::in_parallel;
 use irmut_run::{Finding, Harness, Job, Outcome, Subject, names_work, text_of};
 use walkdir::WalkDir;
@@ -14,10 +14,10 @@ use crate::checked::{Checked, Tally};
 use crate::files::{Inputs, failure_in, note, print, print_coloured, shown, unreadable};
 use crate::focus::Focus;
 use crate::how::HowToRun;
-use crate::internal::SecondRun;
 use crate::jobs::Jobs;
 use crate::judged::Judged;
 use crate::pace::from_any_process;
+use crate::second_run::SecondRun;
 use crate::status::{CommandResult, Failure, Status};
 use crate::subject::BaselineArguments;
 use crate::tasks::{Task, Tasks, tasks};
@@ -233,7 +233,7 @@ impl Checker<'_> {
         let describe = if shows_one { describe_function } else { describe };
         let describe = |finding: &Finding| match &second {
             Some((harness, input)) if found_first.iter().all(|first| first.0 != *finding) => {
-                describe(finding, harness, input, path) + SecondRun::REMARK
+                describe_unsaved(finding, harness, input) + SecondRun::REMARK
             }
             _ => describe(finding, &harness, input, path),
         };

@@ -1,10 +1,10 @@
-//! Internal functions. Passes may change what one does in step with its callers, so it is first judged only as
-//! they run it. Those that no caller has run are then made visible, and the module is run a second time.
+//! Internal functions. Passes may change what one does in step with its callers, so it is judged as they
+//! run it, or else in a [second run](crate::second_run).
 
 use std::collections::HashSet;
 
 use irmut::ir::Module;
-use irmut_run::{Job, Outcome};
+use irmut_run::Outcome;
 
 /// The names of a module's internal functions, by what an outcome has seen of them.
 #[derive(Default, serde::Serialize)]
@@ -32,32 +32,5 @@ impl Internal {
             list.push(name);
         }
         all
-    }
-}
-
-/// The second run of a module.
-pub struct SecondRun {
-    pub job: Job,
-    pub input: Vec<u8>,
-}
-
-impl SecondRun {
-    /// What a reader must know of a finding in it.
-    pub const REMARK: &str = "No caller ran this internal code, so irmut made it visible, as --function does. \
-                              The bug may not show while it is internal.";
-
-    /// `None` if the first run has left out no function that is in use, or was for named functions alone.
-    pub fn after(job: &Job, input: &[u8], outcome: &Outcome) -> Option<Self> {
-        let mut oracle = job.oracle.clone().filter(|oracle| oracle.functions.is_empty())?;
-        let module = Module::parse(input).ok().filter(|_| !outcome.functions().is_empty())?;
-        let missed = Internal::new(&module, outcome).not_compared;
-        let missed = missed.iter().filter_map(|name| module.function(name));
-        let missed = Vec::from_iter(missed.filter(|function| function.is_used()));
-        missed.iter().for_each(|function| function.expose());
-        oracle.functions = missed.iter().map(|function| function.name()).collect();
-        (!missed.is_empty()).then(|| Self {
-            job: Job { oracle: Some(oracle), ..job.clone() },
-            input: module.to_text().into_bytes(),
-        })
     }
 }

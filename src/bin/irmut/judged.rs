@@ -1,5 +1,7 @@
 //! Running a task for a user to read, with a baseline's word on each finding.
 
+use std::collections::HashSet;
+
 use irmut::oracle::{Reason, Verdict};
 use irmut_findings::{Novelty, Status, StoredFinding, examine};
 use irmut_run::{Finding, Harness, Judgement, Outcome, RunError, Sandbox, Subject};
@@ -44,17 +46,26 @@ impl Judged {
         Ok(judged)
     }
 
-    /// Takes in a [second run](crate::internal::SecondRun). A function that may only be unreachable is left out.
+    /// Takes in a [second run](crate::second_run): its findings, and its verdicts on functions that had none.
     pub fn add(&mut self, second: Self) {
-        let is_idle = |function: &Judgement| {
-            matches!(
-                function.report.verdict,
-                Verdict::Inconclusive(Reason::AlwaysUndefined | Reason::NothingToCompare)
-            )
-        };
         match (&mut self.outcome, second.outcome) {
-            (Outcome::Judged(functions), Outcome::Judged(more)) => {
-                functions.extend(more.into_iter().filter(|it| !is_idle(it)))
+            (Outcome::Judged(functions), Outcome::Judged(mut more)) => {
+                let reports = functions.iter().map(|function| &function.report);
+                let seen = reports.flat_map(|it| it.callees_compared.iter().chain([&it.name]));
+                let seen = HashSet::<&String>::from_iter(seen);
+                // A function that is never defined on its own may only be unreachable.
+                let is_idle = |verdict: &Verdict| {
+                    matches!(
+                        verdict,
+                        Verdict::Inconclusive(Reason::AlwaysUndefined | Reason::NothingToCompare)
+                    )
+                };
+                more.retain(|it| {
+                    it.finding().is_some() || !seen.contains(&it.report.name) && !is_idle(&it.report.verdict)
+                });
+                let replaced = HashSet::<&String>::from_iter(more.iter().map(|it| &it.report.name));
+                functions.retain(|it| it.finding().is_some() || !replaced.contains(&it.report.name));
+                functions.extend(more);
             }
             (_, Outcome::Unjudged) => {}
             (outcome, other) => *outcome = other,

@@ -25,6 +25,7 @@ mod reduce;
 mod replay;
 mod report;
 mod run;
+mod second_run;
 mod severity;
 mod spellings;
 mod status;

@@ -17,9 +17,9 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::files::{Inputs, failure_in, note, print, wants_bitcode, write_module};
 use crate::focus::Focus;
 use crate::how::HowToRun;
-use crate::internal::SecondRun;
 use crate::judged::Judged;
 use crate::pace::from_any_process;
+use crate::second_run::SecondRun;
 use crate::status::{CommandResult, Failure, Status};
 use crate::tasks::{Task, tasks};
 
