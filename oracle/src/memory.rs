@@ -106,6 +106,7 @@ pub(crate) fn decode(bytes: &[Byte], kind: LaneType, target: Target) -> Scalar {
         value.provenance = match whole_pointer(bytes) {
             Some(provenance) => provenance,
             None if value.bits.is_zero() => Provenance::NONE,
+            None if bytes.iter().all(|byte| byte.provenance == Provenance::STRAY) => Provenance::NONE,
             None => Provenance::WILD,
         };
     }

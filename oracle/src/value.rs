@@ -116,7 +116,9 @@ pub(crate) struct Provenance {
 impl Provenance {
     pub const NONE: Self = Self { object: u32::MAX, scope: 0 };
     /// Made from an integer: reaches whichever object lies at its address.
-    pub const WILD: Self = Self { object: u32::MAX - 1, scope: 0 };
+    pub const WILD: Self = Self { object: u32::MAX - 2, scope: 0 };
+    /// Only on bytes: they are of a pointer to no object, which must not come back from memory as a wild one.
+    pub const STRAY: Self = Self { object: u32::MAX - 1, scope: 0 };
 
     pub fn of(object: usize) -> Self {
         Self { object: object as u32, scope: 0 }

@@ -12,7 +12,7 @@ pub(crate) use objects::{SLOT_SIZE, filler};
 #[cfg(test)]
 pub(crate) use scalars::{boundary_float, boundary_integer};
 
-use self::pair::Pair;
+pub(crate) use self::pair::Pair;
 use crate::bits::Bits;
 use crate::memory::Object;
 use crate::program::{Abi, Flush, Function, Manner, Op, Parameter, Program, Rounding, Target};

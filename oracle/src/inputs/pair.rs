@@ -1,5 +1,6 @@
 //! What the search knows of two functions together before it runs either.
 
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 use crate::program::{Contents, Function, Manner, Op, Program, Vows};
@@ -15,6 +16,8 @@ pub(crate) struct Pair {
     pub may_assume_progress: bool,
     pub has_new_blocks: bool,
     pub has_new_fences: bool,
+    /// Whether both run the same operations in the same order, so that only attributes and flags can differ.
+    pub has_same_code: bool,
     pub adds_speculatable: bool,
     /// A weaker atomic load may be dropped, while a plain load is hoisted to where it was.
     pub weakest_kept_load: Manner,
@@ -40,6 +43,10 @@ fn has_same_type(a: &Function, b: &Function) -> bool {
     a.result == b.result && a.parameters.iter().map(|it| &it.ty).eq(b.parameters.iter().map(|it| &it.ty))
 }
 
+fn operations(program: &Program, functions: &[usize]) -> impl Iterator<Item = Discriminant<Op>> {
+    functions.iter().flat_map(|&it| &program.functions[it].code).map(|it| discriminant(&it.op))
+}
+
 impl Pair {
     pub fn new(sides: [(&Program, usize); 2]) -> Self {
         let ([(source, _), (target, _)], [from, to]) =
@@ -53,12 +60,10 @@ impl Pair {
             matches!(op, Op::Load(load) if load.manner == Manner::Plain)
                 || matches!(op, Op::Call(_) | Op::Library { .. })
         }) > 0;
-        let reached =
-            sides.map(
-                |(program, it)| {
-                    if program.globals.is_empty() { Vec::new() } else { program.reach(it, []).globals }
-                },
-            );
+        let reach = sides.map(|(program, it)| program.reach(it, []));
+        let has_same_code =
+            operations(source, &reach[0].functions).eq(operations(target, &reach[1].functions));
+        let reached = reach.map(|reach| reach.globals);
 
         let is_state = |global: usize| !source.globals[global].shared && !source.globals[global].constant;
         let state = Vec::from_iter(reached[0].iter().copied().filter(|&global| is_state(global)));
@@ -91,6 +96,7 @@ impl Pair {
             may_assume_progress: std::ptr::eq(source, target) && !from.behaviour.has(Vows::MUST_PROGRESS),
             has_new_blocks: to.blocks.len() > from.blocks.len(),
             has_new_fences: new_fences > old_fences,
+            has_same_code,
             adds_speculatable: to.behaviour.has(Vows::SPECULATABLE)
                 && !from.behaviour.has(Vows::SPECULATABLE),
             weakest_kept_load: if has_plain_loads { Manner::Atomic } else { Manner::Unordered },

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bitflags::bitflags;
 
 use super::{Machine, Step};
+use crate::inputs::Pair;
 use crate::memory::{Byte, Storage};
 use crate::program::{Access, Behaviour, Effects, Manner, Op, PointerRules, Vows};
 use crate::value::{Provenance, Scalar};
@@ -332,9 +333,12 @@ impl Machine<'_> {
             .lineage(pointer.provenance)
             .any(|scope| frame.scopes.contains(&scope) && is_forbidden(&self.scopes[scope].rules));
         // The checks with which passes version a loop look at addresses, and change nothing that can be seen.
+        // Later passes may merge blocks, so any new code for a loop may be such a check.
+        let palette = self.subject.palette;
+        let is_unversioned = |pair: &Pair| !pair.has_new_blocks && (pair.has_same_code || !palette.has_loops);
         let is_the_sources = source.notes.inspected[usize::from(is_for_null)] & bit != 0
             && source.notes.doubt.is_none()
-            && self.subject.palette.pair.as_ref().is_some_and(|pair| !pair.has_new_blocks);
+            && palette.pair.as_ref().is_some_and(is_unversioned);
         if is_broken
             && is_the_sources
             && self.can_tell(frame)

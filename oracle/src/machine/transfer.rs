@@ -10,7 +10,7 @@ use crate::memory::{self, Byte, Storage};
 use crate::program::{Access, Addressing, Instruction, Manner, Piece, Transfer};
 use crate::random::Random;
 use crate::severity::Corners;
-use crate::value::{LaneType, Marks, Origin, Scalar};
+use crate::value::{LaneType, Marks, Origin, Provenance, Scalar};
 use crate::verdict::Reason;
 
 /// Later invariant loads of a run are taken at their word.
@@ -311,8 +311,24 @@ impl Machine<'_> {
         }
     }
 
-    fn store_lanes(&mut self, transfer: &Transfer, pointer: &Scalar, mut values: &[Scalar]) -> Step {
-        let target = self.target();
+    /// The lanes with their stray pointers marked, if they have any. A target may keep such a pointer as a number.
+    fn mark_strays(&self, transfer: &Transfer, values: &[Scalar]) -> Option<Vec<Scalar>> {
+        let kinds =
+            transfer.pieces.iter().flat_map(|piece| std::iter::repeat_n(piece.kind, piece.lanes as usize));
+        let is_stray = |(kind, lane): (LaneType, &Scalar)| {
+            kind.is_pointer() && lane.provenance == Provenance::NONE && !lane.bits.is_zero()
+        };
+        let marked = |(kind, lane): (LaneType, &Scalar)| match is_stray((kind, lane)) {
+            true => Scalar { provenance: Provenance::STRAY, ..lane.clone() },
+            false => lane.clone(),
+        };
+        (self.is_source() && kinds.clone().zip(values).any(is_stray))
+            .then(|| kinds.zip(values).map(marked).collect())
+    }
+
+    fn store_lanes(&mut self, transfer: &Transfer, pointer: &Scalar, values: &[Scalar]) -> Step {
+        let (target, marked) = (self.target(), self.mark_strays(transfer, values));
+        let mut values = marked.as_deref().unwrap_or(values);
         for value in values {
             self.note_stored(value, pointer);
             self.notes.stored_undef |= value.marks.contains(Marks::UNDEF);
