@@ -19,7 +19,7 @@ pub(crate) struct Emulator {
 impl Emulator {
     /// The ways to emulate a processor, best first. Which of them works depends on qemu's version.
     pub fn candidates(
-        Processor { architecture, vector_bits }: Processor,
+        Processor { architecture, vector_bits, .. }: Processor,
         name: &str,
     ) -> Result<Vec<Self>, Obstacle> {
         let name = format!("qemu-{name}");

@@ -9,6 +9,8 @@ pub struct Processor {
     pub(crate) architecture: &'static Architecture,
     /// The length of a scalable vector register.
     pub(crate) vector_bits: u32,
+    /// Whether a frame's size may depend on RISC-V's `vlenb`, on which the unwinder of libgcc 12 aborts.
+    has_riscv_vectors: bool,
 }
 
 impl Processor {
@@ -30,7 +32,8 @@ impl Processor {
         let least_length = |feature: &String| feature.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok();
         let least = architecture.scalable_bits.map_or(0, |bits| bits.1);
         let vector_bits = features.iter().filter_map(least_length).fold(least, u32::max);
-        Ok(Self { architecture, vector_bits })
+        let has_riscv_vectors = features.iter().any(|feature| feature == "v" || feature.starts_with("zve"));
+        Ok(Self { architecture, vector_bits, has_riscv_vectors })
     }
 
     /// The value of `llvm.vscale`, if it has scalable vectors.
@@ -40,7 +43,7 @@ impl Processor {
 
     /// What looks like a bug on it, and is none.
     pub fn quirks(self) -> Quirks {
-        self.architecture.quirks
+        self.architecture.quirks | if self.has_riscv_vectors { Quirks::NO_UNWINDER } else { Quirks::empty() }
     }
 
     /// The triple of the C library that the code runs with.

@@ -236,7 +236,9 @@ const CATCHING: &str =
 
 #[test]
 fn an_exception_runs_each_landing_pad_on_its_way() {
-    let unwinding = Vec::from_iter(TARGETS[..8].iter().copied().filter(|it| !it.0.starts_with("arm")));
+    let unwinding = TARGETS[..8].iter().filter(|it| !it.0.starts_with("arm"));
+    let unwinding =
+        Vec::from_iter(unwinding.map(|&(triple, features)| (triple, features.trim_end_matches(",+v"))));
     for mut bench in Bench::all(&unwinding) {
         assert_eq!(bench.judge(CATCHING, CATCHING, 32), "ok", "{}", bench.triple());
         for (right, wrong) in [("ret i32 %x", "ret i32 %y"), ("store i32 7", "store i32 8")] {
@@ -257,6 +259,16 @@ fn nothing_throws_where_the_machine_would_unwind_in_another_way() {
         for text in &others {
             assert_eq!(bench.judge(text, text, 32), "ok", "{}: {text}", bench.triple());
         }
+    }
+}
+
+#[test]
+fn nothing_throws_through_a_frame_that_holds_riscv_vectors() {
+    let text = CATCHING
+        .replace("declare void @g", "declare <2 x i32> @g")
+        .replace("invoke void @g", "invoke <2 x i32> @g");
+    for mut bench in Bench::all(&TARGETS[2..3]) {
+        assert_eq!(bench.judge(&text, &text, 32), "ok");
     }
 }
 

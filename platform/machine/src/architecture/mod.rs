@@ -94,7 +94,7 @@ bitflags::bitflags! {
         const EXTENDED_INTS = 32;
         /// libgcc misrounds some differences of doubles that are about 2^33 apart in size, so the child has its own.
         const INEXACT_SOFT_SUMS = 64;
-        /// No unwinder can be told of the code, so nothing throws.
+        /// No unwinder can be told of the code, or can read its tables, so nothing throws.
         const NO_UNWINDER = 128;
     }
 }
