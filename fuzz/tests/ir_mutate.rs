@@ -202,6 +202,15 @@ fn it_takes_the_command_line_of_llvm_opt_fuzzer() {
 }
 
 #[test]
+fn folders_after_the_tools_options_are_libfuzzers_as_cargo_fuzz_writes_them() {
+    let folder = folder_with(&[("a", ADD.as_bytes())]);
+    std::fs::create_dir(folder.path().join("instcombine")).unwrap();
+    let arguments = ["-merge=1", "-ignore_remaining_args=1", "-passes", "instcombine", "out", "in"];
+    let (status, log) = fuzz(folder.path(), &[("IRMUT_COVERAGE", "passes")], &arguments);
+    assert!(status == Some(0) && files(&folder.path().join("out")).len() == 1, "{log}");
+}
+
+#[test]
 fn ir_codegen_reports_a_fatal_error_with_an_llc_command_and_stores_the_input() {
     let foreign = "define i32 @f() { %r = call i32 @llvm.amdgcn.workitem.id.x()\n ret i32 %r }";
     let folder = folder_with(&[("fine", ADD.as_bytes()), ("foreign", foreign.as_bytes())]);

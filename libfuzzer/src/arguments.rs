@@ -2,7 +2,9 @@
 
 use std::ffi::{CStr, CString, OsStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use irmut_run::ToolFlags;
 
 use crate::shell;
 
@@ -39,13 +41,25 @@ impl Arguments {
         let minimizes = Self(words.clone()).has_any(&["-minimize_crash=", "-minimize_crash_internal_step="]);
         let fits = |flag: &&CStr| !(minimizes && flag.to_bytes().starts_with(b"-max_len="));
         words.splice(1..1, DEFAULTS.into_iter().filter(fits).map(CStr::to_owned));
-        let arguments = Self(words);
+        let arguments = Self(words).with_paths_for_libfuzzer();
         let words =
             if arguments.runs_itself_again() { arguments.fit_for_a_shell()? } else { arguments.0.clone() };
         let list: Vec<_> = words.into_iter().map(CString::into_raw).chain([std::ptr::null_mut()]).collect();
         // SAFETY: the caller's promise. The new list and its strings are leaked.
         unsafe { (*argc, *argv) = (list.len() as c_int - 1, list.leak().as_mut_ptr()) };
         Ok(arguments)
+    }
+
+    /// cargo-fuzz puts the corpus at the very end, where libFuzzer would not look for it.
+    fn with_paths_for_libfuzzer(mut self) -> Self {
+        let end_of_flags = 1 + self.words().count();
+        let is_path = |word: &CString| Path::new(OsStr::from_bytes(word.to_bytes())).exists();
+        while ToolFlags::parse(self.tool_options().iter().map(String::as_str)).is_err()
+            && self.0.last().is_some_and(is_path)
+        {
+            self.0[end_of_flags..].rotate_right(1);
+        }
+        self
     }
 
     fn fit_for_a_shell(&self) -> Result<Vec<CString>, String> {
